@@ -68,6 +68,7 @@ type Schema struct {
 	// KeyAlias names the key that receives this key's name as its value.
 	KeyAlias string `json:"key_alias,omitempty"`
 
+	// Items describes the elements of an array, or the values of an object with free names.
 	Items  *Schema            `json:"items,omitempty"`
 	Fields map[string]*Schema `json:"fields,omitempty"`
 

@@ -1,0 +1,170 @@
+package importer
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+)
+
+// direction says whether Proxmox enforces a schema. It never does for what it returns, so
+// there the bounds and defaults are left out.
+type direction bool
+
+const (
+	sent     direction = true
+	returned direction = false
+)
+
+func (c *converter) schema(o *object, dir direction) *apispec.Schema {
+	s := &apispec.Schema{
+		Type: o.text("type"),
+		// Old releases mark keys of which one is enough as a group.
+		Optional:   o.flag("optional") || o.has("group"),
+		Enum:       o.texts("enum"),
+		DefaultKey: o.flag("default_key"),
+		Alias:      o.text("alias"),
+		KeyAlias:   o.text("keyAlias"),
+	}
+	// Perl lists many enums in the order of a hash, which changes from one release to the next.
+	slices.Sort(s.Enum)
+	s.Enum = slices.Compact(s.Enum)
+	switch s.Type {
+	case "", "string", "integer", "number", "boolean", "array", "object", "null":
+	case "any":
+		s.Type = ""
+	default:
+		c.unknown.add(o.place, "the type %q", s.Type)
+		s.Type = ""
+	}
+	if keys, inline := o.take("format").(map[string]any); inline {
+		s.Keys = c.schemas(o.place, keys, dir)
+	} else {
+		s.Format = o.text("format")
+	}
+	if o.has("items") {
+		s.Items = c.schema(o.child("items"), dir)
+	}
+	if _, described := o.take("additionalProperties").(map[string]any); described {
+		s.Items = c.schema(o.child("additionalProperties"), dir)
+	}
+	s.Fields = c.members(o, dir)
+	if !o.has(typeSchemaKey) {
+		s.TypeParam, s.ForTypes = o.text("type-property"), o.texts("instance-types")
+		slices.Sort(s.ForTypes)
+		for _, variant := range o.list("oneOf") {
+			s.Variants = append(s.Variants, c.schema(c.object(o.place+" > oneOf", variant), dir))
+		}
+		slices.SortStableFunc(s.Variants, func(a, b *apispec.Schema) int { return slices.Compare(a.ForTypes, b.ForTypes) })
+	}
+	if dir == sent {
+		c.constrain(s, o)
+	}
+	o.finish(
+		"description", "verbose_description", "format_description", "typetext", "title", "renderer", "links", // for people
+		"min", "max", "group", // never enforced, or read above
+		"minimum", "maximum", "minLength", "maxLength", "pattern", "requires", "default", // left out of what is returned
+	)
+	return s
+}
+
+func (c *converter) schemas(place string, described map[string]any, dir direction) map[string]*apispec.Schema {
+	schemas := make(map[string]*apispec.Schema, len(described))
+	for name, value := range described {
+		schema := c.schema(c.object(place+" > "+name, value), dir)
+		if family, ok := strings.CutSuffix(name, apispec.FamilySuffix); ok {
+			if schema.MaxIndex = highestIndex(family); schema.MaxIndex == nil && dir == sent {
+				c.unchecked.add(place, "the highest index of %s", name)
+			}
+		}
+		schemas[name] = schema
+	}
+	return schemas
+}
+
+func (c *converter) constrain(s *apispec.Schema, o *object) {
+	s.Minimum, s.Maximum = o.number("minimum"), o.number("maximum")
+	s.MinLength, s.MaxLength = o.length("minLength"), o.length("maxLength")
+	s.Requires = o.text("requires")
+	if perl := o.text("pattern"); perl != "" {
+		var ok bool
+		if s.Pattern, ok = goPattern(perl); !ok {
+			c.unchecked.add(o.place, "the pattern %s, which Go cannot express,", perl)
+		}
+	}
+	s.Default = literalDefault(s, o.take("default"))
+}
+
+// literalDefault keeps a default only if it is a value. To Proxmox a default is
+// documentation, and many are sentences.
+func literalDefault(s *apispec.Schema, value any) string {
+	text, _ := scalarText(value)
+	if s.Type == "boolean" {
+		text = apispec.NormalizeBoolean(text)
+	}
+	standsForAValue := text == "nodename" || text == "None"
+	if kind, _ := s.CheckValue(text); kind != "" || standsForAValue || strings.ContainsAny(text, " \n") {
+		return ""
+	}
+	return text
+}
+
+// highestIndex holds the bounds of numbered families, which are in Proxmox's code but not in its description.
+func highestIndex(family string) *int {
+	switch family {
+	case "unused", "mp", "dev":
+		return new(255)
+	case "net", "ipconfig":
+		return new(31)
+	case "scsi":
+		return new(30)
+	case "virtio", "hostpci":
+		return new(15)
+	case "usb":
+		return new(13)
+	case "virtiofs":
+		return new(9)
+	case "numa", "link":
+		return new(7)
+	case "sata", "acmedomain":
+		return new(5)
+	case "ide", "serial":
+		return new(3)
+	case "parallel":
+		return new(2)
+	}
+	return nil
+}
+
+// goPattern rewrites a Perl pattern into one that accepts at least the same values.
+func goPattern(perl string) (pattern string, ok bool) {
+	var out strings.Builder
+	inClass := false
+	for rest := perl; rest != ""; {
+		from, to := rest[:1], rest[:1]
+		switch {
+		case rest[0] == '\\' && len(rest) > 1:
+			from, to = rest[:2], rest[:2]
+		case rest[0] == '[' || rest[0] == ']':
+			inClass = rest[0] == '['
+		case inClass:
+		case strings.HasPrefix(rest, "(?>"): // An atomic group only forbids backtracking.
+			from, to = "(?>", "(?:"
+		case strings.HasPrefix(rest, "{,"): // Go would take this for plain text.
+			from, to = "{,", "{0,"
+		case strings.HasPrefix(rest, "(?^"): // Perl's way to print a compiled pattern, with its flags.
+			flags, _, closed := strings.Cut(rest[len("(?^"):], ":")
+			if !closed {
+				return "", false
+			}
+			from, to = "(?^"+flags+":", "(?"+strings.ReplaceAll(flags, "u", "")+":"
+		}
+		out.WriteString(to)
+		rest = rest[len(from):]
+	}
+	if _, err := regexp.Compile(out.String()); err != nil {
+		return "", false
+	}
+	return out.String(), true
+}
