@@ -1,34 +1,42 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/importer"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 type importOptions struct {
 	release      string
 	allowUnknown bool
+	caFile       string
+	fingerprints []string
 }
 
 func newImportCommand(p *project) *cobra.Command {
 	var options importOptions
 	command := &cobra.Command{
-		Use:     "import --pve RELEASE FILE",
-		Short:   "Write apispec/pve-N.json from Proxmox's API description",
-		Example: "  go run ./gen import --pve 9.2 apidoc.js",
-		Args:    cobra.ExactArgs(1),
-		RunE:    func(command *cobra.Command, args []string) error { return options.run(command, p, args[0]) },
+		Use:   "import --pve RELEASE FILE|ADDRESS",
+		Short: "Write apispec/pve-N.json from Proxmox's API description",
+		Example: `  go run ./gen import --pve 9.2 apidoc.js
+  go run ./gen import --pve 9.2 --ca-file pve-root-ca.pem https://pve.example:8006`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error { return options.run(command, p, args[0]) },
 	}
 	flags := command.Flags()
 	flags.StringVar(&options.release, "pve", "", "the `release` that is described, such as 9.2")
 	flags.BoolVar(&options.allowUnknown, "allow-unknown", false, "import without the constructs that the importer does not know")
+	flags.StringVar(&options.caFile, "ca-file", "", "a PEM `file` with the authority that signed the node's certificate")
+	flags.StringSliceVar(&options.fingerprints, "fingerprint", nil, "the SHA-256 `fingerprint` of the node's certificate")
 	return command
 }
 
@@ -36,7 +44,7 @@ func (o importOptions) run(command *cobra.Command, p *project, from string) erro
 	if err := importer.CheckRelease(o.release); err != nil {
 		return fmt.Errorf("--pve: %w", err)
 	}
-	source, err := os.ReadFile(from)
+	source, err := o.read(command.Context(), from)
 	if err != nil {
 		return err
 	}
@@ -63,6 +71,41 @@ func (o importOptions) run(command *cobra.Command, p *project, from string) erro
 	}
 	_, err = fmt.Fprintf(command.OutOrStdout(), "%s: Proxmox VE %s, %d operations\n", name, o.release, len(result.Spec.Operations))
 	return err
+}
+
+// read takes from for a file, unless it is a URL. Of a URL only the node counts.
+func (o importOptions) read(ctx context.Context, from string) ([]byte, error) {
+	if !strings.Contains(from, "://") {
+		source, err := os.ReadFile(from)
+		if err != nil {
+			return nil, fmt.Errorf("%w; name a file, or a node as https://pve.example:8006", err)
+		}
+		return source, nil
+	}
+	node, _, _ := strings.Cut(from, "/pve-docs/")
+	address, err := pve.ParseAddress(node, 8006)
+	if err != nil {
+		return nil, err
+	}
+	trust := pve.TLSOptions{Fingerprints: o.fingerprints}
+	if o.caFile != "" {
+		if trust.CAPEM, err = os.ReadFile(o.caFile); err == nil {
+			_, err = pve.ParseAuthorities(trust.CAPEM)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--ca-file: %w", err)
+		}
+	}
+	source, err := pve.FetchAPIDescription(ctx, address, trust)
+	// The client's own advice is about the server's settings.
+	if failure, ok := errors.AsType[*pve.Error](err); ok {
+		advice := "check that the address is a node's, or copy /usr/share/pve-docs/api-viewer/apidoc.js from one"
+		if failure.Kind == pve.KindTLS {
+			advice = "pass the node's /etc/pve/pve-root-ca.pem as --ca-file, or what `pvenode cert info` shows as --fingerprint"
+		}
+		return nil, fmt.Errorf("cannot fetch the API description from %s: %s; %s", address, failure.Message, advice)
+	}
+	return source, err
 }
 
 // replaceFile leaves either the old content or the new, whenever it is interrupted.

@@ -92,7 +92,9 @@ func (c *converter) variantMembers(o *object, dir direction) schemas {
 	for name, variants := range forms {
 		members[name] = joinForms(variants, typeParam, len(byType))
 	}
-	members[typeParam] = c.schema(o.child(typeSchemaKey), dir)
+	selector := c.schema(o.child(typeSchemaKey), dir)
+	selector.Optional = o.flag("optional")
+	members[typeParam] = selector
 	return members
 }
 

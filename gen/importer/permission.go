@@ -74,6 +74,10 @@ func (c *converter) readPrivileges(place string, rule *apispec.Rule, args []any)
 	options := c.object(place+" > "+rule.Kind, pairs)
 	rule.Any, rule.RequireParam, rule.Argument = options.flag("any"), options.text("require_param"), options.text("groups_param")
 	options.finish()
+	if lone, isLone := args[0].(string); isLone { // as in one rule of 7.3 to 8.0
+		rule.Privileges = []string{lone}
+		return true
+	}
 	rule.Privileges, ok = scalarTexts(args[0])
 	return ok
 }

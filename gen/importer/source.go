@@ -56,7 +56,7 @@ func decodeTree(text []byte) ([]any, error) {
 	}
 	start := opening[1] - 1
 	var tree []any
-	// Old releases hold Latin-1 in their prose, which is dropped anyway.
+	// A stray byte in the prose, which is dropped anyway, should not stop an import.
 	err := json.UnmarshalDecode(jsontext.NewDecoder(bytes.NewReader(text[start:]), jsontext.AllowInvalidUTF8(true)), &tree)
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, errCutOff

@@ -62,6 +62,20 @@ func New(options Options) (*Client, error) {
 	if options.Credentials.TokenID() == "" && options.Credentials.Password == "" {
 		return nil, errors.New("neither a Proxmox token nor a password is set")
 	}
+	return newClient(options)
+}
+
+// FetchAPIDescription is APIDescription for a caller that has no credentials.
+func FetchAPIDescription(ctx context.Context, address Address, trust TLSOptions) ([]byte, error) {
+	client, err := newClient(Options{Addresses: []Address{address}, TLS: trust})
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+	return client.APIDescription(ctx)
+}
+
+func newClient(options Options) (*Client, error) {
 	tlsConfig, err := options.TLS.config()
 	if err != nil {
 		return nil, err
