@@ -1,5 +1,11 @@
 package catalog
 
+import (
+	"errors"
+
+	"github.com/go-json-experiment/json"
+)
+
 // Policy is the review of one operation: an entry of overrides/operations.
 type Policy struct {
 	// Summary says in our words what the operation does.
@@ -11,11 +17,15 @@ type Policy struct {
 	Tier   Tier   `json:"tier,omitzero"`
 	// Needs names a toolset that must be on.
 	Needs string `json:"needs,omitempty"`
+	// NeedsIf names toolsets that must be on for some requests only.
+	NeedsIf map[string]Condition `json:"needs_if,omitempty"`
 	// Affects says whose data or service a write touches; the fences judge by it.
 	Affects Terms `json:"affects,omitempty"`
 	// Allow lists what a write below tier all may carry besides its path values.
 	// Anything else makes the request tier all and destructive.
 	Allow []Rule `json:"allow,omitempty"`
+	// Raise lists what makes the request tier all without making it destructive.
+	Raise []Rule `json:"raise,omitempty"`
 	// Refuse lists what is never sent.
 	Refuse []Rule `json:"refuse,omitempty"`
 	// Destructive says when the request needs a confirmation.
@@ -24,13 +34,12 @@ type Policy struct {
 	Loses string `json:"loses,omitempty"`
 	// Defaults are sent, in wire form, where the caller gives no value.
 	Defaults map[string]string `json:"defaults,omitempty"`
+	// AmountsTo names other operations whose effect this one has, so that denying those denies it too.
+	AmountsTo map[string]Condition `json:"amounts_to,omitempty"`
 	// Unredactable says when the reply cannot be redacted, or is useless once it is.
 	// Such a request is refused while redaction is on.
 	Unredactable Condition `json:"unredactable,omitzero"`
 }
-
-// Rule matches parameters of a request: NAME, NAME=VALUE, NAME.KEY or NAME.KEY=VALUE, with * as a wildcard.
-type Rule string
 
 // Condition holds always, or where one of its rules matches. It is written as true or as a list of rules.
 type Condition struct {
@@ -38,5 +47,50 @@ type Condition struct {
 	Rules  []Rule
 }
 
+// IsZero says that the condition never holds.
+func (c Condition) IsZero() bool { return !c.Always && len(c.Rules) == 0 }
+
+// MarshalJSON writes a boolean or the list of rules.
+func (c Condition) MarshalJSON() ([]byte, error) {
+	if c.Always || len(c.Rules) == 0 {
+		return json.Marshal(c.Always)
+	}
+	return json.Marshal(c.Rules)
+}
+
+// UnmarshalJSON reads a boolean or a list of rules.
+func (c *Condition) UnmarshalJSON(data []byte) error { return c.UnmarshalYAML(jsonDecoder(data)) }
+
+// UnmarshalYAML reads a boolean or a list of rules.
+func (c *Condition) UnmarshalYAML(decode func(any) error) error {
+	*c = Condition{}
+	if decode(&c.Always) != nil && decode(&c.Rules) != nil {
+		return errors.New("a condition is true, false or a list of rules such as [force=1]")
+	}
+	return nil
+}
+
 // Terms is written as one string or as a list.
 type Terms []string
+
+// UnmarshalJSON reads a string or a list of strings.
+func (t *Terms) UnmarshalJSON(data []byte) error { return t.UnmarshalYAML(jsonDecoder(data)) }
+
+// UnmarshalYAML reads a string or a list of strings.
+func (t *Terms) UnmarshalYAML(decode func(any) error) error {
+	var list []string
+	if decode(&list) == nil {
+		*t = list
+		return nil
+	}
+	var one string
+	if decode(&one) != nil {
+		return errors.New("expected one word or a list of words")
+	}
+	*t = Terms{one}
+	return nil
+}
+
+func jsonDecoder(data []byte) func(any) error {
+	return func(into any) error { return json.Unmarshal(data, into) }
+}
