@@ -1,0 +1,194 @@
+# Users, permissions and realms. Any write here can raise privilege, so each needs the toolset access. docs/policy.md explains the format.
+GET /access: {summary: List the paths below this one, tier: read}
+GET /access/openid: {summary: List the paths below this one, tier: read}
+GET /access/acl: {summary: List who has which role on which path, keywords: [permissions, access control], tier: read}
+GET /access/permissions: {summary: Show the effective privileges of a user or token, keywords: [rights, allowed, what can], tier: read}
+PUT /access/acl:
+  summary: Grant a role on a path to users, groups or tokens, or revoke it
+  keywords: [permission, give access]
+  tier: all
+  needs: access
+  affects: none
+  destructive: true
+  loses: someone gains or loses rights, which no limit of this server restricts
+GET /access/users: {summary: List the users, keywords: [account], tier: read}
+GET /access/users/{userid}: {summary: Show a user, tier: read}
+POST /access/users:
+  summary: Add a user
+  keywords: [account]
+  tier: all
+  needs: access
+  affects: none
+  destructive: [groups]
+  loses: the new user gets the rights of those groups
+PUT /access/users/{userid}:
+  summary: Change a user
+  tier: all
+  needs: access
+  affects: none
+  destructive: ["groups|expire|keys|enable"]
+  loses: someone gains or loses rights or the means to log in
+DELETE /access/users/{userid}:
+  summary: Delete a user
+  tier: all
+  needs: access
+  affects: none
+  destructive: true
+  loses: the user, their tokens and their permissions are gone
+GET /access/groups: {summary: List the user groups and their members, tier: read}
+GET /access/groups/{groupid}: {summary: Show a user group, tier: read}
+POST /access/groups: {summary: Add a user group, tier: all, needs: access, affects: none}
+PUT /access/groups/{groupid}: {summary: Change a user group, tier: all, needs: access, affects: none}
+DELETE /access/groups/{groupid}:
+  summary: Delete a user group
+  tier: all
+  needs: access
+  affects: none
+  destructive: true
+  loses: its members lose the rights that it gave
+GET /access/roles: {summary: List the roles and their privileges, tier: read}
+GET /access/roles/{roleid}: {summary: Show a role, tier: read}
+POST /access/roles: {summary: Add a role, tier: all, needs: access, affects: none}
+PUT /access/roles/{roleid}:
+  summary: Change a role
+  tier: all
+  needs: access
+  affects: none
+  destructive: true
+  loses: someone gains or loses rights or the means to log in
+DELETE /access/roles/{roleid}:
+  summary: Delete a role
+  tier: all
+  needs: access
+  affects: none
+  destructive: true
+  loses: its holders lose the rights that it gave
+PUT /access/password:
+  summary: Change a user's password
+  keywords: [reset]
+  tier: all
+  needs: access
+  affects: none
+  destructive: true
+  loses: the old password stops working
+
+# API tokens. A new secret is shown once, so redaction would lose it.
+GET /access/users/{userid}/token: {summary: List a user's API tokens, keywords: [keys], tier: read}
+GET /access/users/{userid}/token/{tokenid}: {summary: Show an API token's expiry and privilege separation, tier: read}
+POST /access/users/{userid}/token/{tokenid}:
+  summary: Create an API token for a user
+  keywords: [key]
+  tier: all
+  needs: access
+  affects: none
+  unredactable: true
+PUT /access/users/{userid}/token/{tokenid}:
+  summary: Change an API token, or regenerate its secret
+  keywords: [rotate]
+  tier: all
+  needs: access
+  affects: none
+  destructive: [regenerate=1, "privsep|expire|delete"]
+  loses: the token's old secret stops working, or its rights or lifetime change
+  unredactable: [regenerate=1]
+DELETE /access/users/{userid}/token/{tokenid}:
+  summary: Delete an API token
+  keywords: [revoke]
+  tier: all
+  needs: access
+  affects: none
+  destructive: true
+  loses: whatever uses the token is locked out
+
+# Second factors
+GET /access/tfa: {summary: List the second factors of all users, keywords: ["2fa", mfa, two-factor, totp], tier: read}
+GET /access/tfa/{userid}: {summary: List a user's second factors, keywords: ["2fa", mfa], tier: read}
+GET /access/tfa/{userid}/{id}: {summary: Show one second factor of a user, tier: read}
+GET /access/users/{userid}/tfa: {summary: Show which kinds of second factor a user logs in with, tier: read}
+POST /access/tfa/{userid}:
+  summary: Add a second factor to a user
+  keywords: ["2fa", totp, webauthn]
+  tier: all
+  needs: access
+  affects: none
+  destructive: true
+  loses: the user cannot log in without it
+  unredactable: ["type=recovery|webauthn|u2f"]
+PUT /access/tfa/{userid}/{id}:
+  summary: Rename, enable or disable a user's second factor
+  tier: all
+  needs: access
+  affects: none
+  destructive: [enable]
+  loses: someone gains or loses rights or the means to log in
+DELETE /access/tfa/{userid}/{id}:
+  summary: Delete a user's second factor
+  keywords: ["2fa"]
+  tier: all
+  needs: access
+  affects: none
+  destructive: true
+  loses: the password alone may then be enough to log in
+PUT /access/users/{userid}/unlock-tfa:
+  summary: Unlock a user after too many wrong second factors
+  keywords: ["2fa", locked out]
+  tier: all
+  needs: access
+  affects: none
+
+# Realms
+GET /access/domains: {summary: List the authentication realms, keywords: [ldap, active directory, openid, sso], tier: read}
+GET /access/domains/{realm}: {summary: Show an authentication realm, tier: read}
+POST /access/domains: {summary: Add an authentication realm, keywords: [ldap, active directory, openid, sso], tier: all, needs: access, affects: none}
+PUT /access/domains/{realm}:
+  summary: Change an authentication realm
+  tier: all
+  needs: access
+  affects: none
+  destructive: true
+  loses: someone gains or loses rights or the means to log in
+DELETE /access/domains/{realm}:
+  summary: Delete an authentication realm
+  tier: all
+  needs: access
+  affects: none
+  destructive: true
+  loses: its users can no longer log in
+POST /access/domains/{realm}/sync:
+  summary: Sync a realm's users and groups from LDAP or Active Directory
+  tier: all
+  needs: access
+  affects: none
+  destructive: ["!dry-run=1"]
+  loses: users, groups and permissions that the directory lacks may be deleted
+GET /cluster/jobs/realm-sync: {summary: List the scheduled realm syncs, keywords: [ldap job], tier: read}
+GET /cluster/jobs/realm-sync/{id}: {summary: Show a scheduled realm sync, tier: read}
+POST /cluster/jobs/realm-sync/{id}:
+  summary: Add a scheduled realm sync
+  keywords: [ldap job]
+  tier: all
+  needs: access
+  affects: none
+  destructive: true
+  loses: users, groups and permissions that the directory lacks may be deleted
+PUT /cluster/jobs/realm-sync/{id}:
+  summary: Change a scheduled realm sync
+  tier: all
+  needs: access
+  affects: none
+  destructive: true
+  loses: users, groups and permissions that the directory lacks may be deleted
+DELETE /cluster/jobs/realm-sync/{id}:
+  summary: Delete a scheduled realm sync
+  tier: all
+  needs: access
+  affects: none
+  destructive: true
+  loses: the realm is no longer synced
+
+# Logins
+POST /access/ticket: {denied: "mints a login, which works past this policy"}
+POST /access/openid/login: {denied: "mints a login, which works past this policy"}
+POST /access/openid/auth-url: {denied: starts a browser login}
+GET /access/ticket: {denied: is a placeholder for login pages and returns nothing}
+POST /access/vncticket: {denied: checks console tickets for Proxmox's own use}

@@ -1,0 +1,99 @@
+# Backups and replication. docs/policy.md explains the format.
+# Left to itself, Proxmox prunes after every backup.
+POST /nodes/{node}/vzdump:
+  summary: Back up guests now
+  keywords: [backup, vzdump, dump, archive]
+  tier: lifecycle
+  affects: backup
+  defaults:
+    remove: "0"
+  allow:
+    - "vmid|pool|all|exclude|storage|mode|compress|notes-template|protected|exclude-path|stdexcludes"
+    - "bwlimit|ionice|lockwait|stopwait|pigz|zstd|performance|fleecing|pbs-change-detection-mode"
+    - "quiet|notification-mode|mailnotification"
+    - "remove|stop=0"
+  raise: [mailto]
+  refuse: ["script|tmpdir|dumpdir|job-id", stdout=1]
+  destructive: ["remove|stop=1"]
+  loses: older backups beyond the retention are deleted (remove), or running backups are aborted (stop)
+  amounts_to:
+    DELETE /nodes/{node}/storage/{storage}/prunebackups: [remove=1]
+    DELETE /nodes/{node}/storage/{storage}/content/{volume}: [remove=1]
+    POST /nodes/{node}/qemu/{vmid}/status/shutdown: [mode=stop]
+    POST /nodes/{node}/lxc/{vmid}/status/shutdown: [mode=stop]
+GET /nodes/{node}/vzdump/defaults: {summary: Show a node's default backup settings, tier: read}
+GET /nodes/{node}/vzdump/extractconfig: {summary: Show the guest settings stored in a backup, tier: read, unredactable: true}
+GET /nodes/{node}/storage/{storage}/prunebackups:
+  summary: Preview which backups a retention rule would keep or delete
+  keywords: [prune, dry run]
+  tier: read
+DELETE /nodes/{node}/storage/{storage}/prunebackups:
+  summary: Delete the backups that a retention rule does not keep
+  keywords: [prune, old, clean up]
+  tier: all
+  affects: storage
+  destructive: true
+  loses: every backup that the retention does not keep is deleted for good
+  amounts_to:
+    DELETE /nodes/{node}/storage/{storage}/content/{volume}: true
+
+# Jobs
+GET /cluster/backup-info: {summary: List the paths below this one, tier: read}
+GET /cluster/backup: {summary: List the scheduled backup jobs, keywords: [schedule], tier: read}
+GET /cluster/backup/{id}: {summary: Show a backup job, tier: read}
+GET /cluster/backup/{id}/included_volumes: {summary: List the guests and disks that a backup job covers, tier: read}
+GET /cluster/backup-info/not-backed-up:
+  summary: List the guests that no backup job covers
+  keywords: [unprotected, missing, without backup]
+  tier: read
+POST /cluster/backup:
+  summary: Schedule a backup job
+  keywords: [create, nightly, recurring, retention]
+  tier: all
+  affects: backup
+  refuse: ["script|tmpdir|dumpdir"]
+  destructive: ["!remove=0 & !prune-backups=keep-all=1", stop=1]
+  loses: each run deletes older backups beyond the job's or the storage's retention, unless remove is 0
+PUT /cluster/backup/{id}:
+  summary: Change a backup job's schedule, guests or retention
+  tier: all
+  affects: job
+  refuse: ["script|tmpdir|dumpdir"]
+  destructive: ["prune-backups|delete|vmid|pool|all|exclude|storage|node", "remove|stop=1", enabled=0]
+  loses: guests may go without new backups, or older backups may be deleted at the next run
+DELETE /cluster/backup/{id}:
+  summary: Delete a backup job
+  tier: all
+  affects: job
+  destructive: true
+  loses: its guests get no more backups from it; existing backups stay
+
+# Replication
+GET /cluster/replication: {summary: List the storage replication jobs, keywords: [zfs, sync], tier: read}
+GET /cluster/replication/{id}: {summary: Show a replication job, tier: read}
+POST /cluster/replication:
+  summary: Replicate a guest's disks to another node on a schedule
+  keywords: [create, zfs, job]
+  tier: all
+  affects: "guest:id"
+  destructive: [remove_job]
+  loses: the copies on the target node are deleted
+PUT /cluster/replication/{id}:
+  summary: Change a replication job's schedule or rate, or disable it
+  tier: all
+  affects: "guest:id"
+  destructive: ["remove_job|source", disable=1]
+  loses: the copies on the target node are deleted or go stale
+  amounts_to:
+    DELETE /cluster/replication/{id}: [remove_job]
+DELETE /cluster/replication/{id}:
+  summary: Delete a replication job
+  tier: all
+  affects: "guest:id"
+  destructive: true
+  loses: the copies on the target node are deleted, unless keep is set
+GET /nodes/{node}/replication/{id}: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/replication: {summary: "Show the state of a node's replication jobs: last sync, failures and next run", keywords: [lag], tier: read}
+GET /nodes/{node}/replication/{id}/status: {summary: Show the state of one replication job, tier: read}
+GET /nodes/{node}/replication/{id}/log: {summary: Read the log of a replication job, tier: read}
+POST /nodes/{node}/replication/{id}/schedule_now: {summary: Run a replication job now, keywords: [sync, trigger], tier: lifecycle, affects: "guest:id"}

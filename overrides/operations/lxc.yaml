@@ -1,0 +1,208 @@
+# Containers. docs/policy.md explains the format.
+
+# Reading
+GET /nodes/{node}/lxc: {summary: List the containers of a node with their state and usage, tier: read}
+GET /nodes/{node}/lxc/{vmid}: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/lxc/{vmid}/status: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/lxc/{vmid}/snapshot/{snapname}: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/lxc/{vmid}/status/current:
+  summary: Show whether a container is running, with its CPU, memory and uptime
+  keywords: [state, power, usage]
+  tier: read
+GET /nodes/{node}/lxc/{vmid}/config:
+  summary: "Show a container's settings: CPU, memory, disks and network"
+  keywords: [configuration, hardware, options]
+  tier: read
+GET /nodes/{node}/lxc/{vmid}/pending:
+  summary: Show a container's changes that wait for its next restart
+  keywords: [pending, reboot required]
+  tier: read
+GET /nodes/{node}/lxc/{vmid}/feature: {summary: Check whether a container's storage supports snapshots or clones, tier: read}
+GET /nodes/{node}/lxc/{vmid}/rrddata:
+  summary: Show a container's CPU, memory, disk and network usage over time
+  keywords: [history, graph, metrics, performance]
+  tier: read
+GET /nodes/{node}/lxc/{vmid}/migrate:
+  summary: Check what would block a container's migration, and which nodes can take it
+  keywords: [preconditions]
+  tier: read
+GET /nodes/{node}/lxc/{vmid}/snapshot: {summary: List a container's snapshots, keywords: [checkpoints], tier: read}
+GET /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/config: {summary: Show the settings that a container's snapshot holds, tier: read}
+GET /nodes/{node}/lxc/{vmid}/rrd: {denied: "returns a picture, not JSON; rrddata has the same figures"}
+
+# Power
+POST /nodes/{node}/lxc/{vmid}/status/start:
+  summary: Start a container
+  keywords: [boot, power on]
+  tier: lifecycle
+  affects: guest
+  allow: [debug]
+  refuse: [skiplock=1]
+POST /nodes/{node}/lxc/{vmid}/status/shutdown:
+  summary: Shut a container down cleanly
+  keywords: [graceful, power off, halt]
+  tier: lifecycle
+  affects: guest
+  allow: [timeout, forceStop]
+  destructive: [forceStop=1]
+  loses: if it does not shut down in time its power is cut, and unsaved data is lost
+  amounts_to:
+    POST /nodes/{node}/lxc/{vmid}/status/stop: [forceStop=1]
+POST /nodes/{node}/lxc/{vmid}/status/stop:
+  summary: Stop a container at once, killing its processes
+  keywords: [stop, kill, force off, hung]
+  tier: lifecycle
+  affects: guest
+  allow: [overrule-shutdown]
+  refuse: [skiplock=1]
+  destructive: true
+  loses: whatever it has not written to disk is lost
+POST /nodes/{node}/lxc/{vmid}/status/reboot:
+  summary: Reboot a container cleanly, applying its pending changes
+  keywords: [restart]
+  tier: lifecycle
+  affects: guest
+  allow: [timeout]
+POST /nodes/{node}/lxc/{vmid}/status/suspend: {summary: Suspend a container, keywords: [pause, freeze], tier: lifecycle, affects: guest}
+POST /nodes/{node}/lxc/{vmid}/status/resume: {summary: Resume a paused container, keywords: [unpause, wake], tier: lifecycle, affects: guest}
+
+# Snapshots
+POST /nodes/{node}/lxc/{vmid}/snapshot:
+  summary: Take a snapshot of a container
+  keywords: [create, checkpoint]
+  tier: lifecycle
+  affects: guest
+  allow: [snapname, description]
+PUT /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/config:
+  summary: Change the description of a container's snapshot
+  tier: lifecycle
+  affects: guest
+  allow: [description]
+POST /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/rollback:
+  summary: Roll a container back to a snapshot
+  keywords: [revert, undo, restore]
+  tier: all
+  affects: [guest, snapshot]
+  destructive: true
+  loses: everything written since the snapshot is lost
+  amounts_to:
+    POST /nodes/{node}/lxc/{vmid}/status/start: [start=1]
+DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}:
+  summary: Delete a container's snapshot
+  tier: all
+  affects: guest
+  destructive: true
+  loses: the snapshot is gone, and with it the way back to that state
+
+# Copying, moving and deleting
+POST /nodes/{node}/lxc/{vmid}/clone:
+  summary: Clone a container or a template to a new id
+  keywords: [copy, duplicate, deploy, linked clone]
+  tier: lifecycle
+  affects: clone
+  allow: [newid, description, full, pool, snapname, storage, target, bwlimit, hostname]
+POST /nodes/{node}/lxc/{vmid}/migrate:
+  summary: Migrate a container to another node
+  keywords: [move]
+  tier: lifecycle
+  affects: [guest, moved]
+  allow: [target, online, bwlimit, restart, timeout, target-storage]
+POST /nodes/{node}/lxc/{vmid}/remote_migrate:
+  summary: Send a container to another cluster
+  keywords: [remote migration]
+  tier: all
+  affects: [guest, none]
+  destructive: true
+  loses: its disks are copied to another cluster, and with delete it is removed here
+  amounts_to:
+    POST /nodes/{node}/lxc/{vmid}/migrate: true
+    DELETE /nodes/{node}/lxc/{vmid}: [delete=1]
+# Proxmox refuses to shrink a disk.
+PUT /nodes/{node}/lxc/{vmid}/resize:
+  summary: Grow a container's root disk or mount point
+  keywords: [resize, extend, enlarge, expand]
+  tier: lifecycle
+  affects: guest
+  allow: [disk, size, digest]
+POST /nodes/{node}/lxc/{vmid}/move_volume:
+  summary: Move a container's volume to another storage or another container
+  keywords: [storage migration, reassign]
+  tier: lifecycle
+  affects: [guest, "guest:target-vmid"]
+  allow: [volume, storage, bwlimit, digest, delete=0]
+  destructive: [delete=1, target-vmid]
+  loses: the original is deleted after the copy, or the container gives the disk away
+POST /nodes/{node}/lxc/{vmid}/template:
+  summary: Turn a container into a template
+  keywords: [convert, golden image]
+  tier: all
+  affects: guest
+  destructive: true
+  loses: it can never be started again, only cloned
+DELETE /nodes/{node}/lxc/{vmid}:
+  summary: Delete a container with its disks
+  keywords: [destroy, remove]
+  tier: all
+  affects: guest
+  destructive: true
+  loses: its disks, snapshots and settings are deleted for good
+  amounts_to:
+    POST /nodes/{node}/lxc/{vmid}/status/stop: [force=1]
+
+# Consoles and internals
+POST /nodes/{node}/lxc/{vmid}/vncproxy: {denied: "opens a console, where anything can be typed past this policy"}
+POST /nodes/{node}/lxc/{vmid}/termproxy: {denied: "opens a console, where anything can be typed past this policy"}
+POST /nodes/{node}/lxc/{vmid}/spiceproxy: {denied: "opens a console, where anything can be typed past this policy"}
+GET /nodes/{node}/lxc/{vmid}/vncwebsocket: {denied: "is a websocket, not a JSON call"}
+GET /nodes/{node}/lxc/{vmid}/mtunnelwebsocket: {denied: "is a websocket, not a JSON call"}
+POST /nodes/{node}/lxc/{vmid}/mtunnel: {denied: opens a tunnel that only Proxmox's own migration may use}
+GET /nodes/{node}/lxc/{vmid}/interfaces: {summary: Show a running container's IP and MAC addresses, keywords: [network], tier: read}
+
+# Creating and changing
+# Proxmox VE 8 makes a privileged container unless told otherwise.
+POST /nodes/{node}/lxc:
+  summary: Create a container from a template, or restore one from a backup
+  keywords: [new, provision, recover]
+  tier: lifecycle
+  affects: [created, disks, "volume:ostemplate"]
+  allow:
+    - "vmid|pool|storage|start|unique|bwlimit|restore|ignore-unpack-errors|protection|password|ssh-public-keys"
+    - "ostemplate=@:vztmpl/*|@:backup/*"
+    - "force|template|ha-managed=0"
+    - unprivileged=1
+    - "hostname|description|tags|onboot|startup"
+    - "cores|memory|swap|cpulimit|cpuunits"
+    - "arch|cmode|console|debug|nameserver|net#|ostype|searchdomain|timezone|tty"
+    - "rootfs|mp#.volume=@:#|@:#.#"
+    - "rootfs|mp#.acl|backup|mountoptions|mp|quota|replicate|ro|size"
+    - "features.nesting|keyctl"
+  raise: [unprivileged=0, "!unprivileged=1 & !restore=1", "entrypoint|env", "template|ha-managed=1"]
+  refuse: ["hookscript|lock|dev#", "rootfs|mp#|unused#.volume=/*", "ostemplate!=@:*"]
+  destructive: [force=1]
+  loses: the container that has this id now is overwritten, volumes and all
+  amounts_to:
+    DELETE /nodes/{node}/lxc/{vmid}: [force=1]
+    POST /nodes/{node}/lxc/{vmid}/status/start: [start=1]
+PUT /nodes/{node}/lxc/{vmid}/config:
+  summary: "Change a container's settings: CPU, memory, mount points, network or tags"
+  keywords: [edit, configure, rename, ram, cores]
+  tier: lifecycle
+  affects: [guest, settings, disks]
+  allow:
+    - "hostname|description|tags|onboot|startup"
+    - "cores|memory|swap|cpulimit|cpuunits"
+    - "digest|revert"
+    - protection=1
+    - "delete=hostname|description|tags|onboot|startup|cores|memory|swap|cpulimit|cpuunits"
+  raise:
+    - "arch|cmode|console|debug|nameserver|net#|ostype|searchdomain|timezone|tty"
+    - "entrypoint|env"
+    - "features.nesting|keyctl"
+    - "mp#.volume=@:#|@:#.#"
+    - "mp#.acl|backup|mountoptions|mp|quota|replicate|ro|size"
+    - "delete=arch|cmode|console|debug|nameserver|net#|ostype|searchdomain|timezone|tty|entrypoint|env|features"
+  refuse: ["hookscript|lock|dev#", "rootfs|mp#|unused#.volume=/*"]
+  destructive: ["delete=unused#|protection", template=1, protection=0]
+  loses: a volume may be deleted with its data, or the container loses its protection or becomes a template
+  amounts_to:
+    POST /nodes/{node}/lxc/{vmid}/template: [template=1]

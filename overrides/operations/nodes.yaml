@@ -1,0 +1,172 @@
+# Nodes: state, tasks, services, packages and certificates. docs/policy.md explains the format.
+GET /nodes: {summary: "List the nodes with their state, CPU and memory", keywords: [hosts, servers, online], tier: read}
+GET /nodes/{node}: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/apt: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/capabilities: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/capabilities/qemu: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/certificates: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/certificates/acme: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/hardware: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/hardware/pci/{pci-id-or-mapping}: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/services/{service}: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/tasks/{upid}: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/status: {summary: "Show a node's CPU, load, memory, swap, kernel and uptime", keywords: [host, usage], tier: read}
+GET /nodes/{node}/version: {summary: Show a node's Proxmox VE version, tier: read}
+GET /nodes/{node}/rrddata: {summary: "Show a node's CPU, memory and network usage over time", keywords: [history, graph, metrics, io wait], tier: read}
+GET /nodes/{node}/config: {summary: "Show a node's notes, ACME domains and wake-on-LAN settings", tier: read}
+GET /nodes/{node}/dns: {summary: Show a node's DNS servers and search domain, keywords: [resolver, nameserver], tier: read}
+GET /nodes/{node}/hosts: {summary: Show a node's /etc/hosts, tier: read}
+GET /nodes/{node}/time: {summary: Show a node's clock and time zone, tier: read}
+GET /nodes/{node}/subscription: {summary: Show a node's subscription status, keywords: [licence, license, support], tier: read}
+GET /nodes/{node}/syslog: {summary: "Read a node's system log, by time or service", keywords: [messages, errors], tier: read}
+GET /nodes/{node}/journal: {summary: Read the latest lines of a node's systemd journal, keywords: [log, journalctl, kernel], tier: read}
+GET /nodes/{node}/hardware/pci: {summary: List a node's PCI devices, keywords: [gpu, passthrough, iommu, lspci], tier: read}
+GET /nodes/{node}/hardware/pci/{pci-id-or-mapping}/mdev: {summary: List the mediated device types of a PCI device, keywords: [vgpu], tier: read}
+GET /nodes/{node}/hardware/usb: {summary: List a node's USB devices, keywords: [passthrough, lsusb], tier: read}
+GET /nodes/{node}/capabilities/qemu/cpu: {summary: List the CPU models that VMs on a node can use, tier: read}
+GET /nodes/{node}/capabilities/qemu/cpu-flags: {summary: List the CPU flags that VMs on a node can use, tier: read}
+GET /nodes/{node}/capabilities/qemu/machines: {summary: List the machine types that VMs on a node can use, keywords: [q35, i440fx], tier: read}
+GET /nodes/{node}/capabilities/qemu/migration: {summary: Show which migration features a node's QEMU has, tier: read}
+GET /nodes/{node}/report:
+  summary: Collect a node's full system report for support
+  keywords: [diagnostics, pvereport]
+  tier: read
+  unredactable: true
+GET /nodes/{node}/rrd: {denied: "returns a picture, not JSON; rrddata has the same figures"}
+POST /nodes/{node}/status:
+  summary: Reboot or shut down a node
+  keywords: [restart, power off, host]
+  tier: all
+  affects: [none, node]
+  destructive: true
+  loses: every guest on the node goes down with it
+  amounts_to:
+    POST /nodes/{node}/stopall: true
+POST /nodes/{node}/wakeonlan: {summary: Power a node on by wake-on-LAN, tier: lifecycle, affects: none}
+PUT /nodes/{node}/config: {summary: "Change a node's notes, ACME domains or wake-on-LAN settings", tier: all, affects: none}
+PUT /nodes/{node}/dns:
+  summary: Set a node's DNS servers and search domain
+  keywords: [resolver, nameserver]
+  tier: all
+  affects: none
+  destructive: true
+  loses: the old servers are replaced, and the node trusts the new ones for every name
+POST /nodes/{node}/hosts:
+  summary: Replace a node's /etc/hosts
+  tier: all
+  affects: [none, node]
+  destructive: true
+  loses: the whole file is replaced, and a mistake breaks the node's cluster services
+PUT /nodes/{node}/time: {summary: Set a node's time zone, tier: all, affects: none}
+POST /nodes/{node}/subscription:
+  summary: Check a node's subscription with Proxmox again
+  keywords: [refresh]
+  tier: lifecycle
+  affects: none
+  allow: [force]
+PUT /nodes/{node}/subscription: {summary: Set a node's subscription key, keywords: [licence, license], tier: all, affects: none}
+DELETE /nodes/{node}/subscription:
+  summary: Remove a node's subscription key
+  tier: all
+  affects: none
+  destructive: true
+  loses: the node loses the enterprise repository
+
+# Shells
+POST /nodes/{node}/execute: {denied: runs other API calls past this policy}
+POST /nodes/{node}/termproxy: {denied: opens a shell on the host}
+POST /nodes/{node}/vncshell: {denied: opens a shell on the host}
+POST /nodes/{node}/spiceshell: {denied: opens a shell on the host}
+GET /nodes/{node}/vncwebsocket: {denied: "is a websocket, not a JSON call"}
+
+# Tasks
+GET /nodes/{node}/tasks: {summary: "List a node's tasks, by guest, type, user or failure", keywords: [history, jobs, failed], tier: read}
+GET /nodes/{node}/tasks/{upid}/status: {summary: "Show whether a task is running, and how it ended", keywords: [progress], tier: read}
+GET /nodes/{node}/tasks/{upid}/log: {summary: Read a task's log, keywords: [output, why failed], tier: read, refuse: [download=1]}
+DELETE /nodes/{node}/tasks/{upid}:
+  summary: Stop a running task
+  keywords: [cancel, abort, kill]
+  tier: all
+  affects: task
+  destructive: true
+  loses: its work is left half done, and its guest may stay locked
+
+# Services
+GET /nodes/{node}/services: {summary: List a node's system services and their state, keywords: [daemons, systemd], tier: read}
+GET /nodes/{node}/services/{service}/state: {summary: Show the state of one service of a node, tier: read}
+POST /nodes/{node}/services/{service}/start: {summary: Start a service on a node, tier: all, affects: none}
+POST /nodes/{node}/services/{service}/stop:
+  summary: Stop a service on a node
+  tier: all
+  affects: [none, node]
+  destructive: true
+  loses: the API, the cluster or HA may be interrupted, and HA may then reboot the node
+POST /nodes/{node}/services/{service}/restart:
+  summary: Restart a service on a node
+  keywords: [pveproxy, pvedaemon, corosync]
+  tier: all
+  affects: [none, node]
+  destructive: true
+  loses: the API, the cluster or HA may be interrupted, and HA may then reboot the node
+POST /nodes/{node}/services/{service}/reload:
+  summary: Reload a service on a node, or restart it if it cannot reload
+  tier: all
+  affects: [none, node]
+  destructive: true
+  loses: the API, the cluster or HA may be interrupted, and HA may then reboot the node
+  amounts_to:
+    POST /nodes/{node}/services/{service}/restart: true
+
+# Packages
+GET /nodes/{node}/apt/update: {summary: List the package updates that are available for a node, keywords: [upgrades, patches, outdated], tier: read}
+GET /nodes/{node}/apt/versions: {summary: List the installed versions of Proxmox's packages, keywords: [pveversion, kernel], tier: read}
+GET /nodes/{node}/apt/changelog: {summary: Read a package's changelog, tier: read}
+GET /nodes/{node}/apt/repositories: {summary: List a node's package repositories, keywords: [sources, enterprise, no-subscription], tier: read}
+POST /nodes/{node}/apt/update:
+  summary: Refresh a node's package index, installing nothing
+  keywords: [check for updates, apt-get update]
+  tier: lifecycle
+  affects: none
+  allow: [notify, quiet]
+POST /nodes/{node}/apt/repositories: {summary: Enable or disable a package repository, tier: all, affects: none}
+PUT /nodes/{node}/apt/repositories:
+  summary: Add one of Proxmox's standard package repositories
+  keywords: [no-subscription]
+  tier: all
+  affects: none
+
+# Certificates
+GET /nodes/{node}/certificates/info: {summary: "Show a node's TLS certificates, with expiry and fingerprint", keywords: [ssl], tier: read}
+POST /nodes/{node}/certificates/acme/certificate:
+  summary: Order a node's certificate by ACME
+  keywords: [lets encrypt, ssl, tls]
+  tier: all
+  affects: none
+  destructive: true
+  loses: the current certificate is replaced, and clients that pin its fingerprint, this server included, stop connecting
+PUT /nodes/{node}/certificates/acme/certificate:
+  summary: Renew a node's ACME certificate
+  keywords: [lets encrypt, ssl, tls]
+  tier: all
+  affects: none
+  destructive: true
+  loses: the current certificate is replaced, and clients that pin its fingerprint, this server included, stop connecting
+DELETE /nodes/{node}/certificates/acme/certificate:
+  summary: Revoke a node's ACME certificate
+  tier: all
+  affects: none
+  destructive: true
+  loses: the current certificate is replaced, and clients that pin its fingerprint, this server included, stop connecting
+POST /nodes/{node}/certificates/custom:
+  summary: Install your own certificate and key on a node
+  keywords: [upload, ssl, tls]
+  tier: all
+  affects: none
+  destructive: true
+  loses: the current certificate is replaced, and clients that pin its fingerprint, this server included, stop connecting
+DELETE /nodes/{node}/certificates/custom:
+  summary: Remove a node's own certificate and key
+  tier: all
+  affects: none
+  destructive: true
+  loses: the current certificate is replaced, and clients that pin its fingerprint, this server included, stop connecting

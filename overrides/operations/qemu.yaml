@@ -1,0 +1,300 @@
+# Virtual machines. docs/policy.md explains the format.
+
+# Reading
+GET /nodes/{node}/qemu: {summary: List the VMs of a node with their state and usage, tier: read}
+GET /nodes/{node}/qemu/{vmid}: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/qemu/{vmid}/status: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/qemu/{vmid}/snapshot/{snapname}: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/qemu/{vmid}/status/current:
+  summary: Show whether a VM is running, with its CPU, memory and uptime
+  keywords: [state, power, usage]
+  tier: read
+GET /nodes/{node}/qemu/{vmid}/config:
+  summary: "Show a VM's settings: CPU, memory, disks and network"
+  keywords: [configuration, hardware, options]
+  tier: read
+GET /nodes/{node}/qemu/{vmid}/pending: {summary: Show a VM's changes that wait for its next restart, keywords: [pending, reboot required], tier: read}
+GET /nodes/{node}/qemu/{vmid}/feature: {summary: Check whether a VM's storage supports snapshots or clones, tier: read}
+GET /nodes/{node}/qemu/{vmid}/rrddata:
+  summary: Show a VM's CPU, memory, disk and network usage over time
+  keywords: [history, graph, metrics, performance]
+  tier: read
+GET /nodes/{node}/qemu/{vmid}/migrate:
+  summary: Check what would block a VM's migration, and which nodes can take it
+  keywords: [preconditions]
+  tier: read
+GET /nodes/{node}/qemu/{vmid}/snapshot: {summary: List a VM's snapshots, keywords: [checkpoints], tier: read}
+GET /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/config: {summary: Show the settings that a VM's snapshot holds, tier: read}
+GET /nodes/{node}/qemu/{vmid}/rrd: {denied: "returns a picture, not JSON; rrddata has the same figures"}
+
+# Power
+POST /nodes/{node}/qemu/{vmid}/status/start:
+  summary: Start a VM
+  keywords: [boot, power on]
+  tier: lifecycle
+  affects: guest
+  allow: [timeout]
+  refuse: [skiplock=1, "stateuri|migratedfrom|migration_network|migration_type|targetstorage|force-cpu|nets-host-mtu|with-conntrack-state"]
+POST /nodes/{node}/qemu/{vmid}/status/shutdown:
+  summary: Shut a VM down cleanly
+  keywords: [graceful, power off, halt]
+  tier: lifecycle
+  affects: guest
+  allow: [timeout, forceStop]
+  refuse: ["skiplock|keepActive=1"]
+  destructive: [forceStop=1]
+  loses: if it does not shut down in time its power is cut, and unsaved data is lost
+  amounts_to:
+    POST /nodes/{node}/qemu/{vmid}/status/stop: [forceStop=1]
+POST /nodes/{node}/qemu/{vmid}/status/stop:
+  summary: Cut a VM's power
+  keywords: [stop, kill, force off, hung]
+  tier: lifecycle
+  affects: guest
+  allow: [overrule-shutdown, timeout]
+  refuse: ["skiplock|keepActive=1", migratedfrom]
+  destructive: true
+  loses: whatever it has not written to disk is lost
+POST /nodes/{node}/qemu/{vmid}/status/reboot:
+  summary: Reboot a VM cleanly, applying its pending changes
+  keywords: [restart]
+  tier: lifecycle
+  affects: guest
+  allow: [timeout]
+POST /nodes/{node}/qemu/{vmid}/status/reset:
+  summary: Reset a VM as its reset button would
+  keywords: [hard reboot]
+  tier: lifecycle
+  affects: guest
+  refuse: [skiplock=1]
+  destructive: true
+  loses: whatever it has not written to disk is lost
+  amounts_to:
+    POST /nodes/{node}/qemu/{vmid}/status/stop: true
+    POST /nodes/{node}/qemu/{vmid}/status/reboot: true
+POST /nodes/{node}/qemu/{vmid}/status/suspend:
+  summary: Pause a VM, or hibernate it to disk
+  keywords: [suspend, freeze]
+  tier: lifecycle
+  affects: guest
+  allow: [todisk, statestorage]
+  refuse: [skiplock=1]
+POST /nodes/{node}/qemu/{vmid}/status/resume:
+  summary: Resume a paused VM
+  keywords: [unpause, wake]
+  tier: lifecycle
+  affects: guest
+  refuse: ["skiplock|nocheck=1"]
+
+# Snapshots
+POST /nodes/{node}/qemu/{vmid}/snapshot:
+  summary: Take a snapshot of a VM
+  keywords: [create, checkpoint]
+  tier: lifecycle
+  affects: guest
+  allow: [snapname, description, vmstate]
+PUT /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/config:
+  summary: Change the description of a VM's snapshot
+  tier: lifecycle
+  affects: guest
+  allow: [description]
+POST /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/rollback:
+  summary: Roll a VM back to a snapshot
+  keywords: [revert, undo, restore]
+  tier: all
+  affects: [guest, snapshot]
+  destructive: true
+  loses: everything written since the snapshot is lost
+  amounts_to:
+    POST /nodes/{node}/qemu/{vmid}/status/start: [start=1]
+DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}:
+  summary: Delete a VM's snapshot
+  tier: all
+  affects: guest
+  destructive: true
+  loses: the snapshot is gone, and with it the way back to that state
+
+# Copying, moving and deleting
+POST /nodes/{node}/qemu/{vmid}/clone:
+  summary: Clone a VM or a template to a new id
+  keywords: [copy, duplicate, deploy, linked clone]
+  tier: lifecycle
+  affects: clone
+  allow: [newid, description, full, pool, snapname, storage, target, bwlimit, name, format]
+POST /nodes/{node}/qemu/{vmid}/migrate:
+  summary: Migrate a VM to another node
+  keywords: [move, live migration]
+  tier: lifecycle
+  affects: [guest, moved]
+  allow: [target, online, bwlimit, with-local-disks, targetstorage, with-conntrack-state, migration_type=secure, force=0]
+POST /nodes/{node}/qemu/{vmid}/remote_migrate:
+  summary: Send a VM to another cluster
+  keywords: [remote migration]
+  tier: all
+  affects: [guest, none]
+  destructive: true
+  loses: its disks are copied to another cluster, and with delete it is removed here
+  amounts_to:
+    POST /nodes/{node}/qemu/{vmid}/migrate: true
+    DELETE /nodes/{node}/qemu/{vmid}: [delete=1]
+# Proxmox refuses to shrink a disk.
+PUT /nodes/{node}/qemu/{vmid}/resize:
+  summary: Grow a VM's disk
+  keywords: [resize, extend, enlarge, expand]
+  tier: lifecycle
+  affects: guest
+  allow: [disk, size, digest]
+  refuse: [skiplock=1]
+POST /nodes/{node}/qemu/{vmid}/move_disk:
+  summary: Move a VM's disk to another storage or another VM
+  keywords: [storage migration, reassign]
+  tier: lifecycle
+  affects: [guest, "guest:target-vmid"]
+  allow: [disk, format, storage, bwlimit, digest, delete=0]
+  destructive: [delete=1, target-vmid]
+  loses: the original is deleted after the copy, or the VM gives the disk away
+POST /nodes/{node}/qemu/{vmid}/template:
+  summary: Turn a VM into a template
+  keywords: [convert, golden image]
+  tier: all
+  affects: guest
+  destructive: true
+  loses: it can never be started again, only cloned
+DELETE /nodes/{node}/qemu/{vmid}:
+  summary: Delete a VM with its disks
+  keywords: [destroy, remove]
+  tier: all
+  affects: guest
+  refuse: [skiplock=1]
+  destructive: true
+  loses: its disks, snapshots and settings are deleted for good
+
+# Consoles and internals
+POST /nodes/{node}/qemu/{vmid}/vncproxy: {denied: "opens a console, where anything can be typed past this policy"}
+POST /nodes/{node}/qemu/{vmid}/termproxy: {denied: "opens a console, where anything can be typed past this policy"}
+POST /nodes/{node}/qemu/{vmid}/spiceproxy: {denied: "opens a console, where anything can be typed past this policy"}
+GET /nodes/{node}/qemu/{vmid}/vncwebsocket: {denied: "is a websocket, not a JSON call"}
+GET /nodes/{node}/qemu/{vmid}/mtunnelwebsocket: {denied: "is a websocket, not a JSON call"}
+POST /nodes/{node}/qemu/{vmid}/mtunnel: {denied: opens a tunnel that only Proxmox's own migration may use}
+POST /nodes/{node}/qemu/{vmid}/monitor: {denied: "runs QEMU monitor commands, which read and write files on the host"}
+POST /nodes/{node}/qemu/{vmid}/dbus-vmstate: {denied: controls a helper that only Proxmox's own migration may use}
+
+# Creating and changing. Disks and devices are allowed key by key, so that a key that an update adds is not harmless by default.
+POST /nodes/{node}/qemu:
+  summary: Create a VM, or restore one from a backup
+  keywords: [new, provision, recover, import]
+  tier: lifecycle
+  affects: [created, disks, "volume:archive"]
+  allow:
+    - "vmid|pool|storage|start|unique|bwlimit|live-restore|import-working-storage|protection"
+    - "archive=@:backup/*"
+    - "force|template|ha-managed=0"
+    - "name|description|tags|onboot|startup"
+    - "cores|sockets|vcpus|memory|balloon|shares|cpulimit|cpuunits"
+    - "acpi|agent|allow-ksm|arch|audio0|autostart|bios|boot|bootdisk|cpu|freeze|hotplug|keyboard|kvm|localtime"
+    - "machine|migrate_downtime|migrate_speed|net#|numa|numa#|ostype|reboot|rng0|scsihw|smbios1|smp"
+    - "spice_enhancements|startdate|tablet|tdf|vga|vmgenid|vmstatestorage|watchdog"
+    - "cipassword|citype|ciupgrade|ciuser|sshkeys|ipconfig#|nameserver|searchdomain"
+    - "ide#|sata#|scsi#|virtio#.file=@:#|@:#.#|none|@:iso/*|@:cloudinit"
+    - "cdrom=none|@:iso/@"
+    - "ide#|sata#|scsi#|virtio#.import-from=@:import/*|@:iso/*"
+    - "serial#=socket"
+    - "ide#|sata#|scsi#|virtio#.aio|backup|cache|detect_zeroes|discard|format|iothread|media|queues|replicate|rerror|werror|ro|serial|size|ssd|wwn|model|product|vendor"
+    - "ide#|sata#|scsi#|virtio#.bps*|mbps*|iops*"
+    - "efidisk0|tpmstate0.file=@:#|@:#.#"
+    - "efidisk0|tpmstate0.efitype|format|ms-cert|pre-enrolled-keys|size|version"
+  raise: ["cicustom|affinity|hugepages|keephugepages|amd-sev|intel-tdx", "template|ha-managed=1"]
+  refuse:
+    - "args|hookscript|lock|parallel#"
+    - "serial#!=socket"
+    - "ide#|sata#|scsi#|virtio#|efidisk0|tpmstate0|unused#.file=/*"
+    - "ide#|sata#|scsi#|virtio#|efidisk0|tpmstate0.import-from=/*"
+    - "cdrom=/*|*=/*|*,/*"
+    - "archive!=@:*"
+  destructive: [force=1]
+  loses: the VM that has this id now is overwritten, disks and all
+  amounts_to:
+    DELETE /nodes/{node}/qemu/{vmid}: [force=1]
+    POST /nodes/{node}/qemu/{vmid}/status/start: ["start|live-restore=1"]
+# Cloud-init, boot order and media decide what code the VM runs next, so they need tier all.
+PUT /nodes/{node}/qemu/{vmid}/config:
+  summary: "Change a VM's settings: CPU, memory, disks, network, tags or cloud-init"
+  keywords: [edit, configure, rename, ram, cores, attach, iso, boot order]
+  tier: lifecycle
+  affects: [guest, settings, disks]
+  allow: &vm-allow
+    - "name|description|tags|onboot|startup"
+    - "cores|sockets|vcpus|memory|balloon|shares|cpulimit|cpuunits"
+    - "digest|revert"
+    - protection=1
+    - force=0
+    - "delete=name|description|tags|onboot|startup|cores|sockets|vcpus|memory|balloon|shares|cpulimit|cpuunits"
+  raise: &vm-raise
+    - "acpi|agent|allow-ksm|arch|audio0|autostart|bios|boot|bootdisk|cpu|freeze|hotplug|keyboard|kvm|localtime"
+    - "machine|migrate_downtime|migrate_speed|net#|numa|numa#|ostype|reboot|rng0|scsihw|smbios1|smp"
+    - "spice_enhancements|startdate|tablet|tdf|vga|vmgenid|vmstatestorage|watchdog"
+    - "cipassword|citype|ciupgrade|ciuser|sshkeys|ipconfig#|nameserver|searchdomain|cicustom"
+    - "affinity|hugepages|keephugepages"
+    - "ide#|sata#|scsi#|virtio#.file=@:#|@:#.#|none|@:iso/*|@:cloudinit"
+    - "cdrom=none|@:iso/@"
+    - "ide#|sata#|scsi#|virtio#.import-from=@:import/*|@:iso/*"
+    - "serial#=socket"
+    - "ide#|sata#|scsi#|virtio#.aio|backup|cache|detect_zeroes|discard|format|iothread|media|queues|replicate|rerror|werror|ro|serial|size|ssd|wwn|model|product|vendor"
+    - "ide#|sata#|scsi#|virtio#.bps*|mbps*|iops*"
+    - "delete=cipassword|citype|ciupgrade|ciuser|sshkeys|ipconfig#|nameserver|searchdomain|cicustom"
+    - "delete=acpi|agent|allow-ksm|arch|audio0|autostart|bios|boot|bootdisk|cpu|freeze|hotplug|keyboard|kvm|localtime"
+    - "delete=machine|migrate_downtime|migrate_speed|net#|numa|numa#|ostype|reboot|rng0|scsihw|smbios1|smp"
+    - "delete=spice_enhancements|startdate|tablet|tdf|vga|vmgenid|vmstatestorage|watchdog"
+  refuse: &vm-refuse
+    - "args|hookscript|lock|parallel#"
+    - "serial#!=socket"
+    - "ide#|sata#|scsi#|virtio#|efidisk0|tpmstate0|unused#.file=/*"
+    - "ide#|sata#|scsi#|virtio#|efidisk0|tpmstate0.import-from=/*"
+    - "cdrom=/*|*=/*|*,/*"
+    - skiplock=1
+  destructive: &vm-destructive ["delete=unused#|protection|efidisk0|tpmstate0|vmstate", "force|template=1", protection=0]
+  loses: a disk may be deleted with its data, or the VM loses its protection or becomes a template
+  amounts_to:
+    POST /nodes/{node}/qemu/{vmid}/config: true
+    POST /nodes/{node}/qemu/{vmid}/template: [template=1]
+    PUT /nodes/{node}/qemu/{vmid}/unlink: ["delete=unused#", force=1]
+POST /nodes/{node}/qemu/{vmid}/config:
+  summary: Change a VM's settings as a task, for hot-plugging or allocating disks
+  keywords: [add disk, import]
+  tier: lifecycle
+  affects: [guest, settings, disks]
+  allow:
+    - "name|description|tags|onboot|startup"
+    - "cores|sockets|vcpus|memory|balloon|shares|cpulimit|cpuunits"
+    - "digest|revert"
+    - protection=1
+    - force=0
+    - "delete=name|description|tags|onboot|startup|cores|sockets|vcpus|memory|balloon|shares|cpulimit|cpuunits"
+    - "background_delay|import-working-storage"
+  raise: *vm-raise
+  refuse: *vm-refuse
+  destructive: *vm-destructive
+  loses: a disk may be deleted with its data, or the VM loses its protection or becomes a template
+  amounts_to:
+    PUT /nodes/{node}/qemu/{vmid}/config: true
+    POST /nodes/{node}/qemu/{vmid}/template: [template=1]
+    PUT /nodes/{node}/qemu/{vmid}/unlink: ["delete=unused#", force=1]
+PUT /nodes/{node}/qemu/{vmid}/unlink:
+  summary: Detach disks from a VM, or delete them
+  keywords: [remove disk, unused]
+  tier: all
+  affects: guest
+  destructive: true
+  loses: unused disks, and with force attached ones, are deleted with their data
+  amounts_to:
+    PUT /nodes/{node}/qemu/{vmid}/config: true
+GET /nodes/{node}/qemu/{vmid}/cloudinit: {summary: "Show a VM's cloud-init settings, current and pending", tier: read}
+GET /nodes/{node}/qemu/{vmid}/cloudinit/dump:
+  summary: Show the cloud-init user, network or meta data that a VM gets
+  tier: read
+  unredactable: true
+PUT /nodes/{node}/qemu/{vmid}/cloudinit:
+  summary: Rebuild a VM's cloud-init drive from its settings
+  keywords: [regenerate]
+  tier: lifecycle
+  affects: guest
