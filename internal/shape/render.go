@@ -1,0 +1,73 @@
+package shape
+
+import (
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+)
+
+// dataBudget leaves room for the note.
+const dataBudget = MaxResult - 2000
+
+// Source is what a handler found.
+type Source struct {
+	// Data is valid JSON.
+	Data jsontext.Value
+	// Keep chooses among the rows of a list; nil keeps all.
+	Keep func(row gjson.Result) bool
+	// Skipped counts the rows before Data's first, and Total all rows, where Proxmox did the paging.
+	Skipped int
+	Total   int
+	// Ordered keeps the order of rows and keys, for data that we built. Proxmox's order varies, so its data is sorted.
+	Ordered bool
+}
+
+// Filter rewrites JSON on its way out. It sees whole rows, before any field is dropped.
+type Filter func(jsontext.Value) jsontext.Value
+
+type renderer struct {
+	source Source
+	spec   Spec
+	view   View
+	filter Filter
+	note   Note
+}
+
+// Render returns compact JSON within the size limit, and a note on what was left out.
+func Render(source Source, spec Spec, view View, filter Filter) (jsontext.Value, Note) {
+	r := &renderer{source: source, spec: spec, view: view, filter: filter}
+	text := r.render(gjson.ParseBytes(source.Data))
+	if spec.Wrap != "" {
+		text = "{" + strconv.Quote(spec.Wrap) + ":" + text + "}"
+	}
+	return jsontext.Value(text), r.note
+}
+
+func (r *renderer) render(data gjson.Result) string {
+	paged := r.spec.Kind != Object && r.spec.Kind != Series
+	switch {
+	case data.IsArray() && r.spec.Kind == Series:
+		return r.thin(r.rows(data))
+	case data.IsArray() && paged:
+		return r.page(r.rows(data), dataBudget, r.row)
+	case data.IsObject() && r.spec.Within != "" && data.Get(r.spec.Within).IsArray():
+		return r.pageWithin(gjson.Parse(r.clean(data.Raw)), r.spec.Within)
+	}
+	text := r.row(data)
+	if len(text) <= dataBudget && r.view.Offset == 0 || r.spec.Kind != Any {
+		return r.clip(text, dataBudget)
+	}
+	return r.pageOversized(gjson.Parse(text))
+}
+
+// clean filters a value and makes it compact, with Proxmox's keys in order.
+func (r *renderer) clean(raw string) string {
+	if raw == "" {
+		return "null"
+	}
+	value := r.filter(jsontext.Value(raw))
+	// The value is valid JSON, and Format leaves it alone on an error.
+	_ = value.Format(jsontext.ReorderRawObjects(!r.source.Ordered), jsontext.PreserveRawStrings(false))
+	return string(value)
+}
