@@ -1,0 +1,232 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// GuestQuery is a caller's way to name a guest.
+type GuestQuery struct {
+	// Ref is an id or a name; digits are always an id.
+	Ref string
+	// Node is optional.
+	Node string
+	Type GuestType
+}
+
+// namelessLookups bounds the requests spent on guests that are too new to have statistics.
+const namelessLookups = 16
+
+// FindGuest resolves a query on fresh data. An id with its node and type costs no request.
+// In a call that may write, a name is checked against the guest's own settings.
+func (s *Session) FindGuest(ctx context.Context, query GuestQuery) (Guest, error) {
+	if query.Ref == "" {
+		return Guest{}, Refusef("vmid is empty; give a guest's id or name")
+	}
+	if !onlyOf(query.Node, pathPunctuation("node")) {
+		return Guest{}, Refusef("node is not a valid name; leave it out, and the guest's node is looked up")
+	}
+	find := s.findByName
+	if strings.Trim(query.Ref, "0123456789") == "" {
+		find = s.findByID
+	}
+	guest, err := find(ctx, query)
+	if err == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.found = append(s.found, guest)
+	}
+	return guest, err
+}
+
+// Found lists the guests that the session has resolved.
+func (s *Session) Found() []Guest {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.found)
+}
+
+// Guests lists every guest that the credentials can see. Ids, types and nodes are current;
+// names come from statistics, which lag.
+func (s *Session) Guests(ctx context.Context) ([]Guest, error) {
+	reply, err := s.Lookup(ctx, Request{Operation: "GET /cluster/resources", Params: map[string][]string{"type": {"vm"}}})
+	if err != nil {
+		return nil, err
+	}
+	var guests []Guest
+	gjson.ParseBytes(reply.Data).ForEach(func(_, row gjson.Result) bool {
+		guest := Guest{ID: int(row.Get("vmid").Int()), Type: GuestType(row.Get("type").Str), Node: row.Get("node").Str, Name: row.Get("name").String()}
+		if guest.ID != 0 && guest.Node != "" && (guest.Type == VM || guest.Type == Container) {
+			guests = append(guests, guest)
+		}
+		return true
+	})
+	slices.SortFunc(guests, func(a, b Guest) int { return a.ID - b.ID })
+	return guests, nil
+}
+
+func (s *Session) findByID(ctx context.Context, query GuestQuery) (Guest, error) {
+	id, err := strconv.Atoi(query.Ref)
+	if err != nil || id < 100 || id > 999999999 {
+		return Guest{}, Refusef("vmid is not a guest id: ids run from 100 to 999999999")
+	}
+	if query.Node != "" && query.Type != AnyGuest {
+		return Guest{ID: id, Type: query.Type, Node: query.Node}, nil
+	}
+	guests, err := s.Guests(ctx)
+	if err != nil {
+		return Guest{}, err
+	}
+	at := slices.IndexFunc(guests, func(guest Guest) bool { return guest.ID == id })
+	if at < 0 {
+		return Guest{}, s.noSuchGuest(ctx, guests, fmt.Sprintf("there is no %s with id %d", query.Type.Noun(), id))
+	}
+	return guests[at], query.mismatch(guests[at])
+}
+
+// mismatch says how a guest differs from the type and node that the caller gave.
+func (q GuestQuery) mismatch(guest Guest) error {
+	switch {
+	case q.Type != AnyGuest && guest.Type != q.Type:
+		return Refusef("%s is not a %s; use the tool for %ss", guest, q.Type.Noun(), guest.Type.Noun())
+	case q.Node != "" && !sameNode(q.Node, guest.Node):
+		return Refusef("%s is not on %s; leave node out or correct it", guest, q.Node)
+	}
+	return nil
+}
+
+func sameNode(given, real string) bool {
+	host, _, _ := strings.Cut(given, ".")
+	return strings.EqualFold(host, real)
+}
+
+func (s *Session) findByName(ctx context.Context, query GuestQuery) (Guest, error) {
+	if len(query.Ref) > 255 || !onlyOf(query.Ref, "-_.") {
+		return Guest{}, Refusef("vmid is neither an id nor a guest's name, which holds only letters, digits, dots and hyphens")
+	}
+	guests, err := s.Guests(ctx)
+	if err != nil {
+		return Guest{}, err
+	}
+	writing := !s.terms.ReadOnly
+	if writing || len(named(guests, query.Ref)) == 0 {
+		s.nameNewGuests(ctx, guests)
+	}
+	nameless := len(named(guests, ""))
+	namesakes := named(guests, query.Ref)
+	candidates := slices.DeleteFunc(slices.Clone(namesakes), func(guest Guest) bool { return query.mismatch(guest) != nil })
+	switch {
+	case len(candidates) > 1:
+		return Guest{}, Refusef("%d guests are named %s: %s; give the id", len(candidates), query.Ref, listGuests(candidates))
+	case len(candidates) == 0 && len(namesakes) > 0:
+		return Guest{}, query.mismatch(namesakes[0])
+	case len(candidates) == 0:
+		return Guest{}, s.noSuchGuest(ctx, guests, unknownName(query, guests, nameless))
+	case !writing:
+		return candidates[0], nil
+	}
+	guest := candidates[0]
+	own, err := s.ownName(ctx, guest)
+	if err != nil {
+		return Guest{}, err
+	}
+	if !strings.EqualFold(own, query.Ref) {
+		return Guest{}, Refusef("%s %d is listed as %s, but its own settings do not have that name; give the id", guest.Type.Noun(), guest.ID, query.Ref)
+	}
+	if nameless > 0 {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.doubt = fmt.Sprintf("the names of %d guests cannot be read (a node may be down), so %s may not be the only one of its name; "+
+			"if it is the one you mean, repeat the call with vmid=%d", nameless, guest, guest.ID)
+	}
+	return guest, nil
+}
+
+func (s *Session) doubtAboutGuest() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.doubt
+}
+
+// named matches without regard to case, as host names do, so that web and WEB count as ambiguous.
+func named(guests []Guest, name string) []Guest {
+	var matches []Guest
+	for _, guest := range guests {
+		if strings.EqualFold(guest.Name, name) {
+			matches = append(matches, guest)
+		}
+	}
+	return matches
+}
+
+// nameNewGuests fills in the names of guests that have no statistics yet, where their node answers.
+func (s *Session) nameNewGuests(ctx context.Context, guests []Guest) {
+	if len(named(guests, "")) == 0 {
+		return
+	}
+	nodes, err := s.Nodes(ctx)
+	if err != nil {
+		return
+	}
+	lookups := 0
+	for i, guest := range guests {
+		if guest.Name != "" || !slices.Contains(nodes, Node{Name: guest.Node, Online: true}) {
+			continue
+		}
+		name, err := s.ownName(ctx, guest)
+		if lookups++; err != nil || lookups > namelessLookups {
+			return
+		}
+		if guests[i].Name = name; name == "" {
+			guests[i].Name = "unnamed " + guest.Type.Noun()
+		}
+	}
+}
+
+func (s *Session) ownName(ctx context.Context, guest Guest) (string, error) {
+	reply, err := s.Lookup(ctx, guest.Request("GET", "/config"))
+	if guest.Type == Container {
+		return gjson.GetBytes(reply.Data, "hostname").String(), err
+	}
+	return gjson.GetBytes(reply.Data, "name").String(), err
+}
+
+func unknownName(query GuestQuery, guests []Guest, nameless int) string {
+	text := fmt.Sprintf("no %s is named %s", query.Type.Noun(), query.Ref)
+	similar := slices.DeleteFunc(slices.Clone(guests), func(guest Guest) bool {
+		return !strings.Contains(strings.ToLower(guest.Name), strings.ToLower(query.Ref))
+	})
+	if len(similar) > 0 {
+		text += " (similar: " + listGuests(similar) + ")"
+	}
+	if nameless > 0 {
+		text += fmt.Sprintf(", though the names of %d guests cannot be read (a node may be down)", nameless)
+	}
+	return text
+}
+
+func (s *Session) noSuchGuest(ctx context.Context, guests []Guest, what string) error {
+	if len(guests) == 0 {
+		if hint := s.MissingRights(ctx, []string{"VM.Audit"}); hint != "" {
+			return Refusef("%s that can be seen: %s", what, hint)
+		}
+	}
+	return Refusef("%s; list the guests that these credentials can see, and give one's id", what)
+}
+
+func listGuests(guests []Guest) string {
+	const most = 8
+	var texts []string
+	for _, guest := range guests[:min(len(guests), most)] {
+		texts = append(texts, guest.String())
+	}
+	if len(guests) > most {
+		texts = append(texts, fmt.Sprintf("%d more", len(guests)-most))
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,137 @@
+// Package gate is the one door to Proxmox. Every request of every tool is checked here against
+// the schema, the policy, the tier and the confirmation before it is sent.
+package gate
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
+)
+
+// Options are one cluster's connection and limits.
+type Options struct {
+	// Name is the cluster's name in the settings.
+	Name     string
+	Client   *pve.Client
+	Catalog  *catalog.Catalog
+	Redactor *redact.Redactor
+	// Tier is the highest that any caller gets on this cluster.
+	Tier catalog.Tier
+	// Toolsets are those that are on; some operations need one.
+	Toolsets []string
+	// Denied maps an operation to the denied tool that stands for it.
+	Denied map[string]string
+}
+
+// Gate guards one cluster. It is safe for concurrent use.
+type Gate struct {
+	options Options
+
+	mu          sync.Mutex
+	major       int
+	majorExpiry time.Time
+}
+
+// New returns a gate. It makes no request.
+func New(options Options) *Gate { return &Gate{options: options} }
+
+// Name is the cluster's name in the settings.
+func (g *Gate) Name() string { return g.options.Name }
+
+// Tier is the highest that any caller gets on this cluster.
+func (g *Gate) Tier() catalog.Tier { return g.options.Tier }
+
+// Catalog holds the operations that the gate knows.
+func (g *Gate) Catalog() *catalog.Catalog { return g.options.Catalog }
+
+// Identity says where the gate connects, and as whom.
+type Identity struct {
+	Address string
+	User    string
+	// TokenID is user@realm!name, or empty for a password login.
+	TokenID string
+}
+
+// Identity says where the gate connects, and as whom.
+func (g *Gate) Identity() Identity {
+	client := g.options.Client
+	return Identity{Address: client.Address(), User: client.User(), TokenID: client.TokenID()}
+}
+
+// APIDescription fetches the node's own description of its API, a static file that needs no login.
+func (g *Gate) APIDescription(ctx context.Context) ([]byte, error) {
+	return g.options.Client.APIDescription(ctx)
+}
+
+// Terms are what one call may do.
+type Terms struct {
+	Caller string
+	Tool   string
+	// Tier is the caller's; the cluster's caps it.
+	Tier catalog.Tier
+	// ReadOnly refuses every write, whatever the tier.
+	ReadOnly bool
+	// Operations are those that the tool declares. Generic lifts that limit.
+	Operations []string
+	Generic    bool
+	// Toolsets are the tool's own, which count as on.
+	Toolsets []string
+	// DryRun records writes instead of sending them.
+	DryRun  bool
+	Confirm Confirm
+	// Confirmed approves every step; Approved only the steps with these keys.
+	Confirmed bool
+	Approved  []string
+}
+
+// Session is one call's passage through the gate. It is safe for concurrent use.
+type Session struct {
+	gate  *Gate
+	terms Terms
+
+	mu    sync.Mutex
+	steps []Step
+	wrote bool
+	// found holds the guests that the call has looked up, to name them in a question.
+	found []Guest
+	// doubt says why a guest that was found by name may be the wrong one.
+	doubt string
+
+	nodesOnce sync.Once
+	nodes     []Node
+	nodesErr  error
+}
+
+// Open begins a call.
+func (g *Gate) Open(terms Terms) *Session {
+	terms.Tier = min(terms.Tier, g.options.Tier)
+	return &Session{gate: g, terms: terms}
+}
+
+// Gate is the cluster that the session works on.
+func (s *Session) Gate() *Gate { return s.gate }
+
+// Tier is the tier in force.
+func (s *Session) Tier() catalog.Tier { return s.terms.Tier }
+
+// DryRun says that writes are recorded, not sent. They are then answered with null.
+func (s *Session) DryRun() bool { return s.terms.DryRun }
+
+// Steps lists the writes that a dry run has recorded.
+func (s *Session) Steps() []Step {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.steps)
+}
+
+// Wrote says that a write has been sent, so that running the handler again would repeat it.
+func (s *Session) Wrote() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.wrote
+}

@@ -1,0 +1,50 @@
+package gate
+
+import "strconv"
+
+// GuestType is the path segment under which Proxmox keeps a kind of guest.
+type GuestType string
+
+// The guest types. AnyGuest stands for both.
+const (
+	VM        GuestType = "qemu"
+	Container GuestType = "lxc"
+	AnyGuest  GuestType = ""
+)
+
+// Noun is the type's name in a sentence.
+func (t GuestType) Noun() string {
+	switch t {
+	case VM:
+		return "VM"
+	case Container:
+		return "container"
+	default:
+		return "guest"
+	}
+}
+
+// Guest is a VM or a container, and where it lives.
+type Guest struct {
+	ID   int
+	Type GuestType
+	Node string
+	// Name is empty where it was not looked up, or where Proxmox has no statistics of the guest.
+	Name string
+}
+
+func (g Guest) String() string {
+	text := g.Type.Noun() + " " + strconv.Itoa(g.ID)
+	if g.Name != "" {
+		text += " (" + g.Name + ")"
+	}
+	return text + " on " + g.Node
+}
+
+// Request addresses an operation below the guest's own path, such as "/status/current".
+func (g Guest) Request(method, below string) Request {
+	return Request{
+		Operation: method + " /nodes/{node}/" + string(g.Type) + "/{vmid}" + below,
+		Params:    map[string][]string{"node": {g.Node}, "vmid": {strconv.Itoa(g.ID)}},
+	}
+}

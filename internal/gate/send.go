@@ -1,0 +1,107 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+)
+
+// Do checks a handler's request and sends it. The error is a *Refusal or an *Unconfirmed
+// where nothing was sent, and wraps a *pve.Error where Proxmox failed.
+func (s *Session) Do(ctx context.Context, op Operation) (pve.Reply, error) {
+	request, err := s.admit(ctx, op)
+	if err != nil {
+		return pve.Reply{}, err
+	}
+	if request.operation.Writes() || s.terms.Confirm == ConfirmPrivileged {
+		return s.write(ctx, request)
+	}
+	return s.send(ctx, request)
+}
+
+// Check says whether the schema, the policy and the tier would let a request pass, and sends nothing.
+func (s *Session) Check(ctx context.Context, op Operation) error {
+	_, err := s.admit(ctx, op)
+	return err
+}
+
+func (s *Session) admit(ctx context.Context, op Operation) (*checked, error) {
+	if id := op.OperationID(); !s.terms.Generic && !slices.Contains(s.terms.Operations, id) {
+		return nil, LimitPolicy.Refusef("%s does not declare %s; this is a fault of the server, please report it", s.terms.Tool, id)
+	}
+	request, err := s.check(ctx, op, s.terms.Generic)
+	if err != nil {
+		return nil, err
+	}
+	return request, s.permit(request)
+}
+
+// Lookup makes a read that the server needs for itself, such as finding a guest or following
+// a task. It ignores the tool lists, and refuses whatever is not a plain read.
+func (s *Session) Lookup(ctx context.Context, op Operation) (pve.Reply, error) {
+	request, err := s.check(ctx, op, false)
+	if err != nil {
+		return pve.Reply{}, err
+	}
+	if request.operation.Writes() || request.verdict.Tier != catalog.TierRead || request.verdict.Refusal != "" || len(request.verdict.Needs) > 0 {
+		return pve.Reply{}, LimitPolicy.Refusef("%s is not a plain read", request.operation.ID)
+	}
+	return s.send(ctx, request)
+}
+
+func (s *Session) write(ctx context.Context, request *checked) (pve.Reply, error) {
+	if doubt := s.doubtAboutGuest(); doubt != "" && request.verdict.Destructive {
+		return pve.Reply{}, Refusef("%s", doubt)
+	}
+	step := s.describe(request)
+	if s.terms.DryRun {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.steps = append(s.steps, step)
+		return pve.Reply{Data: jsontext.Value("null")}, nil
+	}
+	if step.Loses != "" && !s.terms.Confirmed && !slices.Contains(s.terms.Approved, step.Key()) {
+		return pve.Reply{}, &Unconfirmed{Steps: []Step{step}}
+	}
+	s.mu.Lock()
+	s.wrote = true
+	s.mu.Unlock()
+	return s.send(ctx, request)
+}
+
+func (s *Session) describe(request *checked) Step {
+	step := Step{
+		Method:  request.wire.Method,
+		Path:    request.wire.Path,
+		Params:  s.gate.options.Redactor.Params(request.operation.ID, request.wire.Params),
+		Summary: request.operation.Policy.Summary,
+	}
+	verdict := request.verdict
+	switch {
+	case s.terms.Confirm == ConfirmExempt:
+	case verdict.Destructive && verdict.Loses != "":
+		step.Loses = verdict.Loses
+	case verdict.Destructive:
+		step.Loses = "it may not be possible to undo this"
+	case s.terms.Confirm == ConfirmPrivileged && verdict.Tier == catalog.TierAll:
+		step.Loses = "it is a request of the highest risk level"
+	}
+	if step.Loses != "" && verdict.Why != "" {
+		step.Loses = fmt.Sprintf("%s (%s)", step.Loses, verdict.Why)
+	}
+	return step
+}
+
+func (s *Session) send(ctx context.Context, request *checked) (pve.Reply, error) {
+	reply, err := s.gate.options.Client.Do(ctx, request.wire)
+	if err != nil {
+		return pve.Reply{}, s.explain(ctx, request, err)
+	}
+	reply.Data = s.gate.options.Redactor.Reply(request.operation.ID, reply.Data)
+	return reply, nil
+}

@@ -1,0 +1,41 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// MissingRights says why an empty list may not be the truth: Proxmox leaves out the rows for which
+// the caller lacks a privilege, and does not say so. It returns "" if the privileges are held everywhere.
+func (s *Session) MissingRights(ctx context.Context, privileges []string) string {
+	reply, err := s.Lookup(ctx, Request{Operation: "GET /access/permissions"})
+	if err != nil {
+		return "Proxmox hides what these credentials may not see, and their rights could not be read"
+	}
+	identity := s.gate.Identity()
+	who, grantee := "the user "+identity.User, "--users "+identity.User
+	if identity.TokenID != "" {
+		who, grantee = "the token "+identity.TokenID, fmt.Sprintf("--tokens '%s'", identity.TokenID)
+	}
+	paths := gjson.ParseBytes(reply.Data).Map()
+	if len(paths) == 0 {
+		hint := fmt.Sprintf("%s has no privileges, so it can see nothing; grant it some with: pveum acl modify / %s --roles PVEAuditor", who, grantee)
+		if identity.TokenID != "" {
+			hint += " (a token gets only what its user has too)"
+		}
+		return hint
+	}
+	var missing []string
+	for _, privilege := range privileges {
+		if !paths["/"].Get(gjson.Escape(privilege)).Bool() {
+			missing = append(missing, privilege)
+		}
+	}
+	if len(missing) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("there may be more: Proxmox hides rows where %s lacks %s, which it does not hold everywhere", who, strings.Join(missing, " and "))
+}
