@@ -1,0 +1,144 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+)
+
+// admitted is a call whose tool, tier and arguments have passed.
+type admitted struct {
+	Invocation
+	caller  Caller
+	args    arguments
+	cluster *gate.Gate
+	until   time.Time
+}
+
+// Invoke takes a call through every step. It does not panic, and its outcome is redacted.
+func (r *Runtime) Invoke(ctx context.Context, invocation Invocation) (outcome Outcome) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			outcome = r.failure(r.panicked(invocation.Tool.Name, cause))
+		}
+	}()
+	ctx, cancel := r.deadline(ctx)
+	defer cancel()
+	call, err := r.admit(CallerFrom(ctx), invocation)
+	if err != nil {
+		return r.failure(err)
+	}
+	outcome, err = r.confirmAndRun(ctx, call)
+	if err != nil {
+		return r.failure(err)
+	}
+	return outcome
+}
+
+func (r *Runtime) panicked(tool string, cause any) error {
+	r.options.Logger.Error("a tool panicked", "tool", tool, "cause", r.options.Redactor.Text(fmt.Sprint(cause)), "stack", string(debug.Stack()))
+	return fmt.Errorf("%s stopped on a fault in the server, and a write may have been sent; check before you repeat the call, and report the server's log", tool)
+}
+
+func (r *Runtime) admit(caller Caller, invocation Invocation) (*admitted, error) {
+	definition := invocation.Tool
+	if err := r.offered(definition, caller, r.Tier(caller.Tier)); err != nil {
+		return nil, err
+	}
+	args, err := r.schemaOf(definition).parse(definition.Name, invocation.Arguments)
+	if err != nil {
+		return nil, err
+	}
+	cluster := r.options.Gates[0]
+	if len(r.clusters) > 1 && args[ArgCluster] != nil {
+		cluster = r.options.Gates[slices.Index(r.clusters, argument[string](args, ArgCluster))]
+	}
+	if err := r.offered(definition, caller, min(caller.Tier, cluster.Tier())); err != nil {
+		return nil, err
+	}
+	if !definition.Hints.ReadOnly {
+		r.options.Logger.Info("ALLOW", "tool", definition.Name, "tier", definition.Tier.String(), "caller", caller.Name)
+	}
+	return &admitted{Invocation: invocation, caller: caller, args: args, cluster: cluster, until: time.Now().Add(r.options.WaitLimit)}, nil
+}
+
+func (r *Runtime) offered(definition *Definition, caller Caller, tier catalog.Tier) error {
+	registry := r.options.Registry
+	if registry.Offers(definition, tier) {
+		return nil
+	}
+	r.options.Logger.Warn("DENY", "tool", definition.Name, "tier", definition.Tier.String(), "caller", caller.Name)
+	return gate.LimitTier.Refusef("%s %s; only the server's owner can change that", definition.Name, registry.whyOff(definition, tier))
+}
+
+func (r *Runtime) terms(in *admitted) gate.Terms {
+	definition := in.Tool
+	terms := gate.Terms{
+		Caller:     in.caller.Name,
+		Tool:       definition.Name,
+		Tier:       in.caller.Tier,
+		ReadOnly:   definition.Hints.ReadOnly,
+		Operations: definition.Operations,
+		Generic:    definition.Generic,
+		Toolsets:   definition.Toolsets,
+		DryRun:     argument[bool](in.args, ArgDryRun),
+		Confirm:    definition.Confirm,
+	}
+	if definition.Tier == catalog.TierRead {
+		terms.Tier = catalog.TierRead
+	}
+	if r.options.Confirm == ConfirmHuman && terms.Confirm == gate.ConfirmExempt {
+		terms.Confirm = gate.ConfirmDestructive
+	}
+	return terms
+}
+
+// run finds the target and calls the handler. The call is returned even with an error.
+func (r *Runtime) run(ctx context.Context, in *admitted, terms gate.Terms) (*Call, Result, error) {
+	call := newCall(r, in, terms)
+	if err := call.findTarget(ctx); err != nil {
+		return call, Result{}, err
+	}
+	result, err := in.Tool.Handler(ctx, call, encode(in.args))
+	return call, result, err
+}
+
+func (c *Call) findTarget(ctx context.Context) (err error) {
+	c.Node = argument[string](c.args, ArgNode)
+	query := gate.GuestQuery{Ref: argument[string](c.args, ArgVMID), Node: c.Node}
+	switch c.Tool.Target {
+	case TargetNone:
+		return nil
+	case TargetTask:
+		// A task's record is only on the node that ran it, whatever the caller believes.
+		upid, err := pve.ParseUPID(argument[string](c.args, ArgUPID))
+		if err != nil {
+			return gate.Refusef("upid is not a task id; give it whole, from UPID: to the closing colon")
+		}
+		c.Node = upid.Node
+		return nil
+	case TargetVM:
+		query.Type = gate.VM
+	case TargetContainer:
+		query.Type = gate.Container
+	case TargetGuest:
+	}
+	c.Guest, err = c.FindGuest(ctx, query)
+	c.Node = c.Guest.Node
+	return err
+}
+
+func (r *Runtime) failure(err error) Outcome {
+	outcome := Outcome{Text: r.sentence(err.Error(), maxFailure), Failed: true}
+	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
+		outcome.Refused = refusal.Limit
+	}
+	return outcome
+}
