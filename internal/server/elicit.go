@@ -1,0 +1,38 @@
+package server
+
+import (
+	"encoding/json"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+// confirmKey names both the question and the one field of its form.
+const confirmKey = "confirm"
+
+const confirmForm = `{"type":"object","properties":{"confirm":{"type":"boolean","title":"Yes, go ahead"}},"required":["confirm"]}`
+
+// canAsk says whether the client shows forms. The SDK would send the question either way.
+func canAsk(request *mcp.CallToolRequest) bool {
+	capabilities := request.ClientCapabilities()
+	if capabilities == nil || capabilities.Elicitation == nil {
+		return false
+	}
+	return capabilities.Elicitation.Form != nil || capabilities.Elicitation.URL == nil
+}
+
+func askFor(question *tool.Question) *mcp.CallToolResult {
+	form := &mcp.ElicitParams{Mode: "form", Message: question.Message, RequestedSchema: json.RawMessage(confirmForm)}
+	return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{confirmKey: form}, RequestState: question.State}
+}
+
+// answerIn returns the answer that a call carries, or nil. The SDK passes on answers that
+// nobody asked for, so only the runtime's check of the state makes one count.
+func answerIn(params *mcp.CallToolParamsRaw) *tool.Answer {
+	reply, ok := params.InputResponses[confirmKey].(*mcp.ElicitResult)
+	if !ok || reply == nil {
+		return nil
+	}
+	return &tool.Answer{Accepted: reply.Action == "accept" && reply.Content[confirmKey] == true, State: params.RequestState}
+}
