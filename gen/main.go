@@ -43,7 +43,8 @@ func newRootCommand() *cobra.Command {
 		},
 	}
 	root.PersistentFlags().StringVar(&p.root, "root", "", "the project's `folder` (default: the nearest one upwards with a go.mod)")
-	root.AddCommand(newImportCommand(p))
+	generateByDefault(root, p)
+	root.AddCommand(newImportCommand(p), newAcceptCommand(p))
 	return root
 }
 

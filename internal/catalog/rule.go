@@ -38,6 +38,13 @@ func (r Rule) tests() []test {
 	return tests
 }
 
+// Mentions says whether the rule looks at a parameter, and whether giving it is enough to match.
+func (r Rule) Mentions(param string) (looks, suffices bool) {
+	tests := r.tests()
+	looks = slices.ContainsFunc(tests, func(t test) bool { return t.name.Matches(param) })
+	return looks, looks && len(tests) == 1 && tests[0] == test{name: tests[0].name}
+}
+
 // fact is the smallest thing that a request says: a value, an item of a list, or one key of a property string.
 type fact struct {
 	name string

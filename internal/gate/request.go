@@ -15,7 +15,7 @@ import (
 //	int, float64, bool  always
 //	a pointer to those  unless nil
 //	[]string            as a repeated key
-//	map[int]string      as a numbered family, tagged "net[n]"
+//	map[int]string      as a numbered family, tagged "net[n]", without its empty values
 //	url.Values          as further parameters, tagged "*"
 type Operation interface {
 	OperationID() string
@@ -58,7 +58,9 @@ func encodeFields(op reflect.Value, params url.Values) (further url.Values) {
 			further = field.Convert(reflect.TypeFor[url.Values]()).Interface().(url.Values)
 		case field.Kind() == reflect.Map:
 			for entry := field.MapRange(); entry.Next(); {
-				params.Set(strings.TrimSuffix(name, "[n]")+wireForm(entry.Key()), wireForm(entry.Value()))
+				if !entry.Value().IsZero() {
+					params.Set(strings.TrimSuffix(name, "[n]")+wireForm(entry.Key()), wireForm(entry.Value()))
+				}
 			}
 		case field.Kind() == reflect.Slice:
 			for j := range field.Len() {
@@ -73,6 +75,15 @@ func encodeFields(op reflect.Value, params url.Values) (further url.Values) {
 		}
 	}
 	return further
+}
+
+// Text is the wire form of a number or a boolean, for a field that is a string. It is empty for nil.
+func Text[T int | float64 | bool | *int | *float64 | *bool](value T) string {
+	scalar := reflect.Indirect(reflect.ValueOf(value))
+	if !scalar.IsValid() {
+		return ""
+	}
+	return wireForm(scalar)
 }
 
 func wireForm(value reflect.Value) string {

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
+)
+
+func newAcceptCommand(p *project) *cobra.Command {
+	return &cobra.Command{
+		Use:     "accept OPERATION...",
+		Short:   "Record an operation's new parameters as reviewed, in " + overrides.LockFile + ", and generate",
+		Example: `  go run ./gen accept "POST /nodes/{node}/qemu/{vmid}/migrate"`,
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			// A tool that already names a new parameter is a problem until it is accepted.
+			before, err := p.resolve()
+			if before == nil {
+				return err
+			}
+			var ids []string
+			for _, arg := range args {
+				ids = slices.Concat(ids, model.Expand(arg))
+			}
+			report, err := describeAcceptance(before, ids)
+			if err != nil {
+				return err
+			}
+			after, err := p.resolve(ids...)
+			if err != nil {
+				return err
+			}
+			if err := p.generate(after); err != nil {
+				return err
+			}
+			_, err = fmt.Fprint(command.OutOrStdout(), report)
+			return err
+		},
+	}
+}
+
+func describeAcceptance(m *model.Model, ids []string) (string, error) {
+	var report strings.Builder
+	for _, id := range ids {
+		switch op := m.Operation(id); {
+		case op == nil:
+			return "", errors.New(m.Unknown(id))
+		case op.Policy == nil:
+			return "", fmt.Errorf("%s has no policy; write one, starting from go run ./gen scaffold %q", id, id)
+		case len(op.UnreviewedParams) == 0:
+			report.WriteString(id + ": no new parameters\n")
+		default:
+			report.WriteString(id + ": accepted " + strings.Join(op.UnreviewedParams, ", ") + "\n")
+		}
+	}
+	return report.String(), nil
+}

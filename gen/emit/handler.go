@@ -1,0 +1,93 @@
+package emit
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
+)
+
+func handlerSignature(t *model.Tool) *jen.Statement {
+	return jen.Params(
+		jen.Id("ctx").Qual("context", "Context"),
+		jen.Id("call").Op("*").Qual(toolPkg, "Call"),
+		jen.Id("args").Id(t.GoName+"Args"),
+	).Params(jen.Qual(toolPkg, "Result"), jen.Error())
+}
+
+// handler is one call into the runtime, with the request built from the tool's bindings.
+func handler(t *model.Tool) *jen.Statement {
+	method := "Read"
+	if t.Result.Kind == model.KindSettings {
+		method = "Change"
+	} else if t.Request.Writes() {
+		method = "Write"
+	}
+	var values []jen.Code
+	if _, _, twins := t.Request.Twins(); twins {
+		values = append(values, keyed("Type", jen.Id("call").Dot("Guest").Dot("Type")))
+	}
+	for _, f := range t.Request.Fields {
+		numbered := jen.Dict{}
+		for _, binding := range t.Bindings {
+			switch {
+			case binding.Field != f:
+			case f.Family():
+				numbered[jen.Lit(binding.Number)] = boundValue(binding)
+			default:
+				values = append(values, keyed(f.GoName, boundValue(binding)))
+			}
+		}
+		if len(numbered) > 0 {
+			values = append(values, keyed(f.GoName, fieldType(f).Values(numbered)))
+		}
+	}
+	for _, arg := range t.Arguments {
+		if arg.FreeForm {
+			values = append(values, keyed("More", jen.Qual("net/url", "Values").Call(jen.Id("args").Dot(arg.GoName))))
+		}
+	}
+	return jen.Func().Id("handle" + t.GoName).Add(handlerSignature(t)).Block(
+		jen.Return(jen.Id("call").Dot(method).Call(jen.Id("ctx"), jen.Qual(opsPkg, t.Request.Name).Add(lines(values...)))))
+}
+
+// boundValue converts a binding's source to its field's type, which may be wider: where
+// versions or twins disagree on a parameter's type, the field is a string or a float64.
+func boundValue(binding model.Binding) *jen.Statement {
+	want := binding.Field.Type
+	if binding.Field.Family() {
+		want = model.String
+	}
+	value, have, isPointer := source(binding, want)
+	switch {
+	case have == model.Array && want == model.String:
+		return jen.Qual("strings", "Join").Call(value, jen.Lit(","))
+	case have == model.String && want == model.Array:
+		return jen.Index().String().Values(value)
+	case have != model.String && want == model.String:
+		return jen.Qual(gatePkg, "Text").Call(value)
+	case !isPointer && fieldIsPointer(binding.Field):
+		return jen.New(value)
+	}
+	return value
+}
+
+func source(binding model.Binding, want model.Type) (value *jen.Statement, kind model.Type, isPointer bool) {
+	if arg := binding.Argument; arg != nil {
+		return jen.Id("args").Dot(arg.GoName), arg.Type, argumentIsPointer(arg)
+	}
+	switch binding.Found {
+	case model.FoundGuestNode:
+		return jen.Id("call").Dot("Guest").Dot("Node"), model.String, false
+	case model.FoundGuestID:
+		return jen.Id("call").Dot("Guest").Dot("ID"), model.Integer, false
+	case model.FoundTaskNode:
+		return jen.Id("call").Dot("Node"), model.String, false
+	}
+	if list, ok := binding.Fixed.([]string); ok {
+		return stringList(list), model.Array, false
+	}
+	if want == model.String {
+		return jen.Lit(model.Wire(binding.Fixed)), want, false
+	}
+	return jen.Lit(binding.Fixed), want, false
+}

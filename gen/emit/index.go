@@ -1,0 +1,85 @@
+package emit
+
+import (
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
+)
+
+// index writes what lists the tools, and the file that runs the generator.
+func (o *output) index(m *model.Model) {
+	entry := newGoFile(module + Dir)
+	entry.PackageComment("Package generated holds the tools and the catalog of Proxmox VE " + strings.Join(m.Releases, " and ") + ".")
+	entry.Comment("//go:generate go run ../gen")
+	o.addGo(Dir+"/generate.go", entry)
+
+	var methods, definitions, toolsets []jen.Code
+	for _, t := range m.Tools {
+		definition := jen.Id("define" + t.GoName)
+		if t.Workflow() {
+			methods = append(methods, jen.Id(t.GoName).Add(handlerSignature(t)))
+			definitions = append(definitions, definition.Call(jen.Id("w")))
+		} else {
+			definitions = append(definitions, definition.Call())
+		}
+	}
+	for _, toolset := range m.Toolsets {
+		toolsets = append(toolsets, literalOf(
+			field{"Name", toolset.Name}, field{"Description", toolset.Description}, field{"Default", toolset.Default}).inline())
+	}
+	file := newGoFile(module + Dir)
+	file.Comment("Workflows are the hand-written handlers that overrides name with func.")
+	file.Type().Id("Workflows").Interface(methods...).Line()
+	file.Comment("Toolsets lists every toolset.")
+	file.Var().Id("Toolsets").Op("=").Index().Qual(toolPkg, "Toolset").Add(lines(toolsets...)).Line()
+	file.Comment("Tools returns every tool, in the order of Toolsets.")
+	file.Func().Id("Tools").Params(jen.Id("w").Id("Workflows")).Index().Qual(toolPkg, "Definition").Block(
+		jen.Return(jen.Index().Qual(toolPkg, "Definition").Add(lines(definitions...))))
+	o.addGo(Dir+"/tools.go", file)
+}
+
+// field is a key of a struct literal with its value: code, a string, a bool or a list of strings.
+type field struct {
+	key   string
+	value any
+}
+
+// literal is the body of a struct literal.
+type literal []jen.Code
+
+// literalOf keeps the fields whose values are not zero, in their order.
+func literalOf(fields ...field) literal {
+	var body literal
+	for _, f := range fields {
+		switch value := f.value.(type) {
+		case *jen.Statement:
+			if value != nil {
+				body = append(body, keyed(f.key, value))
+			}
+		case []string:
+			if len(value) > 0 {
+				body = append(body, keyed(f.key, stringList(value)))
+			}
+		default:
+			if value != "" && value != false {
+				body = append(body, keyed(f.key, jen.Lit(value)))
+			}
+		}
+	}
+	return body
+}
+
+func (l literal) inline() *jen.Statement { return jen.Values(l...) }
+
+// of returns the literal with its type, or nil if it is empty.
+func (l literal) of(pkg, name string) *jen.Statement {
+	switch {
+	case len(l) == 0:
+		return nil
+	case len(l) <= 2:
+		return jen.Qual(pkg, name).Add(l.inline())
+	}
+	return jen.Qual(pkg, name).Add(lines(l...))
+}

@@ -1,0 +1,59 @@
+package emit
+
+import (
+	jsonv1 "encoding/json"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/invopop/jsonschema"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
+)
+
+// InputSchema returns the JSON Schema of a tool's arguments, compact, in the small
+// dialect that every client takes. Unknown arguments are refused in code, not here.
+func InputSchema(t *model.Tool) ([]byte, error) {
+	root := &jsonschema.Schema{Type: "object", Properties: jsonschema.NewProperties()}
+	for _, arg := range t.Arguments {
+		property := valueSchema(arg.Domain)
+		property.Description, property.Default = arg.Description, arg.Default
+		root.Properties.Set(arg.Name, property)
+		if arg.Required {
+			root.Required = append(root.Required, arg.Name)
+		}
+	}
+	text, err := root.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	// Formatting undoes the HTML escapes, each of which would cost a model tokens.
+	value := jsontext.Value(text)
+	err = value.Format()
+	return value, err
+}
+
+func valueSchema(domain model.Domain) *jsonschema.Schema {
+	if domain.Type == model.Array {
+		domain.Type = model.String
+		return &jsonschema.Schema{Type: string(model.Array), Items: valueSchema(domain)}
+	}
+	schema := &jsonschema.Schema{
+		Type:    string(domain.Type),
+		Minimum: number(domain.Minimum),
+		Maximum: number(domain.Maximum),
+		Pattern: domain.Pattern,
+	}
+	for _, value := range domain.Enum {
+		schema.Enum = append(schema.Enum, value)
+	}
+	if domain.MaxLength != nil {
+		schema.MaxLength = new(uint64(*domain.MaxLength))
+	}
+	return schema
+}
+
+func number(bound *float64) jsonv1.Number {
+	if bound == nil {
+		return ""
+	}
+	return jsonv1.Number(model.Wire(*bound))
+}

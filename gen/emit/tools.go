@@ -1,0 +1,165 @@
+package emit
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+	"github.com/go-json-experiment/json"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+)
+
+// tools writes one file for each toolset: a tool's arguments, definition and handler stand together.
+func (o *output) tools(m *model.Model) {
+	files := map[string]*jen.File{}
+	for _, t := range m.Tools {
+		path := Dir + "/" + t.Toolsets[0] + "_tools.go"
+		if files[path] == nil {
+			files[path] = newGoFile(module + Dir)
+		}
+		file := files[path]
+		file.Commentf("%sArgs are the arguments of %s.", t.GoName, t.Name)
+		file.Type().Id(t.GoName + "Args").Struct(argumentFields(t)...).Line()
+		file.Add(o.definition(t)).Line()
+		if !t.Workflow() {
+			file.Add(handler(t)).Line()
+		}
+	}
+	for path, file := range files {
+		o.addGo(path, file)
+	}
+}
+
+func argumentIsPointer(arg *model.Argument) bool {
+	return nilable(arg.Type, !arg.Required && arg.Default == nil)
+}
+
+func argumentFields(t *model.Tool) []jen.Code {
+	var fields []jen.Code
+	for _, arg := range t.Arguments {
+		if arg.GoName == "" {
+			continue
+		}
+		kind := goType(arg.Type, argumentIsPointer(arg))
+		if arg.FreeForm {
+			kind = jen.Qual(toolPkg, "Params")
+		}
+		fields = append(fields, jen.Id(arg.GoName).Add(kind).Tag(map[string]string{"json": arg.Name}))
+	}
+	return fields
+}
+
+func (o *output) definition(t *model.Tool) *jen.Statement {
+	params, handle := jen.Null(), jen.Id("handle"+t.GoName)
+	if t.Workflow() {
+		// A closure, since a method value would need w before any call, even to list the tools.
+		params = jen.Id("w").Id("Workflows")
+		handle = jen.Func().Add(handlerSignature(t)).Block(
+			jen.Return(jen.Id("w").Dot(t.GoName).Call(jen.Id("ctx"), jen.Id("call"), jen.Id("args"))))
+	}
+	var example *jen.Statement
+	if t.Example != nil {
+		example = rawString(string(o.must(json.Marshal(t.Example, json.Deterministic(true)))))
+	}
+	body := literalOf(
+		field{"Name", t.Name},
+		field{"Title", t.Title},
+		field{"Description", t.Description},
+		field{"Aliases", t.Aliases},
+		field{"Toolsets", t.Toolsets},
+		field{"Tier", jen.Qual(catalogPkg, map[catalog.Tier]string{
+			catalog.TierRead: "TierRead", catalog.TierLifecycle: "TierLifecycle", catalog.TierAll: "TierAll"}[t.Tier])},
+		field{"Hints", literalOf(
+			field{"ReadOnly", t.Hints.ReadOnly}, field{"Destructive", t.Hints.Destructive}, field{"Idempotent", t.Hints.Idempotent},
+		).of(toolPkg, "Hints")},
+		field{"Confirm", constant(gatePkg, t.Confirm, map[string]string{
+			model.ConfirmExempt: "ConfirmExempt", model.ConfirmPrivileged: "ConfirmPrivileged"})},
+		field{"Operations", longList(t.Operations)},
+		field{"Generic", t.Generic},
+		field{"StandsFor", longList(t.StandsFor)},
+		field{"Workflow", t.Workflow()},
+		field{"Target", constant(toolPkg, t.Target, map[model.Target]string{
+			model.TargetVM: "TargetVM", model.TargetContainer: "TargetContainer", model.TargetGuest: "TargetGuest", model.TargetTask: "TargetTask"})},
+		field{"Schema", o.schemaLiteral(t)},
+		field{"Sends", sends(t)},
+		field{"Shape", shapeLiteral(t.Result)},
+		field{"FilteredBy", t.Result.FilteredBy},
+		field{"View", t.View},
+		field{"Example", example},
+		field{"Handler", jen.Qual(toolPkg, "Handle").Call(handle)},
+	)
+	return jen.Func().Id("define"+t.GoName).Params(params).Qual(toolPkg, "Definition").Block(jen.Return(body.of(toolPkg, "Definition")))
+}
+
+// constant returns the constant for a value, or nil for one that stands for the zero value.
+func constant[T comparable](pkg string, value T, names map[T]string) *jen.Statement {
+	if names[value] == "" {
+		return nil
+	}
+	return jen.Qual(pkg, names[value])
+}
+
+func longList(values []string) *jen.Statement {
+	switch len(values) {
+	case 0:
+		return nil
+	case 1:
+		return stringList(values)
+	}
+	return jen.Index().String().Add(lines(literals(values)...))
+}
+
+func rawString(text string) *jen.Statement {
+	if !strconv.CanBackquote(text) {
+		return jen.Lit(text)
+	}
+	return jen.Id("`" + text + "`")
+}
+
+// schemaLiteral breaks the compact schema before each argument, so that a diff shows which one changed.
+func (o *output) schemaLiteral(t *model.Tool) *jen.Statement {
+	rest := string(o.must(InputSchema(t)))
+	code := jen.Null()
+	for _, arg := range t.Arguments {
+		if at := strings.Index(rest, `"`+arg.Name+`":{"`); at > 0 {
+			code.Add(rawString(rest[:at])).Op("+").Line()
+			rest = rest[at:]
+		}
+	}
+	return code.Add(rawString(rest))
+}
+
+func sends(t *model.Tool) *jen.Statement {
+	if t.Result.Kind != model.KindSettings {
+		return nil
+	}
+	pairs := jen.Dict{}
+	for _, binding := range t.Bindings {
+		if binding.Argument != nil {
+			pairs[jen.Lit(binding.Param)] = jen.Lit(binding.Argument.Name)
+		}
+	}
+	return jen.Map(jen.String()).String().Values(pairs)
+}
+
+func shapeLiteral(result model.Result) *jen.Statement {
+	var derived *jen.Statement
+	if len(result.Derived) > 0 {
+		var percents []jen.Code
+		for _, percent := range result.Derived {
+			percents = append(percents, literalOf(field{"Name", percent.Name}, field{"Part", percent.Part}, field{"Whole", percent.Whole}).inline())
+		}
+		derived = jen.Index().Qual(shapePkg, "Percent").Add(lines(percents...))
+	}
+	return literalOf(
+		field{"Kind", constant(shapePkg, result.Kind, map[model.Kind]string{
+			model.KindList: "List", model.KindInventory: "Inventory", model.KindSeries: "Series", model.KindAny: "Any"})},
+		field{"Fields", result.Fields},
+		field{"Derived", derived},
+		field{"Sort", result.Sort},
+		field{"Within", result.Within},
+		field{"Wrap", result.Wrap},
+	).of(shapePkg, "Spec")
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/emit"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
+)
+
+func generateByDefault(root *cobra.Command, p *project) {
+	var check bool
+	root.Flags().BoolVar(&check, "check", false, "write nothing, and fail if a generated file is stale, missing or stray")
+	root.Args = cobra.NoArgs
+	root.RunE = func(*cobra.Command, []string) error {
+		m, err := p.resolve()
+		if err != nil {
+			return err
+		}
+		if check {
+			return p.check(m)
+		}
+		return p.generate(m)
+	}
+}
+
+// resolve returns the checkout's model, as if the operations to accept had just been reviewed.
+// If the overrides have problems, it returns them all, with as much of the model as there is.
+func (p *project) resolve(accept ...string) (*model.Model, error) {
+	specs, err := apispec.LoadDir(p.path("apispec"))
+	if err != nil {
+		return nil, err
+	}
+	source, problems := overrides.Load(os.DirFS(p.root))
+	var m *model.Model
+	if source != nil {
+		for _, id := range accept {
+			delete(source.Lock.Operations, id)
+		}
+		var more overrides.Problems
+		m, more = model.Resolve(specs, source)
+		problems = append(problems, more...)
+	}
+	if len(problems) > 0 {
+		return m, fmt.Errorf("the overrides have problems, so nothing was written:\n%w", problems)
+	}
+	return m, nil
+}
+
+// render returns every generated file.
+func render(m *model.Model) (emit.Files, error) {
+	return emit.Render(m)
+}
+
+// drift is a file that is not as the generator would leave it.
+type drift struct {
+	path string
+	// state is stale, missing or stray.
+	state string
+	// content is nil for a stray file.
+	content []byte
+}
+
+func (p *project) compare(m *model.Model) ([]drift, error) {
+	files, err := render(m)
+	if err != nil {
+		return nil, err
+	}
+	var drifts []drift
+	checkout := os.DirFS(p.root)
+	err = fs.WalkDir(checkout, emit.Dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && files[path] == nil {
+			drifts = append(drifts, drift{path, "stray", nil})
+		}
+		return err
+	})
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		if present, err := fs.ReadFile(checkout, path); err != nil {
+			drifts = append(drifts, drift{path, "missing", files[path]})
+		} else if !bytes.Equal(present, files[path]) {
+			drifts = append(drifts, drift{path, "stale", files[path]})
+		}
+	}
+	return drifts, nil
+}
+
+// generate touches only the files that differ.
+func (p *project) generate(m *model.Model) error {
+	drifts, err := p.compare(m)
+	for _, d := range drifts {
+		if d.content == nil {
+			err = errors.Join(err, os.Remove(p.path(d.path)))
+		} else {
+			err = errors.Join(err, replaceFile(p.path(d.path), d.content))
+		}
+	}
+	return err
+}
+
+func (p *project) check(m *model.Model) error {
+	drifts, err := p.compare(m)
+	if len(drifts) == 0 {
+		return err
+	}
+	var list strings.Builder
+	for _, d := range drifts {
+		list.WriteString("\n" + d.state + ": " + d.path)
+	}
+	return errors.New("generated files are not current; run go run ./gen and commit the result" + list.String())
+}

@@ -1,0 +1,140 @@
+// Package model resolves the vendored API and the overrides into one checked value.
+// Everything that the generator emits comes from it, so code, schemas and docs cannot disagree.
+package model
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+)
+
+// Model is the server's whole surface.
+type Model struct {
+	// Majors and Releases name the vendored versions in rising order, as 9 and "9.2".
+	Majors   []int
+	Releases []string
+	Toolsets []overrides.Toolset
+	// Tools are in the order of their toolsets, then of their entries.
+	Tools []*Tool
+	// Operations holds every operation of every vendored version, sorted by ID.
+	Operations []*catalog.Operation
+	// Requests are the typed operations that tools name, sorted by Go name.
+	Requests []*Request
+	Secrets  *catalog.Secrets
+	// Lock is what the lock file must hold.
+	Lock overrides.Lock
+}
+
+// Operation returns the operation with this ID, or nil.
+func (m *Model) Operation(id string) *catalog.Operation {
+	i, found := slices.BinarySearchFunc(m.Operations, id, func(op *catalog.Operation, id string) int { return cmp.Compare(op.ID, id) })
+	if !found {
+		return nil
+	}
+	return m.Operations[i]
+}
+
+// Resolve joins specs, in rising order, to the overrides. With problems, the model is not fit to emit.
+func Resolve(specs []*apispec.Spec, source *overrides.Overrides) (*Model, overrides.Problems) {
+	r := &resolver{
+		Model:    &Model{Toolsets: source.Settings.Toolsets, Secrets: &source.Secrets},
+		source:   source,
+		requests: map[string]*Request{},
+		claimed:  map[string]overrides.Position{},
+	}
+	for _, spec := range specs {
+		r.Majors = append(r.Majors, spec.Major())
+		r.Releases = append(r.Releases, spec.PVE)
+	}
+	r.checkSettings()
+	r.resolveOperations(specs)
+	for _, entry := range source.Tools {
+		r.resolveTool(entry)
+	}
+	order := r.toolsetNames()
+	slices.SortStableFunc(r.Tools, func(a, b *Tool) int {
+		return cmp.Compare(slices.Index(order, a.Toolsets[0]), slices.Index(order, b.Toolsets[0]))
+	})
+	for _, name := range sortedKeys(r.requests) {
+		r.Requests = append(r.Requests, r.requests[name])
+	}
+	return r.Model, r.problems
+}
+
+type resolver struct {
+	*Model
+	source   *overrides.Overrides
+	problems overrides.Problems
+	// requests are keyed by Go name.
+	requests map[string]*Request
+	claimed  map[string]overrides.Position
+}
+
+// claim takes a name that must be unique among its kind.
+func (r *resolver) claim(kind, name string, at overrides.Position) bool {
+	earlier, taken := r.claimed[kind+" "+name]
+	if taken {
+		r.problems.Add(at, "the %s %s is already used at %s; choose another", kind, name, earlier)
+	} else {
+		r.claimed[kind+" "+name] = at
+	}
+	return !taken
+}
+
+func (r *resolver) checkSettings() {
+	settings := r.source.Settings
+	for _, toolset := range settings.Toolsets {
+		at := toolset.Source.At()
+		r.claim("toolset name", toolset.Name, at)
+		if !validName(toolset.Name) || toolset.Name == "default" || toolset.Name == "everything" {
+			r.problems.Add(at, "%q cannot name a toolset; use %s, other than default and everything", toolset.Name, nameRule)
+		}
+		if toolset.Description == "" {
+			r.problems.Add(at, "the toolset %s has no description; write one", toolset.Name)
+		}
+	}
+	for _, key := range runtimeKeys {
+		if settings.Runtime[key] == "" {
+			r.problems.Add(settings.Source.At("runtime_arguments"), "runtime_arguments lacks %s; describe it", key)
+		}
+	}
+	for key := range settings.Runtime {
+		if !slices.Contains(runtimeKeys, key) {
+			r.problems.Add(settings.Source.At("runtime_arguments", key), "the runtime has no argument %s; %s", key, overrides.Suggest(key, runtimeKeys))
+		}
+	}
+}
+
+func (r *resolver) toolsetNames() []string {
+	var names []string
+	for _, toolset := range r.Toolsets {
+		names = append(names, toolset.Name)
+	}
+	return names
+}
+
+func (r *resolver) checkToolset(name string, at overrides.Position) {
+	if names := r.toolsetNames(); !slices.Contains(names, name) {
+		r.problems.Add(at, "%s declares no toolset %s; %s", overrides.SettingsFile, name, overrides.Suggest(name, names))
+	}
+}
+
+// narrowMajors returns the versions that a key pve leaves of those in force.
+func (r *resolver) narrowMajors(inForce, written []int, at overrides.Position) []int {
+	if len(written) == 0 {
+		return inForce
+	}
+	for _, major := range written {
+		if !slices.Contains(inForce, major) {
+			r.problems.Add(at, "pve %d is not among the versions here, %v; remove it", major, inForce)
+			return inForce
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(written)))
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

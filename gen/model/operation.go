@@ -1,0 +1,183 @@
+package model
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+)
+
+// resolveOperations builds the catalog: patched schemas, their policies and the lock.
+func (r *resolver) resolveOperations(specs []*apispec.Spec) {
+	schemas := map[string]map[int]*apispec.Operation{}
+	for _, spec := range specs {
+		for _, schema := range spec.Operations {
+			if schemas[schema.ID()] == nil {
+				schemas[schema.ID()] = map[int]*apispec.Operation{}
+			}
+			schemas[schema.ID()][spec.Major()] = schema
+		}
+	}
+	for _, id := range sortedKeys(schemas) {
+		r.Operations = append(r.Operations, &catalog.Operation{ID: id})
+	}
+	for _, patch := range r.source.Patches {
+		if r.find(patch.Operation, patch.Source.At("operation")) != nil {
+			r.applyPatch(patch, schemas[patch.Operation])
+		}
+	}
+	for _, op := range r.Operations {
+		op.Versions = versions(schemas[op.ID], r.Majors)
+	}
+	r.Lock = overrides.Lock{Version: overrides.FormatVersion, Operations: map[string][]string{}}
+	for id, entry := range r.source.Policies {
+		if op := r.find(id, entry.Source.At()); op != nil {
+			r.applyPolicy(op, entry)
+		}
+	}
+	for _, message := range r.Secrets.Lint(r.Operation) {
+		r.problems.Add(r.source.SecretsSource.At(), "%s", message)
+	}
+}
+
+// find returns an operation, or reports that there is none.
+func (r *resolver) find(id string, at overrides.Position) *catalog.Operation {
+	op := r.Operation(id)
+	if op == nil {
+		r.problems.Add(at, "%s", r.Unknown(id))
+	}
+	return op
+}
+
+// Unknown is the complaint about an operation that does not exist, with its remedy.
+func (m *Model) Unknown(id string) string {
+	ids := make([]string, len(m.Operations))
+	for i, op := range m.Operations {
+		ids[i] = op.ID
+	}
+	return "no vendored version has the operation \"" + id + "\"; " + overrides.Suggest(id, ids)
+}
+
+func versions(byMajor map[int]*apispec.Operation, majors []int) []catalog.Version {
+	var all []catalog.Version
+	for _, major := range slices.Backward(majors) {
+		schema := byMajor[major]
+		switch last := len(all) - 1; {
+		case schema == nil:
+		case last >= 0 && reflect.DeepEqual(all[last].Schema, schema):
+			all[last].Majors = slices.Insert(all[last].Majors, 0, major)
+		default:
+			all = append(all, catalog.Version{Majors: []int{major}, Schema: schema})
+		}
+	}
+	return all
+}
+
+func (r *resolver) applyPolicy(op *catalog.Operation, entry overrides.Policy) {
+	op.Policy = &entry.Policy
+	for _, message := range op.Lint() {
+		r.problems.Add(entry.Source.At(), "%s: %s", op.ID, strings.TrimPrefix(message, op.ID+": "))
+	}
+	if op.Policy.Needs != "" {
+		r.checkToolset(op.Policy.Needs, entry.Source.At("needs"))
+	}
+	for toolset := range op.Policy.NeedsIf {
+		r.checkToolset(toolset, entry.Source.At("needs_if", toolset))
+	}
+	for id := range op.Policy.AmountsTo {
+		r.find(id, entry.Source.At("amounts_to", id))
+	}
+	if !op.Writes() || op.Policy.Denied != "" {
+		return
+	}
+	// Writing a policy is the first review, so an operation that the lock lacks enters it whole.
+	reviewed, locked := r.source.Lock.Operations[op.ID]
+	accepted := []string{}
+	for _, name := range Parameters(op) {
+		if !locked || slices.Contains(reviewed, name) {
+			accepted = append(accepted, name)
+		} else {
+			op.UnreviewedParams = append(op.UnreviewedParams, name)
+		}
+	}
+	r.Lock.Operations[op.ID] = accepted
+}
+
+// Parameters lists, sorted, what any version of an operation takes besides its path values.
+func Parameters(op *catalog.Operation) []string {
+	names := map[string]bool{}
+	for _, version := range op.Versions {
+		for name := range version.Schema.Params {
+			names[name] = true
+		}
+	}
+	for _, name := range op.Newest().PathParams() {
+		delete(names, name)
+	}
+	return sortedKeys(names)
+}
+
+func (r *resolver) applyPatch(patch overrides.Patch, byMajor map[int]*apispec.Operation) {
+	if patch.Reason == "" {
+		r.problems.Add(patch.Source.At(), "the patch has no reason; say which fault it corrects")
+	}
+	changed := false
+	for _, major := range r.narrowMajors(r.Majors, patch.PVE, patch.Source.At("pve")) {
+		original := byMajor[major]
+		if original == nil {
+			continue
+		}
+		patched, err := merged(original, patch.Merge)
+		if err != nil || patched.ID() != original.ID() {
+			r.problems.Add(patch.Source.At("merge"), "the patch does not fit the schema's format; use the keys and types of apispec/spec.go, and leave method and path alone")
+			return
+		}
+		changed = changed || !reflect.DeepEqual(patched, original)
+		byMajor[major] = patched
+	}
+	if !changed {
+		r.problems.Add(patch.Source.At(), "the patch of %s no longer changes anything; remove it", patch.Operation)
+	}
+}
+
+func merged(original *apispec.Operation, patch map[string]any) (*apispec.Operation, error) {
+	var tree any
+	if err := recode(original, &tree); err != nil {
+		return nil, err
+	}
+	patched := new(apispec.Operation)
+	return patched, recode(mergePatch(tree, patch), patched)
+}
+
+func recode(from, into any) error {
+	text, err := json.Marshal(from)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into, json.RejectUnknownMembers(true))
+}
+
+// mergePatch follows RFC 7386: maps merge, null removes, and all else replaces.
+func mergePatch(target, patch any) any {
+	changes, ok := patch.(map[string]any)
+	if !ok {
+		return patch
+	}
+	members, ok := target.(map[string]any)
+	if !ok {
+		members = map[string]any{}
+	}
+	for key, change := range changes {
+		if change == nil {
+			delete(members, key)
+		} else {
+			members[key] = mergePatch(members[key], change)
+		}
+	}
+	return members
+}

@@ -1,0 +1,160 @@
+package model
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
+)
+
+// Kind says what a tool returns.
+type Kind string
+
+// The kinds of result. The last three belong to writes.
+const (
+	KindObject    Kind = "object"
+	KindList      Kind = "list"
+	KindInventory Kind = "inventory"
+	KindSeries    Kind = "series"
+	KindAny       Kind = "any"
+	KindTask      Kind = "task"
+	KindDone      Kind = "done"
+	KindSettings  Kind = "settings"
+)
+
+var kinds = []Kind{KindObject, KindList, KindInventory, KindSeries, KindAny, KindTask, KindDone, KindSettings}
+
+// OfWrite says that the result tells what became of a write, and holds no reply to shape.
+func (k Kind) OfWrite() bool { return k == KindTask || k == KindDone || k == KindSettings }
+
+// Result is a tool's resolved result.
+type Result struct {
+	Kind Kind
+	// Fields is the compact projection; empty keeps every field.
+	Fields     []string
+	Derived    []Percent
+	Sort       []string
+	Within     string
+	Wrap       string
+	FilteredBy []string
+}
+
+// Percent is a derived field: Part as a percentage of Whole, or of 1 where Whole is empty.
+type Percent struct {
+	Name  string
+	Part  string
+	Whole string
+}
+
+func (t *toolResolver) resolveResult() {
+	entry := t.entry.Result
+	result := &t.tool.Result
+	*result = Result{Kind: Kind(entry.Kind), Sort: entry.Sort, Within: entry.Within, Wrap: entry.Wrap, FilteredBy: entry.FilteredBy}
+	if len(entry.Fields) > 0 {
+		result.Fields = appendNew(nil, slices.Concat(entry.Fields, entry.Undocumented)...)
+	}
+	replies := t.replies()
+	if result.Kind == "" || !oneOf(t, "result/kind", result.Kind, kinds) {
+		result.Kind = t.inferKind(replies)
+	}
+	if request := t.tool.Request; request != nil && !request.Writes() && result.Kind.OfWrite() {
+		t.fail("result", "a GET has no result %s; use object, list, inventory, series or any", result.Kind)
+	}
+	if result.Kind.OfWrite() && len(t.entry.Source.Keys("result")) > 1 {
+		t.fail("result", "result %s has no reply to shape; keep the kind alone", result.Kind)
+	}
+	t.resolveFields(replies)
+}
+
+// replies returns the schemas of what the named operations return, below within.
+func (t *toolResolver) replies() []*apispec.Schema {
+	var replies []*apispec.Schema
+	for _, id := range t.tool.Operations {
+		for _, major := range t.tool.Majors {
+			schema := t.Operation(id).In(major)
+			if schema == nil || schema.Returns == nil {
+				continue
+			}
+			if within := t.entry.Result.Within; within == "" || t.tool.Workflow() {
+				replies = append(replies, schema.Returns)
+			} else if member := schema.Returns.Fields[within]; member != nil {
+				replies = append(replies, member)
+			}
+		}
+	}
+	return replies
+}
+
+func (t *toolResolver) inferKind(replies []*apispec.Schema) Kind {
+	result := t.tool.Result
+	returns := func(kind Type) bool {
+		return slices.ContainsFunc(replies, func(reply *apispec.Schema) bool { return Type(reply.Type) == kind })
+	}
+	writes := !t.tool.Workflow() && t.tool.Request.Writes()
+	rows := result.Within != "" || returns(Array)
+	switch {
+	case writes && returns(String):
+		return KindTask
+	case writes:
+		return KindDone
+	case rows && len(result.Fields) > 0:
+		return KindInventory
+	case rows && !t.tool.Workflow():
+		return KindList
+	}
+	return KindObject
+}
+
+func (t *toolResolver) resolveFields(replies []*apispec.Schema) {
+	entry := t.entry.Result
+	// documented counts the replies whose schema has each field.
+	documented := map[string]int{}
+	for _, reply := range replies {
+		if reply.Items != nil {
+			reply = reply.Items
+		}
+		for name := range reply.Fields {
+			documented[name]++
+		}
+	}
+	known := append(sortedKeys(documented), entry.Undocumented...)
+	check := func(key, name string) {
+		if !slices.Contains(known, name) {
+			t.fail(key, "no version's reply has the field %q; if Proxmox does send it, list it under undocumented, or else %s", name, overrides.Suggest(name, known))
+		}
+	}
+	for _, name := range entry.Undocumented {
+		if count := documented[name]; count > 0 && count == len(replies) && !t.tool.Workflow() {
+			t.fail("result/undocumented", "every version documents the field %s; take it out of undocumented", name)
+		}
+	}
+	for _, name := range entry.Fields {
+		check("result/fields/"+name, name)
+	}
+	for _, name := range t.entry.Source.Keys("result", "derived") {
+		operands := percentOperands(entry.Derived[name])
+		if operands == nil {
+			t.fail("result/derived/"+name, "%q is not a formula; write percent(fraction) or, in quotes, \"percent(part, whole)\"", entry.Derived[name])
+			continue
+		}
+		for _, operand := range operands {
+			check("result/derived/"+name, operand)
+		}
+		t.tool.Result.Derived = append(t.tool.Result.Derived, Percent{name, operands[0], strings.Join(operands[1:], "")})
+		known = append(known, name)
+	}
+	for _, name := range entry.Sort {
+		check("result/sort", strings.TrimPrefix(name, "-"))
+	}
+}
+
+func percentOperands(formula string) []string {
+	inner, opened := strings.CutPrefix(formula, "percent(")
+	inner, closed := strings.CutSuffix(inner, ")")
+	operands := strings.Split(strings.ReplaceAll(inner, " ", ""), ",")
+	if !opened || !closed || len(operands) > 2 {
+		return nil
+	}
+	return operands
+}

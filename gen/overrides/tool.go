@@ -1,0 +1,66 @@
+package overrides
+
+import "github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+
+// Tool is an entry of a file under overrides/tools. docs/adding-a-tool.md explains each key.
+type Tool struct {
+	Source Source `json:"-"`
+	// Toolset is the name of the tool's file.
+	Toolset string `json:"-"`
+
+	Name        string              `json:"name" jsonschema_description:"Up to 40 of a-z, 0-9 and _."`
+	Title       string              `json:"title,omitempty" jsonschema_description:"What a client displays. Derived from the name if left out."`
+	Description string              `json:"description" jsonschema_description:"What the model reads to choose the tool."`
+	Aliases     []string            `json:"aliases,omitempty" jsonschema_description:"Former names, which still work but are not listed."`
+	AlsoIn      []string            `json:"also_in,omitempty" jsonschema_description:"Further toolsets that hold the tool."`
+	Operation   string              `json:"operation,omitempty" jsonschema_description:"The one request of a generated handler. {guest} stands for qemu and lxc."`
+	Func        string              `json:"func,omitempty" jsonschema_description:"The hand-written method in internal/workflow, in place of operation."`
+	Operations  []string            `json:"operations,omitempty" jsonschema_description:"All that func may request."`
+	Escalates   []string            `json:"escalates,omitempty" jsonschema_description:"Operations above the tool's tier that only some calls need."`
+	Generic     bool                `json:"generic,omitempty" jsonschema_description:"func may request any operation."`
+	PVE         []int               `json:"pve,omitempty" jsonschema_description:"The major versions that the tool is for, if not all."`
+	Tier        catalog.Tier        `json:"tier,omitempty" jsonschema_description:"Who may call it. The operation's tier if left out."`
+	Hints       Hints               `json:"hints,omitempty" jsonschema_description:"The MCP annotations of a writing tool."`
+	Confirm     string              `json:"confirm,omitempty" jsonschema:"enum=exempt,enum=privileged" jsonschema_description:"Changes the rule that destructive requests are confirmed."`
+	StandsFor   []string            `json:"stands_for,omitempty" jsonschema_description:"The writes that nothing may send while the tool is denied."`
+	Target      string              `json:"target,omitempty" jsonschema:"enum=none,enum=vm,enum=container,enum=guest,enum=task" jsonschema_description:"What is found before the handler runs. A generated tool's path tells it."`
+	Params      map[string]Argument `json:"params,omitempty" jsonschema_description:"The arguments, by name."`
+	Fixed       map[string]any      `json:"fixed,omitempty" jsonschema_description:"Parameters that are always sent."`
+	FreeParams  bool                `json:"free_params,omitempty" jsonschema_description:"Adds the argument params, for any further parameters."`
+	Result      Result              `json:"result,omitempty" jsonschema_description:"A kind, or a map that shapes the reply."`
+	View        string              `json:"view,omitempty" jsonschema_description:"The MCP Apps view that shows the result."`
+	Example     map[string]any      `json:"example,omitempty" jsonschema_description:"Arguments that work on the demo cluster."`
+}
+
+// Hints are the annotations that an entry may set. Whether a tool only reads is never a choice.
+type Hints struct {
+	Destructive *bool `json:"destructive,omitempty"`
+	Idempotent  *bool `json:"idempotent,omitempty"`
+}
+
+// Argument is what an entry says about one argument. The rest comes from the parameter's schema.
+type Argument struct {
+	From        string   `json:"from,omitempty" jsonschema_description:"The Proxmox parameter, if its name differs."`
+	Description string   `json:"description,omitempty" jsonschema_description:"Needed unless overrides.yaml describes the name."`
+	Type        string   `json:"type,omitempty" jsonschema:"enum=string,enum=integer,enum=number,enum=boolean,enum=array" jsonschema_description:"An array holds strings."`
+	Required    *bool    `json:"required,omitempty"`
+	Default     any      `json:"default,omitempty" jsonschema_description:"Sent where the caller gives nothing."`
+	Enum        []string `json:"enum,omitempty"`
+	Minimum     *float64 `json:"minimum,omitempty"`
+	Maximum     *float64 `json:"maximum,omitempty"`
+	MaxLength   *int     `json:"max_length,omitempty"`
+	Pattern     string   `json:"pattern,omitempty"`
+	PVE         []int    `json:"pve,omitempty" jsonschema_description:"The major versions that have the parameter, if not all."`
+}
+
+// Result says how a reply is returned. It is written as its kind alone, or as a map.
+type Result struct {
+	Kind         string            `json:"kind,omitempty" jsonschema:"enum=object,enum=list,enum=inventory,enum=series,enum=any,enum=task,enum=done,enum=settings"`
+	Fields       []string          `json:"fields,omitempty" jsonschema_description:"The compact projection."`
+	Undocumented []string          `json:"undocumented,omitempty" jsonschema_description:"Fields that the reply has and its schema lacks. They join a projection."`
+	Derived      map[string]string `json:"derived,omitempty" jsonschema_description:"Further fields: percent(fraction) or percent(part, whole)."`
+	Sort         []string          `json:"sort,omitempty" jsonschema_description:"The fields that order a list; a leading - reverses one."`
+	Within       string            `json:"within,omitempty" jsonschema_description:"The member of the reply that holds the rows."`
+	Wrap         string            `json:"wrap,omitempty" jsonschema_description:"Returns the reply as an object with this one key."`
+	FilteredBy   catalog.Terms     `json:"filtered_by,omitempty" jsonschema_description:"The privileges without which Proxmox leaves rows out silently."`
+}
