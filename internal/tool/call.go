@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
@@ -32,6 +33,7 @@ type Call struct {
 	Until time.Time
 	View  shape.View
 
+	level    catalog.Tier
 	args     arguments
 	progress func(message string)
 }
@@ -44,6 +46,7 @@ func newCall(r *Runtime, in *admitted, terms gate.Terms) *Call {
 		Wait:     argument[bool](in.args, ArgWait),
 		Until:    in.until,
 		View:     shape.View{Offset: argument[int](in.args, ArgOffset)},
+		level:    min(in.caller.Tier, in.cluster.Tier()),
 		args:     in.args,
 		progress: in.Progress,
 	}
@@ -62,10 +65,13 @@ func (c *Call) Progress(format string, args ...any) {
 	}
 }
 
+// Level is the caller's tier on this cluster. It can be above the session's, which a reading tool caps at read.
+func (c *Call) Level() catalog.Tier { return c.level }
+
 // Offers says whether this caller can use the named tool here, so that a result may point to it.
 func (c *Call) Offers(tool string) bool {
 	registry := c.Runtime.Registry()
-	return registry.Offers(registry.Find(tool), c.Tier())
+	return registry.Offers(registry.Find(tool), c.level)
 }
 
 // Fetch sends a request and decodes the reply's data. Use pve's lenient scalars in T.

@@ -1,0 +1,83 @@
+package workflow
+
+import (
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+// storageOnNode is a storage row of /cluster/resources. A shared storage has one for each node.
+type storageOnNode struct {
+	Storage pve.Text `json:"storage"`
+	Node    pve.Text `json:"node"`
+	Status  pve.Text `json:"status"`
+	Shared  pve.Bool `json:"shared"`
+	Used    pve.Int  `json:"disk"`
+	Total   pve.Int  `json:"maxdisk"`
+}
+
+// ListStorage lists one node's storages, or the cluster's definitions joined with their usage.
+func (Set) ListStorage(ctx context.Context, call *tool.Call, args generated.ListStorageArgs) (tool.Result, error) {
+	if args.Node != "" {
+		return call.Read(ctx, ops.GetNodeStorage{Node: args.Node})
+	}
+	result, err := call.Read(ctx, ops.GetStorage{})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	rows, err := tool.Fetch[[]storageOnNode](ctx, call, ops.GetClusterResources{Type: "storage"})
+	if err != nil {
+		result.Unchecked = []string{"usage: " + err.Error()}
+		return result, nil
+	}
+	slices.SortFunc(rows, func(a, b storageOnNode) int { return shape.CompareNames(string(a.Node), string(b.Node)) })
+	byStorage := map[string][]storageOnNode{}
+	for _, row := range rows {
+		byStorage[string(row.Storage)] = append(byStorage[string(row.Storage)], row)
+	}
+	result.Data, err = extendRows(result.Data, func(definition map[string]jsontext.Value) map[string]any {
+		return storageUsageFields(byStorage[gjson.ParseBytes(definition["storage"]).Str])
+	})
+	return result, err
+}
+
+// storageUsageFields sums a storage's usage over the nodes that report it. A shared one counts once.
+func storageUsageFields(rows []storageOnNode) map[string]any {
+	type usage struct {
+		Used  pve.Int `json:"used"`
+		Total pve.Int `json:"total"`
+	}
+	var sum usage
+	var silent []pve.Text
+	byNode := map[pve.Text]usage{}
+	for _, row := range rows {
+		switch {
+		case row.Status != "available" || row.Total == 0:
+			silent = append(silent, row.Node)
+		case bool(row.Shared):
+			sum = usage{row.Used, row.Total}
+		default:
+			sum = usage{sum.Used + row.Used, sum.Total + row.Total}
+			byNode[row.Node] = usage{row.Used, row.Total}
+		}
+	}
+	fields := map[string]any{}
+	if sum.Total > 0 {
+		fields["used"], fields["total"], fields["avail"] = sum.Used, sum.Total, sum.Total-sum.Used
+	}
+	if len(byNode) > 1 {
+		fields["usage_by_node"] = byNode
+	}
+	if len(silent) > 0 {
+		fields["usage_unknown_on"] = silent
+	}
+	return fields
+}
