@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,9 +47,9 @@ func newAcceptCommand(p *project) *cobra.Command {
 func describeAcceptance(m *model.Model, ids []string) (string, error) {
 	var report strings.Builder
 	for _, id := range ids {
-		switch op := m.Operation(id); {
-		case op == nil:
-			return "", errors.New(m.Unknown(id))
+		switch op, err := m.Find(id); {
+		case err != nil:
+			return "", err
 		case op.Policy == nil:
 			return "", fmt.Errorf("%s has no policy; write one, starting from go run ./gen scaffold %q", id, id)
 		case len(op.UnreviewedParams) == 0:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../generated/editor/secrets.json
 # Where secrets hide. docs/policy.md explains the format.
 version: 1
 

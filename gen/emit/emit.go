@@ -37,6 +37,7 @@ func Render(m *model.Model) (Files, error) {
 	out.catalog(m)
 	out.lock(m)
 	out.docs(m)
+	out.editorSchemas()
 	return out.files, out.err
 }
 

@@ -4,6 +4,7 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -36,6 +37,18 @@ func (m *Model) Operation(id string) *catalog.Operation {
 		return nil
 	}
 	return m.Operations[i]
+}
+
+// Find is Operation for an ID that someone typed: its error names the nearest one.
+func (m *Model) Find(id string) (*catalog.Operation, error) {
+	if op := m.Operation(id); op != nil {
+		return op, nil
+	}
+	ids := make([]string, len(m.Operations))
+	for i, op := range m.Operations {
+		ids[i] = op.ID
+	}
+	return nil, fmt.Errorf("no vendored version has the operation %q; %s", id, overrides.Suggest(id, ids))
 }
 
 // Resolve joins specs, in rising order, to the overrides. With problems, the model is not fit to emit.

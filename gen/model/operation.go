@@ -40,27 +40,31 @@ func (r *resolver) resolveOperations(specs []*apispec.Spec) {
 			r.applyPolicy(op, entry)
 		}
 	}
-	for _, message := range r.Secrets.Lint(r.Operation) {
-		r.problems.Add(r.source.SecretsSource.At(), "%s", message)
-	}
+	r.lintSecrets()
 }
 
 // find returns an operation, or reports that there is none.
 func (r *resolver) find(id string, at overrides.Position) *catalog.Operation {
-	op := r.Operation(id)
-	if op == nil {
-		r.problems.Add(at, "%s", r.Unknown(id))
+	op, err := r.Find(id)
+	if err != nil {
+		r.problems.Add(at, "%v", err)
 	}
 	return op
 }
 
-// Unknown is the complaint about an operation that does not exist, with its remedy.
-func (m *Model) Unknown(id string) string {
-	ids := make([]string, len(m.Operations))
-	for i, op := range m.Operations {
-		ids[i] = op.ID
+// lintSecrets checks each place alone, so that a problem has that place's line.
+func (r *resolver) lintSecrets() {
+	source, rest := r.source.SecretsSource, *r.Secrets
+	rest.Places = nil
+	for _, message := range rest.Lint(r.Operation) {
+		r.problems.Add(source.At(), "%s", message)
 	}
-	return "no vendored version has the operation \"" + id + "\"; " + overrides.Suggest(id, ids)
+	for i, place := range r.Secrets.Places {
+		one := catalog.Secrets{Version: catalog.SecretsVersion, Places: []catalog.SecretPlace{place}}
+		for _, message := range one.Lint(r.Operation) {
+			r.problems.Add(source.Item("places", i), "%s", message)
+		}
+	}
 }
 
 func versions(byMajor map[int]*apispec.Operation, majors []int) []catalog.Version {

@@ -28,7 +28,8 @@ type Request struct {
 type Field struct {
 	Param  string
 	GoName string
-	Type   Type
+	// Domain holds the values of every version and twin.
+	Domain
 	// Required says that every version of every twin demands the parameter.
 	Required bool
 	InPath   bool
@@ -37,11 +38,29 @@ type Field struct {
 // Family says that the field holds numbered parameters, such as net0 and net1.
 func (f *Field) Family() bool { return strings.HasSuffix(f.Param, "[n]") }
 
+// First is the parameter's name, or that of a family's first member.
+func (f *Field) First() string { return strings.Replace(f.Param, "[n]", "0", 1) }
+
 // Twins splits the ID around {guest}; ok is false for a single operation.
 func (r *Request) Twins() (before, after string, ok bool) { return strings.Cut(r.ID, guestSegment) }
 
 // Writes says whether the request can change anything.
 func (r *Request) Writes() bool { return r.Operations[0].Writes() }
+
+// Target is what the request's path addresses.
+func (r *Request) Target() Target {
+	switch has := func(part string) bool { return strings.Contains(r.ID, part) }; {
+	case has(guestSegment):
+		return TargetGuest
+	case has("/qemu/{vmid}"):
+		return TargetVM
+	case has("/lxc/{vmid}"):
+		return TargetContainer
+	case has("/tasks/{upid}"):
+		return TargetTask
+	}
+	return TargetNone
+}
 
 // field finds the field that carries a parameter, and the number within its family.
 func (r *Request) field(param string) (field *Field, number string) {
@@ -60,7 +79,7 @@ func (r *Request) field(param string) (field *Field, number string) {
 func (r *Request) params() []string {
 	var names []string
 	for _, field := range r.Fields {
-		names = append(names, strings.Replace(field.Param, "[n]", "0", 1))
+		names = append(names, field.First())
 	}
 	return names
 }
@@ -73,25 +92,34 @@ func Expand(id string) []string {
 	return []string{strings.Replace(id, guestSegment, "qemu", 1), strings.Replace(id, guestSegment, "lxc", 1)}
 }
 
-// request returns the typed operation for an ID, or nil after reporting why there is none.
-func (r *resolver) request(id string, at overrides.Position) *Request {
+// NewRequest returns the typed operation for an ID, whether or not a tool names it.
+func (m *Model) NewRequest(id string) (*Request, error) {
 	request := &Request{ID: id}
 	for _, single := range Expand(id) {
-		op := r.find(single, at)
-		if op == nil {
-			return nil
+		op, err := m.Find(single)
+		if err != nil {
+			return nil, err
 		}
 		request.Operations = append(request.Operations, op)
 	}
-	request.Name = requestName(id)
-	if known := r.requests[request.Name]; known != nil {
-		if known.ID != id {
-			r.problems.Add(at, "%s and %s would both be ops.%s; tell them apart in gen/model/names.go", id, known.ID, request.Name)
-		}
-		return known
+	request.Name, request.Fields = requestName(id), fields(request.Operations)
+	return request, nil
+}
+
+// request returns the one typed operation for an ID, or nil after reporting why there is none.
+func (r *resolver) request(id string, at overrides.Position) *Request {
+	request, err := r.NewRequest(id)
+	if err != nil {
+		r.problems.Add(at, "%v", err)
+		return nil
 	}
-	request.Fields = fields(request.Operations)
-	r.requests[request.Name] = request
+	known := r.requests[request.Name]
+	switch {
+	case known == nil:
+		r.requests[request.Name] = request
+	case known.ID != id:
+		r.problems.Add(at, "%s and %s would both be ops.%s; tell them apart in gen/model/names.go", id, known.ID, request.Name)
+	}
 	return request
 }
 
@@ -118,7 +146,8 @@ func fields(ops []*catalog.Operation) []*Field {
 				forms = append(forms, form)
 			}
 		}
-		field.Type = cmp.Or(widest(forms).Type, String)
+		field.Domain = widest(forms)
+		field.Type = cmp.Or(field.Type, String)
 		for taken[field.GoName] {
 			field.GoName += "Param"
 		}

@@ -111,10 +111,7 @@ func (t *toolResolver) resolveFields(replies []*apispec.Schema) {
 	// documented counts the replies whose schema has each field.
 	documented := map[string]int{}
 	for _, reply := range replies {
-		if reply.Items != nil {
-			reply = reply.Items
-		}
-		for name := range reply.Fields {
+		for name := range RowFields(reply) {
 			documented[name]++
 		}
 	}
@@ -147,6 +144,17 @@ func (t *toolResolver) resolveFields(replies []*apispec.Schema) {
 	for _, name := range entry.Sort {
 		check("result/sort", strings.TrimPrefix(name, "-"))
 	}
+}
+
+// RowFields returns the documented fields of a reply, or of its rows if it is a list.
+func RowFields(reply *apispec.Schema) map[string]*apispec.Schema {
+	switch {
+	case reply == nil:
+		return nil
+	case reply.Items != nil:
+		return reply.Items.Fields
+	}
+	return reply.Fields
 }
 
 func percentOperands(formula string) []string {

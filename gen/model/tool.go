@@ -236,14 +236,8 @@ func (t *toolResolver) checkCallable(key, id string, op *catalog.Operation) bool
 
 func (t *toolResolver) resolveTarget() {
 	inferred := TargetNone
-	if request := t.tool.Request; request != nil {
-		for marker, target := range map[string]Target{
-			"/qemu/{vmid}": TargetVM, "/lxc/{vmid}": TargetContainer, guestSegment: TargetGuest, "/tasks/{upid}": TargetTask,
-		} {
-			if strings.Contains(request.ID, marker) {
-				inferred = target
-			}
-		}
+	if !t.tool.Workflow() {
+		inferred = t.tool.Request.Target()
 	}
 	t.tool.Target = inferred
 	written := Target(t.entry.Target)

@@ -27,6 +27,15 @@ func (s Source) At(path ...string) Position {
 	return Position{found.file, found.line}
 }
 
+// Item returns the position of an item of the list under a key.
+func (s Source) Item(key string, index int) Position {
+	list, _ := s.find([]string{key})
+	if items := list.items(); index < len(items) {
+		return items[index].At()
+	}
+	return list.At()
+}
+
 // Keys lists the keys of a nested map in the order in which they are written.
 func (s Source) Keys(path ...string) []string {
 	found, ok := s.find(path)

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/editor/operations.json
 # Users, permissions and realms. Any write here can raise privilege, so each needs the toolset access. docs/policy.md explains the format.
 GET /access: {summary: List the paths below this one, tier: read}
 GET /access/openid: {summary: List the paths below this one, tier: read}

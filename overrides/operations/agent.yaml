@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/editor/operations.json
 # The QEMU guest agent, and other ways into a guest. docs/policy.md explains the format.
 GET /nodes/{node}/qemu/{vmid}/agent: {summary: List the paths below this one, tier: read}
 GET /nodes/{node}/qemu/{vmid}/agent/info: {summary: Show the guest agent's version and the commands that it supports, tier: read}

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/editor/operations.json
 # Backups and replication. docs/policy.md explains the format.
 # Left to itself, Proxmox prunes after every backup.
 POST /nodes/{node}/vzdump:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/editor/operations.json
 # Actions on many guests at once. Without vms they take every guest, which needs tier all. docs/policy.md explains the format.
 POST /nodes/{node}/startall:
   summary: Start many guests of a node

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/editor/operations.json
 # Ceph. It serves every node, so what endangers it affects the whole cluster. docs/policy.md explains the format.
 GET /cluster/ceph: {summary: List the paths below this one, tier: read}
 GET /nodes/{node}/ceph: {summary: List the paths below this one, tier: read}

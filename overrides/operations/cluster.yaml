@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/editor/operations.json
 # The datacenter: overview, options, membership, mappings, metrics and ACME. docs/policy.md explains the format.
 GET /version: {summary: Show the Proxmox VE version, keywords: [release], tier: read}
 GET /cluster: {summary: List the paths below this one, tier: read}

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/editor/operations.json
 # Firewalls of the cluster, nodes, guests and virtual networks. docs/policy.md explains the format.
 
 # The datacenter

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/editor/operations.json
 # High availability. docs/policy.md explains the format.
 GET /cluster/ha: {summary: List the paths below this one, tier: read}
 GET /cluster/ha/status: {summary: List the paths below this one, tier: read}

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/editor/operations.json
 # Containers. docs/policy.md explains the format.
 
 # Reading

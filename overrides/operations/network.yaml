@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/editor/operations.json
 # Node networks and SDN. Most changes wait until they are applied. docs/policy.md explains the format.
 GET /nodes/{node}/network: {summary: "List a node's network interfaces, bridges, bonds and VLANs", keywords: [nic, ip address], tier: read}
 GET /nodes/{node}/network/{iface}: {summary: Show one network interface of a node, tier: read}

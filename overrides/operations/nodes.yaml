@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/editor/operations.json
 # Nodes: state, tasks, services, packages and certificates. docs/policy.md explains the format.
 GET /nodes: {summary: "List the nodes with their state, CPU and memory", keywords: [hosts, servers, online], tier: read}
 GET /nodes/{node}: {summary: List the paths below this one, tier: read}

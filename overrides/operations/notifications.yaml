@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/editor/operations.json
 # Notification targets, and the matchers that route to them. docs/policy.md explains the format.
 GET /cluster/notifications: {summary: List the paths below this one, tier: read}
 GET /cluster/notifications/endpoints: {summary: List the paths below this one, tier: read}

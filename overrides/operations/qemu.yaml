@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/editor/operations.json
 # Virtual machines. docs/policy.md explains the format.
 
 # Reading

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../generated/editor/operations.json
 # Storage, volumes, disks and pools. docs/policy.md explains the format.
 GET /storage: {summary: List the storage definitions of the cluster, keywords: [datastores], tier: read}
 GET /storage/{storage}: {summary: Show a storage's definition, tier: read}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+)
+
+func newCoverageCommand(p *project) *cobra.Command {
+	return &cobra.Command{
+		Use:   "coverage",
+		Short: "Count the operations that are named tools, callable, denied and unreviewed",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			m, err := p.resolve()
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprint(command.OutOrStdout(), coverageTable(m), coverageGaps(m))
+			return err
+		},
+	}
+}
+
+func coverageTable(m *model.Model) string {
+	named := map[string]bool{}
+	for _, t := range m.Tools {
+		for _, id := range t.Operations {
+			named[id] = true
+		}
+	}
+	const row = "%-24s"
+	var table strings.Builder
+	fmt.Fprintf(&table, row, "Proxmox VE")
+	for _, release := range append(slices.Clone(m.Releases), "any") {
+		fmt.Fprintf(&table, "%6s", release)
+	}
+	count := func(label string, counts func(*catalog.Operation) bool) {
+		ops := slices.DeleteFunc(slices.Clone(m.Operations), func(op *catalog.Operation) bool { return !counts(op) })
+		fmt.Fprintf(&table, "\n"+row, label)
+		for _, major := range m.Majors {
+			fmt.Fprintf(&table, "%6d", len(slices.DeleteFunc(slices.Clone(ops), func(op *catalog.Operation) bool { return op.In(major) == nil })))
+		}
+		fmt.Fprintf(&table, "%6d", len(ops))
+	}
+	count("operations", func(*catalog.Operation) bool { return true })
+	count("callable", func(op *catalog.Operation) bool { return op.Policy != nil && op.Policy.Denied == "" })
+	count("  used by named tools", func(op *catalog.Operation) bool { return named[op.ID] })
+	count("denied", func(op *catalog.Operation) bool { return op.Policy != nil && op.Policy.Denied != "" })
+	count("unreviewed", func(op *catalog.Operation) bool { return op.Policy == nil })
+	return table.String() + "\n"
+}
+
+// coverageGaps lists what cannot be sent.
+func coverageGaps(m *model.Model) string {
+	var denied, unreviewed, parameters []string
+	for _, op := range m.Operations {
+		switch {
+		case op.Policy == nil:
+			unreviewed = append(unreviewed, op.ID)
+		case op.Policy.Denied != "":
+			denied = append(denied, op.ID+": "+op.Policy.Denied)
+		case len(op.UnreviewedParams) > 0:
+			parameters = append(parameters, op.ID+": "+strings.Join(op.UnreviewedParams, ", "))
+		}
+	}
+	section := func(heading string, lines []string) string {
+		if len(lines) == 0 {
+			return ""
+		}
+		return "\n" + heading + "\n  " + strings.Join(lines, "\n  ") + "\n"
+	}
+	return section("Denied:", denied) +
+		section("Unreviewed operations (go run ./gen scaffold OPERATION):", unreviewed) +
+		section("Unreviewed parameters (go run ./gen accept OPERATION):", parameters)
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+)
+
+func newScaffoldCommand(p *project) *cobra.Command {
+	return &cobra.Command{
+		Use:     "scaffold OPERATION",
+		Short:   "Print a tool's entry to start from, and a policy entry if the operation has none",
+		Example: `  go run ./gen scaffold "POST /nodes/{node}/{guest}/{vmid}/status/stop"`,
+		Args:    cobra.RangeArgs(1, 2),
+		RunE: func(command *cobra.Command, args []string) error {
+			// Problems are no obstacle: a missing policy is one, and this is its remedy.
+			m, err := p.resolve()
+			if m == nil {
+				return err
+			}
+			request, err := m.NewRequest(strings.Join(args, " "))
+			if err != nil {
+				return err
+			}
+			var text strings.Builder
+			for _, op := range request.Operations {
+				if op.Policy == nil {
+					scaffoldPolicy(&text, op)
+				} else if op.Policy.Denied != "" {
+					return fmt.Errorf("%s is denied, so no tool can use it: it %s", op.ID, op.Policy.Denied)
+				}
+			}
+			scaffoldTool(&text, request, m.Majors)
+			_, err = fmt.Fprint(command.OutOrStdout(), text.String())
+			return err
+		},
+	}
+}
+
+// scaffoldPolicy starts from the strictest policy, and leaves blank what needs judgement,
+// so that generation fails until someone has supplied it.
+func scaffoldPolicy(text *strings.Builder, op *catalog.Operation) {
+	fmt.Fprintf(text, "# %s/AREA.yaml\n%s:\n  summary: \"\"\n  tier: all\n", overrides.OperationsDir, op.ID)
+	if op.Writes() {
+		text.WriteString("  affects: []\n  destructive: true\n  loses: \"\"\n")
+	}
+	if params := model.Parameters(op); len(params) > 0 {
+		fmt.Fprintf(text, "  # To review: %s\n", strings.Join(params, ", "))
+	}
+	text.WriteString("\n")
+}
+
+func scaffoldTool(text *strings.Builder, request *model.Request, vendored []int) {
+	fmt.Fprintf(text, "# %s/TOOLSET.yaml\n- name: \"\"\n  operation: %s\n  description: \"\"\n", overrides.ToolsDir, request.ID)
+	if majors := request.Operations[0].Majors(); !slices.Equal(majors, vendored) {
+		fmt.Fprintf(text, "  pve: %s\n", strings.ReplaceAll(fmt.Sprint(majors), " ", ", "))
+	}
+	var required, optional []string
+	for _, field := range request.Fields {
+		switch {
+		case field.InPath && request.Target() != model.TargetNone && slices.Contains([]string{"node", "vmid", "upid"}, field.Param):
+		case field.Required:
+			required = append(required, "    "+scaffoldArgument(field))
+		default:
+			optional = append(optional, "    # "+scaffoldArgument(field))
+		}
+	}
+	if len(required)+len(optional) > 0 {
+		text.WriteString("  params:\n" + strings.Join(slices.Concat(required, optional), ""))
+	}
+	if fields := replyFields(request.Operations[0]); len(fields) > 0 && !request.Writes() {
+		fmt.Fprintf(text, "  # result: {fields: [%s]}\n", strings.Join(fields, ", "))
+	}
+	text.WriteString("  # example: {}\n")
+}
+
+func scaffoldArgument(field *model.Field) string {
+	name, from := strings.ToLower(strings.ReplaceAll(field.First(), "-", "_")), ""
+	if name != field.First() {
+		from = "from: " + field.First() + ", "
+	}
+	facts := slices.Concat([]string{string(field.Type)}, field.Limits(), field.Enum)
+	return fmt.Sprintf("%s: {%sdescription: \"\"}  # %s\n", name, from, strings.Join(facts, ", "))
+}
+
+func replyFields(op *catalog.Operation) []string {
+	var names []string
+	for name := range model.RowFields(op.Newest().Returns) {
+		if !strings.Contains(name, "[") {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
