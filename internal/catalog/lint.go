@@ -36,7 +36,8 @@ func (o *Operation) Lint() []string {
 		found.addIf(len(policy.Affects) == 0, "a write must say what it affects: add affects, such as guest, node or none")
 		found.addIf(policy.Tier == TierAll && len(policy.Allow)+len(policy.Raise) > 0, "allow and raise mean nothing at tier all: remove them or lower the tier")
 	} else {
-		found.addIf(len(policy.Affects)+len(policy.Allow) > 0 || !policy.Destructive.IsZero(), "affects, allow and destructive are for writes: remove them")
+		found.addIf(len(policy.Allow) > 0 || !policy.Destructive.IsZero(), "allow and destructive are for writes: remove them")
+		found.addIf(len(policy.Affects) > 0 && policy.Tier == TierRead, "the fences do not judge tier read: remove affects or raise the tier")
 	}
 	for _, effect := range policy.Effects() {
 		usual, known := effect.Reach.defaultParam()

@@ -76,7 +76,8 @@ GET /nodes/{node}/qemu/{vmid}/agent/exec-status:
   keywords: [result]
   tier: all
   needs: agent
-GET /nodes/{node}/qemu/{vmid}/agent/file-read: {summary: Read a file inside a VM, keywords: [cat], tier: all, needs: agent}
+  affects: guest
+GET /nodes/{node}/qemu/{vmid}/agent/file-read: {summary: Read a file inside a VM, keywords: [cat], tier: all, needs: agent, affects: guest}
 POST /nodes/{node}/qemu/{vmid}/agent/file-write:
   summary: Write a file inside a VM
   keywords: [upload]
@@ -107,4 +108,5 @@ GET /nodes/{node}/storage/{storage}/file-restore/list:
   keywords: [browse, single file restore]
   tier: all
   needs: agent
+  affects: volume
 GET /nodes/{node}/storage/{storage}/file-restore/download: {denied: "returns a file, not JSON"}

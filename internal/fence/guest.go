@@ -1,0 +1,115 @@
+package fence
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+)
+
+// lookup finds the values of one trait: none, one, or several tags.
+type lookup func(context.Context) ([]string, error)
+
+// guest is a guest as it is, or as it would be. Its traits are looked up only if an entry needs them.
+type guest struct {
+	id     int
+	traits [traitCount]lookup
+}
+
+func known(values ...string) lookup {
+	return func(context.Context) ([]string, error) { return values, nil }
+}
+
+// blank is a guest of which nothing but the id is set.
+func blank(id int) guest {
+	return guest{id: id, traits: [traitCount]lookup{byNode: known(), byPool: known(), byName: known(), byTag: known()}}
+}
+
+func (g guest) with(t trait, value lookup) guest {
+	g.traits[t] = value
+	return g
+}
+
+// settingsSource returns a way to get the settings of a guest, a snapshot or a backup by their keys.
+type settingsSource func(context.Context) (get func(key string) string, err error)
+
+// labelledBy takes the name and the tags from a source.
+func (g guest) labelledBy(source settingsSource) guest {
+	label := func(keys ...string) lookup {
+		return func(ctx context.Context) ([]string, error) {
+			get, err := source(ctx)
+			if err != nil {
+				return nil, err
+			}
+			var values []string
+			for _, key := range keys {
+				values = append(values, apispec.SplitList(get(key))...)
+			}
+			return values, nil
+		}
+	}
+	return g.with(byName, label("name", "hostname")).with(byTag, label("tags"))
+}
+
+// relabelled applies what a request sets or deletes of the name and the tags.
+func (g guest) relabelled(request url.Values) guest {
+	deleted := items(request, "delete")
+	for key, t := range map[string]trait{"name": byName, "hostname": byName, "tags": byTag} {
+		if request.Has(key) || slices.Contains(deleted, key) {
+			g = g.with(t, known(items(request, key)...))
+		}
+	}
+	return g
+}
+
+// items splits a parameter that is a list or an array.
+func items(request url.Values, name string) []string {
+	return apispec.SplitList(strings.Join(request[name], ","))
+}
+
+// isOn errs towards on, which touches more guests.
+func isOn(request url.Values, name string) bool { return cmp.Or(request.Get(name), "0") != "0" }
+
+// current is a guest as the cluster has it.
+func (f *facts) current(id int) guest {
+	listed := func(field func(row) string) lookup {
+		return func(ctx context.Context) ([]string, error) {
+			found, _, err := f.find(ctx, id)
+			return strings.Fields(field(found)), err
+		}
+	}
+	return blank(id).
+		with(byNode, listed(func(r row) string { return r.node })).
+		with(byPool, listed(func(r row) string { return r.pool })).
+		labelledBy(f.settingsOf(id, ""))
+}
+
+func (f *facts) settingsOf(id int, snapshot string) settingsSource {
+	return func(ctx context.Context) (func(string) string, error) {
+		settings, err := f.settings(ctx, id, snapshot)
+		return func(key string) string { return settings.Get(key).String() }, err
+	}
+}
+
+// settingsIn reads the settings that a backup holds. Sections after the first are its snapshots.
+func (f *facts) settingsIn(node, archive string) settingsSource {
+	return func(ctx context.Context) (func(string) string, error) {
+		text, err := f.read(ctx, '"', "GET /nodes/{node}/vzdump/extractconfig", params("node", node, "volume", archive))
+		own, _, _ := strings.Cut("\n"+text.Str, "\n[")
+		return func(key string) string {
+			_, rest, _ := strings.Cut(own, "\n"+key+":")
+			value, _, _ := strings.Cut(rest, "\n")
+			return value
+		}, err
+	}
+}
+
+func (f *facts) onNode(given string) lookup {
+	return func(ctx context.Context) ([]string, error) {
+		name, err := f.nodeName(ctx, given)
+		return []string{name}, err
+	}
+}
