@@ -1,0 +1,154 @@
+package config
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+const maxFileBytes = 1 << 20
+
+type valueKind int
+
+const (
+	kindScalar valueKind = iota
+	kindList
+	kindMapping
+)
+
+// value is a setting's value as it was written, in a flag, a variable or the file.
+type value struct {
+	kind    valueKind
+	text    string
+	items   []*value
+	entries []entry
+	place   *place
+	line    int
+}
+
+type entry struct {
+	key   string
+	value *value
+}
+
+// place is where values were written.
+type place struct {
+	// file is empty for flags and variables.
+	file string
+	// dir and home complete the paths among the values.
+	dir, home string
+}
+
+// isUnset reports whether a value counts as left out, as `KEY=` and `key:` do.
+func (v *value) isUnset() bool { return v.kind == kindScalar && strings.TrimSpace(v.text) == "" }
+
+func (v *value) scalar() (string, error) {
+	if v.kind != kindScalar {
+		return "", errors.New("expected a single value; quote one that starts with a bracket or a brace")
+	}
+	return v.text, nil
+}
+
+// list reads a YAML list, or text that commas or line ends divide. A variable may hold it in brackets, as JSON does.
+func (v *value) list() ([]string, error) {
+	scalars := v.items
+	if v.kind != kindList {
+		scalars = []*value{v}
+	}
+	var items []string
+	for _, scalar := range scalars {
+		if scalar.kind != kindScalar {
+			return nil, errors.New("expected a list of plain values, with no blank after a colon inside one")
+		}
+		text := strings.TrimSpace(scalar.text)
+		if text == "[]" || strings.HasPrefix(text, `["`) && strings.HasSuffix(text, `"]`) {
+			text = text[1 : len(text)-1]
+		}
+		for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '\n' }) {
+			if item = unquote(item); item != "" && !slices.Contains(items, item) {
+				items = append(items, item)
+			}
+		}
+	}
+	return items, nil
+}
+
+func (v *value) path() (string, error) {
+	path, err := v.scalar()
+	path = strings.TrimSpace(path)
+	if rest, found := strings.CutPrefix(filepath.ToSlash(path), "~/"); found && v.place.home != "" {
+		return filepath.Join(v.place.home, rest), err
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(v.place.dir, path)
+	}
+	return path, err
+}
+
+// String shows a value that is no secret. Records may hold one, so they are only counted.
+func (v *value) String() string {
+	if v.kind == kindScalar {
+		return v.text
+	}
+	if items, err := v.list(); err == nil {
+		return strings.Join(items, ",")
+	}
+	return fmt.Sprintf("(%d given)", len(v.items)+len(v.entries))
+}
+
+// unquote drops the blanks and the one pair of quotes that `docker --env-file` leaves around a value.
+func unquote(text string) string {
+	text = strings.TrimSpace(text)
+	if last := len(text) - 1; last > 0 && (text[0] == '"' || text[0] == '\'') && strings.IndexByte(text[1:], text[0]) == last-1 {
+		return text[1:last]
+	}
+	return text
+}
+
+// readText reads a file as editors and shells save it: with a byte order mark, as UTF-16, with CRLF.
+// Its errors leave the path out, in case a secret was given in place of one.
+func readText(path string) (string, error) {
+	data, err := readBounded(path)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return "", fmt.Errorf("cannot read the file: %w", failure.Err)
+	} else if err != nil {
+		return "", err
+	}
+	for mark, order := range map[string]binary.ByteOrder{"\xff\xfe": binary.LittleEndian, "\xfe\xff": binary.BigEndian} {
+		if bytes.HasPrefix(data, []byte(mark)) {
+			units := make([]uint16, len(data)/2)
+			for i := range units {
+				units[i] = order.Uint16(data[2*i:])
+			}
+			data = []byte(string(utf16.Decode(units)))
+		}
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), "\uFEFF")), nil
+}
+
+func readBounded(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if len(data) > maxFileBytes {
+		return nil, errors.New("the file is larger than 1 MiB")
+	}
+	return data, err
+}
+
+// isWord reports whether text looks like a name, and so can be quoted without giving away a misplaced secret.
+func isWord(text string) bool {
+	return utf8.ValidString(text) && len(text) < 32 && !strings.ContainsAny(text, "=!@:\n")
+}
