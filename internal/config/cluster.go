@@ -42,7 +42,7 @@ func (l *loader) choose(servers []server) []server {
 	switch {
 	case l.Demo:
 		return []server{{name: "demo"}}
-	case len(l.servers) == 0 && (len(servers) == 0 || l.layers.first(keyAddress) != nil), len(servers) == 0 && slices.Equal(l.servers, []string{"*"}):
+	case len(l.servers) == 0 && (len(servers) == 0 || l.top[keyAddress] != nil), len(servers) == 0 && slices.Equal(l.servers, []string{"*"}):
 		return []server{{name: "default"}}
 	case len(servers) == 0:
 		l.fail("%s: no file with `servers` was read; name one with %s", l.Origin(keyServer), fileVariable)

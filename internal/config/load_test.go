@@ -103,6 +103,7 @@ func TestLoad(t *testing.T) {
 		{"picked server", "PROXMOX_SERVER=b PVE_TOKEN=c@pve!mcp=env", twoFile + "default_server: a", "/mcp | b [b.example:8006] c@pve!mcp=env"},
 		{"a cluster's level is a cap", "PROXMOX_SERVER=* PROXMOX_RISK_LEVEL=all", twoFile, "SECRET all scope=[pool:a] protect=[] | b [b.example:8006] b@pve!mcp=SECRET read"},
 		{"the server's level is a cap", "PROXMOX_RISK_LEVEL=read", tokenFile + "default_server: a\nservers: {a: {risk_level: all}}", "level=read"},
+		{"the only server keeps its limits", "PVE_URL=h PVE_READONLY=false", "servers: {a: {pve_token: a@pve!mcp=SECRET, pve_readonly: true}}", "level=read"},
 		{"anchors", "PROXMOX_SERVER=b", "servers:\n  a: &a\n    pve_url: a.example\n    pve_token: a@pve!mcp=SECRET\n  b:\n    <<: *a\n    pve_url: b.example\n", "b [b.example:8006] a@pve!mcp"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -141,6 +142,8 @@ func TestRefusals(t *testing.T) {
 		{"", "pve_token:a@pve!mcp=SECRET", "a blank after the colon"},
 		{"", tokenFile + "---\npve_readonly: true", "second YAML document"},
 		{"", tokenFile + "protect:\n  - tag: prod", "no blank after a colon"},
+		{"", tokenFile + "protect:\u00a0[tag:prod]", "yaml:3: the line holds a no-break space"},
+		{"", "servers:\n\ta: {}", "yaml:2: the line is indented with a tab"},
 		{"", "version: 2\nfuture: 1", "upgrade proxmox-mcp"},
 		{"", tokenFile + "mcp_auth_tokens: [{name: a, token: SECRET}, {name: b, token: SECRET}]", "of its own"},
 		{"", tokenFile + "mcp_auth_tokens: [{name: a, tokn: SECRET}]", `nearest valid key is "token"`},

@@ -19,8 +19,8 @@ const maxNesting = 1000
 // Errors give a line but never show it.
 func parseYAML(source string, at *place) (*value, error) {
 	for number, line := range strings.Split(source, "\n") {
-		if !strings.HasPrefix(strings.TrimSpace(line), "#") && (!utf8.ValidString(line) || strings.ContainsRune(line, 0)) {
-			return nil, fmt.Errorf("%s:%d: the text is not UTF-8; save the file as UTF-8", at.file, number+1)
+		if problem := invisibleProblem(line); problem != "" {
+			return nil, fmt.Errorf("%s:%d: %s", at.file, number+1, problem)
 		}
 	}
 	if strings.Count(source, "[")+strings.Count(source, "{") > maxNesting {
@@ -52,6 +52,23 @@ func parseYAML(source string, at *place) (*value, error) {
 		}
 	}
 	return root, nil
+}
+
+// invisibleProblem names what an editor does not show, and what the parser would misread or explain badly.
+func invisibleProblem(line string) string {
+	const noBreakSpace = "\u00a0"
+	content := strings.TrimLeft(line, " \t")
+	switch {
+	case content == "" || content[0] == '#':
+		return ""
+	case !utf8.ValidString(line) || strings.ContainsRune(line, 0):
+		return "the text is not UTF-8; save the file as UTF-8"
+	case line[0] == '\t':
+		return "the line is indented with a tab; YAML needs spaces"
+	case strings.HasPrefix(content, noBreakSpace), strings.Contains(line, ":"+noBreakSpace), strings.Contains(line, noBreakSpace+"#"):
+		return "the line holds a no-break space, as text copied from a web page may; type a plain space in its place"
+	}
+	return ""
 }
 
 // syntaxProblem drops a message of the parser that quotes more than a name.
