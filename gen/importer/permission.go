@@ -27,6 +27,11 @@ func (c *converter) permission(o *object) *apispec.Permission {
 // what it cannot read, and then returns nil.
 func (c *converter) rule(place string, value any) *apispec.Rule {
 	list, _ := value.([]any)
+	if len(list) == 1 { // One release wraps a rule in a second list.
+		if inner, wrapped := list[0].([]any); wrapped {
+			return c.rule(place, inner)
+		}
+	}
 	if len(list) < 2 {
 		c.unknown.add(place, "the privilege rule %v", value)
 		return nil

@@ -28,7 +28,7 @@ const apiSchema = [
       "permissions": {"check": ["and",
         ["perm", "/widgets", "Widget.Make"],
         ["or", ["perm", "/pool/{pool}", ["A.B", "A.C"], "any", 1, "require_param", "pool"], ["perm-modify", "{path}"],
-         ["userid-param", "self"], ["userid-group", ["User.Modify"], "groups_param", "create"]]]},
+         [["userid-param", "self"]], ["userid-group", ["User.Modify"], "groups_param", "create"]]]},
       "returns": {"type": "null"}}},
    "children": [
     {"path": "/widgets/{id}", "text": "{id}", "leaf": 1, "info": {
