@@ -16,6 +16,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/gen/emit"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
 )
 
 func generateByDefault(root *cobra.Command, p *project) {
@@ -59,7 +60,16 @@ func (p *project) resolve(accept ...string) (*model.Model, error) {
 
 // render returns every generated file.
 func render(m *model.Model) (emit.Files, error) {
-	return emit.Render(m)
+	files, err := emit.Render(m)
+	if err != nil {
+		return nil, err
+	}
+	current, err := surface.Of(m)
+	if err != nil {
+		return nil, err
+	}
+	files[surface.Path], err = current.Marshal()
+	return files, err
 }
 
 // drift is a file that is not as the generator would leave it.

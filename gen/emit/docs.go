@@ -104,12 +104,12 @@ func (p *page) tool(m *model.Model, t *model.Tool) {
 		p.table("Request", "Privileges")
 	}
 	for _, id := range t.Operations {
-		p.row("`"+id+"`", privileges(m.Operation(id), t.Majors))
+		p.row("`"+id+"`", Privileges(m.Operation(id), t.Majors))
 	}
 }
 
-// privileges names the version only where the versions differ.
-func privileges(op *catalog.Operation, majors []int) string {
+// Privileges words what Proxmox asks of a caller. It names the version only where the versions differ.
+func Privileges(op *catalog.Operation, majors []int) string {
 	var plain, versioned []string
 	for _, major := range majors {
 		if schema := op.In(major); schema != nil {

@@ -9,8 +9,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 )
 
-// The arguments that the runtime reads. A test holds them to the constants of package tool,
-// which the generator does not import, so that it builds whatever state the server is in.
+// The arguments that the runtime reads. A test holds them to the constants of package tool.
 const (
 	argVMID    = "vmid"
 	argNode    = "node"

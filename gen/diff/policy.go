@@ -1,0 +1,93 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+)
+
+// policy compares rules by their text. A rewritten rule is thus one lost and one gained,
+// and so always a widening, whatever it matches.
+func (r recorder) policy(beforeOp, afterOp surface.Operation) {
+	before, after := beforeOp.Policy, afterOp.Policy
+	r.tier(before.Tier, after.Tier)
+	if before.Tier < catalog.TierAll && after.Tier == catalog.TierAll && writes(r.subject) && !after.Destructive.Always {
+		if unlisted := unlistedParams(r.subject, beforeOp); len(unlisted) > 0 {
+			r.add(confirmationDropped, "at tier all, a request is no longer destructive for carrying %s", strings.Join(unlisted, ", "))
+		}
+	}
+	r.members(texts(before.Allow), texts(after.Allow), allowAdded, allowRemoved, "allow")
+	r.members(texts(before.Refuse), texts(after.Refuse), guardAdded, guardRemoved, "refuse")
+	r.members(strings.Fields(before.Needs), strings.Fields(after.Needs), guardAdded, guardRemoved, "needs")
+	r.condition(before.Destructive, after.Destructive, confirmationAdded, confirmationDropped, "destructive")
+	r.condition(before.Unredactable, after.Unredactable, guardAdded, guardRemoved, "unredactable")
+	for _, toolset := range keysOf(before.NeedsIf, after.NeedsIf) {
+		r.condition(before.NeedsIf[toolset], after.NeedsIf[toolset], guardAdded, guardRemoved, "needs_if "+toolset)
+	}
+	for _, id := range keysOf(before.AmountsTo, after.AmountsTo) {
+		r.condition(before.AmountsTo[id], after.AmountsTo[id], guardAdded, guardRemoved, "amounts_to "+id)
+	}
+	r.text(strings.Join(before.Affects, ", "), strings.Join(after.Affects, ", "), affectsChanged, "affects")
+	if before.Summary != after.Summary || before.Loses != after.Loses || !slices.Equal(before.Keywords, after.Keywords) {
+		r.add(wordingChanged, "its summary, keywords or warning differ")
+	}
+	was, is := unordered(*before), unordered(*after)
+	for _, key := range keysOf(was, is) {
+		r.text(string(was[key]), string(is[key]), policyChanged, key)
+	}
+}
+
+// unordered returns the keys of a policy that have no safe direction: defaults, raise (which
+// also spares a parameter its confirmation), and whichever key is added to the format later.
+func unordered(policy catalog.Policy) map[string]jsontext.Value {
+	var keys map[string]jsontext.Value
+	encoded, err := json.Marshal(policy, json.Deterministic(true))
+	if err == nil {
+		err = json.Unmarshal(encoded, &keys)
+	}
+	if err != nil {
+		panic(err) // A policy was read from JSON or YAML, and holds nothing that JSON cannot.
+	}
+	for _, compared := range []string{
+		"tier", "allow", "refuse", "needs", "destructive", "unredactable", "needs_if", "amounts_to", "affects", "summary", "loses", "keywords",
+	} {
+		delete(keys, compared)
+	}
+	return keys
+}
+
+func (r recorder) condition(before, after catalog.Condition, stricter, laxer Rule, what string) {
+	switch {
+	case before.Always == after.Always:
+		r.members(texts(before.Rules), texts(after.Rules), stricter, laxer, what)
+	case after.Always:
+		r.add(stricter, "%s now always holds", what)
+	default:
+		r.add(laxer, "%s no longer always holds", what)
+	}
+}
+
+// unlistedParams names the parameters that a write below tier all does not allow outright.
+func unlistedParams(id string, op surface.Operation) []string {
+	listed := slices.Concat(op.Policy.Allow, op.Policy.Raise)
+	return slices.DeleteFunc(keysOf(op.Params), func(name string) bool {
+		_, nested := surface.Parent(name)
+		member := strings.Replace(name, apispec.FamilySuffix, "0", 1)
+		return nested || strings.Contains(id, "{"+name+"}") ||
+			slices.ContainsFunc(listed, func(rule catalog.Rule) bool { return catalog.Pattern(rule).Matches(member) })
+	})
+}
+
+func texts(rules []catalog.Rule) []string {
+	all := make([]string, len(rules))
+	for i, rule := range rules {
+		all[i] = string(rule)
+	}
+	return all
+}

@@ -1,0 +1,160 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/diff"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
+)
+
+// workbench is a small project, with the real toolsets, that a test changes as a maintainer would.
+type workbench struct {
+	*testing.T
+	project
+}
+
+func newWorkbench(t *testing.T) *workbench {
+	t.Helper()
+	w := &workbench{T: t, project: project{root: t.TempDir()}}
+	settings, err := os.ReadFile("../overrides/overrides.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.put("overrides/overrides.yaml", string(settings))
+	w.put("overrides/secrets.yaml", "version: 1\nfields: [password]\n")
+	return w
+}
+
+func (w *workbench) put(name, content string) string { return putFile(w.T, w.path(name), content) }
+
+func (w *workbench) gen(args ...string) string {
+	w.Helper()
+	out, err := runCommand(w.root, args...)
+	if err != nil {
+		w.Fatalf("gen %v: %v\n%s", args, err, out)
+	}
+	return out
+}
+
+func (w *workbench) commit() {
+	w.Helper()
+	for _, args := range []string{"init -q", "add -A", "-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm change"} {
+		if _, err := w.git(w.Context(), strings.Fields(args)...); err != nil {
+			w.Fatal(err)
+		}
+	}
+}
+
+// changes runs the diff, and returns each change as "rule subject".
+func (w *workbench) changes(args ...string) []string {
+	w.Helper()
+	var report diff.Report
+	if err := json.Unmarshal([]byte(w.gen(append([]string{"diff", "--format", "json"}, args...)...)), &report); err != nil {
+		w.Fatal(err)
+	}
+	var changes []string
+	for _, change := range report.Changes {
+		changes = append(changes, string(change.Rule)+" "+change.Subject)
+	}
+	return changes
+}
+
+func (w *workbench) expect(args []string, want ...string) {
+	w.Helper()
+	if got := w.changes(args...); !slices.Equal(got, want) {
+		w.Errorf("diff %v: got %q, want %q", args, got, want)
+	}
+}
+
+func (w *workbench) importReboot(params string) {
+	w.Helper()
+	description := `[{"path":"/reboot","info":{"POST":{"parameters":{"additionalProperties":0,"properties":{` + params + `}}}}}]`
+	w.gen("import", "--pve", "9.2", w.put("apidoc.js", description))
+}
+
+func TestDiffFollowsAReviewThroughGit(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
+	w, head := newWorkbench(t), []string{"HEAD"}
+	w.importReboot("")
+	w.commit()
+	if out := w.gen("diff", "HEAD", "--fail-on", "widening"); !strings.Contains(out, "Nothing was compared") {
+		t.Errorf("against a revision without a surface: %s", out)
+	}
+	w.gen()
+	w.commit()
+	w.expect(head)
+
+	w.put("overrides/operations/a.yaml", "POST /reboot: {tier: all, affects: none, summary: Reboot}\n")
+	w.expect(head, "operation-callable POST /reboot")
+	w.gen("diff", "HEAD", "--fail-on", "breaking,info")
+	if out, err := runCommand(w.root, "diff", "HEAD", "--fail-on", "widening,breaking"); err == nil || !strings.Contains(out, "operation-callable") {
+		t.Errorf("a widening gave %v after printing %s", err, out)
+	}
+	w.gen()
+	w.commit()
+	w.expect([]string{w.path(surface.Path), "HEAD~1"}, "operation-uncallable POST /reboot")
+
+	w.importReboot(`"force":{"type":"boolean","optional":1}`)
+	w.expect(head, "parameter-unreviewed POST /reboot")
+	w.gen("accept", "POST /reboot")
+	w.expect(head, "parameter-callable POST /reboot")
+
+	for want, args := range map[string][]string{
+		"neither a file nor a revision": {"no-such-branch"},
+		"has no generated/surface.json": {"HEAD", "HEAD~2"},
+		"not a surface file":            {w.path("apispec/pve-9.json")},
+		"format 2 is newer":             {w.put("newer.json", `{"format":2,"tools":[]}`)},
+		"not a class":                   {"HEAD", "--fail-on", "wide"},
+		"not a format":                  {"HEAD", "--format", "html"},
+	} {
+		if _, err := runCommand(w.root, append([]string{"diff"}, args...)...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("diff %v: got %v, want %q", args, err, want)
+		}
+	}
+}
+
+func TestTheStepFrom91To92MakesNothingNewCallable(t *testing.T) {
+	reference := os.Getenv("PVE_REFERENCE_DIR")
+	if reference == "" {
+		t.Skip("PVE_REFERENCE_DIR is not set")
+	}
+	w := newWorkbench(t)
+	update := func(release string) {
+		w.gen("import", "--pve", release, filepath.Join(reference, "schemas", "pve-"+release+".js.gz"))
+	}
+	update("9.1")
+	w.gen()
+	update("9.2")
+
+	m, err := w.resolve()
+	if err != nil {
+		t.Fatal(err)
+	}
+	changes := w.changes(w.path(surface.Path), "--fail-on", "widening,breaking")
+	for _, change := range changes {
+		id, added := strings.CutPrefix(change, "operation-added ")
+		if !added || m.Operation(id).Judge(nil).Refusal == "" {
+			t.Errorf("%s: not a new operation that is refused", change)
+		}
+	}
+	if len(changes) != 26 {
+		t.Fatalf("%d new operations, want 26: %q", len(changes), changes)
+	}
+
+	w.gen()
+	const reviewed = "GET /cluster/sdn/prefix-lists"
+	w.put("overrides/operations/a.yaml", reviewed+": {tier: read, summary: List prefix lists}\n")
+	w.expect([]string{w.path(surface.Path)}, "operation-callable "+reviewed)
+	if m, err = w.resolve(); err != nil || m.Operation(reviewed).Judge(nil).Refusal != "" {
+		t.Errorf("%s is still refused with a policy: %v", reviewed, err)
+	}
+}

@@ -1,0 +1,141 @@
+// Package surface is the format of generated/surface.json: all that a model can do or see
+// through the server, written so that two revisions can be compared.
+package surface
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/linejson"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+)
+
+// FormatVersion is the version of the file format that this package reads and writes.
+const FormatVersion = 1
+
+// Path is the place of the file in the project.
+const Path = "generated/surface.json"
+
+// Surface is the content of the file.
+type Surface struct {
+	Format int `json:"format"`
+	// PVE lists the vendored releases, rising.
+	PVE        []string             `json:"pve"`
+	Toolsets   map[string]Toolset   `json:"toolsets"`
+	Tools      map[string]Tool      `json:"tools"`
+	Operations map[string]Operation `json:"operations"`
+	// Secrets lists what is redacted: a field, or "OPERATION reply|request FIELD".
+	Secrets []string `json:"secrets"`
+}
+
+// Toolset is a group of tools, or a switch that operations need.
+type Toolset struct {
+	Default bool `json:"default,omitzero"`
+}
+
+// Tool is one tool.
+type Tool struct {
+	Aliases  []string     `json:"aliases,omitempty"`
+	Toolsets []string     `json:"toolsets"`
+	PVE      []int        `json:"pve"`
+	Tier     catalog.Tier `json:"tier"`
+	Hints    Hints        `json:"hints"`
+	// Confirm is one of the Confirm constants.
+	Confirm string `json:"confirm"`
+	// Generic says that the tool may request any callable operation.
+	Generic bool `json:"generic,omitzero"`
+	// StandsFor lists the writes that nothing may send while the tool is denied.
+	StandsFor []string `json:"stands_for,omitempty"`
+	// Fixed holds the parameters that are sent whatever the arguments.
+	Fixed     map[string]string `json:"fixed,omitempty"`
+	Arguments map[string]Input  `json:"arguments,omitempty"`
+	// Wrap is the key under which the result stands, if there is one.
+	Wrap string `json:"wrap,omitempty"`
+	// Fields is the projection; empty keeps every field.
+	Fields  []string `json:"fields,omitempty"`
+	Derived []string `json:"derived,omitempty"`
+	// Operations maps all that the tool may request to the privileges that Proxmox asks for.
+	Operations map[string]string `json:"operations,omitempty"`
+	// ListingBytes is the size of the tool's entry in tools/list.
+	ListingBytes int `json:"listing_bytes"`
+	// Wording is a digest of the texts that a model reads.
+	Wording string `json:"wording"`
+}
+
+// Hints are the MCP annotations.
+type Hints struct {
+	ReadOnly    bool `json:"read_only"`
+	Destructive bool `json:"destructive"`
+	Idempotent  bool `json:"idempotent"`
+}
+
+// Which of a tool's requests need a confirmation, from the fewest to the most.
+const (
+	ConfirmExempt      = "exempt"
+	ConfirmDestructive = "destructive"
+	ConfirmPrivileged  = "privileged"
+)
+
+// Operation is one method on one path.
+type Operation struct {
+	PVE []int `json:"pve"`
+	// Policy is nil for an unreviewed operation.
+	Policy *catalog.Policy `json:"policy,omitempty"`
+	// Privileges is what Proxmox asks of a caller.
+	Privileges       string   `json:"privileges"`
+	UnreviewedParams []string `json:"unreviewed_params,omitempty"`
+	// Params also has NAME.KEY for a key of a property string, NAME/TYPE for a form that
+	// a type selects, and * where undeclared ones pass. Each has a form for each way
+	// in which the versions describe it.
+	Params map[string][]Form `json:"params,omitempty"`
+}
+
+// Callable reports whether the policy lets any request through.
+func (o Operation) Callable() bool { return o.Policy != nil && o.Policy.Denied == "" }
+
+// Form is a parameter as some major versions describe it.
+type Form struct {
+	// PVE is empty where the form holds in all of the operation's versions.
+	PVE []int `json:"pve,omitempty"`
+	Input
+}
+
+// Input is a tool's argument or an operation's parameter. The limits of an array apply to each item.
+type Input struct {
+	Type      string   `json:"type,omitempty"`
+	Required  bool     `json:"required,omitzero"`
+	Enum      []string `json:"enum,omitempty"`
+	Minimum   *float64 `json:"minimum,omitempty"`
+	Maximum   *float64 `json:"maximum,omitempty"`
+	MinLength *int     `json:"min_length,omitempty"`
+	MaxLength *int     `json:"max_length,omitempty"`
+	Pattern   string   `json:"pattern,omitempty"`
+	Format    string   `json:"format,omitempty"`
+	Requires  string   `json:"requires,omitempty"`
+	Default   string   `json:"default,omitempty"`
+	// Sets is the parameter or key that takes the value, where it has another name.
+	Sets string `json:"sets,omitempty"`
+}
+
+// Marshal renders the file, with a line for each tool, argument, operation, parameter and secret.
+func (s *Surface) Marshal() ([]byte, error) {
+	return linejson.Marshal(s, "tools", "arguments", "operations", "params", "secrets")
+}
+
+// Parse reads the content of a file.
+func Parse(data []byte) (*Surface, error) {
+	var s Surface
+	err := json.Unmarshal(data, &s)
+	// The format comes first in a file, so it is known even where a newer one fails to decode.
+	switch {
+	case s.Format > FormatVersion:
+		return nil, fmt.Errorf("its format %d is newer than this generator reads (%d); compare from the newer checkout", s.Format, FormatVersion)
+	case err != nil:
+		return nil, fmt.Errorf("it is not a surface file: %w", err)
+	case s.Format < 1 || s.Tools == nil || s.Operations == nil:
+		return nil, errors.New("it is not a surface file, such as " + Path)
+	}
+	return &s, nil
+}
