@@ -1,0 +1,72 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+    # A label can accept a surface change, so a change of labels runs the checks again.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+jobs:
+  checks:
+    name: Tests, lint and generated files
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - name: Fail on stale generated files
+        run: make check-generated
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: .ci/run
+
+  surface:
+    name: Surface diff
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      contents: read
+      pull-requests: write
+    steps:
+      # This checks out the pull request merged into its base branch, which is thus HEAD^1.
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 2
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - name: Fail on widening or breaking changes that no label accepts
+        env:
+          ACCEPT: >-
+            ${{ contains(github.event.pull_request.labels.*.name, 'accept-widening') && 'widening' || '' }}
+            ${{ contains(github.event.pull_request.labels.*.name, 'accept-breaking') && 'breaking' || '' }}
+        run: make --silent surface-diff BASE=HEAD^1 FORMAT=markdown > "$RUNNER_TEMP/surface.md"
+      - name: Write the job summary
+        if: ${{ !cancelled() }}
+        run: |
+          report="$RUNNER_TEMP/surface.md"
+          [ -s "$report" ] || echo "The surface could not be compared; see the job's log." > "$report"
+          printf '\n%s\n' "The labels accept-widening and accept-breaking let those classes pass." >> "$report"
+          cat "$report" >> "$GITHUB_STEP_SUMMARY"
+      # The token of a fork or of Dependabot cannot comment; there the job summary has the diff.
+      - name: Update the pull request's comment
+        if: ${{ !cancelled() && github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]' }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+          PULL_REQUEST: ${{ github.event.pull_request.number }}
+        run: bash .github/surface-comment.sh "$RUNNER_TEMP/surface.md"
