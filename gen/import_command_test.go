@@ -28,7 +28,7 @@ func runCommand(root string, args ...string) (string, error) {
 	return out.String(), err
 }
 
-func putFile(t *testing.T, path, content string) string {
+func putFile(t testing.TB, path, content string) string {
 	t.Helper()
 	if err := replaceFile(path, []byte(content)); err != nil {
 		t.Fatal(err)

@@ -92,6 +92,17 @@ func (t *toolResolver) schemas(param string) []*apispec.Schema {
 	return forms
 }
 
+// domain returns a parameter's values in the tool's versions, in a type that its field can hold.
+func (t *toolResolver) domain(param string) Domain {
+	domain := widest(t.schemas(param))
+	if !t.tool.Workflow() {
+		if field, _ := t.tool.Request.field(param); field != nil && field.Type == Number {
+			domain.Type = Number
+		}
+	}
+	return domain
+}
+
 func (t *toolResolver) addArgument(name string) {
 	entry, key, param := t.entry.Params[name], "params/"+name, t.paramOf(name)
 	if !snakeCase(name) || len(name) > maxArgumentName {
@@ -128,7 +139,7 @@ func (t *toolResolver) inherit(key string, arg *Argument, param string) bool {
 		t.failUnknownParam(key, param)
 		return false
 	}
-	written, inherited := arg.Type, widest(forms)
+	written, inherited := arg.Type, t.domain(param)
 	switch {
 	case written == "" || written == inherited.Type:
 		arg.Domain = inherited
@@ -147,7 +158,7 @@ func (t *toolResolver) failUnknownParam(key, param string) {
 		valid = append(valid, request.params()...)
 	}
 	if t.tool.Workflow() {
-		t.fail(key, "none of its operations has the parameter %q; give the argument a type, or else %s", param, overrides.Suggest(param, valid))
+		t.fail(key, "none of its operations has the parameter %q (an argument of the tool's own needs a type); %s", param, overrides.Suggest(param, valid))
 	} else {
 		t.fail(key, "%s has no parameter %q; %s", t.entry.Operation, param, overrides.Suggest(param, valid))
 	}

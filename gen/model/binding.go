@@ -52,12 +52,12 @@ func (t *toolResolver) bind(key string, binding Binding) {
 
 func (t *toolResolver) bindFixed() {
 	for _, param := range t.entry.Source.Keys("fixed") {
-		key, forms := "fixed/"+param, t.schemas(param)
-		if len(forms) == 0 {
+		key := "fixed/" + param
+		if len(t.schemas(param)) == 0 {
 			t.failUnknownParam(key, param)
 			continue
 		}
-		domain, written := widest(forms), t.entry.Fixed[param]
+		domain, written := t.domain(param), t.entry.Fixed[param]
 		if number, ok := written.(uint64); ok && domain.Type == Boolean && number <= 1 {
 			written = number == 1
 		}

@@ -118,7 +118,7 @@ func (t *toolResolver) resolveFields(replies []*apispec.Schema) {
 	known := append(sortedKeys(documented), entry.Undocumented...)
 	check := func(key, name string) {
 		if !slices.Contains(known, name) {
-			t.fail(key, "no version's reply has the field %q; if Proxmox does send it, list it under undocumented, or else %s", name, overrides.Suggest(name, known))
+			t.fail(key, "no version's reply has the field %q (if Proxmox does send it, list it under undocumented); %s", name, overrides.Suggest(name, known))
 		}
 	}
 	for _, name := range entry.Undocumented {
@@ -129,10 +129,16 @@ func (t *toolResolver) resolveFields(replies []*apispec.Schema) {
 	for _, name := range entry.Fields {
 		check("result/fields/"+name, name)
 	}
-	for _, name := range t.entry.Source.Keys("result", "derived") {
-		operands := percentOperands(entry.Derived[name])
+	for names := t.entry.Source.Keys("result", "derived"); len(names) > 0; names = names[1:] {
+		name, formula := names[0], entry.Derived[names[0]]
+		// Inside braces, YAML ends the value of percent(a, b) at the comma, and takes "b)" for a key.
+		if len(names) > 1 && strings.HasSuffix(names[1], ")") && entry.Derived[names[1]] == "" {
+			names = names[1:]
+			formula += ", " + names[0]
+		}
+		operands := percentOperands(formula)
 		if operands == nil {
-			t.fail("result/derived/"+name, "%q is not a formula; write percent(fraction) or, in quotes, \"percent(part, whole)\"", entry.Derived[name])
+			t.fail("result/derived/"+name, "%q is not a formula; write percent(fraction) or percent(part, whole)", formula)
 			continue
 		}
 		for _, operand := range operands {

@@ -29,7 +29,7 @@ func (t *toolResolver) resolveRisk() (confirmable bool) {
 		if one.tier > total.tier && (!slices.Contains(t.escalating, id) || entry.Tier == 0) {
 			total.tier, total.why = one.tier, one.why
 		}
-		if op.Writes() {
+		if op.Writes() && one.tier > catalog.TierRead {
 			writes = true
 			total.always = total.always || one.always && !tool.Workflow()
 			total.sometimes = total.sometimes || one.always || one.sometimes
@@ -42,7 +42,7 @@ func (t *toolResolver) resolveRisk() (confirmable bool) {
 	if entry.Generic && entry.Tier == 0 {
 		t.fail("generic", "a generic tool has no operation to take its tier from; write tier")
 	}
-	t.resolveHints(writes && max(tool.Tier, total.tier) > catalog.TierRead, total)
+	t.resolveHints(writes, total)
 	if entry.Confirm != "" {
 		oneOf(t, "confirm", entry.Confirm, []string{ConfirmExempt, ConfirmPrivileged})
 	}

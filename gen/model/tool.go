@@ -173,7 +173,7 @@ func oneOf[T ~string](t *toolResolver, key string, word T, valid []T) bool {
 	}
 	known := slices.Contains(valid, word)
 	if !known {
-		t.fail(key, "%q is not a %s; %s", word, key[strings.LastIndex(key, "/")+1:], overrides.Suggest(string(word), names))
+		t.fail(key, "%q is no value of %s; %s", word, key[strings.LastIndex(key, "/")+1:], overrides.Suggest(string(word), names))
 	}
 	return known
 }

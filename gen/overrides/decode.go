@@ -47,7 +47,7 @@ func plainMessage(err error) string {
 // decode fills target, a pointer, by its json tags. The library's strict mode stops at the first
 // fault, so maps and lists are walked here, and only their leaves are left to it.
 func decode(source Source, target any, problems *Problems) {
-	decodeValue("the entry", source, reflect.ValueOf(target).Elem(), problems)
+	decodeValue("the file", source, reflect.ValueOf(target).Elem(), problems)
 }
 
 func decodeValue(name string, source Source, into reflect.Value, problems *Problems) {

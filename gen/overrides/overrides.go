@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"reflect"
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
@@ -129,7 +130,7 @@ func (l *loader) versioned(file string, target any) bool {
 	}
 	var version int
 	if written, ok := source.find([]string{"version"}); ok {
-		decode(written, &version, &l.problems)
+		decodeValue("version", written, reflect.ValueOf(&version).Elem(), &l.problems)
 	}
 	switch {
 	case version > FormatVersion:
@@ -172,7 +173,7 @@ func (l *loader) policies(file Source, into map[string]Policy) {
 			continue
 		}
 		entry := Policy{Source: m.Source}
-		decode(m.Source, &entry.Policy, &l.problems)
+		decodeValue(m.key, m.Source, reflect.ValueOf(&entry.Policy).Elem(), &l.problems)
 		into[m.key] = entry
 	}
 }

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
+)
+
+const migrate = "POST /nodes/{node}/qemu/{vmid}/migrate"
+
+func compareWithFile(t *testing.T, name string, got *txtar.Archive) {
+	t.Helper()
+	if *update {
+		(&project{root: "."}).put(t, name, string(txtar.Format(got)))
+	}
+	if diff := cmp.Diff(string(must(os.ReadFile(name))), string(txtar.Format(got))); diff != "" {
+		t.Errorf("%s differs; if that is intended, run go test ./gen -update (-want +got):\n%s", name, diff)
+	}
+}
+
+func TestOutputMatchesTheGoldenFilesAndCompiles(t *testing.T) {
+	t.Parallel()
+	p := smallCheckout(t)
+	p.succeeds(t)
+	files, got := p.files(t), &txtar.Archive{}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if slices.Contains([]string{".go", ".jsonl", ".lock", ".md"}, path.Ext(name)) {
+			got.Files = append(got.Files, txtar.File{Name: name, Data: []byte(files[name])})
+		}
+	}
+	compareWithFile(t, "testdata/golden.txtar", got)
+	p.goCommand(t, "build", "./generated")
+}
+
+// Each archive holds files that spoil the small checkout, and last the error that they cause.
+func TestProblemsAreReportedTogetherAndChangeNoFile(t *testing.T) {
+	t.Parallel()
+	for _, name := range must(filepath.Glob("testdata/errors/*.txtar")) {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			archive := must(txtar.ParseFile(name))
+			last := len(archive.Files) - 1
+			p := smallCheckout(t, archive.Files[:last]...)
+			p.put(t, "generated/earlier.go", "package generated")
+			before := p.files(t)
+			_, err := runCommand(p.root)
+			if err == nil {
+				t.Fatal("generation succeeded")
+			}
+			archive.Files[last].Data = []byte(err.Error() + "\n")
+			compareWithFile(t, name, archive)
+			if diff := cmp.Diff(before, p.files(t)); diff != "" {
+				t.Errorf("the failed run changed files:\n%s", diff)
+			}
+		})
+	}
+}
+
+// The committed files come from another process, so this also shows that the output is deterministic.
+func TestTheRepositoryIsCurrent(t *testing.T) {
+	t.Parallel()
+	(&project{root: repository}).succeeds(t, "--check")
+}
+
+func TestCheckNamesWhatGeneratingThenMends(t *testing.T) {
+	t.Parallel()
+	p := smallCheckout(t)
+	p.succeeds(t)
+	p.succeeds(t, "--check")
+	current := p.files(t)
+
+	p.put(t, "generated/tools.go", "not Go at all")
+	p.put(t, "generated/ops/left_over.go", "package ops")
+	p.put(t, "docs/tools.md", "")
+	if err := os.Remove(p.path("generated/generate.go")); err != nil {
+		t.Fatal(err)
+	}
+	spoiled := p.files(t)
+	p.fails(t, []string{"--check"},
+		"stale: generated/tools.go", "stale: docs/tools.md", "stray: generated/ops/left_over.go", "missing: generated/generate.go")
+	if !maps.Equal(spoiled, p.files(t)) {
+		t.Error("--check changed files")
+	}
+	for range 5 {
+		p.succeeds(t)
+		if diff := cmp.Diff(current, p.files(t)); diff != "" {
+			t.Fatalf("generating again gave other files:\n%s", diff)
+		}
+	}
+}
+
+func TestRemovingAParameterFailsAtTheLineThatUsesIt(t *testing.T) {
+	t.Parallel()
+	p := smallCheckout(t)
+	const parameter = `,"with-local-disks":{"type":"boolean","optional":true}`
+	p.replace(t, "apispec/pve-9.json", parameter, "")
+	p.fails(t, nil, "overrides/tools/core.yaml:9: migrate_vm: "+migrate+" has no parameter with-local-disks in Proxmox VE 9")
+	p.replace(t, "apispec/pve-8.json", parameter, "")
+	p.fails(t, nil, "overrides/tools/core.yaml:9: migrate_vm: "+migrate+` has no parameter "with-local-disks"`)
+}
+
+func TestANewParameterIsUnreviewedUntilAccepted(t *testing.T) {
+	t.Parallel()
+	p := smallCheckout(t)
+	refusal := func() string {
+		return must(p.resolve()).Operation(migrate).Judge(map[string][]string{"with-conntrack-state": {"1"}}).Refusal
+	}
+	p.succeeds(t)
+	wantAll(t, refusal(), "not been reviewed")
+	wantAll(t, p.succeeds(t, "coverage"), migrate+": with-conntrack-state")
+
+	p.replace(t, "overrides/operations/all.yaml", "allow: [target,", "allow: [with-conntrack-state, target,")
+	p.replace(t, "overrides/tools/core.yaml", "    target:", "    with_conntrack_state: {pve: [9], description: Keep connections.}\n    target:")
+	p.fails(t, nil, "core.yaml:7:", `go run ./gen accept "`+migrate+`"`)
+	p.fails(t, []string{"accept", "POST /nodes/{node}/qemu/{vmid}/migrat"}, "did you mean "+migrate)
+	p.fails(t, []string{"accept", "GET /version"}, "has no policy")
+
+	wantAll(t, p.succeeds(t, "accept", migrate), "accepted with-conntrack-state")
+	wantAll(t, p.get(overrides.LockFile), "target, with-conntrack-state, with-local-disks]")
+	if got := refusal(); got != "" {
+		t.Errorf("the accepted parameter is refused: %s", got)
+	}
+	p.succeeds(t, "--check")
+}
+
+func TestCoverageCountsEachVersion(t *testing.T) {
+	t.Parallel()
+	got := strings.Join(strings.Fields(smallCheckout(t).succeeds(t, "coverage")), " ")
+	wantAll(t, got,
+		"8.4 9.2 any operations 9 10 10 callable 7 8 8 used by named tools 7 8 8 denied 1 1 1 unreviewed 1 1 1",
+		"POST /nodes/{node}/execute: runs other API calls past this policy",
+		"scaffold OPERATION): GET /version")
+}
+
+func TestAScaffoldGeneratesOnceItsBlanksAreFilled(t *testing.T) {
+	t.Parallel()
+	p := smallCheckout(t)
+	p.fails(t, []string{"scaffold", "POST /nodes/{node}/execute"}, "is denied")
+
+	policy, entry, _ := strings.Cut(p.succeeds(t, "scaffold", "GET /version"), "\n\n")
+	p.put(t, "overrides/operations/new.yaml", policy)
+	p.put(t, "overrides/tools/extra.yaml", entry)
+	p.fails(t, nil, "summary", "has no description")
+
+	p.replace(t, "overrides/operations/new.yaml", `""`, "Show the version")
+	p.replace(t, "overrides/tools/extra.yaml", `""`, "get_version")
+	p.succeeds(t)
+	wantAll(t, p.get("generated/extra_tools.go"), "call.Read(ctx, ops.GetVersion{})")
+}
