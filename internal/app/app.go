@@ -1,0 +1,124 @@
+// Package app wires the server's parts together from its settings.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/server"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/workflow"
+)
+
+// Options are what the settings do not say.
+type Options struct {
+	Version string
+	// Stderr receives the log.
+	Stderr io.Writer
+	// WaitLimit is how long a call follows a task; zero means tool.DefaultWaitLimit.
+	WaitLimit time.Duration
+	// Tools are served beside the generated ones.
+	Tools []tool.Definition
+}
+
+// App is a server that is ready to serve.
+type App struct {
+	Config  *config.Config
+	Logger  *slog.Logger
+	Runtime *tool.Runtime
+	Server  *server.Server
+
+	clients []*pve.Client
+}
+
+// NewRegistry applies the settings' choice to the generated tools.
+func NewRegistry(settings *config.Config, further ...tool.Definition) (*tool.Registry, error) {
+	choice := tool.Choice{Toolsets: settings.Toolsets, Allow: settings.ToolsAllow, Deny: settings.ToolsDeny}
+	return tool.NewRegistry(append(generated.Tools(workflow.Set{}), further...), generated.Toolsets, choice)
+}
+
+// New builds the server. It makes no request, so Proxmox may be down.
+func New(settings *config.Config, options Options) (*App, error) {
+	registry, err := NewRegistry(settings, options.Tools...)
+	if err != nil {
+		return nil, err
+	}
+	a := &App{Config: settings}
+	redactor := redact.New(generated.Secrets, settings.Redact, a.secrets)
+	a.Logger = newLogger(settings.Log, options.Stderr, redactor)
+
+	var gates []*gate.Gate
+	var slowest time.Duration
+	for _, cluster := range settings.Clusters {
+		client, err := pve.New(cluster.Client)
+		if err != nil {
+			return nil, fmt.Errorf("cluster %s: %w", cluster.Name, err)
+		}
+		a.clients = append(a.clients, client)
+		slowest = max(slowest, cmp.Or(cluster.Client.Timeout, pve.DefaultTimeout))
+		gates = append(gates, gate.New(gate.Options{
+			Name:     cluster.Name,
+			Client:   client,
+			Catalog:  generated.Catalog(),
+			Redactor: redactor,
+			Tier:     cluster.Level,
+			Toolsets: registry.ToolsetsOn(),
+			Denied:   registry.DeniedOperations(),
+		}))
+	}
+	a.Runtime = tool.NewRuntime(tool.Options{
+		Registry:       registry,
+		Gates:          gates,
+		Redactor:       redactor,
+		Logger:         a.Logger,
+		Confirm:        tool.ConfirmMode(settings.Confirm),
+		ConfirmKey:     []byte(settings.ConfirmKey),
+		WaitLimit:      options.WaitLimit,
+		RequestTimeout: slowest,
+		Server:         tool.ServerInfo{Version: options.Version, Transport: string(settings.Transport), Demo: settings.Demo},
+	})
+	a.Server = server.New(a.Runtime, a.Logger)
+	for _, warning := range settings.Warnings {
+		a.Logger.Warn(warning)
+	}
+	return a, nil
+}
+
+// secrets lists the server's own credentials, which nothing that it says may hold.
+func (a *App) secrets() []string {
+	secrets := slices.Clone(a.Config.Secrets)
+	for _, client := range a.clients {
+		secrets = append(secrets, client.Secrets()...)
+	}
+	return secrets
+}
+
+// Ready says why a cluster does not answer, or nil if all do. The text is redacted.
+func (a *App) Ready(ctx context.Context) error {
+	for _, cluster := range a.Runtime.Gates() {
+		session := cluster.Open(gate.Terms{Tier: catalog.TierRead, ReadOnly: true})
+		if _, err := session.Lookup(ctx, gate.Request{Operation: "GET /version"}); err != nil {
+			return errors.New(a.Runtime.Redactor().Text(err.Error()))
+		}
+	}
+	return nil
+}
+
+// Close lets go of connections and files.
+func (a *App) Close() {
+	for _, client := range a.clients {
+		client.Close()
+	}
+}
