@@ -56,12 +56,12 @@ func (o *Operation) Judge(params url.Values) Verdict {
 	}
 	for _, f := range request {
 		if slices.ContainsFunc(o.UnreviewedParams, func(name string) bool { return familyPattern(name).Matches(f.name) }) {
-			return refused(f.name, fmt.Sprintf("the parameter %s has not been reviewed yet; leave it out", f.name))
+			return refused(f.name, fmt.Sprintf("the parameter %s came with a Proxmox update and has not been reviewed; leave it out", f.name))
 		}
 	}
 	if subject, found := request.match(policy.Refuse); found {
 		return refused(subject, fmt.Sprintf(
-			"%s, as given, is never sent at any level, because it reaches the host or gets around a safeguard; leave it out, or do this in Proxmox itself", subject))
+			"%s, as given, reaches the host or gets around a safeguard; leave it out, or do this in Proxmox itself", subject))
 	}
 
 	verdict := Verdict{

@@ -9,6 +9,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/fence"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
 )
@@ -20,6 +21,7 @@ type checked struct {
 	params  url.Values
 	wire    pve.Request
 	verdict catalog.Verdict
+	outcome fence.Outcome
 }
 
 // check holds a request to the cluster's own version, or else to any vendored version,
@@ -58,10 +60,6 @@ func (s *Session) check(ctx context.Context, op Operation, ownVersion bool) (*ch
 
 func checkValues(operation *catalog.Operation, params url.Values) error {
 	for _, name := range slices.Sorted(maps.Keys(params)) {
-		family := strings.TrimRight(name, "0123456789") + "[n]"
-		if slices.Contains(operation.UnreviewedParams, name) || slices.Contains(operation.UnreviewedParams, family) {
-			return LimitPolicy.Refusef("the parameter %s of %s came with a Proxmox update and has not been reviewed; leave it out", name, operation.ID)
-		}
 		for _, value := range params[name] {
 			// Proxmox splits a value at NUL, so the policy would judge something else than what arrives.
 			if strings.ContainsRune(value, 0) {

@@ -31,7 +31,11 @@ type Step struct {
 // Key identifies the step's operation and target. An answer approves keys, so it
 // does not carry over to another guest that has since taken the name.
 func (s Step) Key() string {
-	return strings.Join([]string{s.Method, s.Path, s.Params.Get("vmid"), s.Params.Get("target-vmid")}, " ")
+	key := s.Method + " " + s.Path
+	for _, name := range []string{"vmid", "target-vmid", "vms", "sid", "resources", "id"} {
+		key += " " + strings.Join(s.Params[name], ",")
+	}
+	return key
 }
 
 // Unconfirmed is the error for steps that need a confirmation and have none.

@@ -1,14 +1,17 @@
 // Package gate is the one door to Proxmox. Every request of every tool is checked here against
-// the schema, the policy, the tier and the confirmation before it is sent.
+// the schema, the policy, the tier, the fences and the confirmation before it is sent.
 package gate
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/audit"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/fence"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
 )
@@ -26,6 +29,11 @@ type Options struct {
 	Toolsets []string
 	// Denied maps an operation to the denied tool that stands for it.
 	Denied map[string]string
+	// Fences, Writes and Audit are nil where they are off. Logger is needed with Audit.
+	Fences *fence.Fences
+	Writes *WriteLimit
+	Audit  *audit.Log
+	Logger *slog.Logger
 }
 
 // Gate guards one cluster. It is safe for concurrent use.
@@ -72,6 +80,8 @@ func (g *Gate) APIDescription(ctx context.Context) ([]byte, error) {
 type Terms struct {
 	Caller string
 	Tool   string
+	// Arguments are the caller's, as they came, for the audit log.
+	Arguments []byte
 	// Tier is the caller's; the cluster's caps it.
 	Tier catalog.Tier
 	// ReadOnly refuses every write, whatever the tier.
@@ -93,6 +103,8 @@ type Terms struct {
 type Session struct {
 	gate  *Gate
 	terms Terms
+	// plan is what a dry run's steps would have done to their guests.
+	plan fence.Plan
 
 	mu    sync.Mutex
 	steps []Step

@@ -43,10 +43,15 @@ func (s *Session) permitVerdict(id string, verdict catalog.Verdict) error {
 	if tool, denied := options.Denied[id]; denied {
 		return LimitPolicy.Refusef("%s is refused, because the server's owner has denied %s (PROXMOX_TOOLS_DENY)", id, tool)
 	}
+	for _, other := range verdict.AmountsTo {
+		if tool, denied := options.Denied[other]; denied {
+			return LimitPolicy.Refusef("%s is refused, because as given it does what %s does, which the server's owner has denied (PROXMOX_TOOLS_DENY)", id, tool)
+		}
+	}
 	if verdict.Tier > s.terms.Tier {
 		why := ""
 		if verdict.Why != "" {
-			why = " (" + verdict.Why + ")"
+			why = " (because of " + verdict.Why + ")"
 		}
 		return LimitTier.Refusef("%s needs risk level %s%s, but this call has %s; only the server's owner can raise it (PROXMOX_RISK_LEVEL)",
 			id, verdict.Tier, why, s.terms.Tier)

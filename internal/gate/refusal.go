@@ -1,12 +1,17 @@
 package gate
 
-import "fmt"
+import (
+	"fmt"
+	"sync/atomic"
+)
 
 // Refusal is the error for a request that was not sent.
 type Refusal struct {
 	// Limit names what refused it, for the audit log and the metrics.
 	Limit  Limit
 	Reason string
+
+	recorded atomic.Bool
 }
 
 // Limit is a kind of refusal.
@@ -18,6 +23,9 @@ const (
 	LimitPolicy       Limit = "policy"
 	LimitTier         Limit = "tier"
 	LimitConfirmation Limit = "confirmation"
+	LimitFence        Limit = "fence"
+	LimitRate         Limit = "rate"
+	LimitAudit        Limit = "audit"
 )
 
 func (r *Refusal) Error() string { return r.Reason }

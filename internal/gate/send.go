@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -13,18 +14,22 @@ import (
 
 // Do checks a handler's request and sends it. The error is a *Refusal or an *Unconfirmed
 // where nothing was sent, and wraps a *pve.Error where Proxmox failed.
-func (s *Session) Do(ctx context.Context, op Operation) (pve.Reply, error) {
+func (s *Session) Do(ctx context.Context, op Operation) (reply pve.Reply, err error) {
 	request, err := s.admit(ctx, op)
-	if err != nil {
-		return pve.Reply{}, err
+	switch {
+	case err != nil:
+	case request.operation.Writes() || s.terms.Confirm == ConfirmPrivileged:
+		reply, err = s.write(ctx, request)
+	case request.verdict.Tier > catalog.TierRead:
+		reply, err = s.sendRecorded(ctx, request)
+	default:
+		reply, err = s.send(ctx, request)
 	}
-	if request.operation.Writes() || s.terms.Confirm == ConfirmPrivileged {
-		return s.write(ctx, request)
-	}
-	return s.send(ctx, request)
+	s.recordRefusal(err, request)
+	return reply, err
 }
 
-// Check says whether the schema, the policy and the tier would let a request pass, and sends nothing.
+// Check says whether the schema, the policy, the tier and the fences would let a request pass, and writes nothing.
 func (s *Session) Check(ctx context.Context, op Operation) error {
 	_, err := s.admit(ctx, op)
 	return err
@@ -38,7 +43,10 @@ func (s *Session) admit(ctx context.Context, op Operation) (*checked, error) {
 	if err != nil {
 		return nil, err
 	}
-	return request, s.permit(request)
+	if err := s.permit(request); err != nil {
+		return request, err
+	}
+	return request, s.fence(ctx, request)
 }
 
 // Lookup makes a read that the server needs for itself, such as finding a guest or following
@@ -60,6 +68,7 @@ func (s *Session) write(ctx context.Context, request *checked) (pve.Reply, error
 	}
 	step := s.describe(request)
 	if s.terms.DryRun {
+		s.plan.Add(request.outcome)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.steps = append(s.steps, step)
@@ -68,10 +77,10 @@ func (s *Session) write(ctx context.Context, request *checked) (pve.Reply, error
 	if step.Loses != "" && !s.terms.Confirmed && !slices.Contains(s.terms.Approved, step.Key()) {
 		return pve.Reply{}, &Unconfirmed{Steps: []Step{step}}
 	}
-	s.mu.Lock()
-	s.wrote = true
-	s.mu.Unlock()
-	return s.send(ctx, request)
+	if err := s.gate.options.Writes.take(); err != nil {
+		return pve.Reply{}, err
+	}
+	return s.sendRecorded(ctx, request)
 }
 
 func (s *Session) describe(request *checked) Step {
@@ -84,14 +93,12 @@ func (s *Session) describe(request *checked) Step {
 	verdict := request.verdict
 	switch {
 	case s.terms.Confirm == ConfirmExempt:
-	case verdict.Destructive && verdict.Loses != "":
-		step.Loses = verdict.Loses
 	case verdict.Destructive:
-		step.Loses = "it may not be possible to undo this"
+		step.Loses = verdict.Loses
 	case s.terms.Confirm == ConfirmPrivileged && verdict.Tier == catalog.TierAll:
 		step.Loses = "it is a request of the highest risk level"
 	}
-	if step.Loses != "" && verdict.Why != "" {
+	if step.Loses != "" && !strings.Contains(step.Loses, verdict.Why) {
 		step.Loses = fmt.Sprintf("%s (%s)", step.Loses, verdict.Why)
 	}
 	return step

@@ -29,6 +29,7 @@ func newRules(secrets *catalog.Secrets) *rules {
 		fields:       map[string]bool{},
 		replies:      map[string][]catalog.SecretField{},
 		requests:     map[string][]catalog.SecretField{},
+		anyRequest:   []catalog.SecretField{"*password|*secret"},
 		textPatterns: sync.OnceValue(func() []*regexp.Regexp { return compileTextPatterns(secrets.Fields) }),
 	}
 	for _, name := range secrets.Fields {

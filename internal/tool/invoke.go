@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -32,14 +34,21 @@ func (r *Runtime) Invoke(ctx context.Context, invocation Invocation) (outcome Ou
 	ctx, cancel := r.deadline(ctx)
 	defer cancel()
 	call, err := r.admit(CallerFrom(ctx), invocation)
-	if err != nil {
-		return r.failure(err)
+	if err == nil {
+		outcome, err = r.confirmAndRun(ctx, call)
 	}
-	outcome, err = r.confirmAndRun(ctx, call)
 	if err != nil {
+		r.recordRefusal(CallerFrom(ctx), invocation, err)
 		return r.failure(err)
 	}
 	return outcome
+}
+
+// recordRefusal audits a refusal that came before any request, perhaps before the arguments were read.
+func (r *Runtime) recordRefusal(caller Caller, invocation Invocation, err error) {
+	cluster := r.options.Gates[max(0, slices.Index(r.clusters, gjson.GetBytes(invocation.Arguments, ArgCluster).Str))]
+	terms := gate.Terms{Caller: caller.Name, Tool: invocation.Tool.Name, Arguments: invocation.Arguments, ReadOnly: invocation.Tool.Hints.ReadOnly}
+	cluster.Open(terms).RecordRefusal(err)
 }
 
 func (r *Runtime) panicked(tool string, cause any) error {
@@ -83,6 +92,7 @@ func (r *Runtime) terms(in *admitted) gate.Terms {
 	terms := gate.Terms{
 		Caller:     in.caller.Name,
 		Tool:       definition.Name,
+		Arguments:  in.Arguments,
 		Tier:       in.caller.Tier,
 		ReadOnly:   definition.Hints.ReadOnly,
 		Operations: definition.Operations,
