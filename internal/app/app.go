@@ -12,8 +12,10 @@ import (
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/audit"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/fence"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
@@ -59,9 +61,14 @@ func New(settings *config.Config, options Options) (*App, error) {
 	redactor := redact.New(generated.Secrets, settings.Redact, a.secrets)
 	a.Logger = newLogger(settings.Log, options.Stderr, redactor)
 
+	writes, auditLog := gate.NewWriteLimit(settings.MaxWritesPerMinute), a.openAuditLog()
 	var gates []*gate.Gate
 	var slowest time.Duration
 	for _, cluster := range settings.Clusters {
+		fences, err := fence.Parse(cluster.WriteScope, cluster.Protect)
+		if err != nil {
+			return nil, fmt.Errorf("cluster %s: %w", cluster.Name, err)
+		}
 		client, err := pve.New(cluster.Client)
 		if err != nil {
 			return nil, fmt.Errorf("cluster %s: %w", cluster.Name, err)
@@ -76,6 +83,10 @@ func New(settings *config.Config, options Options) (*App, error) {
 			Tier:     cluster.Level,
 			Toolsets: registry.ToolsetsOn(),
 			Denied:   registry.DeniedOperations(),
+			Fences:   fences,
+			Writes:   writes,
+			Audit:    auditLog,
+			Logger:   a.Logger,
 		}))
 	}
 	a.Runtime = tool.NewRuntime(tool.Options{
@@ -94,6 +105,18 @@ func New(settings *config.Config, options Options) (*App, error) {
 		a.Logger.Warn(warning)
 	}
 	return a, nil
+}
+
+// openAuditLog only warns of a file that cannot be written: reads still work, and the gate refuses writes.
+func (a *App) openAuditLog() *audit.Log {
+	if a.Config.AuditLog == "" {
+		return nil
+	}
+	log := audit.New(a.Config.AuditLog)
+	if err := log.Check(); err != nil {
+		a.Logger.Warn("every write is refused until the audit log can be written", "setting", a.Config.Origin("audit_log"), "error", err)
+	}
+	return log
 }
 
 // secrets lists the server's own credentials, which nothing that it says may hold.

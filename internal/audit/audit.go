@@ -85,14 +85,8 @@ type Log struct {
 	torn bool
 }
 
-// New returns the log at path, or nil for an empty path. It opens the file for each line,
-// so that the file can be rotated, and its removal loses nothing later.
-func New(path string) *Log {
-	if path == "" {
-		return nil
-	}
-	return &Log{path: path}
-}
+// New returns the log at path. It opens the file for each line, so that the file can be rotated.
+func New(path string) *Log { return &Log{path: path} }
 
 // Check says whether the file can be opened, and creates it if need be.
 func (l *Log) Check() error { return l.append(nil) }

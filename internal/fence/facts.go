@@ -2,6 +2,7 @@ package fence
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -75,12 +76,15 @@ func (f *facts) inventory(ctx context.Context) (map[int]row, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.rows == nil {
-		f.rows = map[int]row{}
+		rows := map[int]row{}
 		for _, r := range list.ForEach {
-			if id := int(r.Get("vmid").Int()); id != 0 {
-				f.rows[id] = row{kind: r.Get("type").Str, node: r.Get("node").String(), pool: r.Get("pool").String(), underHA: r.Get("hastate").Exists()}
+			id := int(r.Get("vmid").Int())
+			rows[id] = row{kind: r.Get("type").Str, node: r.Get("node").String(), pool: r.Get("pool").String(), underHA: r.Get("hastate").Exists()}
+			if id == 0 || rows[id].node == "" {
+				return nil, errors.New("the cluster's list has a guest without an id or a node")
 			}
 		}
+		f.rows = rows
 	}
 	return f.rows, nil
 }
@@ -109,7 +113,11 @@ func (f *facts) settings(ctx context.Context, id int, snapshot string) (gjson.Re
 		operation += "/snapshot/{snapname}"
 		given.Set("snapname", snapshot)
 	}
-	return f.read(ctx, '{', operation+"/config", given)
+	settings, err := f.read(ctx, '{', operation+"/config", given)
+	if err == nil && snapshot == "" && settings.Get("digest").Str == "" {
+		err = fmt.Errorf("the settings of guest %d came incomplete", id)
+	}
+	return settings, err
 }
 
 // requireEverywhere fails unless a privilege is held on a path and below it. Without it Proxmox
