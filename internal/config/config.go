@@ -122,9 +122,10 @@ type HTTP struct {
 	PublicURL string
 	// TLSCertFile and TLSKeyFile are both set, or neither.
 	TLSCertFile, TLSKeyFile string
+	MaxBodyBytes, MaxCalls  int
 	// Tokens guard the MCP endpoint. Their names differ, and so do their secrets.
 	Tokens []BearerToken
-	// HealthToken guards /health, and nothing else.
+	// HealthToken guards /health and /metrics, and nothing else.
 	HealthToken string
 	Metrics     bool
 }
