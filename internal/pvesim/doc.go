@@ -1,0 +1,58 @@
+// Package pvesim imitates a Proxmox VE cluster, awkward habits included, for tests and the demo.
+//
+// # A cluster
+//
+// Start from Demo, Empty or Large, change what the test is about, and serve it:
+//
+//	options := pvesim.Demo()
+//	options.Version = 8
+//	options.AddGuest(pvesim.VM(300, "mail", "pve3").With(pvesim.Settings{"lock": "backup"}))
+//	options.Node("pve2").Offline = true
+//	options.Storage("local").On("pve1").Used = 91 * pvesim.GiB
+//	sim := pvesim.New(options)
+//	server, err := sim.Start() // server.URL, server.Fingerprint, server.CertPEM
+//	defer server.Close()
+//
+// Log in with AdminTokenID and AdminTokenSecret, or their Auditor twins. Demo holds:
+//
+//	id    name                node  state     disk       notes
+//	100   web-1               pve1  running   shared     pool prod, cloud-init, snapshot before-upgrade
+//	101   web-2               pve2  running   shared     pool prod
+//	102   db-1                pve2  running   shared     pool prod, HA, protected
+//	103   ci-runner           pve3  running   local-lvm  pool lab
+//	104   win-test            pve1  stopped   local-lvm  pool lab, no agent
+//	200   dns (container)     pve1  running   local-lvm  pool prod, snapshot before-upgrade
+//	201   proxy (container)   pve2  running   shared     pool prod
+//	202   sandbox (container) pve3  stopped   local-lvm  pool lab
+//	9000  debian-13-template  pve1  template  shared     cloud-init drive
+//
+// Each has three archives in the storage "backups", from the job backup-nightly.
+//
+// # Effects
+//
+//	sim.Guest(100).Status == pvesim.Stopped        // also Tasks and Volumes: all copies
+//	sim.View(func(s *pvesim.State) { ... })        // anything else
+//	sim.Update(func(s *pvesim.State) { s.Guests[100].Agent.Down = true })
+//	sim.Writes()[0].Operation                      // also Requests and Connections
+//
+// # Time
+//
+// With zero Delays a task has ended, and the statistics show it, by the next request. Otherwise tasks
+// run on the simulator's clock, which follows the real one unless it is Frozen:
+//
+//	options.Delays.Task = time.Hour
+//	sim.Advance(time.Hour) // or sim.Settle()
+//
+// # Faults
+//
+//	sim.Inject(pvesim.Fault{Kind: pvesim.ResetAfterEffect, Method: "POST", Path: "/nodes/*/qemu/100/status/stop", Count: 1})
+//	sim.Inject(pvesim.Fault{Kind: pvesim.FailTask, Path: "/nodes/{node}/vzdump", Reason: "job errors", Log: lines})
+//
+// # Adding an area
+//
+// Every operation of apispec passes the checks of credentials, privileges and schema. One without a handler
+// then answers with an empty value, and is logged as Unmodelled. To model an area, write one file with its state
+// and a function that returns its routes (pool.go is a short one), give State a field, and name the function in
+// areas. Handlers get a call, fail with fail or badParam, and start workers with startTask. A configuration
+// file with the usual five operations needs only a sectionFile.
+package pvesim

@@ -1,0 +1,173 @@
+package pvesim
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// drive is a disk, CD-ROM, mount point or unused volume in a guest's configuration.
+type drive struct {
+	key string
+	// volume is storage:name, or else a host path, "none" or "cdrom".
+	volume  string
+	options Settings
+}
+
+func isDriveKey(key string) bool {
+	return key == "rootfs" || inFamily(key, "ide", "sata", "scsi", "virtio", "efidisk", "tpmstate", "mp", "unused")
+}
+
+func parseDrive(key, value string) drive {
+	d := drive{key: key, options: properties(value)}
+	for _, name := range []string{"", "file", "volume"} {
+		d.volume = cmp.Or(d.volume, d.options[name])
+		delete(d.options, name)
+	}
+	return d
+}
+
+func (d drive) String() string {
+	return strings.TrimSuffix(d.volume+","+d.options.propertyString(""), ",")
+}
+
+// storage is empty where the drive is not a volume.
+func (d drive) storage() string {
+	if storage, _, ok := strings.Cut(d.volume, ":"); ok && !d.isHostPath() {
+		return storage
+	}
+	return ""
+}
+
+func (d drive) isHostPath() bool  { return strings.HasPrefix(d.volume, "/") }
+func (d drive) isCloudInit() bool { return strings.Contains(d.volume, "cloudinit") }
+func (d drive) isCDROM() bool     { return d.options["media"] == "cdrom" || d.isCloudInit() }
+func (d drive) isUnused() bool    { return inFamily(d.key, "unused") }
+func (d drive) size() int64       { return parseSize(d.options["size"]) }
+
+// isOwn reports whether the volume is copied, moved and deleted with its guest.
+func (d drive) isOwn() bool { return d.storage() != "" && (!d.isCDROM() || d.isCloudInit()) }
+
+func drivesOf(config Settings) []drive {
+	var drives []drive
+	for _, key := range slices.Sorted(maps.Keys(config)) {
+		if isDriveKey(key) {
+			drives = append(drives, parseDrive(key, config[key]))
+		}
+	}
+	return drives
+}
+
+func (g *Guest) drives() []drive { return drivesOf(g.Config) }
+
+func (g *Guest) ownDrives() []drive {
+	return slices.DeleteFunc(g.drives(), func(d drive) bool { return !d.isOwn() })
+}
+
+// keepUnused enters a volume under the first free unused key.
+func (g *Guest) keepUnused(volume string) {
+	for i := 0; ; i++ {
+		if key := "unused" + strconv.Itoa(i); g.Config[key] == "" {
+			g.Config[key] = volume
+			return
+		}
+	}
+}
+
+func (g *Guest) diskVolume(id string, size int64) Volume {
+	v := Volume{ID: id, Node: g.Node, VMID: g.ID, Size: size, Content: g.contentType(), Format: "raw"}
+	if path.Ext(id) == ".qcow2" {
+		v.Format = "qcow2"
+	}
+	return v
+}
+
+func (g *Guest) contentType() string { return pick(g.Type, "images", "rootdir") }
+
+// parseSize reads 32G, 1.5T or a number of bytes. It gives zero for anything else.
+func parseSize(text string) int64 {
+	number := strings.TrimRight(text, "KMGT")
+	amount, _ := strconv.ParseFloat(number, 64)
+	if unit := text[len(number):]; unit != "" {
+		amount *= float64(KiB << (10 * strings.IndexByte("KMGT", unit[0])))
+	}
+	return int64(amount)
+}
+
+func formatSize(size int64) string {
+	unit := ""
+	for _, next := range "KMGT" {
+		if size == 0 || size%1024 != 0 {
+			break
+		}
+		size, unit = size/1024, string(next)
+	}
+	return strconv.FormatInt(size, 10) + unit
+}
+
+// allocate gives a drive a new volume of the guest's, on a storage of the guest's node.
+func (s *Sim) allocate(g *Guest, d drive, storage string, size int64) (drive, error) {
+	st, err := s.state.storageFor(storage, g.Node, g.contentType())
+	if err != nil {
+		return d, err
+	}
+	if err := st.checkRoom(g.Node, size); err != nil {
+		return d, err
+	}
+	id := st.diskID(g.ID, "cloudinit", d.options["format"])
+	for i := 0; !d.isCloudInit() && (i == 0 || st.volume(id, g.Node) != nil); i++ {
+		id = st.diskID(g.ID, fmt.Sprint("disk-", i), d.options["format"])
+	}
+	v := g.diskVolume(id, size)
+	v.Created = s.now
+	st.AddVolume(v)
+
+	d.volume, d.options = id, maps.Clone(d.options)
+	delete(d.options, "format")
+	if d.isCloudInit() {
+		d.options["media"] = "cdrom"
+	} else if !d.isUnused() {
+		d.options["size"] = formatSize(size)
+	}
+	return d, nil
+}
+
+// free deletes a drive's volume, if the guest owns it.
+func (s *State) free(g *Guest, d drive) {
+	if st, v := s.findVolume(d.volume, g.Node); v != nil && d.isOwn() && v.VMID == g.ID {
+		st.removeVolume(v)
+	}
+}
+
+// copyDrives gives a guest volumes of its own for those that its configuration names, on a storage
+// or, where that is empty, on each one's own. Unused volumes are dropped. A failure leaves none behind.
+func (s *Sim) copyDrives(g *Guest, storage string, copied func(from, to drive)) error {
+	sources := g.ownDrives()
+	for _, d := range sources {
+		delete(g.Config, d.key)
+	}
+	for _, d := range sources {
+		if d.isUnused() {
+			continue
+		}
+		fresh, err := s.allocate(g, d, cmp.Or(storage, d.storage()), d.size())
+		if err != nil {
+			s.state.freeDrives(g)
+			return err
+		}
+		g.Config[d.key] = fresh.String()
+		copied(d, fresh)
+	}
+	return nil
+}
+
+func (s *State) freeDrives(g *Guest) {
+	for _, d := range g.ownDrives() {
+		s.free(g, d)
+		delete(g.Config, d.key)
+	}
+}

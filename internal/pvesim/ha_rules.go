@@ -1,0 +1,112 @@
+package pvesim
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+func haGroupRoutes() routes {
+	groups := sectionFile{
+		path: "/cluster/ha/groups", key: "group", noun: "ha group",
+		sections: func(s *State) *Sections { return &s.HA.Groups },
+		decorate: func(_ *call, _ *Section, row object) bool {
+			row["type"] = "group"
+			return true
+		},
+	}
+	all := groups.routes(routes{"DELETE /cluster/ha/groups/{group}": groups.on(func(c *call, group *Section) (any, error) {
+		if user := find(c.state.HA.Resources, func(r *Section) bool { return r.Settings["group"] == group.ID }); user != nil {
+			return nil, fail("ha group is used by service '%s'", user.ID)
+		}
+		return groups.remove(c, group)
+	})})
+	for id, handle := range all {
+		all[id] = func(c *call) (any, error) {
+			if c.version >= 9 {
+				return nil, fail("cannot use groups: ha groups have been migrated to rules")
+			}
+			return handle(c)
+		}
+	}
+	return all
+}
+
+func haRuleRoutes() routes {
+	return sectionFile{
+		path: "/cluster/ha/rules", key: "rule", noun: "ha rule",
+		sections: func(s *State) *Sections { return &s.HA.Rules },
+		prepare:  prepareHARule,
+		decorate: func(c *call, rule *Section, _ object) bool {
+			return (!c.has("type") || rule.Settings["type"] == c.text("type")) &&
+				(!c.has("resource") || slices.Contains(rule.Settings.list("resources"), c.text("resource")))
+		},
+	}.routes(nil)
+}
+
+func prepareHARule(c *call, rule *Section) error {
+	resources := rule.Settings.list("resources")
+	for _, sid := range resources {
+		if c.state.HA.Resources.Find(sid) == nil {
+			return fail("cannot use unmanaged resource(s) %s.", sid)
+		}
+	}
+	for _, node := range nodesOf(rule) {
+		if c.state.Node(node) == nil {
+			return fail("cannot use non-existent node(s) %s.", node)
+		}
+	}
+	if rule.Settings["type"] == haResourceRule && len(resources) < 2 {
+		return badParam("resources", "rule is ineffective as there are less than two resources")
+	}
+	return nil
+}
+
+// nodesOf lists a group's or rule's nodes without their priorities.
+func nodesOf(section *Section) []string {
+	nodes := section.Settings.list("nodes")
+	for i, node := range nodes {
+		nodes[i], _, _ = strings.Cut(node, ":")
+	}
+	return nodes
+}
+
+// haRulesOf returns the enabled rules of a type that name a guest.
+func (s *State) haRulesOf(g *Guest, kind string) Sections {
+	return slices.DeleteFunc(slices.Clone(s.HA.Rules), func(rule *Section) bool {
+		return rule.Settings["type"] != kind || rule.Settings["disable"] == "1" || !slices.Contains(rule.Settings.list("resources"), g.sid())
+	})
+}
+
+// haCompanions lists the resources that rules keep together with a guest, or apart from it.
+func (s *State) haCompanions(g *Guest, affinity string) []string {
+	var sids []string
+	for _, rule := range s.haRulesOf(g, haResourceRule) {
+		if rule.Settings["affinity"] == affinity {
+			sids = append(sids, without(rule.Settings.list("resources"), g.sid())...)
+		}
+	}
+	return sids
+}
+
+// haBlockers lists the resources whose rules keep a guest off a node.
+func (s *State) haBlockers(g *Guest, node string) []object {
+	var blockers []object
+	for _, rule := range s.haRulesOf(g, haNodeRule) {
+		if rule.Settings["strict"] == "1" && !slices.Contains(nodesOf(rule), node) {
+			blockers = append(blockers, object{"sid": g.sid(), "cause": haNodeRule})
+		}
+	}
+	for _, sid := range s.haCompanions(g, haApart) {
+		if other := s.guestOfSID(sid); other != nil && other.Node == node {
+			blockers = append(blockers, object{"sid": sid, "cause": haResourceRule})
+		}
+	}
+	return blockers
+}
+
+// haGroupAllows is false where a restricted group lacks the node. Version 8 takes such a request, and does not keep to it.
+func (s *State) haGroupAllows(resource *Section, node string) bool {
+	group := cmp.Or(s.HA.Groups.Find(resource.Settings["group"]), &Section{})
+	return group.Settings["restricted"] != "1" || slices.Contains(nodesOf(group), node)
+}

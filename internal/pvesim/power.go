@@ -1,0 +1,186 @@
+package pvesim
+
+func powerRoutes() routes {
+	const status = guestPath + "/status/"
+	return routes{
+		"POST " + status + "start":         onGuest(startGuest),
+		"POST " + status + "stop":          onGuest(stopGuest),
+		"POST " + status + "shutdown":      onGuest(shutDownGuest),
+		"POST " + status + "reboot":        onGuest(rebootGuest),
+		"POST " + status + "suspend":       onGuest(suspendGuest),
+		"POST " + status + "resume":        onGuest(resumeGuest),
+		"POST " + vmPath + "/status/reset": onGuest(resetVM),
+	}
+}
+
+func (g *Guest) checkRunning() error {
+	if !g.running() {
+		return fail("%s not running", g.label())
+	}
+	return nil
+}
+
+func (g *Guest) checkStopped() error {
+	if g.running() {
+		return fail("%s already running", g.label())
+	}
+	return nil
+}
+
+// powerOn starts a guest, with its pending changes applied.
+func (s *Sim) powerOn(g *Guest) error {
+	if g.isTemplate() {
+		return fail("you can't start a %s if it's a template", pick(g.Type, "vm", "CT"))
+	}
+	for _, d := range g.drives() {
+		if st := s.state.Storage(d.storage()); st != nil && !d.isUnused() {
+			if _, err := s.state.storageOn(st.ID, g.Node); err != nil {
+				return err
+			}
+		}
+	}
+	s.state.applyPending(g)
+	g.Status, g.Started = Running, s.now
+	return nil
+}
+
+// shutDown asks the guest's system to power off.
+func (g *Guest) shutDown(force bool) error {
+	switch {
+	case force || !g.running():
+	case g.Status == Paused:
+		return fail("VM is paused - cannot shutdown")
+	case g.IgnoresShutdown:
+		return fail("%s", pick(g.Type, "VM quit/powerdown failed - got timeout", "container did not stop"))
+	}
+	g.Status = Stopped
+	return nil
+}
+
+// powerTask starts a task that fails where the configuration is locked.
+func (c *call) powerTask(g *Guest, verb string, finish func() error) (any, error) {
+	j := g.job(verb, func(*Task) error { return finish() })
+	j.begin = func(*Task) error { return c.checkLock(g) }
+	return c.startTask(j)
+}
+
+func startGuest(c *call, g *Guest) (any, error) {
+	if err := c.rootOnly("stateuri", "migratedfrom", "migration_type", "migration_network", "targetstorage", "force-cpu"); err != nil {
+		return nil, err
+	}
+	if g.Type == LXC && g.running() {
+		return nil, g.checkStopped()
+	}
+	if c.state.haResourceOf(g) != nil {
+		return c.requestHAState(g, "hastart", haStarted)
+	}
+	if g.Config["lock"] == "suspended" {
+		delete(g.Config, "lock")
+	}
+	return c.powerTask(g, "start", func() error {
+		if err := g.checkStopped(); err != nil {
+			return err
+		}
+		return c.powerOn(g)
+	})
+}
+
+func stopGuest(c *call, g *Guest) (any, error) {
+	if c.flag("overrule-shutdown") && g.holder != nil && g.holder.Type == g.job("shutdown", nil).kind {
+		c.endTask(g.holder, fail("received interrupt"))
+	}
+	return c.powerOff(g, "stop", true)
+}
+
+func shutDownGuest(c *call, g *Guest) (any, error) {
+	if g.Status == Paused && !c.flag("forceStop") {
+		return nil, g.shutDown(false)
+	}
+	return c.powerOff(g, "shutdown", c.flag("forceStop"))
+}
+
+func (c *call) powerOff(g *Guest, verb string, force bool) (any, error) {
+	if err := firstError(c.rootOnly("keepActive", "migratedfrom"), pick(g.Type, nil, g.checkRunning())); err != nil {
+		return nil, err
+	}
+	if c.state.haResourceOf(g) != nil {
+		return c.requestHAState(g, "hastop", haStopped)
+	}
+	return c.powerTask(g, verb, func() error {
+		err := g.shutDown(force)
+		if err == nil {
+			c.state.applyPending(g)
+		}
+		return err
+	})
+}
+
+func rebootGuest(c *call, g *Guest) (any, error) {
+	if g.Status == Paused {
+		return nil, g.shutDown(false)
+	}
+	if err := g.checkRunning(); err != nil {
+		return nil, err
+	}
+	return c.powerTask(g, "reboot", func() error {
+		if err := g.shutDown(false); err != nil {
+			return err
+		}
+		return c.powerOn(g)
+	})
+}
+
+func resetVM(c *call, g *Guest) (any, error) {
+	if err := g.checkRunning(); err != nil {
+		return nil, err
+	}
+	return c.powerTask(g, "reset", g.checkRunning)
+}
+
+func suspendGuest(c *call, g *Guest) (any, error) {
+	if err := g.checkRunning(); err != nil {
+		return nil, err
+	}
+	if g.Type == LXC {
+		// A container is suspended by checkpointing it, which Proxmox calls experimental and which seldom works.
+		return c.powerTask(g, "suspend", func() error {
+			return fail("command 'lxc-checkpoint -n %d -s -D /var/lib/vz/dump' failed: exit code 1", g.ID)
+		})
+	}
+	if !c.flag("todisk") {
+		return c.powerTask(g, "pause", func() error { return g.changeWhileRunning(Paused) })
+	}
+	if err := c.require(g.aclPath(), "VM.Config.Disk"); err != nil {
+		return nil, err
+	}
+	return c.powerTask(g, "suspend", func() error {
+		g.Status, g.Config["lock"] = Stopped, "suspended"
+		return nil
+	})
+}
+
+func resumeGuest(c *call, g *Guest) (any, error) {
+	switch {
+	case g.Type == LXC && g.running():
+		return nil, g.checkStopped()
+	case g.Type == LXC:
+		return c.powerTask(g, "resume", func() error {
+			return fail("command 'lxc-checkpoint -n %d -r --foreground -D /var/lib/vz/dump' failed: exit code 1", g.ID)
+		})
+	case g.Config["lock"] == "suspended":
+		delete(g.Config, "lock")
+		return c.powerTask(g, "resume", func() error { return c.powerOn(g) })
+	case !g.running():
+		return nil, g.checkRunning()
+	default:
+		return c.powerTask(g, "resume", func() error { return g.changeWhileRunning(Running) })
+	}
+}
+
+func (g *Guest) changeWhileRunning(status Status) error {
+	err := g.checkRunning()
+	if err == nil {
+		g.Status = status
+	}
+	return err
+}
