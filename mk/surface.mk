@@ -3,15 +3,13 @@
 
 .PHONY: update-pve surface-diff
 
-FORMAT ?= text
 FAIL_ON ?= widening,breaking
-export PVE FROM CA_FILE FINGERPRINT ALLOW_UNKNOWN BASE FORMAT
 
 # The diff runs before generation, while the surface file still holds the state before the import.
 update-pve:
 	$(if $(and $(PVE),$(FROM)),,$(error usage: make update-pve PVE=9.3 FROM=file-or-address [CA_FILE=file] [FINGERPRINT=AB:CD:...]))
 	@go run ./gen import --pve "$$PVE" --ca-file "$$CA_FILE" --fingerprint "$$FINGERPRINT" $(if $(ALLOW_UNKNOWN),--allow-unknown) -- "$$FROM"
-	@go run ./gen diff --format "$$FORMAT" generated/surface.json
+	@go run ./gen diff --format "$${FORMAT:-text}" generated/surface.json
 	@go run ./gen
 
 comma := ,
@@ -21,4 +19,4 @@ failing_classes = $(filter-out $(subst $(comma), ,$(ACCEPT)),$(subst $(comma), ,
 surface-diff: export FAILING_CLASSES = $(subst $(space),$(comma),$(failing_classes))
 surface-diff:
 	$(if $(BASE),,$(error usage: make surface-diff BASE=revision [FORMAT=markdown] [ACCEPT=widening,breaking]))
-	@go run ./gen diff --format "$$FORMAT" --fail-on "$$FAILING_CLASSES" -- "$$BASE"
+	@go run ./gen diff --format "$${FORMAT:-text}" --fail-on "$$FAILING_CLASSES" -- "$$BASE"

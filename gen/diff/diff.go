@@ -28,7 +28,7 @@ type Report struct {
 type Change struct {
 	Class Class `json:"class"`
 	Rule  Rule  `json:"rule"`
-	// Subject is a tool, an operation, a toolset or "secrets".
+	// Subject is a tool, an operation, a toolset, "secrets" or "apispec".
 	Subject string `json:"subject"`
 	Detail  string `json:"detail"`
 }
@@ -43,6 +43,15 @@ func Compare(before, after *surface.Surface) *Report {
 		about(id).operation(find(before.Operations, id), find(after.Operations, id))
 	}
 	about("secrets").members(before.Secrets, after.Secrets, secretRedacted, secretUnredacted, "redacting")
+
+	// A major version that comes or goes is told once, not for each tool and operation.
+	var overall []Change
+	recorder{changes: &overall, subject: "apispec"}.versions(before.Majors(), after.Majors())
+	changes = slices.DeleteFunc(changes, func(change Change) bool {
+		change.Subject = "apispec"
+		return slices.Contains(overall, change)
+	})
+	changes = append(changes, overall...)
 
 	slices.SortFunc(changes, func(a, b Change) int {
 		return cmp.Or(

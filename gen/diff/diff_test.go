@@ -162,9 +162,11 @@ func operationCases() []ruleCase {
 		{"unreviewed to denied", operation(wipe, func(o *op) { o.Policy = &rules{Denied: "wipes"} }), "review-changed", "review-changed"},
 		{"denied", policy(func(p *rules) { p.Denied = "harms" }), "operation-uncallable", "operation-callable"},
 		{"privileges", operation(list, func(o *op) { o.Privileges = "other" }), "privileges-changed", "privileges-changed"},
-		{"a new major version", operation(config, func(o *op) {
-			o.PVE, o.Params["bios"][0].PVE = []int{8, 9, 10}, []int{9, 10}
-		}), "version-added", "version-removed"},
+		{"a new major version", both(
+			func(s *surface.Surface) { s.PVE = append(s.PVE, "10.0") },
+			writer(func(t *surface.Tool) { t.PVE = []int{8, 9, 10} }),
+			operation(config, func(o *op) { o.PVE, o.Params["bios"][0].PVE = []int{8, 9, 10}, []int{9, 10} }),
+		), "version-added", "version-removed"},
 		{"parameter", param(config, "args", func(*form) {}), "parameter-callable", "parameter-uncallable"},
 		{"parameter of a read", param(list, "secrets", func(*form) {}), "parameter-callable", "parameter-uncallable"},
 		{"parameter with keys", both(param(config, "a", func(*form) {}), param(config, "a.b", func(f *form) { f.Required = true })), "parameter-callable", "parameter-uncallable"},

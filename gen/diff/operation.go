@@ -55,7 +55,7 @@ func (r recorder) parameters(before, after surface.Operation, major int) {
 	rules := inputRules{widened: inputWidened, redirected: pick(writes(r.subject), writeRequestChanged, readRequestChanged)}
 	for _, name := range keysOf(old, now) {
 		// A key of a parameter that came or went needs no line of its own.
-		if parent, nested := surface.Parent(name); nested && !(sendable(before, old, parent) && sendable(after, now, parent)) {
+		if parent, nested := surface.Parent(name); nested && (!sendable(before, old, parent) || !sendable(after, now, parent)) {
 			continue
 		}
 		if find(old, name) == nil {

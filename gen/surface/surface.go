@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/linejson"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 )
@@ -117,6 +118,15 @@ type Input struct {
 	Default   string   `json:"default,omitempty"`
 	// Sets is the parameter or key that takes the value, where it has another name.
 	Sets string `json:"sets,omitempty"`
+}
+
+// Majors lists the major versions of the vendored releases.
+func (s *Surface) Majors() []int {
+	majors := make([]int, len(s.PVE))
+	for i, release := range s.PVE {
+		majors[i] = (&apispec.Spec{PVE: release}).Major()
+	}
+	return majors
 }
 
 // Marshal renders the file, with a line for each tool, argument, operation, parameter and secret.

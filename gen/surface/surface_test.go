@@ -2,6 +2,7 @@ package surface
 
 import (
 	"os"
+	"reflect"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -74,5 +75,12 @@ func TestEachSecretHasAnEntryOfItsOwn(t *testing.T) {
 	}})
 	if diff := cmp.Diff([]string{"PUT /a reply hook:url", "PUT /a reply proxy:url", "PUT /a request key", "password"}, got); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+// A rule of redaction that the surface does not record could be dropped unseen.
+func TestEveryKeyOfTheSecretsFileIsRecorded(t *testing.T) {
+	if secrets, place := reflect.TypeFor[catalog.Secrets](), reflect.TypeFor[catalog.SecretPlace](); secrets.NumField() != 3 || place.NumField() != 3 {
+		t.Error("the format of the secrets has changed; make secretsOf record it, then update this test")
 	}
 }
