@@ -20,12 +20,15 @@ func FuzzOverrides(f *testing.F) {
 	specs, small := must(apispec.LoadDir(p.path("apispec"))), p.files(f)
 	for _, name := range append(must(filepath.Glob("testdata/errors/*.txtar")), "testdata/checkout.txtar") {
 		for _, file := range must(txtar.ParseFile(name)).Files {
-			if strings.HasPrefix(file.Name, "overrides/") {
+			if strings.HasPrefix(file.Name, "overrides/") && small[file.Name] != "" {
 				f.Add(file.Name, file.Data)
 			}
 		}
 	}
 	f.Fuzz(func(t *testing.T, replaced string, content []byte) {
+		if !strings.HasPrefix(replaced, "overrides/") || small[replaced] == "" {
+			t.Skip("not a file of the overrides")
+		}
 		checkout := fstest.MapFS{}
 		for name, text := range small {
 			checkout[name] = &fstest.MapFile{Data: []byte(text)}
@@ -45,7 +48,7 @@ func FuzzOverrides(f *testing.F) {
 			t.Fatal("the overrides were refused without a reason")
 		}
 		for _, problem := range problems {
-			if problem.File == "" || problem.Line < 1 {
+			if problem.At.File == "" || problem.At.Line < 1 {
 				t.Errorf("a problem has no place: %+v", problem)
 			}
 		}

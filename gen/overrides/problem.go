@@ -19,7 +19,7 @@ func (p Position) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) 
 
 // Problem is one thing to mend. Its message ends with the remedy.
 type Problem struct {
-	Position
+	At      Position
 	Message string
 }
 
@@ -34,11 +34,11 @@ func (p *Problems) Add(at Position, format string, args ...any) {
 // Error lists the problems by file and line, each once, in the form that editors jump to.
 func (p Problems) Error() string {
 	sorted := slices.SortedFunc(slices.Values(p), func(a, b Problem) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line), cmp.Compare(a.Message, b.Message))
 	})
 	var lines []string
 	for _, problem := range slices.Compact(sorted) {
-		lines = append(lines, problem.Position.String()+": "+problem.Message)
+		lines = append(lines, problem.At.String()+": "+problem.Message)
 	}
 	return strings.Join(lines, "\n")
 }
