@@ -1,0 +1,74 @@
+// Command proxmox-mcp lets an MCP client inspect and run a Proxmox VE cluster.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
+)
+
+// version is set by the linker in a release.
+var version string
+
+// errReported ends a command with a failure that it has already explained.
+var errReported = errors.New("reported")
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first signal lets running calls finish; a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+	err := newRootCommand().ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(os.Stderr, "proxmox-mcp:", err)
+	}
+	return 1
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "proxmox-mcp",
+		Short: "An MCP server for Proxmox VE",
+		Long: `An MCP server for Proxmox VE. Without a command it serves, over stdio unless --transport says otherwise.
+
+It needs PROXMOX_HOST, and PROXMOX_USER with PROXMOX_TOKEN_NAME and PROXMOX_TOKEN_VALUE (or PROXMOX_PASSWORD),
+or a settings file. It only reads until PROXMOX_RISK_LEVEL is lifecycle or all.`,
+		Example: `  proxmox-mcp --demo call list_vms
+  proxmox-mcp call get_vm_status vmid=100`,
+		Version:           currentVersion(),
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+		RunE:              serve,
+	}
+	root.PersistentFlags().Bool(demoFlag, false, "Run on a built-in, simulated cluster instead of a real one.")
+	config.AddFlags(root.PersistentFlags())
+	root.AddCommand(
+		newCallCommand(),
+		newToolsCommand(),
+	)
+	return root
+}
+
+func currentVersion() string {
+	if version != "" {
+		return version
+	}
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" && build.Main.Version != "(devel)" {
+		return build.Main.Version
+	}
+	return "dev"
+}
