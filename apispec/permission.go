@@ -54,6 +54,18 @@ func (r *Rule) String() string {
 	return strings.Join(r.Privileges, joint) + " on " + r.Path
 }
 
+// AllPrivileges lists the privileges that the rule and those below it name. The rule may be nil.
+func (r *Rule) AllPrivileges() []string {
+	if r == nil {
+		return nil
+	}
+	names := slices.Clone(r.Privileges)
+	for _, rule := range r.Rules {
+		names = append(names, rule.AllPrivileges()...)
+	}
+	return names
+}
+
 // Allows reports whether user ("" for no login; a token's full id for a token) passes the
 // check that Proxmox makes before the handler runs. has tells what the user holds.
 //

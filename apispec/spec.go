@@ -86,6 +86,21 @@ type Permission struct {
 	Check *Rule  `json:"check,omitempty"`
 	// Partial says that the handler checks more than is stated here.
 	Partial bool `json:"partial,omitzero"`
+	// Further is all that a partial rule leaves out, where that is known. Only the overrides set it.
+	Further []Need `json:"further,omitempty"`
+}
+
+// Need is a check that a handler makes in some cases only.
+type Need struct {
+	Check *Rule `json:"check"`
+	// When holds rules of a policy's kind, one of which the request must match.
+	When []string `json:"when,omitempty"`
+	// For names the case, where the request does not show it.
+	For string `json:"for,omitempty"`
+	// Shows names what Proxmox leaves out, without an error, if the check fails.
+	Shows string `json:"shows,omitempty"`
+	// Extra marks a privilege that is too powerful to grant on the chance that it is needed.
+	Extra bool `json:"extra,omitzero"`
 }
 
 // Rule is one node of a privilege rule.

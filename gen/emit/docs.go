@@ -128,6 +128,8 @@ func permission(schema *apispec.Operation) string {
 	switch {
 	case rule == nil:
 		return "root@pam only, not a token"
+	case len(rule.Further) > 0:
+		return completePermission(rule)
 	case rule.Check == nil && rule.Partial:
 		return "depends on the objects concerned"
 	case rule.Check == nil:
@@ -136,6 +138,24 @@ func permission(schema *apispec.Operation) string {
 		return rule.Check.String() + "; some parameters need more"
 	}
 	return rule.Check.String()
+}
+
+// completePermission names the conditional privileges without their conditions, which would fill a page.
+func completePermission(rule *apispec.Permission) string {
+	text := "any login"
+	if rule.Check != nil {
+		text = rule.Check.String()
+	}
+	var further []string
+	for _, need := range rule.Further {
+		check := need.Check
+		if len(check.Rules) > 0 {
+			check = check.Rules[0]
+		}
+		further = append(further, check.Privileges[0])
+	}
+	slices.Sort(further)
+	return text + "; in some cases " + strings.Join(slices.Compact(further), ", ")
 }
 
 func link(text, anchor string) string { return "[" + text + "](#" + anchor + ")" }

@@ -16,6 +16,7 @@ func (o *output) editorSchemas() {
 		"overrides":  overrides.Settings{},
 		"operations": map[string]catalog.Policy{},
 		"patches":    []overrides.Patch{},
+		"privileges": overrides.Privileges{},
 		"secrets":    catalog.Secrets{},
 		"tools":      []overrides.Tool{},
 	} {

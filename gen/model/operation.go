@@ -31,6 +31,7 @@ func (r *resolver) resolveOperations(specs []*apispec.Spec) {
 			r.applyPatch(patch, schemas[patch.Operation])
 		}
 	}
+	r.completePrivileges(schemas)
 	for _, op := range r.Operations {
 		op.Versions = versions(schemas[op.ID], r.Majors)
 	}

@@ -17,12 +17,13 @@ const FormatVersion = 1
 
 // The files and folders, from the root of the checkout.
 const (
-	SettingsFile  = "overrides/overrides.yaml"
-	PatchesFile   = "overrides/patches.yaml"
-	SecretsFile   = "overrides/secrets.yaml"
-	LockFile      = "overrides/parameters.lock"
-	OperationsDir = "overrides/operations"
-	ToolsDir      = "overrides/tools"
+	SettingsFile   = "overrides/overrides.yaml"
+	PatchesFile    = "overrides/patches.yaml"
+	PrivilegesFile = "overrides/privileges.yaml"
+	SecretsFile    = "overrides/secrets.yaml"
+	LockFile       = "overrides/parameters.lock"
+	OperationsDir  = "overrides/operations"
+	ToolsDir       = "overrides/tools"
 )
 
 // Overrides is the content of the folder.
@@ -33,6 +34,7 @@ type Overrides struct {
 	// Tools are in the order of their files and lines.
 	Tools         []Tool
 	Patches       []Patch
+	Privileges    Privileges
 	Secrets       catalog.Secrets
 	SecretsSource Source
 	Lock          Lock
@@ -90,6 +92,7 @@ func Load(checkout fs.FS) (*Overrides, Problems) {
 	}
 	l.versioned(LockFile, &o.Lock)
 	decode(l.read(PatchesFile), &o.Patches, &l.problems)
+	decode(l.read(PrivilegesFile), &o.Privileges, &l.problems)
 	o.SecretsSource = l.read(SecretsFile)
 	decode(o.SecretsSource, &o.Secrets, &l.problems)
 	for _, file := range l.list(OperationsDir) {

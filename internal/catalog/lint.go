@@ -64,6 +64,16 @@ func (o *Operation) Lint() []string {
 	return found
 }
 
+// LintRule says what is wrong with a rule against the operation's schemas.
+func (o *Operation) LintRule(rule Rule) []string {
+	var found problems
+	for _, t := range rule.tests() {
+		problem := o.lintTest(t)
+		found.addIf(problem != "", "the rule %q %s", rule, problem)
+	}
+	return found
+}
+
 func (p *Policy) rules() []Rule {
 	rules := slices.Concat(p.Allow, p.Raise, p.Refuse, p.Destructive.Rules, p.Unredactable.Rules)
 	for _, conditions := range []map[string]Condition{p.NeedsIf, p.AmountsTo} {

@@ -111,6 +111,12 @@ func (all facts) meet(condition Condition) bool {
 	return condition.Always || matched
 }
 
+// Matches says whether a request meets one of the rules. One that Proxmox could not read meets none.
+func (o *Operation) Matches(params url.Values, rules ...Rule) bool {
+	all, err := o.facts(params)
+	return err == nil && all.meet(Condition{Rules: rules})
+}
+
 // cover says whether a rule's first test fits f while its other tests hold for the request.
 func (all facts) cover(f fact, rules []Rule) bool {
 	return slices.ContainsFunc(rules, func(rule Rule) bool {

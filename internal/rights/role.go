@@ -1,0 +1,68 @@
+package rights
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+// WithRole returns a token that holds the privileges on everything, as does its user.
+func WithRole(major int, privileges []string) Holder {
+	everywhere := map[string]pve.Bool{}
+	for _, privilege := range privileges {
+		everywhere[privilege] = true
+	}
+	grants := Grants{}
+	for _, aclPath := range alwaysListed {
+		grants[aclPath] = everywhere
+	}
+	return Holder{User: "user@pve", TokenID: "user@pve!token", Major: major, Grants: grants, UserGrants: grants}
+}
+
+// LeastRole returns, sorted, the fewest privileges that let the tools work.
+//
+// A tool that only reads never adds a privilege that could change anything, so some of those stay limited,
+// and so does a tool that takes any operation.
+func LeastRole(operations *catalog.Catalog, major int, tools []*tool.Definition) []string {
+	writes := slices.ContainsFunc(tools, func(definition *tool.Definition) bool { return definition.Tier > catalog.TierRead })
+	tools = slices.Clone(tools)
+	for i, definition := range tools {
+		if definition.Generic {
+			tools[i] = everyRead(operations)
+		}
+	}
+	wanted := func(role []string) []string {
+		holder, privileges := WithRole(major, role), map[string]bool{}
+		for _, definition := range tools {
+			for _, gap := range holder.Tool(operations, definition).Gaps {
+				if !gap.extra && (IsAudit(gap.Privilege) || definition.Tier > catalog.TierRead || writes && gap.Privilege == "Sys.Syslog") {
+					privileges[gap.Privilege] = true
+				}
+			}
+		}
+		return slices.Sorted(maps.Keys(privileges))
+	}
+	role := wanted(nil)
+	// Where a rule offers a choice, another tool may have brought in a privilege that serves as well.
+	for _, privilege := range slices.Clone(role) {
+		without := slices.DeleteFunc(slices.Clone(role), func(other string) bool { return other == privilege })
+		if !IsAudit(privilege) && len(wanted(without)) == 0 {
+			role = without
+		}
+	}
+	return role
+}
+
+// everyRead stands in for a tool that takes any operation.
+func everyRead(operations *catalog.Catalog) *tool.Definition {
+	definition := &tool.Definition{Tier: catalog.TierRead}
+	for id, policy := range operations.Policies() {
+		if policy != nil && policy.Tier == catalog.TierRead {
+			definition.Operations = append(definition.Operations, id)
+		}
+	}
+	return definition
+}

@@ -1,0 +1,101 @@
+package rights
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+// Tool judges every call of a tool. It is Missing only if the tool can do none of its work:
+// a writing tool none of its writes, a reading tool none of its reads.
+func (h Holder) Tool(operations *catalog.Catalog, definition *tool.Definition) Verdict {
+	if definition.Generic && h.ID() != "root@pam" {
+		return Verdict{Status: Unknown, Notes: []string{"it depends on the operation that is asked for"}}
+	}
+	var verdict Verdict
+	var work, blocked, unknown int
+	var absent Verdict
+	writes := slices.ContainsFunc(definition.Operations, func(id string) bool { return operations.Find(id).Writes() })
+	for _, id := range definition.Operations {
+		op := operations.Find(id)
+		one := h.judge(op, nil, func(need apispec.Need) relevance { return relevanceTo(definition, op, need) })
+		// A tool that serves several versions asks each for what it has.
+		if op.In(h.Major) == nil {
+			absent = one
+			continue
+		}
+		verdict.absorb(one)
+		if one.Status == Unknown {
+			unknown++
+		}
+		if op.Writes() == writes {
+			work++
+			if one.Status == Missing {
+				blocked++
+			}
+		}
+	}
+	if work == 0 && absent.Status != "" {
+		return absent
+	}
+	if definition.Target != tool.TargetNone && definition.Target != tool.TargetTask {
+		finding := &apispec.Rule{Kind: apispec.RulePerm, Path: "/vms/" + anyObject, Privileges: []string{"VM.Audit"}}
+		gaps, _ := h.gaps(&apispec.Permission{Check: finding}, nil)
+		for _, gap := range gaps {
+			gap.Purpose = "to find a guest by name"
+			verdict.absorb(Verdict{Gaps: []Gap{gap}})
+		}
+	}
+	switch {
+	case work > 0 && blocked == work:
+		verdict.Status = Missing
+	case len(verdict.Gaps) == 0 && unknown > 0:
+		verdict.Status = Unknown
+	case len(verdict.Gaps)+len(verdict.Notes) > 0:
+		verdict.Status = Limited
+	default:
+		verdict.Status = Allowed
+	}
+	return verdict
+}
+
+// relevanceTo says whether a tool can make a request that has the need.
+func relevanceTo(definition *tool.Definition, op *catalog.Operation, need apispec.Need) relevance {
+	// A list that names what filters it shows nothing else of the reply.
+	if need.Shows != "" && len(definition.FilteredBy) > 0 && !slices.ContainsFunc(need.Check.AllPrivileges(), func(privilege string) bool {
+		return slices.Contains(definition.FilteredBy, privilege)
+	}) {
+		return irrelevant
+	}
+	if len(need.When) == 0 {
+		return possible
+	}
+	takesAny := definition.Workflow || strings.Contains(definition.Schema, `"`+tool.ArgParams+`":{`)
+	found := irrelevant
+	for family := range op.Newest().Params {
+		name := strings.Replace(family, "[n]", "0", 1)
+		if !mentions(rulesOf(need), name) {
+			continue
+		}
+		_, hasArgument := definition.Sends[name]
+		_, hasDefault := op.Policy.Defaults[name]
+		switch {
+		case hasArgument, slices.Contains(op.Newest().PathParams(), name):
+			return offered
+		// Below the highest tier, the policy lets a write carry only what it lists.
+		case hasDefault, takesAny && (definition.Tier == catalog.TierAll || !op.Writes() || mentions(op.Policy.Allow, name)):
+			found = possible
+		}
+	}
+	return found
+}
+
+func mentions(rules []catalog.Rule, param string) bool {
+	return slices.ContainsFunc(rules, func(rule catalog.Rule) bool {
+		looks, _ := rule.Mentions(param)
+		return looks
+	})
+}
