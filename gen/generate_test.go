@@ -155,3 +155,20 @@ func TestAScaffoldGeneratesOnceItsBlanksAreFilled(t *testing.T) {
 	p.succeeds(t)
 	wantAll(t, p.get("generated/extra_tools.go"), "call.Read(ctx, ops.GetVersion{})")
 }
+
+func TestOneEntryMakesAWorkingTool(t *testing.T) {
+	t.Parallel()
+	p := realCheckout(t)
+	const file = "overrides/tools/core.yaml"
+	p.put(t, file, p.get(file)+`
+- name: resize_memory
+  operation: PUT /nodes/{node}/{guest}/{vmid}/config
+  description: Set a guest's memory.
+  params:
+    mib: {from: memory, type: integer, minimum: 64, required: true, description: The new size.}
+  result: settings
+`)
+	p.succeeds(t)
+	p.put(t, "generated/added_test.go", string(must(os.ReadFile("testdata/added_tool_test.go"))))
+	wantAll(t, p.goCommand(t, "test", "-vet=off", "-v", "./generated"), "--- PASS: TestTheAddedTool")
+}

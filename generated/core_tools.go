@@ -277,7 +277,7 @@ func defineGetTaskStatus() tool.Definition {
 		Schema: `{"properties":{` +
 			`"upid":{"type":"string","description":"Task id (UPID:...)."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["upid"]}`,
-		Example: `{"upid":"UPID:pve1:00001000:00002000:66000000:vzdump::root@pam:"}`,
+		Example: `{"upid":"UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:"}`,
 		Handler: tool.Handle(handleGetTaskStatus),
 	}
 }
@@ -316,7 +316,7 @@ func defineGetTaskLog(w Workflows) tool.Definition {
 			`"tail":{"type":"integer","maximum":1000,"minimum":1,"description":"Return this many last lines instead (1-1000)."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["upid"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"n"}},
-		Example: `{"upid":"UPID:pve1:00001000:00002000:66000000:vzdump::root@pam:"}`,
+		Example: `{"upid":"UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:"}`,
 		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args GetTaskLogArgs) (tool.Result, error) {
 			return w.GetTaskLog(ctx, call, args)
 		}),
@@ -529,7 +529,7 @@ func defineStartVM() tool.Definition {
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
-		Example: `{"vmid":"100"}`,
+		Example: `{"vmid":"104"}`,
 		Handler: tool.Handle(handleStartVM),
 	}
 }
@@ -1101,7 +1101,7 @@ func defineStartContainer() tool.Definition {
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
-		Example: `{"vmid":"200"}`,
+		Example: `{"vmid":"202"}`,
 		Handler: tool.Handle(handleStartContainer),
 	}
 }

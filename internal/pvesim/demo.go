@@ -81,6 +81,9 @@ func Large(nodes, guests int) Options {
 	return o
 }
 
+// DemoTask is the one task of Demo whose id does not depend on the clock, so that examples can name it.
+const DemoTask = "UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:"
+
 // Demo is a healthy cluster of three nodes in daily use. The package's documentation lists its guests.
 func Demo() Options {
 	o := Empty(3)
@@ -105,6 +108,10 @@ func Demo() Options {
 	for nights := 2; nights >= 0; nights-- {
 		addDemoBackups(&o.State, backups, now.Add(-5*time.Hour).AddDate(0, 0, -nights))
 	}
+	o.AddTask(Task{
+		Type: "aptupdate", Started: time.Date(2025, time.September, 1, 3, 0, 0, 0, time.UTC), Exit: exitOK, pid: 3900,
+		Log: []string{"starting apt-get update", "Reading package lists..."},
+	})
 	for i, n := range o.Nodes {
 		n.CPU += 0.04 * float64(i)
 		n.Updates = []Update{

@@ -42,7 +42,9 @@ func (s *State) AddTask(t Task) *Task {
 	if t.Ended.IsZero() && t.Exit != "" {
 		t.Ended = t.Started
 	}
-	t.pid = 4000 + s.nextSerial()
+	if t.pid == 0 {
+		t.pid = 4000 + s.nextSerial()
+	}
 	t.UPID = fmt.Sprintf("UPID:%s:%08X:%08X:%08X:%s:%s:%s:", t.Node, t.pid, t.pstart(), t.Started.Unix(), t.Type, t.ID, t.User)
 	i := len(s.Tasks)
 	for i > 0 && s.Tasks[i-1].Started.After(t.Started) {

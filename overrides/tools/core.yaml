@@ -68,7 +68,7 @@
   operation: GET /nodes/{node}/tasks/{upid}/status
   description: Whether a task still runs, and its exitstatus once stopped (OK and WARNINGS are success).
   result: object
-  example: {upid: "UPID:pve1:00001000:00002000:66000000:vzdump::root@pam:"}
+  example: {upid: "UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:"}
 
 - name: get_task_log
   description: A task's log lines. The cause of a failure is usually at the end, so use tail.
@@ -80,7 +80,7 @@
     start: {description: Lines to skip.}
     tail: {type: integer, minimum: 1, maximum: 1000, description: Return this many last lines instead.}
   result: {kind: list, sort: [n]}
-  example: {upid: "UPID:pve1:00001000:00002000:66000000:vzdump::root@pam:"}
+  example: {upid: "UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:"}
 
 # VMs
 
@@ -135,7 +135,7 @@
   hints: {destructive: false}
   confirm: exempt
   result: task
-  example: {vmid: 100}
+  example: {vmid: 104}
 
 - name: shutdown_vm
   operation: POST /nodes/{node}/qemu/{vmid}/status/shutdown
@@ -289,7 +289,7 @@
   hints: {destructive: false}
   confirm: exempt
   result: task
-  example: {vmid: 200}
+  example: {vmid: 202}
 
 - name: shutdown_container
   operation: POST /nodes/{node}/lxc/{vmid}/status/shutdown
