@@ -10,7 +10,7 @@ import (
 func (st *Storage) AddBackup(g *Guest, taken time.Time) *Volume {
 	saved := g.clone()
 	saved.With(Settings{"lock": "", "parent": ""})
-	v := Volume{Node: g.Node, Content: "backup", VMID: g.ID, Created: taken, Saved: saved, Size: max(g.bootDiskSize()/8, MiB)}
+	v := Volume{Node: g.Node, Content: "backup", VMID: g.ID, Created: taken, Saved: saved, Size: g.backupSize()}
 	if st.Type == "pbs" {
 		kind := pick(g.Type, "vm", "ct")
 		v.Format = "pbs-" + kind
@@ -38,3 +38,5 @@ func (t *Task) logBackupEnd(v *Volume, at time.Time) {
 	t.logf("INFO: Finished Backup of VM %d (00:00:42)", v.VMID)
 	t.logf("INFO: Backup finished at %s", at.UTC().Format(time.DateTime))
 }
+
+func (g *Guest) backupSize() int64 { return max(g.bootDiskSize()/8, MiB) }

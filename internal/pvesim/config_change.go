@@ -69,17 +69,13 @@ func updateConfigInTask(c *call, g *Guest) (any, error) {
 	if err := firstError(err, c.checkGuestDigest(g), c.checkWritable(g)); err != nil {
 		return nil, err
 	}
-	line := fmt.Sprintf("update VM %d:", g.ID)
-	for _, key := range slices.Sorted(maps.Keys(ch.set)) {
-		value := ch.set[key]
-		if key == "cipassword" {
-			value = "<hidden>"
-		}
-		line += " -" + key + " " + value
+	shown := maps.Clone(ch.set)
+	if shown["cipassword"] != "" {
+		shown["cipassword"] = "<hidden>"
 	}
 	j := g.job("config", func(*Task) error { return c.apply(g, ch) })
 	j.begin = func(t *Task) error {
-		t.logf("%s", line)
+		t.logf("update VM %d:%s", g.ID, shown.commandLine("-"))
 		return nil
 	}
 	return c.startTaskOrWait(j, "background_delay")

@@ -90,8 +90,9 @@ func Demo() Options {
 	now := time.Now()
 	o.AddStorage(Storage{
 		ID: "shared", Type: "rbd", Shared: true, Content: []string{"images", "rootdir"},
-		Settings: Settings{"pool": "guests", "monhost": "192.0.2.31 192.0.2.32 192.0.2.33"}, Space: Space{Total: 6 * TiB, Used: 2150 * GiB},
+		Settings: Settings{"pool": "guests"}, Space: Space{Total: 6 * TiB, Used: 2150 * GiB},
 	})
+	o.Ceph = &Ceph{OSDs: 9, Total: 18 * TiB, Used: 6450 * GiB}
 	backups := o.AddStorage(Storage{
 		ID: "backups", Type: "nfs", Shared: true, Content: []string{"backup"},
 		Settings: Settings{"server": "192.0.2.40", "export": "/tank/backups", "path": "/mnt/pve/backups", "prune-backups": "keep-last=3"},

@@ -178,9 +178,12 @@ func (g *Guest) digest() string {
 	return digestOf(parts...)
 }
 
-// job begins the description of a task such as qmstart or vzstart, which holds the guest's file lock.
+// taskKind is a task's type, such as qmstart or vzstart.
+func (g *Guest) taskKind(verb string) string { return pick(g.Type, "qm", "vz") + verb }
+
+// job begins the description of a task that holds the guest's file lock.
 func (g *Guest) job(verb string, finish func(*Task) error) job {
-	return job{kind: pick(g.Type, "qm", "vz") + verb, id: g.id(), holds: g, finish: finish}
+	return job{kind: g.taskKind(verb), id: g.id(), holds: g, finish: finish}
 }
 
 // lockingJob describes a task that sets the configuration's lock while it runs, and fails on another's.

@@ -26,22 +26,12 @@ func (s *Sim) scheduleHA(g *Guest, passing string, act func()) {
 	})
 }
 
-// managerTask records work that the manager did as root, and does it.
-func (s *Sim) managerTask(g *Guest, kind string, work func(*Task) error) {
-	t := s.state.AddTask(Task{Node: g.Node, Type: kind, ID: g.id(), Started: s.now})
-	err := g.checkUnlocked()
-	if err == nil {
-		err = work(t)
-	}
-	s.endTask(t, err)
-}
-
 func (s *Sim) enforceHAState(g *Guest) {
 	switch start := requestedState(s.state.haResourceOf(g)) == haStarted; {
 	case start && !g.running():
-		s.managerTask(g, g.job("start", nil).kind, func(*Task) error { return s.powerOn(g) })
+		_ = s.startInSubtask(g)
 	case !start && g.running():
-		s.managerTask(g, g.job("shutdown", nil).kind, func(*Task) error { return g.shutDown(true) })
+		_ = s.shutDownInSubtask(g, true)
 	}
 }
 
@@ -92,8 +82,8 @@ func (s *Sim) requestHAMigration(g *Guest, target string) []object {
 			continue
 		}
 		s.scheduleHA(moved, "migrate", func() {
-			if m := (migration{target: target, withLocalDisks: true}); s.state.haGroupAllows(s.state.haResourceOf(moved), target) {
-				s.managerTask(moved, moved.migrationKind(), func(t *Task) error { return s.migrate(t, moved, m, s.checkMigration(moved, m)) })
+			if s.state.haGroupAllows(s.state.haResourceOf(moved), target) {
+				_ = s.migrateInSubtask(moved, migration{target: target, withLocalDisks: true})
 			}
 		})
 	}

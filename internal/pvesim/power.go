@@ -86,7 +86,7 @@ func startGuest(c *call, g *Guest) (any, error) {
 }
 
 func stopGuest(c *call, g *Guest) (any, error) {
-	if c.flag("overrule-shutdown") && g.holder != nil && g.holder.Type == g.job("shutdown", nil).kind {
+	if c.flag("overrule-shutdown") && g.holder != nil && g.holder.Type == g.taskKind("shutdown") {
 		c.endTask(g.holder, fail("received interrupt"))
 	}
 	return c.powerOff(g, "stop", true)

@@ -170,3 +170,12 @@ func inFamily(key string, families ...string) bool {
 func (s Settings) keysOf(families ...string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(key string) bool { return !inFamily(key, families...) })
 }
+
+// commandLine writes settings as a task's log repeats them, each after a blank.
+func (s Settings) commandLine(dashes string) string {
+	var line strings.Builder
+	for _, key := range slices.Sorted(maps.Keys(s)) {
+		line.WriteString(" " + dashes + key + " " + s[key])
+	}
+	return line.String()
+}

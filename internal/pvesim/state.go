@@ -30,7 +30,12 @@ type State struct {
 
 	BackupJobs Sections
 
+	// Ceph is nil where it is not installed.
+	Ceph *Ceph
+
 	HA HA
+
+	Replications []*Replication
 
 	serial int // numbers tasks and MAC addresses
 }
