@@ -58,6 +58,7 @@ or a settings file. It only reads until PROXMOX_RISK_LEVEL is lifecycle or all.`
 	config.AddFlags(root.PersistentFlags())
 	root.AddCommand(
 		newCallCommand(),
+		newHealthcheckCommand(),
 		newToolsCommand(),
 	)
 	return root

@@ -4,10 +4,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
 )
 
 func serve(command *cobra.Command, _ []string) error {
 	return withApp(command, func(server *app.App) error {
+		if server.Config.Transport == config.TransportHTTP {
+			listener, err := server.ListenHTTP(command.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			return listener.Serve(command.Context())
+		}
 		return server.Server.ServeStdio(command.Context(), command.InOrStdin(), command.OutOrStdout())
 	})
 }

@@ -1,0 +1,21 @@
+package app
+
+import (
+	"io"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/httpserver"
+)
+
+// ListenHTTP binds the address in the settings. stderr is told an OAuth password that is made at start-up.
+func (a *App) ListenHTTP(stderr io.Writer) (*httpserver.Server, error) {
+	return httpserver.Listen(httpserver.Options{
+		HTTP:      a.Config.HTTP,
+		OAuth:     a.Config.OAuth,
+		OIDC:      a.Config.OIDC,
+		Level:     a.Config.Level,
+		ServerFor: a.Server.For,
+		Ready:     a.Ready,
+		Logger:    a.Logger,
+		Stderr:    stderr,
+	})
+}
