@@ -14,6 +14,7 @@ type Workflows interface {
 	ListContainers(ctx context.Context, call *tool.Call, args ListContainersArgs) (tool.Result, error)
 	ListStorage(ctx context.Context, call *tool.Call, args ListStorageArgs) (tool.Result, error)
 	GetServerInfo(ctx context.Context, call *tool.Call, args GetServerInfoArgs) (tool.Result, error)
+	FindGuests(ctx context.Context, call *tool.Call, args FindGuestsArgs) (tool.Result, error)
 }
 
 // Toolsets lists every toolset.
@@ -90,5 +91,6 @@ func Tools(w Workflows) []tool.Definition {
 		defineGetClusterLog(),
 		defineGetNextVMID(),
 		defineGetServerInfo(w),
+		defineFindGuests(w),
 	}
 }

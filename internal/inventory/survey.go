@@ -1,0 +1,205 @@
+package inventory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+const (
+	// MostGuestsAsked caps the guests about which one call asks one by one.
+	MostGuestsAsked = 1000
+	// timeoutsToGiveUp is for a node that has answered before: one dead storage or agent is not a dead node.
+	timeoutsToGiveUp = 3
+	shortestSurvey   = 5 * time.Second
+	mostGapLines     = 12
+	longestReason    = 160
+
+	reasonOffline = "the node is offline"
+	reasonSilent  = "the node does not answer"
+	reasonNoTime  = "the call ran out of time"
+)
+
+// Survey makes the many reads of one call. It gives up on nodes that do not answer, ends when the
+// call's wait does, and remembers what was not seen. It is safe for concurrent use.
+type Survey struct {
+	call     *tool.Call
+	until    time.Time
+	patience time.Duration
+
+	mu sync.Mutex
+	// lost holds the reason for each node that is no longer asked.
+	lost map[string]string
+	// credit is how many more timeouts in a row a node is forgiven.
+	credit map[string]int
+	gaps   map[gap][]string
+}
+
+type gap struct{ topic, reason string }
+
+// NewSurvey begins a survey, which asks nothing of those of the nodes that are offline.
+func NewSurvey(call *tool.Call, nodes ...Node) *Survey {
+	length := max(time.Until(call.Until), shortestSurvey)
+	s := &Survey{
+		call: call, until: time.Now().Add(length), patience: length / 5,
+		lost: map[string]string{}, credit: map[string]int{}, gaps: map[gap][]string{},
+	}
+	for _, node := range nodes {
+		if node.Offline() {
+			s.lost[node.Name] = reasonOffline
+		}
+	}
+	return s
+}
+
+// Try sends a read that the node answers, or the cluster where node is empty. The error is a short
+// reason, fit for Miss, and wraps the cause.
+func Try[T any](ctx context.Context, s *Survey, node string, op gate.Operation) (T, error) {
+	var none T
+	if reason := s.whyNotAsk(node); reason != "" {
+		return none, &unseen{reason: reason}
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.patience)
+	defer cancel()
+	value, err := tool.Fetch[T](ctx, s.call, op)
+	s.learn(node, err)
+	if err != nil {
+		return none, &unseen{reason: Reason(err), cause: err}
+	}
+	return value, nil
+}
+
+// Ask is Try, with a failure noted as a gap in the node's topic.
+func Ask[T any](ctx context.Context, s *Survey, topic, node string, op gate.Operation) (T, bool) {
+	value, err := Try[T](ctx, s, node, op)
+	if err != nil {
+		s.Miss(topic, node, err.Error())
+	}
+	return value, err == nil
+}
+
+type unseen struct {
+	reason string
+	cause  error
+}
+
+func (u *unseen) Error() string { return u.reason }
+func (u *unseen) Unwrap() error { return u.cause }
+
+// Reason words a failure so that it is the same for every guest or node that it befalls.
+func Reason(err error) string {
+	failure, ok := errors.AsType[*pve.Error](err)
+	switch {
+	case !ok:
+		return shape.Shorten(err.Error(), longestReason)
+	case len(failure.Privileges) > 0:
+		return "403, needs " + strings.Join(failure.Privileges, " or ")
+	case failure.Kind == pve.KindNodeUnreachable:
+		return reasonSilent
+	case failure.Kind == pve.KindTimeout:
+		return "no answer in time"
+	case failure.Kind == pve.KindFailed && failure.Message != "":
+		return shape.Shorten(failure.Message, longestReason)
+	}
+	return shape.Shorten(failure.Summary(), longestReason)
+}
+
+func (s *Survey) whyNotAsk(node string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.lost[node] == "" && time.Now().After(s.until) {
+		return reasonNoTime
+	}
+	return s.lost[node]
+}
+
+func (s *Survey) learn(node string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case node == "":
+	case pve.IsKind(err, pve.KindNodeUnreachable), pve.IsKind(err, pve.KindTimeout) && s.credit[node] == 0:
+		s.lost[node] = reasonSilent
+	case pve.IsKind(err, pve.KindTimeout):
+		s.credit[node]--
+	default:
+		s.credit[node] = timeoutsToGiveUp - 1
+	}
+}
+
+// Silent says that the node is a member of the cluster, but was given up because it does not answer.
+func (s *Survey) Silent(node string) bool { return s.whyNotAsk(node) == reasonSilent }
+
+// Each calls work for every index below count, a few at a time. What fails is noted as a gap in the topic.
+func (s *Survey) Each(topic string, count int, subject func(i int) string, work func(i int) error) {
+	for i, err := range s.call.Each(count, work) {
+		if err != nil {
+			s.Miss(topic, subject(i), err.Error())
+		}
+	}
+}
+
+// EachGuest is Each for up to MostGuestsAsked guests. The rest are noted as a gap.
+func (s *Survey) EachGuest(topic string, guests []Guest, work func(i int) error) {
+	asked := min(len(guests), MostGuestsAsked)
+	s.Each(topic, asked, func(i int) string { return guests[i].Label() }, work)
+	s.MissGuests(topic, guests[asked:], fmt.Sprintf("one call asks about at most %d guests", MostGuestsAsked))
+}
+
+// Miss notes that a topic, such as "disks", was not seen for a subject, such as a node, or for all where that is empty.
+func (s *Survey) Miss(topic, subject, reason string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key := gap{topic, reason}
+	s.gaps[key] = append(s.gaps[key], subject)
+}
+
+// MissGuests is Miss for each of the guests.
+func (s *Survey) MissGuests(topic string, guests []Guest, reason string) {
+	for _, guest := range guests {
+		s.Miss(topic, guest.Label(), reason)
+	}
+}
+
+// Unchecked says what was not seen and why, with one line for all that shares a cause.
+func (s *Survey) Unchecked() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	topics := map[string][]string{}
+	for key, subjects := range s.gaps {
+		slices.SortFunc(subjects, shape.CompareNames)
+		ending := ": " + key.reason
+		if subjects[0] != "" {
+			ending = " of " + Some(slices.Compact(slices.Clone(subjects))) + ending
+		}
+		topics[ending] = append(topics[ending], key.topic)
+	}
+	var lines []string
+	for _, ending := range slices.Sorted(maps.Keys(topics)) {
+		slices.Sort(topics[ending])
+		lines = append(lines, strings.Join(topics[ending], ", ")+ending)
+	}
+	if len(lines) > mostGapLines {
+		return append(lines[:mostGapLines], fmt.Sprintf("and %d more", len(lines)-mostGapLines))
+	}
+	return lines
+}
+
+// Some lists the first few names, and counts the rest.
+func Some(names []string) string {
+	const most = 5
+	if len(names) <= most+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
