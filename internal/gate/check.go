@@ -27,6 +27,23 @@ type checked struct {
 // check holds a request to the cluster's own version, or else to any vendored version,
 // which costs no request.
 func (s *Session) check(ctx context.Context, op Operation, ownVersion bool) (*checked, error) {
+	request, err := s.checkAgainstCatalog(op)
+	if s.probing {
+		return nil, s.noteProbe(err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	operation := request.operation
+	if ownVersion && (len(operation.Versions) > 1 || len(operation.Majors()) < len(s.gate.options.Catalog.Majors())) {
+		if err := s.checkOwnVersion(ctx, operation, request.params); err != nil {
+			return nil, err
+		}
+	}
+	return request, nil
+}
+
+func (s *Session) checkAgainstCatalog(op Operation) (*checked, error) {
 	request, err := Encode(op)
 	if err != nil {
 		return nil, err
@@ -49,11 +66,6 @@ func (s *Session) check(ctx context.Context, op Operation, ownVersion bool) (*ch
 	}
 	if err := checkAnyVersion(operation, params); err != nil {
 		return nil, err
-	}
-	if ownVersion && (len(operation.Versions) > 1 || len(operation.Majors()) < len(s.gate.options.Catalog.Majors())) {
-		if err := s.checkOwnVersion(ctx, operation, params); err != nil {
-			return nil, err
-		}
 	}
 	return &checked{operation: operation, params: params, wire: wire, verdict: operation.Judge(params)}, nil
 }

@@ -105,10 +105,14 @@ type Session struct {
 	terms Terms
 	// plan is what a dry run's steps would have done to their guests.
 	plan fence.Plan
+	// probing marks a session that Probe opened.
+	probing bool
 
 	mu    sync.Mutex
 	steps []Step
 	wrote bool
+	// badArguments is a probe's finding.
+	badArguments error
 	// found holds the guests that the call has looked up, to name them in a question.
 	found []Guest
 	// doubt says why a guest that was found by name may be the wrong one.

@@ -38,9 +38,9 @@ type Call struct {
 	progress func(message string)
 }
 
-func newCall(r *Runtime, in *admitted, terms gate.Terms) *Call {
+func newCall(r *Runtime, in *admitted, session *gate.Session) *Call {
 	call := &Call{
-		Session:  in.cluster.Open(terms),
+		Session:  session,
 		Runtime:  r,
 		Tool:     in.Tool,
 		Wait:     argument[bool](in.args, ArgWait),

@@ -12,7 +12,6 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // admitted is a call whose tool, tier and arguments have passed.
@@ -33,7 +32,7 @@ func (r *Runtime) Invoke(ctx context.Context, invocation Invocation) (outcome Ou
 	}()
 	ctx, cancel := r.deadline(ctx)
 	defer cancel()
-	call, err := r.admit(CallerFrom(ctx), invocation)
+	call, err := r.admit(ctx, invocation)
 	if err == nil {
 		outcome, err = r.confirmAndRun(ctx, call)
 	}
@@ -56,8 +55,8 @@ func (r *Runtime) panicked(tool string, cause any) error {
 	return fmt.Errorf("%s stopped on a fault in the server, and a write may have been sent; check before you repeat the call, and report the server's log", tool)
 }
 
-func (r *Runtime) admit(caller Caller, invocation Invocation) (*admitted, error) {
-	definition := invocation.Tool
+func (r *Runtime) admit(ctx context.Context, invocation Invocation) (*admitted, error) {
+	caller, definition := CallerFrom(ctx), invocation.Tool
 	if err := r.offered(definition, caller, r.Tier(caller.Tier)); err != nil {
 		return nil, err
 	}
@@ -72,10 +71,14 @@ func (r *Runtime) admit(caller Caller, invocation Invocation) (*admitted, error)
 	if err := r.offered(definition, caller, min(caller.Tier, cluster.Tier())); err != nil {
 		return nil, err
 	}
+	in := &admitted{Invocation: invocation, caller: caller, args: args, cluster: cluster, until: time.Now().Add(r.options.WaitLimit)}
+	if err := r.probeArguments(ctx, in); err != nil {
+		return nil, err
+	}
 	if !definition.Hints.ReadOnly {
 		r.options.Logger.Info("ALLOW", "tool", definition.Name, "tier", definition.Tier.String(), "caller", caller.Name)
 	}
-	return &admitted{Invocation: invocation, caller: caller, args: args, cluster: cluster, until: time.Now().Add(r.options.WaitLimit)}, nil
+	return in, nil
 }
 
 func (r *Runtime) offered(definition *Definition, caller Caller, tier catalog.Tier) error {
@@ -112,37 +115,12 @@ func (r *Runtime) terms(in *admitted) gate.Terms {
 
 // run finds the target and calls the handler. The call is returned even with an error.
 func (r *Runtime) run(ctx context.Context, in *admitted, terms gate.Terms) (*Call, Result, error) {
-	call := newCall(r, in, terms)
+	call := newCall(r, in, in.cluster.Open(terms))
 	if err := call.findTarget(ctx); err != nil {
 		return call, Result{}, err
 	}
 	result, err := in.Tool.Handler(ctx, call, encode(in.args))
 	return call, result, err
-}
-
-func (c *Call) findTarget(ctx context.Context) (err error) {
-	c.Node = argument[string](c.args, ArgNode)
-	query := gate.GuestQuery{Ref: argument[string](c.args, ArgVMID), Node: c.Node}
-	switch c.Tool.Target {
-	case TargetNone:
-		return nil
-	case TargetTask:
-		// A task's record is only on the node that ran it, whatever the caller believes.
-		upid, err := pve.ParseUPID(argument[string](c.args, ArgUPID))
-		if err != nil {
-			return gate.Refusef("upid is not a task id; give it whole, from UPID: to the closing colon")
-		}
-		c.Node = upid.Node
-		return nil
-	case TargetVM:
-		query.Type = gate.VM
-	case TargetContainer:
-		query.Type = gate.Container
-	case TargetGuest:
-	}
-	c.Guest, err = c.FindGuest(ctx, query)
-	c.Node = c.Guest.Node
-	return err
 }
 
 func (r *Runtime) failure(err error) Outcome {
