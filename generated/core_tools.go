@@ -37,8 +37,9 @@ func defineListNodes() tool.Definition {
 			},
 			Sort: []string{"node"},
 		},
-		Example: `{}`,
-		Handler: tool.Handle(handleListNodes),
+		FilteredBy: []string{"Sys.Audit"},
+		Example:    `{}`,
+		Handler:    tool.Handle(handleListNodes),
 	}
 }
 

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/url"
@@ -32,7 +33,7 @@ func (s *Session) check(ctx context.Context, op Operation, ownVersion bool) (*ch
 		return nil, s.noteProbe(err)
 	}
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(s.refuseHostName(ctx, op), err)
 	}
 	operation := request.operation
 	if ownVersion && (len(operation.Versions) > 1 || len(operation.Majors()) < len(s.gate.options.Catalog.Majors())) {

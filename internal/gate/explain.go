@@ -51,7 +51,7 @@ func (s *Session) diagnose(ctx context.Context, request *checked, failure *pve.E
 			return failure.Summary() + "; " + gap
 		}
 	case failure.Kind == pve.KindUnknownNode || failure.Kind == pve.KindNodeUnreachable:
-		return s.diagnoseNode(ctx, failure)
+		return s.diagnoseNode(ctx, failure.Node())
 	case failure.Kind == pve.KindNotFound && strings.HasPrefix(failure.Message, "Configuration file"):
 		return s.diagnoseGuest(ctx, request, failure)
 	}
@@ -83,8 +83,20 @@ func (s *Session) versionGap(request *checked, failure *pve.Error) string {
 	return ""
 }
 
-func (s *Session) diagnoseNode(ctx context.Context, failure *pve.Error) string {
-	given := failure.Node()
+// refuseHostName answers a node that is given as pve1.example.com with the real names. For any other it returns nil.
+func (s *Session) refuseHostName(ctx context.Context, op Operation) error {
+	request, _ := Encode(op) // One that cannot be encoded has no node.
+	node := request.Params.Get("node")
+	if host, domain, _ := strings.Cut(node, "."); host == "" || domain == "" || !onlyOf(node, "-.") {
+		return nil
+	}
+	if text := s.diagnoseNode(ctx, node); text != "" {
+		return Refusef("%s", text)
+	}
+	return nil
+}
+
+func (s *Session) diagnoseNode(ctx context.Context, given string) string {
 	if given == "" {
 		return ""
 	}

@@ -15,6 +15,7 @@
       cpu_usage_pct: percent(cpu)
       mem_usage_pct: percent(mem, maxmem)
     sort: [node]
+    filtered_by: Sys.Audit
 
 - name: get_node_status
   operation: GET /nodes/{node}/status
