@@ -58,7 +58,9 @@ or a settings file. It only reads until PROXMOX_RISK_LEVEL is lifecycle or all.`
 	config.AddFlags(root.PersistentFlags())
 	root.AddCommand(
 		newCallCommand(),
+		newDoctorCommand(),
 		newHealthcheckCommand(),
+		newSetupCommand(),
 		newToolsCommand(),
 	)
 	return root

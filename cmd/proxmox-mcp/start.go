@@ -5,31 +5,45 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
-// loadSettings reads the settings, and starts the simulator if --demo asks for it. stop ends that.
-func loadSettings(command *cobra.Command) (settings *config.Config, stop func(), err error) {
-	sources := config.ProcessSources(command.Flags())
-	stop = func() {}
+// openSources gathers the sources of the settings, and starts the simulator if --demo asks for it. stop ends that.
+func openSources(command *cobra.Command) (sources config.Sources, stop func(), err error) {
+	sources, stop = config.ProcessSources(command.Flags()), func() {}
 	if demo, _ := command.Flags().GetBool(demoFlag); demo {
-		if sources.Demo, stop, err = startDemo(); err != nil {
-			return nil, nil, err
-		}
+		sources.Demo, stop, err = startDemo()
 	}
-	if settings, err = config.Load(sources); err != nil {
-		stop()
+	return sources, stop, err
+}
+
+// loadOffline reads the settings for a command that contacts no cluster, and finds the tools that they turn on.
+func loadOffline(command *cobra.Command) (*config.Config, *tool.Registry, error) {
+	sources := config.ProcessSources(command.Flags())
+	sources.Offline = true
+	if demo, _ := command.Flags().GetBool(demoFlag); demo {
+		sources.Demo = &pve.Options{}
+	}
+	settings, err := config.Load(sources)
+	if err != nil {
 		return nil, nil, err
 	}
-	return settings, stop, nil
+	registry, err := app.NewRegistry(settings)
+	return settings, registry, err
 }
 
 // withApp builds the server from the settings, hands it to use, and closes it.
 func withApp(command *cobra.Command, use func(*app.App) error) error {
-	settings, stop, err := loadSettings(command)
+	sources, stop, err := openSources(command)
 	if err != nil {
 		return err
 	}
 	defer stop()
+	settings, err := config.Load(sources)
+	if err != nil {
+		return err
+	}
 	server, err := app.New(settings, app.Options{Version: currentVersion(), Stderr: command.ErrOrStderr()})
 	if err != nil {
 		return err

@@ -9,9 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/app"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
@@ -23,16 +21,7 @@ func newToolsCommand() *cobra.Command {
 		Long:  "List the tools that the settings turn on, one a line: name, tier, toolsets and description. It needs no credentials.",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			sources := config.ProcessSources(command.Flags())
-			sources.Offline = true
-			if demo, _ := command.Flags().GetBool(demoFlag); demo {
-				sources.Demo = &pve.Options{}
-			}
-			settings, err := config.Load(sources)
-			if err != nil {
-				return err
-			}
-			registry, err := app.NewRegistry(settings)
+			settings, registry, err := loadOffline(command)
 			if err != nil {
 				return err
 			}

@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-const mask = "(secret)"
+// Mask stands for a secret in Given.Value.
+const Mask = "(secret)"
 
 type loader struct {
 	draft
@@ -92,7 +93,7 @@ func (l *loader) apply(s *setting, given *assignment) {
 func (l *loader) record(s *setting, given *assignment) {
 	shown := given.value.String()
 	if s.Secret && !given.indirect || s.scope == scopeCredentials && strings.Contains(shown, "=") {
-		shown = mask
+		shown = Mask
 	}
 	l.Given = append(l.Given, Given{Key: s.Key, Cluster: l.cluster.Name, Value: shown, Origin: given.origin})
 }

@@ -85,7 +85,8 @@ func TestFixKeepsWhatIsHeld(t *testing.T) {
 		want       []string
 	}{
 		{"", nil, LackerUser, []string{role, grant("--users bot@pve")}},
-		{"bot@pve!mcp", nil, LackerEither, []string{role, grant("--users bot@pve --tokens 'bot@pve!mcp'")}},
+		{"bot@pve!mcp", nil, LackerEither, []string{role, grant("--tokens 'bot@pve!mcp'"), "# Only if the user lacks it too: " + grant("--users bot@pve")}},
+		{"bot@pve!mcp", grantsOf("/nodes:Sys.Audit"), LackerUser, []string{role, grant("--users bot@pve --tokens 'bot@pve!mcp'")}},
 		{"bot@pve!mcp", grantsOf("/nodes:Sys.Audit,Sys.Modify"), LackerToken, []string{role, grant("--tokens 'bot@pve!mcp'")}},
 		{"bot@pve!mcp", grantsOf("/nodes:Sys.Audit,Sys.Syslog"), LackerUser, []string{
 			"pveum role add MCP-Sys.Modify-nodes-user --privs Sys.Audit,Sys.Modify,Sys.Syslog", grant("--users bot@pve") + "-user", role, grant("--tokens 'bot@pve!mcp'"),

@@ -27,7 +27,7 @@ func WithRole(major int, privileges []string) Holder {
 // A tool that only reads never adds a privilege that could change anything, so some of those stay limited,
 // and so does a tool that takes any operation.
 func LeastRole(operations *catalog.Catalog, major int, tools []*tool.Definition) []string {
-	writes := slices.ContainsFunc(tools, func(definition *tool.Definition) bool { return definition.Tier > catalog.TierRead })
+	writes := anyWrites(tools)
 	tools = slices.Clone(tools)
 	for i, definition := range tools {
 		if definition.Generic {

@@ -62,6 +62,22 @@ func (h Holder) Tool(operations *catalog.Catalog, definition *tool.Definition) V
 	return verdict
 }
 
+// WithFences adds to the tools a stand-in for what the fences read before each write, if there are both.
+func WithFences(tools []*tool.Definition, fences []string) []*tool.Definition {
+	if len(fences) == 0 || !anyWrites(tools) {
+		return tools
+	}
+	return append(slices.Clip(tools), &tool.Definition{
+		Name: "(fences)", Tier: catalog.TierRead,
+		Operations: []string{"GET /cluster/ha/resources", "GET /cluster/resources"},
+		FilteredBy: []string{"VM.Audit", "Pool.Audit", "Datastore.Audit"},
+	})
+}
+
+func anyWrites(tools []*tool.Definition) bool {
+	return slices.ContainsFunc(tools, func(definition *tool.Definition) bool { return definition.Tier > catalog.TierRead })
+}
+
 // relevanceTo says whether a tool can make a request that has the need.
 func relevanceTo(definition *tool.Definition, op *catalog.Operation, need apispec.Need) relevance {
 	// A list that names what filters it shows nothing else of the reply.

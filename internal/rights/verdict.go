@@ -119,7 +119,10 @@ func (h Holder) Fix(gap Gap) []string {
 		return grant(role, h.Grants, user)
 	case gap.Lacker == LackerToken:
 		return grant(role, h.Grants, token)
-	case h.UserGrants == nil || slices.Equal(h.UserGrants.on(aclPath), h.Grants.on(aclPath)):
+	case h.UserGrants == nil:
+		// The user may hold far more than the token shows, and would lose it on this path.
+		return append(grant(role, h.Grants, token), "# Only if the user lacks it too: "+grant(role, h.Grants, user)[1])
+	case slices.Equal(h.UserGrants.on(aclPath), h.Grants.on(aclPath)):
 		return grant(role, h.Grants, user+" "+token)
 	}
 	return append(grant(role+"-user", h.UserGrants, user), grant(role, h.Grants, token)...)

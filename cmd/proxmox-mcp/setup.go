@@ -1,0 +1,46 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/setup"
+)
+
+func newSetupCommand() *cobra.Command {
+	plan := setup.Plan{Catalog: generated.Catalog()}
+	command := &cobra.Command{
+		Use:   "setup",
+		Short: "Print the commands for a least-privilege token, and a client's configuration",
+		Long: `Print the pveum commands for a user, a role and a token with just the privileges that the chosen level and
+toolsets need, and the configuration for a client. It needs no credentials, and changes nothing itself.`,
+		Example: `  proxmox-mcp setup --client claude-code
+  proxmox-mcp setup --pve 8 --risk-level lifecycle --toolsets default,ops`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			if plan.Settings, plan.Registry, err = loadOffline(command); err != nil {
+				return err
+			}
+			// A desktop client does not search the shell's PATH.
+			if plan.Executable, err = os.Executable(); err != nil {
+				plan.Executable = command.Root().Name()
+			}
+			text, err := plan.Render()
+			if err == nil {
+				_, err = fmt.Fprint(command.OutOrStdout(), text)
+			}
+			return err
+		},
+	}
+	flags := command.Flags()
+	flags.IntVar(&plan.Major, "pve", slices.Max(plan.Catalog.Majors()), "Major version of Proxmox VE.")
+	flags.StringVar(&plan.Client, "client", "", "Also print the configuration for "+strings.Join(setup.Clients(), ", ")+".")
+	flags.StringVar(&plan.User, "user", "mcp@pve", "User to create.")
+	flags.StringVar(&plan.Token, "token-name", "mcp", "Name of the token to create.")
+	return command
+}

@@ -1,0 +1,120 @@
+// Package doctor checks a set-up from the settings to the privileges, and says how to mend what is wrong.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/app"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/audit"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
+)
+
+// report prints findings as they are made, since a host that does not answer takes a while.
+type report struct {
+	out                io.Writer
+	warnings, failures int
+}
+
+func (r *report) heading(title string) { fmt.Fprintf(r.out, "\n%s\n", title) }
+
+func (r *report) line(label, format string, args ...any) {
+	fmt.Fprintf(r.out, "  %-5s %s\n", label, fmt.Sprintf(format, args...))
+}
+
+func (r *report) ok(format string, args ...any) { r.line("ok", format, args...) }
+
+func (r *report) detail(format string, args ...any) { r.line("", format, args...) }
+
+func (r *report) warn(format string, args ...any) {
+	r.warnings++
+	r.line("warn", format, args...)
+}
+
+// fail is for what keeps the server from working.
+func (r *report) fail(format string, args ...any) {
+	r.failures++
+	r.line("FAIL", format, args...)
+}
+
+// Run prints its findings, and reports whether the server could work. It changes nothing on a cluster.
+func Run(ctx context.Context, out io.Writer, sources config.Sources) bool {
+	r := &report{out: out}
+	fmt.Fprintln(out, "Settings")
+	if err := r.examine(ctx, sources); err != nil {
+		for problem := range strings.SplitSeq(err.Error(), "\n") {
+			r.fail("%s", problem)
+		}
+	}
+	switch {
+	case r.failures > 0:
+		r.heading("The server cannot work as it is set up: mend the lines marked FAIL.")
+	case r.warnings > 0:
+		r.heading("The server works, within the limits marked warn.")
+	default:
+		r.heading("The server works.")
+	}
+	return r.failures == 0
+}
+
+func (r *report) examine(ctx context.Context, sources config.Sources) error {
+	settings, err := config.Load(sources)
+	if err != nil {
+		return err
+	}
+	r.listSettings(settings)
+	server, err := app.New(settings, app.Options{Stderr: io.Discard})
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	r.ok("level %s, toolsets %s", settings.Level, strings.Join(server.Runtime.Registry().ToolsetsOn(), ", "))
+	for _, warning := range settings.Warnings {
+		r.warn("%s", warning)
+	}
+	r.checkFiles(settings)
+	for i, cluster := range settings.Clusters {
+		r.heading("Cluster " + cluster.Name)
+		if r.checkAddresses(ctx, cluster) {
+			r.checkLogin(ctx, server.Runtime, server.Runtime.Gates()[i], cluster)
+		}
+	}
+	return nil
+}
+
+func (r *report) listSettings(settings *config.Config) {
+	table := tabwriter.NewWriter(r.out, 0, 0, 2, ' ', 0)
+	for _, given := range settings.Given {
+		key := given.Key
+		if given.Cluster != "" && len(settings.Clusters) > 1 {
+			key = given.Cluster + "." + key
+		}
+		fmt.Fprintf(table, "        %s\t%.60s\tfrom %s\n", key, given.Value, given.Origin)
+	}
+	_ = table.Flush() // as with every other line, a closed output is no finding
+	if settings.Demo {
+		r.detail("demo mode: this is a simulated cluster, and no Proxmox host is contacted")
+	}
+}
+
+func (r *report) checkFiles(settings *config.Config) {
+	if settings.AuditLog != "" && settings.Level > catalog.TierRead {
+		log := audit.New(settings.AuditLog)
+		if err := log.Check(); err != nil {
+			r.fail("every write would be refused: %v; point %s at a file that this user may write", err, settings.Origin("audit_log"))
+		}
+	}
+	holdsSecret := slices.ContainsFunc(settings.Given, func(given config.Given) bool {
+		return given.Value == config.Mask && strings.Contains(given.Origin, settings.File)
+	})
+	if info, err := os.Stat(settings.File); err == nil && holdsSecret && info.Mode()&0o004 != 0 && runtime.GOOS != "windows" {
+		r.warn("%[1]s holds a secret, and every user may read it: chmod 600 %[1]s", settings.File)
+	}
+}
