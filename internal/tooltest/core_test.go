@@ -227,6 +227,6 @@ func TestTaskListIsPagedByProxmox(t *testing.T) {
 	client := mcptest.Start(t, pvesim.Demo(), coreOnly)
 	all := client.OK("get_node_tasks", mcptest.Args{"node": "pve1"})
 	client.OK("get_node_tasks", mcptest.Args{"node": "pve1", "limit": 1, "offset": 1}).
-		Want("0.upid", all.Get("1.upid").Str).Says(`{"shown":1,"total":3,"next_offset":2}`)
+		Want("0.upid", all.Get("1.upid").Str).Says(`{"shown":1,"total":` + all.Get("#").Raw + `,"next_offset":2}`)
 	client.OK("get_node_tasks", mcptest.Args{"node": "pve1", "errors_only": true}).Want("#", 0)
 }
