@@ -12,6 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 )
 
@@ -171,4 +173,16 @@ func TestOneEntryMakesAWorkingTool(t *testing.T) {
 	p.succeeds(t)
 	p.put(t, "generated/added_test.go", string(must(os.ReadFile("testdata/added_tool_test.go"))))
 	wantAll(t, p.goCommand(t, "test", "-vet=off", "-v", "./generated"), "--- PASS: TestTheAddedTool")
+}
+
+func TestEveryKeyOfAWritesPropertyStringsIsLocked(t *testing.T) {
+	t.Parallel()
+	const config = "PUT /nodes/{node}/qemu/{vmid}/config"
+	root := os.DirFS("..")
+	source, _ := overrides.Load(root)
+	source.Lock.Operations[config] = slices.DeleteFunc(source.Lock.Operations[config], func(name string) bool { return name == "scsi[n].import-from" })
+	m, _ := model.Resolve(must(apispec.LoadDir("../apispec")), source)
+	if got := m.Operation(config).UnreviewedParams; !slices.Equal(got, []string{"scsi[n].import-from"}) {
+		t.Errorf("unreviewed: %v", got)
+	}
 }

@@ -103,7 +103,7 @@ func (r *resolver) applyPolicy(op *catalog.Operation, entry overrides.Policy) {
 	// Writing a policy is the first review, so an operation that the lock lacks enters it whole.
 	reviewed, locked := r.source.Lock.Operations[op.ID]
 	accepted := []string{}
-	for _, name := range Parameters(op) {
+	for _, name := range slices.Sorted(slices.Values(slices.Concat(Parameters(op), propertyKeys(op)))) {
 		if !locked || slices.Contains(reviewed, name) {
 			accepted = append(accepted, name)
 		} else {
@@ -123,6 +123,31 @@ func Parameters(op *catalog.Operation) []string {
 	}
 	for _, name := range op.Newest().PathParams() {
 		delete(names, name)
+	}
+	return sortedKeys(names)
+}
+
+// propertyKeys lists the keys of an operation's property strings, as net[n].bridge. A new one
+// can reach as far as a new parameter. An alias needs no review: the policy sees the key that it stands for.
+func propertyKeys(op *catalog.Operation) []string {
+	names := map[string]bool{}
+	var collect func(param string, schema *apispec.Schema)
+	collect = func(param string, schema *apispec.Schema) {
+		for key, part := range schema.Keys {
+			if part.Alias == "" {
+				names[param+"."+key] = true
+			}
+		}
+		for _, form := range append([]*apispec.Schema{schema.Items}, schema.Variants...) {
+			if form != nil {
+				collect(param, form)
+			}
+		}
+	}
+	for _, version := range op.Versions {
+		for param, schema := range version.Schema.Params {
+			collect(param, schema)
+		}
 	}
 	return sortedKeys(names)
 }

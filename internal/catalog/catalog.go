@@ -21,6 +21,7 @@ type Operation struct {
 	// Policy is nil for an unreviewed operation, which nothing can call.
 	Policy *Policy `json:"policy,omitempty"`
 	// UnreviewedParams came with an update and cannot be sent until they are accepted.
+	// A key of a property string is written as net[n].bridge.
 	UnreviewedParams []string `json:"unreviewed_params,omitempty"`
 	// Versions holds the patched schema of each vendored major version, newest first.
 	Versions []Version `json:"versions"`

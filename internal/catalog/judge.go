@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 )
 
 // Verdict is what the policy says about one request. No part of it quotes a parameter's value.
@@ -55,8 +56,11 @@ func (o *Operation) Judge(params url.Values) Verdict {
 		return refused("", err.Error())
 	}
 	for _, f := range request {
-		if slices.ContainsFunc(o.UnreviewedParams, func(name string) bool { return familyPattern(name).Matches(f.name) }) {
-			return refused(f.name, fmt.Sprintf("the parameter %s came with a Proxmox update and has not been reviewed; leave it out", f.name))
+		if slices.ContainsFunc(o.UnreviewedParams, func(unreviewed string) bool {
+			name, key, _ := strings.Cut(unreviewed, ".")
+			return familyPattern(name).Matches(f.name) && (key == "" || key == f.key)
+		}) {
+			return refused(f.String(), fmt.Sprintf("the parameter %s came with a Proxmox update and has not been reviewed; leave it out", f))
 		}
 	}
 	if subject, found := request.match(policy.Refuse); found {

@@ -183,6 +183,10 @@ func TestWhatIsUnreviewedIsRefused(t *testing.T) {
 	if verdict := operation.Judge(values("net3=virtio")); !strings.Contains(verdict.Refusal, "net3") {
 		t.Errorf("an unreviewed parameter gives %+v", verdict)
 	}
+	operation.UnreviewedParams = []string{"net[n].mtu"}
+	if with, without := operation.Judge(values("net3=virtio,mtu=9000")), operation.Judge(values("net3=virtio")); !strings.Contains(with.Refusal, "net3.mtu") || without.Refusal != "" {
+		t.Errorf("an unreviewed key gives %+v, and its absence %+v", with, without)
+	}
 	operation.Policy = nil
 	if verdict := operation.Judge(nil); verdict.Refusal == "" {
 		t.Errorf("an unreviewed operation gives %+v", verdict)
