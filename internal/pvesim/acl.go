@@ -159,7 +159,10 @@ func (s *Sim) subjectHolds(subject string, groups []string, path, privilege stri
 	access := &s.state.Access
 	entries := access.entriesFor(subject, groups, path)
 	for _, pool := range s.state.poolsOf(path) {
-		entries = append(entries, access.entriesFor(subject, groups, "/pool/"+pool)...)
+		for _, entry := range access.entriesFor(subject, groups, "/pool/"+pool) {
+			entry.NoPropagate = true
+			entries = append(entries, entry)
+		}
 	}
 	for _, entry := range entries {
 		if entry.Role == noAccessRole {

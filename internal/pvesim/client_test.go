@@ -15,10 +15,11 @@ import (
 // client talks to a simulator over TLS with nothing but net/http.
 type client struct {
 	*Sim
-	t      *testing.T
-	server *Server
-	http   *http.Client
-	header http.Header
+	t         *testing.T
+	server    *Server
+	tlsConfig *tls.Config
+	http      *http.Client
+	header    http.Header
 }
 
 // answer is a reply with its envelope decoded, where it has one.
@@ -33,10 +34,16 @@ type answer struct {
 	body   string
 }
 
-// serve starts a simulator, with a client that is its Administrator.
+// serve is start for a test that runs in parallel.
 func serve(t *testing.T, options Options) client {
 	t.Helper()
 	t.Parallel()
+	return start(t, options)
+}
+
+// start starts a simulator, with a client that is its Administrator.
+func start(t *testing.T, options Options) client {
+	t.Helper()
 	sim := New(options)
 	server, err := sim.Start()
 	if err != nil {
@@ -45,8 +52,9 @@ func serve(t *testing.T, options Options) client {
 	t.Cleanup(server.Close)
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(server.CertPEM)
-	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}}
-	return client{Sim: sim, t: t, server: server, http: &http.Client{Transport: transport}}.withToken(AdminTokenID, AdminTokenSecret)
+	c := client{Sim: sim, t: t, server: server, tlsConfig: &tls.Config{RootCAs: roots, ServerName: "localhost", MinVersion: tls.VersionTLS12}}
+	c.http = &http.Client{Transport: &http.Transport{TLSClientConfig: c.tlsConfig}}
+	return c.withToken(AdminTokenID, AdminTokenSecret)
 }
 
 func (c client) withToken(id, secret string) client {

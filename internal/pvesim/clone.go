@@ -100,7 +100,7 @@ func (c *call) checkClone(source *Guest, target string, full bool) error {
 		}
 		switch from := c.state.Storage(d.storage()); {
 		case !full && !source.isTemplate():
-			return fail("Linked clone feature is not supported for '%s' (%s)", d.volume, d.key)
+			return fail("Linked clone feature %s", pick(source.Type, "is not supported for '"+d.volume+"' ("+d.key+")", "for '"+d.volume+"' is not available"))
 		case target != source.Node && (from == nil || !from.Shared):
 			return fail("can't clone %s to node '%s' (%[1]s uses local storage)", source.noun(), target)
 		case target != source.Node && !st.Shared:

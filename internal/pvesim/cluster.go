@@ -99,7 +99,7 @@ func listResources(c *call) (any, error) {
 		}
 	}
 	for _, n := range c.state.Nodes {
-		if wanted("sdn") && n.reports() && c.may("/sdn/zones/localnetwork", "SDN.Audit") {
+		if wanted("sdn") && c.may("/sdn/zones/localnetwork", "SDN.Audit") {
 			rows = append(rows, since9(c.Sim,
 				object{"id": "network/" + n.Name + "/zone/localnetwork", "type": "network", "network": "localnetwork", "network-type": "zone", "node": n.Name, "status": "ok"},
 				object{"id": "sdn/" + n.Name + "/localnetwork", "type": "sdn", "sdn": "localnetwork", "node": n.Name, "status": "ok"}))

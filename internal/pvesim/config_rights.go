@@ -12,6 +12,8 @@ func (c *call) checkSettings(g *Guest, settings Settings) error {
 		err := c.checkKeyPrivilege(g, key, settings[key])
 		switch {
 		case err != nil:
+		case key == "startup" && g.Type == QEMU:
+			err = c.require("/", "Sys.Modify")
 		case inFamily(key, "net"):
 			err = c.checkBridge(settings[key])
 		case isDriveKey(key) || key == "cdrom":
@@ -30,15 +32,17 @@ func (c *call) checkDriveAccess(g *Guest, d drive) error {
 	switch {
 	case (d.isHostPath() || (drive{volume: source}).isHostPath()) && !c.caller.isRoot():
 		return fail("Only root can pass arbitrary filesystem paths.")
+	case d.volume == "cdrom":
+		return c.require("/", "Sys.Console")
 	case d.storage() == "":
 		return nil
 	case !isNew:
-		return c.checkVolumeAccess(d.volume, g.Node)
+		return c.checkVolumeAccess(d.volume, g)
 	case source != "" && d.volume != d.storage()+":0":
 		return badParam(d.key, "'import-from' requires special syntax - use <storage ID>:0,import-from=<source>")
 	}
 	_, err := c.state.storageFor(d.storage(), g.Node, g.contentType())
-	return firstError(c.require("/storage/"+d.storage(), "Datastore.AllocateSpace"), err, c.checkVolumeAccess(source, g.Node))
+	return firstError(c.require("/storage/"+d.storage(), "Datastore.AllocateSpace"), err, c.checkVolumeAccess(source, g))
 }
 
 // checkKeyPrivilege accepts the privilege on the guest or, while it is being created, on its pool.

@@ -92,7 +92,7 @@ func (c *call) checkCreationRights(cr creation) error {
 	}
 	checked := maps.Clone(cr.settings)
 	delete(checked, "unprivileged")
-	return firstError(append(checks, c.checkVolumeAccess(cr.source, g.Node), c.checkSettings(g, checked))...)
+	return firstError(append(checks, c.checkVolumeAccess(cr.source, g), c.checkSettings(g, checked))...)
 }
 
 func (c *call) checkCreationTarget(cr creation) error {

@@ -71,8 +71,8 @@ func (s *Sim) cpusOf(g *Guest) float64 {
 func (g *Guest) bootDiskSize() int64 {
 	order := pick(g.Type, cmp.Or(property(g.Config["boot"], "order"), g.Config["bootdisk"]), "rootfs")
 	for key := range strings.SplitSeq(order, ";") {
-		if d := parseDrive(key, g.Config[key]); isDriveKey(key) && d.volume != "" && !d.isCDROM() {
-			return d.size()
+		if value := g.Config[key]; isDriveKey(key) && value != "" && property(value, "media") != "cdrom" {
+			return parseSize(property(value, "size"))
 		}
 	}
 	return 0

@@ -45,6 +45,11 @@ func haRuleRoutes() routes {
 }
 
 func prepareHARule(c *call, rule *Section) error {
+	for name := range c.params { // the vendored schema lets a key of the other type through, and later 9.2 releases do not
+		if types := c.op.Param(name).ForTypes; len(types) > 0 && !slices.Contains(types, c.text("type")) {
+			return badParam(name, unknownProperty)
+		}
+	}
 	resources := rule.Settings.list("resources")
 	for _, sid := range resources {
 		if c.state.HA.Resources.Find(sid) == nil {

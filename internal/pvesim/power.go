@@ -150,6 +150,9 @@ func suspendGuest(c *call, g *Guest) (any, error) {
 	if !c.flag("todisk") {
 		return c.powerTask(g, "pause", func() error { return g.changeWhileRunning(Paused) })
 	}
+	if c.state.haResourceOf(g) != nil {
+		return nil, fail("Cannot suspend HA managed VM to disk")
+	}
 	if err := c.require(g.aclPath(), "VM.Config.Disk"); err != nil {
 		return nil, err
 	}

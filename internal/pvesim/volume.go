@@ -68,9 +68,9 @@ func (s *State) findVolume(id, node string) (*Storage, *Volume) {
 	return st, st.volume(id, node)
 }
 
-// checkVolumeAccess passes a volume that does not exist, which its user finds out later.
-func (c *call) checkVolumeAccess(id, node string) error {
-	if st, v := c.state.findVolume(id, node); v != nil {
+// checkVolumeAccess passes the guest's own volumes, and one that does not exist, which its user finds out later.
+func (c *call) checkVolumeAccess(id string, g *Guest) error {
+	if st, v := c.state.findVolume(id, g.Node); v != nil && v.VMID != g.ID {
 		return c.checkAccessTo(st, v)
 	}
 	return nil
@@ -87,7 +87,7 @@ func (c *call) checkAccessTo(st *Storage, v *Volume) error {
 	case v.Content == "backup":
 		return firstError(c.require(st.aclPath(), "Datastore.AllocateSpace"), c.require(owner, "VM.Backup"))
 	case v.VMID != 0:
-		return c.require(owner, "VM.Config.Disk")
+		return firstError(c.require(st.aclPath(), "Datastore.Audit"), c.require(owner, "VM.Config.Disk"))
 	default:
 		return c.require(st.aclPath(), "Datastore.Allocate")
 	}

@@ -21,7 +21,7 @@ func startBackup(c *call) (any, error) {
 	}
 	options["node"] = c.node.Name
 	guests := c.state.chosenGuests(options)
-	if !c.has("vmid") { // a wildcard takes only what the caller may back up
+	if c.flag("all") { // a wildcard takes only what the caller may back up
 		guests = slices.DeleteFunc(guests, func(g *Guest) bool { return !c.may(g.aclPath(), "VM.Backup") })
 	}
 	unknown := slices.DeleteFunc(c.list("vmid"), func(id string) bool { return c.state.guestOfSID(id) != nil })
@@ -29,7 +29,7 @@ func startBackup(c *call) (any, error) {
 		return exitOK, nil
 	}
 	storage := cmp.Or(c.text("storage"), "local")
-	if err := c.checkBackupRights(guests, storage); err != nil {
+	if err := c.checkBackupRights(storage); err != nil {
 		return nil, err
 	}
 
@@ -40,6 +40,11 @@ func startBackup(c *call) (any, error) {
 	var locked []*Guest
 	j.begin = func(t *Task) error {
 		t.logf("INFO: starting new backup job: vzdump%s", options.commandLine("--"))
+		for _, g := range guests {
+			if err := c.require(g.aclPath(), "VM.Backup"); err != nil {
+				return err
+			}
+		}
 		for _, g := range guests {
 			if g.checkUnlocked() == nil {
 				g.Config["lock"], locked = "backup", append(locked, g)
@@ -60,7 +65,7 @@ func startBackup(c *call) (any, error) {
 	return c.startTask(j)
 }
 
-func (c *call) checkBackupRights(guests []*Guest, storage string) error {
+func (c *call) checkBackupRights(storage string) error {
 	checks := []error{c.require("/storage/"+storage, "Datastore.AllocateSpace")}
 	if c.has("prune-backups") || c.has("maxfiles") {
 		checks = append(checks, c.require("/storage/"+storage, "Datastore.Allocate"))
@@ -68,8 +73,8 @@ func (c *call) checkBackupRights(guests []*Guest, storage string) error {
 	if c.has("bwlimit") || c.has("ionice") || c.has("performance") {
 		checks = append(checks, c.require("/", "Sys.Modify"))
 	}
-	for _, g := range guests {
-		checks = append(checks, c.require(g.aclPath(), "VM.Backup"))
+	if c.flag("stop") {
+		checks = append(checks, c.require(c.node.aclPath(), "Sys.Modify"))
 	}
 	return firstError(checks...)
 }
