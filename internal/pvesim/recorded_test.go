@@ -167,7 +167,7 @@ func (r *replay) hold(t *testing.T, rec recording) {
 	case strings.HasPrefix(rec.Shows, "request number 100"):
 		repeat = requestsPerConnection
 	case strings.HasPrefix(rec.Shows, "HA-managed start"): // the recorder had no ha-manager
-		r.Inject(Fault{Kind: FailTask, Count: 1, Reason: "command 'ha-manager set vm:102 --state started' failed"})
+		r.Inject(Fault{Kind: FailTask, Count: 1, Reason: "command 'ha-manager set vm:102 --state started' failed: open3: no such program"})
 	case strings.HasPrefix(rec.Shows, "config file lock held"):
 		r.SetDelays(Delays{Task: time.Minute})
 		r.ok("POST /nodes/pve1/qemu/100/status/start")
