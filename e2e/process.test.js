@@ -1,5 +1,7 @@
 // What takes a real process: signals, and the commands that look at a running server.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -42,4 +44,16 @@ test("healthcheck follows the server", async (t) => {
   child.kill();
   await exited;
   assert.equal(await check(), 1);
+});
+
+test("doctor --url takes a token from a file or a variable, and needs no other setting", async (t) => {
+  const settings = { PROXMOX_MCP_AUTH_TOKEN: "a-bearer-token" };
+  const { url } = await serve(t, { ...withOAuth, ...settings });
+  const tokenFile = join(scratch(), "token");
+  writeFileSync(tokenFile, "a-bearer-token\n");
+  for (const { status, stdout } of [await command(["doctor", "--url", url], settings), await command(["doctor", "--url", url, "--token-file", tokenFile])]) {
+    assert.equal(status, 0, stdout);
+    assert.match(stdout, /"list_nodes" works/);
+  }
+  assert.equal((await command(["doctor", "--url", url], { PROXMOX_MCP_AUTH_TOKEN: "wrong" })).status, 1);
 });

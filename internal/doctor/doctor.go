@@ -53,6 +53,11 @@ func Run(ctx context.Context, out io.Writer, sources config.Sources) bool {
 			r.fail("%s", problem)
 		}
 	}
+	return r.conclude()
+}
+
+// conclude prints the verdict, and reports whether nothing failed.
+func (r *report) conclude() bool {
 	switch {
 	case r.failures > 0:
 		r.heading("The server cannot work as it is set up: mend the lines marked FAIL.")
