@@ -2,6 +2,7 @@ package pvesim
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -32,7 +33,7 @@ func (c *call) checkBackupOptions(options Settings) error {
 
 func prepareBackupJob(c *call, job *Section) error {
 	for _, way := range []string{"vmid", "all", "pool"} {
-		if c.op.Method == "PUT" && c.has(way) && c.text(way) != "0" { // a new way to choose guests replaces the old
+		if c.op.Method == http.MethodPut && c.has(way) && c.text(way) != "0" { // a new way to choose guests replaces the old
 			for _, other := range []string{"vmid", "all", "pool", "exclude"} {
 				if !c.has(other) && (way != "all" || other != "exclude") {
 					delete(job.Settings, other)

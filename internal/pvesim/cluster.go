@@ -48,7 +48,7 @@ type guestResource struct {
 	VMID    int           `json:"vmid"`
 	Node    string        `json:"node"`
 	Status  Status        `json:"status"`
-	Figures *guestFigures `json:",embed"`
+	Figures *guestFigures `json:",embed"` //nolint:staticcheck // The linter does not know this library's option.
 	Pool    string        `json:"pool,omitempty"`
 	Tags    string        `json:"tags,omitempty"`
 	Lock    string        `json:"lock,omitempty"`
