@@ -1,0 +1,151 @@
+package safetytest
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
+)
+
+// plantedPassword is what a caller sets as a guest's password.
+const plantedPassword = "pl4nted+guest/pass"
+
+// watched is a server whose every output is searched for secrets.
+type watched struct {
+	*mcptest.Client
+	audit   auditFile
+	results []string
+}
+
+// eachLogin runs a test with a token and with a password, and then looks for leaks.
+func eachLogin(t *testing.T, test func(*watched), options ...mcptest.Option) {
+	t.Helper()
+	for name, login := range map[string]mcptest.Option{"token": mcptest.Env(), "password": mcptest.WithPassword()} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := &watched{audit: newAuditFile(t)}
+			verbose := mcptest.Env("PROXMOX_TIMEOUT", "1", "PROXMOX_LOG_LEVEL", "debug")
+			w.Client = mcptest.Start(t, pvesim.Demo(), append([]mcptest.Option{login, verbose, withSteps(), w.audit.option(), mcptest.WaitLimit(200 * time.Millisecond)}, options...)...)
+			test(w)
+			w.wantNoLeak(t)
+		})
+	}
+}
+
+func (w *watched) call(tool string, args mcptest.Args) {
+	result := w.Call(tool, args)
+	w.results = append(w.results, tool+": "+result.Text+result.Note)
+}
+
+func (w *watched) wantNoLeak(t *testing.T) {
+	t.Helper()
+	secrets := map[string]bool{pvesim.AdminTokenSecret: true, pvesim.AdminPassword: true, plantedPassword: true, "hashOfTheDemoPassword": true, "DemoKey": true}
+	for _, request := range w.Sim.Requests() {
+		// A ticket's secret is the signature at its end.
+		for _, header := range []string{"Cookie", "CSRFPreventionToken"} {
+			ticket, _ := url.PathUnescape(request.Header.Get(header))
+			if signature := ticket[strings.LastIndex(ticket, ":")+1:]; signature != "" {
+				secrets[signature] = true
+			}
+		}
+	}
+	for _, output := range append(w.results, w.Log.String(), w.audit.text(t)) {
+		for secret := range secrets {
+			if strings.Contains(output, secret) || strings.Contains(output, url.QueryEscape(secret)) {
+				t.Errorf("%s leaks in %.1500s", secret, output)
+			}
+		}
+	}
+}
+
+func faults() []pvesim.Fault {
+	all := []pvesim.Fault{
+		{Kind: pvesim.Canned, Status: http.StatusFound, Header: http.Header{"Location": {"/?token=" + pvesim.AdminTokenSecret}}},
+		{Kind: pvesim.FailTask, Reason: "failed", Log: []string{"update VM 104: -cipassword " + plantedPassword}},
+	}
+	for _, status := range []int{400, 401, 403, 500, 501, 595} {
+		all = append(all, pvesim.Fault{Kind: pvesim.EchoCredentials, Status: status})
+	}
+	for _, kind := range []pvesim.FaultKind{
+		pvesim.Stall, pvesim.Reset, pvesim.Unreachable, pvesim.Timeout, pvesim.BadGateway, pvesim.ExpiredTicket, pvesim.LostQuorum,
+		pvesim.Refuse, pvesim.ResetAfterEffect, pvesim.TimeoutAfterEffect, pvesim.ResetInBody, pvesim.StallInBody, pvesim.CutJSON,
+		pvesim.HugeBody, pvesim.GzipBomb, pvesim.QuotedNumbers, pvesim.MissingFields, pvesim.NullFields,
+	} {
+		all = append(all, pvesim.Fault{Kind: kind})
+	}
+	return all
+}
+
+// Each fault meets, once each, the first request (with a password, the login), a read and two writes.
+func TestNoFaultLeaksASecret(t *testing.T) {
+	t.Parallel()
+	for _, fault := range faults() {
+		fault.Count = 1
+		t.Run(fmt.Sprint(fault.Kind, fault.Status), func(t *testing.T) {
+			t.Parallel()
+			eachLogin(t, func(w *watched) {
+				for _, call := range []struct {
+					tool string
+					args mcptest.Args
+				}{
+					{"get_server_info", nil},
+					{"get_vm_config", mcptest.Args{"vmid": 100, "node": "pve1"}},
+					{"steps", steps("POST /nodes/pve1/qemu/104/config cipassword=" + plantedPassword)},
+					{"start_vm", mcptest.Args{"vmid": 104, "node": "pve1", "wait": true}},
+				} {
+					w.Sim.ClearFaults()
+					w.Sim.Inject(fault)
+					w.call(call.tool, call.args)
+					if fault.Kind == pvesim.Stall || fault.Kind == pvesim.StallInBody {
+						// Each stall costs a time-out, so only the write with the secret meets the next.
+						fault.Path = "/nodes/*/qemu/104/config"
+					}
+				}
+			})
+		})
+	}
+}
+
+func TestNoToolLeaksASecret(t *testing.T) {
+	t.Parallel()
+	eachLogin(t, func(w *watched) {
+		w.call("list_nodes", nil)
+		w.Sim.Inject(pvesim.Fault{Kind: pvesim.EchoCredentials})
+		for _, definition := range mcptest.EveryTool() {
+			w.call(definition.Name, mcptest.Sample(definition))
+		}
+		w.Sim.ClearFaults()
+		for _, definition := range mcptest.EveryTool() {
+			args := mcptest.Sample(definition)
+			if !definition.Hints.ReadOnly {
+				args["dry_run"] = true
+			}
+			w.call(definition.Name, args)
+		}
+	})
+}
+
+func TestTheServersOwnSecretsStayHiddenWithRedactionOff(t *testing.T) {
+	t.Parallel()
+	eachLogin(t, func(w *watched) {
+		w.Sim.Inject(pvesim.Fault{Kind: pvesim.EchoCredentials, Count: 1}, pvesim.Fault{Kind: pvesim.EchoCredentials, Path: "/nodes/*/qemu/*/status/start"})
+		w.call("list_nodes", nil)
+		w.Fails("start_vm", mcptest.Args{"vmid": 104}, "cannot handle request", "***")
+		w.call("start_vm", mcptest.Args{"vmid": 104})
+	}, unredacted())
+}
+
+func TestAMaskIsNeverWrittenBack(t *testing.T) {
+	t.Parallel()
+	client := mcptest.Start(t, pvesim.Demo(), withSteps())
+	shown := client.OK("get_vm_config", mcptest.Args{"vmid": 100}).Want("sshkeys", redact.Mask).Get("sshkeys").Str
+	client.Fails("steps", steps("PUT /nodes/pve1/qemu/100/config sshkeys="+shown), "redacted value")
+	client.Fails("steps", steps("PUT /nodes/pve1/qemu/100/config cipassword=**********"), "redacted value")
+	wantWrites(t, client.Cluster, 0)
+}
