@@ -1438,7 +1438,7 @@ func defineGetClusterResources() tool.Definition {
 			`"limit":{"type":"integer","minimum":1,"description":"Most rows (min 1)."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:      shape.Spec{Kind: shape.Inventory, Fields: []string{"vmid", "name", "node", "type", "status", "lock", "template", "tags", "uptime", "cpu", "maxcpu", "mem", "maxmem", "maxdisk", "pool", "hastate", "id", "disk", "storage", "plugintype", "shared", "content"}},
-		FilteredBy: []string{"VM.Audit", "Datastore.Audit"},
+		FilteredBy: []string{"VM.Audit", "Datastore.Audit", "Pool.Audit", "SDN.Audit", "Sys.Audit"},
 		Example:    `{}`,
 		Handler:    tool.Handle(handleGetClusterResources),
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/audit"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/httpserver"
 )
 
 // report prints findings as they are made, since a host that does not answer takes a while.
@@ -85,6 +86,11 @@ func (r *report) examine(ctx context.Context, sources config.Sources) error {
 		r.warn("%s", warning)
 	}
 	r.checkFiles(settings)
+	if settings.Transport == config.TransportHTTP {
+		if err := (&httpserver.Options{HTTP: settings.HTTP, OAuth: settings.OAuth, OIDC: settings.OIDC}).Check(); err != nil {
+			r.fail("%v", err)
+		}
+	}
 	for i, cluster := range settings.Clusters {
 		r.heading("Cluster " + cluster.Name)
 		if r.checkAddresses(ctx, cluster) {

@@ -62,10 +62,7 @@ type Server struct {
 
 // Listen checks the options and binds the port. The port stays open until Serve returns.
 func Listen(options Options) (*Server, error) {
-	options.Host = strings.Trim(options.Host, "[]")
-	options.Path = strings.TrimSuffix(options.Path, "/")
-	options.PublicURL = strings.TrimSuffix(strings.TrimSuffix(options.PublicURL, "/"), options.Path)
-	if err := options.check(); err != nil {
+	if err := options.Check(); err != nil {
 		return nil, err
 	}
 	s := &Server{log: options.Logger, http: &http.Server{
@@ -94,7 +91,11 @@ func Listen(options Options) (*Server, error) {
 	return s, nil
 }
 
-func (o Options) check() error {
+// Check tidies the options, and refuses those that do not fit together. It binds and opens nothing.
+func (o *Options) Check() error {
+	o.Host = strings.Trim(o.Host, "[]")
+	o.Path = strings.TrimSuffix(o.Path, "/")
+	o.PublicURL = strings.TrimSuffix(strings.TrimSuffix(o.PublicURL, "/"), o.Path)
 	unusual := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`{}%?#"\`, r) }
 	reserved := []string{"/healthz", "/readyz", "/health", "/metrics", "/authorize", "/token", "/register", "/revoke"}
 	exposed := !isLoopback(o.Host)

@@ -35,6 +35,10 @@ type serverInfo struct {
 
 // GetServerInfo describes the server. It is most needed when Proxmox does not answer, so that is no error.
 func (Set) GetServerInfo(ctx context.Context, call *tool.Call, _ generated.GetServerInfoArgs) (tool.Result, error) {
+	// This comes first, so that the address is the one that answered.
+	version, err := tool.Fetch[struct {
+		Version *pve.Text `json:"version"`
+	}](ctx, call, ops.GetVersion{})
 	registry, server, identity := call.Runtime.Registry(), call.Runtime.Server(), call.Gate().Identity()
 	caller := tool.CallerFrom(ctx).Tier
 	info := serverInfo{
@@ -65,9 +69,6 @@ func (Set) GetServerInfo(ctx context.Context, call *tool.Call, _ generated.GetSe
 		info.ToolsAllowlist = &allowed
 		info.ToTurnOnToolsets = "PROXMOX_TOOLS_ALLOW is the whole list: the server's owner adds tools of any toolset to it, and restarts the server"
 	}
-	version, err := tool.Fetch[struct {
-		Version *pve.Text `json:"version"`
-	}](ctx, call, ops.GetVersion{})
 	if info.ProxmoxVersion = version.Version; err != nil {
 		info.ProxmoxError = call.Runtime.Redactor().Text(err.Error())
 	}

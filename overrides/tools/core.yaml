@@ -386,7 +386,7 @@
   result:
     fields: [vmid, name, node, type, status, lock, template, tags, uptime, cpu, maxcpu, mem, maxmem, maxdisk, pool, hastate,
       id, disk, storage, plugintype, shared, content]
-    filtered_by: [VM.Audit, Datastore.Audit]
+    filtered_by: [VM.Audit, Datastore.Audit, Pool.Audit, SDN.Audit, Sys.Audit]
 
 - name: get_cluster_backups
   operation: GET /cluster/backup
