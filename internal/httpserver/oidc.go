@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -43,6 +44,9 @@ type provider struct {
 
 func newProvider(settings config.OIDC, log *slog.Logger) *provider {
 	p := &provider{OIDC: settings, fetcher: &pacedTransport{replies: map[string]pacedReply{}}}
+	if issuer, err := url.Parse(p.Issuer); err == nil && issuer.Scheme == "http" && !isLoopback(issuer.Hostname()) {
+		log.Warn("PROXMOX_MCP_OIDC_ISSUER is plain HTTP: whoever can alter that traffic can forge tokens")
+	}
 	if p.unmapped() {
 		log.Warn("every token that the OIDC provider issues for the audience can read the cluster; set PROXMOX_MCP_OIDC_SCOPES or PROXMOX_MCP_OIDC_GROUPS to choose who gets which level")
 	}

@@ -125,6 +125,22 @@ func TestCallsInFlightAreLimited(t *testing.T) {
 	s.post(batch).want(200, "anonymous", "finished")
 }
 
+func TestACallKeepsItsPlaceAfterItsClientHasGone(t *testing.T) {
+	s := start(t, func(o *Options) { o.MaxCalls = 1 })
+	ctx, hangUp := context.WithCancel(t.Context())
+	go func() { <-s.holding; hangUp() }()
+	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, s.base+"/mcp", strings.NewReader(callHold))
+	request.Header.Set("Content-Type", "application/json")
+	if response, err := s.client.Do(request); err == nil {
+		_ = response.Body.Close()
+		t.Fatalf("the call answered %s", response.Status)
+	}
+	for range 5 {
+		time.Sleep(10 * time.Millisecond)
+		s.post(callWho).want(429)
+	}
+}
+
 func TestStoppingLetsRunningCallsFinish(t *testing.T) {
 	s := start(t)
 	var running sync.WaitGroup

@@ -141,7 +141,7 @@ func (s *Server) checkOwner(w http.ResponseWriter, r *http.Request, password str
 	}
 	http.SetCookie(w, &http.Cookie{
 		Name: browserCookie, Value: s.seal(purposeBrowser, "", browserLifetime), MaxAge: int(browserLifetime.Seconds()),
-		Secure: s.issuer.Scheme == "https", HttpOnly: true, SameSite: http.SameSiteStrictMode,
+		Path: s.issuer.EscapedPath() + "/authorize", Secure: s.issuer.Scheme == "https", HttpOnly: true, SameSite: http.SameSiteStrictMode,
 	})
 	return http.StatusOK, ""
 }

@@ -170,6 +170,15 @@ func TestAClientsNameIsShownAsText(t *testing.T) {
 	}
 }
 
+func TestARedirectURIIsShownAsText(t *testing.T) {
+	r := newRig(t)
+	const uri = `https://app.example/"><b>${style}`
+	body := r.open(authorizeParams(r.register(uri), "redirect_uri", uri, "state", `"><b>`)).want(http.StatusOK).Body.String()
+	if !strings.Contains(body, "/&#34;&gt;&lt;b&gt;${style}<") || strings.Contains(body, "<b>") || strings.Contains(body, "&lt;nil&gt;") {
+		t.Errorf("page: %s", body)
+	}
+}
+
 func TestPasswordGuessesAreLimitedAndLockNobodyOut(t *testing.T) {
 	r := newRig(t)
 	id := r.register()

@@ -4,10 +4,12 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
-	"html/template"
+	"fmt"
+	"html"
+	"io"
 	"net/http"
 	"net/url"
-	"sync"
+	"os"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 )
@@ -15,66 +17,81 @@ import (
 var (
 	//go:embed page.html
 	pageHTML string
+	//go:embed consent.html
+	consentHTML string
 	//go:embed page.css
 	pageCSS string
-
-	pageTemplate = sync.OnceValue(func() *template.Template { return template.Must(template.New("page").Parse(pageHTML)) })
 )
 
-// page is what page.html shows: a consent form, or without one only the problem.
-type page struct {
-	Style   template.CSS
-	Server  string
-	Problem string
-	Consent *consent
+const (
+	levelHTML = `
+    <label class="level">
+      <input type="radio" name="level" value="${level}"${checked}>
+      <span><strong>${title}</strong><small>${detail}</small></span>
+    </label>`
+	passwordHTML = `
+  <label for="password">Owner's password</label>
+  <input id="password" type="password" name="password" autocomplete="current-password" aria-describedby="hint" required${focus}>
+  <small id="hint">MCP_OAUTH_PASSWORD, or the one this server printed when it started. Not your Proxmox password.</small>`
+	problemHTML = `<p class="problem" role="alert">${problem}</p>`
+)
+
+// markup is HTML of our own.
+type markup string
+
+type holes map[string]any
+
+// fill replaces each ${name} by its value, escaped unless it is markup. That is safe in text and in a quoted attribute that is no URL.
+// html/template would add 2 MB to the binary, as its reflection keeps the linker from dropping unused methods.
+func fill(layout string, values holes) markup {
+	return markup(os.Expand(layout, func(name string) string {
+		if ours, ok := values[name].(markup); ok {
+			return string(ours)
+		}
+		return html.EscapeString(fmt.Sprint(values[name]))
+	}))
 }
 
-type consent struct {
-	Request     string
-	Client      string
-	Provenance  string
-	Destination string
-	RedirectURI string
-	// Local is set where the answer goes to a program on the owner's device, which no address identifies.
-	Local       bool
-	Levels      []levelChoice
-	AskPassword bool
-}
-
-type levelChoice struct {
-	Level         catalog.Tier
-	Title, Detail string
-	Chosen        bool
+func when(condition bool, content markup) markup {
+	if condition {
+		return content
+	}
+	return ""
 }
 
 func (s *Server) showConsent(w http.ResponseWriter, status int, request authorization, chosen catalog.Tier, problem string) {
-	form := &consent{
-		Request:     s.seal(purposeConsent, request.query, consentLifetime),
-		Client:      request.client.Name,
-		Provenance:  request.client.provenance(),
-		RedirectURI: request.redirect,
-		AskPassword: !s.options.AutoApprove,
-	}
-	form.Destination, form.Local = destination(request.redirect)
-	for _, choice := range []levelChoice{
-		{Level: catalog.TierRead, Title: "Read", Detail: "See nodes, guests, storage, tasks and settings. Change nothing."},
-		{Level: catalog.TierLifecycle, Title: "Lifecycle", Detail: "Also start, stop, clone, migrate and snapshot guests."},
-		{Level: catalog.TierAll, Title: "All", Detail: "Also change settings, roll back and delete. This can destroy data."},
+	var levels markup
+	for _, choice := range []struct {
+		level         catalog.Tier
+		title, detail string
+	}{
+		{catalog.TierRead, "Read", "See nodes, guests, storage, tasks and settings. Change nothing."},
+		{catalog.TierLifecycle, "Lifecycle", "Also start, stop, create, clone, migrate and snapshot guests."},
+		{catalog.TierAll, "All", "Also change settings, roll back and delete. This can destroy data."},
 	} {
-		if choice.Level <= s.options.MaxLevel {
-			choice.Chosen = choice.Level == chosen
-			form.Levels = append(form.Levels, choice)
+		if choice.level <= s.options.MaxLevel {
+			levels += fill(levelHTML, holes{"level": choice.level, "title": choice.title, "detail": choice.detail, "checked": when(choice.level == chosen, " checked")})
 		}
 	}
-	s.show(w, status, page{Problem: problem, Consent: form})
+	name, whereabouts := destination(request.redirect)
+	s.show(w, status, "Allow access", fill(consentHTML, holes{
+		"client":      request.client.Name,
+		"provenance":  request.client.provenance(),
+		"destination": name,
+		"whereabouts": whereabouts,
+		"redirect":    request.redirect,
+		"request":     s.seal(purposeConsent, request.query, consentLifetime),
+		"levels":      levels,
+		"password":    when(!s.options.AutoApprove, fill(passwordHTML, holes{"focus": when(problem != "", " autofocus")})),
+		"problem":     when(problem != "", fill(problemHTML, holes{"problem": problem})),
+	}))
 }
 
 func (s *Server) showFailure(w http.ResponseWriter, err error) {
-	s.show(w, http.StatusBadRequest, page{Problem: err.Error()})
+	s.show(w, http.StatusBadRequest, "Cannot connect", "<h1>Cannot connect</h1>"+fill(problemHTML, holes{"problem": "No access was given: " + err.Error() + "."}))
 }
 
-func (s *Server) show(w http.ResponseWriter, status int, p page) {
-	p.Style, p.Server = template.CSS(pageCSS), s.issuer.Host //nolint:gosec // our own embedded file
+func (s *Server) show(w http.ResponseWriter, status int, title string, content markup) {
 	styleHash := sha256.Sum256([]byte(pageCSS))
 	header := w.Header()
 	header.Set("Content-Type", "text/html; charset=utf-8")
@@ -87,9 +104,8 @@ func (s *Server) show(w http.ResponseWriter, status int, p page) {
 	header.Set("X-Frame-Options", "DENY")
 	header.Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
-	if err := pageTemplate().Execute(w, p); err != nil {
-		s.log.Debug("OAuth page not delivered", "error", err)
-	}
+	page := fill(pageHTML, holes{"title": title, "style": markup(pageCSS), "server": s.issuer.Host, "content": content})
+	_, _ = io.WriteString(w, string(page)) // fails only when the browser has gone
 }
 
 // provenance tells the owner who vouches for the client's name.
@@ -106,10 +122,14 @@ func (c client) provenance() string {
 }
 
 // destination names the part of a checked URI that decides who receives the answer.
-func destination(uri string) (name string, local bool) {
+func destination(uri string) (name, whereabouts string) {
+	const local = ", a program on this device"
 	u, _ := url.Parse(uri)
 	if u.Scheme != "http" && u.Scheme != "https" {
-		return u.Scheme + "://" + u.Host, true
+		return u.Scheme + "://" + u.Host, local
 	}
-	return u.Host, isLoopback(u.Hostname())
+	if isLoopback(u.Hostname()) {
+		return u.Host, local
+	}
+	return u.Host, ""
 }
