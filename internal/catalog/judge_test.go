@@ -8,6 +8,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 )
 
@@ -15,6 +16,8 @@ import (
 func expand(id string) string {
 	return strings.NewReplacer(" Q", " /nodes/{node}/qemu/{vmid}", " C", " /nodes/{node}/lxc/{vmid}", " N", " /nodes/{node}").Replace(id)
 }
+
+func find(id string) *catalog.Operation { return generated.Catalog().Find(expand(id)) }
 
 func values(pairs string) url.Values {
 	params := url.Values{}
@@ -138,7 +141,7 @@ func TestVerdicts(t *testing.T) {
 		{"POST Q/monitor", "", refused},
 		{"POST /access/ticket", "", refused},
 	} {
-		verdict := operations(t)[expand(c.id)].Judge(values(c.params))
+		verdict := find(c.id).Judge(values(c.params))
 		if got := describe(verdict); got != c.want {
 			t.Errorf("%s %s: got %s (%s), want %s", c.id, c.params, got, verdict.Why, c.want)
 		}
@@ -161,14 +164,14 @@ func TestAmountsTo(t *testing.T) {
 		{"PUT /cluster/ha/resources/{sid}", "sid=100 state=disabled", true},
 		{"PUT /cluster/ha/resources/{sid}", "sid=ct:100 state=disabled", false},
 	} {
-		if got := operations(t)[expand(c.id)].Judge(values(c.params)).AmountsTo; slices.Contains(got, stop) != c.want {
+		if got := find(c.id).Judge(values(c.params)).AmountsTo; slices.Contains(got, stop) != c.want {
 			t.Errorf("%s %s amounts to %q", c.id, c.params, got)
 		}
 	}
 }
 
 func TestDefaultsFillACopy(t *testing.T) {
-	backup, given := operations(t)[expand("POST N/vzdump")], values("vmid=100")
+	backup, given := find("POST N/vzdump"), values("vmid=100")
 	if got := backup.WithDefaults(given); got.Get("remove") != "0" || given.Has("remove") {
 		t.Errorf("got %v from %v", got, given)
 	}
@@ -178,7 +181,7 @@ func TestDefaultsFillACopy(t *testing.T) {
 }
 
 func TestWhatIsUnreviewedIsRefused(t *testing.T) {
-	operation := *operations(t)[expand("PUT Q/config")]
+	operation := *find("PUT Q/config")
 	operation.UnreviewedParams = []string{"net[n]"}
 	if verdict := operation.Judge(values("net3=virtio")); !strings.Contains(verdict.Refusal, "net3") {
 		t.Errorf("an unreviewed parameter gives %+v", verdict)
@@ -209,7 +212,7 @@ func TestLint(t *testing.T) {
 		sound + "tier: all, defaults: {nope: 0}":       "default for nope",
 		sound + `tier: lifecycle, allow: ["!name"]`:    "negation",
 	} {
-		operation := *operations(t)[expand("PUT Q/config")]
+		operation := *find("PUT Q/config")
 		operation.Policy = new(catalog.Policy)
 		if err := yaml.Unmarshal([]byte("{"+entry+"}"), operation.Policy); err != nil {
 			t.Fatal(err)

@@ -1,80 +1,27 @@
 package catalog_test
 
 import (
-	"maps"
-	"os"
-	"path/filepath"
-	"slices"
-	"sync"
 	"testing"
 
 	"github.com/go-json-experiment/json"
-	"github.com/goccy/go-yaml"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 )
 
-// reviewed joins the overrides to the vendored schemas without the generator, which depends on this package.
-var reviewed = sync.OnceValues(func() (map[string]*catalog.Operation, error) {
-	operations := map[string]*catalog.Operation{}
-	for _, major := range slices.Backward(apispec.Majors()) {
-		spec, err := apispec.Vendored(major)
-		if err != nil {
-			return nil, err
-		}
-		for _, schema := range spec.Operations {
-			if operations[schema.ID()] == nil {
-				operations[schema.ID()] = &catalog.Operation{ID: schema.ID()}
-			}
-			operation := operations[schema.ID()]
-			operation.Versions = append(operation.Versions, catalog.Version{Majors: []int{major}, Schema: schema})
-		}
-	}
-	files, err := filepath.Glob("../../overrides/operations/*.yaml")
-	for _, file := range files {
-		var policies map[string]*catalog.Policy
-		if err := readYAML(file, &policies); err != nil {
-			return nil, err
-		}
-		for id, policy := range policies {
-			if operation := operations[id]; operation != nil {
-				operation.Policy = policy
-			}
-		}
-	}
-	return operations, err
-})
-
-func readYAML(file string, into any) error {
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	return yaml.UnmarshalWithOptions(text, into, yaml.Strict())
-}
-
-func operations(t *testing.T) map[string]*catalog.Operation {
-	t.Helper()
-	all, err := reviewed()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return all
-}
-
 func TestEveryEntryIsSoundAndSurvivesJSON(t *testing.T) {
-	all := operations(t)
-	for id, operation := range all {
+	all := generated.Catalog()
+	for id := range all.IDs() {
+		operation := all.Find(id)
 		if operation.Policy == nil {
 			continue
 		}
 		for _, problem := range operation.Lint() {
 			t.Errorf("%s: %s", id, problem)
 		}
-		for other := range maps.Keys(operation.Policy.AmountsTo) {
-			if all[other] == nil {
+		for other := range operation.Policy.AmountsTo {
+			if all.Find(other) == nil {
 				t.Errorf("%s amounts to %s, which does not exist", id, other)
 			}
 		}
@@ -90,11 +37,7 @@ func TestEveryEntryIsSoundAndSurvivesJSON(t *testing.T) {
 }
 
 func TestSecretsAreSound(t *testing.T) {
-	var secrets catalog.Secrets
-	if err := readYAML("../../overrides/secrets.yaml", &secrets); err != nil {
-		t.Fatal(err)
-	}
-	find := func(id string) *catalog.Operation { return operations(t)[id] }
+	secrets, find := generated.Secrets(), generated.Catalog().Find
 	for _, problem := range secrets.Lint(find) {
 		t.Error(problem)
 	}

@@ -2,14 +2,12 @@ package redact_test
 
 import (
 	"net/url"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/goccy/go-yaml"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
 )
 
@@ -19,24 +17,15 @@ const (
 	ct       = "/nodes/{node}/lxc/{vmid}"
 )
 
-func newRedactor(t testing.TB, enabled bool) *redact.Redactor {
-	t.Helper()
-	text, err := os.ReadFile("../../overrides/secrets.yaml")
-	secrets := new(catalog.Secrets)
-	if err == nil {
-		err = yaml.Unmarshal(text, secrets)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return redact.New(func() *catalog.Secrets { return secrets }, enabled, func() []string { return []string{ownToken, ""} })
+func newRedactor(enabled bool) *redact.Redactor {
+	return redact.New(generated.Secrets, enabled, func() []string { return []string{ownToken, ""} })
 }
 
 // Each case marks its secrets as HIDE. They must become the mask, and nothing else may change.
 func masked(text string) string { return strings.ReplaceAll(text, "HIDE", redact.Mask) }
 
 func TestReplies(t *testing.T) {
-	r := newRedactor(t, true)
+	r := newRedactor(true)
 	for _, c := range [][2]string{
 		{"GET " + vm + "/snapshot/{snapname}/config", `{"cipassword":"HIDE","sshkeys":"HIDE","memory":1e3,"big":12345678901234567890}`},
 		{"GET " + vm + "/config", `{"args":"-spice port=1,password=HIDE,addr=x","description":"see wiki\npassword: HIDE"}`},
@@ -67,7 +56,7 @@ func TestReplies(t *testing.T) {
 }
 
 func TestValuesOfAnyShapeAreHidden(t *testing.T) {
-	r := newRedactor(t, true)
+	r := newRedactor(true)
 	for _, data := range []string{`{"password":["a"]}`, `{"password":{"a":1}}`, `{"password":1234}`, `{"\u0070assword":"a"}`} {
 		if got := r.JSON(jsontext.Value(data)); string(got) != masked(`{"password":"HIDE"}`) {
 			t.Errorf("%s became %s", data, got)
@@ -79,7 +68,7 @@ func TestValuesOfAnyShapeAreHidden(t *testing.T) {
 }
 
 func TestText(t *testing.T) {
-	r := newRedactor(t, true)
+	r := newRedactor(true)
 	for _, text := range []string{
 		"Authorization: PVEAPIToken=HIDE",
 		`body {"password":"HIDE","user":"a"}`,
@@ -97,7 +86,7 @@ func TestText(t *testing.T) {
 }
 
 func TestOwnCredentialsAreHiddenEvenWhenOff(t *testing.T) {
-	r := newRedactor(t, false)
+	r := newRedactor(false)
 	if got := r.Text(ownToken + " " + url.QueryEscape(ownToken) + " password=a"); got != masked("HIDE HIDE password=a") {
 		t.Errorf("got %s", got)
 	}
@@ -107,7 +96,7 @@ func TestOwnCredentialsAreHiddenEvenWhenOff(t *testing.T) {
 }
 
 func TestRequests(t *testing.T) {
-	r := newRedactor(t, true)
+	r := newRedactor(true)
 	for _, c := range []struct{ operation, name, value string }{
 		{"PUT /nodes/{node}/subscription", "key", "HIDE"},
 		{"PUT " + vm + "/sendkey", "key", "ctrl-alt-delete"},
@@ -129,7 +118,7 @@ func TestRequests(t *testing.T) {
 
 func TestArguments(t *testing.T) {
 	const arguments = `{"vmid":100,"ssh_keys":"HIDE","params":"{\"token\":\"HIDE\",\"cores\":2}"}`
-	if got := newRedactor(t, true).Arguments(jsontext.Value(arguments)); string(got) != masked(arguments) {
+	if got := newRedactor(true).Arguments(jsontext.Value(arguments)); string(got) != masked(arguments) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -145,7 +134,7 @@ func TestHoldsMask(t *testing.T) {
 }
 
 func TestAHarmlessRowIsNotCopied(t *testing.T) {
-	r, row := newRedactor(t, true), jsontext.Value(`{"vmid":100,"name":"web","status":"running"}`)
+	r, row := newRedactor(true), jsontext.Value(`{"vmid":100,"name":"web","status":"running"}`)
 	if got := r.JSON(row); &got[0] != &row[0] {
 		t.Error("the row was rewritten")
 	}
@@ -154,7 +143,7 @@ func TestAHarmlessRowIsNotCopied(t *testing.T) {
 func FuzzJSON(f *testing.F) {
 	f.Add(`{"key":"password","value":[1,{"lxc":[["lxc.environment",2]]}]}`)
 	f.Add(`[{"description":"a://b:c@d -token x"},null]`)
-	r := newRedactor(f, true)
+	r := newRedactor(true)
 	f.Fuzz(func(t *testing.T, data string) {
 		const planted = "pl4nted-s3cret"
 		if !jsontext.Value(data).IsValid() || strings.Contains(data, planted) {

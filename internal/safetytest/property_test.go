@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"slices"
 	"strconv"
@@ -97,7 +98,7 @@ func strayed(definition *tool.Definition, targets []string, request pvesim.Reque
 	_, template, _ := strings.Cut(request.Operation, " ")
 	if !slices.Contains(definition.Operations, request.Operation) {
 		// A settings change first reads what it replaces.
-		readsOwnPath := request.Method == "GET" && slices.ContainsFunc(definition.Operations, func(id string) bool { return strings.HasSuffix(id, " "+template) })
+		readsOwnPath := request.Method == http.MethodGet && slices.ContainsFunc(definition.Operations, func(id string) bool { return strings.HasSuffix(id, " "+template) })
 		if readsOwnPath || ownLookup.Matches(request.Operation) {
 			return ""
 		}
@@ -111,7 +112,7 @@ func strayed(definition *tool.Definition, targets []string, request pvesim.Reque
 	}
 	namesGuest := definition.Target == tool.TargetVM || definition.Target == tool.TargetContainer || definition.Target == tool.TargetGuest
 	// A workflow may read other guests, and go on to write to one that it has made.
-	exempt := definition.Workflow && (request.Method == "GET" || slices.ContainsFunc(definition.Operations, makesGuest.Matches))
+	exempt := definition.Workflow && (request.Method == http.MethodGet || slices.ContainsFunc(definition.Operations, makesGuest.Matches))
 	if id := inPath.Get("vmid"); namesGuest && !exempt && id != "" && !slices.Contains(targets, id) {
 		return "is not the guest that was named"
 	}
