@@ -67,6 +67,23 @@ func TestConfirmationModes(t *testing.T) {
 	}
 }
 
+func TestAQuestionHidesNoPartOfTheRequest(t *testing.T) {
+	t.Parallel()
+	var questions []string
+	client := mcptest.Start(t, pvesim.Demo(), withSteps(), mcptest.Env(confirm, "human"), mcptest.Answering(func(question string) bool {
+		questions = append(questions, question)
+		return false
+	}))
+	padded := func(items int) mcptest.Args {
+		return steps("PUT /nodes/pve1/qemu/104/config delete=" + strings.Repeat("tags,", items) + "unused7")
+	}
+	client.Fails("steps", padded(1000), "not confirmed")
+	client.Fails("steps", padded(2000), "too long")
+	if len(questions) != 1 || !strings.Contains(questions[0], "unused7") {
+		t.Errorf("the person was asked %q", questions)
+	}
+}
+
 func TestNoToolDestroysWithoutAConfirmation(t *testing.T) {
 	t.Parallel()
 	for _, definition := range mcptest.WritingTools() {

@@ -22,6 +22,9 @@ const (
 	ConfirmHuman    ConfirmMode = "human"
 )
 
+// maxQuestion is the most that a person is asked to read.
+const maxQuestion = 8000
+
 // Question asks the person behind a client to confirm.
 type Question struct {
 	Message string
@@ -82,16 +85,21 @@ func (in *admitted) binding() []byte {
 }
 
 func (r *Runtime) ask(in *admitted, call *Call, steps []gate.Step) (Outcome, error) {
-	stakes := describeStakes(call, steps)
+	whole := describeStakes(call, steps)
+	// A refusal keeps room for its remedy. A person sees all or is not asked: a cut could hide the harmful part.
+	stakes := shape.Shorten(whole, maxFailure/2)
+	canAsk := in.CanAsk && r.options.Confirm != ConfirmArgument
 	switch {
 	case in.Answer != nil:
 		return Outcome{}, gate.LimitConfirmation.Refusef("the target has changed since the question, so nothing was changed; now %s; call it again to be asked anew", stakes)
-	case in.CanAsk && r.options.Confirm != ConfirmArgument:
+	case canAsk && len(whole) > maxQuestion:
+		return Outcome{}, gate.LimitConfirmation.Refusef("nothing was changed: the request is too long to show to a person for confirmation; split it into smaller ones")
+	case canAsk:
 		keys := make([]string, len(steps))
 		for i, step := range steps {
 			keys[i] = step.Key()
 		}
-		return Outcome{Question: &Question{Message: r.sentence(stakes, maxFailure) + ". Go ahead?", State: r.sealer.seal(keys, in.binding())}}, nil
+		return Outcome{Question: &Question{Message: r.sentence(whole, 2*maxQuestion) + ". Go ahead?", State: r.sealer.seal(keys, in.binding())}}, nil
 	case r.options.Confirm == ConfirmHuman:
 		return Outcome{}, gate.LimitConfirmation.Refusef("nothing was changed: %s; that takes a person's confirmation (PROXMOX_CONFIRM=human), and this client cannot ask for one", stakes)
 	default:
@@ -105,7 +113,7 @@ func describeStakes(call *Call, steps []gate.Step) string {
 	var kinds []string
 	targets := map[string][]string{}
 	for _, step := range steps {
-		kind := fmt.Sprintf("%q: %s", step.Summary, step.Loses)
+		kind := fmt.Sprintf("%q (%s)", step.Summary, step.Loses)
 		if targets[kind] == nil {
 			kinds = append(kinds, kind)
 		}
@@ -116,19 +124,21 @@ func describeStakes(call *Call, steps []gate.Step) string {
 		if len(named) > mostTargets {
 			named = append(named[:mostTargets], fmt.Sprintf("%d more", len(named)-mostTargets))
 		}
-		kinds[i] = "on " + strings.Join(named, ", ") + ", " + kind
+		kinds[i] = kind + ", on " + strings.Join(named, ", ")
 	}
 	where := ""
 	if len(call.Runtime.clusters) > 1 {
 		where = " in cluster " + call.Gate().Name()
 	}
-	return call.Tool.Name + where + " would carry out, " + strings.Join(kinds, "; and ")
+	return call.Tool.Name + where + " would carry out " + strings.Join(kinds, "; and ")
 }
 
 func describeTarget(call *Call, step gate.Step) string {
 	request := step.Method + " " + step.Path
 	for _, name := range slices.Sorted(maps.Keys(step.Params)) {
-		request += fmt.Sprintf(" %s=%q", name, shape.Shorten(strings.Join(step.Params[name], " "), 80))
+		for _, value := range step.Params[name] {
+			request += fmt.Sprintf(" %s=%q", name, value)
+		}
 	}
 	for _, guest := range call.Found() {
 		if strings.Contains(step.Path+"/", fmt.Sprintf("/%s/%d/", guest.Type, guest.ID)) || step.Params.Get("vmid") == fmt.Sprint(guest.ID) {
