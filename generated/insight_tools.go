@@ -57,3 +57,47 @@ func defineFindGuests(w Workflows) tool.Definition {
 		}),
 	}
 }
+
+// CheckHealthArgs are the arguments of check_health.
+type CheckHealthArgs struct {
+	Deep *bool `json:"deep"`
+}
+
+func defineCheckHealth(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "check_health",
+		Title:       "Check health",
+		Description: "Is anything wrong? Start here for any status report. Checks quorum, nodes, storage, disks, Ceph, HA, replication, certificates, locks and failed tasks, and ranks the findings, each with a next step.",
+		Toolsets:    []string{"insight"},
+		Tier:        catalog.TierRead,
+		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
+		Operations: []string{
+			"GET /cluster/resources",
+			"GET /cluster/status",
+			"GET /cluster/ha/status/current",
+			"GET /cluster/ceph/status",
+			"GET /cluster/backup",
+			"GET /nodes/{node}/tasks",
+			"GET /nodes/{node}/tasks/{upid}/log",
+			"GET /nodes/{node}/services",
+			"GET /nodes/{node}/certificates/info",
+			"GET /nodes/{node}/replication",
+			"GET /nodes/{node}/disks/zfs",
+			"GET /nodes/{node}/disks/list",
+			"GET /nodes/{node}/qemu/{vmid}/config",
+			"GET /nodes/{node}/lxc/{vmid}/config",
+			"GET /nodes/{node}/qemu/{vmid}/snapshot",
+			"GET /nodes/{node}/lxc/{vmid}/snapshot",
+		},
+		Workflow: true,
+		Schema: `{"properties":{` +
+			`"deep":{"type":"boolean","description":"Also ask each guest: old snapshots, stopped despite onboot. Slower."},` +
+			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
+		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
+		View:    "health",
+		Example: `{}`,
+		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args CheckHealthArgs) (tool.Result, error) {
+			return w.CheckHealth(ctx, call, args)
+		}),
+	}
+}

@@ -15,6 +15,7 @@ type Workflows interface {
 	ListStorage(ctx context.Context, call *tool.Call, args ListStorageArgs) (tool.Result, error)
 	GetServerInfo(ctx context.Context, call *tool.Call, args GetServerInfoArgs) (tool.Result, error)
 	FindGuests(ctx context.Context, call *tool.Call, args FindGuestsArgs) (tool.Result, error)
+	CheckHealth(ctx context.Context, call *tool.Call, args CheckHealthArgs) (tool.Result, error)
 }
 
 // Toolsets lists every toolset.
@@ -92,5 +93,6 @@ func Tools(w Workflows) []tool.Definition {
 		defineGetNextVMID(),
 		defineGetServerInfo(w),
 		defineFindGuests(w),
+		defineCheckHealth(w),
 	}
 }

@@ -11,7 +11,7 @@ const demoFlag = "demo"
 
 // startDemo serves the demo cluster on a loopback port, and says how to reach it.
 func startDemo() (*pve.Options, func(), error) {
-	cluster := pvesim.Demo()
+	cluster := pvesim.Troubled()
 	cluster.NoRequestLog = true
 	cluster.Delays = pvesim.Delays{Task: 300 * time.Millisecond, HA: 300 * time.Millisecond}
 	server, err := pvesim.New(cluster).Start()

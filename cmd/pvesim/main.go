@@ -28,7 +28,7 @@ func run() error {
 	instant := flag.Bool("instant", false, "end tasks at once, and let nothing lag")
 	flag.Parse()
 
-	options := pvesim.Demo()
+	options := pvesim.Troubled()
 	switch {
 	case *version != 8 && *version != 9:
 		return errors.New("-pve must be 8 or 9")

@@ -14,6 +14,16 @@ func (GetClusterBackup) OperationID() string {
 	return "GET /cluster/backup"
 }
 
+// GetClusterCephStatus is GET /cluster/ceph/status.
+type GetClusterCephStatus struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterCephStatus) OperationID() string {
+	return "GET /cluster/ceph/status"
+}
+
 // GetClusterHAStatusCurrent is GET /cluster/ha/status/current.
 type GetClusterHAStatusCurrent struct {
 	More url.Values `pve:"*"`

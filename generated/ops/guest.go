@@ -21,3 +21,16 @@ type GetGuestConfig struct {
 func (o GetGuestConfig) OperationID() string {
 	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/config"
 }
+
+// GetGuestSnapshot is GET /nodes/{node}/{guest}/{vmid}/snapshot.
+type GetGuestSnapshot struct {
+	Type gate.GuestType `pve:"-"`
+	Node string         `pve:"node"`
+	VMID int            `pve:"vmid"`
+	More url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o GetGuestSnapshot) OperationID() string {
+	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/snapshot"
+}

@@ -15,6 +15,17 @@ func (GetNodeAptUpdate) OperationID() string {
 	return "GET /nodes/{node}/apt/update"
 }
 
+// GetNodeCertificatesInfo is GET /nodes/{node}/certificates/info.
+type GetNodeCertificatesInfo struct {
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeCertificatesInfo) OperationID() string {
+	return "GET /nodes/{node}/certificates/info"
+}
+
 // GetNodeDisksList is GET /nodes/{node}/disks/list.
 type GetNodeDisksList struct {
 	Node              string     `pve:"node"`
@@ -29,6 +40,17 @@ func (GetNodeDisksList) OperationID() string {
 	return "GET /nodes/{node}/disks/list"
 }
 
+// GetNodeDisksZFS is GET /nodes/{node}/disks/zfs.
+type GetNodeDisksZFS struct {
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeDisksZFS) OperationID() string {
+	return "GET /nodes/{node}/disks/zfs"
+}
+
 // GetNodeNetwork is GET /nodes/{node}/network.
 type GetNodeNetwork struct {
 	Node string     `pve:"node"`
@@ -39,6 +61,18 @@ type GetNodeNetwork struct {
 // OperationID implements gate.Operation.
 func (GetNodeNetwork) OperationID() string {
 	return "GET /nodes/{node}/network"
+}
+
+// GetNodeReplication is GET /nodes/{node}/replication.
+type GetNodeReplication struct {
+	Node  string     `pve:"node"`
+	Guest *int       `pve:"guest"`
+	More  url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeReplication) OperationID() string {
+	return "GET /nodes/{node}/replication"
 }
 
 // GetNodeRrddata is GET /nodes/{node}/rrddata.

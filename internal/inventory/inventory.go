@@ -45,7 +45,9 @@ type Guest struct {
 }
 
 // Active says that the guest holds memory on its node, even if it is paused.
-func (g Guest) Active() bool { return g.Status != Stopped && g.Status != Template && g.Status != Unknown }
+func (g Guest) Active() bool {
+	return g.Status != Stopped && g.Status != Template && g.Status != Unknown
+}
 
 // Label is the guest's id and name, as short as they can be written.
 func (g Guest) Label() string { return strings.TrimSpace(strconv.Itoa(g.ID) + " " + g.Name) }

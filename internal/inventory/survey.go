@@ -12,6 +12,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/rights"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
@@ -36,6 +37,10 @@ type Survey struct {
 	call     *tool.Call
 	until    time.Time
 	patience time.Duration
+
+	grantsOnce sync.Once
+	grants     rights.Grants
+	grantsErr  error
 
 	mu sync.Mutex
 	// lost holds the reason for each node that is no longer asked.
@@ -62,21 +67,29 @@ func NewSurvey(call *tool.Call, nodes ...Node) *Survey {
 	return s
 }
 
-// Try sends a read that the node answers, or the cluster where node is empty. The error is a short
+// Do runs a read that the node answers, or the cluster where node is empty. The error is a short
 // reason, fit for Miss, and wraps the cause.
-func Try[T any](ctx context.Context, s *Survey, node string, op gate.Operation) (T, error) {
-	var none T
+func (s *Survey) Do(ctx context.Context, node string, read func(context.Context, *tool.Call) error) error {
 	if reason := s.whyNotAsk(node); reason != "" {
-		return none, &unseen{reason: reason}
+		return &unseen{reason: reason}
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.patience)
 	defer cancel()
-	value, err := tool.Fetch[T](ctx, s.call, op)
+	err := read(ctx, s.call)
 	s.learn(node, err)
 	if err != nil {
-		return none, &unseen{reason: Reason(err), cause: err}
+		return &unseen{reason: Reason(err), cause: err}
 	}
-	return value, nil
+	return nil
+}
+
+// Try is Do for one request.
+func Try[T any](ctx context.Context, s *Survey, node string, op gate.Operation) (value T, err error) {
+	err = s.Do(ctx, node, func(ctx context.Context, call *tool.Call) (err error) {
+		value, err = tool.Fetch[T](ctx, call, op)
+		return err
+	})
+	return value, err
 }
 
 // Ask is Try, with a failure noted as a gap in the node's topic.
@@ -147,6 +160,11 @@ func (s *Survey) Each(topic string, count int, subject func(i int) string, work 
 			s.Miss(topic, subject(i), err.Error())
 		}
 	}
+}
+
+// EachNode is Each for nodes.
+func (s *Survey) EachNode(topic string, nodes []Node, work func(i int) error) {
+	s.Each(topic, len(nodes), func(i int) string { return nodes[i].Name }, work)
 }
 
 // EachGuest is Each for up to MostGuestsAsked guests. The rest are noted as a gap.

@@ -26,7 +26,7 @@
 //	202   sandbox (container) pve3  stopped   local-lvm  pool lab
 //	9000  debian-13-template  pve1  template  shared     cloud-init drive
 //
-// Each has three archives in the storage "backups", from the job backup-nightly.
+// Each has three archives in the storage "backups", from the job backup-nightly. Troubled is Demo with faults to find.
 //
 // # Effects
 //

@@ -19,6 +19,13 @@ type Disk struct {
 	Wearout *int
 }
 
+// ZFSPool is a pool of a node's disks.
+type ZFSPool struct {
+	// Health is ONLINE, DEGRADED, FAULTED and so on.
+	Name, Health string
+	Size, Used   int64
+}
+
 // Service is a system service.
 type Service struct {
 	Name              string
@@ -59,6 +66,7 @@ func hardwareRoutes() routes {
 	return routes{
 		"GET " + nodePath + "/disks/list":        listDisks,
 		"GET " + nodePath + "/disks/smart":       readSMART,
+		"GET " + nodePath + "/disks/zfs":         listZFSPools,
 		"GET " + nodePath + "/services":          listServices,
 		"GET " + nodePath + "/apt/update":        listUpdates,
 		"GET " + nodePath + "/network":           listInterfaces,
@@ -85,6 +93,14 @@ func listDisks(c *call) (any, error) {
 		if c.text("type") != "unused" || d.Used == "" {
 			rows = append(rows, row)
 		}
+	}
+	return rows, nil
+}
+
+func listZFSPools(c *call) (any, error) {
+	var rows []object
+	for _, p := range c.node.ZFSPools {
+		rows = append(rows, object{"name": p.Name, "health": p.Health, "size": p.Size, "alloc": p.Used, "free": p.Size - p.Used, "frag": 4, "dedup": 1})
 	}
 	return rows, nil
 }

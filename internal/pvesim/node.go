@@ -26,6 +26,7 @@ type Node struct {
 	History            History
 
 	Disks        []Disk
+	ZFSPools     []ZFSPool
 	Services     []Service
 	Updates      []Update
 	Interfaces   Sections

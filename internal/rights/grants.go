@@ -51,6 +51,12 @@ func (g Grants) reach(aclPath, privilege string) (all, some bool) {
 	return all, some
 }
 
+// Holds says whether a privilege is held on a path; on one that ends in *, for every object.
+func (g Grants) Holds(aclPath, privilege string) bool {
+	all, _ := g.reach(aclPath, privilege)
+	return all
+}
+
 // Holder is a user or a token, with what it holds on one cluster.
 type Holder struct {
 	User string
@@ -79,6 +85,11 @@ func Read(ctx context.Context, session *gate.Session) (Holder, error) {
 		holder.UserGrants, _ = readGrants(ctx, session, url.Values{"userid": {holder.User}})
 	}
 	return holder, nil
+}
+
+// ReadGrants is Read for the credentials' own grants alone, which takes one request.
+func ReadGrants(ctx context.Context, session *gate.Session) (Grants, error) {
+	return readGrants(ctx, session, nil)
 }
 
 func readGrants(ctx context.Context, session *gate.Session, params url.Values) (Grants, error) {

@@ -44,9 +44,10 @@ func (Set) FindGuests(ctx context.Context, call *tool.Call, args generated.FindG
 		return tool.Result{}, err
 	}
 	if args.Query == "" || len(selection.Guests) == 0 || selection.ByIP || selection.ByMAC {
-		if hint := call.MissingRights(ctx, []string{"VM.Audit"}); hint != "" {
-			survey.Miss("other guests", "", hint)
-		}
+		survey.SeesAllGuests(ctx)
+	}
+	if args.Pool != "" || args.GroupBy == "pool" || slices.Contains(call.View.Fields, "pool") {
+		survey.Sees(ctx, "pool membership", "/pool/"+cmp.Or(args.Pool, "*"), "Pool.Audit")
 	}
 
 	found := foundGuests{Total: len(selection.Guests)}
@@ -55,9 +56,8 @@ func (Set) FindGuests(ctx context.Context, call *tool.Call, args generated.FindG
 		found.Table, err = inventory.Group(selection.Guests, args.GroupBy)
 	} else {
 		order[0].Sort(selection.Guests, descending)
-		skipped, rows = min(call.View.Offset, found.Total), found.Total
-		selection.Guests = selection.Guests[skipped:]
-		selection.Guests = selection.Guests[:min(len(selection.Guests), cmp.Or(call.View.Limit, guestsPerPage))]
+		selection.Guests, skipped = pageOfRows(call, selection.Guests, guestsPerPage)
+		rows = found.Total
 		found.Table, err = tabulateGuests(ctx, survey, selection, call.View.Fields, sortBy)
 	}
 	found.Unchecked = survey.Unchecked()
@@ -83,4 +83,10 @@ func tabulateGuests(ctx context.Context, survey *inventory.Survey, page inventor
 	}
 	columns, err := inventory.Columns(append([]string{"vmid"}, fields...)...)
 	return inventory.Tabulate(page.Guests, page.Networks, columns), err
+}
+
+// pageOfRows cuts out the rows that the caller asked for, so that no work is spent on the others.
+func pageOfRows[Rows ~[]Row, Row any](call *tool.Call, rows Rows, usualLimit int) (page Rows, skipped int) {
+	skipped = min(call.View.Offset, len(rows))
+	return rows[skipped:][:min(len(rows)-skipped, cmp.Or(call.View.Limit, usualLimit))], skipped
 }

@@ -23,3 +23,28 @@
     fields: {type: string, description: "Comma list of name, type, node, status, tags, pool, lock, hastate, cpu, maxcpu, mem, maxmem, mem_usage_pct, maxdisk, uptime, addresses, macs."}
   result: {kind: inventory, within: rows}
   example: {tag: prod, fields: "name,addresses"}
+
+- name: check_health
+  description: >-
+    Is anything wrong? Start here for any status report. Checks quorum, nodes, storage, disks, Ceph, HA, replication,
+    certificates, locks and failed tasks, and ranks the findings, each with a next step.
+  func: CheckHealth
+  operations:
+    - GET /cluster/resources
+    - GET /cluster/status
+    - GET /cluster/ha/status/current
+    - GET /cluster/ceph/status
+    - GET /cluster/backup
+    - GET /nodes/{node}/tasks
+    - GET /nodes/{node}/tasks/{upid}/log
+    - GET /nodes/{node}/services
+    - GET /nodes/{node}/certificates/info
+    - GET /nodes/{node}/replication
+    - GET /nodes/{node}/disks/zfs
+    - GET /nodes/{node}/disks/list
+    - GET /nodes/{node}/{guest}/{vmid}/config
+    - GET /nodes/{node}/{guest}/{vmid}/snapshot
+  params:
+    deep: {type: boolean, description: "Also ask each guest: old snapshots, stopped despite onboot. Slower."}
+  result: {kind: list, within: findings}
+  view: health

@@ -1,0 +1,228 @@
+package health
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
+)
+
+// The thresholds. docs/insight.md lists them.
+const (
+	spaceWarning, spaceCritical                 = 85, 95
+	memoryWarning, memoryCritical               = 90, 97
+	containerDiskWarning, containerDiskCritical = 90, 98
+	busyCPU                                     = 0.9
+	wearWarning, wearCritical                   = 20, 5
+
+	certificateWarning    = 21 * finding.Day
+	ownCertificateWarning = 12 * finding.Day
+	replicationOverdue    = time.Hour
+	taskWindow            = finding.Day
+	backupWindow          = 8 * finding.Day
+	longTask              = finding.Day
+	oldSnapshot           = 30 * finding.Day
+)
+
+type judge struct {
+	Facts
+	finding.List
+}
+
+// Judge returns the findings, ranked. The order of the rules is their rank within a severity: causes before effects.
+func Judge(facts Facts) finding.List {
+	j := &judge{Facts: facts}
+	j.quorum()
+	j.nodes()
+	j.cephHealth()
+	j.storageReach()
+	j.storageSpace()
+	for i, node := range j.Nodes {
+		j.hardware(node.Name, j.hosts[i])
+	}
+	j.highAvailability()
+	j.guestStates()
+	j.failedBackups()
+	j.failedTasks()
+	j.locks()
+	for i, node := range j.Nodes {
+		j.load(node)
+		j.services(node.Name, j.hosts[i].services)
+		j.replication(j.hosts[i].replications)
+		j.certificates(node.Name, j.hosts[i].certificates)
+	}
+	j.backupJobs()
+	for i, detail := range j.details {
+		j.guestDetail(j.Guests[i], detail)
+	}
+	return j.Ranked()
+}
+
+// over grades a figure that is worse the higher it is.
+func over(value, warning, critical int) (finding.Severity, bool) {
+	if value >= critical {
+		return finding.Critical, true
+	}
+	return finding.Warning, value >= warning
+}
+
+// cluster returns the cluster's row. A standalone host has none.
+func (f Facts) cluster() (member, bool) {
+	at := slices.IndexFunc(f.members, func(m member) bool { return m.Type == "cluster" })
+	if at < 0 {
+		return member{}, false
+	}
+	return f.members[at], true
+}
+
+func (j *judge) quorum() {
+	cluster, clustered := j.cluster()
+	if !clustered || bool(cluster.Quorate) {
+		return
+	}
+	online := 0
+	for _, m := range j.members {
+		if m.Type == "node" && m.Online {
+			online++
+		}
+	}
+	j.Add(finding.Critical, "quorum", "cluster "+string(cluster.Name),
+		fmt.Sprintf("no quorum, with %d of %d nodes online: no guest can start, and no setting change", online, len(j.members)-1),
+		"Bring nodes back, or mend the corosync network (pvecm status).")
+}
+
+func (j *judge) nodes() {
+	guests := map[string]int{}
+	for _, guest := range j.Guests {
+		guests[guest.Node]++
+	}
+	for i, node := range j.Nodes {
+		switch {
+		case node.Offline():
+			j.Add(finding.Critical, "node_offline", node.Name, fmt.Sprintf("offline, with %d guests", guests[node.Name]), "Check its power, console and cluster network.")
+		case j.hosts[i].silent:
+			j.Add(finding.Warning, "node_silent", node.Name, "is not listed as offline, but its API does not answer", "Check pveproxy, pvedaemon and hung mounts on it.")
+		case node.Status == inventory.Unknown:
+			j.Add(finding.Warning, "node_statistics", node.Name, "sends no statistics", "Look for a hung storage, then restart pvestatd.")
+		}
+	}
+}
+
+func (j *judge) cephHealth() {
+	health := j.ceph.Health
+	if health.Status == "" || health.Status == "HEALTH_OK" {
+		return
+	}
+	var errs, warnings []string
+	for _, name := range slices.Sorted(maps.Keys(health.Checks)) {
+		switch check := health.Checks[name]; {
+		case bool(check.Muted):
+		case check.Severity == "HEALTH_ERR":
+			errs = append(errs, string(check.Summary.Message))
+		default:
+			warnings = append(warnings, string(check.Summary.Message))
+		}
+	}
+	severity := finding.Warning
+	if health.Status == "HEALTH_ERR" {
+		severity = finding.Critical
+	}
+	j.Add(severity, "ceph", "Ceph", string(health.Status)+": "+strings.Join(append(errs, warnings...), "; "), "Run ceph health detail; reboot no node until it is clean.")
+}
+
+// storageReach leaves out the nodes that report nothing, which have a finding of their own.
+func (j *judge) storageReach() {
+	reporting := map[string]bool{}
+	for _, node := range j.Nodes {
+		reporting[node.Name] = node.Status == "online"
+	}
+	lostOn, holdsDisks := map[string][]string{}, map[string]bool{}
+	for _, storage := range j.Storages {
+		if !storage.Available && reporting[storage.Node] {
+			lostOn[storage.ID] = append(lostOn[storage.ID], storage.Node)
+			holdsDisks[storage.ID] = storage.Holds("images") || storage.Holds("rootdir")
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(lostOn)) {
+		severity := finding.Warning
+		if holdsDisks[id] {
+			severity = finding.Critical
+		}
+		j.Add(severity, "storage_inactive", id, "not active on "+inventory.Some(lostOn[id]), "Check its server or disks (pvesm status), or limit it to the nodes that have it.")
+	}
+}
+
+func usage(used, total int64) string {
+	return fmt.Sprintf("%d%% used, %s free", inventory.Percent(used, total), finding.Size(total-used))
+}
+
+// fullestStorages lists those with figures, a shared one once.
+func (f Facts) fullestStorages() []inventory.Storage {
+	storages := slices.DeleteFunc(f.DistinctStorages(), func(s inventory.Storage) bool { return !s.Available || s.Total == 0 })
+	slices.SortStableFunc(storages, func(a, b inventory.Storage) int {
+		return inventory.Percent(b.Used, b.Total) - inventory.Percent(a.Used, a.Total)
+	})
+	return storages
+}
+
+func (j *judge) storageSpace() {
+	for _, storage := range j.fullestStorages() {
+		next := "Prune backups, or enlarge it."
+		if storage.Holds("images") || storage.Holds("rootdir") {
+			next = "Delete snapshots and unused disks, move disks, or enlarge it; guests stop when it is full."
+		}
+		if severity, full := over(inventory.Percent(storage.Used, storage.Total), spaceWarning, spaceCritical); full {
+			j.Add(severity, "storage_full", storage.Label(), usage(storage.Used, storage.Total), next)
+		}
+	}
+}
+
+func (j *judge) highAvailability() {
+	offline := map[string]bool{}
+	for _, node := range j.Nodes {
+		offline[node.Name] = node.Offline()
+	}
+	if !slices.ContainsFunc(j.ha, func(row haRow) bool { return row.Type == "service" }) {
+		return // Managers that once ran leave their last words behind.
+	}
+	for _, row := range j.ha {
+		status, node := string(row.Status), string(row.Node)
+		switch {
+		case row.Type == "service":
+			j.haService(row)
+		case row.Type == "master" && strings.Contains(status, "dead"):
+			j.Add(finding.Critical, "ha_manager", node, "the HA manager is not active: "+status, "Check quorum and pve-ha-crm; nothing is recovered until it runs.")
+		case row.Type == "lrm" && !offline[node] && (strings.Contains(status, "dead") || strings.Contains(status, "lost")):
+			j.Add(finding.Warning, "ha_manager", node, "its HA agent is not active: "+status, "Check pve-ha-lrm and the clock on it.")
+		case row.Type == "lrm" && strings.Contains(status, "maintenance"):
+			j.Add(finding.Info, "ha_maintenance", node, "in HA maintenance mode", "When done: ha-manager crm-command node-maintenance disable "+node)
+		case row.Type == "fencing" && strings.HasPrefix(string(row.Armed), "disarm"):
+			j.Add(finding.Warning, "ha_manager", "HA", "disarmed, so no guest is recovered", "Arm it again when the work is done.")
+		}
+	}
+}
+
+func (j *judge) haService(row haRow) {
+	id, _ := strconv.Atoi(strings.TrimLeft(string(row.SID), "vmct:"))
+	subject, evidence := j.guestLabel(id), fmt.Sprintf("HA state %s on %s", row.State, row.Node)
+	switch row.State {
+	case "error":
+		j.Add(finding.Critical, "ha_resource", subject, evidence, "Mend why it did not start, then set its HA state to disabled and to started.")
+	case "fence", "recovery":
+		j.Add(finding.Critical, "ha_resource", subject, evidence, "It is down until recovered: check that its rules and storage allow another node.")
+	case "freeze", "queued":
+		j.Add(finding.Warning, "ha_resource", subject, evidence, "HA is not acting on it: check pve-ha-crm and pve-ha-lrm.")
+	}
+}
+
+func (j *judge) guestLabel(id int) string {
+	if guest, ok := j.Guest(id); ok {
+		return guest.Label()
+	}
+	return strconv.Itoa(id)
+}

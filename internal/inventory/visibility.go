@@ -1,0 +1,66 @@
+package inventory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/rights"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+// Holds says whether the credentials are known to hold a privilege on a path, which may end in * for
+// every object. The rights are read once in a survey.
+func (s *Survey) Holds(ctx context.Context, aclPath, privilege string) bool {
+	s.grantsOnce.Do(func() {
+		s.grantsErr = s.Do(ctx, "", func(ctx context.Context, call *tool.Call) (err error) {
+			s.grants, err = rights.ReadGrants(ctx, call.Session)
+			return err
+		})
+	})
+	return s.grants.Holds(aclPath, privilege)
+}
+
+// Sees is Holds for a privilege without which Proxmox leaves rows out and says nothing.
+// Where it is not held, the topic is noted as a gap.
+func (s *Survey) Sees(ctx context.Context, topic, aclPath, privilege string) bool {
+	switch {
+	case s.Holds(ctx, aclPath, privilege):
+		return true
+	case s.grantsErr != nil:
+		s.Miss("whether Proxmox hides anything", "", s.grantsErr.Error())
+	case len(s.grants) == 0:
+		s.Miss("everything", "", s.call.MissingRights(ctx, nil))
+	default:
+		s.Miss(topic, "", fmt.Sprintf("hidden where %s is not held on %s", privilege, aclPath))
+	}
+	return false
+}
+
+// SeesAllGuests says that no guest is hidden from the credentials.
+func (s *Survey) SeesAllGuests(ctx context.Context) bool {
+	return s.Sees(ctx, "other guests", "/vms/*", "VM.Audit")
+}
+
+// SeesAllStorages says that no storage is hidden from the credentials.
+func (s *Survey) SeesAllStorages(ctx context.Context) bool {
+	return s.Sees(ctx, "other storages", "/storage/*", "Datastore.Audit")
+}
+
+// MissFigures notes the nodes and guests of which the inventory holds no figures.
+func (s *Survey) MissFigures(cluster Cluster) {
+	reporting := map[string]bool{}
+	for _, node := range cluster.Nodes {
+		switch reporting[node.Name] = node.Status == "online"; {
+		case node.Offline():
+			s.Miss("guests and usage", node.Name, reasonOffline)
+		case !reporting[node.Name]:
+			s.Miss("guests and usage", node.Name, "the node sends no statistics")
+		case !node.Measured():
+			s.Miss("usage", node.Name, "hidden without Sys.Audit on the node")
+		}
+	}
+	s.MissGuests("state", slices.DeleteFunc(slices.Clone(cluster.Guests), func(guest Guest) bool {
+		return guest.Status != Unknown || !reporting[guest.Node]
+	}), "no statistics yet")
+}
