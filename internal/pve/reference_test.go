@@ -29,8 +29,11 @@ func TestRecordedRepliesAreUnderstood(t *testing.T) {
 		if recorded.StatusLine == "" || strings.Contains(recorded.StatusLine, " 200 ") {
 			continue
 		}
-		response := must(http.ReadResponse(bufio.NewReader(strings.NewReader(recorded.StatusLine+"\r\n\r\n"+recorded.Body)), &http.Request{Method: http.MethodPost}))
-		_, err := readReply(t.Context(), response, false)
+		response, err := http.ReadResponse(bufio.NewReader(strings.NewReader(recorded.StatusLine+"\r\n\r\n"+recorded.Body)), &http.Request{Method: http.MethodPost})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = readReply(t.Context(), response, false)
 		response.Body.Close()
 		failure, _ := errors.AsType[*Error](err)
 		kinds[failure.Kind]++
