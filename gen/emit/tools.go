@@ -141,6 +141,11 @@ func sends(t *model.Tool) *jen.Statement {
 			pairs[jen.Lit(binding.Param)] = jen.Lit(binding.Argument.Name)
 		}
 	}
+	for _, argument := range t.Arguments {
+		if t.Workflow() && argument.Param != "" {
+			pairs[jen.Lit(argument.Param)] = jen.Lit(argument.Name)
+		}
+	}
 	return jen.Map(jen.String()).String().Values(pairs)
 }
 

@@ -16,6 +16,8 @@ type Argument struct {
 	Name string
 	// GoName is its field in the tool's argument struct; it is empty where only the runtime reads it.
 	GoName string
+	// Param is the Proxmox parameter that it takes its schema from; it is empty for an argument of the tool's own.
+	Param string
 	// Description ends with the limits and the default.
 	Description string
 	Domain
@@ -117,8 +119,11 @@ func (t *toolResolver) addArgument(name string) {
 	if entry.Type != "" && !oneOf(t, key+"/type", arg.Type, types) {
 		return
 	}
-	if own := t.tool.Workflow() && entry.Type != "" && entry.From == ""; !own && !t.inherit(key, arg, param) {
-		return
+	if own := t.tool.Workflow() && entry.Type != "" && entry.From == ""; !own {
+		if !t.inherit(key, arg, param) {
+			return
+		}
+		arg.Param = param
 	}
 	t.narrow(key, &arg.Domain, entry)
 	t.resolveDefault(key, arg, entry)

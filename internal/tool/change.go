@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/url"
@@ -78,7 +79,7 @@ func (c *Call) Compare(ctx context.Context, request gate.Request) Difference {
 	}
 	before := url.Values{}
 	for _, name := range names {
-		if values, ok := wireValues(current.Get(gjson.Escape(name))); ok && len(values) > 0 {
+		if values, ok := wireValues(current.Get(gjson.Escape(name))); ok && strings.Join(values, "") != "" {
 			before[name] = values
 		}
 	}
@@ -118,8 +119,25 @@ func irreversible(name string, params url.Values, difference *Difference) bool {
 	family := strings.TrimRight(name, "0123456789")
 	// Proxmox destroys these volumes when their entry goes, and any disk whose removal is forced.
 	destroysVolume := old != "" && (family == "unused" || name == "vmstate" || params.Get("force") == "1" && difference.After[name] == nil)
-	return destroysVolume || redact.HoldsMask(old) || slices.Contains([]string{"template", "revert", "delete", "moveto", "rename", "regenerate"}, name) ||
+	return destroysVolume || outlivesUndo(family, old, difference.After[name]) || redact.HoldsMask(old) || slices.Contains([]string{"template", "revert", "delete", "moveto", "rename", "regenerate"}, name) ||
 		old == "" && redact.HoldsMask(strings.Join(difference.After[name], ","))
+}
+
+// outlivesUndo says that a drive's change allocates a volume, which would stay behind as an unused
+// one, or drops a cloud-init drive, whose volume Proxmox deletes.
+func outlivesUndo(family, old string, after []string) bool {
+	if !slices.Contains([]string{"ide", "sata", "scsi", "virtio", "efidisk", "tpmstate", "mp", "rootfs"}, family) {
+		return false
+	}
+	was, next := DriveVolume(old), DriveVolume(strings.Join(after, ","))
+	_, size, _ := strings.Cut(next, ":")
+	return size != "" && strings.Trim(size, "0123456789.") == "" || strings.Contains(was, "cloudinit") && was != next
+}
+
+// DriveVolume returns the volume in the value of a guest's disk or mount point.
+func DriveVolume(value string) string {
+	keys, _ := (*apispec.Schema)(nil).ParseProperties(value)
+	return cmp.Or(keys[""], keys["file"], keys["volume"])
 }
 
 func (c *Call) planUndo(schema *apispec.Operation, params url.Values, names []string, difference *Difference) {
@@ -155,8 +173,24 @@ func (c *Call) planUndo(schema *apispec.Operation, params url.Values, names []st
 	difference.Undo = c.undoArguments(schema, restore)
 }
 
-// undoArguments keeps the arguments that name the target, and replaces those that carry settings.
-func (c *Call) undoArguments(schema *apispec.Operation, restore url.Values) map[string]jsontext.Value {
+// UndoWith is for a tool whose arguments are not settings themselves. It returns the call's
+// arguments with these lists in place of their namesakes; an empty one is left out.
+func (c *Call) UndoWith(lists map[string][]string) map[string]jsontext.Value {
+	undo := c.repeatedArguments()
+	for name, values := range lists {
+		delete(undo, name)
+		if len(values) > 0 {
+			undo[name] = encode(values)
+			if c.Runtime.schemaOf(c.Tool).Properties[name].Type == "string" {
+				undo[name] = encode(strings.Join(values, ","))
+			}
+		}
+	}
+	return undo
+}
+
+// repeatedArguments are the call's arguments without those that hold for this call alone. A guest is named by its id.
+func (c *Call) repeatedArguments() map[string]jsontext.Value {
 	undo := maps.Clone(c.args)
 	for _, name := range []string{ArgParams, ArgConfirm, ArgDryRun, ArgWait, "digest"} {
 		delete(undo, name)
@@ -165,13 +199,23 @@ func (c *Call) undoArguments(schema *apispec.Operation, restore url.Values) map[
 		undo[ArgVMID] = encode(formatNumber(float64(c.Guest.ID)))
 		delete(undo, ArgNode)
 	}
+	return undo
+}
+
+// undoArguments keeps the arguments that name the target, and replaces those that carry settings.
+func (c *Call) undoArguments(schema *apispec.Operation, restore url.Values) map[string]jsontext.Value {
+	undo := c.repeatedArguments()
 	for param, name := range c.Tool.Sends {
 		if slices.Contains(schema.PathParams(), param) {
 			continue
 		}
 		delete(undo, name)
 		if values := restore[param]; values != nil {
-			if value, problem := c.Runtime.schemaOf(c.Tool).Properties[name].convert(name, encodeWire(values)); problem == "" {
+			declared := c.Runtime.schemaOf(c.Tool).Properties[name]
+			if sent := schema.Param(param); declared.Type == "array" && sent != nil && sent.Type != "array" {
+				values = apispec.SplitList(strings.Join(values, ","))
+			}
+			if value, problem := declared.convert(name, encodeWire(values)); problem == "" {
 				undo[name] = value
 				delete(restore, param)
 			}

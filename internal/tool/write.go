@@ -50,8 +50,11 @@ type Receipt struct {
 }
 
 // Result makes the receipt a call's result.
-func (r Receipt) Result() Result {
-	result := Value(r)
+func (r Receipt) Result() Result { return r.ResultWithin(r) }
+
+// ResultWithin makes a result of a fuller account, which fails if the receipt does.
+func (r Receipt) ResultWithin(account any) Result {
+	result := Value(account)
 	result.Failed = r.State == StateFailed
 	return result
 }
@@ -62,10 +65,15 @@ func (c *Call) Write(ctx context.Context, op gate.Operation) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if c.Wait {
-		receipt = c.Follow(ctx, receipt)
+	return c.FollowIfAsked(ctx, receipt).Result(), nil
+}
+
+// FollowIfAsked follows a write if the caller asked to wait.
+func (c *Call) FollowIfAsked(ctx context.Context, receipt Receipt) Receipt {
+	if !c.Wait {
+		return receipt
 	}
-	return receipt.Result(), nil
+	return c.Follow(ctx, receipt)
 }
 
 // Send sends one write and does not wait. The state is accepted, done, failed or dry_run.
