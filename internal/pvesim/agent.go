@@ -3,6 +3,7 @@ package pvesim
 import (
 	"cmp"
 	"encoding/base64"
+	"maps"
 	"path"
 	"strings"
 	"time"
@@ -16,6 +17,8 @@ type Agent struct {
 	Results map[string]any
 	// Files maps paths to contents.
 	Files map[string]string
+	// Passwords maps users to the passwords that were set through the agent.
+	Passwords map[string]string
 	// Run plays a command. Without it only echo, cat, hostname, true and false exist.
 	Run func(words []string, input string) Output
 	// Commands lists what has been run.
@@ -55,6 +58,7 @@ func agentRoutes() routes {
 		"POST " + agent + "exec":                  onAgent(startCommand),
 		"GET " + agent + "exec-status":            onAgent(readCommandStatus),
 		"GET " + agent + "file-read":              onAgent(readGuestFile),
+		"POST " + agent + "set-user-password":     onAgent(setGuestPassword),
 		"POST " + agent + "file-write":            onAgent(writeGuestFile),
 	}
 }
@@ -157,10 +161,32 @@ func readGuestFile(c *call, g *Guest) (any, error) {
 	return result, nil
 }
 
+// oneBytePerCharacter is what Perl's base64 encoder makes of a parameter: Latin-1, or an error.
+func oneBytePerCharacter(text string) ([]byte, error) {
+	var bytes []byte
+	for _, r := range text {
+		if r > 0xFF {
+			return nil, fail("Wide character in subroutine entry")
+		}
+		bytes = append(bytes, byte(r&0xFF))
+	}
+	return bytes, nil
+}
+
+func setGuestPassword(c *call, g *Guest) (any, error) {
+	passwords := map[string]string{}
+	maps.Copy(passwords, g.Agent.Passwords)
+	passwords[c.text("username")] = c.text("password")
+	g.Agent.Passwords = passwords
+	return object{"result": object{}}, nil
+}
+
 func writeGuestFile(c *call, g *Guest) (any, error) {
-	content := []byte(c.text("content"))
+	content, err := oneBytePerCharacter(c.text("content"))
+	if err != nil {
+		return nil, err
+	}
 	if !c.flagOr("encode", true) {
-		var err error
 		if content, err = base64.StdEncoding.DecodeString(c.text("content")); err != nil {
 			return nil, fail("Agent error: Base64 data contains invalid characters")
 		}

@@ -1,6 +1,7 @@
 package pvesim
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -87,6 +88,7 @@ func (c *call) apply(g *Guest, ch change) error {
 		delete(g.Pending, key)
 		g.PendingDelete = without(g.PendingDelete, key)
 	}
+	ch.set = g.withoutBootDevices(ch.set, ch.deleted)
 	for _, key := range ch.deleted {
 		switch {
 		case g.Config[key] == "":
@@ -115,6 +117,21 @@ func (c *call) apply(g *Guest, ch change) error {
 		}
 	}
 	return nil
+}
+
+// withoutBootDevices adds a boot order that lacks the deleted devices, unless the change has its own.
+func (g *Guest) withoutBootDevices(set Settings, deleted []string) Settings {
+	order := strings.Split(property(cmp.Or(g.Pending["boot"], g.Config["boot"]), "order"), ";")
+	left := slices.DeleteFunc(slices.Clone(order), func(device string) bool { return slices.Contains(deleted, device) })
+	if len(left) == len(order) || slices.Contains(deleted, "boot") {
+		return set
+	}
+	next := Settings{"boot": " "}
+	if len(left) > 0 {
+		next["boot"] = "order=" + strings.Join(left, ";")
+	}
+	maps.Copy(next, set)
+	return next
 }
 
 // takesAtOnce follows the default hot-plug settings: network, disk and USB.

@@ -19,6 +19,8 @@ type Storage struct {
 	Nodes []string
 	// Settings holds the other keys, such as path, server and prune-backups.
 	Settings Settings
+	// Password is that for its server, which no reply shows.
+	Password string
 	// Space is that of a shared storage, and what each node of a local one starts with. See On.
 	Space
 	Volumes []*Volume

@@ -32,7 +32,7 @@ func TestNoLimitLetsAnyToolWrite(t *testing.T) {
 	for _, definition := range mcptest.WritingTools() {
 		t.Run(definition.Name, func(t *testing.T) {
 			t.Parallel()
-			demo := pvesim.Demo()
+			demo := pvesim.Stocked()
 			demo.Version = versionFor(definition)
 			cluster, args := mcptest.Serve(t, demo), mcptest.Sample(definition)
 			only := mcptest.Env("PROXMOX_TOOLS_ALLOW", definition.Name)
