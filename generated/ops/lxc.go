@@ -93,6 +93,44 @@ func (GetNodeLxc) OperationID() string {
 	return "GET /nodes/{node}/lxc"
 }
 
+// PostLxcMigrate is POST /nodes/{node}/lxc/{vmid}/migrate.
+type PostLxcMigrate struct {
+	Node          string     `pve:"node"`
+	VMID          int        `pve:"vmid"`
+	Bwlimit       *float64   `pve:"bwlimit"`
+	Online        *bool      `pve:"online"`
+	Restart       *bool      `pve:"restart"`
+	Target        string     `pve:"target"`
+	TargetStorage string     `pve:"target-storage"`
+	Timeout       *int       `pve:"timeout"`
+	More          url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostLxcMigrate) OperationID() string {
+	return "POST /nodes/{node}/lxc/{vmid}/migrate"
+}
+
+// PostLxcMoveVolume is POST /nodes/{node}/lxc/{vmid}/move_volume.
+type PostLxcMoveVolume struct {
+	Node         string     `pve:"node"`
+	VMID         int        `pve:"vmid"`
+	Bwlimit      *float64   `pve:"bwlimit"`
+	Delete       *bool      `pve:"delete"`
+	Digest       string     `pve:"digest"`
+	Storage      string     `pve:"storage"`
+	TargetDigest string     `pve:"target-digest"`
+	TargetVMID   *int       `pve:"target-vmid"`
+	TargetVolume string     `pve:"target-volume"`
+	Volume       string     `pve:"volume"`
+	More         url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostLxcMoveVolume) OperationID() string {
+	return "POST /nodes/{node}/lxc/{vmid}/move_volume"
+}
+
 // PostLxcSnapshot is POST /nodes/{node}/lxc/{vmid}/snapshot.
 type PostLxcSnapshot struct {
 	Node        string     `pve:"node"`
@@ -174,4 +212,60 @@ type PostLxcStatusStop struct {
 // OperationID implements gate.Operation.
 func (PostLxcStatusStop) OperationID() string {
 	return "POST /nodes/{node}/lxc/{vmid}/status/stop"
+}
+
+// PostNodeLxc is POST /nodes/{node}/lxc.
+type PostNodeLxc struct {
+	Node               string         `pve:"node"`
+	Arch               string         `pve:"arch"`
+	Bwlimit            *float64       `pve:"bwlimit"`
+	Cmode              string         `pve:"cmode"`
+	Console            *bool          `pve:"console"`
+	Cores              *int           `pve:"cores"`
+	Cpulimit           *float64       `pve:"cpulimit"`
+	Cpuunits           *int           `pve:"cpuunits"`
+	Debug              *bool          `pve:"debug"`
+	Description        string         `pve:"description"`
+	DevN               map[int]string `pve:"dev[n]"`
+	Entrypoint         string         `pve:"entrypoint"`
+	Env                string         `pve:"env"`
+	Features           string         `pve:"features"`
+	Force              *bool          `pve:"force"`
+	HAManaged          *bool          `pve:"ha-managed"`
+	Hookscript         string         `pve:"hookscript"`
+	Hostname           string         `pve:"hostname"`
+	IgnoreUnpackErrors *bool          `pve:"ignore-unpack-errors"`
+	Lock               string         `pve:"lock"`
+	Memory             *int           `pve:"memory"`
+	MpN                map[int]string `pve:"mp[n]"`
+	Nameserver         string         `pve:"nameserver"`
+	NetN               map[int]string `pve:"net[n]"`
+	Onboot             *bool          `pve:"onboot"`
+	Ostemplate         string         `pve:"ostemplate"`
+	Ostype             string         `pve:"ostype"`
+	Password           string         `pve:"password"`
+	Pool               string         `pve:"pool"`
+	Protection         *bool          `pve:"protection"`
+	Restore            *bool          `pve:"restore"`
+	Rootfs             string         `pve:"rootfs"`
+	Searchdomain       string         `pve:"searchdomain"`
+	SSHPublicKeys      string         `pve:"ssh-public-keys"`
+	Start              *bool          `pve:"start"`
+	Startup            string         `pve:"startup"`
+	Storage            string         `pve:"storage"`
+	Swap               *int           `pve:"swap"`
+	Tags               string         `pve:"tags"`
+	Template           *bool          `pve:"template"`
+	Timezone           string         `pve:"timezone"`
+	Tty                *int           `pve:"tty"`
+	Unique             *bool          `pve:"unique"`
+	Unprivileged       *bool          `pve:"unprivileged"`
+	UnusedN            map[int]string `pve:"unused[n]"`
+	VMID               int            `pve:"vmid"`
+	More               url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeLxc) OperationID() string {
+	return "POST /nodes/{node}/lxc"
 }

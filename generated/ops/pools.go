@@ -4,6 +4,17 @@ package ops
 
 import "net/url"
 
+// DeletePools is DELETE /pools.
+type DeletePools struct {
+	Poolid string     `pve:"poolid"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeletePools) OperationID() string {
+	return "DELETE /pools"
+}
+
 // GetPools is GET /pools.
 type GetPools struct {
 	Poolid string     `pve:"poolid"`
@@ -14,4 +25,32 @@ type GetPools struct {
 // OperationID implements gate.Operation.
 func (GetPools) OperationID() string {
 	return "GET /pools"
+}
+
+// PostPools is POST /pools.
+type PostPools struct {
+	Comment string     `pve:"comment"`
+	Poolid  string     `pve:"poolid"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostPools) OperationID() string {
+	return "POST /pools"
+}
+
+// PutPools is PUT /pools.
+type PutPools struct {
+	AllowMove *bool      `pve:"allow-move"`
+	Comment   string     `pve:"comment"`
+	Delete    *bool      `pve:"delete"`
+	Poolid    string     `pve:"poolid"`
+	Storage   string     `pve:"storage"`
+	VMs       string     `pve:"vms"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutPools) OperationID() string {
+	return "PUT /pools"
 }

@@ -30,6 +30,59 @@ func (GetNodeQemu) OperationID() string {
 	return "GET /nodes/{node}/qemu"
 }
 
+// GetQemuAgentExecStatus is GET /nodes/{node}/qemu/{vmid}/agent/exec-status.
+type GetQemuAgentExecStatus struct {
+	Node string     `pve:"node"`
+	VMID int        `pve:"vmid"`
+	Pid  int        `pve:"pid"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetQemuAgentExecStatus) OperationID() string {
+	return "GET /nodes/{node}/qemu/{vmid}/agent/exec-status"
+}
+
+// GetQemuAgentFileRead is GET /nodes/{node}/qemu/{vmid}/agent/file-read.
+type GetQemuAgentFileRead struct {
+	Node   string     `pve:"node"`
+	VMID   int        `pve:"vmid"`
+	Count  *int       `pve:"count"`
+	Decode *bool      `pve:"decode"`
+	File   string     `pve:"file"`
+	Offset *int       `pve:"offset"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetQemuAgentFileRead) OperationID() string {
+	return "GET /nodes/{node}/qemu/{vmid}/agent/file-read"
+}
+
+// GetQemuAgentGetFsinfo is GET /nodes/{node}/qemu/{vmid}/agent/get-fsinfo.
+type GetQemuAgentGetFsinfo struct {
+	Node string     `pve:"node"`
+	VMID int        `pve:"vmid"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetQemuAgentGetFsinfo) OperationID() string {
+	return "GET /nodes/{node}/qemu/{vmid}/agent/get-fsinfo"
+}
+
+// GetQemuAgentGetOsinfo is GET /nodes/{node}/qemu/{vmid}/agent/get-osinfo.
+type GetQemuAgentGetOsinfo struct {
+	Node string     `pve:"node"`
+	VMID int        `pve:"vmid"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetQemuAgentGetOsinfo) OperationID() string {
+	return "GET /nodes/{node}/qemu/{vmid}/agent/get-osinfo"
+}
+
 // GetQemuAgentNetworkGetInterfaces is GET /nodes/{node}/qemu/{vmid}/agent/network-get-interfaces.
 type GetQemuAgentNetworkGetInterfaces struct {
 	Node string     `pve:"node"`
@@ -94,6 +147,153 @@ func (GetQemuStatusCurrent) OperationID() string {
 	return "GET /nodes/{node}/qemu/{vmid}/status/current"
 }
 
+// PostNodeQemu is POST /nodes/{node}/qemu.
+type PostNodeQemu struct {
+	Node                 string         `pve:"node"`
+	Acpi                 *bool          `pve:"acpi"`
+	Affinity             string         `pve:"affinity"`
+	Agent                string         `pve:"agent"`
+	AllowKsm             *bool          `pve:"allow-ksm"`
+	AmdSev               string         `pve:"amd-sev"`
+	Arch                 string         `pve:"arch"`
+	Archive              string         `pve:"archive"`
+	Args                 string         `pve:"args"`
+	Audio0               string         `pve:"audio0"`
+	Autostart            *bool          `pve:"autostart"`
+	Balloon              *int           `pve:"balloon"`
+	Bios                 string         `pve:"bios"`
+	Boot                 string         `pve:"boot"`
+	Bootdisk             string         `pve:"bootdisk"`
+	Bwlimit              *int           `pve:"bwlimit"`
+	Cdrom                string         `pve:"cdrom"`
+	Cicustom             string         `pve:"cicustom"`
+	Cipassword           string         `pve:"cipassword"`
+	Citype               string         `pve:"citype"`
+	Ciupgrade            *bool          `pve:"ciupgrade"`
+	Ciuser               string         `pve:"ciuser"`
+	Cores                *int           `pve:"cores"`
+	CPU                  string         `pve:"cpu"`
+	Cpulimit             *float64       `pve:"cpulimit"`
+	Cpuunits             *int           `pve:"cpuunits"`
+	Description          string         `pve:"description"`
+	Efidisk0             string         `pve:"efidisk0"`
+	Force                *bool          `pve:"force"`
+	Freeze               *bool          `pve:"freeze"`
+	HAManaged            *bool          `pve:"ha-managed"`
+	Hookscript           string         `pve:"hookscript"`
+	HostpciN             map[int]string `pve:"hostpci[n]"`
+	Hotplug              string         `pve:"hotplug"`
+	Hugepages            string         `pve:"hugepages"`
+	IdeN                 map[int]string `pve:"ide[n]"`
+	ImportWorkingStorage string         `pve:"import-working-storage"`
+	IntelTdx             string         `pve:"intel-tdx"`
+	IpconfigN            map[int]string `pve:"ipconfig[n]"`
+	Ivshmem              string         `pve:"ivshmem"`
+	Keephugepages        *bool          `pve:"keephugepages"`
+	Keyboard             string         `pve:"keyboard"`
+	Kvm                  *bool          `pve:"kvm"`
+	LiveRestore          *bool          `pve:"live-restore"`
+	Localtime            *bool          `pve:"localtime"`
+	Lock                 string         `pve:"lock"`
+	Machine              string         `pve:"machine"`
+	Memory               string         `pve:"memory"`
+	MigrateDowntime      *float64       `pve:"migrate_downtime"`
+	MigrateSpeed         *int           `pve:"migrate_speed"`
+	Name                 string         `pve:"name"`
+	Nameserver           string         `pve:"nameserver"`
+	NetN                 map[int]string `pve:"net[n]"`
+	Numa                 *bool          `pve:"numa"`
+	NumaN                map[int]string `pve:"numa[n]"`
+	Onboot               *bool          `pve:"onboot"`
+	Ostype               string         `pve:"ostype"`
+	ParallelN            map[int]string `pve:"parallel[n]"`
+	Pool                 string         `pve:"pool"`
+	Protection           *bool          `pve:"protection"`
+	Reboot               *bool          `pve:"reboot"`
+	Rng0                 string         `pve:"rng0"`
+	SataN                map[int]string `pve:"sata[n]"`
+	ScsiN                map[int]string `pve:"scsi[n]"`
+	Scsihw               string         `pve:"scsihw"`
+	Searchdomain         string         `pve:"searchdomain"`
+	SerialN              map[int]string `pve:"serial[n]"`
+	Shares               *int           `pve:"shares"`
+	Smbios1              string         `pve:"smbios1"`
+	Smp                  *int           `pve:"smp"`
+	Sockets              *int           `pve:"sockets"`
+	SpiceEnhancements    string         `pve:"spice_enhancements"`
+	Sshkeys              string         `pve:"sshkeys"`
+	Start                *bool          `pve:"start"`
+	Startdate            string         `pve:"startdate"`
+	Startup              string         `pve:"startup"`
+	Storage              string         `pve:"storage"`
+	Tablet               *bool          `pve:"tablet"`
+	Tags                 string         `pve:"tags"`
+	Tdf                  *bool          `pve:"tdf"`
+	Template             *bool          `pve:"template"`
+	Tpmstate0            string         `pve:"tpmstate0"`
+	Unique               *bool          `pve:"unique"`
+	UnusedN              map[int]string `pve:"unused[n]"`
+	UsbN                 map[int]string `pve:"usb[n]"`
+	Vcpus                *int           `pve:"vcpus"`
+	Vga                  string         `pve:"vga"`
+	VirtioN              map[int]string `pve:"virtio[n]"`
+	VirtiofsN            map[int]string `pve:"virtiofs[n]"`
+	Vmgenid              string         `pve:"vmgenid"`
+	VMID                 int            `pve:"vmid"`
+	Vmstatestorage       string         `pve:"vmstatestorage"`
+	Watchdog             string         `pve:"watchdog"`
+	More                 url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeQemu) OperationID() string {
+	return "POST /nodes/{node}/qemu"
+}
+
+// PostQemuAgentExec is POST /nodes/{node}/qemu/{vmid}/agent/exec.
+type PostQemuAgentExec struct {
+	Node      string     `pve:"node"`
+	VMID      int        `pve:"vmid"`
+	Command   []string   `pve:"command"`
+	InputData string     `pve:"input-data"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostQemuAgentExec) OperationID() string {
+	return "POST /nodes/{node}/qemu/{vmid}/agent/exec"
+}
+
+// PostQemuAgentFileWrite is POST /nodes/{node}/qemu/{vmid}/agent/file-write.
+type PostQemuAgentFileWrite struct {
+	Node    string     `pve:"node"`
+	VMID    int        `pve:"vmid"`
+	Content string     `pve:"content"`
+	Encode  *bool      `pve:"encode"`
+	File    string     `pve:"file"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostQemuAgentFileWrite) OperationID() string {
+	return "POST /nodes/{node}/qemu/{vmid}/agent/file-write"
+}
+
+// PostQemuAgentSetUserPassword is POST /nodes/{node}/qemu/{vmid}/agent/set-user-password.
+type PostQemuAgentSetUserPassword struct {
+	Node     string     `pve:"node"`
+	VMID     int        `pve:"vmid"`
+	Crypted  *bool      `pve:"crypted"`
+	Password string     `pve:"password"`
+	Username string     `pve:"username"`
+	More     url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostQemuAgentSetUserPassword) OperationID() string {
+	return "POST /nodes/{node}/qemu/{vmid}/agent/set-user-password"
+}
+
 // PostQemuClone is POST /nodes/{node}/qemu/{vmid}/clone.
 type PostQemuClone struct {
 	Node        string     `pve:"node"`
@@ -116,6 +316,106 @@ func (PostQemuClone) OperationID() string {
 	return "POST /nodes/{node}/qemu/{vmid}/clone"
 }
 
+// PostQemuConfig is POST /nodes/{node}/qemu/{vmid}/config.
+type PostQemuConfig struct {
+	Node                 string         `pve:"node"`
+	VMID                 int            `pve:"vmid"`
+	Acpi                 *bool          `pve:"acpi"`
+	Affinity             string         `pve:"affinity"`
+	Agent                string         `pve:"agent"`
+	AllowKsm             *bool          `pve:"allow-ksm"`
+	AmdSev               string         `pve:"amd-sev"`
+	Arch                 string         `pve:"arch"`
+	Args                 string         `pve:"args"`
+	Audio0               string         `pve:"audio0"`
+	Autostart            *bool          `pve:"autostart"`
+	BackgroundDelay      *int           `pve:"background_delay"`
+	Balloon              *int           `pve:"balloon"`
+	Bios                 string         `pve:"bios"`
+	Boot                 string         `pve:"boot"`
+	Bootdisk             string         `pve:"bootdisk"`
+	Cdrom                string         `pve:"cdrom"`
+	Cicustom             string         `pve:"cicustom"`
+	Cipassword           string         `pve:"cipassword"`
+	Citype               string         `pve:"citype"`
+	Ciupgrade            *bool          `pve:"ciupgrade"`
+	Ciuser               string         `pve:"ciuser"`
+	Cores                *int           `pve:"cores"`
+	CPU                  string         `pve:"cpu"`
+	Cpulimit             *float64       `pve:"cpulimit"`
+	Cpuunits             *int           `pve:"cpuunits"`
+	Delete               string         `pve:"delete"`
+	Description          string         `pve:"description"`
+	Digest               string         `pve:"digest"`
+	Efidisk0             string         `pve:"efidisk0"`
+	Force                *bool          `pve:"force"`
+	Freeze               *bool          `pve:"freeze"`
+	Hookscript           string         `pve:"hookscript"`
+	HostpciN             map[int]string `pve:"hostpci[n]"`
+	Hotplug              string         `pve:"hotplug"`
+	Hugepages            string         `pve:"hugepages"`
+	IdeN                 map[int]string `pve:"ide[n]"`
+	ImportWorkingStorage string         `pve:"import-working-storage"`
+	IntelTdx             string         `pve:"intel-tdx"`
+	IpconfigN            map[int]string `pve:"ipconfig[n]"`
+	Ivshmem              string         `pve:"ivshmem"`
+	Keephugepages        *bool          `pve:"keephugepages"`
+	Keyboard             string         `pve:"keyboard"`
+	Kvm                  *bool          `pve:"kvm"`
+	Localtime            *bool          `pve:"localtime"`
+	Lock                 string         `pve:"lock"`
+	Machine              string         `pve:"machine"`
+	Memory               string         `pve:"memory"`
+	MigrateDowntime      *float64       `pve:"migrate_downtime"`
+	MigrateSpeed         *int           `pve:"migrate_speed"`
+	Name                 string         `pve:"name"`
+	Nameserver           string         `pve:"nameserver"`
+	NetN                 map[int]string `pve:"net[n]"`
+	Numa                 *bool          `pve:"numa"`
+	NumaN                map[int]string `pve:"numa[n]"`
+	Onboot               *bool          `pve:"onboot"`
+	Ostype               string         `pve:"ostype"`
+	ParallelN            map[int]string `pve:"parallel[n]"`
+	Protection           *bool          `pve:"protection"`
+	Reboot               *bool          `pve:"reboot"`
+	Revert               string         `pve:"revert"`
+	Rng0                 string         `pve:"rng0"`
+	SataN                map[int]string `pve:"sata[n]"`
+	ScsiN                map[int]string `pve:"scsi[n]"`
+	Scsihw               string         `pve:"scsihw"`
+	Searchdomain         string         `pve:"searchdomain"`
+	SerialN              map[int]string `pve:"serial[n]"`
+	Shares               *int           `pve:"shares"`
+	Skiplock             *bool          `pve:"skiplock"`
+	Smbios1              string         `pve:"smbios1"`
+	Smp                  *int           `pve:"smp"`
+	Sockets              *int           `pve:"sockets"`
+	SpiceEnhancements    string         `pve:"spice_enhancements"`
+	Sshkeys              string         `pve:"sshkeys"`
+	Startdate            string         `pve:"startdate"`
+	Startup              string         `pve:"startup"`
+	Tablet               *bool          `pve:"tablet"`
+	Tags                 string         `pve:"tags"`
+	Tdf                  *bool          `pve:"tdf"`
+	Template             *bool          `pve:"template"`
+	Tpmstate0            string         `pve:"tpmstate0"`
+	UnusedN              map[int]string `pve:"unused[n]"`
+	UsbN                 map[int]string `pve:"usb[n]"`
+	Vcpus                *int           `pve:"vcpus"`
+	Vga                  string         `pve:"vga"`
+	VirtioN              map[int]string `pve:"virtio[n]"`
+	VirtiofsN            map[int]string `pve:"virtiofs[n]"`
+	Vmgenid              string         `pve:"vmgenid"`
+	Vmstatestorage       string         `pve:"vmstatestorage"`
+	Watchdog             string         `pve:"watchdog"`
+	More                 url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostQemuConfig) OperationID() string {
+	return "POST /nodes/{node}/qemu/{vmid}/config"
+}
+
 // PostQemuMigrate is POST /nodes/{node}/qemu/{vmid}/migrate.
 type PostQemuMigrate struct {
 	Node               string     `pve:"node"`
@@ -135,6 +435,27 @@ type PostQemuMigrate struct {
 // OperationID implements gate.Operation.
 func (PostQemuMigrate) OperationID() string {
 	return "POST /nodes/{node}/qemu/{vmid}/migrate"
+}
+
+// PostQemuMoveDisk is POST /nodes/{node}/qemu/{vmid}/move_disk.
+type PostQemuMoveDisk struct {
+	Node         string     `pve:"node"`
+	VMID         int        `pve:"vmid"`
+	Bwlimit      *int       `pve:"bwlimit"`
+	Delete       *bool      `pve:"delete"`
+	Digest       string     `pve:"digest"`
+	Disk         string     `pve:"disk"`
+	Format       string     `pve:"format"`
+	Storage      string     `pve:"storage"`
+	TargetDigest string     `pve:"target-digest"`
+	TargetDisk   string     `pve:"target-disk"`
+	TargetVMID   *int       `pve:"target-vmid"`
+	More         url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostQemuMoveDisk) OperationID() string {
+	return "POST /nodes/{node}/qemu/{vmid}/move_disk"
 }
 
 // PostQemuSnapshot is POST /nodes/{node}/qemu/{vmid}/snapshot.
@@ -262,4 +583,16 @@ type PostQemuStatusSuspend struct {
 // OperationID implements gate.Operation.
 func (PostQemuStatusSuspend) OperationID() string {
 	return "POST /nodes/{node}/qemu/{vmid}/status/suspend"
+}
+
+// PutQemuCloudinit is PUT /nodes/{node}/qemu/{vmid}/cloudinit.
+type PutQemuCloudinit struct {
+	Node string     `pve:"node"`
+	VMID int        `pve:"vmid"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutQemuCloudinit) OperationID() string {
+	return "PUT /nodes/{node}/qemu/{vmid}/cloudinit"
 }

@@ -4,6 +4,17 @@ package ops
 
 import "net/url"
 
+// DeleteStorageByStorage is DELETE /storage/{storage}.
+type DeleteStorageByStorage struct {
+	Storage string     `pve:"storage"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteStorageByStorage) OperationID() string {
+	return "DELETE /storage/{storage}"
+}
+
 // GetStorage is GET /storage.
 type GetStorage struct {
 	Type string     `pve:"type"`
@@ -13,4 +24,154 @@ type GetStorage struct {
 // OperationID implements gate.Operation.
 func (GetStorage) OperationID() string {
 	return "GET /storage"
+}
+
+// GetStorageByStorage is GET /storage/{storage}.
+type GetStorageByStorage struct {
+	Storage string     `pve:"storage"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetStorageByStorage) OperationID() string {
+	return "GET /storage/{storage}"
+}
+
+// PostStorage is POST /storage.
+type PostStorage struct {
+	Authsupported         string     `pve:"authsupported"`
+	Base                  string     `pve:"base"`
+	Blocksize             string     `pve:"blocksize"`
+	Bwlimit               string     `pve:"bwlimit"`
+	ComstarHg             string     `pve:"comstar_hg"`
+	ComstarTg             string     `pve:"comstar_tg"`
+	Content               string     `pve:"content"`
+	ContentDirs           string     `pve:"content-dirs"`
+	CreateBasePath        *bool      `pve:"create-base-path"`
+	CreateSubdirs         *bool      `pve:"create-subdirs"`
+	DataPool              string     `pve:"data-pool"`
+	Datastore             string     `pve:"datastore"`
+	Disable               *bool      `pve:"disable"`
+	Domain                string     `pve:"domain"`
+	EncryptionKey         string     `pve:"encryption-key"`
+	Export                string     `pve:"export"`
+	Fingerprint           string     `pve:"fingerprint"`
+	Format                string     `pve:"format"`
+	FsName                string     `pve:"fs-name"`
+	Fuse                  *bool      `pve:"fuse"`
+	IsMountpoint          string     `pve:"is_mountpoint"`
+	Iscsiprovider         string     `pve:"iscsiprovider"`
+	Keyring               string     `pve:"keyring"`
+	Krbd                  *bool      `pve:"krbd"`
+	LioTpg                string     `pve:"lio_tpg"`
+	MasterPubkey          string     `pve:"master-pubkey"`
+	MaxProtectedBackups   *int       `pve:"max-protected-backups"`
+	Maxfiles              *int       `pve:"maxfiles"`
+	Mkdir                 *bool      `pve:"mkdir"`
+	Monhost               string     `pve:"monhost"`
+	Mountpoint            string     `pve:"mountpoint"`
+	Namespace             string     `pve:"namespace"`
+	Nocow                 *bool      `pve:"nocow"`
+	Nodes                 string     `pve:"nodes"`
+	Nowritecache          *bool      `pve:"nowritecache"`
+	Options               string     `pve:"options"`
+	Password              string     `pve:"password"`
+	Path                  string     `pve:"path"`
+	Pool                  string     `pve:"pool"`
+	Port                  *int       `pve:"port"`
+	Portal                string     `pve:"portal"`
+	Preallocation         string     `pve:"preallocation"`
+	PruneBackups          string     `pve:"prune-backups"`
+	Saferemove            *bool      `pve:"saferemove"`
+	SaferemoveStepsize    *int       `pve:"saferemove-stepsize"`
+	SaferemoveThroughput  string     `pve:"saferemove_throughput"`
+	Server                string     `pve:"server"`
+	Server2               string     `pve:"server2"`
+	Share                 string     `pve:"share"`
+	Shared                *bool      `pve:"shared"`
+	SkipCertVerification  *bool      `pve:"skip-cert-verification"`
+	Smbversion            string     `pve:"smbversion"`
+	SnapshotAsVolumeChain *bool      `pve:"snapshot-as-volume-chain"`
+	Sparse                *bool      `pve:"sparse"`
+	Storage               string     `pve:"storage"`
+	Subdir                string     `pve:"subdir"`
+	TaggedOnly            *bool      `pve:"tagged_only"`
+	Target                string     `pve:"target"`
+	Thinpool              string     `pve:"thinpool"`
+	Transport             string     `pve:"transport"`
+	Type                  string     `pve:"type"`
+	Username              string     `pve:"username"`
+	Vgname                string     `pve:"vgname"`
+	Volume                string     `pve:"volume"`
+	ZFSBasePath           string     `pve:"zfs-base-path"`
+	More                  url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostStorage) OperationID() string {
+	return "POST /storage"
+}
+
+// PutStorageByStorage is PUT /storage/{storage}.
+type PutStorageByStorage struct {
+	Storage               string     `pve:"storage"`
+	Blocksize             string     `pve:"blocksize"`
+	Bwlimit               string     `pve:"bwlimit"`
+	ComstarHg             string     `pve:"comstar_hg"`
+	ComstarTg             string     `pve:"comstar_tg"`
+	Content               string     `pve:"content"`
+	ContentDirs           string     `pve:"content-dirs"`
+	CreateBasePath        *bool      `pve:"create-base-path"`
+	CreateSubdirs         *bool      `pve:"create-subdirs"`
+	DataPool              string     `pve:"data-pool"`
+	Delete                string     `pve:"delete"`
+	Digest                string     `pve:"digest"`
+	Disable               *bool      `pve:"disable"`
+	Domain                string     `pve:"domain"`
+	EncryptionKey         string     `pve:"encryption-key"`
+	Fingerprint           string     `pve:"fingerprint"`
+	Format                string     `pve:"format"`
+	FsName                string     `pve:"fs-name"`
+	Fuse                  *bool      `pve:"fuse"`
+	IsMountpoint          string     `pve:"is_mountpoint"`
+	Keyring               string     `pve:"keyring"`
+	Krbd                  *bool      `pve:"krbd"`
+	LioTpg                string     `pve:"lio_tpg"`
+	MasterPubkey          string     `pve:"master-pubkey"`
+	MaxProtectedBackups   *int       `pve:"max-protected-backups"`
+	Maxfiles              *int       `pve:"maxfiles"`
+	Mkdir                 *bool      `pve:"mkdir"`
+	Monhost               string     `pve:"monhost"`
+	Mountpoint            string     `pve:"mountpoint"`
+	Namespace             string     `pve:"namespace"`
+	Nocow                 *bool      `pve:"nocow"`
+	Nodes                 string     `pve:"nodes"`
+	Nowritecache          *bool      `pve:"nowritecache"`
+	Options               string     `pve:"options"`
+	Password              string     `pve:"password"`
+	Pool                  string     `pve:"pool"`
+	Port                  *int       `pve:"port"`
+	Preallocation         string     `pve:"preallocation"`
+	PruneBackups          string     `pve:"prune-backups"`
+	Saferemove            *bool      `pve:"saferemove"`
+	SaferemoveStepsize    *int       `pve:"saferemove-stepsize"`
+	SaferemoveThroughput  string     `pve:"saferemove_throughput"`
+	Server                string     `pve:"server"`
+	Server2               string     `pve:"server2"`
+	Shared                *bool      `pve:"shared"`
+	SkipCertVerification  *bool      `pve:"skip-cert-verification"`
+	Smbversion            string     `pve:"smbversion"`
+	SnapshotAsVolumeChain *bool      `pve:"snapshot-as-volume-chain"`
+	Sparse                *bool      `pve:"sparse"`
+	Subdir                string     `pve:"subdir"`
+	TaggedOnly            *bool      `pve:"tagged_only"`
+	Transport             string     `pve:"transport"`
+	Username              string     `pve:"username"`
+	ZFSBasePath           string     `pve:"zfs-base-path"`
+	More                  url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutStorageByStorage) OperationID() string {
+	return "PUT /storage/{storage}"
 }

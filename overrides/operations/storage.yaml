@@ -7,8 +7,8 @@ POST /storage:
   keywords: [create, define, mount, share, cifs, pbs]
   tier: all
   affects: none
-  destructive: ["path|content-dirs|mountpoint"]
-  loses: it exposes a folder of the host, whose files can then be overwritten or deleted as volumes
+  destructive: ["path|content-dirs|mountpoint|base"]
+  loses: it exposes a folder of the host, whose files can then be overwritten or deleted as volumes, or with base formats that volume for LVM
 PUT /storage/{storage}:
   summary: Change a storage's content types, nodes or retention, or disable it
   tier: all

@@ -1,0 +1,138 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+// storagePlace is a storage as one node reaches it.
+type storagePlace struct {
+	Storage pve.Text `json:"storage"`
+	Node    pve.Text `json:"node"`
+	Status  pve.Text `json:"status"`
+	Content pve.Text `json:"content"`
+	Shared  pve.Bool `json:"shared"`
+}
+
+func (p storagePlace) available() bool { return p.Status == "available" }
+func (p storagePlace) String() string  { return string(p.Storage + " on " + p.Node) }
+
+func (p storagePlace) holds(content string) bool {
+	return slices.Contains(apispec.SplitList(string(p.Content)), content)
+}
+
+// storagePlaces lists where a storage, or each, must be asked to see all that it holds: a shared one on
+// one node, an available one if there is any, and another on every node. A node narrows that to its own view.
+func storagePlaces(ctx context.Context, call *tool.Call, storage, node string) ([]storagePlace, error) {
+	all, err := tool.Fetch[[]storagePlace](ctx, call, ops.GetClusterResources{Type: "storage"})
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(all, func(a, b storagePlace) int {
+		// "available" sorts before "unknown".
+		return cmp.Or(cmp.Compare(a.Storage, b.Storage), cmp.Compare(a.Status, b.Status), shape.CompareNames(string(a.Node), string(b.Node)))
+	})
+	host, _, _ := strings.Cut(node, ".")
+	var places []storagePlace
+	var storages, nodes []string
+	for _, place := range all {
+		storages = append(storages, string(place.Storage))
+		if storage != "" && string(place.Storage) != storage {
+			continue
+		}
+		nodes = append(nodes, string(place.Node))
+		if node == "" || strings.EqualFold(host, string(place.Node)) {
+			places = append(places, place)
+		}
+	}
+	switch {
+	case len(places) > 0 || storage == "" && (node == "" || len(all) == 0):
+		return slices.CompactFunc(places, func(a, b storagePlace) bool { return bool(a.Shared) && a.Storage == b.Storage }), nil
+	case len(all) == 0:
+		return nil, gate.Refusef("no storage is visible to these credentials; grant them Datastore.Audit on /storage")
+	case len(nodes) == 0:
+		return nil, gate.Refusef("there is no such storage in use; the storages are %s", strings.Join(slices.Compact(storages), ", "))
+	}
+	slices.Sort(nodes)
+	return nil, gate.Refusef("the storage is not on that node; leave node out, or give one of %s", strings.Join(slices.Compact(nodes), ", "))
+}
+
+// onePlace finds the node through which to act on a whole storage.
+func onePlace(ctx context.Context, call *tool.Call, storage, node string) (storagePlace, error) {
+	places, err := storagePlaces(ctx, call, storage, node)
+	if err != nil {
+		return storagePlace{}, err
+	}
+	if len(places) > 1 {
+		return storagePlace{}, gate.Refusef("each node has its own %s; give node, one of %s", storage, nodesOfPlaces(places))
+	}
+	return places[0], nil
+}
+
+func nodesOfPlaces(places []storagePlace) string {
+	nodes := make([]string, len(places))
+	for i, place := range places {
+		nodes[i] = string(place.Node)
+	}
+	return strings.Join(nodes, ", ")
+}
+
+// storedVolume is a row of a storage's content.
+type storedVolume struct {
+	ID      pve.Text `json:"volid"`
+	Content pve.Text `json:"content"`
+	// Subtype is the type of guest that a backup holds.
+	Subtype   pve.Text `json:"subtype"`
+	VMID      pve.Int  `json:"vmid"`
+	Protected pve.Bool `json:"protected"`
+
+	storage, node string
+}
+
+// findVolume finds the one node that has a volume, of a content type unless that is empty.
+// Local storages of different nodes may hold different files under one name.
+func findVolume(ctx context.Context, call *tool.Call, volid, node, content string) (storedVolume, error) {
+	storage, name, _ := strings.Cut(volid, ":")
+	if storage == "" || name == "" || content != "" && !strings.HasPrefix(name, content+"/") {
+		return storedVolume{}, gate.Refusef("volid must be whole, of the form STORAGE:%s", strings.TrimPrefix(content+"/NAME", "/"))
+	}
+	places, err := storagePlaces(ctx, call, storage, node)
+	if err != nil {
+		return storedVolume{}, err
+	}
+	lists := make([][]storedVolume, len(places))
+	failures := call.Each(len(places), func(i int) error {
+		if len(places) > 1 && !places[i].available() {
+			return errors.New(places[i].String() + " is not available, and the volume is on no other node; give node if it is there")
+		}
+		return fetchInto(ctx, call, ops.GetNodeStorageContent{Node: string(places[i].Node), Storage: storage, Content: content}, &lists[i])
+	})
+	var found storedVolume
+	var holders []storagePlace
+	for i, list := range lists {
+		if at := slices.IndexFunc(list, func(volume storedVolume) bool { return string(volume.ID) == volid }); at >= 0 {
+			found, holders = list[at], append(holders, places[i])
+			found.storage, found.node = storage, string(places[i].Node)
+		}
+	}
+	switch {
+	case len(holders) == 1:
+		return found, nil
+	case len(holders) > 1:
+		return found, gate.Refusef("several nodes have a volume of that name; give node, one of %s", nodesOfPlaces(holders))
+	case cmp.Or(failures...) != nil:
+		return found, cmp.Or(failures...)
+	}
+	return found, gate.Refusef("storage %s on %s shows no such volume; check its name, and note that seeing a backup takes Datastore.AllocateSpace and VM.Backup",
+		storage, nodesOfPlaces(places))
+}
