@@ -339,7 +339,7 @@ func defineVMSuspend() tool.Definition {
 	return tool.Definition{
 		Name:        "vm_suspend",
 		Title:       "Suspend guest",
-		Description: "Pause a running VM, keeping its memory; vm_resume continues it. For containers Proxmox's support is experimental.",
+		Description: "Pause a running VM, keeping its memory; vm_resume continues it. For a container Proxmox usually fails at it.",
 		Toolsets:    []string{"basic"},
 		Tier:        catalog.TierLifecycle,
 		Operations: []string{

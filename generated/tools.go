@@ -16,6 +16,33 @@ type Workflows interface {
 	GetServerInfo(ctx context.Context, call *tool.Call, args GetServerInfoArgs) (tool.Result, error)
 	FindGuests(ctx context.Context, call *tool.Call, args FindGuestsArgs) (tool.Result, error)
 	CheckHealth(ctx context.Context, call *tool.Call, args CheckHealthArgs) (tool.Result, error)
+	ClusterStatus(ctx context.Context, call *tool.Call, args ClusterStatusArgs) (tool.Result, error)
+	NodeStats(ctx context.Context, call *tool.Call, args NodeStatsArgs) (tool.Result, error)
+	VMClone(ctx context.Context, call *tool.Call, args VMCloneArgs) (tool.Result, error)
+	VMCreateQemu(ctx context.Context, call *tool.Call, args VMCreateQemuArgs) (tool.Result, error)
+	CreateVM(ctx context.Context, call *tool.Call, args CreateVMArgs) (tool.Result, error)
+	CreateContainer(ctx context.Context, call *tool.Call, args CreateContainerArgs) (tool.Result, error)
+	CloneGuest(ctx context.Context, call *tool.Call, args CloneGuestArgs) (tool.Result, error)
+	UpdateGuest(ctx context.Context, call *tool.Call, args UpdateGuestArgs) (tool.Result, error)
+	UpdateGuestDevice(ctx context.Context, call *tool.Call, args UpdateGuestDeviceArgs) (tool.Result, error)
+	UpdateGuestTags(ctx context.Context, call *tool.Call, args UpdateGuestTagsArgs) (tool.Result, error)
+	SetCloudInit(ctx context.Context, call *tool.Call, args SetCloudInitArgs) (tool.Result, error)
+	GetPendingChanges(ctx context.Context, call *tool.Call, args GetPendingChangesArgs) (tool.Result, error)
+	AddDisk(ctx context.Context, call *tool.Call, args AddDiskArgs) (tool.Result, error)
+	MoveDisk(ctx context.Context, call *tool.Call, args MoveDiskArgs) (tool.Result, error)
+	ListBackups(ctx context.Context, call *tool.Call, args ListBackupsArgs) (tool.Result, error)
+	RestoreBackup(ctx context.Context, call *tool.Call, args RestoreBackupArgs) (tool.Result, error)
+	UpdateBackup(ctx context.Context, call *tool.Call, args UpdateBackupArgs) (tool.Result, error)
+	DeleteBackup(ctx context.Context, call *tool.Call, args DeleteBackupArgs) (tool.Result, error)
+	PreviewPrune(ctx context.Context, call *tool.Call, args PreviewPruneArgs) (tool.Result, error)
+	PruneBackups(ctx context.Context, call *tool.Call, args PruneBackupsArgs) (tool.Result, error)
+	UpdateBackupJob(ctx context.Context, call *tool.Call, args UpdateBackupJobArgs) (tool.Result, error)
+	DeleteVolume(ctx context.Context, call *tool.Call, args DeleteVolumeArgs) (tool.Result, error)
+	ListPoolMembers(ctx context.Context, call *tool.Call, args ListPoolMembersArgs) (tool.Result, error)
+	RunVMCommand(ctx context.Context, call *tool.Call, args RunVMCommandArgs) (tool.Result, error)
+	GetVMCommandResult(ctx context.Context, call *tool.Call, args GetVMCommandResultArgs) (tool.Result, error)
+	ReadVMFile(ctx context.Context, call *tool.Call, args ReadVMFileArgs) (tool.Result, error)
+	WriteVMFile(ctx context.Context, call *tool.Call, args WriteVMFileArgs) (tool.Result, error)
 }
 
 // Toolsets lists every toolset.
@@ -94,5 +121,76 @@ func Tools(w Workflows) []tool.Definition {
 		defineGetServerInfo(w),
 		defineFindGuests(w),
 		defineCheckHealth(w),
+		defineClusterStatus(w),
+		defineNodeStats(w),
+		defineVMStatus(),
+		defineVMConfig(),
+		defineListSnapshots(),
+		defineVMStart(),
+		defineVMShutdown(),
+		defineVMStop(),
+		defineVMReboot(),
+		defineVMSuspend(),
+		defineVMResume(),
+		defineVMSnapshot(),
+		defineVMClone(w),
+		defineVMCreateQemu(w),
+		defineVMSnapshotDelete(),
+		defineVMDelete(),
+		defineNodeRestart(),
+		defineCreateVM(w),
+		defineCreateContainer(w),
+		defineCloneGuest(w),
+		defineConvertToTemplate(),
+		defineMigrateContainer(),
+		defineDeleteGuest(),
+		defineUpdateGuest(w),
+		defineUpdateGuestDevice(w),
+		defineUpdateGuestTags(w),
+		defineSetCloudInit(w),
+		defineRegenerateCloudInit(),
+		defineGetPendingChanges(w),
+		defineRevertPendingChanges(),
+		defineAddDisk(w),
+		defineResizeDisk(),
+		defineMoveDisk(w),
+		defineDeleteUnusedDisk(),
+		defineCreateBackup(),
+		defineListBackups(w),
+		defineRestoreBackup(w),
+		defineUpdateBackup(w),
+		defineDeleteBackup(w),
+		definePreviewPrune(w),
+		definePruneBackups(w),
+		defineCreateBackupJob(),
+		defineUpdateBackupJob(w),
+		defineDeleteBackupJob(),
+		defineListReplicationJobs(),
+		defineGetReplicationStatus(),
+		defineCreateReplicationJob(),
+		defineUpdateReplicationJob(),
+		defineRunReplicationJob(),
+		defineDeleteReplicationJob(),
+		defineGetStorageStatus(),
+		defineGetStorageConfig(),
+		defineCreateStorage(),
+		defineUpdateStorage(),
+		defineDeleteStorage(),
+		defineDeleteVolume(w),
+		defineDownloadToStorage(),
+		defineListContainerTemplates(),
+		defineDownloadContainerTemplate(),
+		defineListPoolMembers(w),
+		defineCreatePool(),
+		defineAddToPool(),
+		defineRemoveFromPool(),
+		defineDeletePool(),
+		defineGetVMOSInfo(),
+		defineGetVMFilesystems(),
+		defineRunVMCommand(w),
+		defineGetVMCommandResult(w),
+		defineReadVMFile(w),
+		defineWriteVMFile(w),
+		defineSetVMUserPassword(),
 	}
 }

@@ -4,6 +4,30 @@ package ops
 
 import "net/url"
 
+// DeleteClusterBackupByID is DELETE /cluster/backup/{id}.
+type DeleteClusterBackupByID struct {
+	ID   string     `pve:"id"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteClusterBackupByID) OperationID() string {
+	return "DELETE /cluster/backup/{id}"
+}
+
+// DeleteClusterReplicationByID is DELETE /cluster/replication/{id}.
+type DeleteClusterReplicationByID struct {
+	ID    string     `pve:"id"`
+	Force *bool      `pve:"force"`
+	Keep  *bool      `pve:"keep"`
+	More  url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteClusterReplicationByID) OperationID() string {
+	return "DELETE /cluster/replication/{id}"
+}
+
 // GetClusterBackup is GET /cluster/backup.
 type GetClusterBackup struct {
 	More url.Values `pve:"*"`
@@ -12,6 +36,17 @@ type GetClusterBackup struct {
 // OperationID implements gate.Operation.
 func (GetClusterBackup) OperationID() string {
 	return "GET /cluster/backup"
+}
+
+// GetClusterBackupByID is GET /cluster/backup/{id}.
+type GetClusterBackupByID struct {
+	ID   string     `pve:"id"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterBackupByID) OperationID() string {
+	return "GET /cluster/backup/{id}"
 }
 
 // GetClusterCephStatus is GET /cluster/ceph/status.
@@ -56,6 +91,16 @@ func (GetClusterNextid) OperationID() string {
 	return "GET /cluster/nextid"
 }
 
+// GetClusterReplication is GET /cluster/replication.
+type GetClusterReplication struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterReplication) OperationID() string {
+	return "GET /cluster/replication"
+}
+
 // GetClusterResources is GET /cluster/resources.
 type GetClusterResources struct {
 	Type string     `pve:"type"`
@@ -75,4 +120,145 @@ type GetClusterStatus struct {
 // OperationID implements gate.Operation.
 func (GetClusterStatus) OperationID() string {
 	return "GET /cluster/status"
+}
+
+// PostClusterBackup is POST /cluster/backup.
+type PostClusterBackup struct {
+	All                    *bool      `pve:"all"`
+	Bwlimit                *int       `pve:"bwlimit"`
+	Comment                string     `pve:"comment"`
+	Compress               string     `pve:"compress"`
+	Dow                    string     `pve:"dow"`
+	Dumpdir                string     `pve:"dumpdir"`
+	Enabled                *bool      `pve:"enabled"`
+	Exclude                string     `pve:"exclude"`
+	ExcludePath            []string   `pve:"exclude-path"`
+	Fleecing               string     `pve:"fleecing"`
+	ID                     string     `pve:"id"`
+	Ionice                 *int       `pve:"ionice"`
+	Lockwait               *int       `pve:"lockwait"`
+	Mailnotification       string     `pve:"mailnotification"`
+	Mailto                 string     `pve:"mailto"`
+	Maxfiles               *int       `pve:"maxfiles"`
+	Mode                   string     `pve:"mode"`
+	Node                   string     `pve:"node"`
+	NotesTemplate          string     `pve:"notes-template"`
+	NotificationMode       string     `pve:"notification-mode"`
+	NotificationPolicy     string     `pve:"notification-policy"`
+	NotificationTarget     string     `pve:"notification-target"`
+	PbsChangeDetectionMode string     `pve:"pbs-change-detection-mode"`
+	Performance            string     `pve:"performance"`
+	Pigz                   *int       `pve:"pigz"`
+	Pool                   string     `pve:"pool"`
+	Protected              *bool      `pve:"protected"`
+	PruneBackups           string     `pve:"prune-backups"`
+	Quiet                  *bool      `pve:"quiet"`
+	Remove                 *bool      `pve:"remove"`
+	RepeatMissed           *bool      `pve:"repeat-missed"`
+	Schedule               string     `pve:"schedule"`
+	Script                 string     `pve:"script"`
+	Starttime              string     `pve:"starttime"`
+	Stdexcludes            *bool      `pve:"stdexcludes"`
+	Stop                   *bool      `pve:"stop"`
+	Stopwait               *int       `pve:"stopwait"`
+	Storage                string     `pve:"storage"`
+	Tmpdir                 string     `pve:"tmpdir"`
+	VMID                   string     `pve:"vmid"`
+	Zstd                   *int       `pve:"zstd"`
+	More                   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostClusterBackup) OperationID() string {
+	return "POST /cluster/backup"
+}
+
+// PostClusterReplication is POST /cluster/replication.
+type PostClusterReplication struct {
+	Comment   string     `pve:"comment"`
+	Disable   *bool      `pve:"disable"`
+	ID        string     `pve:"id"`
+	Rate      *float64   `pve:"rate"`
+	RemoveJob string     `pve:"remove_job"`
+	Schedule  string     `pve:"schedule"`
+	Source    string     `pve:"source"`
+	Target    string     `pve:"target"`
+	Type      string     `pve:"type"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostClusterReplication) OperationID() string {
+	return "POST /cluster/replication"
+}
+
+// PutClusterBackupByID is PUT /cluster/backup/{id}.
+type PutClusterBackupByID struct {
+	ID                     string     `pve:"id"`
+	All                    *bool      `pve:"all"`
+	Bwlimit                *int       `pve:"bwlimit"`
+	Comment                string     `pve:"comment"`
+	Compress               string     `pve:"compress"`
+	Delete                 string     `pve:"delete"`
+	Dow                    string     `pve:"dow"`
+	Dumpdir                string     `pve:"dumpdir"`
+	Enabled                *bool      `pve:"enabled"`
+	Exclude                string     `pve:"exclude"`
+	ExcludePath            []string   `pve:"exclude-path"`
+	Fleecing               string     `pve:"fleecing"`
+	Ionice                 *int       `pve:"ionice"`
+	Lockwait               *int       `pve:"lockwait"`
+	Mailnotification       string     `pve:"mailnotification"`
+	Mailto                 string     `pve:"mailto"`
+	Maxfiles               *int       `pve:"maxfiles"`
+	Mode                   string     `pve:"mode"`
+	Node                   string     `pve:"node"`
+	NotesTemplate          string     `pve:"notes-template"`
+	NotificationMode       string     `pve:"notification-mode"`
+	NotificationPolicy     string     `pve:"notification-policy"`
+	NotificationTarget     string     `pve:"notification-target"`
+	PbsChangeDetectionMode string     `pve:"pbs-change-detection-mode"`
+	Performance            string     `pve:"performance"`
+	Pigz                   *int       `pve:"pigz"`
+	Pool                   string     `pve:"pool"`
+	Protected              *bool      `pve:"protected"`
+	PruneBackups           string     `pve:"prune-backups"`
+	Quiet                  *bool      `pve:"quiet"`
+	Remove                 *bool      `pve:"remove"`
+	RepeatMissed           *bool      `pve:"repeat-missed"`
+	Schedule               string     `pve:"schedule"`
+	Script                 string     `pve:"script"`
+	Starttime              string     `pve:"starttime"`
+	Stdexcludes            *bool      `pve:"stdexcludes"`
+	Stop                   *bool      `pve:"stop"`
+	Stopwait               *int       `pve:"stopwait"`
+	Storage                string     `pve:"storage"`
+	Tmpdir                 string     `pve:"tmpdir"`
+	VMID                   string     `pve:"vmid"`
+	Zstd                   *int       `pve:"zstd"`
+	More                   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutClusterBackupByID) OperationID() string {
+	return "PUT /cluster/backup/{id}"
+}
+
+// PutClusterReplicationByID is PUT /cluster/replication/{id}.
+type PutClusterReplicationByID struct {
+	ID        string     `pve:"id"`
+	Comment   string     `pve:"comment"`
+	Delete    string     `pve:"delete"`
+	Digest    string     `pve:"digest"`
+	Disable   *bool      `pve:"disable"`
+	Rate      *float64   `pve:"rate"`
+	RemoveJob string     `pve:"remove_job"`
+	Schedule  string     `pve:"schedule"`
+	Source    string     `pve:"source"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutClusterReplicationByID) OperationID() string {
+	return "PUT /cluster/replication/{id}"
 }

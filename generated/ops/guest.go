@@ -7,6 +7,38 @@ import (
 	"net/url"
 )
 
+// DeleteGuest is DELETE /nodes/{node}/{guest}/{vmid}.
+type DeleteGuest struct {
+	Type                     gate.GuestType `pve:"-"`
+	Node                     string         `pve:"node"`
+	VMID                     int            `pve:"vmid"`
+	DestroyUnreferencedDisks *bool          `pve:"destroy-unreferenced-disks"`
+	Force                    *bool          `pve:"force"`
+	Purge                    *bool          `pve:"purge"`
+	Skiplock                 *bool          `pve:"skiplock"`
+	More                     url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o DeleteGuest) OperationID() string {
+	return "DELETE /nodes/{node}/" + string(o.Type) + "/{vmid}"
+}
+
+// DeleteGuestSnapshotBySnapname is DELETE /nodes/{node}/{guest}/{vmid}/snapshot/{snapname}.
+type DeleteGuestSnapshotBySnapname struct {
+	Type     gate.GuestType `pve:"-"`
+	Node     string         `pve:"node"`
+	VMID     int            `pve:"vmid"`
+	Snapname string         `pve:"snapname"`
+	Force    *bool          `pve:"force"`
+	More     url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o DeleteGuestSnapshotBySnapname) OperationID() string {
+	return "DELETE /nodes/{node}/" + string(o.Type) + "/{vmid}/snapshot/{snapname}"
+}
+
 // GetGuestConfig is GET /nodes/{node}/{guest}/{vmid}/config.
 type GetGuestConfig struct {
 	Type     gate.GuestType `pve:"-"`
@@ -22,6 +54,19 @@ func (o GetGuestConfig) OperationID() string {
 	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/config"
 }
 
+// GetGuestPending is GET /nodes/{node}/{guest}/{vmid}/pending.
+type GetGuestPending struct {
+	Type gate.GuestType `pve:"-"`
+	Node string         `pve:"node"`
+	VMID int            `pve:"vmid"`
+	More url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o GetGuestPending) OperationID() string {
+	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/pending"
+}
+
 // GetGuestSnapshot is GET /nodes/{node}/{guest}/{vmid}/snapshot.
 type GetGuestSnapshot struct {
 	Type gate.GuestType `pve:"-"`
@@ -33,4 +78,320 @@ type GetGuestSnapshot struct {
 // OperationID implements gate.Operation.
 func (o GetGuestSnapshot) OperationID() string {
 	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/snapshot"
+}
+
+// GetGuestSnapshotConfig is GET /nodes/{node}/{guest}/{vmid}/snapshot/{snapname}/config.
+type GetGuestSnapshotConfig struct {
+	Type     gate.GuestType `pve:"-"`
+	Node     string         `pve:"node"`
+	VMID     int            `pve:"vmid"`
+	Snapname string         `pve:"snapname"`
+	More     url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o GetGuestSnapshotConfig) OperationID() string {
+	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/snapshot/{snapname}/config"
+}
+
+// GetGuestStatusCurrent is GET /nodes/{node}/{guest}/{vmid}/status/current.
+type GetGuestStatusCurrent struct {
+	Type gate.GuestType `pve:"-"`
+	Node string         `pve:"node"`
+	VMID int            `pve:"vmid"`
+	More url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o GetGuestStatusCurrent) OperationID() string {
+	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/status/current"
+}
+
+// PostGuestClone is POST /nodes/{node}/{guest}/{vmid}/clone.
+type PostGuestClone struct {
+	Type        gate.GuestType `pve:"-"`
+	Node        string         `pve:"node"`
+	VMID        int            `pve:"vmid"`
+	Bwlimit     *float64       `pve:"bwlimit"`
+	Description string         `pve:"description"`
+	Format      string         `pve:"format"`
+	Full        *bool          `pve:"full"`
+	Hostname    string         `pve:"hostname"`
+	Name        string         `pve:"name"`
+	Newid       int            `pve:"newid"`
+	Pool        string         `pve:"pool"`
+	Snapname    string         `pve:"snapname"`
+	Storage     string         `pve:"storage"`
+	Target      string         `pve:"target"`
+	More        url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PostGuestClone) OperationID() string {
+	return "POST /nodes/{node}/" + string(o.Type) + "/{vmid}/clone"
+}
+
+// PostGuestSnapshot is POST /nodes/{node}/{guest}/{vmid}/snapshot.
+type PostGuestSnapshot struct {
+	Type        gate.GuestType `pve:"-"`
+	Node        string         `pve:"node"`
+	VMID        int            `pve:"vmid"`
+	Description string         `pve:"description"`
+	Snapname    string         `pve:"snapname"`
+	Vmstate     *bool          `pve:"vmstate"`
+	More        url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PostGuestSnapshot) OperationID() string {
+	return "POST /nodes/{node}/" + string(o.Type) + "/{vmid}/snapshot"
+}
+
+// PostGuestStatusReboot is POST /nodes/{node}/{guest}/{vmid}/status/reboot.
+type PostGuestStatusReboot struct {
+	Type    gate.GuestType `pve:"-"`
+	Node    string         `pve:"node"`
+	VMID    int            `pve:"vmid"`
+	Timeout *int           `pve:"timeout"`
+	More    url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PostGuestStatusReboot) OperationID() string {
+	return "POST /nodes/{node}/" + string(o.Type) + "/{vmid}/status/reboot"
+}
+
+// PostGuestStatusResume is POST /nodes/{node}/{guest}/{vmid}/status/resume.
+type PostGuestStatusResume struct {
+	Type     gate.GuestType `pve:"-"`
+	Node     string         `pve:"node"`
+	VMID     int            `pve:"vmid"`
+	Nocheck  *bool          `pve:"nocheck"`
+	Skiplock *bool          `pve:"skiplock"`
+	More     url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PostGuestStatusResume) OperationID() string {
+	return "POST /nodes/{node}/" + string(o.Type) + "/{vmid}/status/resume"
+}
+
+// PostGuestStatusShutdown is POST /nodes/{node}/{guest}/{vmid}/status/shutdown.
+type PostGuestStatusShutdown struct {
+	Type       gate.GuestType `pve:"-"`
+	Node       string         `pve:"node"`
+	VMID       int            `pve:"vmid"`
+	ForceStop  *bool          `pve:"forceStop"`
+	KeepActive *bool          `pve:"keepActive"`
+	Skiplock   *bool          `pve:"skiplock"`
+	Timeout    *int           `pve:"timeout"`
+	More       url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PostGuestStatusShutdown) OperationID() string {
+	return "POST /nodes/{node}/" + string(o.Type) + "/{vmid}/status/shutdown"
+}
+
+// PostGuestStatusStart is POST /nodes/{node}/{guest}/{vmid}/status/start.
+type PostGuestStatusStart struct {
+	Type               gate.GuestType `pve:"-"`
+	Node               string         `pve:"node"`
+	VMID               int            `pve:"vmid"`
+	Debug              *bool          `pve:"debug"`
+	ForceCPU           string         `pve:"force-cpu"`
+	Machine            string         `pve:"machine"`
+	Migratedfrom       string         `pve:"migratedfrom"`
+	MigrationNetwork   string         `pve:"migration_network"`
+	MigrationType      string         `pve:"migration_type"`
+	NetsHostMtu        string         `pve:"nets-host-mtu"`
+	Skiplock           *bool          `pve:"skiplock"`
+	Stateuri           string         `pve:"stateuri"`
+	Targetstorage      string         `pve:"targetstorage"`
+	Timeout            *int           `pve:"timeout"`
+	WithConntrackState *bool          `pve:"with-conntrack-state"`
+	More               url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PostGuestStatusStart) OperationID() string {
+	return "POST /nodes/{node}/" + string(o.Type) + "/{vmid}/status/start"
+}
+
+// PostGuestStatusStop is POST /nodes/{node}/{guest}/{vmid}/status/stop.
+type PostGuestStatusStop struct {
+	Type             gate.GuestType `pve:"-"`
+	Node             string         `pve:"node"`
+	VMID             int            `pve:"vmid"`
+	KeepActive       *bool          `pve:"keepActive"`
+	Migratedfrom     string         `pve:"migratedfrom"`
+	OverruleShutdown *bool          `pve:"overrule-shutdown"`
+	Skiplock         *bool          `pve:"skiplock"`
+	Timeout          *int           `pve:"timeout"`
+	More             url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PostGuestStatusStop) OperationID() string {
+	return "POST /nodes/{node}/" + string(o.Type) + "/{vmid}/status/stop"
+}
+
+// PostGuestStatusSuspend is POST /nodes/{node}/{guest}/{vmid}/status/suspend.
+type PostGuestStatusSuspend struct {
+	Type         gate.GuestType `pve:"-"`
+	Node         string         `pve:"node"`
+	VMID         int            `pve:"vmid"`
+	Skiplock     *bool          `pve:"skiplock"`
+	Statestorage string         `pve:"statestorage"`
+	Todisk       *bool          `pve:"todisk"`
+	More         url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PostGuestStatusSuspend) OperationID() string {
+	return "POST /nodes/{node}/" + string(o.Type) + "/{vmid}/status/suspend"
+}
+
+// PostGuestTemplate is POST /nodes/{node}/{guest}/{vmid}/template.
+type PostGuestTemplate struct {
+	Type gate.GuestType `pve:"-"`
+	Node string         `pve:"node"`
+	VMID int            `pve:"vmid"`
+	Disk string         `pve:"disk"`
+	More url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PostGuestTemplate) OperationID() string {
+	return "POST /nodes/{node}/" + string(o.Type) + "/{vmid}/template"
+}
+
+// PutGuestConfig is PUT /nodes/{node}/{guest}/{vmid}/config.
+type PutGuestConfig struct {
+	Type              gate.GuestType `pve:"-"`
+	Node              string         `pve:"node"`
+	VMID              int            `pve:"vmid"`
+	Acpi              *bool          `pve:"acpi"`
+	Affinity          string         `pve:"affinity"`
+	Agent             string         `pve:"agent"`
+	AllowKsm          *bool          `pve:"allow-ksm"`
+	AmdSev            string         `pve:"amd-sev"`
+	Arch              string         `pve:"arch"`
+	Args              string         `pve:"args"`
+	Audio0            string         `pve:"audio0"`
+	Autostart         *bool          `pve:"autostart"`
+	Balloon           *int           `pve:"balloon"`
+	Bios              string         `pve:"bios"`
+	Boot              string         `pve:"boot"`
+	Bootdisk          string         `pve:"bootdisk"`
+	Cdrom             string         `pve:"cdrom"`
+	Cicustom          string         `pve:"cicustom"`
+	Cipassword        string         `pve:"cipassword"`
+	Citype            string         `pve:"citype"`
+	Ciupgrade         *bool          `pve:"ciupgrade"`
+	Ciuser            string         `pve:"ciuser"`
+	Cmode             string         `pve:"cmode"`
+	Console           *bool          `pve:"console"`
+	Cores             *int           `pve:"cores"`
+	CPU               string         `pve:"cpu"`
+	Cpulimit          *float64       `pve:"cpulimit"`
+	Cpuunits          *int           `pve:"cpuunits"`
+	Debug             *bool          `pve:"debug"`
+	Delete            string         `pve:"delete"`
+	Description       string         `pve:"description"`
+	DevN              map[int]string `pve:"dev[n]"`
+	Digest            string         `pve:"digest"`
+	Efidisk0          string         `pve:"efidisk0"`
+	Entrypoint        string         `pve:"entrypoint"`
+	Env               string         `pve:"env"`
+	Features          string         `pve:"features"`
+	Force             *bool          `pve:"force"`
+	Freeze            *bool          `pve:"freeze"`
+	Hookscript        string         `pve:"hookscript"`
+	Hostname          string         `pve:"hostname"`
+	HostpciN          map[int]string `pve:"hostpci[n]"`
+	Hotplug           string         `pve:"hotplug"`
+	Hugepages         string         `pve:"hugepages"`
+	IdeN              map[int]string `pve:"ide[n]"`
+	IntelTdx          string         `pve:"intel-tdx"`
+	IpconfigN         map[int]string `pve:"ipconfig[n]"`
+	Ivshmem           string         `pve:"ivshmem"`
+	Keephugepages     *bool          `pve:"keephugepages"`
+	Keyboard          string         `pve:"keyboard"`
+	Kvm               *bool          `pve:"kvm"`
+	Localtime         *bool          `pve:"localtime"`
+	Lock              string         `pve:"lock"`
+	Machine           string         `pve:"machine"`
+	Memory            string         `pve:"memory"`
+	MigrateDowntime   *float64       `pve:"migrate_downtime"`
+	MigrateSpeed      *int           `pve:"migrate_speed"`
+	MpN               map[int]string `pve:"mp[n]"`
+	Name              string         `pve:"name"`
+	Nameserver        string         `pve:"nameserver"`
+	NetN              map[int]string `pve:"net[n]"`
+	Numa              *bool          `pve:"numa"`
+	NumaN             map[int]string `pve:"numa[n]"`
+	Onboot            *bool          `pve:"onboot"`
+	Ostype            string         `pve:"ostype"`
+	ParallelN         map[int]string `pve:"parallel[n]"`
+	Protection        *bool          `pve:"protection"`
+	Reboot            *bool          `pve:"reboot"`
+	Revert            string         `pve:"revert"`
+	Rng0              string         `pve:"rng0"`
+	Rootfs            string         `pve:"rootfs"`
+	SataN             map[int]string `pve:"sata[n]"`
+	ScsiN             map[int]string `pve:"scsi[n]"`
+	Scsihw            string         `pve:"scsihw"`
+	Searchdomain      string         `pve:"searchdomain"`
+	SerialN           map[int]string `pve:"serial[n]"`
+	Shares            *int           `pve:"shares"`
+	Skiplock          *bool          `pve:"skiplock"`
+	Smbios1           string         `pve:"smbios1"`
+	Smp               *int           `pve:"smp"`
+	Sockets           *int           `pve:"sockets"`
+	SpiceEnhancements string         `pve:"spice_enhancements"`
+	Sshkeys           string         `pve:"sshkeys"`
+	Startdate         string         `pve:"startdate"`
+	Startup           string         `pve:"startup"`
+	Swap              *int           `pve:"swap"`
+	Tablet            *bool          `pve:"tablet"`
+	Tags              string         `pve:"tags"`
+	Tdf               *bool          `pve:"tdf"`
+	Template          *bool          `pve:"template"`
+	Timezone          string         `pve:"timezone"`
+	Tpmstate0         string         `pve:"tpmstate0"`
+	Tty               *int           `pve:"tty"`
+	Unprivileged      *bool          `pve:"unprivileged"`
+	UnusedN           map[int]string `pve:"unused[n]"`
+	UsbN              map[int]string `pve:"usb[n]"`
+	Vcpus             *int           `pve:"vcpus"`
+	Vga               string         `pve:"vga"`
+	VirtioN           map[int]string `pve:"virtio[n]"`
+	VirtiofsN         map[int]string `pve:"virtiofs[n]"`
+	Vmgenid           string         `pve:"vmgenid"`
+	Vmstatestorage    string         `pve:"vmstatestorage"`
+	Watchdog          string         `pve:"watchdog"`
+	More              url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PutGuestConfig) OperationID() string {
+	return "PUT /nodes/{node}/" + string(o.Type) + "/{vmid}/config"
+}
+
+// PutGuestResize is PUT /nodes/{node}/{guest}/{vmid}/resize.
+type PutGuestResize struct {
+	Type     gate.GuestType `pve:"-"`
+	Node     string         `pve:"node"`
+	VMID     int            `pve:"vmid"`
+	Digest   string         `pve:"digest"`
+	Disk     string         `pve:"disk"`
+	Size     string         `pve:"size"`
+	Skiplock *bool          `pve:"skiplock"`
+	More     url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PutGuestResize) OperationID() string {
+	return "PUT /nodes/{node}/" + string(o.Type) + "/{vmid}/resize"
 }

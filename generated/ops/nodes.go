@@ -4,6 +4,46 @@ package ops
 
 import "net/url"
 
+// DeleteNodeStorageContentByVolume is DELETE /nodes/{node}/storage/{storage}/content/{volume}.
+type DeleteNodeStorageContentByVolume struct {
+	Node    string     `pve:"node"`
+	Storage string     `pve:"storage"`
+	Volume  string     `pve:"volume"`
+	Delay   *int       `pve:"delay"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteNodeStorageContentByVolume) OperationID() string {
+	return "DELETE /nodes/{node}/storage/{storage}/content/{volume}"
+}
+
+// DeleteNodeStoragePrunebackups is DELETE /nodes/{node}/storage/{storage}/prunebackups.
+type DeleteNodeStoragePrunebackups struct {
+	Node         string     `pve:"node"`
+	Storage      string     `pve:"storage"`
+	PruneBackups string     `pve:"prune-backups"`
+	Type         string     `pve:"type"`
+	VMID         *int       `pve:"vmid"`
+	More         url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteNodeStoragePrunebackups) OperationID() string {
+	return "DELETE /nodes/{node}/storage/{storage}/prunebackups"
+}
+
+// GetNodeAplinfo is GET /nodes/{node}/aplinfo.
+type GetNodeAplinfo struct {
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeAplinfo) OperationID() string {
+	return "GET /nodes/{node}/aplinfo"
+}
+
 // GetNodeAptUpdate is GET /nodes/{node}/apt/update.
 type GetNodeAptUpdate struct {
 	Node string     `pve:"node"`
@@ -140,6 +180,33 @@ func (GetNodeStorageContent) OperationID() string {
 	return "GET /nodes/{node}/storage/{storage}/content"
 }
 
+// GetNodeStoragePrunebackups is GET /nodes/{node}/storage/{storage}/prunebackups.
+type GetNodeStoragePrunebackups struct {
+	Node         string     `pve:"node"`
+	Storage      string     `pve:"storage"`
+	PruneBackups string     `pve:"prune-backups"`
+	Type         string     `pve:"type"`
+	VMID         *int       `pve:"vmid"`
+	More         url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeStoragePrunebackups) OperationID() string {
+	return "GET /nodes/{node}/storage/{storage}/prunebackups"
+}
+
+// GetNodeStorageStatus is GET /nodes/{node}/storage/{storage}/status.
+type GetNodeStorageStatus struct {
+	Node    string     `pve:"node"`
+	Storage string     `pve:"storage"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeStorageStatus) OperationID() string {
+	return "GET /nodes/{node}/storage/{storage}/status"
+}
+
 // GetNodeTaskLog is GET /nodes/{node}/tasks/{upid}/log.
 type GetNodeTaskLog struct {
 	Node     string     `pve:"node"`
@@ -196,4 +263,121 @@ type GetNodes struct {
 // OperationID implements gate.Operation.
 func (GetNodes) OperationID() string {
 	return "GET /nodes"
+}
+
+// PostNodeAplinfo is POST /nodes/{node}/aplinfo.
+type PostNodeAplinfo struct {
+	Node     string     `pve:"node"`
+	Storage  string     `pve:"storage"`
+	Template string     `pve:"template"`
+	More     url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeAplinfo) OperationID() string {
+	return "POST /nodes/{node}/aplinfo"
+}
+
+// PostNodeReplicationScheduleNow is POST /nodes/{node}/replication/{id}/schedule_now.
+type PostNodeReplicationScheduleNow struct {
+	Node string     `pve:"node"`
+	ID   string     `pve:"id"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeReplicationScheduleNow) OperationID() string {
+	return "POST /nodes/{node}/replication/{id}/schedule_now"
+}
+
+// PostNodeStatus is POST /nodes/{node}/status.
+type PostNodeStatus struct {
+	Node    string     `pve:"node"`
+	Command string     `pve:"command"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeStatus) OperationID() string {
+	return "POST /nodes/{node}/status"
+}
+
+// PostNodeStorageDownloadURL is POST /nodes/{node}/storage/{storage}/download-url.
+type PostNodeStorageDownloadURL struct {
+	Node               string     `pve:"node"`
+	Storage            string     `pve:"storage"`
+	Checksum           string     `pve:"checksum"`
+	ChecksumAlgorithm  string     `pve:"checksum-algorithm"`
+	Compression        string     `pve:"compression"`
+	Content            string     `pve:"content"`
+	Filename           string     `pve:"filename"`
+	URL                string     `pve:"url"`
+	VerifyCertificates *bool      `pve:"verify-certificates"`
+	More               url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeStorageDownloadURL) OperationID() string {
+	return "POST /nodes/{node}/storage/{storage}/download-url"
+}
+
+// PostNodeVzdump is POST /nodes/{node}/vzdump.
+type PostNodeVzdump struct {
+	Node                   string     `pve:"node"`
+	All                    *bool      `pve:"all"`
+	Bwlimit                *int       `pve:"bwlimit"`
+	Compress               string     `pve:"compress"`
+	Dumpdir                string     `pve:"dumpdir"`
+	Exclude                string     `pve:"exclude"`
+	ExcludePath            []string   `pve:"exclude-path"`
+	Fleecing               string     `pve:"fleecing"`
+	Ionice                 *int       `pve:"ionice"`
+	JobID                  string     `pve:"job-id"`
+	Lockwait               *int       `pve:"lockwait"`
+	Mailnotification       string     `pve:"mailnotification"`
+	Mailto                 string     `pve:"mailto"`
+	Maxfiles               *int       `pve:"maxfiles"`
+	Mode                   string     `pve:"mode"`
+	NotesTemplate          string     `pve:"notes-template"`
+	NotificationMode       string     `pve:"notification-mode"`
+	NotificationPolicy     string     `pve:"notification-policy"`
+	NotificationTarget     string     `pve:"notification-target"`
+	PbsChangeDetectionMode string     `pve:"pbs-change-detection-mode"`
+	Performance            string     `pve:"performance"`
+	Pigz                   *int       `pve:"pigz"`
+	Pool                   string     `pve:"pool"`
+	Protected              *bool      `pve:"protected"`
+	PruneBackups           string     `pve:"prune-backups"`
+	Quiet                  *bool      `pve:"quiet"`
+	Remove                 *bool      `pve:"remove"`
+	Script                 string     `pve:"script"`
+	Stdexcludes            *bool      `pve:"stdexcludes"`
+	Stdout                 *bool      `pve:"stdout"`
+	Stop                   *bool      `pve:"stop"`
+	Stopwait               *int       `pve:"stopwait"`
+	Storage                string     `pve:"storage"`
+	Tmpdir                 string     `pve:"tmpdir"`
+	VMID                   string     `pve:"vmid"`
+	Zstd                   *int       `pve:"zstd"`
+	More                   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeVzdump) OperationID() string {
+	return "POST /nodes/{node}/vzdump"
+}
+
+// PutNodeStorageContentByVolume is PUT /nodes/{node}/storage/{storage}/content/{volume}.
+type PutNodeStorageContentByVolume struct {
+	Node      string     `pve:"node"`
+	Storage   string     `pve:"storage"`
+	Volume    string     `pve:"volume"`
+	Notes     string     `pve:"notes"`
+	Protected *bool      `pve:"protected"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutNodeStorageContentByVolume) OperationID() string {
+	return "PUT /nodes/{node}/storage/{storage}/content/{volume}"
 }

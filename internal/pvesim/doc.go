@@ -27,7 +27,6 @@
 //	9000  debian-13-template  pve1  template  shared     cloud-init drive
 //
 // Each has three archives in the storage "backups", from the job backup-nightly. Troubled is Demo with faults to find.
-// Each has three archives in the storage "backups", from the job backup-nightly.
 // A test that calls every tool with its example starts from Stocked, which adds what some of them act on.
 //
 // # Effects

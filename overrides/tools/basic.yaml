@@ -77,7 +77,7 @@
 - name: vm_suspend
   title: Suspend guest
   operation: POST /nodes/{node}/{guest}/{vmid}/status/suspend
-  description: Pause a running VM, keeping its memory; vm_resume continues it. For containers Proxmox's support is experimental.
+  description: Pause a running VM, keeping its memory; vm_resume continues it. For a container Proxmox usually fails at it.
   result: task
   example: {vmid: 100}
 
