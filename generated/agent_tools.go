@@ -209,7 +209,7 @@ func defineSetVMUserPassword() tool.Definition {
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"username":{"type":"string","description":"The user."},` +
-			`"password":{"type":"string","maxLength":1024,"description":"The new password. It is never shown again (max 1024 chars)."},` +
+			`"password":{"type":"string","maxLength":1024,"pattern":"^[ -~]+$","description":"The new password, in ASCII, as Proxmox garbles the rest. It is never shown again (max 1024 chars)."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","username","password"]}`,
 		Example: `{"password":"correct-horse-battery","username":"deploy","vmid":"100"}`,

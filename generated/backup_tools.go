@@ -213,7 +213,8 @@ func defineDeleteBackup(w Workflows) tool.Definition {
 			"GET /cluster/resources",
 			"GET /nodes/{node}/storage/{storage}/content",
 		},
-		Workflow: true,
+		StandsFor: []string{"DELETE /nodes/{node}/storage/{storage}/content/{volume}"},
+		Workflow:  true,
 		Schema: `{"properties":{` +
 			`"volid":{"type":"string","description":"The backup, as list_backups names it."},` +
 			`"node":{"type":"string","description":"Node that holds it; found if omitted."},` +

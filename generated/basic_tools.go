@@ -468,6 +468,10 @@ func defineVMClone(w Workflows) tool.Definition {
 			"POST /nodes/{node}/lxc/{vmid}/clone",
 			"GET /cluster/nextid",
 		},
+		StandsFor: []string{
+			"POST /nodes/{node}/qemu/{vmid}/clone",
+			"POST /nodes/{node}/lxc/{vmid}/clone",
+		},
 		Workflow: true,
 		Target:   tool.TargetGuest,
 		Schema: `{"properties":{` +

@@ -158,6 +158,10 @@ func defineCloneGuest(w Workflows) tool.Definition {
 			"POST /nodes/{node}/lxc/{vmid}/clone",
 			"GET /cluster/nextid",
 		},
+		StandsFor: []string{
+			"POST /nodes/{node}/qemu/{vmid}/clone",
+			"POST /nodes/{node}/lxc/{vmid}/clone",
+		},
 		Workflow: true,
 		Target:   tool.TargetGuest,
 		Schema: `{"properties":{` +
@@ -377,7 +381,7 @@ func defineUpdateGuestDevice(w Workflows) tool.Definition {
 		Title:       "Update guest device",
 		Description: "Change single keys of one setting of a VM or container, such as the bridge or VLAN of net0 or the cache of scsi0, and keep its other keys. Returns the arguments that undo it.",
 		Toolsets:    []string{"guests"},
-		Tier:        catalog.TierLifecycle,
+		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations: []string{
 			"PUT /nodes/{node}/qemu/{vmid}/config",
@@ -707,6 +711,10 @@ func defineMoveDisk(w Workflows) tool.Definition {
 		Tier:        catalog.TierLifecycle,
 		Hints:       tool.Hints{Destructive: true},
 		Operations: []string{
+			"POST /nodes/{node}/qemu/{vmid}/move_disk",
+			"POST /nodes/{node}/lxc/{vmid}/move_volume",
+		},
+		StandsFor: []string{
 			"POST /nodes/{node}/qemu/{vmid}/move_disk",
 			"POST /nodes/{node}/lxc/{vmid}/move_volume",
 		},

@@ -96,6 +96,9 @@ func TestProtectPruneDelete(t *testing.T) {
 		finishes(c, "delete_backup", confirmed(old))
 		equal(t, "the archive", len(volumesLike(c, "backups", pvesim.OldBackup)), 0)
 		refused(t, c, "delete_backup", confirmed(args{"volid": "shared:vm-100-disk-0"}), "STORAGE:backup/NAME")
+
+		denying := c.Connect(t, mcptest.Env("PROXMOX_TOOLS_DENY", "delete_backup"))
+		refused(t, denying, "delete_volume", confirmed(args{"volid": volumesLike(c, "backups", "-100-")[0].ID}), "PROXMOX_TOOLS_DENY")
 	})
 }
 
@@ -130,6 +133,8 @@ func TestBackupJobs(t *testing.T) {
 		}
 		undone(t, c, "update_backup_job", args{"id": "weekly", "enabled": false}, job("weekly"))
 		needsConfirmation(t, c, "update_backup_job", args{"id": "weekly", "keep": "keep-last=1"})
+		c.OK("update_backup_job", args{"id": "weekly", "params": args{"remove": false}})
+		c.OK("update_backup_job", confirmed(args{"id": "weekly", "keep": "keep-last=1"})).Says("has no effect")
 		needsConfirmation(t, c, "delete_backup_job", args{"id": "weekly"})
 		c.OK("delete_backup_job", confirmed(args{"id": "weekly"}))
 		equal(t, "the job", job("weekly")(), "none")

@@ -93,6 +93,7 @@ func TestUndoPutsAGuestBack(t *testing.T) {
 		}
 		undone(t, c, "update_guest", args{"vmid": 101, "delete": "scsi0"}, settingsOf(c, 101))
 		undone(t, c, "update_guest", args{"vmid": 104, "params": args{"ide2": pvesim.InstallerISO + ",media=cdrom"}}, settingsOf(c, 104))
+		undone(t, c, "update_guest", args{"vmid": 104, "params": args{"cdrom": pvesim.InstallerISO}}, settingsOf(c, 104))
 		undone(t, c, "update_guest_device", args{"vmid": 104, "device": "net0", "set": "model=e1000", "unset": "macaddr"}, settingsOf(c, 104))
 		undone(t, c, "update_guest_device", args{"vmid": 104, "device": "scsi0", "set": "cache=writeback"}, settingsOf(c, 104))
 		undone(t, c, "update_guest_device", args{"vmid": 202, "device": "features", "set": "nesting=1"}, settingsOf(c, 202))
@@ -188,8 +189,21 @@ func TestPendingChangesAtLifecycle(t *testing.T) {
 		refused(t, c, "update_guest", args{"vmid": 100}, "nothing to change")
 		refused(t, c, "update_guest", args{"vmid": 102, "protection": false}, "needs risk level all")
 		refused(t, c, "update_guest", args{"vmid": 100, "params": args{"vmid": 101, "cores": 1}}, "own arguments")
-		refused(t, c, "update_guest_device", args{"vmid": 100, "device": "net0", "set": "tag=2"}, "needs risk level all")
+		refused(t, c, "update_guest", args{"vmid": 100, "params": args{"net0": "virtio,bridge=vmbr1"}}, "needs risk level all")
 	}, atLevel("lifecycle"))
+}
+
+func TestASettingNeverDisplacesADisk(t *testing.T) {
+	onEachVersion(t, "guests", func(t *testing.T, c *mcptest.Client) {
+		for _, params := range []args{{"scsi0": "local-lvm:50"}, {"scsi0": "none"}, {"cdrom": pvesim.InstallerISO}, {"ide2": "none,media=cdrom"}} {
+			refused(t, c, "update_guest", confirmed(args{"vmid": 100, "params": params}), "would displace")
+		}
+		refused(t, c, "update_guest", confirmed(args{"vmid": 200, "params": args{"rootfs": "local-lvm:50"}}), "resize_disk")
+		for _, disc := range []string{pvesim.InstallerISO, "none"} {
+			c.OK("update_guest", args{"vmid": 104, "params": args{"cdrom": disc}})
+			hasSettings(t, c.Sim.Guest(104), pvesim.Settings{"ide2": disc})
+		}
+	})
 }
 
 func TestDisks(t *testing.T) {

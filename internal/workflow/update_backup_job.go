@@ -43,7 +43,11 @@ func (Set) UpdateBackupJob(ctx context.Context, call *tool.Call, args generated.
 			request.Params.Set("delete", strings.Join(deleted, ","))
 		}
 	}
-	return call.Change(ctx, request)
+	result, err := call.Change(ctx, request)
+	if remove := gjson.GetBytes(job.Data, "remove"); args.Keep != "" && remove.String() == "0" && !request.Params.Has("remove") {
+		result.Hint = `keep is stored but has no effect, since the job has remove=0; to prune, set params {"remove":1}`
+	}
+	return result, err
 }
 
 func displacedGuestChoice(params url.Values) []string {

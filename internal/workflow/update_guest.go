@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"context"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -43,6 +44,11 @@ func changeGuest(ctx context.Context, call *tool.Call, edit gate.Operation) (too
 	if len(request.Params)-len(request.Params["digest"]) == pathValues {
 		return tool.Result{}, gate.Refusef("%s was given nothing to change; name a setting, and to unset one use delete", call.Tool.Name)
 	}
+	// cdrom is shorthand for ide2, under which the value is stored and has to be undone.
+	if disc := request.Params.Get("cdrom"); disc != "" && !request.Params.Has("ide2") {
+		request.Params.Set("ide2", disc+",media=cdrom")
+		request.Params.Del("cdrom")
+	}
 	// A bad argument is refused before anything is read.
 	if err := call.Check(ctx, request); err != nil {
 		return tool.Result{}, err
@@ -51,9 +57,25 @@ func changeGuest(ctx context.Context, call *tool.Call, edit gate.Operation) (too
 	if err != nil {
 		return tool.Result{}, err
 	}
+	if err := settings.checkNoDiskIsDisplaced(request.Params); err != nil {
+		return tool.Result{}, err
+	}
 	settings.keepMACs(call, request.Params)
 	change, err := settings.apply(ctx, call, request)
 	return change.result(call), err
+}
+
+// checkNoDiskIsDisplaced refuses another volume for a slot that holds a disk. Proxmox would detach the
+// disk without a word, and "scsi0=local-lvm:50" is far more often meant to grow it.
+func (s guestSettings) checkNoDiskIsDisplaced(params url.Values) error {
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		held := tool.DriveVolume(s[name])
+		isDisk := isDriveSetting(name) && strings.Contains(held, ":") && !strings.Contains(held, ":iso/")
+		if isDisk && held != tool.DriveVolume(params.Get(name)) {
+			return gate.Refusef("%s holds %s, which this would displace; use resize_disk or add_disk, choose a free slot, or first detach it with delete", name, held)
+		}
+	}
+	return nil
 }
 
 // keepMACs gives each rewritten NIC that names no MAC address its present one. Proxmox would make

@@ -67,6 +67,6 @@
   description: Set the password of a user inside a running VM.
   params:
     username: {description: The user.}
-    password: {description: The new password. It is never shown again.}
+    password: {pattern: "^[ -~]+$", description: "The new password, in ASCII, as Proxmox garbles the rest. It is never shown again."}
   result: done
   example: {vmid: 100, username: deploy, password: correct-horse-battery}

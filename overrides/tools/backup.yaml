@@ -75,6 +75,7 @@
 - name: delete_backup
   description: Delete one backup for good.
   func: DeleteBackup
+  stands_for: ["DELETE /nodes/{node}/storage/{storage}/content/{volume}"]
   operations:
     - DELETE /nodes/{node}/storage/{storage}/content/{volume}
     - GET /cluster/resources

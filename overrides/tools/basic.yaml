@@ -102,6 +102,7 @@
   title: Clone guest
   description: Make a full copy of a VM, container or template, which stays stopped. A container must be stopped first.
   func: VMClone
+  stands_for: ["POST /nodes/{node}/{guest}/{vmid}/clone"]
   operations: ["POST /nodes/{node}/{guest}/{vmid}/clone", GET /cluster/nextid]
   target: guest
   params:

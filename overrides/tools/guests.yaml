@@ -65,6 +65,7 @@
 - name: clone_guest
   description: Copy a VM, container or template to a new guest, which stays stopped. A running container can only be copied from a snapshot.
   func: CloneGuest
+  stands_for: ["POST /nodes/{node}/{guest}/{vmid}/clone"]
   operations: ["POST /nodes/{node}/{guest}/{vmid}/clone", GET /cluster/nextid]
   target: guest
   params:
@@ -134,6 +135,7 @@
   func: UpdateGuestDevice
   operations: *settings
   target: guest
+  tier: all
   params:
     device: {type: string, required: true, pattern: "^[a-z][a-z0-9_-]*$", description: "The setting: net0, scsi0, mp0, ipconfig0, features, agent and so on."}
     set: {type: string, description: "Keys to set, as bridge=vmbr1,tag=20."}
@@ -233,7 +235,8 @@
 - name: move_disk
   description: Move a VM's disk, or a stopped container's volume, to another storage. The original stays as unusedN unless delete_source is set.
   func: MoveDisk
-  operations: ["POST /nodes/{node}/qemu/{vmid}/move_disk", "POST /nodes/{node}/lxc/{vmid}/move_volume"]
+  operations: &move ["POST /nodes/{node}/qemu/{vmid}/move_disk", "POST /nodes/{node}/lxc/{vmid}/move_volume"]
+  stands_for: *move
   target: guest
   params:
     disk: {type: string, required: true, description: "Such as scsi0, rootfs or mp0."}
