@@ -13,6 +13,11 @@ DEMO = bin/proxmox-mcp --demo call
 demo: build
 	$(DEMO) list_nodes
 	$(DEMO) list_vms fields=vmid,name,node,status
+	$(DEMO) check_health
+	$(DEMO) explain_task type=backup
+	$(DEMO) check_backups
+	$(DEMO) check_capacity
+	$(DEMO) find_guests query=10.20.0.112
 
 test:
 	go test $(TESTFLAGS) ./...

@@ -76,6 +76,7 @@ func defineCheckHealth(w Workflows) tool.Definition {
 			"GET /cluster/status",
 			"GET /cluster/ha/status/current",
 			"GET /cluster/ceph/status",
+			"GET /nodes/{node}/ceph/status",
 			"GET /cluster/backup",
 			"GET /nodes/{node}/tasks",
 			"GET /nodes/{node}/tasks/{upid}/log",
@@ -98,6 +99,169 @@ func defineCheckHealth(w Workflows) tool.Definition {
 		Example: `{}`,
 		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args CheckHealthArgs) (tool.Result, error) {
 			return w.CheckHealth(ctx, call, args)
+		}),
+	}
+}
+
+// CheckBackupsArgs are the arguments of check_backups.
+type CheckBackupsArgs struct {
+	VMID        string `json:"vmid"`
+	Tag         string `json:"tag"`
+	MaxAgeHours *int   `json:"max_age_hours"`
+}
+
+func defineCheckBackups(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "check_backups",
+		Title:       "Check backups",
+		Description: "Is every guest backed up, and when last? For each guest the age of its newest archive on any storage, its job and the last result; missing, failed and stale ones first.",
+		Toolsets:    []string{"insight"},
+		Tier:        catalog.TierRead,
+		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
+		Operations: []string{
+			"GET /cluster/resources",
+			"GET /cluster/backup",
+			"GET /nodes/{node}/storage/{storage}/content",
+			"GET /nodes/{node}/tasks",
+			"GET /nodes/{node}/tasks/{upid}/log",
+			"GET /nodes/{node}/qemu/{vmid}/config",
+			"GET /nodes/{node}/lxc/{vmid}/config",
+		},
+		Workflow: true,
+		Schema: `{"properties":{` +
+			`"vmid":{"type":"string","description":"Only this guest (id or name)."},` +
+			`"tag":{"type":"string","description":"Only guests with this tag."},` +
+			`"max_age_hours":{"type":"integer","maximum":87600,"minimum":1,"description":"Older is stale. By default each job's schedule decides (1-87600)."},` +
+			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
+		Shape:   shape.Spec{Kind: shape.List, Within: "rows"},
+		Example: `{}`,
+		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args CheckBackupsArgs) (tool.Result, error) {
+			return w.CheckBackups(ctx, call, args)
+		}),
+	}
+}
+
+// CheckCapacityArgs are the arguments of check_capacity.
+type CheckCapacityArgs struct{}
+
+func defineCheckCapacity(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "check_capacity",
+		Title:       "Check capacity",
+		Description: "Is there room, and for how long? Overcommitment and free memory by node, whether the cluster survives losing its largest node, oversized and starved guests, and days until each storage is full.",
+		Toolsets:    []string{"insight"},
+		Tier:        catalog.TierRead,
+		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
+		Operations: []string{
+			"GET /cluster/resources",
+			"GET /cluster/replication",
+			"GET /nodes/{node}/storage/{storage}/rrddata",
+			"GET /nodes/{node}/qemu/{vmid}/rrddata",
+			"GET /nodes/{node}/lxc/{vmid}/rrddata",
+			"GET /nodes/{node}/qemu/{vmid}/config",
+			"GET /nodes/{node}/lxc/{vmid}/config",
+		},
+		Workflow: true,
+		Schema: `{"properties":{` +
+			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
+		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
+		Example: `{}`,
+		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args CheckCapacityArgs) (tool.Result, error) {
+			return w.CheckCapacity(ctx, call, args)
+		}),
+	}
+}
+
+// ExplainTaskArgs are the arguments of explain_task.
+type ExplainTaskArgs struct {
+	UPID string `json:"upid"`
+	VMID string `json:"vmid"`
+	Type string `json:"type"`
+}
+
+func defineExplainTask(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "explain_task",
+		Title:       "Explain task",
+		Description: "Why did a backup, start, migration or other task fail? Finds the newest failure itself unless given a upid, and returns the cause from anywhere in the log, the guest and a remedy.",
+		Toolsets:    []string{"insight"},
+		Tier:        catalog.TierRead,
+		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
+		Operations: []string{
+			"GET /cluster/resources",
+			"GET /nodes/{node}/tasks",
+			"GET /nodes/{node}/tasks/{upid}/status",
+			"GET /nodes/{node}/tasks/{upid}/log",
+		},
+		Workflow: true,
+		Schema: `{"properties":{` +
+			`"upid":{"type":"string","description":"This task."},` +
+			`"vmid":{"type":"string","description":"Of this guest (id or name)."},` +
+			`"type":{"type":"string","description":"Of this type: backup, start, migrate, clone, snapshot, or Proxmox's name."}},"type":"object"}`,
+		Example: `{"type":"backup"}`,
+		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args ExplainTaskArgs) (tool.Result, error) {
+			return w.ExplainTask(ctx, call, args)
+		}),
+	}
+}
+
+// WaitForTaskArgs are the arguments of wait_for_task.
+type WaitForTaskArgs struct {
+	UPID string `json:"upid"`
+}
+
+func defineWaitForTask(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "wait_for_task",
+		Title:       "Wait for task",
+		Description: "Wait up to 45 s for a task to end, and report how it did. If it is still running, call again.",
+		Toolsets:    []string{"insight"},
+		Tier:        catalog.TierRead,
+		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
+		Operations: []string{
+			"GET /nodes/{node}/tasks/{upid}/status",
+			"GET /nodes/{node}/tasks/{upid}/log",
+		},
+		Workflow: true,
+		Target:   tool.TargetTask,
+		Schema: `{"properties":{` +
+			`"upid":{"type":"string","description":"Task id (UPID:...)."},` +
+			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["upid"]}`,
+		Example: `{"upid":"UPID:pve1:00001000:00002000:66000000:vzdump::root@pam:"}`,
+		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args WaitForTaskArgs) (tool.Result, error) {
+			return w.WaitForTask(ctx, call, args)
+		}),
+	}
+}
+
+// ExplainAccessArgs are the arguments of explain_access.
+type ExplainAccessArgs struct {
+	Tool      string `json:"tool"`
+	Operation string `json:"operation"`
+	VMID      string `json:"vmid"`
+	Node      string `json:"node"`
+	Storage   string `json:"storage"`
+}
+
+func defineExplainAccess(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "explain_access",
+		Title:       "Explain access",
+		Description: "Why 403, permission denied or an empty list? Names the privilege and path that a tool or API operation needs, whether the user or the token lacks it, and the pveum command that grants it. With no arguments, checks all tools.",
+		Toolsets:    []string{"insight"},
+		Tier:        catalog.TierRead,
+		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
+		Operations:  []string{"GET /access/permissions"},
+		Workflow:    true,
+		Schema: `{"properties":{` +
+			`"tool":{"type":"string","description":"A tool's name."},` +
+			`"operation":{"type":"string","description":"Or a request, as \"POST /nodes/pve1/vzdump?vmid=100\"."},` +
+			`"vmid":{"type":"string","description":"On this guest."},` +
+			`"node":{"type":"string","description":"On this node."},` +
+			`"storage":{"type":"string","description":"On this storage."}},"type":"object"}`,
+		Example: `{"tool":"start_vm","vmid":"100"}`,
+		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args ExplainAccessArgs) (tool.Result, error) {
+			return w.ExplainAccess(ctx, call, args)
 		}),
 	}
 }

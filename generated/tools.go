@@ -16,6 +16,11 @@ type Workflows interface {
 	GetServerInfo(ctx context.Context, call *tool.Call, args GetServerInfoArgs) (tool.Result, error)
 	FindGuests(ctx context.Context, call *tool.Call, args FindGuestsArgs) (tool.Result, error)
 	CheckHealth(ctx context.Context, call *tool.Call, args CheckHealthArgs) (tool.Result, error)
+	CheckBackups(ctx context.Context, call *tool.Call, args CheckBackupsArgs) (tool.Result, error)
+	CheckCapacity(ctx context.Context, call *tool.Call, args CheckCapacityArgs) (tool.Result, error)
+	ExplainTask(ctx context.Context, call *tool.Call, args ExplainTaskArgs) (tool.Result, error)
+	WaitForTask(ctx context.Context, call *tool.Call, args WaitForTaskArgs) (tool.Result, error)
+	ExplainAccess(ctx context.Context, call *tool.Call, args ExplainAccessArgs) (tool.Result, error)
 	ClusterStatus(ctx context.Context, call *tool.Call, args ClusterStatusArgs) (tool.Result, error)
 	NodeStats(ctx context.Context, call *tool.Call, args NodeStatsArgs) (tool.Result, error)
 	VMClone(ctx context.Context, call *tool.Call, args VMCloneArgs) (tool.Result, error)
@@ -121,6 +126,11 @@ func Tools(w Workflows) []tool.Definition {
 		defineGetServerInfo(w),
 		defineFindGuests(w),
 		defineCheckHealth(w),
+		defineCheckBackups(w),
+		defineCheckCapacity(w),
+		defineExplainTask(w),
+		defineWaitForTask(w),
+		defineExplainAccess(w),
 		defineClusterStatus(w),
 		defineNodeStats(w),
 		defineVMStatus(),

@@ -67,6 +67,21 @@ func (o GetGuestPending) OperationID() string {
 	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/pending"
 }
 
+// GetGuestRrddata is GET /nodes/{node}/{guest}/{vmid}/rrddata.
+type GetGuestRrddata struct {
+	Type      gate.GuestType `pve:"-"`
+	Node      string         `pve:"node"`
+	VMID      int            `pve:"vmid"`
+	Cf        string         `pve:"cf"`
+	Timeframe string         `pve:"timeframe"`
+	More      url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o GetGuestRrddata) OperationID() string {
+	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/rrddata"
+}
+
 // GetGuestSnapshot is GET /nodes/{node}/{guest}/{vmid}/snapshot.
 type GetGuestSnapshot struct {
 	Type gate.GuestType `pve:"-"`

@@ -55,6 +55,17 @@ func (GetNodeAptUpdate) OperationID() string {
 	return "GET /nodes/{node}/apt/update"
 }
 
+// GetNodeCephStatus is GET /nodes/{node}/ceph/status.
+type GetNodeCephStatus struct {
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeCephStatus) OperationID() string {
+	return "GET /nodes/{node}/ceph/status"
+}
+
 // GetNodeCertificatesInfo is GET /nodes/{node}/certificates/info.
 type GetNodeCertificatesInfo struct {
 	Node string     `pve:"node"`
@@ -193,6 +204,20 @@ type GetNodeStoragePrunebackups struct {
 // OperationID implements gate.Operation.
 func (GetNodeStoragePrunebackups) OperationID() string {
 	return "GET /nodes/{node}/storage/{storage}/prunebackups"
+}
+
+// GetNodeStorageRrddata is GET /nodes/{node}/storage/{storage}/rrddata.
+type GetNodeStorageRrddata struct {
+	Node      string     `pve:"node"`
+	Storage   string     `pve:"storage"`
+	Cf        string     `pve:"cf"`
+	Timeframe string     `pve:"timeframe"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeStorageRrddata) OperationID() string {
+	return "GET /nodes/{node}/storage/{storage}/rrddata"
 }
 
 // GetNodeStorageStatus is GET /nodes/{node}/storage/{storage}/status.

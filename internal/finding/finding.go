@@ -25,7 +25,23 @@ const (
 	OK      Severity = "ok"
 )
 
-func (s Severity) rank() int { return slices.Index([]Severity{Critical, Warning, Info}, s) }
+// The percentages of use at which a storage or a file system is a finding.
+const (
+	SpaceWarning  = 85
+	SpaceCritical = 95
+)
+
+func (s Severity) rank() int {
+	return slices.Index([]Severity{Critical, Warning, Unknown, OK, Info}, s)
+}
+
+// Worse returns the status that needs more attention.
+func Worse(a, b Severity) Severity {
+	if b.rank() < a.rank() {
+		return b
+	}
+	return a
+}
 
 // Finding is one thing that is wrong.
 type Finding struct {
@@ -94,15 +110,14 @@ func (l List) folded() Finding {
 
 // Status is the worst severity. It is OK only if nothing went unchecked.
 func (l List) Status(unchecked []string) Severity {
-	for _, severity := range []Severity{Critical, Warning} {
-		if slices.ContainsFunc(l, func(found Finding) bool { return found.Severity == severity }) {
-			return severity
-		}
-	}
+	status := OK
 	if len(unchecked) > 0 {
-		return Unknown
+		status = Unknown
 	}
-	return OK
+	for _, found := range l {
+		status = Worse(status, found.Severity)
+	}
+	return status
 }
 
 // Day is 24 hours.

@@ -128,8 +128,8 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 
 	facts.history = tasks.Read(ctx, survey, cluster.Nodes)
 	facts.history.MissBefore(survey, facts.Now.Add(-taskWindow))
-	facts.backups = tasks.ReadBackups(ctx, survey, facts.history.Since(facts.Now.Add(-backupWindow)), nil)
-	facts.ceph = askIfInstalled[cephStatus](ctx, survey, "Ceph", "", ops.GetClusterCephStatus{})
+	facts.backups = tasks.ReadBackups(ctx, survey, facts.history.Tasks, tasks.BackupQuery{Since: facts.Now.Add(-tasks.BackupWindow)})
+	facts.ceph = readCeph(ctx, survey, cluster)
 	survey.EachNode("hardware", cluster.Nodes, func(i int) error {
 		facts.hosts[i] = readHost(ctx, survey, cluster.Nodes[i].Name)
 		return nil
@@ -144,25 +144,43 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 	return facts
 }
 
+// readCeph goes on to the other nodes where a storage uses Ceph, since the one that answers need not have it installed.
+func readCeph(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster) cephStatus {
+	status, settled := askIfInstalled[cephStatus](ctx, survey, "Ceph", "", ops.GetClusterCephStatus{})
+	if settled || !slices.ContainsFunc(cluster.Storages, func(s inventory.Storage) bool { return s.Type == "rbd" || s.Type == "cephfs" }) {
+		return status
+	}
+	for _, node := range cluster.Nodes {
+		if status, _ = askIfInstalled[cephStatus](ctx, survey, "Ceph", node.Name, ops.GetNodeCephStatus{Node: node.Name}); status.Health.Status != "" {
+			break
+		}
+	}
+	return status
+}
+
 // readHost asks for the disks last, since reading SMART is the slowest.
 func readHost(ctx context.Context, survey *inventory.Survey, node string) (h host) {
 	h.services, _ = inventory.Ask[[]service](ctx, survey, "services", node, ops.GetNodeServices{Node: node})
 	h.certificates, _ = inventory.Ask[[]certificate](ctx, survey, "certificates", node, ops.GetNodeCertificatesInfo{Node: node})
 	h.replications, _ = inventory.Ask[[]replication](ctx, survey, "replication", node, ops.GetNodeReplication{Node: node})
-	h.pools = askIfInstalled[[]zfsPool](ctx, survey, "ZFS", node, ops.GetNodeDisksZFS{Node: node})
+	h.pools, _ = askIfInstalled[[]zfsPool](ctx, survey, "ZFS", node, ops.GetNodeDisksZFS{Node: node})
 	h.disks, _ = inventory.Ask[[]disk](ctx, survey, "disks", node, ops.GetNodeDisksList{Node: node})
 	h.silent = survey.Silent(node)
 	return h
 }
 
-// askIfInstalled takes the absence of an optional part for an empty answer, not for a gap.
-func askIfInstalled[T any](ctx context.Context, survey *inventory.Survey, topic, node string, op gate.Operation) T {
+// askIfInstalled takes the absence of an optional part for an empty answer, not for a gap. Only then is installed false.
+func askIfInstalled[T any](ctx context.Context, survey *inventory.Survey, topic, node string, op gate.Operation) (value T, installed bool) {
 	value, err := inventory.Try[T](ctx, survey, node, op)
-	if err != nil && !slices.ContainsFunc([]string{"not installed", "not initialized", "configuration not enabled"},
-		func(phrase string) bool { return strings.Contains(err.Error(), phrase) }) {
-		survey.Miss(topic, node, err.Error())
+	if err == nil {
+		return value, true
 	}
-	return value
+	if slices.ContainsFunc([]string{"not installed", "not initialized", "configuration not enabled"},
+		func(phrase string) bool { return strings.Contains(err.Error(), phrase) }) {
+		return value, false
+	}
+	survey.Miss(topic, node, err.Error())
+	return value, true
 }
 
 func readGuestDetail(ctx context.Context, survey *inventory.Survey, guest inventory.Guest) (detail guestDetail, err error) {

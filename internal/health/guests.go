@@ -49,7 +49,7 @@ func (j *judge) failedBackups() {
 			continue
 		}
 		diagnosis := attempt.Diagnose()
-		j.AddTask(finding.Warning, "backup_failed", j.guestLabel(attempt.Guest), j.ago(attempt.Task)+": "+diagnosis.Cause,
+		j.AddTask(finding.Warning, "backup_failed", j.Label(attempt.Guest), j.ago(attempt.Task)+": "+diagnosis.Cause,
 			cmp.Or(diagnosis.Remedy, askExplainTask), attempt.Task.UPID)
 	}
 }
@@ -58,7 +58,7 @@ func (j *judge) failedTasks() {
 	recent := j.history.Since(j.Now.Add(-taskWindow))
 	subject := func(task tasks.Task) string {
 		if id := task.Guest(); id != 0 {
-			return j.guestLabel(id)
+			return j.Label(id)
 		}
 		return strings.TrimSpace(task.Node + " " + task.ID)
 	}

@@ -15,7 +15,7 @@ func (j *judge) load(node inventory.Node) {
 	if !node.Measured() {
 		return
 	}
-	if severity, full := over(inventory.Percent(node.Disk, node.MaxDisk), spaceWarning, spaceCritical); full {
+	if severity, full := over(inventory.Percent(node.Disk, node.MaxDisk), finding.SpaceWarning, finding.SpaceCritical); full {
 		j.Add(severity, "root_disk", node.Name, "root file system "+usage(node.Disk, node.MaxDisk), "Remove old backups, ISOs, kernels and logs.")
 	}
 	if severity, full := over(inventory.Percent(node.Mem, node.MaxMem), memoryWarning, memoryCritical); full {

@@ -14,7 +14,6 @@ import (
 
 // The thresholds. docs/insight.md lists them.
 const (
-	spaceWarning, spaceCritical                 = 85, 95
 	memoryWarning, memoryCritical               = 90, 97
 	containerDiskWarning, containerDiskCritical = 90, 98
 	busyCPU                                     = 0.9
@@ -24,7 +23,6 @@ const (
 	ownCertificateWarning = 12 * finding.Day
 	replicationOverdue    = time.Hour
 	taskWindow            = finding.Day
-	backupWindow          = 8 * finding.Day
 	longTask              = finding.Day
 	oldSnapshot           = 30 * finding.Day
 )
@@ -176,7 +174,7 @@ func (j *judge) storageSpace() {
 		if storage.Holds("images") || storage.Holds("rootdir") {
 			next = "Delete snapshots and unused disks, move disks, or enlarge it; guests stop when it is full."
 		}
-		if severity, full := over(inventory.Percent(storage.Used, storage.Total), spaceWarning, spaceCritical); full {
+		if severity, full := over(inventory.Percent(storage.Used, storage.Total), finding.SpaceWarning, finding.SpaceCritical); full {
 			j.Add(severity, "storage_full", storage.Label(), usage(storage.Used, storage.Total), next)
 		}
 	}
@@ -209,7 +207,7 @@ func (j *judge) highAvailability() {
 
 func (j *judge) haService(row haRow) {
 	id, _ := strconv.Atoi(strings.TrimLeft(string(row.SID), "vmct:"))
-	subject, evidence := j.guestLabel(id), fmt.Sprintf("HA state %s on %s", row.State, row.Node)
+	subject, evidence := j.Label(id), fmt.Sprintf("HA state %s on %s", row.State, row.Node)
 	switch row.State {
 	case "error":
 		j.Add(finding.Critical, "ha_resource", subject, evidence, "Mend why it did not start, then set its HA state to disabled and to started.")
@@ -218,11 +216,4 @@ func (j *judge) haService(row haRow) {
 	case "freeze", "queued":
 		j.Add(finding.Warning, "ha_resource", subject, evidence, "HA is not acting on it: check pve-ha-crm and pve-ha-lrm.")
 	}
-}
-
-func (j *judge) guestLabel(id int) string {
-	if guest, ok := j.Guest(id); ok {
-		return guest.Label()
-	}
-	return strconv.Itoa(id)
 }

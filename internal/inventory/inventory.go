@@ -188,6 +188,13 @@ func (c Cluster) Guest(id int) (Guest, bool) {
 	return c.Guests[at], true
 }
 
+// Label is Guest.Label for an id, which stands alone where the guest is gone or hidden.
+func (c Cluster) Label(id int) string {
+	guest, _ := c.Guest(id)
+	guest.ID = id
+	return guest.Label()
+}
+
 // DistinctStorages lists a shared storage once, as a node that reaches it sees it, if any does.
 func (c Cluster) DistinctStorages() []Storage {
 	var distinct []Storage

@@ -22,9 +22,11 @@ const (
 	MostGuestsAsked = 1000
 	// timeoutsToGiveUp is for a node that has answered before: one dead storage or agent is not a dead node.
 	timeoutsToGiveUp = 3
-	shortestSurvey   = 5 * time.Second
-	mostGapLines     = 12
-	longestReason    = 160
+	// workersPerNode is how many requests a node serves at once. More would wait there, and look like timeouts.
+	workersPerNode = 3
+	shortestSurvey = 5 * time.Second
+	mostGapLines   = 12
+	longestReason  = 160
 
 	reasonOffline = "the node is offline"
 	reasonSilent  = "the node does not answer"
@@ -47,6 +49,7 @@ type Survey struct {
 	lost map[string]string
 	// credit is how many more timeouts in a row a node is forgiven.
 	credit map[string]int
+	slots  map[string]chan struct{}
 	gaps   map[gap][]string
 }
 
@@ -57,7 +60,7 @@ func NewSurvey(call *tool.Call, nodes ...Node) *Survey {
 	length := max(time.Until(call.Until), shortestSurvey)
 	s := &Survey{
 		call: call, until: time.Now().Add(length), patience: length / 5,
-		lost: map[string]string{}, credit: map[string]int{}, gaps: map[gap][]string{},
+		lost: map[string]string{}, credit: map[string]int{}, slots: map[string]chan struct{}{}, gaps: map[gap][]string{},
 	}
 	for _, node := range nodes {
 		if node.Offline() {
@@ -70,6 +73,9 @@ func NewSurvey(call *tool.Call, nodes ...Node) *Survey {
 // Do runs a read that the node answers, or the cluster where node is empty. The error is a short
 // reason, fit for Miss, and wraps the cause.
 func (s *Survey) Do(ctx context.Context, node string, read func(context.Context, *tool.Call) error) error {
+	slots := s.slotsOf(node)
+	slots <- struct{}{}
+	defer func() { <-slots }()
 	if reason := s.whyNotAsk(node); reason != "" {
 		return &unseen{reason: reason}
 	}
@@ -125,6 +131,15 @@ func Reason(err error) string {
 		return shape.Shorten(failure.Message, longestReason)
 	}
 	return shape.Shorten(failure.Summary(), longestReason)
+}
+
+func (s *Survey) slotsOf(node string) chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.slots[node] == nil {
+		s.slots[node] = make(chan struct{}, workersPerNode)
+	}
+	return s.slots[node]
 }
 
 func (s *Survey) whyNotAsk(node string) string {
@@ -220,4 +235,18 @@ func Some(names []string) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+// ThroughAnyNode reads something of a storage through a node on which it is active. For a shared one it
+// tries the next node where one turns out not to answer.
+func (s *Survey) ThroughAnyNode(cluster Cluster, storage Storage, read func(node string) error) error {
+	err := errors.New("the storage is not active, or its node is down")
+	for _, row := range cluster.Storages {
+		if row.Available && row.ID == storage.ID && (storage.Shared || row.Node == storage.Node) {
+			if err = read(row.Node); err == nil || !s.Silent(row.Node) {
+				break
+			}
+		}
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package rights
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 
@@ -12,6 +13,11 @@ import (
 // Tool judges every call of a tool. It is Missing only if the tool can do none of its work:
 // a writing tool none of its writes, a reading tool none of its reads.
 func (h Holder) Tool(operations *catalog.Catalog, definition *tool.Definition) Verdict {
+	return h.ToolOn(operations, definition, nil)
+}
+
+// ToolOn is Tool for the calls that concern certain objects, given as parameters such as vmid and storage.
+func (h Holder) ToolOn(operations *catalog.Catalog, definition *tool.Definition, objects url.Values) Verdict {
 	if definition.Generic && h.ID() != "root@pam" {
 		return Verdict{Status: Unknown, Notes: []string{"it depends on the operation that is asked for"}}
 	}
@@ -21,7 +27,7 @@ func (h Holder) Tool(operations *catalog.Catalog, definition *tool.Definition) V
 	writes := slices.ContainsFunc(definition.Operations, func(id string) bool { return operations.Find(id).Writes() })
 	for _, id := range definition.Operations {
 		op := operations.Find(id)
-		one := h.judge(op, nil, func(need apispec.Need) relevance { return relevanceTo(definition, op, need) })
+		one := h.judge(op, objects, func(need apispec.Need) relevance { return relevanceTo(definition, op, need) })
 		// A tool that serves several versions asks each for what it has.
 		if op.In(h.Major) == nil {
 			absent = one
@@ -41,7 +47,7 @@ func (h Holder) Tool(operations *catalog.Catalog, definition *tool.Definition) V
 	if work == 0 && absent.Status != "" {
 		return absent
 	}
-	if definition.Target != tool.TargetNone && definition.Target != tool.TargetTask {
+	if definition.Target != tool.TargetNone && definition.Target != tool.TargetTask && !objects.Has("vmid") {
 		finding := &apispec.Rule{Kind: apispec.RulePerm, Path: "/vms/" + anyObject, Privileges: []string{"VM.Audit"}}
 		gaps, _ := h.gaps(&apispec.Permission{Check: finding}, nil)
 		for _, gap := range gaps {

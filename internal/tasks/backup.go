@@ -13,8 +13,12 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
-// mostBackupLogs caps the logs that are read on one node.
-const mostBackupLogs = 16
+const (
+	// BackupWindow is how long a failed backup stays of interest. It covers a weekly job.
+	BackupWindow = 8 * 24 * time.Hour
+	// mostBackupLogs caps the logs that are read on one node.
+	mostBackupLogs = 16
+)
 
 // Attempt is one guest's part of a backup task.
 type Attempt struct {
@@ -69,16 +73,26 @@ func guestAfter(line tool.LogLine, prefix string) (id int, rest string) {
 type Backups struct {
 	// Last and LastGood hold each guest's newest attempt, and its newest success.
 	Last, LastGood map[int]Attempt
-	// Broken are the tasks that failed as a whole, unless the node has run a job well since. Newest first.
+	// Broken are the tasks that failed as a whole, unless the node has run a job since.
 	Broken []Task
-	// Unread holds the nodes of which a log that mattered was not read.
-	Unread map[string]bool
+	// Unread is the time of the newest log that was wanted and not read, or zero.
+	Unread time.Time
 }
 
-// ReadBackups reads the logs of each node's backup tasks, newest first, until it has found a success of
-// each wanted guest of that node. With no guests wanted, it goes back to the node's oldest failure.
-func ReadBackups(ctx context.Context, survey *inventory.Survey, newestFirst []Task, wanted []inventory.Guest) Backups {
+// BackupQuery says how far back logs are read.
+type BackupQuery struct {
+	// Since makes every node go back to the oldest failure since then, as a guest may have moved after it failed.
+	Since time.Time
+	// Wanted makes each guest's own node go back to the guest's last success.
+	Wanted []inventory.Guest
+	// Anywhere looks on the other nodes too for a wanted guest that its own has no success of.
+	Anywhere bool
+}
+
+// ReadBackups reads the logs of each node's backup tasks, newest first and no further than it must.
+func ReadBackups(ctx context.Context, survey *inventory.Survey, newestFirst []Task, query BackupQuery) Backups {
 	byNode := map[string]*nodeBackups{}
+	var oldestFailure time.Time
 	for _, task := range newestFirst {
 		if task.Type != Backup || task.Running() {
 			continue
@@ -87,77 +101,84 @@ func ReadBackups(ctx context.Context, survey *inventory.Survey, newestFirst []Ta
 			byNode[task.Node] = &nodeBackups{wanted: map[int]bool{}}
 		}
 		byNode[task.Node].runs = append(byNode[task.Node].runs, task)
+		if task.Failed() && !task.Start.Before(query.Since) {
+			oldestFailure = task.Start
+		}
 	}
-	for _, guest := range wanted {
+	for _, guest := range query.Wanted {
 		if node := byNode[guest.Node]; node != nil {
 			node.wanted[guest.ID] = true
 		}
 	}
-	// A guest may have moved since it failed, so every node is read back to the oldest failure on any.
-	var back time.Time
-	for _, task := range newestFirst {
-		if wanted == nil && task.Type == Backup && task.Failed() {
-			back = task.Start
-		}
-	}
 	names := slices.Sorted(maps.Keys(byNode))
-	survey.Each("backup logs", len(names), func(i int) string { return names[i] }, func(i int) error {
-		node := byNode[names[i]]
-		node.err = node.read(ctx, survey, back)
-		return node.err
-	})
+	readAll := func() Backups {
+		survey.Each("backup logs", len(names), func(i int) string { return names[i] }, func(i int) error {
+			return byNode[names[i]].read(ctx, survey, oldestFailure, query.Since)
+		})
+		all := Backups{Last: map[int]Attempt{}, LastGood: map[int]Attempt{}}
+		for _, name := range names {
+			all.add(byNode[name])
+		}
+		return all
+	}
+	all := readAll()
+	missing := slices.IndexFunc(query.Wanted, func(guest inventory.Guest) bool { return all.LastGood[guest.ID].Guest == 0 })
+	if !query.Anywhere || missing < 0 {
+		return all
+	}
+	// No guest has the id 0, so each node goes on to the end of what may be read.
+	for _, node := range byNode {
+		node.wanted[0] = true
+	}
+	return readAll()
+}
 
-	all := Backups{Last: map[int]Attempt{}, LastGood: map[int]Attempt{}, Unread: map[string]bool{}}
+func (b *Backups) add(node *nodeBackups) {
 	keepNewer := func(newest map[int]Attempt, attempt Attempt) {
 		if attempt.Task.Start.After(newest[attempt.Guest].Task.Start) {
 			newest[attempt.Guest] = attempt
 		}
 	}
-	for _, name := range names {
-		node := byNode[name]
-		all.Broken, all.Unread[name] = append(all.Broken, node.broken...), node.err != nil
-		for _, attempt := range node.attempts {
-			if keepNewer(all.Last, attempt); attempt.Error == "" {
-				keepNewer(all.LastGood, attempt)
-			}
+	for _, attempt := range node.attempts {
+		if keepNewer(b.Last, attempt); attempt.Error == "" {
+			keepNewer(b.LastGood, attempt)
 		}
 	}
-	slices.SortStableFunc(all.Broken, func(a, b Task) int { return b.Start.Compare(a.Start) })
-	return all
+	b.Broken = append(b.Broken, node.broken...)
+	if node.unread.After(b.Unread) {
+		b.Unread = node.unread
+	}
 }
 
+// nodeBackups is the state of the walk through one node's backup tasks.
 type nodeBackups struct {
-	runs     []Task
-	wanted   map[int]bool
+	// runs are those that are still to be read.
+	runs    []Task
+	wanted  map[int]bool
+	logs    int
+	jobSeen bool
+
 	attempts []Attempt
 	broken   []Task
-	err      error
+	unread   time.Time
 }
 
-func (n *nodeBackups) read(ctx context.Context, survey *inventory.Survey, back time.Time) (failure error) {
-	logs, jobSeen := 0, false
-	for _, run := range n.runs {
-		if len(n.wanted) == 0 && (back.IsZero() || run.Start.Before(back)) {
-			break
-		}
-		var lines []tool.LogLine
-		if run.Guest() == 0 || run.Failed() {
-			var err error
-			if logs++; logs > mostBackupLogs {
-				err = fmt.Errorf("only the newest %d are read", mostBackupLogs)
-			} else {
-				lines, err = Log(ctx, survey, run)
-			}
-			if err != nil {
+// read goes on while a guest is wanted, or until it has passed back. An unread log is an error only after since.
+func (n *nodeBackups) read(ctx context.Context, survey *inventory.Survey, back, since time.Time) (failure error) {
+	for ; len(n.runs) > 0 && (len(n.wanted) > 0 || !back.IsZero() && !n.runs[0].Start.Before(back)); n.runs = n.runs[1:] {
+		run := n.runs[0]
+		lines, err := n.log(ctx, survey, run)
+		if err != nil && n.unread.IsZero() {
+			if n.unread = run.Start; !run.Start.Before(since) {
 				failure = err
 			}
 		}
 		attempts := Attempts(run, lines)
 		blamed := slices.ContainsFunc(attempts, func(attempt Attempt) bool { return attempt.Error != "" })
-		if run.Failed() && !jobSeen && (!blamed || run.Guest() == 0 && run.Exit != "job errors") {
+		if run.Failed() && !n.jobSeen && !run.Start.Before(since) && (!blamed || run.Guest() == 0 && run.Exit != "job errors") {
 			n.broken = append(n.broken, run)
 		}
-		jobSeen = jobSeen || run.Guest() == 0
+		n.jobSeen = n.jobSeen || run.Guest() == 0
 		for _, attempt := range attempts {
 			if n.attempts = append(n.attempts, attempt); attempt.Error == "" {
 				delete(n.wanted, attempt.Guest)
@@ -165,6 +186,17 @@ func (n *nodeBackups) read(ctx context.Context, survey *inventory.Survey, back t
 		}
 	}
 	return failure
+}
+
+// log spares the request where the task's row says all: for one guest's success.
+func (n *nodeBackups) log(ctx context.Context, survey *inventory.Survey, run Task) ([]tool.LogLine, error) {
+	if run.Guest() != 0 && !run.Failed() {
+		return nil, nil
+	}
+	if n.logs++; n.logs > mostBackupLogs {
+		return nil, fmt.Errorf("only the newest %d are read", mostBackupLogs)
+	}
+	return Log(ctx, survey, run)
 }
 
 // Failures lists, by guest, the attempts that failed and that no success has followed.

@@ -87,7 +87,7 @@ func (r *Runtime) offered(definition *Definition, caller Caller, tier catalog.Ti
 		return nil
 	}
 	r.options.Logger.Warn("DENY", "tool", definition.Name, "tier", definition.Tier.String(), "caller", caller.Name)
-	return gate.LimitTier.Refusef("%s %s; only the server's owner can change that", definition.Name, registry.whyOff(definition, tier))
+	return gate.LimitTier.Refusef("%s %s; only the server's owner can change that", definition.Name, registry.WhyOff(definition, tier))
 }
 
 func (r *Runtime) terms(in *admitted) gate.Terms {

@@ -118,8 +118,8 @@ func (r *Registry) chosen(definition *Definition) bool {
 	return slices.ContainsFunc(definition.Toolsets, func(name string) bool { return slices.Contains(r.on, name) })
 }
 
-// whyOff explains why Offers is false.
-func (r *Registry) whyOff(definition *Definition, tier catalog.Tier) string {
+// WhyOff explains why Offers is false.
+func (r *Registry) WhyOff(definition *Definition, tier catalog.Tier) string {
 	switch {
 	case slices.Contains(r.deny, definition.Name):
 		return "is denied by PROXMOX_TOOLS_DENY"

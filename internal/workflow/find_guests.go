@@ -84,9 +84,3 @@ func tabulateGuests(ctx context.Context, survey *inventory.Survey, page inventor
 	columns, err := inventory.Columns(append([]string{"vmid"}, fields...)...)
 	return inventory.Tabulate(page.Guests, page.Networks, columns), err
 }
-
-// pageOfRows cuts out the rows that the caller asked for, so that no work is spent on the others.
-func pageOfRows[Rows ~[]Row, Row any](call *tool.Call, rows Rows, usualLimit int) (page Rows, skipped int) {
-	skipped = min(call.View.Offset, len(rows))
-	return rows[skipped:][:min(len(rows)-skipped, cmp.Or(call.View.Limit, usualLimit))], skipped
-}

@@ -34,6 +34,7 @@
     - GET /cluster/status
     - GET /cluster/ha/status/current
     - GET /cluster/ceph/status
+    - GET /nodes/{node}/ceph/status
     - GET /cluster/backup
     - GET /nodes/{node}/tasks
     - GET /nodes/{node}/tasks/{upid}/log
@@ -48,3 +49,74 @@
     deep: {type: boolean, description: "Also ask each guest: old snapshots, stopped despite onboot. Slower."}
   result: {kind: list, within: findings}
   view: health
+
+- name: check_backups
+  description: >-
+    Is every guest backed up, and when last? For each guest the age of its newest archive on any storage, its job and
+    the last result; missing, failed and stale ones first.
+  func: CheckBackups
+  operations:
+    - GET /cluster/resources
+    - GET /cluster/backup
+    - GET /nodes/{node}/storage/{storage}/content
+    - GET /nodes/{node}/tasks
+    - GET /nodes/{node}/tasks/{upid}/log
+    - GET /nodes/{node}/{guest}/{vmid}/config
+  params:
+    vmid: {type: string, description: Only this guest (id or name).}
+    tag: {type: string, description: Only guests with this tag.}
+    max_age_hours: {type: integer, minimum: 1, maximum: 87600, description: Older is stale. By default each job's schedule decides.}
+  result: {kind: list, within: rows}
+
+- name: check_capacity
+  description: >-
+    Is there room, and for how long? Overcommitment and free memory by node, whether the cluster survives losing its
+    largest node, oversized and starved guests, and days until each storage is full.
+  func: CheckCapacity
+  operations:
+    - GET /cluster/resources
+    - GET /cluster/replication
+    - GET /nodes/{node}/storage/{storage}/rrddata
+    - GET /nodes/{node}/{guest}/{vmid}/rrddata
+    - GET /nodes/{node}/{guest}/{vmid}/config
+  result: {kind: list, within: findings}
+
+- name: explain_task
+  description: >-
+    Why did a backup, start, migration or other task fail? Finds the newest failure itself unless given a upid, and
+    returns the cause from anywhere in the log, the guest and a remedy.
+  func: ExplainTask
+  operations:
+    - GET /cluster/resources
+    - GET /nodes/{node}/tasks
+    - GET /nodes/{node}/tasks/{upid}/status
+    - GET /nodes/{node}/tasks/{upid}/log
+  params:
+    upid: {type: string, description: This task.}
+    vmid: {type: string, description: Of this guest (id or name).}
+    type: {type: string, description: "Of this type: backup, start, migrate, clone, snapshot, or Proxmox's name."}
+  result: object
+  example: {type: backup}
+
+- name: wait_for_task
+  description: Wait up to 45 s for a task to end, and report how it did. If it is still running, call again.
+  func: WaitForTask
+  operations: ["GET /nodes/{node}/tasks/{upid}/status", "GET /nodes/{node}/tasks/{upid}/log"]
+  target: task
+  result: object
+  example: {upid: "UPID:pve1:00001000:00002000:66000000:vzdump::root@pam:"}
+
+- name: explain_access
+  description: >-
+    Why 403, permission denied or an empty list? Names the privilege and path that a tool or API operation needs,
+    whether the user or the token lacks it, and the pveum command that grants it. With no arguments, checks all tools.
+  func: ExplainAccess
+  operations: [GET /access/permissions]
+  params:
+    tool: {type: string, description: A tool's name.}
+    operation: {type: string, description: 'Or a request, as "POST /nodes/pve1/vzdump?vmid=100".'}
+    vmid: {type: string, description: On this guest.}
+    node: {type: string, description: On this node.}
+    storage: {type: string, description: On this storage.}
+  result: object
+  example: {tool: start_vm, vmid: "100"}

@@ -1,0 +1,75 @@
+package workflow_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+)
+
+func TestCheckCapacityFindsTheDemosFaults(t *testing.T) {
+	mcptest.EachVersion(t, pvesim.Troubled, func(t *testing.T, cluster pvesim.Options) {
+		result := mcptest.Start(t, cluster, mcptest.AsAuditor()).OK("check_capacity", nil).Omits("unchecked").
+			Want("storage.rows.0.[0,3,4]", `["backups",40,12]`).Want("storage.rows.#", 8).Says("linear fit of").
+			Want("nodes.rows.1.[0,2,4]", `["pve2",0.3,28]`).Want("failover.loss_of", "pve2").Want("failover.survives", "yes")
+		wantFindings(t, result, "critical storage_filling backups", "warning starved_cpu 103 ci-runner", "info oversized_memory 102 db-1")
+	})
+}
+
+func TestCheckCapacityRules(t *testing.T) {
+	t.Parallel()
+	growing := func(gibPerDay float64, lasting time.Duration) pvesim.History {
+		return func(age time.Duration, row map[string]float64) bool {
+			row["used"] -= gibPerDay * float64(pvesim.GiB) * min(age, lasting).Hours() / 24
+			return true
+		}
+	}
+	for name, test := range map[string]struct {
+		plant      func(*pvesim.Options)
+		path, want string
+		findings   []string
+	}{
+		"free in sum, but on no one node": {func(c *pvesim.Options) { c.Node("pve1").Memory, c.Node("pve3").Memory = 32*pvesim.GiB, 36*pvesim.GiB },
+			"failover.[survives,no_room_for]", `["no","102 db-1"]`, []string{"warning failover pve2"}},
+		"a local disk": {func(c *pvesim.Options) { c.AddGuest(pvesim.VM(300, "mail", "pve2")) }, "failover.[survives,tied_to_node]", `["partly","300 mail"]`, nil},
+		"a replicated disk": {func(c *pvesim.Options) {
+			c.AddGuest(pvesim.VM(300, "mail", "pve2"))
+			c.Replications = []*pvesim.Replication{{Guest: 300, Target: "pve1"}}
+		}, "failover.survives", "yes", nil},
+		"a node is down already": {func(c *pvesim.Options) { c.Node("pve3").Offline = true }, "failover.survives", "no", []string{"warning failover pve2"}},
+		"a node without figures": {func(c *pvesim.Options) { c.Node("pve3").NoStatistics = true }, "failover.survives", "unknown", nil},
+		"overcommitted": {func(c *pvesim.Options) { c.Node("pve3").Memory, c.Node("pve3").CPUs = 15*pvesim.GiB, 1 },
+			"nodes.rows.2.4", "106", []string{"warning memory_overcommitted pve3", "warning cpu_overcommitted pve3"}},
+		"stopped guests and templates hold nothing": {func(c *pvesim.Options) {
+			c.Guests[104].Config["memory"], c.Guests[9000].Config["memory"] = "999999", "999999"
+		},
+			"nodes.rows.0.4", "3", nil},
+		"growth that began last week": {func(c *pvesim.Options) { c.Storage("shared").History = growing(200, 8*oneDay) },
+			"storage.rows.0.[0,4,5]", `["shared",19,"linear fit of 7 days"]`, []string{"warning storage_filling shared"}},
+		"shrinking": {func(c *pvesim.Options) { c.Storage("shared").History = growing(-20, 99*oneDay) }, "storage.rows.0.[0,3,4]", `["shared",-20,null]`, nil},
+		"too little history": {func(c *pvesim.Options) {
+			young := func(age time.Duration, _ map[string]float64) bool { return age < 10*time.Hour }
+			c.Storage("shared").History, c.Guests[102].History, c.Guests[102].MemoryUse = young, young, 0.01
+		}, "unchecked", `["sizing of 102 db-1: less than a day of history","growth of shared: less than 3 days of history"]`, nil},
+		"idle, but for a weekly peak of memory": {func(c *pvesim.Options) {
+			c.Guests[102].CPU, c.Guests[102].MemoryUse = 0.02, 0.1
+			c.Guests[102].History = func(age time.Duration, row map[string]float64) bool {
+				if age > 3*oneDay && age < 3*oneDay+4*time.Hour {
+					row["mem"] = row["maxmem"] * 0.8
+				}
+				return true
+			}
+		}, "status", "ok", []string{"info oversized_cpu 102 db-1"}},
+		"busy only in its peaks": {func(c *pvesim.Options) { c.Guests[103].CPU = 0.68 }, "status", "ok", nil},
+		"short of memory":        {func(c *pvesim.Options) { c.Guests[200].MemoryUse = 1 }, "status", "warning", []string{"warning starved_memory 200 dns"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			cluster := pvesim.Demo()
+			cluster.Version = 8
+			test.plant(&cluster)
+			wantFindings(t, mcptest.Start(t, cluster).OK("check_capacity", nil).Want(test.path, test.want), test.findings...)
+		})
+	}
+}

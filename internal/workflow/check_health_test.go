@@ -1,0 +1,127 @@
+package workflow_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+)
+
+func TestCheckHealthFindsTheDemosFaults(t *testing.T) {
+	mcptest.EachVersion(t, pvesim.Troubled, func(t *testing.T, cluster pvesim.Options) {
+		admin := mcptest.Start(t, cluster)
+		want := []string{
+			"critical storage_full backups", "critical disk_smart pve3 /dev/sda", "warning backup_failed 102 db-1",
+			"warning lock 202 sandbox", "warning certificate pve2 pveproxy-ssl.pem", "warning no_backup_job 202 sandbox",
+		}
+		for _, client := range []*mcptest.Client{admin, admin.Connect(t, mcptest.AsAuditor())} {
+			result := client.OK("check_health", nil).Want("status", "critical").Says("No space left on device", "pct unlock 202").Omits("unchecked")
+			wantFindings(t, result, want...)
+			result.Want("quorate", true).Want("guests.running", 6).Want("nodes.2.vmids.stopped", "[202]").Want("storage.0.used_pct", 96)
+			wantFindings(t, client.OK("check_health", mcptest.Args{"deep": true}), append(want, "warning snapshot_old 101 web-2")...)
+		}
+	})
+}
+
+func TestCheckHealthRules(t *testing.T) {
+	t.Parallel()
+	task := func(c *pvesim.Options, node, kind, id string, days float64, exit string, log ...string) {
+		c.AddTask(pvesim.Task{Node: node, Type: kind, ID: id, Started: daysAgo(days), Exit: exit, Log: log})
+	}
+	for name, test := range map[string]struct {
+		plant  func(*pvesim.Options)
+		status string
+		want   []string
+	}{
+		"no quorum":     {func(c *pvesim.Options) { c.NoQuorum = true }, "critical", []string{"critical quorum cluster demo"}},
+		"offline node":  {func(c *pvesim.Options) { c.Node("pve3").Offline = true }, "critical", []string{"critical node_offline pve3"}},
+		"no statistics": {func(c *pvesim.Options) { c.Node("pve3").NoStatistics = true }, "warning", []string{"warning node_statistics pve3"}},
+		"a new guest":   {func(c *pvesim.Options) { c.Guests[104].NoStatistics = true }, "unknown", nil},
+		"memory and root disk": {func(c *pvesim.Options) {
+			c.Node("pve1").OwnMemory, c.Node("pve2").RootUsed = 116*pvesim.GiB, 92*pvesim.GiB
+		}, "critical", []string{"critical root_disk pve2", "warning node_memory pve1"}},
+		"a shared storage counts once": {func(c *pvesim.Options) { c.Storage("shared").Used = 5500 * pvesim.GiB }, "warning", []string{"warning storage_full shared"}},
+		"a local one for each node": {func(c *pvesim.Options) { c.Storage("local-lvm").On("pve2").Used = 1650 * pvesim.GiB },
+			"critical", []string{"critical storage_full pve2/local-lvm"}},
+		"inactive storage": {func(c *pvesim.Options) { c.Storage("backups").Inactive = true }, "warning", []string{"warning storage_inactive backups"}},
+		"disabled storage": {func(c *pvesim.Options) { c.Storage("local").Disabled = true }, "ok", nil},
+		"healthy Ceph":     {func(c *pvesim.Options) { c.Ceph = &pvesim.Ceph{OSDs: 6} }, "ok", nil},
+		"sick Ceph": {func(c *pvesim.Options) {
+			c.Ceph = &pvesim.Ceph{OSDs: 6, Checks: []pvesim.CephCheck{{Name: "OSD_DOWN", Severity: "HEALTH_WARN", Message: "1 osds down"}}}
+		}, "warning", []string{"warning ceph Ceph"}},
+		"disks": {func(c *pvesim.Options) {
+			node := c.Node("pve1")
+			node.Disks[0].Wearout, node.Disks[1].Health = new(12), "UNKNOWN"
+			node.ZFSPools = []pvesim.ZFSPool{{Name: "rpool", Health: "ONLINE"}, {Name: "tank", Health: "DEGRADED"}}
+		}, "critical", []string{"critical zfs_pool pve1 tank", "warning disk_wear pve1 /dev/nvme0n1"}},
+		"HA error":       {func(c *pvesim.Options) { c.HA.States = map[string]string{"vm:102": "error"} }, "critical", []string{"critical ha_resource 102 db-1"}},
+		"HA maintenance": {func(c *pvesim.Options) { c.HA.Maintenance = []string{"pve3"} }, "ok", []string{"info ha_maintenance pve3"}},
+		"replication": {func(c *pvesim.Options) {
+			c.Replications = []*pvesim.Replication{
+				{Guest: 103, Target: "pve1", LastSync: daysAgo(2), FailCount: 9, Error: "out of space"},
+				{Guest: 104, Target: "pve2", FailCount: 9, Settings: pvesim.Settings{"disable": "1"}},
+				{Guest: 200, Target: "pve2", LastSync: daysAgo(0.001)},
+			}
+		}, "warning", []string{"warning replication replication 103-0 to pve1"}},
+		"expired certificate": {func(c *pvesim.Options) { c.Node("pve1").Certificates[1].Expires = daysAgo(1) }, "critical", []string{"critical certificate pve1 pve-ssl.pem"}},
+		"stopped scheduler": {func(c *pvesim.Options) {
+			c.Node("pve1").Services = []pvesim.Service{{Name: "pvescheduler", Stopped: true}, {Name: "postfix", Stopped: true}}
+		}, "warning", []string{"warning service pve1"}},
+		"a failure behind 200 newer tasks": {func(c *pvesim.Options) {
+			task(c, "pve1", "qmstart", "104", 0.5, "start failed: QEMU exited with code 1")
+			for range 200 {
+				task(c, "pve1", "qmconfig", "100", 0.1, "OK")
+			}
+		}, "warning", []string{"warning task_failed 104 win-test"}},
+		"more tasks than a node remembers": {func(c *pvesim.Options) {
+			for range 1100 {
+				task(c, "pve1", "qmconfig", "100", 0.1, "OK")
+			}
+		}, "unknown", nil},
+		"failures that are mended, old or of a console": {func(c *pvesim.Options) {
+			task(c, "pve3", "qmstart", "101", 0.5, "got timeout")
+			task(c, "pve2", "qmstart", "101", 0.4, "OK")
+			task(c, "pve1", "qmclone", "9000", 3, "got timeout")
+			task(c, "pve1", "vncproxy", "100", 0.1, "Failed to run vncproxy.")
+			task(c, "pve1", "vzdump", "", 0.6, "job errors", backupLog(100, "got timeout")...)
+		}, "ok", nil},
+		"another job's success mends nothing": {func(c *pvesim.Options) {
+			task(c, "pve1", "vzdump", "", 0.1, "job errors", slices.Concat(backupLog(100, "got timeout"), backupLog(104, ""))...)
+			task(c, "pve1", "vzdump", "", 0.05, "OK", slices.Concat(backupLog(104, ""), backupLog(200, ""))...)
+		}, "warning", []string{"warning backup_failed 100 web-1"}},
+		"a job that never began": {func(c *pvesim.Options) { task(c, "pve2", "vzdump", "", 0.1, "could not activate storage 'backups'") },
+			"warning", []string{"warning backup_failed backup job on pve2"}},
+		"warnings are no failure": {func(c *pvesim.Options) { task(c, "pve1", "qmstart", "100", 0.1, "WARNINGS: 1") }, "ok", []string{"info task_warnings 100 web-1"}},
+		"a stuck task":            {func(c *pvesim.Options) { task(c, "pve1", "vzdump", "", 2, "") }, "warning", []string{"warning task_stuck pve1"}},
+		"locks in use": {func(c *pvesim.Options) {
+			c.Guests[100].Config["lock"], c.Guests[104].Config["lock"], c.Guests[101].Config["lock"] = "backup", "suspended", "backup"
+			task(c, "pve1", "vzdump", "", 0.01, "")
+		}, "warning", []string{"warning lock 101 web-2", "info lock 100 web-1"}},
+		"a disabled job covers nothing": {func(c *pvesim.Options) {
+			c.BackupJobs.Find("backup-nightly").Settings["enabled"] = "0"
+			c.BackupJobs.Add("prod", pvesim.Settings{"pool": "prod", "schedule": "daily"})
+			c.BackupJobs.Add("third", pvesim.Settings{"all": "1", "node": "pve3", "schedule": "daily"})
+		}, "warning", []string{"warning no_backup_job 104 win-test"}},
+		"stopped despite onboot": {func(c *pvesim.Options) { c.Guests[200].Status = pvesim.Stopped }, "warning", []string{"warning onboot_stopped 200 dns"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			cluster := pvesim.Demo()
+			test.plant(&cluster)
+			wantFindings(t, mcptest.Start(t, cluster).OK("check_health", mcptest.Args{"deep": true}).Want("status", test.status), test.want...)
+		})
+	}
+}
+
+func TestCheckHealthOutlivesFailedParts(t *testing.T) {
+	t.Parallel()
+	cluster := pvesim.Demo()
+	cluster.Ceph = &pvesim.Ceph{Checks: []pvesim.CephCheck{{Name: "PG_DAMAGED", Severity: "HEALTH_ERR", Message: "1 pg inconsistent"}}}
+	client := mcptest.Start(t, cluster)
+	client.Sim.Inject(pvesim.Fault{Kind: pvesim.Refuse, Path: "/cluster/ceph/status", Reason: "binary not installed: /usr/bin/ceph-mon"})
+	client.Sim.Inject(pvesim.Fault{Kind: pvesim.Refuse, Path: "/cluster/backup", Reason: "cannot parse jobs.cfg"})
+	client.Sim.Inject(pvesim.Fault{Kind: pvesim.Unreachable, Path: "/nodes/pve3/tasks"})
+	result := client.OK("check_health", nil).Says("1 pg inconsistent", "backup jobs: cannot parse jobs.cfg", "of pve3: the node does not answer")
+	wantFindings(t, result, "critical ceph Ceph", "warning node_silent pve3")
+}

@@ -1,0 +1,53 @@
+package workflow_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+)
+
+func TestExplainAccessGivesAFixThatWorks(t *testing.T) {
+	mcptest.EachVersion(t, pvesim.Demo, func(t *testing.T, cluster pvesim.Options) {
+		separated := asLimited(&cluster, "/", "PVEAuditor")
+		served := mcptest.Serve(t, cluster)
+		for lacker, login := range map[string]mcptest.Option{"user": mcptest.AsAuditor(), "token": separated} {
+			client, question := served.Connect(t, login), mcptest.Args{"tool": "start_vm", "vmid": "win-test"}
+			client.Fails("start_vm", mcptest.Args{"vmid": 104}, "403")
+			answer := client.OK("explain_access", question).Want("status", "missing").
+				Want("missing.#.[privilege,path,lacked_by]", `[["VM.PowerMgmt","/vms/104","`+lacker+`"]]`)
+			// Each round begins without the role that the fix makes.
+			served.Sim.Update(func(s *pvesim.State) { delete(s.Access.Roles, "MCP-VM.PowerMgmt-vms-104") })
+			served.Pveum(t, strings.ReplaceAll(answer.Get("missing.0.fix").Str, "; ", "\n"))
+			client.OK("explain_access", question).Want("status", "allowed")
+			client.OK("start_vm", mcptest.Args{"vmid": 104})
+			client.OK("get_vm_config", mcptest.Args{"vmid": 104})
+			client.OK("explain_access", mcptest.Args{"tool": "start_vm"}).Want("status", "limited")
+		}
+	})
+}
+
+func TestExplainAccessOfOperations(t *testing.T) {
+	t.Parallel()
+	cluster := pvesim.Demo()
+	nothing := asLimited(&cluster)
+	client := mcptest.Start(t, cluster, mcptest.AsAuditor(), mcptest.Env("PROXMOX_RISK_LEVEL", "read", "PROXMOX_TOOLSETS", "default"))
+	explain := func(operation string) mcptest.Result {
+		return client.OK("explain_access", mcptest.Args{"operation": operation})
+	}
+	for _, operation := range []string{"GET /nodes/pve1/apt/update", "get /api2/json/nodes/pve1/apt/update/", "nodes/pve1/apt/update"} {
+		explain(operation).Want("status", "missing").Want("missing.0.[privilege,path]", `["Sys.Modify","/nodes/pve1"]`).Omits("server_refuses")
+	}
+	explain("GET /nodes/{node}/status").Want("status", "allowed").Want("needs.0", "Sys.Audit on /nodes/{node}")
+	explain("GET /nodes/pve1/storage/backups/content").Want("status", "limited").Says("VM.Backup", "to see backups")
+	explain("PUT /nodes/pve1/qemu/100/config?memory=512").Says("VM.Config.Memory", "PROXMOX_RISK_LEVEL")
+	explain("PUT /nodes/pve1/disks/wipedisk").Want("status", "missing").Says("root@pam")
+	explain("PUT /access/acl?path=vms&roles=x").Want("status", "missing")
+	client.OK("explain_access", mcptest.Args{"tool": "stop_vm"}).Says("needs risk level lifecycle")
+	client.OK("explain_access", nil).Want("status", "limited").Says("get_node_updates", "Sys.Modify")
+	client.Fails("explain_access", mcptest.Args{"tool": "launch_vm"}, "no tool")
+	client.Fails("explain_access", mcptest.Args{"operation": "GET /nope"}, "no such operation")
+	client.Fails("explain_access", mcptest.Args{"tool": "list_nodes", "node": "a;reboot"}, "not a valid name")
+	client.Connect(t, nothing).OK("explain_access", mcptest.Args{"tool": "list_vms"}).Says("has no privileges", "pveum acl modify")
+}
