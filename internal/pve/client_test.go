@@ -186,7 +186,7 @@ func TestFailures(t *testing.T) {
 		{"596", statusLine("596 Connection timed out", ""), KindTimeout, "596", true, 1},
 		{"proxy page", statusLine("502 Bad Gateway", "<html>"+strings.Repeat("<p>oops</p>", 9000)), KindUnreachable, "502 Bad Gateway", true, 2},
 		{"login page", statusLine("200 OK", "<html>Sign in</html>"), KindBadReply, "not the API's JSON", true, 1},
-		{"redirect", wire("HTTP/1.1 308 Permanent Redirect\r\nLocation: /elsewhere\r\nContent-Length: 0\r\n\r\n"), KindBadReply, "redirect", false, 1},
+		{"redirect", wire("HTTP/1.1 308 Permanent Redirect\r\nLocation: /elsewhere\r\nContent-Length: 0\r\n\r\n"), KindBadReply, "never followed; set the address", false, 1},
 		{"cut JSON", statusLine("200 OK", `{"data":[{"vmid":1`), KindBadReply, "cut off", true, 2},
 		{"cut body", wire("HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{"), KindUnreachable, "cut off", true, 2},
 		{"dropped", wire(""), KindUnreachable, "connection closed", true, 2},

@@ -198,6 +198,9 @@ func (e *Error) Advice() string {
 	case KindNotImplemented:
 		return "check that this version of Proxmox supports it"
 	case KindBadReply:
+		if e.Status/100 == 3 {
+			return "set the address to where the API itself answers, with https://"
+		}
 		return "try again, and check that the address leads to the Proxmox API and that no proxy alters it"
 	case KindTooLarge:
 		return "ask for less, with a filter or a limit"
