@@ -6,6 +6,11 @@ type Ceph struct {
 	Checks         []CephCheck
 	OSDs, OSDsDown int
 	Total, Used    int64
+	// OSDsOut lists the numbers of those that are marked out.
+	OSDsOut []int
+	// Flags lists those that are set, such as noout.
+	Flags []string
+	Pools Sections
 }
 
 // CephCheck is a failing health check, such as OSD_DOWN.
@@ -51,7 +56,7 @@ func readCephStatus(c *call, ceph *Ceph) (any, error) {
 	return object{
 		"fsid": "6f1c2a9e-3b0d-4c57-8e21-5a7d90c4b3f6", "health": object{"status": health, "checks": checks, "mutes": []any{}},
 		"quorum_names": quorum, "monmap": object{"epoch": 3, "mons": monitors}, "mgrmap": object{"available": true, "active_name": c.state.Nodes[0].Name},
-		"osdmap": object{"epoch": 212, "num_osds": ceph.OSDs, "num_up_osds": ceph.OSDs - ceph.OSDsDown, "num_in_osds": ceph.OSDs, "num_remapped_pgs": 0},
+		"osdmap": object{"epoch": 212, "num_osds": ceph.OSDs, "num_up_osds": ceph.OSDs - ceph.OSDsDown, "num_in_osds": ceph.OSDs - len(ceph.OSDsOut), "num_remapped_pgs": 0},
 		"pgmap": object{
 			"num_pgs": placementGroups, "pgs_by_state": []object{{"state_name": "active+clean", "count": placementGroups}},
 			"bytes_total": ceph.Total, "bytes_used": ceph.Used, "bytes_avail": ceph.Total - ceph.Used, "data_bytes": ceph.Used / 3,

@@ -245,6 +245,7 @@ func deleteGuest(c *call, g *Guest) (any, error) {
 		}
 		delete(c.state.Guests, g.ID)
 		c.state.Access.forgetPath(g.aclPath())
+		delete(c.state.Firewalls.guests, g.ID)
 		if c.flag("purge") {
 			c.state.HA.forget(g.sid(), true)
 			c.state.Replications = slices.DeleteFunc(c.state.Replications, replicated)

@@ -100,6 +100,7 @@ func Demo() Options {
 	})
 	o.Pools = []*Pool{{ID: "prod", Comment: "Serves customers"}, {ID: "lab", Comment: "Safe to break"}}
 	addDemoGuests(&o.State, now)
+	addDemoInfrastructure(&o.State, now)
 
 	o.HA.Resources.Add("vm:102", Settings{"state": haStarted, "comment": "Primary database"})
 	o.BackupJobs.Add("backup-nightly", Settings{

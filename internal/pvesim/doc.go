@@ -27,6 +27,7 @@
 //	9000  debian-13-template  pve1  template  shared     cloud-init drive
 //
 // Each has three archives in the storage "backups", from the job backup-nightly. Troubled is Demo with faults to find.
+// demo_infrastructure.go adds firewall rules, SDN, Ceph pools and the user dev@pve.
 // A test that calls every tool with its example starts from Stocked, which adds what some of them act on.
 //
 // # Effects

@@ -24,6 +24,8 @@ type ZFSPool struct {
 	// Health is ONLINE, DEGRADED, FAULTED and so on.
 	Name, Health string
 	Size, Used   int64
+	// Devices form one mirror. Faulted names those that have failed.
+	Devices, Faulted []string
 }
 
 // Service is a system service.
@@ -69,7 +71,6 @@ func hardwareRoutes() routes {
 		"GET " + nodePath + "/disks/zfs":         listZFSPools,
 		"GET " + nodePath + "/services":          listServices,
 		"GET " + nodePath + "/apt/update":        listUpdates,
-		"GET " + nodePath + "/network":           listInterfaces,
 		"GET " + nodePath + "/certificates/info": listCertificates,
 	}
 }
@@ -151,25 +152,6 @@ func listUpdates(c *call) (any, error) {
 			"Package": u.Package, "Title": u.Title, "Description": u.Title + ".", "Origin": u.Origin,
 			"OldVersion": u.From, "Version": u.To, "Arch": "amd64", "Priority": "optional", "Section": "admin",
 		})
-	}
-	return rows, nil
-}
-
-func listInterfaces(c *call) (any, error) {
-	wanted := strings.TrimPrefix(strings.TrimPrefix(c.text("type"), "any_"), "local_")
-	var rows []object
-	for i, iface := range c.node.Interfaces {
-		row := c.typed("POST "+nodePath+"/network", iface.Settings)
-		row["iface"], row["active"], row["priority"], row["families"] = iface.ID, 1, i+3, []string{"inet"}
-		row["method"], row["method6"] = "manual", "manual"
-		if cidr := iface.Settings["cidr"]; cidr != "" {
-			row["method"] = "static"
-			row["address"], row["netmask"], _ = strings.Cut(cidr, "/")
-		}
-		setIf(row, "exists", bit(iface.Settings["type"] == "eth"))
-		if wanted == "" || wanted == "include_sdn" || wanted == iface.Settings["type"] {
-			rows = append(rows, row)
-		}
 	}
 	return rows, nil
 }

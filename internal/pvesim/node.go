@@ -31,6 +31,9 @@ type Node struct {
 	Updates      []Update
 	Interfaces   Sections
 	Certificates []Certificate
+	Journal      []JournalEntry
+	// PendingInterfaces takes the place of Interfaces at the next apply. It is nil while nothing has been edited.
+	PendingInterfaces Sections
 }
 
 // AddNode adds a healthy node with 32 CPUs and 128 GiB. The result can be changed until the next request.

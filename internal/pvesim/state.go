@@ -35,6 +35,10 @@ type State struct {
 
 	HA HA
 
+	Firewalls Firewalls
+
+	SDN SDN
+
 	Replications []*Replication
 
 	serial int // numbers tasks and MAC addresses
