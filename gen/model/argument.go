@@ -149,6 +149,7 @@ func (t *toolResolver) inherit(key string, arg *Argument, param string) bool {
 	case written == "" || written == inherited.Type:
 		arg.Domain = inherited
 	case inherited.Type == String && written == Integer:
+	case inherited.Type == Integer && written == Boolean && t.tool.Workflow():
 	case inherited.Type == String && written == Array && forms[0].IsList():
 	default:
 		t.fail(key+"/type", "the parameter %s is of type %s and cannot be sent from type %s; remove the key type", param, inherited.Type, written)

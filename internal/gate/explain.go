@@ -46,6 +46,8 @@ func (s *Session) diagnose(ctx context.Context, request *checked, failure *pve.E
 	defer cancel()
 	switch {
 	case failure.MayHaveHappened:
+	case strings.Contains(failure.Message, "ha groups have been migrated to rules"):
+		return failure.Summary() + "; HA groups exist only in Proxmox VE 8, so use HA rules"
 	case failure.Kind == pve.KindNotImplemented || failure.Kind == pve.KindBadParams:
 		if gap := s.versionGap(request, failure); gap != "" {
 			return failure.Summary() + "; " + gap

@@ -25,7 +25,7 @@ func (h Holder) ToolOn(operations *catalog.Catalog, definition *tool.Definition,
 	var work, blocked, unknown int
 	var absent Verdict
 	writes := slices.ContainsFunc(definition.Operations, func(id string) bool { return operations.Find(id).Writes() })
-	for _, id := range definition.Operations {
+	for _, id := range requestsOf(operations, definition) {
 		op := operations.Find(id)
 		one := h.judge(op, objects, func(need apispec.Need) relevance { return relevanceTo(definition, op, need) })
 		// A tool that serves several versions asks each for what it has.
@@ -47,7 +47,7 @@ func (h Holder) ToolOn(operations *catalog.Catalog, definition *tool.Definition,
 	if work == 0 && absent.Status != "" {
 		return absent
 	}
-	if definition.Target != tool.TargetNone && definition.Target != tool.TargetTask && !objects.Has("vmid") {
+	if findsGuest(definition) && !objects.Has("vmid") {
 		finding := &apispec.Rule{Kind: apispec.RulePerm, Path: "/vms/" + anyObject, Privileges: []string{"VM.Audit"}}
 		gaps, _ := h.gaps(&apispec.Permission{Check: finding}, nil)
 		for _, gap := range gaps {
@@ -66,6 +66,29 @@ func (h Holder) ToolOn(operations *catalog.Catalog, definition *tool.Definition,
 		verdict.Status = Allowed
 	}
 	return verdict
+}
+
+// requestsOf adds to a generated settings tool's write the read that tells the values before it.
+func requestsOf(operations *catalog.Catalog, definition *tool.Definition) []string {
+	if definition.Workflow || definition.Sends == nil {
+		return definition.Operations
+	}
+	ids := slices.Clone(definition.Operations)
+	for _, id := range definition.Operations {
+		if read := "GET " + operations.Find(id).Newest().Path; operations.Find(read) != nil {
+			ids = append(ids, read)
+		}
+	}
+	return ids
+}
+
+// findsGuest says whether a tool looks up the guest that its caller names: as its target, or by itself in some calls.
+func findsGuest(definition *tool.Definition) bool {
+	if definition.Target != tool.TargetNone {
+		return definition.Target != tool.TargetTask
+	}
+	return definition.Workflow && strings.Contains(definition.Schema, `"`+tool.ArgVMID+`":{`) &&
+		slices.ContainsFunc(definition.Operations, func(id string) bool { return strings.Contains(id, "/{vmid}/") })
 }
 
 // WithFences adds to the tools a stand-in for what the fences read before each write, if there are both.

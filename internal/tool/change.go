@@ -33,20 +33,37 @@ type ChangeReceipt struct {
 	Difference
 }
 
+// Result makes the receipt a call's result.
+func (r ChangeReceipt) Result() Result {
+	result := Value(r)
+	result.Failed = r.State == StateFailed
+	return result
+}
+
 // Change sends a settings change, and reports the values before and after it and how to undo it.
 func (c *Call) Change(ctx context.Context, op gate.Operation) (Result, error) {
+	receipt, err := c.ChangeFrom(ctx, op, nil)
+	return receipt.Result(), err
+}
+
+// ChangeFrom is Change for a handler that has read the present settings itself: current is
+// a JSON object by parameter name, or nil to read them from the GET on the same path.
+func (c *Call) ChangeFrom(ctx context.Context, op gate.Operation, current jsontext.Value) (ChangeReceipt, error) {
 	request, err := gate.Encode(op)
 	if err != nil {
-		return Result{}, err
+		return ChangeReceipt{}, err
 	}
 	// A bad argument is refused before any request, the reading of the old values included.
 	if err := c.Check(ctx, request); err != nil {
-		return Result{}, err
+		return ChangeReceipt{}, err
 	}
-	difference := c.Compare(ctx, request)
+	if current == nil {
+		current = c.presentSettings(ctx, request)
+	}
+	difference := c.differ(request, gjson.ParseBytes(current))
 	receipt, err := c.Send(ctx, request)
 	if err != nil {
-		return Result{}, err
+		return ChangeReceipt{}, err
 	}
 	if c.Wait {
 		receipt = c.Follow(ctx, receipt)
@@ -54,32 +71,38 @@ func (c *Call) Change(ctx context.Context, op gate.Operation) (Result, error) {
 	if c.DryRun() {
 		difference.Undo = nil
 	}
-	result := Value(ChangeReceipt{receipt, difference})
-	result.Failed = receipt.State == StateFailed
-	return result, nil
+	return ChangeReceipt{receipt, difference}, nil
 }
 
 // Compare reads the settings that a checked request is about to change, from the GET on the same path.
 // If they cannot be read, the difference has no Before, and nothing can be undone.
 func (c *Call) Compare(ctx context.Context, request gate.Request) Difference {
-	schema := c.Gate().Catalog().Find(request.Operation).Newest()
-	redactor := c.Runtime.Redactor()
-	after, names := changedSettings(schema, request.Params)
-	difference := Difference{After: Shown(redactor.Params(request.Operation, after))}
+	return c.differ(request, gjson.ParseBytes(c.presentSettings(ctx, request)))
+}
 
+func (c *Call) presentSettings(ctx context.Context, request gate.Request) jsontext.Value {
+	schema := c.Gate().Catalog().Find(request.Operation).Newest()
 	read := gate.Request{Operation: "GET " + schema.Path, Params: url.Values{}}
 	for _, name := range schema.PathParams() {
 		read.Params[name] = request.Params[name]
 	}
-	reply, err := c.Lookup(ctx, read)
-	current := gjson.ParseBytes(reply.Data)
-	if err != nil || !current.IsObject() {
+	reply, _ := c.Lookup(ctx, read) // A failure leaves no data, and the change goes ahead without an undo.
+	return reply.Data
+}
+
+func (c *Call) differ(request gate.Request, current gjson.Result) Difference {
+	schema := c.Gate().Catalog().Find(request.Operation).Newest()
+	redactor := c.Runtime.Redactor()
+	after, names := changedSettings(schema, request.Params)
+	difference := Difference{After: Shown(redactor.Params(request.Operation, after))}
+	if !current.IsObject() {
 		difference.CannotUndo = names
 		return difference
 	}
 	before := url.Values{}
 	for _, name := range names {
-		if values, ok := wireValues(current.Get(gjson.Escape(name))); ok && strings.Join(values, "") != "" {
+		// An empty value is an unset one, except where sending it is the only way to unset it.
+		if values, ok := wireValues(current.Get(gjson.Escape(name))); ok && len(values) > 0 && (values[0] != "" || !unsetsByName(schema)) {
 			before[name] = values
 		}
 	}
@@ -154,7 +177,7 @@ func (c *Call) planUndo(schema *apispec.Operation, params url.Values, names []st
 			if declared != nil && !declared.Optional {
 				restore[name] = old
 			}
-		case old != nil && canSend(name):
+		case old != nil && (freeForm || canSend(name) && old[0] != ""):
 			restore[name], changes = old, true
 		case old == nil && unsetsByName(schema) && canSend("delete"):
 			unset, changes = append(unset, name), true
@@ -210,7 +233,8 @@ func (c *Call) undoArguments(schema *apispec.Operation, restore url.Values) map[
 			continue
 		}
 		delete(undo, name)
-		if values := restore[param]; values != nil {
+		// An empty argument counts as left out, so an empty value can travel only in params.
+		if values := restore[param]; strings.Join(values, "") != "" {
 			declared := c.Runtime.schemaOf(c.Tool).Properties[name]
 			if sent := schema.Param(param); declared.Type == "array" && sent != nil && sent.Type != "array" {
 				values = apispec.SplitList(strings.Join(values, ","))
