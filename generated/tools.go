@@ -44,6 +44,29 @@ type Workflows interface {
 	UpdateBackupJob(ctx context.Context, call *tool.Call, args UpdateBackupJobArgs) (tool.Result, error)
 	DeleteVolume(ctx context.Context, call *tool.Call, args DeleteVolumeArgs) (tool.Result, error)
 	ListPoolMembers(ctx context.Context, call *tool.Call, args ListPoolMembersArgs) (tool.Result, error)
+	ListFirewallRules(ctx context.Context, call *tool.Call, args ListFirewallRulesArgs) (tool.Result, error)
+	AddFirewallRule(ctx context.Context, call *tool.Call, args AddFirewallRuleArgs) (tool.Result, error)
+	UpdateFirewallRule(ctx context.Context, call *tool.Call, args UpdateFirewallRuleArgs) (tool.Result, error)
+	MoveFirewallRule(ctx context.Context, call *tool.Call, args MoveFirewallRuleArgs) (tool.Result, error)
+	DeleteFirewallRule(ctx context.Context, call *tool.Call, args DeleteFirewallRuleArgs) (tool.Result, error)
+	GetFirewallOptions(ctx context.Context, call *tool.Call, args GetFirewallOptionsArgs) (tool.Result, error)
+	UpdateFirewallOptions(ctx context.Context, call *tool.Call, args UpdateFirewallOptionsArgs) (tool.Result, error)
+	ListFirewallAliases(ctx context.Context, call *tool.Call, args ListFirewallAliasesArgs) (tool.Result, error)
+	SetFirewallAlias(ctx context.Context, call *tool.Call, args SetFirewallAliasArgs) (tool.Result, error)
+	DeleteFirewallAlias(ctx context.Context, call *tool.Call, args DeleteFirewallAliasArgs) (tool.Result, error)
+	ListIPSets(ctx context.Context, call *tool.Call, args ListIPSetsArgs) (tool.Result, error)
+	CreateIPSet(ctx context.Context, call *tool.Call, args CreateIPSetArgs) (tool.Result, error)
+	DeleteIPSet(ctx context.Context, call *tool.Call, args DeleteIPSetArgs) (tool.Result, error)
+	AddIPSetEntry(ctx context.Context, call *tool.Call, args AddIPSetEntryArgs) (tool.Result, error)
+	RemoveIPSetEntry(ctx context.Context, call *tool.Call, args RemoveIPSetEntryArgs) (tool.Result, error)
+	GetPendingNetworkChanges(ctx context.Context, call *tool.Call, args GetPendingNetworkChangesArgs) (tool.Result, error)
+	UpdateNetworkInterface(ctx context.Context, call *tool.Call, args UpdateNetworkInterfaceArgs) (tool.Result, error)
+	ListCephOSDs(ctx context.Context, call *tool.Call, args ListCephOSDsArgs) (tool.Result, error)
+	UpdateCephPool(ctx context.Context, call *tool.Call, args UpdateCephPoolArgs) (tool.Result, error)
+	SetCephFlag(ctx context.Context, call *tool.Call, args SetCephFlagArgs) (tool.Result, error)
+	UpdateUser(ctx context.Context, call *tool.Call, args UpdateUserArgs) (tool.Result, error)
+	UpdateRole(ctx context.Context, call *tool.Call, args UpdateRoleArgs) (tool.Result, error)
+	RevokeRole(ctx context.Context, call *tool.Call, args RevokeRoleArgs) (tool.Result, error)
 	RunVMCommand(ctx context.Context, call *tool.Call, args RunVMCommandArgs) (tool.Result, error)
 	GetVMCommandResult(ctx context.Context, call *tool.Call, args GetVMCommandResultArgs) (tool.Result, error)
 	ReadVMFile(ctx context.Context, call *tool.Call, args ReadVMFileArgs) (tool.Result, error)
@@ -195,6 +218,95 @@ func Tools(w Workflows) []tool.Definition {
 		defineAddToPool(),
 		defineRemoveFromPool(),
 		defineDeletePool(),
+		defineListHAResources(),
+		defineAddHAResource(),
+		defineUpdateHAResource(),
+		defineRemoveHAResource(),
+		defineMigrateHAResource(),
+		defineListHAGroups(),
+		defineCreateHAGroup(),
+		defineUpdateHAGroup(),
+		defineDeleteHAGroup(),
+		defineListHARules(),
+		defineCreateHARule(),
+		defineUpdateHARule(),
+		defineDeleteHARule(),
+		defineListFirewallRules(w),
+		defineAddFirewallRule(w),
+		defineUpdateFirewallRule(w),
+		defineMoveFirewallRule(w),
+		defineDeleteFirewallRule(w),
+		defineGetFirewallOptions(w),
+		defineUpdateFirewallOptions(w),
+		defineListFirewallAliases(w),
+		defineSetFirewallAlias(w),
+		defineDeleteFirewallAlias(w),
+		defineListIPSets(w),
+		defineCreateIPSet(w),
+		defineDeleteIPSet(w),
+		defineAddIPSetEntry(w),
+		defineRemoveIPSetEntry(w),
+		defineListSecurityGroups(),
+		defineCreateSecurityGroup(),
+		defineDeleteSecurityGroup(),
+		defineGetPendingNetworkChanges(w),
+		defineCreateNetworkInterface(),
+		defineUpdateNetworkInterface(w),
+		defineDeleteNetworkInterface(),
+		defineApplyNetworkChanges(),
+		defineRevertNetworkChanges(),
+		defineListSDNZones(),
+		defineCreateSDNZone(),
+		defineUpdateSDNZone(),
+		defineDeleteSDNZone(),
+		defineListSDNVnets(),
+		defineCreateSDNVnet(),
+		defineUpdateSDNVnet(),
+		defineDeleteSDNVnet(),
+		defineListSDNSubnets(),
+		defineCreateSDNSubnet(),
+		defineUpdateSDNSubnet(),
+		defineDeleteSDNSubnet(),
+		defineApplySDNChanges(),
+		defineGetCephStatus(),
+		defineListCephOSDs(w),
+		defineMarkCephOSDOut(),
+		defineMarkCephOSDIn(),
+		defineListCephPools(),
+		defineCreateCephPool(),
+		defineUpdateCephPool(w),
+		defineDeleteCephPool(),
+		defineListCephFlags(),
+		defineSetCephFlag(w),
+		defineRebootNode(),
+		defineStartNodeService(),
+		defineStopNodeService(),
+		defineRestartNodeService(),
+		defineGetNodeJournal(),
+		defineGetNodeSyslog(),
+		defineGetDiskSmart(),
+		defineListZFSPools(),
+		defineGetZFSPool(),
+		defineListNodeCertificates(),
+		defineRefreshNodeUpdates(),
+		defineStopTask(),
+		defineListUsers(),
+		defineCreateUser(),
+		defineUpdateUser(w),
+		defineDeleteUser(),
+		defineListUserGroups(),
+		defineCreateUserGroup(),
+		defineDeleteUserGroup(),
+		defineListRoles(),
+		defineCreateRole(),
+		defineUpdateRole(w),
+		defineDeleteRole(),
+		defineListACL(),
+		defineGrantRole(),
+		defineRevokeRole(w),
+		defineCreateAPIToken(),
+		defineUpdateAPIToken(),
+		defineDeleteAPIToken(),
 		defineGetVMOSInfo(),
 		defineGetVMFilesystems(),
 		defineRunVMCommand(w),

@@ -161,7 +161,7 @@ places:
   - operations:
       - GET /nodes/{node}/network
       - GET /nodes/{node}/network/{iface}
-    reply: ["options|options6|comments:text"]
+    reply: ["options|options6|comments|changes:text"]
   - operations:
       - GET /nodes/{node}/ceph/cfg/db
       - GET /nodes/{node}/ceph/cfg/value

@@ -4,6 +4,71 @@ package ops
 
 import "net/url"
 
+// DeleteAccessGroup is DELETE /access/groups/{groupid}.
+type DeleteAccessGroup struct {
+	Groupid string     `pve:"groupid"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteAccessGroup) OperationID() string {
+	return "DELETE /access/groups/{groupid}"
+}
+
+// DeleteAccessRole is DELETE /access/roles/{roleid}.
+type DeleteAccessRole struct {
+	Roleid string     `pve:"roleid"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteAccessRole) OperationID() string {
+	return "DELETE /access/roles/{roleid}"
+}
+
+// DeleteAccessUser is DELETE /access/users/{userid}.
+type DeleteAccessUser struct {
+	Userid string     `pve:"userid"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteAccessUser) OperationID() string {
+	return "DELETE /access/users/{userid}"
+}
+
+// DeleteAccessUserTokenByTokenid is DELETE /access/users/{userid}/token/{tokenid}.
+type DeleteAccessUserTokenByTokenid struct {
+	Userid  string     `pve:"userid"`
+	Tokenid string     `pve:"tokenid"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteAccessUserTokenByTokenid) OperationID() string {
+	return "DELETE /access/users/{userid}/token/{tokenid}"
+}
+
+// GetAccessACL is GET /access/acl.
+type GetAccessACL struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetAccessACL) OperationID() string {
+	return "GET /access/acl"
+}
+
+// GetAccessGroups is GET /access/groups.
+type GetAccessGroups struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetAccessGroups) OperationID() string {
+	return "GET /access/groups"
+}
+
 // GetAccessPermissions is GET /access/permissions.
 type GetAccessPermissions struct {
 	Path   string     `pve:"path"`
@@ -14,4 +79,174 @@ type GetAccessPermissions struct {
 // OperationID implements gate.Operation.
 func (GetAccessPermissions) OperationID() string {
 	return "GET /access/permissions"
+}
+
+// GetAccessRole is GET /access/roles/{roleid}.
+type GetAccessRole struct {
+	Roleid string     `pve:"roleid"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetAccessRole) OperationID() string {
+	return "GET /access/roles/{roleid}"
+}
+
+// GetAccessRoles is GET /access/roles.
+type GetAccessRoles struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetAccessRoles) OperationID() string {
+	return "GET /access/roles"
+}
+
+// GetAccessUser is GET /access/users/{userid}.
+type GetAccessUser struct {
+	Userid string     `pve:"userid"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetAccessUser) OperationID() string {
+	return "GET /access/users/{userid}"
+}
+
+// GetAccessUsers is GET /access/users.
+type GetAccessUsers struct {
+	Enabled *bool      `pve:"enabled"`
+	Full    *bool      `pve:"full"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetAccessUsers) OperationID() string {
+	return "GET /access/users"
+}
+
+// PostAccessGroups is POST /access/groups.
+type PostAccessGroups struct {
+	Comment string     `pve:"comment"`
+	Groupid string     `pve:"groupid"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostAccessGroups) OperationID() string {
+	return "POST /access/groups"
+}
+
+// PostAccessRoles is POST /access/roles.
+type PostAccessRoles struct {
+	Privs  string     `pve:"privs"`
+	Roleid string     `pve:"roleid"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostAccessRoles) OperationID() string {
+	return "POST /access/roles"
+}
+
+// PostAccessUserTokenByTokenid is POST /access/users/{userid}/token/{tokenid}.
+type PostAccessUserTokenByTokenid struct {
+	Userid  string     `pve:"userid"`
+	Tokenid string     `pve:"tokenid"`
+	Comment string     `pve:"comment"`
+	Expire  *int       `pve:"expire"`
+	Privsep *bool      `pve:"privsep"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostAccessUserTokenByTokenid) OperationID() string {
+	return "POST /access/users/{userid}/token/{tokenid}"
+}
+
+// PostAccessUsers is POST /access/users.
+type PostAccessUsers struct {
+	Comment   string     `pve:"comment"`
+	Email     string     `pve:"email"`
+	Enable    *bool      `pve:"enable"`
+	Expire    *int       `pve:"expire"`
+	Firstname string     `pve:"firstname"`
+	Groups    string     `pve:"groups"`
+	Keys      string     `pve:"keys"`
+	Lastname  string     `pve:"lastname"`
+	Password  string     `pve:"password"`
+	Userid    string     `pve:"userid"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostAccessUsers) OperationID() string {
+	return "POST /access/users"
+}
+
+// PutAccessACL is PUT /access/acl.
+type PutAccessACL struct {
+	Delete    *bool      `pve:"delete"`
+	Groups    string     `pve:"groups"`
+	Path      string     `pve:"path"`
+	Propagate *bool      `pve:"propagate"`
+	Roles     string     `pve:"roles"`
+	Tokens    string     `pve:"tokens"`
+	Users     string     `pve:"users"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutAccessACL) OperationID() string {
+	return "PUT /access/acl"
+}
+
+// PutAccessRole is PUT /access/roles/{roleid}.
+type PutAccessRole struct {
+	Roleid string     `pve:"roleid"`
+	Append *bool      `pve:"append"`
+	Privs  string     `pve:"privs"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutAccessRole) OperationID() string {
+	return "PUT /access/roles/{roleid}"
+}
+
+// PutAccessUser is PUT /access/users/{userid}.
+type PutAccessUser struct {
+	Userid    string     `pve:"userid"`
+	Append    *bool      `pve:"append"`
+	Comment   string     `pve:"comment"`
+	Email     string     `pve:"email"`
+	Enable    *bool      `pve:"enable"`
+	Expire    *int       `pve:"expire"`
+	Firstname string     `pve:"firstname"`
+	Groups    string     `pve:"groups"`
+	Keys      string     `pve:"keys"`
+	Lastname  string     `pve:"lastname"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutAccessUser) OperationID() string {
+	return "PUT /access/users/{userid}"
+}
+
+// PutAccessUserTokenByTokenid is PUT /access/users/{userid}/token/{tokenid}.
+type PutAccessUserTokenByTokenid struct {
+	Userid     string     `pve:"userid"`
+	Tokenid    string     `pve:"tokenid"`
+	Comment    string     `pve:"comment"`
+	Delete     string     `pve:"delete"`
+	Expire     *int       `pve:"expire"`
+	Privsep    *bool      `pve:"privsep"`
+	Regenerate *bool      `pve:"regenerate"`
+	More       url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutAccessUserTokenByTokenid) OperationID() string {
+	return "PUT /access/users/{userid}/token/{tokenid}"
 }

@@ -15,6 +15,113 @@ func (DeleteClusterBackupByID) OperationID() string {
 	return "DELETE /cluster/backup/{id}"
 }
 
+// DeleteClusterFirewallAlias is DELETE /cluster/firewall/aliases/{name}.
+type DeleteClusterFirewallAlias struct {
+	Name   string     `pve:"name"`
+	Digest string     `pve:"digest"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteClusterFirewallAlias) OperationID() string {
+	return "DELETE /cluster/firewall/aliases/{name}"
+}
+
+// DeleteClusterFirewallGroup is DELETE /cluster/firewall/groups/{group}.
+type DeleteClusterFirewallGroup struct {
+	Group string     `pve:"group"`
+	More  url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteClusterFirewallGroup) OperationID() string {
+	return "DELETE /cluster/firewall/groups/{group}"
+}
+
+// DeleteClusterFirewallGroupByPos is DELETE /cluster/firewall/groups/{group}/{pos}.
+type DeleteClusterFirewallGroupByPos struct {
+	Group  string     `pve:"group"`
+	Pos    int        `pve:"pos"`
+	Digest string     `pve:"digest"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteClusterFirewallGroupByPos) OperationID() string {
+	return "DELETE /cluster/firewall/groups/{group}/{pos}"
+}
+
+// DeleteClusterFirewallIpsetByCIDR is DELETE /cluster/firewall/ipset/{name}/{cidr}.
+type DeleteClusterFirewallIpsetByCIDR struct {
+	Name   string     `pve:"name"`
+	CIDR   string     `pve:"cidr"`
+	Digest string     `pve:"digest"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteClusterFirewallIpsetByCIDR) OperationID() string {
+	return "DELETE /cluster/firewall/ipset/{name}/{cidr}"
+}
+
+// DeleteClusterFirewallIpsetByName is DELETE /cluster/firewall/ipset/{name}.
+type DeleteClusterFirewallIpsetByName struct {
+	Name  string     `pve:"name"`
+	Force *bool      `pve:"force"`
+	More  url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteClusterFirewallIpsetByName) OperationID() string {
+	return "DELETE /cluster/firewall/ipset/{name}"
+}
+
+// DeleteClusterFirewallRule is DELETE /cluster/firewall/rules/{pos}.
+type DeleteClusterFirewallRule struct {
+	Pos    int        `pve:"pos"`
+	Digest string     `pve:"digest"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteClusterFirewallRule) OperationID() string {
+	return "DELETE /cluster/firewall/rules/{pos}"
+}
+
+// DeleteClusterHAGroup is DELETE /cluster/ha/groups/{group}.
+type DeleteClusterHAGroup struct {
+	Group string     `pve:"group"`
+	More  url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteClusterHAGroup) OperationID() string {
+	return "DELETE /cluster/ha/groups/{group}"
+}
+
+// DeleteClusterHAResource is DELETE /cluster/ha/resources/{sid}.
+type DeleteClusterHAResource struct {
+	Sid   string     `pve:"sid"`
+	Purge *bool      `pve:"purge"`
+	More  url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteClusterHAResource) OperationID() string {
+	return "DELETE /cluster/ha/resources/{sid}"
+}
+
+// DeleteClusterHARule is DELETE /cluster/ha/rules/{rule}.
+type DeleteClusterHARule struct {
+	Rule string     `pve:"rule"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteClusterHARule) OperationID() string {
+	return "DELETE /cluster/ha/rules/{rule}"
+}
+
 // DeleteClusterReplicationByID is DELETE /cluster/replication/{id}.
 type DeleteClusterReplicationByID struct {
 	ID    string     `pve:"id"`
@@ -26,6 +133,43 @@ type DeleteClusterReplicationByID struct {
 // OperationID implements gate.Operation.
 func (DeleteClusterReplicationByID) OperationID() string {
 	return "DELETE /cluster/replication/{id}"
+}
+
+// DeleteClusterSDNVnet is DELETE /cluster/sdn/vnets/{vnet}.
+type DeleteClusterSDNVnet struct {
+	Vnet      string     `pve:"vnet"`
+	LockToken string     `pve:"lock-token"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteClusterSDNVnet) OperationID() string {
+	return "DELETE /cluster/sdn/vnets/{vnet}"
+}
+
+// DeleteClusterSDNVnetSubnet is DELETE /cluster/sdn/vnets/{vnet}/subnets/{subnet}.
+type DeleteClusterSDNVnetSubnet struct {
+	Vnet      string     `pve:"vnet"`
+	Subnet    string     `pve:"subnet"`
+	LockToken string     `pve:"lock-token"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteClusterSDNVnetSubnet) OperationID() string {
+	return "DELETE /cluster/sdn/vnets/{vnet}/subnets/{subnet}"
+}
+
+// DeleteClusterSDNZone is DELETE /cluster/sdn/zones/{zone}.
+type DeleteClusterSDNZone struct {
+	Zone      string     `pve:"zone"`
+	LockToken string     `pve:"lock-token"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteClusterSDNZone) OperationID() string {
+	return "DELETE /cluster/sdn/zones/{zone}"
 }
 
 // GetClusterBackup is GET /cluster/backup.
@@ -49,6 +193,27 @@ func (GetClusterBackupByID) OperationID() string {
 	return "GET /cluster/backup/{id}"
 }
 
+// GetClusterCephFlag is GET /cluster/ceph/flags/{flag}.
+type GetClusterCephFlag struct {
+	Flag string     `pve:"flag"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterCephFlag) OperationID() string {
+	return "GET /cluster/ceph/flags/{flag}"
+}
+
+// GetClusterCephFlags is GET /cluster/ceph/flags.
+type GetClusterCephFlags struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterCephFlags) OperationID() string {
+	return "GET /cluster/ceph/flags"
+}
+
 // GetClusterCephStatus is GET /cluster/ceph/status.
 type GetClusterCephStatus struct {
 	More url.Values `pve:"*"`
@@ -57,6 +222,111 @@ type GetClusterCephStatus struct {
 // OperationID implements gate.Operation.
 func (GetClusterCephStatus) OperationID() string {
 	return "GET /cluster/ceph/status"
+}
+
+// GetClusterFirewallAliases is GET /cluster/firewall/aliases.
+type GetClusterFirewallAliases struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterFirewallAliases) OperationID() string {
+	return "GET /cluster/firewall/aliases"
+}
+
+// GetClusterFirewallGroup is GET /cluster/firewall/groups/{group}.
+type GetClusterFirewallGroup struct {
+	Group string     `pve:"group"`
+	More  url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterFirewallGroup) OperationID() string {
+	return "GET /cluster/firewall/groups/{group}"
+}
+
+// GetClusterFirewallGroups is GET /cluster/firewall/groups.
+type GetClusterFirewallGroups struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterFirewallGroups) OperationID() string {
+	return "GET /cluster/firewall/groups"
+}
+
+// GetClusterFirewallIpset is GET /cluster/firewall/ipset.
+type GetClusterFirewallIpset struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterFirewallIpset) OperationID() string {
+	return "GET /cluster/firewall/ipset"
+}
+
+// GetClusterFirewallIpsetByName is GET /cluster/firewall/ipset/{name}.
+type GetClusterFirewallIpsetByName struct {
+	Name string     `pve:"name"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterFirewallIpsetByName) OperationID() string {
+	return "GET /cluster/firewall/ipset/{name}"
+}
+
+// GetClusterFirewallOptions is GET /cluster/firewall/options.
+type GetClusterFirewallOptions struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterFirewallOptions) OperationID() string {
+	return "GET /cluster/firewall/options"
+}
+
+// GetClusterFirewallRules is GET /cluster/firewall/rules.
+type GetClusterFirewallRules struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterFirewallRules) OperationID() string {
+	return "GET /cluster/firewall/rules"
+}
+
+// GetClusterHAGroups is GET /cluster/ha/groups.
+type GetClusterHAGroups struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterHAGroups) OperationID() string {
+	return "GET /cluster/ha/groups"
+}
+
+// GetClusterHAResources is GET /cluster/ha/resources.
+type GetClusterHAResources struct {
+	Type string     `pve:"type"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterHAResources) OperationID() string {
+	return "GET /cluster/ha/resources"
+}
+
+// GetClusterHARules is GET /cluster/ha/rules.
+type GetClusterHARules struct {
+	Resource string     `pve:"resource"`
+	Type     string     `pve:"type"`
+	More     url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterHARules) OperationID() string {
+	return "GET /cluster/ha/rules"
 }
 
 // GetClusterHAStatusCurrent is GET /cluster/ha/status/current.
@@ -110,6 +380,44 @@ type GetClusterResources struct {
 // OperationID implements gate.Operation.
 func (GetClusterResources) OperationID() string {
 	return "GET /cluster/resources"
+}
+
+// GetClusterSDNVnetSubnets is GET /cluster/sdn/vnets/{vnet}/subnets.
+type GetClusterSDNVnetSubnets struct {
+	Vnet    string     `pve:"vnet"`
+	Pending *bool      `pve:"pending"`
+	Running *bool      `pve:"running"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterSDNVnetSubnets) OperationID() string {
+	return "GET /cluster/sdn/vnets/{vnet}/subnets"
+}
+
+// GetClusterSDNVnets is GET /cluster/sdn/vnets.
+type GetClusterSDNVnets struct {
+	Pending *bool      `pve:"pending"`
+	Running *bool      `pve:"running"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterSDNVnets) OperationID() string {
+	return "GET /cluster/sdn/vnets"
+}
+
+// GetClusterSDNZones is GET /cluster/sdn/zones.
+type GetClusterSDNZones struct {
+	Pending *bool      `pve:"pending"`
+	Running *bool      `pve:"running"`
+	Type    string     `pve:"type"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterSDNZones) OperationID() string {
+	return "GET /cluster/sdn/zones"
 }
 
 // GetClusterStatus is GET /cluster/status.
@@ -173,6 +481,177 @@ func (PostClusterBackup) OperationID() string {
 	return "POST /cluster/backup"
 }
 
+// PostClusterFirewallAliases is POST /cluster/firewall/aliases.
+type PostClusterFirewallAliases struct {
+	CIDR    string     `pve:"cidr"`
+	Comment string     `pve:"comment"`
+	Name    string     `pve:"name"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostClusterFirewallAliases) OperationID() string {
+	return "POST /cluster/firewall/aliases"
+}
+
+// PostClusterFirewallGroup is POST /cluster/firewall/groups/{group}.
+type PostClusterFirewallGroup struct {
+	Group    string     `pve:"group"`
+	Action   string     `pve:"action"`
+	Comment  string     `pve:"comment"`
+	Dest     string     `pve:"dest"`
+	Digest   string     `pve:"digest"`
+	Dport    string     `pve:"dport"`
+	Enable   *int       `pve:"enable"`
+	IcmpType string     `pve:"icmp-type"`
+	Iface    string     `pve:"iface"`
+	Log      string     `pve:"log"`
+	Macro    string     `pve:"macro"`
+	Pos      *int       `pve:"pos"`
+	Proto    string     `pve:"proto"`
+	Source   string     `pve:"source"`
+	Sport    string     `pve:"sport"`
+	Type     string     `pve:"type"`
+	More     url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostClusterFirewallGroup) OperationID() string {
+	return "POST /cluster/firewall/groups/{group}"
+}
+
+// PostClusterFirewallGroups is POST /cluster/firewall/groups.
+type PostClusterFirewallGroups struct {
+	Comment string     `pve:"comment"`
+	Digest  string     `pve:"digest"`
+	Group   string     `pve:"group"`
+	Rename  string     `pve:"rename"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostClusterFirewallGroups) OperationID() string {
+	return "POST /cluster/firewall/groups"
+}
+
+// PostClusterFirewallIpset is POST /cluster/firewall/ipset.
+type PostClusterFirewallIpset struct {
+	Comment string     `pve:"comment"`
+	Digest  string     `pve:"digest"`
+	Name    string     `pve:"name"`
+	Rename  string     `pve:"rename"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostClusterFirewallIpset) OperationID() string {
+	return "POST /cluster/firewall/ipset"
+}
+
+// PostClusterFirewallIpsetByName is POST /cluster/firewall/ipset/{name}.
+type PostClusterFirewallIpsetByName struct {
+	Name    string     `pve:"name"`
+	CIDR    string     `pve:"cidr"`
+	Comment string     `pve:"comment"`
+	Nomatch *bool      `pve:"nomatch"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostClusterFirewallIpsetByName) OperationID() string {
+	return "POST /cluster/firewall/ipset/{name}"
+}
+
+// PostClusterFirewallRules is POST /cluster/firewall/rules.
+type PostClusterFirewallRules struct {
+	Action   string     `pve:"action"`
+	Comment  string     `pve:"comment"`
+	Dest     string     `pve:"dest"`
+	Digest   string     `pve:"digest"`
+	Dport    string     `pve:"dport"`
+	Enable   *int       `pve:"enable"`
+	IcmpType string     `pve:"icmp-type"`
+	Iface    string     `pve:"iface"`
+	Log      string     `pve:"log"`
+	Macro    string     `pve:"macro"`
+	Pos      *int       `pve:"pos"`
+	Proto    string     `pve:"proto"`
+	Source   string     `pve:"source"`
+	Sport    string     `pve:"sport"`
+	Type     string     `pve:"type"`
+	More     url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostClusterFirewallRules) OperationID() string {
+	return "POST /cluster/firewall/rules"
+}
+
+// PostClusterHAGroups is POST /cluster/ha/groups.
+type PostClusterHAGroups struct {
+	Comment    string     `pve:"comment"`
+	Group      string     `pve:"group"`
+	Nodes      string     `pve:"nodes"`
+	Nofailback *bool      `pve:"nofailback"`
+	Restricted *bool      `pve:"restricted"`
+	Type       string     `pve:"type"`
+	More       url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostClusterHAGroups) OperationID() string {
+	return "POST /cluster/ha/groups"
+}
+
+// PostClusterHAResourceMigrate is POST /cluster/ha/resources/{sid}/migrate.
+type PostClusterHAResourceMigrate struct {
+	Sid  string     `pve:"sid"`
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostClusterHAResourceMigrate) OperationID() string {
+	return "POST /cluster/ha/resources/{sid}/migrate"
+}
+
+// PostClusterHAResources is POST /cluster/ha/resources.
+type PostClusterHAResources struct {
+	AutoRebalance *bool      `pve:"auto-rebalance"`
+	Comment       string     `pve:"comment"`
+	Failback      *bool      `pve:"failback"`
+	Group         string     `pve:"group"`
+	MaxRelocate   *int       `pve:"max_relocate"`
+	MaxRestart    *int       `pve:"max_restart"`
+	Sid           string     `pve:"sid"`
+	State         string     `pve:"state"`
+	Type          string     `pve:"type"`
+	More          url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostClusterHAResources) OperationID() string {
+	return "POST /cluster/ha/resources"
+}
+
+// PostClusterHARules is POST /cluster/ha/rules.
+type PostClusterHARules struct {
+	Affinity  string     `pve:"affinity"`
+	Comment   string     `pve:"comment"`
+	Disable   *bool      `pve:"disable"`
+	Nodes     string     `pve:"nodes"`
+	Resources string     `pve:"resources"`
+	Rule      string     `pve:"rule"`
+	Strict    *bool      `pve:"strict"`
+	Type      string     `pve:"type"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostClusterHARules) OperationID() string {
+	return "POST /cluster/ha/rules"
+}
+
 // PostClusterReplication is POST /cluster/replication.
 type PostClusterReplication struct {
 	Comment   string     `pve:"comment"`
@@ -190,6 +669,81 @@ type PostClusterReplication struct {
 // OperationID implements gate.Operation.
 func (PostClusterReplication) OperationID() string {
 	return "POST /cluster/replication"
+}
+
+// PostClusterSDNVnetSubnets is POST /cluster/sdn/vnets/{vnet}/subnets.
+type PostClusterSDNVnetSubnets struct {
+	Vnet          string     `pve:"vnet"`
+	DhcpDNSServer string     `pve:"dhcp-dns-server"`
+	DhcpRange     []string   `pve:"dhcp-range"`
+	Dnszoneprefix string     `pve:"dnszoneprefix"`
+	Gateway       string     `pve:"gateway"`
+	LockToken     string     `pve:"lock-token"`
+	Snat          *bool      `pve:"snat"`
+	Subnet        string     `pve:"subnet"`
+	Type          string     `pve:"type"`
+	More          url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostClusterSDNVnetSubnets) OperationID() string {
+	return "POST /cluster/sdn/vnets/{vnet}/subnets"
+}
+
+// PostClusterSDNVnets is POST /cluster/sdn/vnets.
+type PostClusterSDNVnets struct {
+	Alias        string     `pve:"alias"`
+	IsolatePorts *bool      `pve:"isolate-ports"`
+	LockToken    string     `pve:"lock-token"`
+	Tag          *int       `pve:"tag"`
+	Type         string     `pve:"type"`
+	Vlanaware    *bool      `pve:"vlanaware"`
+	Vnet         string     `pve:"vnet"`
+	Zone         string     `pve:"zone"`
+	More         url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostClusterSDNVnets) OperationID() string {
+	return "POST /cluster/sdn/vnets"
+}
+
+// PostClusterSDNZones is POST /cluster/sdn/zones.
+type PostClusterSDNZones struct {
+	AdvertiseSubnets         *bool      `pve:"advertise-subnets"`
+	Bridge                   string     `pve:"bridge"`
+	BridgeDisableMACLearning *bool      `pve:"bridge-disable-mac-learning"`
+	Controller               string     `pve:"controller"`
+	Dhcp                     string     `pve:"dhcp"`
+	DisableArpNdSuppression  *bool      `pve:"disable-arp-nd-suppression"`
+	DNS                      string     `pve:"dns"`
+	Dnszone                  string     `pve:"dnszone"`
+	DpID                     *int       `pve:"dp-id"`
+	Exitnodes                string     `pve:"exitnodes"`
+	ExitnodesLocalRouting    *bool      `pve:"exitnodes-local-routing"`
+	ExitnodesPrimary         string     `pve:"exitnodes-primary"`
+	Fabric                   string     `pve:"fabric"`
+	Ipam                     string     `pve:"ipam"`
+	LockToken                string     `pve:"lock-token"`
+	MAC                      string     `pve:"mac"`
+	Mtu                      *int       `pve:"mtu"`
+	Nodes                    string     `pve:"nodes"`
+	Peers                    string     `pve:"peers"`
+	Reversedns               string     `pve:"reversedns"`
+	RtImport                 string     `pve:"rt-import"`
+	SecondaryControllers     []string   `pve:"secondary-controllers"`
+	Tag                      *int       `pve:"tag"`
+	Type                     string     `pve:"type"`
+	VlanProtocol             string     `pve:"vlan-protocol"`
+	VrfVxlan                 *int       `pve:"vrf-vxlan"`
+	VxlanPort                *int       `pve:"vxlan-port"`
+	Zone                     string     `pve:"zone"`
+	More                     url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostClusterSDNZones) OperationID() string {
+	return "POST /cluster/sdn/zones"
 }
 
 // PutClusterBackupByID is PUT /cluster/backup/{id}.
@@ -244,6 +798,163 @@ func (PutClusterBackupByID) OperationID() string {
 	return "PUT /cluster/backup/{id}"
 }
 
+// PutClusterCephFlag is PUT /cluster/ceph/flags/{flag}.
+type PutClusterCephFlag struct {
+	Flag  string     `pve:"flag"`
+	Value bool       `pve:"value"`
+	More  url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutClusterCephFlag) OperationID() string {
+	return "PUT /cluster/ceph/flags/{flag}"
+}
+
+// PutClusterFirewallAlias is PUT /cluster/firewall/aliases/{name}.
+type PutClusterFirewallAlias struct {
+	Name    string     `pve:"name"`
+	CIDR    string     `pve:"cidr"`
+	Comment string     `pve:"comment"`
+	Digest  string     `pve:"digest"`
+	Rename  string     `pve:"rename"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutClusterFirewallAlias) OperationID() string {
+	return "PUT /cluster/firewall/aliases/{name}"
+}
+
+// PutClusterFirewallGroupByPos is PUT /cluster/firewall/groups/{group}/{pos}.
+type PutClusterFirewallGroupByPos struct {
+	Group    string     `pve:"group"`
+	Pos      int        `pve:"pos"`
+	Action   string     `pve:"action"`
+	Comment  string     `pve:"comment"`
+	Delete   string     `pve:"delete"`
+	Dest     string     `pve:"dest"`
+	Digest   string     `pve:"digest"`
+	Dport    string     `pve:"dport"`
+	Enable   *int       `pve:"enable"`
+	IcmpType string     `pve:"icmp-type"`
+	Iface    string     `pve:"iface"`
+	Log      string     `pve:"log"`
+	Macro    string     `pve:"macro"`
+	Moveto   *int       `pve:"moveto"`
+	Proto    string     `pve:"proto"`
+	Source   string     `pve:"source"`
+	Sport    string     `pve:"sport"`
+	Type     string     `pve:"type"`
+	More     url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutClusterFirewallGroupByPos) OperationID() string {
+	return "PUT /cluster/firewall/groups/{group}/{pos}"
+}
+
+// PutClusterFirewallOptions is PUT /cluster/firewall/options.
+type PutClusterFirewallOptions struct {
+	Delete        string     `pve:"delete"`
+	Digest        string     `pve:"digest"`
+	Ebtables      *bool      `pve:"ebtables"`
+	Enable        *int       `pve:"enable"`
+	LogRatelimit  string     `pve:"log_ratelimit"`
+	PolicyForward string     `pve:"policy_forward"`
+	PolicyIn      string     `pve:"policy_in"`
+	PolicyOut     string     `pve:"policy_out"`
+	More          url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutClusterFirewallOptions) OperationID() string {
+	return "PUT /cluster/firewall/options"
+}
+
+// PutClusterFirewallRule is PUT /cluster/firewall/rules/{pos}.
+type PutClusterFirewallRule struct {
+	Pos      int        `pve:"pos"`
+	Action   string     `pve:"action"`
+	Comment  string     `pve:"comment"`
+	Delete   string     `pve:"delete"`
+	Dest     string     `pve:"dest"`
+	Digest   string     `pve:"digest"`
+	Dport    string     `pve:"dport"`
+	Enable   *int       `pve:"enable"`
+	IcmpType string     `pve:"icmp-type"`
+	Iface    string     `pve:"iface"`
+	Log      string     `pve:"log"`
+	Macro    string     `pve:"macro"`
+	Moveto   *int       `pve:"moveto"`
+	Proto    string     `pve:"proto"`
+	Source   string     `pve:"source"`
+	Sport    string     `pve:"sport"`
+	Type     string     `pve:"type"`
+	More     url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutClusterFirewallRule) OperationID() string {
+	return "PUT /cluster/firewall/rules/{pos}"
+}
+
+// PutClusterHAGroup is PUT /cluster/ha/groups/{group}.
+type PutClusterHAGroup struct {
+	Group      string     `pve:"group"`
+	Comment    string     `pve:"comment"`
+	Delete     string     `pve:"delete"`
+	Digest     string     `pve:"digest"`
+	Nodes      string     `pve:"nodes"`
+	Nofailback *bool      `pve:"nofailback"`
+	Restricted *bool      `pve:"restricted"`
+	More       url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutClusterHAGroup) OperationID() string {
+	return "PUT /cluster/ha/groups/{group}"
+}
+
+// PutClusterHAResource is PUT /cluster/ha/resources/{sid}.
+type PutClusterHAResource struct {
+	Sid           string     `pve:"sid"`
+	AutoRebalance *bool      `pve:"auto-rebalance"`
+	Comment       string     `pve:"comment"`
+	Delete        string     `pve:"delete"`
+	Digest        string     `pve:"digest"`
+	Failback      *bool      `pve:"failback"`
+	Group         string     `pve:"group"`
+	MaxRelocate   *int       `pve:"max_relocate"`
+	MaxRestart    *int       `pve:"max_restart"`
+	State         string     `pve:"state"`
+	More          url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutClusterHAResource) OperationID() string {
+	return "PUT /cluster/ha/resources/{sid}"
+}
+
+// PutClusterHARule is PUT /cluster/ha/rules/{rule}.
+type PutClusterHARule struct {
+	Rule      string     `pve:"rule"`
+	Affinity  string     `pve:"affinity"`
+	Comment   string     `pve:"comment"`
+	Delete    string     `pve:"delete"`
+	Digest    string     `pve:"digest"`
+	Disable   *bool      `pve:"disable"`
+	Nodes     string     `pve:"nodes"`
+	Resources string     `pve:"resources"`
+	Strict    *bool      `pve:"strict"`
+	Type      string     `pve:"type"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutClusterHARule) OperationID() string {
+	return "PUT /cluster/ha/rules/{rule}"
+}
+
 // PutClusterReplicationByID is PUT /cluster/replication/{id}.
 type PutClusterReplicationByID struct {
 	ID        string     `pve:"id"`
@@ -261,4 +972,94 @@ type PutClusterReplicationByID struct {
 // OperationID implements gate.Operation.
 func (PutClusterReplicationByID) OperationID() string {
 	return "PUT /cluster/replication/{id}"
+}
+
+// PutClusterSDN is PUT /cluster/sdn.
+type PutClusterSDN struct {
+	LockToken   string     `pve:"lock-token"`
+	ReleaseLock *bool      `pve:"release-lock"`
+	More        url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutClusterSDN) OperationID() string {
+	return "PUT /cluster/sdn"
+}
+
+// PutClusterSDNVnet is PUT /cluster/sdn/vnets/{vnet}.
+type PutClusterSDNVnet struct {
+	Vnet         string     `pve:"vnet"`
+	Alias        string     `pve:"alias"`
+	Delete       string     `pve:"delete"`
+	Digest       string     `pve:"digest"`
+	IsolatePorts *bool      `pve:"isolate-ports"`
+	LockToken    string     `pve:"lock-token"`
+	Tag          *int       `pve:"tag"`
+	Vlanaware    *bool      `pve:"vlanaware"`
+	Zone         string     `pve:"zone"`
+	More         url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutClusterSDNVnet) OperationID() string {
+	return "PUT /cluster/sdn/vnets/{vnet}"
+}
+
+// PutClusterSDNVnetSubnet is PUT /cluster/sdn/vnets/{vnet}/subnets/{subnet}.
+type PutClusterSDNVnetSubnet struct {
+	Vnet          string     `pve:"vnet"`
+	Subnet        string     `pve:"subnet"`
+	Delete        string     `pve:"delete"`
+	DhcpDNSServer string     `pve:"dhcp-dns-server"`
+	DhcpRange     []string   `pve:"dhcp-range"`
+	Digest        string     `pve:"digest"`
+	Dnszoneprefix string     `pve:"dnszoneprefix"`
+	Gateway       string     `pve:"gateway"`
+	LockToken     string     `pve:"lock-token"`
+	Snat          *bool      `pve:"snat"`
+	More          url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutClusterSDNVnetSubnet) OperationID() string {
+	return "PUT /cluster/sdn/vnets/{vnet}/subnets/{subnet}"
+}
+
+// PutClusterSDNZone is PUT /cluster/sdn/zones/{zone}.
+type PutClusterSDNZone struct {
+	Zone                     string     `pve:"zone"`
+	AdvertiseSubnets         *bool      `pve:"advertise-subnets"`
+	Bridge                   string     `pve:"bridge"`
+	BridgeDisableMACLearning *bool      `pve:"bridge-disable-mac-learning"`
+	Controller               string     `pve:"controller"`
+	Delete                   string     `pve:"delete"`
+	Dhcp                     string     `pve:"dhcp"`
+	Digest                   string     `pve:"digest"`
+	DisableArpNdSuppression  *bool      `pve:"disable-arp-nd-suppression"`
+	DNS                      string     `pve:"dns"`
+	Dnszone                  string     `pve:"dnszone"`
+	DpID                     *int       `pve:"dp-id"`
+	Exitnodes                string     `pve:"exitnodes"`
+	ExitnodesLocalRouting    *bool      `pve:"exitnodes-local-routing"`
+	ExitnodesPrimary         string     `pve:"exitnodes-primary"`
+	Fabric                   string     `pve:"fabric"`
+	Ipam                     string     `pve:"ipam"`
+	LockToken                string     `pve:"lock-token"`
+	MAC                      string     `pve:"mac"`
+	Mtu                      *int       `pve:"mtu"`
+	Nodes                    string     `pve:"nodes"`
+	Peers                    string     `pve:"peers"`
+	Reversedns               string     `pve:"reversedns"`
+	RtImport                 string     `pve:"rt-import"`
+	SecondaryControllers     []string   `pve:"secondary-controllers"`
+	Tag                      *int       `pve:"tag"`
+	VlanProtocol             string     `pve:"vlan-protocol"`
+	VrfVxlan                 *int       `pve:"vrf-vxlan"`
+	VxlanPort                *int       `pve:"vxlan-port"`
+	More                     url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutClusterSDNZone) OperationID() string {
+	return "PUT /cluster/sdn/zones/{zone}"
 }

@@ -24,6 +24,67 @@ func (o DeleteGuest) OperationID() string {
 	return "DELETE /nodes/{node}/" + string(o.Type) + "/{vmid}"
 }
 
+// DeleteGuestFirewallAlias is DELETE /nodes/{node}/{guest}/{vmid}/firewall/aliases/{name}.
+type DeleteGuestFirewallAlias struct {
+	Type   gate.GuestType `pve:"-"`
+	Node   string         `pve:"node"`
+	VMID   int            `pve:"vmid"`
+	Name   string         `pve:"name"`
+	Digest string         `pve:"digest"`
+	More   url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o DeleteGuestFirewallAlias) OperationID() string {
+	return "DELETE /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/aliases/{name}"
+}
+
+// DeleteGuestFirewallIpsetByCIDR is DELETE /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}/{cidr}.
+type DeleteGuestFirewallIpsetByCIDR struct {
+	Type   gate.GuestType `pve:"-"`
+	Node   string         `pve:"node"`
+	VMID   int            `pve:"vmid"`
+	Name   string         `pve:"name"`
+	CIDR   string         `pve:"cidr"`
+	Digest string         `pve:"digest"`
+	More   url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o DeleteGuestFirewallIpsetByCIDR) OperationID() string {
+	return "DELETE /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/ipset/{name}/{cidr}"
+}
+
+// DeleteGuestFirewallIpsetByName is DELETE /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}.
+type DeleteGuestFirewallIpsetByName struct {
+	Type  gate.GuestType `pve:"-"`
+	Node  string         `pve:"node"`
+	VMID  int            `pve:"vmid"`
+	Name  string         `pve:"name"`
+	Force *bool          `pve:"force"`
+	More  url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o DeleteGuestFirewallIpsetByName) OperationID() string {
+	return "DELETE /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/ipset/{name}"
+}
+
+// DeleteGuestFirewallRule is DELETE /nodes/{node}/{guest}/{vmid}/firewall/rules/{pos}.
+type DeleteGuestFirewallRule struct {
+	Type   gate.GuestType `pve:"-"`
+	Node   string         `pve:"node"`
+	VMID   int            `pve:"vmid"`
+	Pos    int            `pve:"pos"`
+	Digest string         `pve:"digest"`
+	More   url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o DeleteGuestFirewallRule) OperationID() string {
+	return "DELETE /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/rules/{pos}"
+}
+
 // DeleteGuestSnapshotBySnapname is DELETE /nodes/{node}/{guest}/{vmid}/snapshot/{snapname}.
 type DeleteGuestSnapshotBySnapname struct {
 	Type     gate.GuestType `pve:"-"`
@@ -52,6 +113,72 @@ type GetGuestConfig struct {
 // OperationID implements gate.Operation.
 func (o GetGuestConfig) OperationID() string {
 	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/config"
+}
+
+// GetGuestFirewallAliases is GET /nodes/{node}/{guest}/{vmid}/firewall/aliases.
+type GetGuestFirewallAliases struct {
+	Type gate.GuestType `pve:"-"`
+	Node string         `pve:"node"`
+	VMID int            `pve:"vmid"`
+	More url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o GetGuestFirewallAliases) OperationID() string {
+	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/aliases"
+}
+
+// GetGuestFirewallIpset is GET /nodes/{node}/{guest}/{vmid}/firewall/ipset.
+type GetGuestFirewallIpset struct {
+	Type gate.GuestType `pve:"-"`
+	Node string         `pve:"node"`
+	VMID int            `pve:"vmid"`
+	More url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o GetGuestFirewallIpset) OperationID() string {
+	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/ipset"
+}
+
+// GetGuestFirewallIpsetByName is GET /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}.
+type GetGuestFirewallIpsetByName struct {
+	Type gate.GuestType `pve:"-"`
+	Node string         `pve:"node"`
+	VMID int            `pve:"vmid"`
+	Name string         `pve:"name"`
+	More url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o GetGuestFirewallIpsetByName) OperationID() string {
+	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/ipset/{name}"
+}
+
+// GetGuestFirewallOptions is GET /nodes/{node}/{guest}/{vmid}/firewall/options.
+type GetGuestFirewallOptions struct {
+	Type gate.GuestType `pve:"-"`
+	Node string         `pve:"node"`
+	VMID int            `pve:"vmid"`
+	More url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o GetGuestFirewallOptions) OperationID() string {
+	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/options"
+}
+
+// GetGuestFirewallRules is GET /nodes/{node}/{guest}/{vmid}/firewall/rules.
+type GetGuestFirewallRules struct {
+	Type gate.GuestType `pve:"-"`
+	Node string         `pve:"node"`
+	VMID int            `pve:"vmid"`
+	More url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o GetGuestFirewallRules) OperationID() string {
+	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/rules"
 }
 
 // GetGuestPending is GET /nodes/{node}/{guest}/{vmid}/pending.
@@ -144,6 +271,84 @@ type PostGuestClone struct {
 // OperationID implements gate.Operation.
 func (o PostGuestClone) OperationID() string {
 	return "POST /nodes/{node}/" + string(o.Type) + "/{vmid}/clone"
+}
+
+// PostGuestFirewallAliases is POST /nodes/{node}/{guest}/{vmid}/firewall/aliases.
+type PostGuestFirewallAliases struct {
+	Type    gate.GuestType `pve:"-"`
+	Node    string         `pve:"node"`
+	VMID    int            `pve:"vmid"`
+	CIDR    string         `pve:"cidr"`
+	Comment string         `pve:"comment"`
+	Name    string         `pve:"name"`
+	More    url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PostGuestFirewallAliases) OperationID() string {
+	return "POST /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/aliases"
+}
+
+// PostGuestFirewallIpset is POST /nodes/{node}/{guest}/{vmid}/firewall/ipset.
+type PostGuestFirewallIpset struct {
+	Type    gate.GuestType `pve:"-"`
+	Node    string         `pve:"node"`
+	VMID    int            `pve:"vmid"`
+	Comment string         `pve:"comment"`
+	Digest  string         `pve:"digest"`
+	Name    string         `pve:"name"`
+	Rename  string         `pve:"rename"`
+	More    url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PostGuestFirewallIpset) OperationID() string {
+	return "POST /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/ipset"
+}
+
+// PostGuestFirewallIpsetByName is POST /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}.
+type PostGuestFirewallIpsetByName struct {
+	Type    gate.GuestType `pve:"-"`
+	Node    string         `pve:"node"`
+	VMID    int            `pve:"vmid"`
+	Name    string         `pve:"name"`
+	CIDR    string         `pve:"cidr"`
+	Comment string         `pve:"comment"`
+	Nomatch *bool          `pve:"nomatch"`
+	More    url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PostGuestFirewallIpsetByName) OperationID() string {
+	return "POST /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/ipset/{name}"
+}
+
+// PostGuestFirewallRules is POST /nodes/{node}/{guest}/{vmid}/firewall/rules.
+type PostGuestFirewallRules struct {
+	Type      gate.GuestType `pve:"-"`
+	Node      string         `pve:"node"`
+	VMID      int            `pve:"vmid"`
+	Action    string         `pve:"action"`
+	Comment   string         `pve:"comment"`
+	Dest      string         `pve:"dest"`
+	Digest    string         `pve:"digest"`
+	Dport     string         `pve:"dport"`
+	Enable    *int           `pve:"enable"`
+	IcmpType  string         `pve:"icmp-type"`
+	Iface     string         `pve:"iface"`
+	Log       string         `pve:"log"`
+	Macro     string         `pve:"macro"`
+	Pos       *int           `pve:"pos"`
+	Proto     string         `pve:"proto"`
+	Source    string         `pve:"source"`
+	Sport     string         `pve:"sport"`
+	TypeParam string         `pve:"type"`
+	More      url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PostGuestFirewallRules) OperationID() string {
+	return "POST /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/rules"
 }
 
 // PostGuestSnapshot is POST /nodes/{node}/{guest}/{vmid}/snapshot.
@@ -392,6 +597,79 @@ type PutGuestConfig struct {
 // OperationID implements gate.Operation.
 func (o PutGuestConfig) OperationID() string {
 	return "PUT /nodes/{node}/" + string(o.Type) + "/{vmid}/config"
+}
+
+// PutGuestFirewallAlias is PUT /nodes/{node}/{guest}/{vmid}/firewall/aliases/{name}.
+type PutGuestFirewallAlias struct {
+	Type    gate.GuestType `pve:"-"`
+	Node    string         `pve:"node"`
+	VMID    int            `pve:"vmid"`
+	Name    string         `pve:"name"`
+	CIDR    string         `pve:"cidr"`
+	Comment string         `pve:"comment"`
+	Digest  string         `pve:"digest"`
+	Rename  string         `pve:"rename"`
+	More    url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PutGuestFirewallAlias) OperationID() string {
+	return "PUT /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/aliases/{name}"
+}
+
+// PutGuestFirewallOptions is PUT /nodes/{node}/{guest}/{vmid}/firewall/options.
+type PutGuestFirewallOptions struct {
+	Type        gate.GuestType `pve:"-"`
+	Node        string         `pve:"node"`
+	VMID        int            `pve:"vmid"`
+	Delete      string         `pve:"delete"`
+	Dhcp        *bool          `pve:"dhcp"`
+	Digest      string         `pve:"digest"`
+	Enable      *bool          `pve:"enable"`
+	Ipfilter    *bool          `pve:"ipfilter"`
+	LogLevelIn  string         `pve:"log_level_in"`
+	LogLevelOut string         `pve:"log_level_out"`
+	Macfilter   *bool          `pve:"macfilter"`
+	Ndp         *bool          `pve:"ndp"`
+	PolicyIn    string         `pve:"policy_in"`
+	PolicyOut   string         `pve:"policy_out"`
+	Radv        *bool          `pve:"radv"`
+	More        url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PutGuestFirewallOptions) OperationID() string {
+	return "PUT /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/options"
+}
+
+// PutGuestFirewallRule is PUT /nodes/{node}/{guest}/{vmid}/firewall/rules/{pos}.
+type PutGuestFirewallRule struct {
+	Type      gate.GuestType `pve:"-"`
+	Node      string         `pve:"node"`
+	VMID      int            `pve:"vmid"`
+	Pos       int            `pve:"pos"`
+	Action    string         `pve:"action"`
+	Comment   string         `pve:"comment"`
+	Delete    string         `pve:"delete"`
+	Dest      string         `pve:"dest"`
+	Digest    string         `pve:"digest"`
+	Dport     string         `pve:"dport"`
+	Enable    *int           `pve:"enable"`
+	IcmpType  string         `pve:"icmp-type"`
+	Iface     string         `pve:"iface"`
+	Log       string         `pve:"log"`
+	Macro     string         `pve:"macro"`
+	Moveto    *int           `pve:"moveto"`
+	Proto     string         `pve:"proto"`
+	Source    string         `pve:"source"`
+	Sport     string         `pve:"sport"`
+	TypeParam string         `pve:"type"`
+	More      url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PutGuestFirewallRule) OperationID() string {
+	return "PUT /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/rules/{pos}"
 }
 
 // PutGuestResize is PUT /nodes/{node}/{guest}/{vmid}/resize.

@@ -4,6 +4,57 @@ package ops
 
 import "net/url"
 
+// DeleteNodeCephPoolByName is DELETE /nodes/{node}/ceph/pool/{name}.
+type DeleteNodeCephPoolByName struct {
+	Node            string     `pve:"node"`
+	Name            string     `pve:"name"`
+	Force           *bool      `pve:"force"`
+	RemoveEcprofile *bool      `pve:"remove_ecprofile"`
+	RemoveStorages  *bool      `pve:"remove_storages"`
+	More            url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteNodeCephPoolByName) OperationID() string {
+	return "DELETE /nodes/{node}/ceph/pool/{name}"
+}
+
+// DeleteNodeFirewallRule is DELETE /nodes/{node}/firewall/rules/{pos}.
+type DeleteNodeFirewallRule struct {
+	Node   string     `pve:"node"`
+	Pos    int        `pve:"pos"`
+	Digest string     `pve:"digest"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteNodeFirewallRule) OperationID() string {
+	return "DELETE /nodes/{node}/firewall/rules/{pos}"
+}
+
+// DeleteNodeNetwork is DELETE /nodes/{node}/network.
+type DeleteNodeNetwork struct {
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteNodeNetwork) OperationID() string {
+	return "DELETE /nodes/{node}/network"
+}
+
+// DeleteNodeNetworkByIface is DELETE /nodes/{node}/network/{iface}.
+type DeleteNodeNetworkByIface struct {
+	Node  string     `pve:"node"`
+	Iface string     `pve:"iface"`
+	More  url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteNodeNetworkByIface) OperationID() string {
+	return "DELETE /nodes/{node}/network/{iface}"
+}
+
 // DeleteNodeStorageContentByVolume is DELETE /nodes/{node}/storage/{storage}/content/{volume}.
 type DeleteNodeStorageContentByVolume struct {
 	Node    string     `pve:"node"`
@@ -33,6 +84,18 @@ func (DeleteNodeStoragePrunebackups) OperationID() string {
 	return "DELETE /nodes/{node}/storage/{storage}/prunebackups"
 }
 
+// DeleteNodeTask is DELETE /nodes/{node}/tasks/{upid}.
+type DeleteNodeTask struct {
+	Node string     `pve:"node"`
+	UPID string     `pve:"upid"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (DeleteNodeTask) OperationID() string {
+	return "DELETE /nodes/{node}/tasks/{upid}"
+}
+
 // GetNodeAplinfo is GET /nodes/{node}/aplinfo.
 type GetNodeAplinfo struct {
 	Node string     `pve:"node"`
@@ -53,6 +116,41 @@ type GetNodeAptUpdate struct {
 // OperationID implements gate.Operation.
 func (GetNodeAptUpdate) OperationID() string {
 	return "GET /nodes/{node}/apt/update"
+}
+
+// GetNodeCephOSD is GET /nodes/{node}/ceph/osd.
+type GetNodeCephOSD struct {
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeCephOSD) OperationID() string {
+	return "GET /nodes/{node}/ceph/osd"
+}
+
+// GetNodeCephPool is GET /nodes/{node}/ceph/pool.
+type GetNodeCephPool struct {
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeCephPool) OperationID() string {
+	return "GET /nodes/{node}/ceph/pool"
+}
+
+// GetNodeCephPoolStatus is GET /nodes/{node}/ceph/pool/{name}/status.
+type GetNodeCephPoolStatus struct {
+	Node    string     `pve:"node"`
+	Name    string     `pve:"name"`
+	Verbose *bool      `pve:"verbose"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeCephPoolStatus) OperationID() string {
+	return "GET /nodes/{node}/ceph/pool/{name}/status"
 }
 
 // GetNodeCephStatus is GET /nodes/{node}/ceph/status.
@@ -91,6 +189,19 @@ func (GetNodeDisksList) OperationID() string {
 	return "GET /nodes/{node}/disks/list"
 }
 
+// GetNodeDisksSmart is GET /nodes/{node}/disks/smart.
+type GetNodeDisksSmart struct {
+	Node       string     `pve:"node"`
+	Disk       string     `pve:"disk"`
+	Healthonly *bool      `pve:"healthonly"`
+	More       url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeDisksSmart) OperationID() string {
+	return "GET /nodes/{node}/disks/smart"
+}
+
 // GetNodeDisksZFS is GET /nodes/{node}/disks/zfs.
 type GetNodeDisksZFS struct {
 	Node string     `pve:"node"`
@@ -100,6 +211,56 @@ type GetNodeDisksZFS struct {
 // OperationID implements gate.Operation.
 func (GetNodeDisksZFS) OperationID() string {
 	return "GET /nodes/{node}/disks/zfs"
+}
+
+// GetNodeDisksZFSByName is GET /nodes/{node}/disks/zfs/{name}.
+type GetNodeDisksZFSByName struct {
+	Node string     `pve:"node"`
+	Name string     `pve:"name"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeDisksZFSByName) OperationID() string {
+	return "GET /nodes/{node}/disks/zfs/{name}"
+}
+
+// GetNodeFirewallOptions is GET /nodes/{node}/firewall/options.
+type GetNodeFirewallOptions struct {
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeFirewallOptions) OperationID() string {
+	return "GET /nodes/{node}/firewall/options"
+}
+
+// GetNodeFirewallRules is GET /nodes/{node}/firewall/rules.
+type GetNodeFirewallRules struct {
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeFirewallRules) OperationID() string {
+	return "GET /nodes/{node}/firewall/rules"
+}
+
+// GetNodeJournal is GET /nodes/{node}/journal.
+type GetNodeJournal struct {
+	Node        string     `pve:"node"`
+	Endcursor   string     `pve:"endcursor"`
+	Lastentries *int       `pve:"lastentries"`
+	Since       *int       `pve:"since"`
+	Startcursor string     `pve:"startcursor"`
+	Until       *int       `pve:"until"`
+	More        url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeJournal) OperationID() string {
+	return "GET /nodes/{node}/journal"
 }
 
 // GetNodeNetwork is GET /nodes/{node}/network.
@@ -112,6 +273,18 @@ type GetNodeNetwork struct {
 // OperationID implements gate.Operation.
 func (GetNodeNetwork) OperationID() string {
 	return "GET /nodes/{node}/network"
+}
+
+// GetNodeNetworkByIface is GET /nodes/{node}/network/{iface}.
+type GetNodeNetworkByIface struct {
+	Node  string     `pve:"node"`
+	Iface string     `pve:"iface"`
+	More  url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeNetworkByIface) OperationID() string {
+	return "GET /nodes/{node}/network/{iface}"
 }
 
 // GetNodeReplication is GET /nodes/{node}/replication.
@@ -232,6 +405,22 @@ func (GetNodeStorageStatus) OperationID() string {
 	return "GET /nodes/{node}/storage/{storage}/status"
 }
 
+// GetNodeSyslog is GET /nodes/{node}/syslog.
+type GetNodeSyslog struct {
+	Node    string     `pve:"node"`
+	Limit   *int       `pve:"limit"`
+	Service string     `pve:"service"`
+	Since   string     `pve:"since"`
+	Start   *int       `pve:"start"`
+	Until   string     `pve:"until"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeSyslog) OperationID() string {
+	return "GET /nodes/{node}/syslog"
+}
+
 // GetNodeTaskLog is GET /nodes/{node}/tasks/{upid}/log.
 type GetNodeTaskLog struct {
 	Node     string     `pve:"node"`
@@ -303,6 +492,131 @@ func (PostNodeAplinfo) OperationID() string {
 	return "POST /nodes/{node}/aplinfo"
 }
 
+// PostNodeAptUpdate is POST /nodes/{node}/apt/update.
+type PostNodeAptUpdate struct {
+	Node   string     `pve:"node"`
+	Notify *bool      `pve:"notify"`
+	Quiet  *bool      `pve:"quiet"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeAptUpdate) OperationID() string {
+	return "POST /nodes/{node}/apt/update"
+}
+
+// PostNodeCephOSDIn is POST /nodes/{node}/ceph/osd/{osdid}/in.
+type PostNodeCephOSDIn struct {
+	Node  string     `pve:"node"`
+	Osdid int        `pve:"osdid"`
+	More  url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeCephOSDIn) OperationID() string {
+	return "POST /nodes/{node}/ceph/osd/{osdid}/in"
+}
+
+// PostNodeCephOSDOut is POST /nodes/{node}/ceph/osd/{osdid}/out.
+type PostNodeCephOSDOut struct {
+	Node  string     `pve:"node"`
+	Osdid int        `pve:"osdid"`
+	More  url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeCephOSDOut) OperationID() string {
+	return "POST /nodes/{node}/ceph/osd/{osdid}/out"
+}
+
+// PostNodeCephPool is POST /nodes/{node}/ceph/pool.
+type PostNodeCephPool struct {
+	Node            string     `pve:"node"`
+	AddStorages     *bool      `pve:"add_storages"`
+	Application     string     `pve:"application"`
+	CrushRule       string     `pve:"crush_rule"`
+	ErasureCoding   string     `pve:"erasure-coding"`
+	MinSize         *int       `pve:"min_size"`
+	Name            string     `pve:"name"`
+	PgAutoscaleMode string     `pve:"pg_autoscale_mode"`
+	PgNum           *int       `pve:"pg_num"`
+	PgNumMin        *int       `pve:"pg_num_min"`
+	Size            *int       `pve:"size"`
+	TargetSize      string     `pve:"target_size"`
+	TargetSizeRatio *float64   `pve:"target_size_ratio"`
+	More            url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeCephPool) OperationID() string {
+	return "POST /nodes/{node}/ceph/pool"
+}
+
+// PostNodeFirewallRules is POST /nodes/{node}/firewall/rules.
+type PostNodeFirewallRules struct {
+	Node     string     `pve:"node"`
+	Action   string     `pve:"action"`
+	Comment  string     `pve:"comment"`
+	Dest     string     `pve:"dest"`
+	Digest   string     `pve:"digest"`
+	Dport    string     `pve:"dport"`
+	Enable   *int       `pve:"enable"`
+	IcmpType string     `pve:"icmp-type"`
+	Iface    string     `pve:"iface"`
+	Log      string     `pve:"log"`
+	Macro    string     `pve:"macro"`
+	Pos      *int       `pve:"pos"`
+	Proto    string     `pve:"proto"`
+	Source   string     `pve:"source"`
+	Sport    string     `pve:"sport"`
+	Type     string     `pve:"type"`
+	More     url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeFirewallRules) OperationID() string {
+	return "POST /nodes/{node}/firewall/rules"
+}
+
+// PostNodeNetwork is POST /nodes/{node}/network.
+type PostNodeNetwork struct {
+	Node               string     `pve:"node"`
+	Address            string     `pve:"address"`
+	Address6           string     `pve:"address6"`
+	Autostart          *bool      `pve:"autostart"`
+	BondPrimary        string     `pve:"bond-primary"`
+	BondMode           string     `pve:"bond_mode"`
+	BondXmitHashPolicy string     `pve:"bond_xmit_hash_policy"`
+	BridgePorts        string     `pve:"bridge_ports"`
+	BridgeVids         string     `pve:"bridge_vids"`
+	BridgeVlanAware    *bool      `pve:"bridge_vlan_aware"`
+	CIDR               string     `pve:"cidr"`
+	Cidr6              string     `pve:"cidr6"`
+	Comments           string     `pve:"comments"`
+	Comments6          string     `pve:"comments6"`
+	Gateway            string     `pve:"gateway"`
+	Gateway6           string     `pve:"gateway6"`
+	Iface              string     `pve:"iface"`
+	Mtu                *int       `pve:"mtu"`
+	Netmask            string     `pve:"netmask"`
+	Netmask6           *int       `pve:"netmask6"`
+	OvsBonds           string     `pve:"ovs_bonds"`
+	OvsBridge          string     `pve:"ovs_bridge"`
+	OvsOptions         string     `pve:"ovs_options"`
+	OvsPorts           string     `pve:"ovs_ports"`
+	OvsTag             *int       `pve:"ovs_tag"`
+	Slaves             string     `pve:"slaves"`
+	Type               string     `pve:"type"`
+	VlanID             *int       `pve:"vlan-id"`
+	VlanRawDevice      string     `pve:"vlan-raw-device"`
+	More               url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeNetwork) OperationID() string {
+	return "POST /nodes/{node}/network"
+}
+
 // PostNodeReplicationScheduleNow is POST /nodes/{node}/replication/{id}/schedule_now.
 type PostNodeReplicationScheduleNow struct {
 	Node string     `pve:"node"`
@@ -313,6 +627,42 @@ type PostNodeReplicationScheduleNow struct {
 // OperationID implements gate.Operation.
 func (PostNodeReplicationScheduleNow) OperationID() string {
 	return "POST /nodes/{node}/replication/{id}/schedule_now"
+}
+
+// PostNodeServiceRestart is POST /nodes/{node}/services/{service}/restart.
+type PostNodeServiceRestart struct {
+	Node    string     `pve:"node"`
+	Service string     `pve:"service"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeServiceRestart) OperationID() string {
+	return "POST /nodes/{node}/services/{service}/restart"
+}
+
+// PostNodeServiceStart is POST /nodes/{node}/services/{service}/start.
+type PostNodeServiceStart struct {
+	Node    string     `pve:"node"`
+	Service string     `pve:"service"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeServiceStart) OperationID() string {
+	return "POST /nodes/{node}/services/{service}/start"
+}
+
+// PostNodeServiceStop is POST /nodes/{node}/services/{service}/stop.
+type PostNodeServiceStop struct {
+	Node    string     `pve:"node"`
+	Service string     `pve:"service"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeServiceStop) OperationID() string {
+	return "POST /nodes/{node}/services/{service}/stop"
 }
 
 // PostNodeStatus is POST /nodes/{node}/status.
@@ -390,6 +740,139 @@ type PostNodeVzdump struct {
 // OperationID implements gate.Operation.
 func (PostNodeVzdump) OperationID() string {
 	return "POST /nodes/{node}/vzdump"
+}
+
+// PutNodeCephPoolByName is PUT /nodes/{node}/ceph/pool/{name}.
+type PutNodeCephPoolByName struct {
+	Node            string     `pve:"node"`
+	Name            string     `pve:"name"`
+	Application     string     `pve:"application"`
+	CrushRule       string     `pve:"crush_rule"`
+	MinSize         *int       `pve:"min_size"`
+	PgAutoscaleMode string     `pve:"pg_autoscale_mode"`
+	PgNum           *int       `pve:"pg_num"`
+	PgNumMin        *int       `pve:"pg_num_min"`
+	Size            *int       `pve:"size"`
+	TargetSize      string     `pve:"target_size"`
+	TargetSizeRatio *float64   `pve:"target_size_ratio"`
+	More            url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutNodeCephPoolByName) OperationID() string {
+	return "PUT /nodes/{node}/ceph/pool/{name}"
+}
+
+// PutNodeFirewallOptions is PUT /nodes/{node}/firewall/options.
+type PutNodeFirewallOptions struct {
+	Node                             string     `pve:"node"`
+	Delete                           string     `pve:"delete"`
+	Digest                           string     `pve:"digest"`
+	Enable                           *bool      `pve:"enable"`
+	LogLevelForward                  string     `pve:"log_level_forward"`
+	LogLevelIn                       string     `pve:"log_level_in"`
+	LogLevelOut                      string     `pve:"log_level_out"`
+	LogNfConntrack                   *bool      `pve:"log_nf_conntrack"`
+	Ndp                              *bool      `pve:"ndp"`
+	NfConntrackAllowInvalid          *bool      `pve:"nf_conntrack_allow_invalid"`
+	NfConntrackHelpers               string     `pve:"nf_conntrack_helpers"`
+	NfConntrackMax                   *int       `pve:"nf_conntrack_max"`
+	NfConntrackTcpTimeoutEstablished *int       `pve:"nf_conntrack_tcp_timeout_established"`
+	NfConntrackTcpTimeoutSynRecv     *int       `pve:"nf_conntrack_tcp_timeout_syn_recv"`
+	Nftables                         *bool      `pve:"nftables"`
+	Nosmurfs                         *bool      `pve:"nosmurfs"`
+	ProtectionSynflood               *bool      `pve:"protection_synflood"`
+	ProtectionSynfloodBurst          *int       `pve:"protection_synflood_burst"`
+	ProtectionSynfloodRate           *int       `pve:"protection_synflood_rate"`
+	SmurfLogLevel                    string     `pve:"smurf_log_level"`
+	TcpFlagsLogLevel                 string     `pve:"tcp_flags_log_level"`
+	Tcpflags                         *bool      `pve:"tcpflags"`
+	More                             url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutNodeFirewallOptions) OperationID() string {
+	return "PUT /nodes/{node}/firewall/options"
+}
+
+// PutNodeFirewallRule is PUT /nodes/{node}/firewall/rules/{pos}.
+type PutNodeFirewallRule struct {
+	Node     string     `pve:"node"`
+	Pos      int        `pve:"pos"`
+	Action   string     `pve:"action"`
+	Comment  string     `pve:"comment"`
+	Delete   string     `pve:"delete"`
+	Dest     string     `pve:"dest"`
+	Digest   string     `pve:"digest"`
+	Dport    string     `pve:"dport"`
+	Enable   *int       `pve:"enable"`
+	IcmpType string     `pve:"icmp-type"`
+	Iface    string     `pve:"iface"`
+	Log      string     `pve:"log"`
+	Macro    string     `pve:"macro"`
+	Moveto   *int       `pve:"moveto"`
+	Proto    string     `pve:"proto"`
+	Source   string     `pve:"source"`
+	Sport    string     `pve:"sport"`
+	Type     string     `pve:"type"`
+	More     url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutNodeFirewallRule) OperationID() string {
+	return "PUT /nodes/{node}/firewall/rules/{pos}"
+}
+
+// PutNodeNetwork is PUT /nodes/{node}/network.
+type PutNodeNetwork struct {
+	Node          string     `pve:"node"`
+	RegenerateFrr *bool      `pve:"regenerate-frr"`
+	More          url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutNodeNetwork) OperationID() string {
+	return "PUT /nodes/{node}/network"
+}
+
+// PutNodeNetworkByIface is PUT /nodes/{node}/network/{iface}.
+type PutNodeNetworkByIface struct {
+	Node               string     `pve:"node"`
+	Iface              string     `pve:"iface"`
+	Address            string     `pve:"address"`
+	Address6           string     `pve:"address6"`
+	Autostart          *bool      `pve:"autostart"`
+	BondPrimary        string     `pve:"bond-primary"`
+	BondMode           string     `pve:"bond_mode"`
+	BondXmitHashPolicy string     `pve:"bond_xmit_hash_policy"`
+	BridgePorts        string     `pve:"bridge_ports"`
+	BridgeVids         string     `pve:"bridge_vids"`
+	BridgeVlanAware    *bool      `pve:"bridge_vlan_aware"`
+	CIDR               string     `pve:"cidr"`
+	Cidr6              string     `pve:"cidr6"`
+	Comments           string     `pve:"comments"`
+	Comments6          string     `pve:"comments6"`
+	Delete             string     `pve:"delete"`
+	Gateway            string     `pve:"gateway"`
+	Gateway6           string     `pve:"gateway6"`
+	Mtu                *int       `pve:"mtu"`
+	Netmask            string     `pve:"netmask"`
+	Netmask6           *int       `pve:"netmask6"`
+	OvsBonds           string     `pve:"ovs_bonds"`
+	OvsBridge          string     `pve:"ovs_bridge"`
+	OvsOptions         string     `pve:"ovs_options"`
+	OvsPorts           string     `pve:"ovs_ports"`
+	OvsTag             *int       `pve:"ovs_tag"`
+	Slaves             string     `pve:"slaves"`
+	Type               string     `pve:"type"`
+	VlanID             *int       `pve:"vlan-id"`
+	VlanRawDevice      string     `pve:"vlan-raw-device"`
+	More               url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PutNodeNetworkByIface) OperationID() string {
+	return "PUT /nodes/{node}/network/{iface}"
 }
 
 // PutNodeStorageContentByVolume is PUT /nodes/{node}/storage/{storage}/content/{volume}.

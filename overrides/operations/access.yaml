@@ -82,6 +82,8 @@ POST /access/users/{userid}/token/{tokenid}:
   tier: all
   needs: access
   affects: none
+  destructive: [privsep=0]
+  loses: whoever holds the token gets all of its user's rights, which no limit of this server restricts
   unredactable: true
 PUT /access/users/{userid}/token/{tokenid}:
   summary: Change an API token, or regenerate its secret

@@ -61,6 +61,8 @@ POST /cluster/firewall/ipset/{name}:
   keywords: [blacklist, allowlist]
   tier: all
   affects: none
+  destructive: ["name=blacklist|management"]
+  loses: this set acts without a rule, so the address is at once blocked everywhere or admitted to the hosts
 DELETE /cluster/firewall/ipset/{name}:
   summary: Delete an IP set of the datacenter
   tier: all

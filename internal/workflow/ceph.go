@@ -1,0 +1,59 @@
+package workflow
+
+import (
+	"context"
+	"net/url"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+// ListCephOSDs flattens the CRUSH tree, which may have any depth and may hold an OSD under several roots.
+func (Set) ListCephOSDs(ctx context.Context, call *tool.Call, args generated.ListCephOSDsArgs) (tool.Result, error) {
+	reply, err := call.Do(ctx, ops.GetNodeCephOSD{Node: args.Node})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	osds, seen := []jsontext.Value{}, map[string]bool{}
+	var collect func(bucket gjson.Result)
+	collect = func(bucket gjson.Result) {
+		for _, child := range bucket.Get("children").Array() {
+			if id := child.Get("id").String(); child.Get("type").Str == "osd" && !seen[id] {
+				osds, seen[id] = append(osds, jsontext.Value(child.Raw)), true
+			}
+			collect(child)
+		}
+	}
+	collect(gjson.GetBytes(reply.Data, "root"))
+	result := tool.Value(osds)
+	result.Ordered = false
+	return result, nil
+}
+
+// UpdateCephPool reads the old values from the pool's status, since its own path only lists what is below.
+func (Set) UpdateCephPool(ctx context.Context, call *tool.Call, args generated.UpdateCephPoolArgs) (tool.Result, error) {
+	reply, err := call.Do(ctx, ops.GetNodeCephPoolStatus{Node: args.Node, Name: args.Name})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	receipt, err := call.ChangeFrom(ctx, ops.PutNodeCephPoolByName{
+		Node: args.Node, Name: args.Name, Size: args.Size, MinSize: args.MinSize, PgNum: args.PgNum,
+		PgAutoscaleMode: args.PgAutoscaleMode, CrushRule: args.CrushRule, More: url.Values(args.Params),
+	}, reply.Data)
+	return receipt.Result(), err
+}
+
+// SetCephFlag sets or clears a flag, and tells what it was.
+func (Set) SetCephFlag(ctx context.Context, call *tool.Call, args generated.SetCephFlagArgs) (tool.Result, error) {
+	set, err := tool.Fetch[pve.Bool](ctx, call, ops.GetClusterCephFlag{Flag: args.Flag})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	receipt, err := call.ChangeFrom(ctx, ops.PutClusterCephFlag{Flag: args.Flag, Value: args.Value}, tool.Value(map[string]bool{"value": bool(set)}).Data)
+	return receipt.Result(), err
+}
