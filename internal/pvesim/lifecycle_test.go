@@ -162,3 +162,14 @@ func TestPlantedHealthAndHistory(t *testing.T) {
 	c.Update(func(s *State) { s.Ceph = nil })
 	c.refused(500, "binary not installed", "GET /cluster/ceph/status")
 }
+
+func TestDatacenterShowsOnlySomeSecrets(t *testing.T) {
+	c := serve(t, Demo())
+	c.ok("POST /access/domains", "realm=sso", "type=openid", "issuer-url=https://idp.example", "client-id=pve", "client-key=plain")
+	c.ok("POST /cluster/metrics/server/influx", "type=influxdb", "server=metrics.example", "port=8086", "token=apart")
+	auditor := c.withToken(AuditorTokenID, AuditorTokenSecret)
+	equal(t, "in the list", rowWith(t, auditor.rows("GET /access/domains"), "realm", "sso")["client-key"], nil)
+	equal(t, "in the realm", auditor.object("GET /access/domains/sso")["client-key"], "plain")
+	server := auditor.object("GET /cluster/metrics/server/influx")
+	equal(t, "port and token", [2]any{server["port"], server["token"]}, [2]any{8086.0, nil})
+}

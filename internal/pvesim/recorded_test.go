@@ -173,11 +173,7 @@ func (r *replay) hold(t *testing.T, rec recording) {
 		r.ok("POST /nodes/pve1/qemu/100/status/start")
 		defer r.Settle()
 	}
-	r.ClearRequests()
 	got := r.exchange(t, rec, repeat)
-	if log := r.Requests(); log[0].Unmodelled {
-		t.Skip(log[0].Operation, "has no state model")
-	}
 	want := rec.Response
 	if upid := upidIn(want.Body); upid != "" && rec.Request.Method != http.MethodGet {
 		r.upids[upid] = upidIn(got.Body)

@@ -21,6 +21,7 @@ func areas() []routes {
 		clusterRoutes(),
 		configRoutes(),
 		createRoutes(),
+		datacenterRoutes(),
 		diskRoutes(),
 		downloadRoutes(),
 		firewallRoutes(),

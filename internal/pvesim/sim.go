@@ -102,6 +102,9 @@ func New(options Options) *Sim {
 	if len(s.state.Nodes) == 0 {
 		s.state.AddNode("pve1")
 	}
+	if len(s.state.Datacenter.Realms) == 0 {
+		s.state.Datacenter.addBuiltinRealms()
+	}
 	s.api = sync.OnceValues(func() (*api, error) {
 		spec, err := apispec.Vendored(s.version)
 		if err != nil {

@@ -30,6 +30,8 @@ type State struct {
 
 	BackupJobs Sections
 
+	Datacenter Datacenter
+
 	// Ceph is nil where it is not installed.
 	Ceph *Ceph
 

@@ -58,7 +58,7 @@ func (c *call) setExpiry(t *time.Time) {
 func (u *User) row() object {
 	row := object{"enable": bit(!u.Disabled), "expire": expiry(u.Expires)}
 	for key, value := range u.Settings {
-		setIf(row, key, value)
+		row[key] = value
 	}
 	return row
 }
@@ -165,7 +165,11 @@ func createToken(c *call, u *User) (any, error) {
 	t := &Token{Name: c.text("tokenid"), Secret: newTokenSecret(), Comment: c.text("comment"), Separated: c.flagOr("privsep", true)}
 	c.setExpiry(&t.Expires)
 	u.Tokens = append(u.Tokens, t)
-	return object{"full-tokenid": u.ID + "!" + t.Name, "value": t.Secret, "info": t.row()}, nil
+	info := t.row()
+	if !c.has("expire") {
+		delete(info, "expire")
+	}
+	return object{"full-tokenid": u.ID + "!" + t.Name, "value": t.Secret, "info": info}, nil
 }
 
 func updateToken(c *call, u *User, t *Token) (any, error) {
