@@ -1,0 +1,112 @@
+// Package guestconf reads the settings of a VM or a container. It makes no request.
+package guestconf
+
+import (
+	"cmp"
+	"maps"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Sizes in bytes.
+const (
+	MiB int64 = 1 << 20
+	GiB int64 = 1 << 30
+)
+
+// Config holds a guest's settings in wire form.
+type Config map[string]string
+
+// Parse reads a configuration file, as a backup holds it. Snapshots are left out.
+func Parse(text string) Config {
+	config := Config{}
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		note, isNote := strings.CutPrefix(line, "#")
+		switch key, value, isSetting := strings.Cut(line, ":"); {
+		case strings.HasPrefix(line, "["):
+			return config
+		case strings.HasPrefix(note, "qmdump#"), strings.HasPrefix(note, "vzdump#"):
+		case isNote:
+			config["description"] += Unescape(note) + "\n"
+		case isSetting:
+			config[key] = strings.TrimSpace(value)
+		}
+	}
+	return config
+}
+
+// Unescape undoes the percent-encoding of notes and SSH keys. Other text is returned as it is.
+func Unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+// Name is a VM's name or a container's host name.
+func (c Config) Name() string { return cmp.Or(c["name"], c["hostname"]) }
+
+// Memory is in bytes.
+func (c Config) Memory() int64 {
+	const proxmoxDefault = 512
+	mebibytes, _ := strconv.ParseInt(Property(c["memory"], "", "current"), 10, 64)
+	return cmp.Or(mebibytes, proxmoxDefault) * MiB
+}
+
+// HasAgent says that a VM has a channel for the guest agent. Whether one is installed is another matter.
+func (c Config) HasAgent() bool { return IsOn(Property(c["agent"], "", "enabled")) }
+
+// Keys lists the keys of numbered families, such as net, in a stable order.
+func (c Config) Keys(families ...string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c)), func(key string) bool {
+		return !slices.Contains(families, strings.TrimRight(key, "0123456789"))
+	})
+}
+
+// StaticAddresses lists the addresses that the settings fix.
+func (c Config) StaticAddresses() []string {
+	var addresses []string
+	for _, key := range c.Keys("ipconfig", "net") {
+		for _, name := range []string{"ip", "ip6"} {
+			if prefix, err := netip.ParsePrefix(Property(c[key], name)); err == nil {
+				addresses = append(addresses, prefix.Addr().String())
+			}
+		}
+	}
+	return addresses
+}
+
+// IsOn reads a boolean of a property string.
+func IsOn(value string) bool {
+	return slices.Contains([]string{"1", "on", "yes", "true"}, strings.ToLower(value))
+}
+
+// Property returns the value of any of the keys in a property string. The key "" stands for the bare value.
+func Property(text string, keys ...string) string {
+	for item := range strings.SplitSeq(text, ",") {
+		key, value, named := strings.Cut(item, "=")
+		if !named {
+			key, value = "", item
+		}
+		if slices.Contains(keys, key) {
+			return value
+		}
+	}
+	return ""
+}
+
+// WithProperty sets a key of a property string, or removes it where value is empty. The rest, such as a MAC address, stays.
+func WithProperty(text, key, value string) string {
+	if Property(text, key) == value {
+		return text
+	}
+	items := slices.DeleteFunc(strings.Split(text, ","), func(item string) bool { return item == "" || strings.HasPrefix(item, key+"=") })
+	if value != "" {
+		items = append(items, key+"="+value)
+	}
+	return strings.Join(items, ",")
+}

@@ -1,0 +1,75 @@
+package guestconf
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Volume is a disk, a CD-ROM with a medium, or a mount point.
+type Volume struct {
+	// Key is the setting, such as scsi0.
+	Key string
+	// Storage is empty for a path or a device of the host.
+	Storage string
+	Size    int64
+	// ISO is a medium, which the guest does not own. CloudInit is the drive that Proxmox makes anew where it is needed.
+	ISO, CloudInit bool
+	// Shared says that a path of the host is declared to be the same on every node.
+	Shared bool
+	// InBackup says that a backup holds its data.
+	InBackup bool
+}
+
+// Volumes lists the volumes, unused ones too.
+func (c Config) Volumes() []Volume {
+	var volumes []Volume
+	for _, key := range c.Keys("rootfs", "mp", "scsi", "virtio", "sata", "ide", "efidisk", "tpmstate", "unused") {
+		text := c[key]
+		id := Property(text, "", "file", "volume")
+		if id == "none" || id == "" {
+			continue
+		}
+		volume := Volume{Key: key, Size: parseSize(Property(text, "size")), Shared: IsOn(Property(text, "shared"))}
+		if storage, _, isVolume := strings.Cut(id, ":"); isVolume && !strings.HasPrefix(id, "/") {
+			volume.Storage = storage
+		}
+		cdrom := Property(text, "media") == "cdrom"
+		volume.CloudInit = cdrom && strings.Contains(id, "cloudinit") && !strings.Contains(id, ":iso/")
+		volume.ISO = cdrom && !volume.CloudInit
+		backup := Property(text, "backup")
+		volume.InBackup = !cdrom && !volume.Unused() && (IsOn(backup) || backup == "" && !strings.HasPrefix(key, "mp"))
+		volumes = append(volumes, volume)
+	}
+	return volumes
+}
+
+// Unused says that the volume is kept, but not attached.
+func (v Volume) Unused() bool { return strings.HasPrefix(v.Key, "unused") }
+
+// Copied says that a clone or a restore makes a volume of its own for this one.
+func (v Volume) Copied() bool { return v.Storage != "" && !v.ISO && !v.Unused() }
+
+// BootDisk is the first disk of the boot order, or else the first disk. Its Key is empty where there is none.
+func (c Config) BootDisk() Volume {
+	disks := slices.DeleteFunc(c.Volumes(), func(v Volume) bool { return !v.Copied() || v.CloudInit })
+	order := strings.Split(cmp.Or(Property(c["boot"], "order"), c["bootdisk"], "rootfs"), ";")
+	for _, key := range append(order, c.Keys("scsi", "virtio", "sata", "ide")...) {
+		if at := slices.IndexFunc(disks, func(v Volume) bool { return v.Key == key }); at >= 0 {
+			return disks[at]
+		}
+	}
+	return Volume{}
+}
+
+// parseSize reads 32G, 1.5T or a number of bytes, and gives zero for anything else.
+func parseSize(text string) int64 {
+	const units = "KMGT"
+	number := strings.TrimRight(text, units)
+	amount, _ := strconv.ParseFloat(number, 64)
+	if number != text {
+		amount *= float64(int64(1) << (10 * (1 + strings.IndexByte(units, text[len(number)]))))
+	}
+	return int64(amount)
+}

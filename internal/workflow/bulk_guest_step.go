@@ -1,0 +1,177 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+// bulkPass is the error for a guest to which nothing is sent, with its outcome.
+type bulkPass struct{ outcome, reason string }
+
+func (p *bulkPass) Error() string { return p.reason }
+
+// act does the action to one guest, unless this job has done or begun it already.
+func (j bulkJob) act(ctx context.Context, guest inventory.Guest) (outcome, detail, upid string) {
+	if guest.Status == inventory.Unknown {
+		return bulkFailed, "its node " + guest.Node + " does not answer, so nothing was sent", ""
+	}
+	receipt, err := j.attempt(ctx, guest.Guest)
+	if pass, ok := errors.AsType[*bulkPass](err); ok {
+		return pass.outcome, pass.reason, ""
+	}
+	if refusal, ok := errors.AsType[*gate.Refusal](err); ok && refusal.Limit == gate.LimitRate {
+		return bulkWaiting, refusal.Reason, ""
+	}
+	switch why := whyFailed(j.call, receipt, err); {
+	case why != "":
+		return bulkFailed, why, receipt.UPID
+	case receipt.State == tool.StateDryRun:
+		return bulkPlanned, "", ""
+	case receipt.State == tool.StateRunning:
+		return bulkRunning, receipt.Detail, receipt.UPID
+	case len(receipt.Log) > 0:
+		return bulkSucceeded, "with a warning: " + j.call.Runtime.Redactor().Text(receipt.Log[0]), receipt.UPID
+	}
+	return bulkSucceeded, "", receipt.UPID
+}
+
+func (j bulkJob) attempt(ctx context.Context, guest gate.Guest) (tool.Receipt, error) {
+	begun, err := j.begun(ctx, guest)
+	// Only a snapshot can be told from another one of the same credentials, by its name.
+	if err != nil || begun.UPID != "" && (j.args.Action != "snapshot" || begun.State != tool.StateSucceeded) {
+		return begun, err
+	}
+	op, err := j.request(ctx, guest)
+	if pass, ok := errors.AsType[*bulkPass](err); ok && pass.outcome == bulkUnchanged && begun.UPID != "" {
+		return begun, nil
+	}
+	if err != nil {
+		return tool.Receipt{}, err
+	}
+	return sendAndFollow(ctx, j.call, op)
+}
+
+// begun follows the task with which these credentials are doing the action, or have done it since the job began.
+func (j bulkJob) begun(ctx context.Context, guest gate.Guest) (tool.Receipt, error) {
+	action := j.args.Action
+	types := []string{"qm" + action, "vz" + action}
+	switch action {
+	case "add_tag", "remove_tag":
+		return tool.Receipt{}, nil
+	case "backup":
+		types = []string{"vzdump"}
+	case "start":
+		types = append(types, "hastart")
+	case "shutdown", "stop":
+		types = append(types, "hastop")
+	}
+	tasks, err := guestTasks(ctx, j.call, guest, orZero(j.args.Since))
+	at := slices.IndexFunc(tasks, func(task jobTask) bool {
+		return task.Own && slices.Contains(types, task.Type) && (task.Running || j.args.Since != nil)
+	})
+	if at < 0 {
+		return tool.Receipt{}, err
+	}
+	return unlessDry(j.call).FollowTask(ctx, tasks[at].Raw)
+}
+
+// request decides, on the guest's state of this moment, what to send.
+func (j bulkJob) request(ctx context.Context, guest gate.Guest) (gate.Operation, error) {
+	live, err := readLiveGuest(ctx, j.call, guest)
+	if err == nil {
+		err = bulkPassOver(j.args.Action, live)
+	}
+	if err != nil {
+		return nil, err
+	}
+	kind, node, id := guest.Type, guest.Node, guest.ID
+	switch j.args.Action {
+	case "start":
+		return ops.PostGuestStatusStart{Type: kind, Node: node, VMID: id}, nil
+	case "shutdown":
+		return ops.PostGuestStatusShutdown{Type: kind, Node: node, VMID: id, Timeout: j.args.Timeout}, nil
+	case "stop":
+		return ops.PostGuestStatusStop{Type: kind, Node: node, VMID: id}, nil
+	case "reboot":
+		return ops.PostGuestStatusReboot{Type: kind, Node: node, VMID: id, Timeout: j.args.Timeout}, nil
+	case "backup":
+		return ops.PostNodeVzdump{Node: node, VMID: strconv.Itoa(id), Storage: j.args.Storage, Mode: "snapshot", Compress: "zstd", NotesTemplate: "{{guestname}}"}, nil
+	case "snapshot":
+		return ops.PostGuestSnapshot{Type: kind, Node: node, VMID: id, Snapname: j.args.Snapname}, j.checkSnapshotName(ctx, guest)
+	}
+	return j.retag(ctx, guest)
+}
+
+// bulkPassOver says why a guest in this state needs no request, or cannot take one.
+func bulkPassOver(action string, live liveGuest) error {
+	is := func(actions ...string) bool { return slices.Contains(actions, action) }
+	stopped, paused := live.Status == inventory.Stopped, cmp.Or(live.QMPStatus, live.Status) != live.Status
+	switch {
+	case bool(live.Template) && !is("backup", "add_tag", "remove_tag"):
+		return &bulkPass{bulkSkipped, "it is a template"}
+	case stopped && is("shutdown", "stop"):
+		return &bulkPass{bulkUnchanged, "already stopped"}
+	case stopped && is("reboot"):
+		return &bulkPass{bulkSkipped, "it is stopped, and stays so"}
+	case !stopped && paused && is("start", "shutdown", "reboot"):
+		return &bulkPass{bulkFailed, fmt.Sprintf("it is %s; resume it first", live.QMPStatus)}
+	case !stopped && is("start"):
+		return &bulkPass{bulkUnchanged, "already running"}
+	case live.Lock != "" && (live.Lock != "suspended" || !is("start")):
+		return &bulkPass{bulkFailed, fmt.Sprintf("it is locked (%s); repeat the action when that is over", live.Lock)}
+	}
+	return nil
+}
+
+// checkSnapshotName takes a recent snapshot of the name for this job's. An old one must not pass for the state of now.
+func (j bulkJob) checkSnapshotName(ctx context.Context, guest gate.Guest) error {
+	const recent = time.Hour
+	snapshots, err := tool.Fetch[[]struct {
+		Name pve.Text `json:"name"`
+		Time pve.Int  `json:"snaptime"`
+	}](ctx, j.call, ops.GetGuestSnapshot{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
+	for _, snapshot := range snapshots {
+		if string(snapshot.Name) != j.args.Snapname || snapshot.Time == 0 {
+			continue
+		}
+		taken := time.Unix(int64(snapshot.Time), 0).UTC()
+		reason := "it has a snapshot of that name, taken " + taken.Format(time.RFC3339)
+		if time.Since(taken) < recent {
+			return &bulkPass{bulkUnchanged, reason}
+		}
+		return &bulkPass{bulkFailed, reason + "; choose another snapname"}
+	}
+	return err
+}
+
+func (j bulkJob) retag(ctx context.Context, guest gate.Guest) (gate.Operation, error) {
+	config, err := readGuestConfig(ctx, j.call, guest)
+	if err != nil {
+		return nil, err
+	}
+	edit := guestconf.AddTags
+	if j.args.Action == "remove_tag" {
+		edit = guestconf.RemoveTags
+	}
+	tags, changed := edit(config["tags"], tool.SplitList(j.args.Tags))
+	op := ops.PutGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID, Tags: tags, Digest: config["digest"]}
+	if tags == "" {
+		op.Delete = "tags"
+	}
+	if !changed {
+		return nil, &bulkPass{outcome: bulkUnchanged}
+	}
+	return op, nil
+}

@@ -1,0 +1,155 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/placement"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+// haManagerRows is the reply of GET /cluster/ha/status/current.
+type haManagerRows []struct {
+	Type   pve.Text `json:"type"`
+	Node   pve.Text `json:"node"`
+	SID    pve.Text `json:"sid"`
+	State  pve.Text `json:"state"`
+	Status pve.Text `json:"status"`
+}
+
+func (rows haManagerRows) inMaintenance() []string {
+	var nodes []string
+	for _, row := range rows {
+		if row.Type == "lrm" && strings.Contains(string(row.Status), "maintenance mode") {
+			nodes = append(nodes, string(row.Node))
+		}
+	}
+	return nodes
+}
+
+func (rows haManagerRows) isMovingFrom(node string) bool {
+	for _, row := range rows {
+		if row.Type == "service" && string(row.Node) == node && (row.State == "migrate" || row.State == "relocate") {
+			return true
+		}
+	}
+	return false
+}
+
+// haSection is a resource, a group or a rule.
+type haSection struct {
+	SID        pve.Text  `json:"sid"`
+	State      pve.Text  `json:"state"`
+	Failback   *pve.Bool `json:"failback"`
+	Group      pve.Text  `json:"group"`
+	Restricted pve.Bool  `json:"restricted"`
+	NoFailback pve.Bool  `json:"nofailback"`
+	Rule       pve.Text  `json:"rule"`
+	Type       pve.Text  `json:"type"`
+	Resources  pve.Text  `json:"resources"`
+	Nodes      pve.Text  `json:"nodes"`
+	Affinity   pve.Text  `json:"affinity"`
+	Strict     pve.Bool  `json:"strict"`
+	Disable    pve.Bool  `json:"disable"`
+}
+
+// drainHA is what HA has to say about moves.
+type drainHA struct {
+	status                   haManagerRows
+	resources, groups, rules []haSection
+	// unread is why some of it could not be read.
+	unread error
+}
+
+// readDrainHA goes by what the cluster holds, not by its version: one that is being upgraded to 9 still has groups.
+func readDrainHA(ctx context.Context, call *tool.Call) drainHA {
+	var ha drainHA
+	if ha.status, ha.unread = tool.Fetch[haManagerRows](ctx, call, ops.GetClusterHAStatusCurrent{}); ha.unread != nil {
+		return ha
+	}
+	if ha.resources, ha.unread = tool.Fetch[[]haSection](ctx, call, ops.GetClusterHAResources{}); len(ha.resources) == 0 {
+		return ha
+	}
+	if slices.ContainsFunc(ha.resources, func(resource haSection) bool { return resource.Group != "" }) {
+		ha.groups, ha.unread = tool.Fetch[[]haSection](ctx, call, ops.GetClusterHAGroups{})
+	}
+	var err error
+	if ha.rules, err = tool.Fetch[[]haSection](ctx, call, ops.GetClusterHARules{}); !pve.IsKind(err, pve.KindNotImplemented) {
+		ha.unread = cmp.Or(ha.unread, err)
+	}
+	return ha
+}
+
+// idsOfResources reads a list such as vm:100,ct:200.
+func idsOfResources(list pve.Text) []int {
+	var ids []int
+	for _, sid := range apispec.SplitList(string(list)) {
+		if id, err := strconv.Atoi(sid[strings.IndexByte(sid, ':')+1:]); err == nil {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func (ha drainHA) managed(id int) (haSection, bool) {
+	for _, resource := range ha.resources {
+		if slices.Contains(idsOfResources(resource.SID), id) {
+			return resource, resource.State != "ignored"
+		}
+	}
+	return haSection{}, false
+}
+
+// constrain applies a guest's group and rules. usable are the nodes that HA may choose.
+func (ha drainHA) constrain(plan *placement.Guest, guest inventory.Guest, usable []string) {
+	resource, managed := ha.managed(guest.ID)
+	if ha.unread != nil && (managed || guest.HAState != "") {
+		plan.Blocker = cmp.Or(plan.Blocker, "HA manages it, and HA's rules cannot be read: "+inventory.Reason(ha.unread))
+	}
+	if !managed {
+		return
+	}
+	for _, row := range ha.status {
+		if row.SID == resource.SID && slices.Contains([]pve.Text{"error", "fence", "recovery", "freeze", "queued"}, row.State) {
+			plan.Blocker = cmp.Or(plan.Blocker, "HA has it in the state "+string(row.State)+", and takes no request to move it; mend that first")
+		}
+	}
+	// HA fails back only what it keeps started.
+	started := guest.Active()
+	for _, group := range ha.groups {
+		if group.Group == resource.Group {
+			placement.NodeRule{
+				Name: "HA group " + string(group.Group), Nodes: apispec.SplitList(string(group.Nodes)),
+				Strict: bool(group.Restricted), Failback: started && !bool(group.NoFailback),
+			}.Apply(plan, guest.Node, usable)
+		}
+	}
+	for _, rule := range ha.rules {
+		members := idsOfResources(rule.Resources)
+		if bool(rule.Disable) || !slices.Contains(members, guest.ID) {
+			continue
+		}
+		others := slices.DeleteFunc(members, func(id int) bool {
+			_, managed := ha.managed(id)
+			return id == guest.ID || !managed
+		})
+		switch negative := rule.Affinity == "negative"; {
+		case rule.Type == "node-affinity":
+			placement.NodeRule{
+				Name: "HA rule " + string(rule.Rule), Nodes: apispec.SplitList(string(rule.Nodes)), Avoid: negative,
+				Strict: bool(rule.Strict), Failback: started && (resource.Failback == nil || bool(*resource.Failback)),
+			}.Apply(plan, guest.Node, usable)
+		case negative:
+			plan.Apart = append(plan.Apart, others...)
+		default:
+			plan.Together = append(plan.Together, others...)
+		}
+	}
+}

@@ -1,0 +1,178 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+// What the writing workflows share. They keep no state: what is done is read from the guests and their tasks.
+
+// argUnderWay carries a task from one call to the next, so that its failure is reported and not tried again.
+const argUnderWay = "under_way"
+
+// jobOutcome begins the result of every writing workflow.
+type jobOutcome struct {
+	State    tool.State        `json:"state"`
+	Detail   string            `json:"detail,omitempty"`
+	Continue tool.Continuation `json:"continue,omitempty"`
+}
+
+// result makes a result of the report that holds the outcome. A dry run is never an error.
+func (o jobOutcome) result(call *tool.Call, report any) tool.Result {
+	result := tool.Value(report)
+	result.Failed = o.State == tool.StateFailed && !call.DryRun()
+	return result
+}
+
+// jobSurvey begins a survey that is patient enough even when the call has spent its time waiting for a task.
+func jobSurvey(call *tool.Call, cluster inventory.Cluster) *inventory.Survey {
+	const least = 25 * time.Second
+	patient := *call
+	patient.Until = time.Now().Add(max(time.Until(call.Until), least))
+	return inventory.NewSurvey(&patient, cluster.Nodes...)
+}
+
+// unlessDry returns the call to wait with: a dry run looks once, and does not wait.
+func unlessDry(call *tool.Call) *tool.Call {
+	if !call.DryRun() {
+		return call
+	}
+	brief := *call
+	brief.Until = time.Time{}
+	return &brief
+}
+
+// sendAndFollow sends a write, and follows its task for as long as the call may wait.
+func sendAndFollow(ctx context.Context, call *tool.Call, op gate.Operation) (tool.Receipt, error) {
+	receipt, err := call.Send(ctx, op)
+	return call.Follow(ctx, receipt), err
+}
+
+// whyFailed words an error, or else a task that failed. It is empty for anything else.
+func whyFailed(call *tool.Call, receipt tool.Receipt, err error) string {
+	const longest = 500
+	var text string
+	switch {
+	case err != nil:
+		text = err.Error()
+	case receipt.State == tool.StateFailed:
+		lines := slices.DeleteFunc(slices.Clone(receipt.Log), func(line string) bool { return strings.HasPrefix(line, "TASK ERROR") })
+		if text = cmp.Or(receipt.Detail, receipt.ExitStatus, "the task failed"); len(lines) > 0 {
+			text += " (" + strings.Join(lines, " | ") + ")"
+		}
+	}
+	return shape.Shorten(call.Runtime.Redactor().Text(text), longest)
+}
+
+// listedTask is a row of a node's task list.
+type listedTask struct {
+	UPID   pve.Text `json:"upid"`
+	Status pve.Text `json:"status"`
+	End    pve.Int  `json:"endtime"`
+}
+
+// jobTask is a task as the workflows judge it.
+type jobTask struct {
+	pve.UPID
+	// Raw is the id as Proxmox wrote it.
+	Raw             string
+	Running, Failed bool
+	// Own says that these credentials started it.
+	Own bool
+}
+
+// jobTaskQuery asks for a node's running tasks, and for those begun since a time unless that is zero.
+func jobTaskQuery(node string, since int) ops.GetNodeTasks {
+	const nodeKeeps = 2000
+	query := ops.GetNodeTasks{Node: node, Source: "active", Limit: new(nodeKeeps)}
+	if since > 0 {
+		query.Source, query.Since = "all", &since
+	}
+	return query
+}
+
+// jobTasks reads a task list, the newest first.
+func jobTasks(call *tool.Call, rows []listedTask) []jobTask {
+	identity := call.Gate().Identity()
+	var tasks []jobTask
+	for _, row := range rows {
+		if upid, err := pve.ParseUPID(string(row.UPID)); err == nil {
+			running := row.End == 0
+			tasks = append(tasks, jobTask{
+				UPID: upid, Raw: string(row.UPID), Running: running, Failed: !running && !tool.TaskSucceeded(string(row.Status)),
+				Own: upid.User == cmp.Or(identity.TokenID, identity.User),
+			})
+		}
+	}
+	slices.SortStableFunc(tasks, func(a, b jobTask) int { return cmp.Compare(b.Start, a.Start) })
+	return tasks
+}
+
+// guestTasks lists a guest's tasks as jobTaskQuery does a node's.
+func guestTasks(ctx context.Context, call *tool.Call, guest gate.Guest, since int) ([]jobTask, error) {
+	query := jobTaskQuery(guest.Node, since)
+	query.VMID = &guest.ID
+	rows, err := tool.Fetch[[]listedTask](ctx, call, query)
+	return jobTasks(call, rows), err
+}
+
+// liveGuest is a guest's state as its node has it now.
+type liveGuest struct {
+	Status    pve.Text `json:"status"`
+	QMPStatus pve.Text `json:"qmpstatus"`
+	Lock      pve.Text `json:"lock"`
+	Template  pve.Bool `json:"template"`
+	Uptime    pve.Int  `json:"uptime"`
+	HA        struct {
+		State pve.Text `json:"state"`
+	} `json:"ha"`
+}
+
+func readLiveGuest(ctx context.Context, call *tool.Call, guest gate.Guest) (liveGuest, error) {
+	live, err := tool.Fetch[liveGuest](ctx, call, ops.GetGuestStatusCurrent{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
+	if err == nil && live.Status != inventory.Running && live.Status != inventory.Stopped {
+		err = gate.Refusef("%s reports no state; check it, and repeat the call", guest)
+	}
+	return live, err
+}
+
+func readGuestConfig(ctx context.Context, call *tool.Call, guest gate.Guest) (guestconf.Config, error) {
+	settings, err := tool.Fetch[map[string]pve.Text](ctx, call, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
+	config := make(guestconf.Config, len(settings))
+	for key, value := range settings {
+		config[key] = string(value)
+	}
+	return config, err
+}
+
+// onlineNode matches a caller's name for a node, in any case and with any domain.
+func onlineNode(cluster inventory.Cluster, given string) (string, error) {
+	host, _, _ := strings.Cut(given, ".")
+	at := slices.IndexFunc(cluster.Nodes, func(node inventory.Node) bool { return strings.EqualFold(node.Name, host) })
+	switch {
+	case at < 0:
+		return "", gate.Refusef("the cluster has no node %s; use one of %s", given, strings.Join(cluster.NodeNames(), ", "))
+	case cluster.Nodes[at].Offline():
+		return "", gate.Refusef("node %s is offline, so nothing can move to or from it; bring it back, or choose another", cluster.Nodes[at].Name)
+	}
+	return cluster.Nodes[at].Name, nil
+}
+
+// orZero reads an optional argument.
+func orZero[T any](value *T) (_ T) {
+	if value == nil {
+		return
+	}
+	return *value
+}

@@ -1,0 +1,178 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+// restoreArchive is a backup, and where it was seen.
+type restoreArchive struct {
+	ID           pve.Text `json:"volid"`
+	VMID         pve.Int  `json:"vmid"`
+	Time         pve.Int  `json:"ctime"`
+	Verification struct {
+		State pve.Text `json:"state"`
+	} `json:"verification"`
+
+	storage inventory.Storage
+}
+
+func (a restoreArchive) kind() gate.GuestType {
+	if strings.Contains(string(a.ID), "backup/vzdump-qemu-") || strings.Contains(string(a.ID), "backup/vm/") {
+		return gate.VM
+	}
+	return gate.Container
+}
+
+func (a restoreArchive) taken() string { return time.Unix(int64(a.Time), 0).UTC().Format(time.RFC3339) }
+
+// findArchive chooses the backup, and reads the settings that it holds.
+func (j *restoreJob) findArchive(ctx context.Context) error {
+	args := j.args
+	before, err := parseRestoreTime(args.Before)
+	switch {
+	case err != nil:
+		return err
+	case args.VMID == "" && args.Backup == "":
+		return gate.Refusef("nothing says what to restore; give vmid for a guest's latest backup, or backup for a particular one")
+	case args.Backup != "" && args.Before != "":
+		return gate.Refusef("backup and before both choose the backup; give one of them")
+	}
+	id, err := strconv.Atoi(args.VMID)
+	if err != nil && args.VMID != "" {
+		guest, err := j.call.FindGuest(ctx, gate.GuestQuery{Ref: args.VMID})
+		if id = guest.ID; err != nil {
+			return fmt.Errorf("%w; a deleted guest is known only by its id", err)
+		}
+	}
+	survey := jobSurvey(j.call, j.cluster)
+	archives := j.listArchives(ctx, survey, id)
+	j.report.Unchecked = survey.Unchecked()
+	if err := j.chooseArchive(archives, id, before); err != nil {
+		return err
+	}
+	if args.Backup == "" && orZero(args.Overwrite) && len(j.report.Unchecked) > 0 {
+		return gate.Refusef("a newer backup than %s may exist (%s), so nothing is overwritten; if that one is meant, give it as backup", j.archive.ID, strings.Join(j.report.Unchecked, "; "))
+	}
+	// The file may hold secrets. Of it only the name, the notes and the addresses go any further.
+	reply, err := j.call.Lookup(ctx, ops.GetNodeVzdumpExtractconfig{Node: j.archive.storage.Node, Volume: string(j.archive.ID)})
+	if err != nil {
+		return fmt.Errorf("the settings in %s cannot be read, so it is not restored: %w", j.archive.ID, err)
+	}
+	text, err := pve.Decode[pve.Text](reply.Data)
+	j.saved = guestconf.Parse(string(text))
+	return err
+}
+
+func parseRestoreTime(text string) (time.Time, error) {
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+		if parsed, err := time.Parse(layout, text); err == nil || text == "" {
+			return parsed, nil
+		}
+	}
+	return time.Time{}, gate.Refusef("before is not a time; write it as 2026-03-01 or 2026-03-01T14:00:00+01:00")
+}
+
+// listArchives returns the backups of a guest, or of any where id is zero, the newest first.
+func (j *restoreJob) listArchives(ctx context.Context, survey *inventory.Survey, id int) []restoreArchive {
+	storages := slices.DeleteFunc(j.cluster.DistinctStorages(), func(storage inventory.Storage) bool {
+		return !storage.Holds("backup") || j.args.Backup != "" && !strings.HasPrefix(j.args.Backup, storage.ID+":")
+	})
+	lists := make([][]restoreArchive, len(storages))
+	survey.Each("backups", len(storages), func(i int) string { return storages[i].Label() }, func(i int) (err error) {
+		query := ops.GetNodeStorageContent{Node: storages[i].Node, Storage: storages[i].ID, Content: "backup"}
+		if id != 0 {
+			query.VMID = &id
+		}
+		lists[i], err = inventory.Try[[]restoreArchive](ctx, survey, storages[i].Node, query)
+		for k := range lists[i] {
+			lists[i][k].storage = storages[i]
+		}
+		return err
+	})
+	archives := slices.Concat(lists...)
+	slices.SortStableFunc(archives, func(a, b restoreArchive) int { return cmp.Compare(b.Time, a.Time) })
+	return archives
+}
+
+func (j *restoreJob) chooseArchive(archives []restoreArchive, id int, before time.Time) error {
+	guest, exists := j.cluster.Guest(id)
+	var passed []string
+	for _, archive := range archives {
+		corrupt := archive.Verification.State == "failed"
+		switch {
+		case j.args.Backup != "" && string(archive.ID) != j.args.Backup, !before.IsZero() && int64(archive.Time) >= before.Unix():
+			passed = append(passed, string(archive.ID))
+		case j.args.Backup == "" && exists && archive.kind() != guest.Type:
+			// An earlier guest had the id.
+		case j.args.Backup == "" && corrupt:
+			j.warn("%s was passed over, as it failed its verification", archive.ID)
+		default:
+			if j.archive = archive; corrupt {
+				j.warn("this backup failed its verification")
+			}
+			return nil
+		}
+	}
+	seen := "Proxmox shows backups only to those with VM.Backup on the guest and Datastore.AllocateSpace on the storage"
+	if len(passed) > 0 {
+		seen = "there are " + inventory.Some(passed)
+	}
+	return gate.Refusef("no such backup can be seen; %s", strings.Join(slices.Concat([]string{seen}, j.report.Warnings, j.report.Unchecked), "; "))
+}
+
+func (j *restoreJob) warn(format string, args ...any) {
+	j.report.Warnings = append(j.report.Warnings, fmt.Sprintf(format, args...))
+}
+
+// restoration is the request that restores the archive, with what a copy and an overwrite differ in left to the caller.
+type restoration struct {
+	guest                gate.Guest
+	storage, pool, notes string
+	// Nil leaves the parameter out.
+	force, unique, onboot *bool
+}
+
+func (j *restoreJob) request(r restoration) gate.Operation {
+	archive, guest := string(j.archive.ID), r.guest
+	if guest.Type == gate.Container {
+		return ops.PostNodeLxc{
+			Node: guest.Node, VMID: guest.ID, Ostemplate: archive, Restore: new(true), Hostname: guest.Name,
+			Storage: r.storage, Pool: r.pool, Description: r.notes, Force: r.force, Unique: r.unique, Onboot: r.onboot,
+		}
+	}
+	return ops.PostNodeQemu{
+		Node: guest.Node, VMID: guest.ID, Archive: archive, Name: guest.Name,
+		Storage: r.storage, Pool: r.pool, Description: r.notes, Force: r.force, Unique: r.unique, Onboot: r.onboot,
+	}
+}
+
+// storageOn says where the disks go on a node. It is empty where Proxmox puts each of a VM's back where it was.
+// A container's all go to one storage, and to "local" unless one is named.
+func (j *restoreJob) storageOn(node string, layout guestconf.Config) (storage, whyNot string) {
+	kind := j.archive.kind()
+	if !j.archive.storage.Shared && j.archive.storage.Node != node {
+		return "", "the backup is on the own storage of " + j.archive.storage.Node
+	}
+	if j.args.Storage != "" || kind == gate.Container {
+		return storageForDisks(j.cluster, node, kind, cmp.Or(j.args.Storage, layout.BootDisk().Storage), 0)
+	}
+	for _, volume := range j.saved.Volumes() {
+		if volume.Copied() && (volume.InBackup || volume.CloudInit) && whyNot == "" {
+			_, whyNot = storageForDisks(j.cluster, node, kind, volume.Storage, 0)
+		}
+	}
+	return "", whyNot
+}

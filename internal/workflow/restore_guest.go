@@ -1,0 +1,290 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/placement"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+type restoreReport struct {
+	jobOutcome
+	VMID      int            `json:"vmid,omitzero"`
+	Name      string         `json:"name,omitempty"`
+	Type      gate.GuestType `json:"type,omitempty"`
+	Node      string         `json:"node,omitempty"`
+	Backup    string         `json:"backup,omitempty"`
+	Taken     string         `json:"taken,omitempty"`
+	UPID      string         `json:"upid,omitempty"`
+	Warnings  []string       `json:"warnings,omitempty"`
+	Unchecked []string       `json:"unchecked,omitempty"`
+}
+
+type restoreJob struct {
+	call    *tool.Call
+	args    generated.RestoreGuestArgs
+	cluster inventory.Cluster
+	archive restoreArchive
+	// saved holds the settings in the archive.
+	saved  guestconf.Config
+	report restoreReport
+}
+
+// RestoreGuest restores a backup with one request, so an interruption leaves nothing half set up.
+func (Set) RestoreGuest(ctx context.Context, call *tool.Call, args generated.RestoreGuestArgs) (tool.Result, error) {
+	j := &restoreJob{call: call, args: args}
+	if err := j.run(ctx); err != nil {
+		return tool.Result{}, err
+	}
+	return j.report.result(call, j.report), nil
+}
+
+func isRestore(task pve.UPID) bool { return task.Type == "qmrestore" || task.Type == "vzrestore" }
+
+func (j *restoreJob) run(ctx context.Context) (err error) {
+	if j.args.UnderWay != "" {
+		return j.resume(ctx)
+	}
+	if j.cluster, err = inventory.Read(ctx, j.call); err != nil {
+		return err
+	}
+	if err := j.findArchive(ctx); err != nil {
+		return err
+	}
+	j.report.Backup, j.report.Taken = string(j.archive.ID), j.archive.taken()
+	for _, volume := range j.saved.Volumes() {
+		if volume.Copied() && !volume.CloudInit && !volume.InBackup {
+			j.warn("the backup does not hold the data of %s", volume.Key)
+		}
+	}
+	id := orZero(j.args.NewVMID)
+	if orZero(j.args.Overwrite) {
+		id = cmp.Or(id, int(j.archive.VMID))
+		if guest, exists := j.cluster.Guest(id); exists {
+			return j.overwrite(ctx, guest.Guest)
+		}
+	}
+	return j.makeCopy(ctx, id)
+}
+
+// resume only follows the task, so it never restores twice.
+func (j *restoreJob) resume(ctx context.Context) error {
+	upid, err := pve.ParseUPID(j.args.UnderWay)
+	if err != nil || !isRestore(upid) {
+		return gate.Refusef("under_way is not the task of a restore; give it as continue had it")
+	}
+	task, err := unlessDry(j.call).FollowTask(ctx, j.args.UnderWay)
+	if err != nil {
+		return err
+	}
+	guest := gate.Guest{ID: task.VMID, Type: gate.VM, Node: upid.Node}
+	if upid.Type == "vzrestore" {
+		guest.Type = gate.Container
+	}
+	j.report.Backup = j.args.Backup
+	j.conclude(ctx, guest, task)
+	return nil
+}
+
+func (j *restoreJob) conclude(ctx context.Context, guest gate.Guest, task tool.Receipt) {
+	report := &j.report
+	report.VMID, report.Name, report.Type, report.Node, report.UPID = guest.ID, guest.Name, guest.Type, guest.Node, task.UPID
+	switch why := whyFailed(j.call, task, nil); {
+	case why != "":
+		report.jobOutcome = jobOutcome{State: tool.StateFailed, Detail: "the restore failed: " + why + "; " + whatIsLeft(ctx, j.call, guest.ID)}
+	case task.State == tool.StateRunning:
+		next := j.call.Continue(tool.ArgConfirm, "overwrite", "before").With("backup", report.Backup).With(argUnderWay, task.UPID)
+		report.jobOutcome = jobOutcome{tool.StateInProgress, cmp.Or(task.Detail, "the restore is running"), next}
+	case !j.call.DryRun():
+		report.jobOutcome = jobOutcome{State: tool.StateSucceeded, Detail: "restored, and not started"}
+		for _, line := range task.Log {
+			j.warn("%s", j.call.Runtime.Redactor().Text(line))
+		}
+		// The task has succeeded, whether or not these can be read.
+		config, _ := readGuestConfig(ctx, j.call, guest)
+		report.Name = cmp.Or(config.Name(), report.Name)
+		if static := config.StaticAddresses(); len(static) > 0 && strings.HasPrefix(config["description"], j.markOf(guest.ID)) {
+			j.warn("it has the static address %s of the original; change it before both run", strings.Join(static, ", "))
+		}
+	}
+}
+
+func (j *restoreJob) markOf(id int) string { return originMark("Restored", id, j.report.Backup) }
+
+func (j *restoreJob) makeCopy(ctx context.Context, id int) error {
+	if original, exists := j.cluster.Guest(int(j.archive.VMID)); exists && orZero(j.args.KeepMacs) {
+		if earlier, err := j.recognise(ctx, j.cluster); err != nil || earlier.ID != original.ID {
+			return cmp.Or(err, gate.Refusef("%s still exists, and two guests must not share MAC addresses; leave keep_macs out", original.Guest))
+		}
+	}
+	makes := func(task pve.UPID) bool { return isRestore(task) && (id == 0 || task.ID == strconv.Itoa(id)) }
+	made, err := guestMaker{call: j.call, id: id, makes: makes, recognise: j.recognise, request: j.copyRequest}.make(ctx)
+	j.report.Unchecked = append(j.report.Unchecked, made.unchecked...)
+	switch {
+	case err != nil:
+		return err
+	case made.ID == 0:
+		next := j.call.Continue("before").With("backup", j.report.Backup)
+		j.report.jobOutcome = jobOutcome{tool.StateInProgress, "waiting for " + made.task.UPID + ", which may be this restore", next}
+	case made.sent:
+		j.conclude(ctx, made.Guest, made.task)
+	default:
+		j.conclude(ctx, made.Guest, tool.Receipt{})
+		j.report.Detail = "an earlier call restored this backup, so nothing was changed; that copy may have been used since, and a free new_vmid gives a fresh one"
+	}
+	return nil
+}
+
+const restoredSuffix = "-restored"
+
+// recognise finds a copy that was restored from the same archive, among the guests with a name that it could have been given.
+func (j *restoreJob) recognise(ctx context.Context, cluster inventory.Cluster) (gate.Guest, error) {
+	for _, guest := range cluster.Guests {
+		base, _, _ := strings.Cut(guest.Name, restoredSuffix)
+		candidate := guest.Name == j.args.Name || j.args.Name == "" && base == j.baseName()
+		if wanted := orZero(j.args.NewVMID); wanted != 0 {
+			candidate = guest.ID == wanted
+		}
+		if !candidate || guest.Status == inventory.Unknown && guest.Name == "" {
+			continue
+		}
+		if config, err := readGuestConfig(ctx, j.call, guest.Guest); err != nil || strings.HasPrefix(config["description"], j.markOf(guest.ID)) && config["lock"] != "create" {
+			return guest.Guest, err
+		}
+	}
+	return gate.Guest{}, nil
+}
+
+func (j *restoreJob) baseName() string {
+	base, _, _ := strings.Cut(j.saved.Name(), restoredSuffix)
+	return cmp.Or(base, fmt.Sprint("guest-", j.archive.VMID))
+}
+
+// copyName keeps names unambiguous, as tools take a name for a guest.
+func (j *restoreJob) copyName(cluster inventory.Cluster, id int) string {
+	original, exists := cluster.Guest(int(j.archive.VMID))
+	for _, name := range []string{j.baseName(), j.baseName() + restoredSuffix} {
+		taken := slices.ContainsFunc(cluster.Guests, func(guest inventory.Guest) bool { return strings.EqualFold(guest.Name, name) })
+		if mayBeTaken := exists && original.Name == "" && name == j.baseName(); !taken && !mayBeTaken {
+			return name
+		}
+	}
+	return fmt.Sprint(j.baseName(), restoredSuffix, "-", id)
+}
+
+func (j *restoreJob) copyRequest(ctx context.Context, cluster inventory.Cluster, id int) (gate.Guest, gate.Operation, error) {
+	r := restoration{
+		guest: gate.Guest{ID: id, Type: j.archive.kind(), Name: cmp.Or(j.args.Name, j.copyName(cluster, id))},
+		pool:  j.args.Pool, unique: new(!orZero(j.args.KeepMacs)), onboot: new(false), notes: j.markOf(id),
+	}
+	// Notes that hold a secret stay in the backup.
+	if notes := j.saved["description"]; j.call.Runtime.Redactor().Text(notes) == notes {
+		r.notes = strings.TrimSpace(r.notes + "\n\n" + notes)
+	}
+	nodes, need := placementNodes(cluster), placement.Need{Idle: j.saved.Memory()}
+	if original, exists := cluster.Guest(int(j.archive.VMID)); exists {
+		need.Prefer(original.Node, 1)
+	}
+	if j.args.Node != "" {
+		wanted, err := onlineNode(cluster, j.args.Node)
+		if err != nil {
+			return r.guest, nil, err
+		}
+		nodes = slices.DeleteFunc(nodes, func(node placement.Node) bool { return node.Name != wanted })
+	}
+	for _, volume := range j.saved.Volumes() {
+		if volume.Copied() && volume.InBackup && j.args.Storage == "" {
+			if r.guest.Type == gate.Container {
+				volume.Storage = j.saved.BootDisk().Storage
+			}
+			need.Take(volume.Storage, volume.Size)
+		}
+	}
+	var refusal error
+	node, whyNot := placement.Choose(nodes, need, func(node string) (whyNot string) {
+		r.guest.Node = node
+		if r.storage, whyNot = j.storageOn(node, j.saved); whyNot != "" {
+			return whyNot
+		}
+		if err := j.call.Check(ctx, j.request(r)); err != nil {
+			refusal = cmp.Or(refusal, err)
+			return "refused"
+		}
+		return ""
+	})
+	if node == "" {
+		return r.guest, nil, cmp.Or(refusal, gate.Refusef("no node can take the copy (%s); name another node or storage", whyNot))
+	}
+	return r.guest, j.request(r), nil
+}
+
+// overwrite replaces a guest. It keeps its node, its pool and whether it starts at boot, and its MAC addresses if the backup is its own.
+func (j *restoreJob) overwrite(ctx context.Context, guest gate.Guest) error {
+	// A question names the guests that the call has found.
+	guest, err := j.call.FindGuest(ctx, gate.GuestQuery{Ref: strconv.Itoa(guest.ID), Node: j.args.Node})
+	if err != nil {
+		return err
+	}
+	config, err := readGuestConfig(ctx, j.call, guest)
+	if err == nil {
+		err = j.checkOverwrite(ctx, guest, config)
+	}
+	if err != nil {
+		return err
+	}
+	r := restoration{guest: guest, force: new(true), unique: new(int(j.archive.VMID) != guest.ID), onboot: new(guestconf.IsOn(config["onboot"]))}
+	if r.guest.Name = j.args.Name; *r.unique {
+		r.guest.Name = cmp.Or(j.args.Name, config.Name())
+	}
+	var whyNot string
+	if r.storage, whyNot = j.storageOn(guest.Node, config); whyNot != "" {
+		return gate.Refusef("the backup cannot be restored on %s: %s; name another storage or backup", guest.Node, whyNot)
+	}
+	j.call.Progress("overwriting %s", guest)
+	task, err := sendAndFollow(ctx, j.call, j.request(r))
+	if err == nil {
+		j.conclude(ctx, guest, task)
+	}
+	return err
+}
+
+func (j *restoreJob) checkOverwrite(ctx context.Context, guest gate.Guest, config guestconf.Config) error {
+	live, err := readLiveGuest(ctx, j.call, guest)
+	switch {
+	case err != nil:
+		return err
+	case guest.Type != j.archive.kind():
+		return gate.Refusef("the backup is of a %s, so it cannot overwrite %s; restore it to a new id", j.archive.kind().Noun(), guest)
+	case j.args.Pool != "":
+		return gate.Refusef("an overwritten guest stays in its pool; leave pool out")
+	case live.Lock != "":
+		return gate.Refusef("%s is locked (%s), perhaps by a restore that is still running; check its tasks, and repeat the call only if that fails", guest, live.Lock)
+	case live.Status != inventory.Stopped || live.HA.State == "started":
+		return gate.Refusef("%s is running, or HA is about to start it, so it is not overwritten; shut it down first, or restore to a new id", guest)
+	case guestconf.IsOn(config["protection"]):
+		return gate.Refusef("%s has its protection on, so it is not overwritten; restore to a new id, or take the protection off", guest)
+	case guest.Type == gate.VM && j.saved.Name() == config.Name():
+		return nil
+	}
+	// Proxmox deletes all of a container's volumes. Of a VM's it keeps those that the backup lacks.
+	for _, volume := range config.Volumes() {
+		isHeld := func(saved guestconf.Volume) bool { return saved.Key == volume.Key && saved.InBackup }
+		if guest.Type == gate.Container && volume.Storage != "" && !slices.ContainsFunc(j.saved.Volumes(), isHeld) {
+			return gate.Refusef("the backup does not hold %s of %s, and overwriting would delete it; restore to a new id instead", volume.Key, guest)
+		}
+	}
+	if j.args.Backup == "" && j.args.NewVMID == nil && j.saved.Name() != config.Name() {
+		return gate.Refusef("the backup %s is of a guest named %s, so it may be of an earlier guest with the id of %s; if it is meant, give it as backup", j.archive.ID, j.saved.Name(), guest)
+	}
+	return nil
+}

@@ -1,0 +1,165 @@
+# yaml-language-server: $schema=../../generated/editor/tools.json
+# Jobs that write. docs/ops.md says how each decides, and how it is carried on.
+
+- name: bulk_guest_action
+  description: >-
+    Start, shut down, stop, reboot, snapshot, back up, tag or untag many VMs and containers at once, chosen as in find_guests.
+    Reports each guest; one failure does not stop the rest. If state is in_progress, call again with the arguments under continue.
+  func: BulkGuestAction
+  tier: lifecycle
+  operations:
+    - GET /cluster/resources
+    - GET /nodes/{node}/{guest}
+    - GET /nodes/{node}/tasks
+    - GET /nodes/{node}/{guest}/{vmid}/config
+    - GET /nodes/{node}/{guest}/{vmid}/snapshot
+    - GET /nodes/{node}/{guest}/{vmid}/status/current
+    - GET /nodes/{node}/qemu/{vmid}/agent/network-get-interfaces
+    - GET /nodes/{node}/lxc/{vmid}/interfaces
+    - POST /nodes/{node}/{guest}/{vmid}/status/start
+    - POST /nodes/{node}/{guest}/{vmid}/status/shutdown
+    - POST /nodes/{node}/{guest}/{vmid}/status/stop
+    - POST /nodes/{node}/{guest}/{vmid}/status/reboot
+    - POST /nodes/{node}/{guest}/{vmid}/snapshot
+    - POST /nodes/{node}/vzdump
+    - PUT /nodes/{node}/{guest}/{vmid}/config
+  params:
+    action:
+      type: string
+      required: true
+      enum: [start, shutdown, stop, reboot, snapshot, backup, add_tag, remove_tag]
+      description: shutdown is clean; stop cuts the power.
+    query: {type: string, description: "Id, name or part of one (* allowed), IP, CIDR or MAC; a comma list matches any."}
+    tag: {type: string, description: Choose guests that have all of these tags (comma list).}
+    pool: {type: string, description: Choose guests in this pool.}
+    node: {description: Choose guests on this node.}
+    status: {type: string, enum: [running, stopped, paused], description: Choose guests in this state.}
+    type: {type: string, enum: [qemu, lxc], description: Choose VMs or containers.}
+    expect_count: {type: integer, minimum: 1, description: How many guests should match; needed for more than ten.}
+    snapname: {description: "For snapshot: its name."}
+    storage: {description: "For backup: where to. Nothing is pruned."}
+    tags: {type: string, description: "For add_tag and remove_tag: the tags (comma list)."}
+    timeout: {type: integer, minimum: 1, description: "For shutdown and reboot: seconds to allow each guest."}
+    parallel: {type: integer, minimum: 1, maximum: 8, default: 4, description: "Guests at a time, in order of id."}
+    since: {type: integer, minimum: 1, description: Only from continue.}
+  result: object
+  example: {action: snapshot, tag: web, snapname: before-release}
+
+- name: provision_guest
+  description: >-
+    Make a new VM or container that is ready to use, from a template, a cloud image or a container template: picks id, node and storage,
+    sets size, network, cloud-init and SSH keys, starts it and returns its IP address. Safe to repeat: it finishes the guest that it began.
+    If state is in_progress, call again with the arguments under continue.
+  func: ProvisionGuest
+  tier: lifecycle
+  hints: {destructive: false, idempotent: true}
+  operations:
+    - GET /cluster/resources
+    - GET /cluster/nextid
+    - GET /cluster/ha/status/current
+    - GET /nodes/{node}/{guest}
+    - GET /nodes/{node}/tasks
+    - GET /nodes/{node}/storage/{storage}/content
+    - GET /nodes/{node}/{guest}/{vmid}/config
+    - GET /nodes/{node}/{guest}/{vmid}/status/current
+    - GET /nodes/{node}/qemu/{vmid}/agent/network-get-interfaces
+    - GET /nodes/{node}/lxc/{vmid}/interfaces
+    - POST /nodes/{node}/qemu
+    - POST /nodes/{node}/lxc
+    - POST /nodes/{node}/{guest}/{vmid}/clone
+    - PUT /nodes/{node}/{guest}/{vmid}/config
+    - PUT /nodes/{node}/{guest}/{vmid}/resize
+    - POST /nodes/{node}/{guest}/{vmid}/status/start
+  params:
+    name: {type: string, required: true, max_length: 63, pattern: "^[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?$", description: Host name; no other guest may have it.}
+    source:
+      type: string
+      required: true
+      description: A template's id or name, a cloud image (local:import/debian.qcow2) or a container template (local:vztmpl/debian.tar.zst).
+    vmid: {type: integer, minimum: 100, maximum: 999999999, description: The next free id if omitted.}
+    node: {description: The one with the most free memory if omitted.}
+    storage: {type: string, description: "For the disks. If omitted: the template's, or the one with the most room."}
+    pool: {type: string, description: Pool to join.}
+    linked: {type: boolean, description: Share the template's disks instead of copying them.}
+    cores: {type: integer, minimum: 1, description: CPU cores.}
+    memory: {type: integer, minimum: 16, description: Memory in MiB.}
+    disk_size: {type: integer, minimum: 1, description: Size of the boot disk in GiB.}
+    bridge: {type: string, pattern: "^[A-Za-z0-9_.-]+$", description: "Of the first NIC. If omitted: the template's, or vmbr0."}
+    vlan: {type: integer, minimum: 1, maximum: 4094, description: VLAN tag of the first NIC.}
+    ip: {type: string, description: "dhcp, or an address with its prefix: 192.0.2.10/24."}
+    gateway: {type: string, description: For a static ip.}
+    nameserver: {type: string, description: DNS server.}
+    user: {type: string, description: Cloud-init user of a VM.}
+    authorized_keys: {type: string, description: "SSH public keys, one a line."}
+    tags: {type: string, description: Comma list.}
+    description: {type: string, description: Notes.}
+    onboot: {type: boolean, description: Start with the node.}
+    start: {type: boolean, default: true, description: Start it and wait for its address.}
+    under_way: &under-way {type: string, description: Only from continue.}
+  result: object
+  example: {name: web-3, source: debian-13-template, memory: 4096, disk_size: 20, tags: web}
+
+- name: drain_node
+  description: >-
+    Empty a node for maintenance: migrates its guests, one by one, to the nodes with the most free memory, keeping to HA rules.
+    Names what cannot move and why, and returns the moves that put things back. Safe to repeat.
+    If state is in_progress, call again with the arguments under continue.
+  func: DrainNode
+  tier: lifecycle
+  hints: {destructive: false, idempotent: true}
+  operations:
+    - GET /cluster/resources
+    - GET /cluster/replication
+    - GET /cluster/ha/status/current
+    - GET /cluster/ha/resources
+    - GET /cluster/ha/groups
+    - GET /cluster/ha/rules
+    - GET /nodes/{node}/status
+    - GET /nodes/{node}/{guest}
+    - GET /nodes/{node}/tasks
+    - GET /nodes/{node}/{guest}/{vmid}/config
+    - GET /nodes/{node}/qemu/{vmid}/migrate
+    - POST /nodes/{node}/qemu/{vmid}/migrate
+    - POST /nodes/{node}/lxc/{vmid}/migrate
+  params:
+    node: {required: true, description: The node to empty.}
+    targets: {type: string, description: Only to these nodes (comma list).}
+    restart_containers: {type: boolean, description: "Also move running containers, which restarts them."}
+    copy_local_disks: {type: boolean, description: "Also move guests whose disks must be copied, which can take hours."}
+    running_only: {type: boolean, description: Leave stopped guests and templates.}
+    guests: {type: string, pattern: "^[0-9, ]+$", description: Only from continue.}
+    under_way: *under-way
+  result: object
+  example: {node: pve2, restart_containers: true}
+
+- name: restore_guest
+  description: >-
+    Restore a VM or container, also a deleted one, from its latest or a chosen backup. Makes a stopped copy with a new id and new MAC addresses,
+    unless overwrite is set. If state is in_progress, call again with the arguments under continue.
+  func: RestoreGuest
+  tier: lifecycle
+  operations:
+    - GET /cluster/resources
+    - GET /cluster/nextid
+    - GET /nodes/{node}/{guest}
+    - GET /nodes/{node}/tasks
+    - GET /nodes/{node}/storage/{storage}/content
+    - GET /nodes/{node}/vzdump/extractconfig
+    - GET /nodes/{node}/{guest}/{vmid}/config
+    - GET /nodes/{node}/{guest}/{vmid}/status/current
+    - POST /nodes/{node}/qemu
+    - POST /nodes/{node}/lxc
+  params:
+    vmid: {type: string, description: Id or name of the guest that was backed up; the id if it is deleted.}
+    backup: {type: string, description: Volume id of a backup; the latest if omitted.}
+    before: {type: string, description: "Take the latest before this time: 2026-03-01 (UTC) or 2026-03-01T14:00:00+01:00."}
+    new_vmid: {type: integer, minimum: 100, maximum: 999999999, description: The next free id if omitted.}
+    overwrite: {type: boolean, description: "Replace the guest itself, or the one at new_vmid. It must be stopped."}
+    name: {type: string, description: "Of the copy. If omitted: the backup's, with -restored where that is in use."}
+    node: {description: The guest's own if omitted.}
+    storage: {type: string, description: For the disks; where they were if omitted.}
+    pool: {type: string, description: Pool for the copy.}
+    keep_macs: {type: boolean, description: Keep the MAC addresses of a guest that no longer exists.}
+    under_way: *under-way
+  result: object
+  example: {vmid: web-1}
