@@ -109,6 +109,19 @@ func (GetQemuConfig) OperationID() string {
 	return "GET /nodes/{node}/qemu/{vmid}/config"
 }
 
+// GetQemuMigrate is GET /nodes/{node}/qemu/{vmid}/migrate.
+type GetQemuMigrate struct {
+	Node   string     `pve:"node"`
+	VMID   int        `pve:"vmid"`
+	Target string     `pve:"target"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetQemuMigrate) OperationID() string {
+	return "GET /nodes/{node}/qemu/{vmid}/migrate"
+}
+
 // GetQemuRrddata is GET /nodes/{node}/qemu/{vmid}/rrddata.
 type GetQemuRrddata struct {
 	Node      string     `pve:"node"`

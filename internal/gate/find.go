@@ -37,11 +37,16 @@ func (s *Session) FindGuest(ctx context.Context, query GuestQuery) (Guest, error
 	}
 	guest, err := find(ctx, query)
 	if err == nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.found = append(s.found, guest)
+		s.NoteFound(guest)
 	}
 	return guest, err
+}
+
+// NoteFound lets a question name a guest that the handler has found by other means.
+func (s *Session) NoteFound(guest Guest) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.found = append(s.found, guest)
 }
 
 // Found lists the guests that the session has resolved.

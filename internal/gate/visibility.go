@@ -30,7 +30,8 @@ func (s *Session) MissingRights(ctx context.Context, privileges []string) string
 	}
 	var missing []string
 	for _, privilege := range privileges {
-		if !paths["/"].Get(gjson.Escape(privilege)).Bool() {
+		held := func(path string) bool { return paths[path].Get(gjson.Escape(privilege)).Bool() }
+		if onAllGuests := strings.HasPrefix(privilege, "VM.") && held("/vms"); !onAllGuests && !held("/") {
 			missing = append(missing, privilege)
 		}
 	}

@@ -7,24 +7,25 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 )
 
-// AddTags returns a tags setting with those added that it lacks. Case is ignored, as Proxmox does by default.
-func AddTags(setting string, tags []string) (_ string, changed bool) {
-	held := apispec.SplitList(setting)
-	for _, tag := range tags {
-		if !hasTag(held, tag) {
-			held, changed = append(held, tag), true
+// Retag returns a tags setting with tags added and removed, and which of them that concerned. Case is ignored, as Proxmox usually lowers it.
+func Retag(setting string, add, remove []string) (_ string, added, removed []string) {
+	var tags []string
+	for _, tag := range apispec.SplitList(setting) {
+		if HasTag(remove, tag) {
+			removed = append(removed, tag)
+		} else {
+			tags = append(tags, tag)
 		}
 	}
-	return strings.Join(held, ";"), changed
+	for _, tag := range add {
+		if !HasTag(tags, tag) {
+			tags, added = append(tags, tag), append(added, tag)
+		}
+	}
+	return strings.Join(tags, ";"), added, removed
 }
 
-// RemoveTags returns a tags setting without these.
-func RemoveTags(setting string, tags []string) (_ string, changed bool) {
-	held := apispec.SplitList(setting)
-	kept := slices.DeleteFunc(slices.Clone(held), func(tag string) bool { return hasTag(tags, tag) })
-	return strings.Join(kept, ";"), len(kept) < len(held)
-}
-
-func hasTag(tags []string, tag string) bool {
+// HasTag ignores case.
+func HasTag(tags []string, tag string) bool {
 	return slices.ContainsFunc(tags, func(held string) bool { return strings.EqualFold(held, tag) })
 }

@@ -113,7 +113,7 @@ func (s Spec) Changes(have guestconf.Config) url.Values {
 	if keys := strings.TrimSpace(s.Keys); !s.Container && keys != strings.TrimSpace(guestconf.Unescape(have["sshkeys"])) {
 		want("sshkeys", keys)
 	}
-	if tags, changed := guestconf.AddTags(have["tags"], s.Tags); changed {
+	if tags, added, _ := guestconf.Retag(have["tags"], s.Tags, nil); len(added) > 0 {
 		want("tags", tags)
 	}
 	if s.Onboot != nil && *s.Onboot != guestconf.IsOn(have["onboot"]) {

@@ -66,7 +66,8 @@ func createGuest(c *call) (any, error) {
 			delete(old.Config, "lock")
 			return
 		}
-		c.state.settleNewGuest(g, failed)
+		// A VM whose restore fails is not cleaned up.
+		c.state.settleNewGuest(g, failed && (!cr.restore || kind == LXC))
 	}
 	return c.startTask(j)
 }

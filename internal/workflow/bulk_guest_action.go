@@ -62,7 +62,9 @@ func (Set) BulkGuestAction(ctx context.Context, call *tool.Call, args generated.
 	}
 	rows := job.run(ctx, guests)
 	report := job.report(rows)
-	report.Unchecked = unchecked
+	if report.Unchecked = unchecked; len(unchecked) > 0 && report.Detail == "" {
+		report.Detail = "guests may have been left out; see unchecked"
+	}
 	return report.result(call, report), nil
 }
 
@@ -177,6 +179,7 @@ func (j bulkJob) run(ctx context.Context, guests []inventory.Guest) []bulkRow {
 	rows := make([]bulkRow, len(guests))
 	for i, guest := range guests {
 		rows[i] = bulkRow{VMID: guest.ID, Name: guest.Name, Outcome: bulkWaiting}
+		j.call.NoteFound(guest.Guest)
 	}
 	lanes := j.args.Parallel
 	if j.call.DryRun() {

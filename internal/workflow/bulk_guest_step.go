@@ -161,16 +161,18 @@ func (j bulkJob) retag(ctx context.Context, guest gate.Guest) (gate.Operation, e
 	if err != nil {
 		return nil, err
 	}
-	edit := guestconf.AddTags
-	if j.args.Action == "remove_tag" {
-		edit = guestconf.RemoveTags
+	var add, remove []string
+	if j.args.Action == "add_tag" {
+		add = tool.SplitList(j.args.Tags)
+	} else {
+		remove = tool.SplitList(j.args.Tags)
 	}
-	tags, changed := edit(config["tags"], tool.SplitList(j.args.Tags))
+	tags, added, removed := guestconf.Retag(config["tags"], add, remove)
 	op := ops.PutGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID, Tags: tags, Digest: config["digest"]}
 	if tags == "" {
 		op.Delete = "tags"
 	}
-	if !changed {
+	if len(added)+len(removed) == 0 {
 		return nil, &bulkPass{outcome: bulkUnchanged}
 	}
 	return op, nil

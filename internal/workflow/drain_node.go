@@ -28,12 +28,15 @@ type drainBlocker struct {
 	Reason string `json:"reason"`
 }
 
-// drainReturn is a move that puts a guest back.
+// drainReturn is the call that puts a guest back.
 type drainReturn struct {
-	VMID   int            `json:"vmid"`
-	Type   gate.GuestType `json:"type"`
-	From   string         `json:"from"`
-	Target string         `json:"target"`
+	Tool      string `json:"tool"`
+	Arguments struct {
+		VMID           string `json:"vmid"`
+		Target         string `json:"target"`
+		WithLocalDisks bool   `json:"with_local_disks,omitzero"`
+		Restart        bool   `json:"restart,omitzero"`
+	} `json:"arguments"`
 	// Left is when the guest left the drained node.
 	Left string `json:"left"`
 }
@@ -208,24 +211,42 @@ func (j *drainJob) finish(ctx context.Context) {
 	report.Unchecked = slices.Compact(slices.Sorted(slices.Values(append(report.Unchecked, survey.Unchecked()...))))
 }
 
-// listReturns reads from the node's tasks what has left it, so that the moves of earlier and of interrupted calls count too.
+// listReturns reads from the tasks what has left the node, so that the moves of earlier and of interrupted calls count too.
+// A guest that has left its present node as often only passed through, while that one was drained, and is home.
 func (j *drainJob) listReturns(ctx context.Context, survey *inventory.Survey) {
 	const window = 24 * time.Hour
-	rows, _ := inventory.Ask[[]listedTask](ctx, survey, "earlier moves", j.node, jobTaskQuery(j.node, int(time.Now().Add(-window).Unix())))
-	tasks := jobTasks(j.call, rows)
-	for _, guest := range j.cluster.Guests {
-		movedNow := slices.ContainsFunc(j.report.Moves, func(move drainMove) bool { return move.VMID == guest.ID })
-		at := slices.IndexFunc(tasks, func(task jobTask) bool {
-			// HA moves a guest in a task of its own, also one that only follows another.
-			return task.ID == strconv.Itoa(guest.ID) && isMigration(task) && !task.Failed && (task.Own || guest.HAState != "")
+	history := map[string][]jobTask{}
+	departures := func(guest inventory.Guest, node string) []jobTask {
+		if _, read := history[node]; !read {
+			rows, _ := inventory.Ask[[]listedTask](ctx, survey, "earlier moves", node, jobTaskQuery(node, int(time.Now().Add(-window).Unix())))
+			history[node] = slices.DeleteFunc(jobTasks(j.call, rows), func(task jobTask) bool { return !movesGuest(task) || task.Failed })
+		}
+		// HA moves a guest in a task of its own.
+		return slices.DeleteFunc(slices.Clone(history[node]), func(task jobTask) bool {
+			return task.ID != strconv.Itoa(guest.ID) || !task.Own && guest.HAState == ""
 		})
-		if guest.Node == j.node || at < 0 && !movedNow {
+	}
+	for _, guest := range j.cluster.Guests {
+		if guest.Node == j.node {
 			continue
 		}
-		left := time.Now()
-		if at >= 0 {
-			left = time.Unix(tasks[at].Start, 0)
+		movedNow := slices.ContainsFunc(j.report.Moves, func(move drainMove) bool { return move.VMID == guest.ID })
+		switch left := departures(guest, j.node); {
+		case len(left) > 0 && (movedNow || len(left) > len(departures(guest, guest.Node))):
+			j.report.PutBack = append(j.report.PutBack, j.returnOf(guest, time.Unix(left[0].Start, 0)))
+		case movedNow:
+			j.report.PutBack = append(j.report.PutBack, j.returnOf(guest, time.Now()))
 		}
-		j.report.PutBack = append(j.report.PutBack, drainReturn{guest.ID, guest.Type, guest.Node, j.node, left.UTC().Format(time.RFC3339)})
 	}
+}
+
+func (j *drainJob) returnOf(guest inventory.Guest, left time.Time) drainReturn {
+	back := drainReturn{Tool: "migrate_vm", Left: left.UTC().Format(time.RFC3339)}
+	back.Arguments.VMID, back.Arguments.Target = strconv.Itoa(guest.ID), j.node
+	if guest.Type == gate.Container {
+		back.Tool, back.Arguments.Restart = "migrate_container", orZero(j.args.RestartContainers)
+	} else {
+		back.Arguments.WithLocalDisks = orZero(j.args.CopyLocalDisks)
+	}
+	return back
 }

@@ -198,8 +198,8 @@ func (j *drainJob) assessDevices(ctx context.Context, plan *placement.Guest, gue
 	return blockers, err
 }
 
-// migration is the request for a move that the plan has allowed. A flag is sent only as far as the
-// plan has judged it, so a container that was started since is refused, not restarted.
+// migration is the request for a move that the plan has allowed. It goes by the state that the plan
+// saw, so Proxmox refuses a container that was started since, instead of restarting it.
 func (j *drainJob) migration(guest inventory.Guest, target string) gate.Operation {
 	var running *bool
 	if guest.Active() {

@@ -14,9 +14,8 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
-func isMigration(task jobTask) bool {
-	return slices.Contains([]string{"qmigrate", "vzmigrate", "hamigrate"}, task.Type)
-}
+// movesGuest leaves out hamigrate, which only files a request.
+func movesGuest(task jobTask) bool { return task.Type == "qmigrate" || task.Type == "vzmigrate" }
 
 // awaitMove follows a migration, notes its failure, and says whether the call ends while it runs.
 func (j *drainJob) awaitMove(ctx context.Context, task string) (paused bool) {
@@ -52,7 +51,7 @@ func (j *drainJob) awaitHAMove(ctx context.Context, call *tool.Call, guest gate.
 		}
 		guests, err := call.Guests(ctx)
 		gone := slices.ContainsFunc(guests, func(other gate.Guest) bool { return other.ID == guest.ID && other.Node != guest.Node })
-		at := slices.IndexFunc(tasks, func(task jobTask) bool { return isMigration(task) && task.Type != "hamigrate" })
+		at := slices.IndexFunc(tasks, movesGuest)
 		switch {
 		case err != nil, at >= 0 && tasks[at].Running:
 		case gone:
@@ -79,7 +78,7 @@ func (j *drainJob) awaitRest(ctx context.Context) (busy bool, err error) {
 			// A node that does not answer is not waited for.
 			return false, gate.Refusef("the tasks of %s cannot be read, so nothing more is moved: %v", j.node, err)
 		}
-		moving := slices.ContainsFunc(jobTasks(j.call, rows), func(task jobTask) bool { return task.Running && isMigration(task) })
+		moving := slices.ContainsFunc(jobTasks(j.call, rows), func(task jobTask) bool { return task.Running && (movesGuest(task) || task.Type == "hamigrate") })
 		if !moving && underHA {
 			// If this cannot be read, the plan keeps HA guests where they are.
 			status, _ := tool.Fetch[haManagerRows](ctx, j.call, ops.GetClusterHAStatusCurrent{})

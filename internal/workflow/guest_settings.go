@@ -21,18 +21,14 @@ import (
 type guestSettings map[string]string
 
 func readGuestSettings(ctx context.Context, call *tool.Call) (guestSettings, error) {
-	reply, err := call.Do(ctx, ops.GetGuestConfig{Type: call.Guest.Type, Node: call.Guest.Node, VMID: call.Guest.ID})
+	settings, err := readGuestConfig(ctx, call, call.Guest)
 	if err != nil {
 		return nil, err
-	}
-	settings := guestSettings{}
-	for name, value := range gjson.ParseBytes(reply.Data).ForEach {
-		settings[name.Str] = value.String()
 	}
 	if settings["digest"] == "" {
 		return nil, gate.Refusef("the settings of %s came without a digest, so they cannot be changed safely; try again", call.Guest)
 	}
-	return settings, nil
+	return guestSettings(settings), nil
 }
 
 // editOf begins a change of the call's guest.

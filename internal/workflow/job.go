@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
@@ -148,10 +150,10 @@ func readLiveGuest(ctx context.Context, call *tool.Call, guest gate.Guest) (live
 }
 
 func readGuestConfig(ctx context.Context, call *tool.Call, guest gate.Guest) (guestconf.Config, error) {
-	settings, err := tool.Fetch[map[string]pve.Text](ctx, call, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
-	config := make(guestconf.Config, len(settings))
-	for key, value := range settings {
-		config[key] = string(value)
+	reply, err := call.Do(ctx, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
+	config := guestconf.Config{}
+	for name, value := range gjson.ParseBytes(reply.Data).ForEach {
+		config[name.Str] = value.String()
 	}
 	return config, err
 }
@@ -170,9 +172,6 @@ func onlineNode(cluster inventory.Cluster, given string) (string, error) {
 }
 
 // orZero reads an optional argument.
-func orZero[T any](value *T) (_ T) {
-	if value == nil {
-		return
-	}
-	return *value
+func orZero[T any](value *T) T {
+	return *cmp.Or(value, new(T))
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
@@ -76,7 +75,7 @@ func (m guestMaker) make(ctx context.Context) (madeGuest, error) {
 		if err := m.checkUnseen(cluster, id, free); err != nil {
 			return made, err
 		}
-		if err = m.send(ctx, cluster, id, &made); m.id != 0 || round >= mostRounds || !lostRaceForID(id, made.task, err) {
+		if err = m.send(ctx, cluster, id, &made); m.id != 0 || round >= mostRounds || !lostID(id, made.task, err) {
 			return made, err
 		}
 	}
@@ -84,8 +83,8 @@ func (m guestMaker) make(ctx context.Context) (madeGuest, error) {
 
 func (m guestMaker) nextID(ctx context.Context) (id int, free bool, err error) {
 	if m.id == 0 {
-		next, err := tool.Fetch[pve.Int](ctx, m.call, ops.GetClusterNextid{})
-		return int(next), true, err
+		id, err = givenOrNextID(ctx, m.call, nil)
+		return id, true, err
 	}
 	if _, err = m.call.Do(ctx, ops.GetClusterNextid{VMID: &m.id}); pve.IsKind(err, pve.KindBadParams) {
 		return m.id, false, nil
@@ -137,13 +136,13 @@ func (m guestMaker) send(ctx context.Context, cluster inventory.Cluster, id int,
 	return err
 }
 
-func lostRaceForID(id int, task tool.Receipt, err error) bool {
-	text := task.ExitStatus
-	if failure, ok := errors.AsType[*pve.Error](err); ok {
-		text = failure.Message
+// lostID also knows the race that shows only in the task: a VM's clone takes its id after the request is answered.
+func lostID(id int, task tool.Receipt, err error) bool {
+	if task.State == tool.StateFailed {
+		return strings.Contains(task.ExitStatus, fmt.Sprintf("VM %d: config file already exists", id)) ||
+			strings.Contains(task.ExitStatus, fmt.Sprintf("lock-%d.conf", id)) && strings.Contains(task.UPID, ":qmclone:")
 	}
-	return strings.Contains(text, strconv.Itoa(id)) && !strings.Contains(text, "-disk-") &&
-		(strings.Contains(text, "already exists") || strings.Contains(text, "can't lock file"))
+	return lostRaceForID(err, id)
 }
 
 // whatIsLeft says, after a failed task, whether anything has the guest's id.

@@ -14,7 +14,6 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
 // restoreArchive is a backup, and where it was seen.

@@ -10,6 +10,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
@@ -98,34 +99,19 @@ func (s guestSettings) keepMACs(call *tool.Call, params url.Values) {
 // UpdateGuestTags adds and removes tags. Case is ignored, since Proxmox usually lowers it.
 func (Set) UpdateGuestTags(ctx context.Context, call *tool.Call, args generated.UpdateGuestTagsArgs) (tool.Result, error) {
 	add, remove := apispec.SplitList(strings.Join(args.Add, ",")), apispec.SplitList(strings.Join(args.Remove, ","))
-	among := func(tags []string, tag string) bool {
-		return slices.ContainsFunc(tags, func(other string) bool { return strings.EqualFold(tag, other) })
-	}
-	if len(add)+len(remove) == 0 || slices.ContainsFunc(add, func(tag string) bool { return among(remove, tag) }) {
+	if len(add)+len(remove) == 0 || slices.ContainsFunc(add, func(tag string) bool { return guestconf.HasTag(remove, tag) }) {
 		return tool.Result{}, gate.Refusef("update_guest_tags needs tags in add or in remove, and none in both")
 	}
 	settings, err := readGuestSettings(ctx, call)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	var tags, added, removed []string
-	for _, tag := range apispec.SplitList(settings["tags"]) {
-		if among(remove, tag) {
-			removed = append(removed, tag)
-		} else {
-			tags = append(tags, tag)
-		}
-	}
-	for _, tag := range add {
-		if !among(tags, tag) {
-			tags, added = append(tags, tag), append(added, tag)
-		}
-	}
+	tags, added, removed := guestconf.Retag(settings["tags"], add, remove)
 	if len(added)+len(removed) == 0 {
 		return unchangedGuest(call), nil
 	}
 	edit := editOf(call)
-	if edit.Tags = strings.Join(tags, ";"); len(tags) == 0 {
+	if edit.Tags = tags; tags == "" {
 		edit.Delete = "tags"
 	}
 	change, err := settings.apply(ctx, call, edit)
