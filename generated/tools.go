@@ -25,6 +25,10 @@ type Workflows interface {
 	NodeStats(ctx context.Context, call *tool.Call, args NodeStatsArgs) (tool.Result, error)
 	VMClone(ctx context.Context, call *tool.Call, args VMCloneArgs) (tool.Result, error)
 	VMCreateQemu(ctx context.Context, call *tool.Call, args VMCreateQemuArgs) (tool.Result, error)
+	BulkGuestAction(ctx context.Context, call *tool.Call, args BulkGuestActionArgs) (tool.Result, error)
+	ProvisionGuest(ctx context.Context, call *tool.Call, args ProvisionGuestArgs) (tool.Result, error)
+	DrainNode(ctx context.Context, call *tool.Call, args DrainNodeArgs) (tool.Result, error)
+	RestoreGuest(ctx context.Context, call *tool.Call, args RestoreGuestArgs) (tool.Result, error)
 	CreateVM(ctx context.Context, call *tool.Call, args CreateVMArgs) (tool.Result, error)
 	CreateContainer(ctx context.Context, call *tool.Call, args CreateContainerArgs) (tool.Result, error)
 	CloneGuest(ctx context.Context, call *tool.Call, args CloneGuestArgs) (tool.Result, error)
@@ -171,6 +175,10 @@ func Tools(w Workflows) []tool.Definition {
 		defineVMSnapshotDelete(),
 		defineVMDelete(),
 		defineNodeRestart(),
+		defineBulkGuestAction(w),
+		defineProvisionGuest(w),
+		defineDrainNode(w),
+		defineRestoreGuest(w),
 		defineCreateVM(w),
 		defineCreateContainer(w),
 		defineCloneGuest(w),

@@ -249,6 +249,19 @@ func (o GetGuestStatusCurrent) OperationID() string {
 	return "GET /nodes/{node}/" + string(o.Type) + "/{vmid}/status/current"
 }
 
+// GetNodeGuest is GET /nodes/{node}/{guest}.
+type GetNodeGuest struct {
+	Type gate.GuestType `pve:"-"`
+	Node string         `pve:"node"`
+	Full *bool          `pve:"full"`
+	More url.Values     `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o GetNodeGuest) OperationID() string {
+	return "GET /nodes/{node}/" + string(o.Type)
+}
+
 // PostGuestClone is POST /nodes/{node}/{guest}/{vmid}/clone.
 type PostGuestClone struct {
 	Type        gate.GuestType `pve:"-"`

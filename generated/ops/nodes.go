@@ -469,6 +469,18 @@ func (GetNodeTasks) OperationID() string {
 	return "GET /nodes/{node}/tasks"
 }
 
+// GetNodeVzdumpExtractconfig is GET /nodes/{node}/vzdump/extractconfig.
+type GetNodeVzdumpExtractconfig struct {
+	Node   string     `pve:"node"`
+	Volume string     `pve:"volume"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeVzdumpExtractconfig) OperationID() string {
+	return "GET /nodes/{node}/vzdump/extractconfig"
+}
+
 // GetNodes is GET /nodes.
 type GetNodes struct {
 	More url.Values `pve:"*"`
