@@ -46,6 +46,7 @@ func defineCreateBackup() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","storage"]}`,
+		Carries: []string{"node", "vmid", "storage", "mode", "compress", "notes-template", "protected", "remove"},
 		Example: `{"storage":"backups","vmid":"100"}`,
 		Handler: tool.Handle(handleCreateBackup),
 	}
@@ -342,6 +343,7 @@ func defineCreateBackupJob() tool.Definition {
 			`"params":{"type":"string","description":"Further Proxmox parameters, as a JSON object: {\"name\":\"value\"}."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["id","schedule","storage"]}`,
+		Carries: []string{"id", "schedule", "storage", "vmid", "pool", "all", "exclude", "prune-backups", "mode", "compress", "notes-template", "comment"},
 		Example: `{"id":"weekly-lab","pool":"lab","schedule":"sat 03:30","storage":"backups"}`,
 		Handler: tool.Handle(handleCreateBackupJob),
 	}

@@ -356,6 +356,7 @@ func defineVMSuspend() tool.Definition {
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
+		Carries: []string{"node", "vmid"},
 		Example: `{"vmid":"100"}`,
 		Handler: tool.Handle(handleVMSuspend),
 	}

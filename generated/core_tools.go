@@ -659,6 +659,7 @@ func defineSuspendVM() tool.Definition {
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
+		Carries: []string{"node", "vmid"},
 		Example: `{"vmid":"100"}`,
 		Handler: tool.Handle(handleSuspendVM),
 	}
@@ -769,6 +770,7 @@ func defineMigrateVM() tool.Definition {
 			`"with_local_disks":{"type":"boolean","description":"Copy local disks too."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","target"]}`,
+		Carries: []string{"node", "vmid", "target", "online", "with-local-disks"},
 		Example: `{"target":"pve2","vmid":"100"}`,
 		Handler: tool.Handle(handleMigrateVM),
 	}
@@ -881,6 +883,7 @@ func defineRollbackVMSnapshot() tool.Definition {
 			`"snapname":{"type":"string","maxLength":40,"description":"Snapshot name (max 40 chars)."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
+		Carries: []string{"node", "vmid", "snapname"},
 		Example: `{"snapname":"before-upgrade","vmid":"100"}`,
 		Handler: tool.Handle(handleRollbackVMSnapshot),
 	}

@@ -247,6 +247,7 @@ func defineMigrateContainer() tool.Definition {
 			`"target_storage":{"type":"string","description":"Storage on the destination for its local volumes."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","target"]}`,
+		Carries: []string{"node", "vmid", "target", "restart", "target-storage"},
 		Example: `{"target":"pve1","vmid":"202"}`,
 		Handler: tool.Handle(handleMigrateContainer),
 	}
@@ -590,6 +591,7 @@ func defineRevertPendingChanges() tool.Definition {
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"settings":{"items":{"type":"string"},"type":"array","description":"Their keys; see get_pending_changes."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","settings"]}`,
+		Carries: []string{"node", "vmid", "revert"},
 		Example: `{"settings":["cores"],"vmid":"100"}`,
 		Handler: tool.Handle(handleRevertPendingChanges),
 	}
@@ -763,6 +765,7 @@ func defineDeleteUnusedDisk() tool.Definition {
 			`"digest":{"type":"string","maxLength":40,"description":"Digest from an earlier read; the change is refused if the settings differ since (max 40 chars)."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","disk"]}`,
+		Carries: []string{"node", "vmid", "delete", "digest"},
 		Example: `{"disk":"unused0","vmid":"104"}`,
 		Handler: tool.Handle(handleDeleteUnusedDisk),
 	}

@@ -488,6 +488,7 @@ func defineAddToPool() tool.Definition {
 			`"storages":{"items":{"type":"string"},"type":"array","description":"Storage ids."},` +
 			`"move":{"type":"boolean","description":"Take guests out of the pool that they are in."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["poolid"]}`,
+		Carries: []string{"poolid", "vms", "storage", "allow-move"},
 		Example: `{"guests":["9000"],"poolid":"lab"}`,
 		Handler: tool.Handle(handleAddToPool),
 	}
@@ -523,6 +524,7 @@ func defineRemoveFromPool() tool.Definition {
 			`"guests":{"items":{"type":"string"},"type":"array","description":"Guest ids."},` +
 			`"storages":{"items":{"type":"string"},"type":"array","description":"Storage ids."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["poolid"]}`,
+		Carries: []string{"delete", "poolid", "vms", "storage"},
 		Example: `{"guests":["104"],"poolid":"lab"}`,
 		Handler: tool.Handle(handleRemoveFromPool),
 	}

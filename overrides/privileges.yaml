@@ -172,7 +172,7 @@ rules:
       - rule: VM.Config.Disk on /vms/{vmid}
         when: ["boot|bootdisk|vmstatestorage|virtiofs#"]
       - rule: VM.Config.Disk on /vms/{vmid}
-        when: ["ide#|sata#|scsi#|virtio#|efidisk#|tpmstate#|unused# & !*.media=cdrom"]
+        when: ["ide#|sata#|scsi#|virtio#|efidisk#|tpmstate#|unused# & !*.media=cdrom", "delete=unused#"]
       - rule: VM.Config.CDROM on /vms/{vmid}
         when: ["cdrom", "ide#|sata#|scsi#.media=cdrom", "ide#|sata#|scsi#=*cloudinit*"]
       - rule: VM.Config.Cloudinit on /vms/{vmid}

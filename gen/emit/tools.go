@@ -1,12 +1,14 @@
 package emit
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
 	"github.com/go-json-experiment/json"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 )
@@ -84,6 +86,7 @@ func (o *output) definition(t *model.Tool) *jen.Statement {
 			model.TargetVM: "TargetVM", model.TargetContainer: "TargetContainer", model.TargetGuest: "TargetGuest", model.TargetTask: "TargetTask"})},
 		field{"Schema", o.schemaLiteral(t)},
 		field{"Sends", sends(t)},
+		field{"Carries", carries(t)},
 		field{"Shape", shapeLiteral(t.Result)},
 		field{"FilteredBy", t.Result.FilteredBy},
 		field{"View", t.View},
@@ -147,6 +150,23 @@ func sends(t *model.Tool) *jen.Statement {
 		}
 	}
 	return jen.Map(jen.String()).String().Values(pairs)
+}
+
+func carries(t *model.Tool) *jen.Statement {
+	conditional := func(op *catalog.Operation) bool {
+		return slices.ContainsFunc(op.Versions, func(version catalog.Version) bool {
+			permission := version.Schema.Permission
+			return permission != nil && slices.ContainsFunc(permission.Further, func(need apispec.Need) bool { return len(need.When) > 0 })
+		})
+	}
+	if t.Workflow() || !slices.ContainsFunc(t.Request.Operations, conditional) {
+		return nil
+	}
+	var params []string
+	for _, binding := range t.Bindings {
+		params = append(params, binding.Param)
+	}
+	return jen.Index().String().Values(literals(params)...)
 }
 
 func shapeLiteral(result model.Result) *jen.Statement {

@@ -47,7 +47,9 @@ func (c *call) checkDriveAccess(g *Guest, d drive) error {
 
 // checkKeyPrivilege accepts the privilege on the guest or, while it is being created, on its pool.
 func (c *call) checkKeyPrivilege(g *Guest, key, value string) error {
-	if c.caller.isRoot() {
+	// A new VM's drives are checked against their storages only.
+	isNewDrive := g.Type == QEMU && c.state.Guests[g.ID] == nil && (key == "cdrom" || isDriveKey(key))
+	if c.caller.isRoot() || isNewDrive {
 		return nil
 	}
 	privileges, err := pick(g.Type, vmKeyPrivileges, containerKeyPrivileges)(key, value)

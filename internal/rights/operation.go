@@ -16,8 +16,8 @@ import (
 func (h Holder) Request(op *catalog.Operation, params url.Values) Verdict {
 	touched := url.Values{}
 	maps.Copy(touched, params)
-	// Removing a setting takes the same privilege as setting it.
-	for _, name := range apispec.SplitList(strings.Join(params["delete"], ",")) {
+	// Removing or reverting a setting takes the same privilege as setting it.
+	for _, name := range apispec.SplitList(strings.Join(slices.Concat(params["delete"], params["revert"]), ",")) {
 		touched.Set(name, "")
 	}
 	return h.judge(op, params, func(need apispec.Need) relevance {

@@ -125,11 +125,15 @@ func relevanceTo(definition *tool.Definition, op *catalog.Operation, need apispe
 		if !mentions(rulesOf(need), name) {
 			continue
 		}
-		_, hasArgument := definition.Sends[name]
+		hasArgument := definition.Sends[name] != "" || slices.ContainsFunc(definition.Carries, func(param string) bool {
+			return catalog.Pattern(strings.Replace(family, "[n]", "#", 1)).Matches(param)
+		})
 		_, hasDefault := op.Policy.Defaults[name]
 		switch {
 		case hasArgument, slices.Contains(op.Newest().PathParams(), name):
 			return offered
+		case slices.Contains(definition.Carries, "revert"):
+			found = possible
 		// Below the highest tier, the policy lets a write carry only what it lists.
 		case hasDefault, takesAny && (definition.Tier == catalog.TierAll || !op.Writes() || mentions(op.Policy.Allow, name)):
 			found = possible

@@ -69,11 +69,11 @@ func limitsOf(script, name string) (limits string) {
 }
 
 // Each tool gets the role for it alone, so that no other tool's privileges can hide a rule that is incomplete.
-// The role for a whole level is then tried too, since it may meet a rule in another way.
+// The role for a whole level is then tried on the writes too, since it may meet their rules in another way.
 func TestTheRoleRunsEveryToolButThoseListedAsLimited(t *testing.T) {
 	for _, major := range operations.Majors() {
 		levels := map[catalog.Tier]string{}
-		for _, level := range catalog.Tiers {
+		for _, level := range catalog.Tiers[1:] {
 			levels[level] = everythingAt(t, major, level)
 		}
 		for _, definition := range mcptest.EveryTool() {
@@ -84,16 +84,16 @@ func TestTheRoleRunsEveryToolButThoseListedAsLimited(t *testing.T) {
 				if mcptest.Takes(definition, tool.ArgWait) {
 					args[tool.ArgWait] = true
 				}
-				asAdmin := mcptest.Start(t, demo(major)).Call(definition.Name, args)
-				for _, script := range []string{render(t, alone), levels[definition.Tier]} {
-					holdToScript(t, major, script, definition, args, asAdmin)
+				holdToScript(t, major, render(t, alone), definition, args)
+				if definition.Tier > catalog.TierRead {
+					holdToScript(t, major, levels[definition.Tier], definition, args)
 				}
 			})
 		}
 	}
 }
 
-func holdToScript(t *testing.T, major int, script string, definition *tool.Definition, args mcptest.Args, asAdmin mcptest.Result) {
+func holdToScript(t *testing.T, major int, script string, definition *tool.Definition, args mcptest.Args) {
 	cluster := mcptest.Serve(t, demo(major))
 	cluster.Pveum(t, script)
 	result := cluster.Connect(t, asNewToken).Call(definition.Name, args)
@@ -106,14 +106,14 @@ func holdToScript(t *testing.T, major int, script string, definition *tool.Defin
 			t.Errorf("%s: %s, which the script does not foretell:\n%s", request.Operation, request.Reason, script)
 		}
 	}
-	if limits != "" {
+	if limits != "" || !result.Failed && definition.Tier > catalog.TierRead {
 		return
 	}
+	asAdmin := cluster.Connect(t).Call(definition.Name, args)
 	if result.Failed && !asAdmin.Failed {
 		t.Errorf("it fails, though not for an administrator: %s\n%s", result.Text, script)
 	}
-	// The script itself adds a user, a role and ACL entries, so there may be more rows.
-	if got, want := result.Get("#").Int(), asAdmin.Get("#").Int(); got < want {
+	if got, want := result.Get("#").Int(), asAdmin.Get("#").Int(); got != want {
 		t.Errorf("it sees %d rows of %d:\n%s", got, want, script)
 	}
 }

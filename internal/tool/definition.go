@@ -55,7 +55,9 @@ type Definition struct {
 	Schema string
 	// Sends maps a Proxmox parameter to the argument that sets it. Undo arguments are built from it.
 	Sends map[string]string
-	Shape shape.Spec
+	// Carries lists the parameters that a generated handler may send, where its privileges depend on them.
+	Carries []string
+	Shape   shape.Spec
 	// FilteredBy names the privileges without which Proxmox leaves rows out and says nothing.
 	FilteredBy []string
 	// View names the MCP Apps view that shows the result.
