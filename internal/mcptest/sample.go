@@ -12,6 +12,8 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
+const sampleUPID = "UPID:pve1:00001000:00002000:66000000:vzdump::root@pam:"
+
 // EveryTool lists the tools of all toolsets and tiers, by name.
 func EveryTool() []*tool.Definition {
 	registry, err := app.NewRegistry(&config.Config{Toolsets: []string{"everything"}})
@@ -71,7 +73,7 @@ func sampleValue(definition *tool.Definition, name string, property gjson.Result
 	return cmp.Or(map[string]string{
 		tool.ArgVMID:   "100",
 		tool.ArgNode:   "pve1",
-		tool.ArgUPID:   "UPID:pve1:00001000:00002000:66000000:vzdump::root@pam:",
+		tool.ArgUPID:   sampleUPID,
 		tool.ArgParams: "{}",
 		"target":       "pve2",
 		"storage":      "local",

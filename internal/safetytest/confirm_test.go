@@ -89,7 +89,7 @@ func TestNoToolDestroysWithoutAConfirmation(t *testing.T) {
 	for _, definition := range mcptest.WritingTools() {
 		t.Run(definition.Name, func(t *testing.T) {
 			t.Parallel()
-			cluster, args := mcptest.Serve(t, pvesim.Demo()), mcptest.Sample(definition)
+			cluster, args := mcptest.Serve(t, pvesim.Stocked()), mcptest.Sample(definition)
 			cluster.Connect(t, unredacted(), mcptest.Env(confirm, "human")).Call(definition.Name, args)
 			if definition.Confirm != gate.ConfirmExempt {
 				delete(args, tool.ArgConfirm)

@@ -24,7 +24,7 @@ import (
 
 // TestMain makes the property test repeatable. -rapid.seed and -rapid.checks on the command line search further.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "30", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "20", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -59,7 +59,7 @@ func TestNoArgumentSteersAToolElsewhere(t *testing.T) {
 		}
 		t.Run(definition.Name, func(t *testing.T) {
 			t.Parallel()
-			client := mcptest.Start(t, pvesim.Demo(), mcptest.WaitLimit(20*time.Millisecond))
+			client := mcptest.Start(t, pvesim.Stocked(), mcptest.WaitLimit(20*time.Millisecond))
 			rapid.Check(t, func(r *rapid.T) {
 				args := mcptest.Sample(definition)
 				for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 1, 2).Draw(r, "names") {

@@ -31,7 +31,7 @@ func eachLogin(t *testing.T, test func(*watched), options ...mcptest.Option) {
 			t.Parallel()
 			w := &watched{audit: newAuditFile(t)}
 			verbose := mcptest.Env("PROXMOX_TIMEOUT", "1", "PROXMOX_LOG_LEVEL", "debug")
-			w.Client = mcptest.Start(t, pvesim.Demo(), append([]mcptest.Option{login, verbose, withSteps(), w.audit.option(), mcptest.WaitLimit(200 * time.Millisecond)}, options...)...)
+			w.Client = mcptest.Start(t, pvesim.Stocked(), append([]mcptest.Option{login, verbose, withSteps(), w.audit.option(), mcptest.WaitLimit(200 * time.Millisecond)}, options...)...)
 			test(w)
 			w.wantNoLeak(t)
 		})
