@@ -8,7 +8,6 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
-	"net/url"
 )
 
 // GetCephStatusArgs are the arguments of get_ceph_status.
@@ -186,7 +185,7 @@ type CreateCephPoolArgs struct {
 	Params          tool.Params `json:"params"`
 }
 
-func defineCreateCephPool() tool.Definition {
+func defineCreateCephPool(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "create_ceph_pool",
 		Title:       "Create Ceph pool",
@@ -194,7 +193,11 @@ func defineCreateCephPool() tool.Definition {
 		Toolsets:    []string{"ceph"},
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
-		Operations:  []string{"POST /nodes/{node}/ceph/pool"},
+		Operations: []string{
+			"POST /nodes/{node}/ceph/pool",
+			"GET /nodes/{node}/ceph/pool",
+		},
+		Workflow: true,
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Any node that runs Ceph."},` +
 			`"name":{"type":"string","description":"Pool name."},` +
@@ -208,22 +211,10 @@ func defineCreateCephPool() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","name"]}`,
 		Example: `{"name":"fast","node":"pve1"}`,
-		Handler: tool.Handle(handleCreateCephPool),
+		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args CreateCephPoolArgs) (tool.Result, error) {
+			return w.CreateCephPool(ctx, call, args)
+		}),
 	}
-}
-
-func handleCreateCephPool(ctx context.Context, call *tool.Call, args CreateCephPoolArgs) (tool.Result, error) {
-	return call.Write(ctx, ops.PostNodeCephPool{
-		Node:            args.Node,
-		AddStorages:     args.AddStorages,
-		CrushRule:       args.CrushRule,
-		MinSize:         args.MinSize,
-		Name:            args.Name,
-		PgAutoscaleMode: args.PgAutoscaleMode,
-		PgNum:           args.PgNum,
-		Size:            args.Size,
-		More:            url.Values(args.Params),
-	})
 }
 
 // UpdateCephPoolArgs are the arguments of update_ceph_pool.

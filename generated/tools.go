@@ -66,6 +66,7 @@ type Workflows interface {
 	GetPendingNetworkChanges(ctx context.Context, call *tool.Call, args GetPendingNetworkChangesArgs) (tool.Result, error)
 	UpdateNetworkInterface(ctx context.Context, call *tool.Call, args UpdateNetworkInterfaceArgs) (tool.Result, error)
 	ListCephOSDs(ctx context.Context, call *tool.Call, args ListCephOSDsArgs) (tool.Result, error)
+	CreateCephPool(ctx context.Context, call *tool.Call, args CreateCephPoolArgs) (tool.Result, error)
 	UpdateCephPool(ctx context.Context, call *tool.Call, args UpdateCephPoolArgs) (tool.Result, error)
 	SetCephFlag(ctx context.Context, call *tool.Call, args SetCephFlagArgs) (tool.Result, error)
 	UpdateUser(ctx context.Context, call *tool.Call, args UpdateUserArgs) (tool.Result, error)
@@ -281,7 +282,7 @@ func Tools(w Workflows) []tool.Definition {
 		defineMarkCephOSDOut(),
 		defineMarkCephOSDIn(),
 		defineListCephPools(),
-		defineCreateCephPool(),
+		defineCreateCephPool(w),
 		defineUpdateCephPool(w),
 		defineDeleteCephPool(),
 		defineListCephFlags(),

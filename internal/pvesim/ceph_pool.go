@@ -17,10 +17,14 @@ func cephPoolRoutes() routes {
 	}
 }
 
-// AddPool adds a pool with Proxmox's defaults, but for the settings given.
+// AddPool adds a pool with Proxmox's defaults, but for the settings given. As in Proxmox, one that exists gets them instead.
 func (ceph *Ceph) AddPool(name string, settings Settings) {
 	pool := Settings{"size": "3", "min_size": "2", "pg_num": "128", "application": "rbd", "pg_autoscale_mode": "warn", "crush_rule": "replicated_rule"}
 	maps.Copy(pool, settings)
+	if existing := ceph.Pools.Find(name); existing != nil {
+		maps.Copy(existing.Settings, pool)
+		return
+	}
 	ceph.Pools.Add(name, pool)
 }
 
@@ -66,9 +70,7 @@ func createCephPool(c *call, ceph *Ceph) (any, error) {
 		}
 	}
 	return c.startTask(job{kind: "cephcreatepool", id: name, finish: func(*Task) error {
-		if ceph.Pools.Find(name) == nil {
-			ceph.AddPool(name, c.settings("name", "add_storages"))
-		}
+		ceph.AddPool(name, c.settings("name", "add_storages"))
 		if !c.flag("add_storages") {
 			return nil
 		}

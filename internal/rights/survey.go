@@ -30,7 +30,10 @@ func (h Holder) Survey(operations *catalog.Catalog, tools []*tool.Definition) Su
 	survey := Survey{Tools: map[Status][]string{}}
 	for _, definition := range tools {
 		verdict := h.Tool(operations, definition)
-		survey.Tools[verdict.Status] = append(survey.Tools[verdict.Status], definition.Name)
+		// A tool for another version of Proxmox lacks no privilege, so it only gets its note.
+		if len(definition.Operations) == 0 || slices.ContainsFunc(definition.Operations, func(id string) bool { return operations.Find(id).In(h.Major) != nil }) {
+			survey.Tools[verdict.Status] = append(survey.Tools[verdict.Status], definition.Name)
+		}
 		for _, note := range verdict.Notes {
 			survey.Notes = append(survey.Notes, definition.Name+": "+note)
 		}

@@ -25,6 +25,7 @@ func TestCephPools(t *testing.T) {
 		node := mcptest.Args{"node": "pve1"}
 		a.OK("create_ceph_pool", mcptest.Args{"node": "pve1", "name": "fast", "add_storages": true, "wait": true}).Want("state", "succeeded")
 		a.OK("list_storage", node).Says("fast")
+		a.refuses("create_ceph_pool", mcptest.Args{"node": "pve1", "name": "guests", "size": 2}, "already has a pool guests")
 		a.changesAndUndoes("update_ceph_pool", mcptest.Args{"node": "pve1", "name": "fast", "size": 4, "pg_autoscale_mode": "on", "wait": true}, "list_ceph_pools", node, func(r mcptest.Result) {
 			r.Want("0.size", 4).Want("0.pg_autoscale_mode", "on").Want("#(pool_name==guests).used_pct", 35)
 		})

@@ -3,12 +3,14 @@ package workflow
 import (
 	"context"
 	"net/url"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
@@ -33,6 +35,28 @@ func (Set) ListCephOSDs(ctx context.Context, call *tool.Call, args generated.Lis
 	result := tool.Value(osds)
 	result.Ordered = false
 	return result, nil
+}
+
+// CreateCephPool refuses a name that is taken. Ceph would call that a success, and Proxmox
+// would then give the existing pool the new one's copies and placement groups.
+func (Set) CreateCephPool(ctx context.Context, call *tool.Call, args generated.CreateCephPoolArgs) (tool.Result, error) {
+	reply, err := call.Do(ctx, ops.GetNodeCephPool{Node: args.Node})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	names := []string{args.Name}
+	if args.Params["erasure-coding"] != nil {
+		names = []string{args.Name + "-data", args.Name + "-metadata"}
+	}
+	for _, taken := range gjson.GetBytes(reply.Data, "#.pool_name").Array() {
+		if slices.Contains(names, taken.String()) {
+			return tool.Result{}, gate.Refusef("Ceph already has a pool %s; choose another name, or change it with update_ceph_pool", taken)
+		}
+	}
+	return call.Write(ctx, ops.PostNodeCephPool{
+		Node: args.Node, Name: args.Name, Size: args.Size, MinSize: args.MinSize, PgNum: args.PgNum,
+		PgAutoscaleMode: args.PgAutoscaleMode, CrushRule: args.CrushRule, AddStorages: args.AddStorages, More: url.Values(args.Params),
+	})
 }
 
 // UpdateCephPool reads the old values from the pool's status, since its own path only lists what is below.

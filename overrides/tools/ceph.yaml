@@ -56,11 +56,12 @@
 
 - name: create_ceph_pool
   title: Create Ceph pool
-  operation: POST /nodes/{node}/ceph/pool
+  func: CreateCephPool
+  operations: ["POST /nodes/{node}/ceph/pool", "GET /nodes/{node}/ceph/pool"]
   description: Create a Ceph pool. Unless told otherwise it keeps 3 copies and needs 2.
   params:
-    node: *node
-    name: &name {description: Pool name.}
+    node: {required: true, description: Any node that runs Ceph.}
+    name: &name {required: true, description: Pool name.}
     size: &size {description: Copies of each object.}
     min_size: &min_size {description: Copies below which I/O stops; 1 risks data loss.}
     pg_num: &pg_num {description: Placement groups.}
