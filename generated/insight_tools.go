@@ -133,8 +133,9 @@ func defineCheckBackups(w Workflows) tool.Definition {
 			`"tag":{"type":"string","description":"Only guests with this tag."},` +
 			`"max_age_hours":{"type":"integer","maximum":87600,"minimum":1,"description":"Older is stale. By default each job's schedule decides (1-87600)."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
-		Shape:   shape.Spec{Kind: shape.List, Within: "rows"},
-		Example: `{}`,
+		Shape:      shape.Spec{Kind: shape.List, Within: "rows"},
+		FilteredBy: []string{"VM.Audit", "VM.Backup", "Sys.Audit", "Pool.Audit", "Datastore.Audit", "Datastore.AllocateSpace"},
+		Example:    `{}`,
 		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args CheckBackupsArgs) (tool.Result, error) {
 			return w.CheckBackups(ctx, call, args)
 		}),

@@ -42,7 +42,8 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 }
 
 func (f *Facts) readGrowths(ctx context.Context, survey *inventory.Survey) {
-	storages := f.DistinctStorages()
+	// Some kinds, such as iSCSI, have no size of their own.
+	storages := slices.DeleteFunc(f.DistinctStorages(), func(storage inventory.Storage) bool { return storage.Available && storage.Total == 0 })
 	f.growths = make([]growth, len(storages))
 	survey.Each("growth", len(storages), func(i int) string { return storages[i].Label() }, func(i int) (err error) {
 		var samples []spaceSample

@@ -79,7 +79,7 @@ func (f *Facts) judgeNodes(findings *finding.List) inventory.Table {
 }
 
 func judgeStorages(findings *finding.List, growths []growth) (table inventory.Table, more int) {
-	growths = slices.DeleteFunc(slices.Clone(growths), func(g growth) bool { return !g.Available || g.Total == 0 })
+	growths = slices.DeleteFunc(slices.Clone(growths), func(g growth) bool { return !g.Available })
 	urgency := func(g growth) int {
 		if days, fills := g.daysLeft(); fills {
 			return days

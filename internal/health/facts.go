@@ -15,6 +15,8 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tasks"
 )
 
+const reasonNotInReply = "the reply does not say"
+
 // Facts are all that was seen. What could not be read is empty, and noted in the survey.
 type Facts struct {
 	inventory.Cluster
@@ -122,7 +124,11 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 	survey.SeesAllGuests(ctx)
 	survey.SeesAllStorages(ctx)
 	survey.MissFigures(cluster)
-	facts.members, _ = inventory.Ask[[]member](ctx, survey, "quorum", "", ops.GetClusterStatus{})
+	var answered bool
+	facts.members, answered = inventory.Ask[[]member](ctx, survey, "quorum", "", ops.GetClusterStatus{})
+	if _, clustered := facts.cluster(); answered && !clustered && len(cluster.Nodes) > 1 {
+		survey.Miss("quorum", "", reasonNotInReply)
+	}
 	facts.ha, _ = inventory.Ask[[]haRow](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
 	facts.schedule = backups.ReadSchedule(ctx, survey)
 
@@ -146,8 +152,8 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 
 // readCeph goes on to the other nodes where a storage uses Ceph, since the one that answers need not have it installed.
 func readCeph(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster) cephStatus {
-	status, settled := askIfInstalled[cephStatus](ctx, survey, "Ceph", "", ops.GetClusterCephStatus{})
-	if settled || !slices.ContainsFunc(cluster.Storages, func(s inventory.Storage) bool { return s.Type == "rbd" || s.Type == "cephfs" }) {
+	status, installed := askIfInstalled[cephStatus](ctx, survey, "Ceph", "", ops.GetClusterCephStatus{})
+	if installed || !slices.ContainsFunc(cluster.Storages, func(s inventory.Storage) bool { return s.Type == "rbd" || s.Type == "cephfs" }) {
 		return status
 	}
 	for _, node := range cluster.Nodes {

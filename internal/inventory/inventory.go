@@ -94,7 +94,14 @@ type Cluster struct {
 }
 
 // Read takes the whole inventory with one GET /cluster/resources.
-func Read(ctx context.Context, call *tool.Call) (Cluster, error) { return read(ctx, call, "") }
+func Read(ctx context.Context, call *tool.Call) (Cluster, error) {
+	cluster, err := read(ctx, call, "")
+	// Even credentials without any right are shown the nodes.
+	if err == nil && len(cluster.Nodes) == 0 {
+		err = &pve.Error{Kind: pve.KindBadReply, Method: "GET", Endpoint: "/cluster/resources", Message: "it lists no node"}
+	}
+	return cluster, err
+}
 
 // ReadGuests is Read for the guests alone.
 func ReadGuests(ctx context.Context, call *tool.Call) ([]Guest, error) {

@@ -110,11 +110,15 @@ func Read(ctx context.Context, survey *inventory.Survey, nodes []inventory.Node)
 			survey.Miss("other users' tasks", node.Name, "hidden without Sys.Audit on the node")
 		}
 		for _, row := range lists[i] {
-			if task, ok := row.task(); ok {
-				history.Tasks = append(history.Tasks, task)
-				if len(lists[i]) >= smallestFullIndex {
-					history.CutAt[node.Name] = task.Start
-				}
+			task, ok := row.task()
+			if !ok {
+				history.Seen[node.Name] = false
+				survey.Miss("some tasks", node.Name, "their ids cannot be read")
+				continue
+			}
+			history.Tasks = append(history.Tasks, task)
+			if len(lists[i]) >= smallestFullIndex {
+				history.CutAt[node.Name] = task.Start
 			}
 		}
 	}

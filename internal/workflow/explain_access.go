@@ -102,7 +102,7 @@ func (a *accessExplanation) ofTool(call *tool.Call, holder rights.Holder, name s
 	for _, id := range definition.Operations {
 		a.addNeed(operations.Find(id).In(holder.Major))
 	}
-	a.addVerdict(holder.ToolOn(operations, definition, objects))
+	a.addVerdict(holder.ToolOn(operations, definition, objects), definition.Hints.ReadOnly)
 	return nil
 }
 
@@ -121,7 +121,7 @@ func (a *accessExplanation) ofOperation(call *tool.Call, holder rights.Holder, r
 		a.ServerRefuses = err.Error()
 	}
 	a.addNeed(op.In(holder.Major))
-	a.addVerdict(holder.Request(op, params))
+	a.addVerdict(holder.Request(op, params), !op.Writes())
 	if schema := op.In(holder.Major); schema != nil && schema.Permission != nil && !strings.Contains(request, "?") &&
 		slices.ContainsFunc(schema.Permission.Further, func(need apispec.Need) bool { return len(need.When) > 0 }) {
 		a.Notes = append(a.Notes, "some parameters need more; add yours to the path as ?name=value")
@@ -179,11 +179,14 @@ func (a *accessExplanation) addNeed(schema *apispec.Operation) {
 	}
 }
 
-// addVerdict puts first what every call needs.
-func (a *accessExplanation) addVerdict(verdict rights.Verdict) {
+// addVerdict puts first what every call needs, and warns where a mere read takes a privilege that can do more.
+func (a *accessExplanation) addVerdict(verdict rights.Verdict, onlyReads bool) {
 	a.Status, a.Notes = verdict.Status, verdict.Notes
 	slices.SortStableFunc(verdict.Gaps, func(x, y rights.Gap) int { return min(len(x.Purpose), 1) - min(len(y.Purpose), 1) })
 	for _, gap := range verdict.Gaps {
 		a.Missing = append(a.Missing, missingPrivilege{Gap: gap})
+		if onlyReads && !rights.IsAudit(gap.Privilege) && gap.Privilege != "Sys.Syslog" {
+			a.Notes = append(a.Notes, gap.Privilege+" allows changes too, so weigh granting it for a read")
+		}
 	}
 }

@@ -44,6 +44,7 @@ func TestExplainAccessOfOperations(t *testing.T) {
 	explain("PUT /nodes/pve1/qemu/100/config?memory=512").Says("VM.Config.Memory", "PROXMOX_RISK_LEVEL")
 	explain("PUT /nodes/pve1/disks/wipedisk").Want("status", "missing").Says("root@pam")
 	explain("PUT /access/acl?path=vms&roles=x").Want("status", "missing")
+	client.OK("explain_access", mcptest.Args{"tool": "check_backups"}).Want("missing.#.privilege", `["Datastore.AllocateSpace","VM.Backup"]`).Says("allows changes too")
 	client.OK("explain_access", mcptest.Args{"tool": "stop_vm"}).Says("needs risk level lifecycle")
 	client.OK("explain_access", nil).Want("status", "limited").Says("get_node_updates", "Sys.Modify")
 	client.Fails("explain_access", mcptest.Args{"tool": "launch_vm"}, "no tool")

@@ -199,6 +199,39 @@ func TestInsightSaysWhereItsFanOutStops(t *testing.T) {
 	client.OK("check_capacity", nil).Says("only the 200 guests")
 }
 
+func TestInsightSaysWhenTimeRunsOut(t *testing.T) {
+	t.Parallel()
+	client := mcptest.Start(t, backedUpCluster(1, 200), mcptest.WaitLimit(5*time.Second))
+	client.Sim.Inject(pvesim.Fault{Path: "/nodes/*/*/*/snapshot", Delay: 200 * time.Millisecond})
+	client.OK("check_health", mcptest.Args{"deep": true}).Want("status", "unknown").Says("more: the call ran out of time")
+}
+
+func TestInsightTakesNoEmptyReplyForGoodNews(t *testing.T) {
+	t.Parallel()
+	client := mcptest.Start(t, pvesim.Demo())
+	for _, path := range []string{"/cluster/status", "/nodes/*/tasks"} {
+		client.Sim.Inject(pvesim.Fault{Kind: pvesim.MissingFields, Path: path})
+		client.OK("check_health", nil).Want("status", "unknown")
+		client.Sim.ClearFaults()
+	}
+	client.Sim.Inject(pvesim.Fault{Kind: pvesim.NullFields, Path: "/cluster/resources"})
+	for _, tool := range insightChecks {
+		client.Fails(tool, nil, "lists no node")
+	}
+}
+
+func TestInsightReadsQuotedNumbers(t *testing.T) {
+	t.Parallel()
+	client := mcptest.Start(t, pvesim.Troubled())
+	for _, tool := range insightChecks {
+		const verdicts = "[status,findings.#.subject,rows]"
+		plain := client.OK(tool, nil).Get(verdicts).Raw
+		client.Sim.Inject(pvesim.Fault{Kind: pvesim.QuotedNumbers})
+		client.OK(tool, nil).Want(verdicts, plain)
+		client.Sim.ClearFaults()
+	}
+}
+
 func TestInsightToolListIsSmall(t *testing.T) {
 	t.Parallel()
 	client := mcptest.Start(t, pvesim.Demo(), mcptest.Env("PROXMOX_TOOLSETS", "insight", "PROXMOX_RISK_LEVEL", "read"))

@@ -40,7 +40,7 @@ func reportFindings[Details any](call *tool.Call, survey *inventory.Survey, find
 			Status    finding.Severity `json:"status"`
 			Findings  finding.List     `json:"findings"`
 			Unchecked []string         `json:"unchecked,omitempty"`
-			Details   Details          `json:",embed"`
+			Details   Details          `json:",embed"` //nolint:staticcheck // It knows only the options of encoding/json.
 		}{findings.Status(unchecked), page, unchecked, details}
 	})
 }

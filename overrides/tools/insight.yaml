@@ -66,7 +66,7 @@
     vmid: {type: string, description: Only this guest (id or name).}
     tag: {type: string, description: Only guests with this tag.}
     max_age_hours: {type: integer, minimum: 1, maximum: 87600, description: Older is stale. By default each job's schedule decides.}
-  result: {kind: list, within: rows}
+  result: {kind: list, within: rows, filtered_by: [VM.Audit, VM.Backup, Sys.Audit, Pool.Audit, Datastore.Audit, Datastore.AllocateSpace]}
 
 - name: check_capacity
   description: >-
