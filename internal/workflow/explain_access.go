@@ -152,8 +152,12 @@ func routeAccessRequest(operations *catalog.Catalog, request string) (*catalog.O
 }
 
 func (a *accessExplanation) ofEveryTool(call *tool.Call, holder rights.Holder) {
-	tools := slices.DeleteFunc(call.Runtime.Registry().Enabled(call.Level()), func(definition *tool.Definition) bool { return definition.Generic })
-	survey := holder.Survey(call.Gate().Catalog(), tools)
+	operations := call.Gate().Catalog()
+	// A tool for another version of Proxmox lacks no privilege.
+	tools := slices.DeleteFunc(call.Runtime.Registry().Enabled(call.Level()), func(definition *tool.Definition) bool {
+		return definition.Generic || !slices.ContainsFunc(definition.Operations, func(id string) bool { return operations.Find(id).In(holder.Major) != nil })
+	})
+	survey := holder.Survey(operations, tools)
 	a.Subject, a.Status = "the "+strconv.Itoa(len(tools))+" named tools that are on", rights.Allowed
 	for _, status := range []rights.Status{rights.Unknown, rights.Limited, rights.Missing} {
 		if names := survey.Tools[status]; len(names) > 0 {

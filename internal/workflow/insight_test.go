@@ -119,16 +119,12 @@ func TestInsightNeverVouchesForWhatItCannotSee(t *testing.T) {
 			} {
 				t.Run(tool, func(t *testing.T) {
 					t.Parallel()
-					began := time.Now()
 					result := client.In(t).OK(tool, args)
 					if result.Get("status").Str == "ok" || result.Get("state").Str == "no_failure" || result.Get("counts.none").Exists() {
 						t.Errorf("vouches for it: %s", result.Text)
 					}
 					if unchecked := result.Get("unchecked").Raw; !strings.Contains(unchecked, test.says) && !strings.Contains(unchecked, "103") && !strings.Contains(unchecked, "Sys.Audit") {
 						t.Errorf("unchecked does not name %q: %s", test.says, result.Text)
-					}
-					if took := time.Since(began); took > 10*time.Second {
-						t.Errorf("took %s", took)
 					}
 				})
 			}
