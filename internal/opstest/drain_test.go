@@ -193,6 +193,33 @@ func TestAContinuedDrainReportsFailuresAndGoesOn(t *testing.T) {
 	wantWrites(t, cluster.Sim, 3)
 }
 
+func TestAMigrationThatFailsAfterTheGuestHasLeftIsReported(t *testing.T) {
+	t.Parallel()
+	client := mcptest.Start(t, slow(pvesim.Demo()), impatient())
+	client.Sim.Inject(pvesim.Fault{Kind: pvesim.FailTask, Path: "/nodes/pve3/qemu/103/migrate", Reason: "migration problems"})
+	next := continuation(t, client.OK(drain, with(drainAll("pve3"), args{"running_only": true})))
+	client.Sim.Update(func(s *pvesim.State) { s.Guests[103].Node, s.Guests[103].Status = "pve1", pvesim.Stopped })
+	client.Sim.Settle()
+	client.Fails(drain, next, "migration problems", "check that it runs").Want("problems.#.vmid", "[103]")
+}
+
+func TestDrainSaysEmptyOnlyIfItSeesEveryGuest(t *testing.T) {
+	t.Parallel()
+	for path, sees := range map[string]bool{"/vms": true, "/pool/prod": false} {
+		cluster := pvesim.Demo()
+		cluster.Access.Users = append(cluster.Access.Users, &pvesim.User{ID: "mover@pve"})
+		cluster.Access.AddToken("mover@pve!mcp", pvesim.AdminTokenSecret)
+		cluster.Access.DefineRole("Look", "Sys.Audit", "Datastore.Audit")
+		cluster.Access.Grant("/", "mover@pve", "Look")
+		cluster.Access.Grant(path, "mover@pve", "PVEVMAdmin")
+		client := mcptest.Start(t, cluster, mcptest.Env("PROXMOX_USER", "mover@pve"))
+		if result := client.Call(drain, drainAll("pve1")); result.Failed == sees || result.Get("empty").Exists() != sees {
+			t.Errorf("with rights on %s: %s", path, result.Text)
+		}
+		wantGuest(t, client.Sim, 100, pvesim.Settings{"node": "pve3"})
+	}
+}
+
 func TestDrainSurvivesKills(t *testing.T) {
 	t.Parallel()
 	survivesKills(t, func() pvesim.Options {

@@ -47,7 +47,7 @@ func (s Spec) Check() error {
 	}
 	for line := range strings.Lines(s.Keys) {
 		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") && !strings.Contains(line, " AAAA") {
-			return errors.New("authorized_keys holds a line that is no SSH public key; give each as in a .pub file: ssh-ed25519 AAAA...")
+			return errors.New("authorized_keys holds a line that is no SSH public key; give each as its .pub file has it")
 		}
 	}
 	return nil

@@ -47,8 +47,10 @@ type drainReport struct {
 	// Empty is set once the node has been looked at again.
 	Empty *bool `json:"empty,omitempty"`
 	// Moves are those that this call has made, or that a dry run would make.
-	Moves     []drainMove    `json:"moves"`
-	Blockers  []drainBlocker `json:"blockers,omitempty"`
+	Moves    []drainMove    `json:"moves"`
+	Blockers []drainBlocker `json:"blockers,omitempty"`
+	// Problems are guests that have left, though their migration failed. They may not be running.
+	Problems  []drainBlocker `json:"problems,omitempty"`
 	PutBack   []drainReturn  `json:"put_back,omitempty"`
 	HACommand string         `json:"ha_maintenance_command,omitempty"`
 	Unchecked []string       `json:"unchecked,omitempty"`
@@ -164,10 +166,11 @@ func (j *drainJob) pause(detail, task string) {
 }
 
 func (j *drainJob) listBlockers(reason func(inventory.Guest) string) {
-	j.report.Blockers = nil
 	for _, guest := range j.cluster.Guests {
 		if why := reason(guest); why != "" && guest.Node == j.node {
 			j.report.Blockers = append(j.report.Blockers, drainBlocker{guest.ID, guest.Name, why})
+		} else if why := j.stays[guest.ID]; why != "" && guest.Node != j.node {
+			j.report.Problems = append(j.report.Problems, drainBlocker{guest.ID, guest.Name, "it is on " + guest.Node + ", so check that it runs; " + why})
 		}
 	}
 }
@@ -203,6 +206,8 @@ func (j *drainJob) finish(ctx context.Context) {
 	switch {
 	case len(report.Blockers) > 0:
 		report.State, report.Detail = tool.StateFailed, j.node+" is not drained; see blockers"
+	case len(report.Problems) > 0:
+		report.State, report.Detail = tool.StateFailed, "the guests have left, but not all of them well; see problems"
 	case hint != "":
 		report.State, report.Empty, report.Detail = tool.StateFailed, nil, j.node+" may hold guests that cannot be seen: "+hint
 	case !*report.Empty:

@@ -54,10 +54,10 @@ func (j *drainJob) awaitHAMove(ctx context.Context, call *tool.Call, guest gate.
 		at := slices.IndexFunc(tasks, movesGuest)
 		switch {
 		case err != nil, at >= 0 && tasks[at].Running:
-		case gone:
-			receipt.State = tool.StateSucceeded
 		case at >= 0 && tasks[at].Failed:
 			receipt = call.Follow(ctx, tool.Receipt{State: tool.StateAccepted, Node: guest.Node, UPID: tasks[at].Raw})
+		case gone:
+			receipt.State = tool.StateSucceeded
 		case time.Since(time.Unix(asked, 0)) > patience:
 			receipt.State, receipt.Detail = tool.StateFailed, "the HA manager has not acted on the request; check its status"
 		}
