@@ -25,20 +25,29 @@ type Grants map[string]map[string]pve.Bool
 // alwaysListed are the paths that Proxmox looks at even without an ACL, so that their absence means no privileges.
 var alwaysListed = []string{"/", "/access", "/access/groups", "/nodes", "/pool", "/sdn", "/storage", "/vms"}
 
-// on lists the privileges held on a path, sorted. On a path to any object, those are what such objects inherit.
-func (g Grants) on(aclPath string) []string {
-	holder := aclPath
-	for g[holder] == nil && !slices.Contains(alwaysListed, holder) {
-		holder = path.Dir(holder)
+// has looks at one path. On a path to any object, it tells what such objects inherit.
+func (g Grants) has(aclPath, privilege string) bool {
+	source := g.nearest(aclPath)
+	propagates, held := g[source][privilege]
+	return held && (source == aclPath || bool(propagates))
+}
+
+func (g Grants) nearest(aclPath string) string {
+	aclPath = path.Join("/", aclPath)
+	for g[aclPath] == nil && !slices.Contains(alwaysListed, aclPath) {
+		aclPath = path.Dir(aclPath)
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(g[holder])), func(privilege string) bool {
-		return holder != aclPath && !bool(g[holder][privilege])
-	})
+	return aclPath
+}
+
+// on lists the privileges held on a path, sorted.
+func (g Grants) on(aclPath string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(g[g.nearest(aclPath)])), func(privilege string) bool { return !g.has(aclPath, privilege) })
 }
 
 // reach says whether a privilege is held on all, and on some, of the objects that a path stands for.
 func (g Grants) reach(aclPath, privilege string) (all, some bool) {
-	all = slices.Contains(g.on(aclPath), privilege)
+	all = g.has(aclPath, privilege)
 	some = all
 	if prefix, _, open := strings.Cut(aclPath, anyObject); open {
 		for listed, privileges := range g {

@@ -68,11 +68,14 @@ func (h Holder) judge(op *catalog.Operation, params url.Values, relevanceOf func
 	gaps, blocked := h.gaps(permission, params)
 	verdict := Verdict{Gaps: gaps}
 	for _, need := range permission.Further {
+		gaps, fails := h.gaps(&apispec.Permission{Check: need.Check}, params)
+		if len(gaps) == 0 {
+			continue
+		}
 		relevance := relevanceOf(need)
 		if relevance == irrelevant {
 			continue
 		}
-		gaps, fails := h.gaps(&apispec.Permission{Check: need.Check}, params)
 		for i := range gaps {
 			gaps[i].Purpose = purpose(need, relevance)
 			gaps[i].extra = need.Extra && (relevance == possible || need.For != "")

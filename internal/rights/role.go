@@ -34,23 +34,27 @@ func LeastRole(operations *catalog.Catalog, major int, tools []*tool.Definition)
 			tools[i] = everyRead(operations)
 		}
 	}
-	wanted := func(role []string) []string {
-		holder, privileges := WithRole(major, role), map[string]bool{}
+	// wanted maps each privilege that a role lacks to the tools that ask for it.
+	wanted := func(role []string, tools []*tool.Definition) map[string][]*tool.Definition {
+		holder, askers := WithRole(major, role), map[string][]*tool.Definition{}
 		for _, definition := range tools {
 			for _, gap := range holder.Tool(operations, definition).Gaps {
 				if !gap.extra && (IsAudit(gap.Privilege) || definition.Tier > catalog.TierRead || writes && gap.Privilege == "Sys.Syslog") {
-					privileges[gap.Privilege] = true
+					askers[gap.Privilege] = append(askers[gap.Privilege], definition)
 				}
 			}
 		}
-		return slices.Sorted(maps.Keys(privileges))
+		return askers
 	}
-	role := wanted(nil)
+	askers := wanted(nil, tools)
+	role := slices.Sorted(maps.Keys(askers))
 	// Where a rule offers a choice, another tool may have brought in a privilege that serves as well.
+	// Those who make do with another must still be served when its own turn comes.
+	var makingDo []*tool.Definition
 	for _, privilege := range slices.Clone(role) {
 		without := slices.DeleteFunc(slices.Clone(role), func(other string) bool { return other == privilege })
-		if !IsAudit(privilege) && len(wanted(without)) == 0 {
-			role = without
+		if concerned := slices.Concat(askers[privilege], makingDo); !IsAudit(privilege) && len(wanted(without, concerned)) == 0 {
+			role, makingDo = without, concerned
 		}
 	}
 	return role
