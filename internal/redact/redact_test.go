@@ -117,7 +117,7 @@ func TestRequests(t *testing.T) {
 }
 
 func TestArguments(t *testing.T) {
-	const arguments = `{"vmid":100,"ssh_keys":"HIDE","params":"{\"token\":\"HIDE\",\"cores\":2}"}`
+	const arguments = `{"vmid":100,"ssh_keys":"HIDE","authorized_keys":"HIDE","root_password":"HIDE","params":"{\"token\":\"HIDE\",\"cores\":2}"}`
 	if got := newRedactor(true).Arguments(jsontext.Value(arguments)); string(got) != masked(arguments) {
 		t.Errorf("got %s", got)
 	}

@@ -29,7 +29,7 @@ func newRules(secrets *catalog.Secrets) *rules {
 		fields:       map[string]bool{},
 		replies:      map[string][]catalog.SecretField{},
 		requests:     map[string][]catalog.SecretField{},
-		anyRequest:   []catalog.SecretField{"*password|*secret"},
+		anyRequest:   []catalog.SecretField{"*password|*secret|*-keys"},
 		textPatterns: sync.OnceValue(func() []*regexp.Regexp { return compileTextPatterns(secrets.Fields) }),
 	}
 	for _, name := range secrets.Fields {
