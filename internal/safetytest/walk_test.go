@@ -113,6 +113,12 @@ func TestADeniedWriteHasNoSecondDoor(t *testing.T) {
 		{"POST /nodes/pve1/qemu/100/status/shutdown", ""},
 		{"POST /nodes/pve1/lxc/200/status/stop", ""},
 	})
+	const grant = "PUT /access/acl path=/ roles=Administrator users=auditor@pve"
+	runFenceCases(t, pvesim.Demo, "PROXMOX_TOOLS_DENY", "create_storage,grant_role,revoke_role", []fenceCase{
+		{"POST /storage storage=new type=dir path=/srv", "create_storage"},
+		{grant, "PROXMOX_TOOLS_DENY"},
+	})
+	runFenceCases(t, pvesim.Demo, "PROXMOX_TOOLS_DENY", "revoke_role", []fenceCase{{grant, ""}})
 }
 
 func TestWriteRate(t *testing.T) {

@@ -148,13 +148,26 @@ func (r *Registry) ToolsetsOff() []Toolset {
 // Allowed is the allow-list, sorted, or nil.
 func (r *Registry) Allowed() []string { return r.allow }
 
-// DeniedOperations maps each write that a denied tool stands for to that tool.
+// DeniedOperations maps to a denied tool each write that it stands for, and each that only denied tools declare.
 func (r *Registry) DeniedOperations() map[string]string {
 	denied := map[string]string{}
 	for _, name := range r.deny {
-		for _, operation := range r.Find(name).StandsFor {
+		definition := r.Find(name)
+		for _, operation := range definition.StandsFor {
 			denied[operation] = name
+		}
+		for _, operation := range definition.Operations {
+			if !strings.HasPrefix(operation, "GET ") && !r.declaredByOthers(operation) {
+				denied[operation] = name
+			}
 		}
 	}
 	return denied
+}
+
+// declaredByOthers says whether a tool that is not denied declares the operation.
+func (r *Registry) declaredByOthers(operation string) bool {
+	return slices.ContainsFunc(r.tools, func(other Definition) bool {
+		return !slices.Contains(r.deny, other.Name) && slices.Contains(other.Operations, operation)
+	})
 }
