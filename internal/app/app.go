@@ -20,6 +20,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/server"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/telemetry"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/workflow"
 )
@@ -43,6 +44,9 @@ type App struct {
 	Server  *server.Server
 
 	clients []*pve.Client
+	// metrics and sentry are nil while they are off.
+	metrics *telemetry.Metrics
+	sentry  *telemetry.Sentry
 }
 
 // NewRegistry applies the settings' choice to the generated tools.
@@ -60,6 +64,10 @@ func New(settings *config.Config, options Options) (*App, error) {
 	a := &App{Config: settings}
 	redactor := redact.New(generated.Secrets, settings.Redact, a.secrets)
 	a.Logger = newLogger(settings.Log, options.Stderr, redactor)
+	observers, err := a.startTelemetry(options.Version, redactor)
+	if err != nil {
+		return nil, err
+	}
 
 	writes, auditLog := gate.NewWriteLimit(settings.MaxWritesPerMinute), a.openAuditLog()
 	var gates []*gate.Gate
@@ -68,6 +76,9 @@ func New(settings *config.Config, options Options) (*App, error) {
 		fences, err := fence.Parse(cluster.WriteScope, cluster.Protect)
 		if err != nil {
 			return nil, fmt.Errorf("cluster %s: %w", cluster.Name, err)
+		}
+		if a.metrics != nil {
+			cluster.Client.Observe = a.metrics.RequestObserver(cluster.Name)
 		}
 		client, err := pve.New(cluster.Client)
 		if err != nil {
@@ -98,6 +109,7 @@ func New(settings *config.Config, options Options) (*App, error) {
 		ConfirmKey:     []byte(settings.ConfirmKey),
 		WaitLimit:      options.WaitLimit,
 		RequestTimeout: slowest,
+		Observers:      observers,
 		Server:         tool.ServerInfo{Version: options.Version, Transport: string(settings.Transport), Demo: settings.Demo},
 	})
 	a.Server = server.New(a.Runtime, a.Logger)
@@ -139,8 +151,11 @@ func (a *App) Ready(ctx context.Context) error {
 	return nil
 }
 
-// Close lets go of connections and files.
+// Close sends the last reports, and lets go of connections and files.
 func (a *App) Close() {
+	if a.sentry != nil {
+		a.sentry.Close()
+	}
 	for _, client := range a.clients {
 		client.Close()
 	}

@@ -8,7 +8,7 @@ import (
 
 // ListenHTTP binds the address in the settings. stderr is told an OAuth password that is made at start-up.
 func (a *App) ListenHTTP(stderr io.Writer) (*httpserver.Server, error) {
-	return httpserver.Listen(httpserver.Options{
+	options := httpserver.Options{
 		HTTP:      a.Config.HTTP,
 		OAuth:     a.Config.OAuth,
 		OIDC:      a.Config.OIDC,
@@ -17,5 +17,9 @@ func (a *App) ListenHTTP(stderr io.Writer) (*httpserver.Server, error) {
 		Ready:     a.Ready,
 		Logger:    a.Logger,
 		Stderr:    stderr,
-	})
+	}
+	if a.metrics != nil {
+		options.MetricsHandler = a.metrics
+	}
+	return httpserver.Listen(options)
 }

@@ -190,7 +190,7 @@ var sections = sync.OnceValue(func() []section {
 			{Key: "log_format", Variable: "PROXMOX_LOG_FORMAT", Flag: "log-format", Default: "text", form: bind(oneOf("text", "json"), func(d *draft) *string { return &d.Log.Format }),
 				Help: "`text` or `json`."},
 			{Key: "mcp_metrics", Variable: "PROXMOX_MCP_METRICS", Default: "false", form: bind(boolean, func(d *draft) *bool { return &d.HTTP.Metrics }),
-				Help: "Serve Prometheus metrics at `/metrics`."},
+				Help: "Serve Prometheus metrics at `/metrics`: to the holder of `MCP_HTTP_TOKEN`, or without one to whoever may call tools."},
 			{Key: "sentry_dsn", Variable: "SENTRY_DSN", Secret: true, form: bind(text, func(d *draft) *string { return &d.Sentry.DSN }),
 				Help: "Report to Sentry. Unset, nothing is set up or sent."},
 			{Key: "sentry_environment", Variable: "SENTRY_ENVIRONMENT", Default: "production", form: bind(text, func(d *draft) *string { return &d.Sentry.Environment }),

@@ -45,7 +45,7 @@ type Options struct {
 	ServerFor func(catalog.Tier) *mcp.Server
 	// Ready reports whether Proxmox answers. Anyone can read its error.
 	Ready func(context.Context) error
-	// MetricsHandler, if set, is served at /metrics.
+	// MetricsHandler, if set, is served at /metrics: to the holder of HealthToken, or without one to callers.
 	MetricsHandler http.Handler
 	Logger         *slog.Logger
 	// Stderr is told a password that was made at start-up, which must not depend on the log's level or follow it elsewhere.
@@ -134,7 +134,11 @@ func routes(options Options, bound string) (http.Handler, error) {
 	mux.Handle("GET /readyz", &readiness{check: options.Ready})
 	mux.Handle("GET /health", requireToken(options.HealthToken, http.HandlerFunc(serveAlive)))
 	if options.MetricsHandler != nil {
-		mux.Handle("GET /metrics", requireToken(options.HealthToken, options.MetricsHandler))
+		metrics := callers.require(options.MetricsHandler)
+		if options.HealthToken != "" {
+			metrics = requireToken(options.HealthToken, options.MetricsHandler)
+		}
+		mux.Handle("GET /metrics", metrics)
 	}
 	mux.Handle("/", guard.wrap(guarded))
 	return mux, nil

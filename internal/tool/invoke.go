@@ -25,9 +25,13 @@ type admitted struct {
 
 // Invoke takes a call through every step. It does not panic, and its outcome is redacted.
 func (r *Runtime) Invoke(ctx context.Context, invocation Invocation) (outcome Outcome) {
+	started := time.Now()
 	defer func() {
 		if cause := recover(); cause != nil {
 			outcome = r.failure(r.panicked(invocation.Tool.Name, cause))
+		}
+		for _, observe := range r.options.Observers {
+			observe(Report{invocation.Tool.Name, CallerFrom(ctx).Name, invocation.Arguments, started, time.Since(started), outcome})
 		}
 	}()
 	ctx, cancel := r.deadline(ctx)

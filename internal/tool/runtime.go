@@ -31,6 +31,8 @@ type Options struct {
 	// RequestTimeout is the longest that one request takes; with WaitLimit it bounds a call.
 	RequestTimeout time.Duration
 	Server         ServerInfo
+	// Observers are told of each call as it ends. They must not block.
+	Observers []func(Report)
 }
 
 // ServerInfo is what get_server_info says about the process.
@@ -108,6 +110,16 @@ type Outcome struct {
 	// Refused names the limit that stopped the call, if one did.
 	Refused  gate.Limit
 	Question *Question
+}
+
+// Report is a call that has ended, for an observer.
+type Report struct {
+	Tool, Caller string
+	// Arguments is whatever the client sent. Unlike the Outcome, it is not redacted.
+	Arguments []byte
+	Started   time.Time
+	Took      time.Duration
+	Outcome
 }
 
 func (r *Runtime) schemaOf(definition *Definition) *inputSchema {
