@@ -1,5 +1,5 @@
-# Helpers for .ci/run and the scripts in .ci/checks. Each puts programs on PATH, and
-# installs only what is missing.
+# Helpers for .ci/run and the scripts in .ci/checks. Each need_ puts programs on PATH,
+# and installs only what is missing.
 
 CI_TOOLS="${CI_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/proxmox-mcp-ci}"
 
@@ -40,5 +40,16 @@ need_go() {
 	export PATH="$folder:$PATH"
 }
 
+# expect CLAIM COMMAND... ends the script unless the command succeeds, and shows its output only then.
+expect() {
+	local claim="$1" output status=0
+	shift
+	output="$(mktemp)"
+	"$@" >"$output" 2>&1 || status=$?
+	if [ $status = 0 ]; then echo "ok: $claim"; else echo "FAILED: $claim" && cat "$output"; fi
+	rm "$output"
+	[ $status = 0 ] || exit 1
+}
+
 export CI_TOOLS
-export -f as_root need_apt need_conda need_go
+export -f expect as_root need_apt need_conda need_go

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Rehearses a release of HEAD in a clone, publishing nothing, and runs what it makes.
+# It builds for Linux only; with LINUX_ONLY set to nothing, it builds for every platform.
+set -euo pipefail
+
+need_apt jq unzip
+need_conda goreleaser=2.11.2 nodejs=24
+
+export LINUX_ONLY="${LINUX_ONLY-1}"
+version=0.0.1-check
+work="$(mktemp -d)"
+trap 'rm -rf "$work"' EXIT
+git -c advice.detachedHead=false clone --quiet --no-tags . "$work/clone"
+cd "$work/clone"
+
+# lists_vms COMMAND... runs away from the sources and from anyone's settings.
+lists_vms() { (cd / && env -i PATH="$PATH" "$@" --demo call list_vms) | jq -es '.[0] | any(.vmid == 100)'; }
+
+GOBIN="$work/installed" go install ./cmd/proxmox-mcp
+expect "go install gives a binary that works" lists_vms "$work/installed/proxmox-mcp"
+
+git tag "v$version"
+git remote set-url origin https://git.example/owner/proxmox-mcp.git # GoReleaser reads a name from it, and no more.
+goreleaser release --skip=publish --parallelism 1
+expect "the checksums match" env -C dist sha256sum --check checksums.txt
+mkdir "$work/archive"
+tar -xzf "dist/proxmox-mcp_${version}_linux_$(go env GOARCH).tar.gz" -C "$work/archive"
+expect "the archive's binary works" lists_vms "$work/archive/proxmox-mcp"
+expect "it knows its version" grep -qF "$version" <<<"$("$work/archive/proxmox-mcp" --version)"
+expect "the archive has the licence, the manual and the unit" env -C "$work/archive" ls LICENSE docs/configuration.md deploy/systemd/proxmox-mcp.service
+
+packaging/bundle.sh "$version"
+bundle="$work/a bundle"
+unzip -q "dist/proxmox-mcp_$version.mcpb" -d "$bundle"
+find "$bundle" -type f -exec chmod -x {} + # as some unpackers leave it
+from_manifest() { jq -r --arg dir "$bundle" ".server.mcp_config | $1"' | sub("\\$\\{__dirname\\}"; $dir)' "$bundle/manifest.json"; }
+mapfile -t command < <(from_manifest '.command, .args[]')
+mapfile -t unfilled < <(from_manifest '.env | to_entries[] | "\(.key)=\(.value)"')
+expect "the bundle's command works with no field filled in" lists_vms "${unfilled[@]}" "${command[@]}"
+[ -n "$LINUX_ONLY" ] || expect "the bundle has the command for Windows" test -f "$(from_manifest .platform_overrides.win32.command)"
+
+packaging/server-json.sh "$version" owner/proxmox-mcp "registry.example/owner/proxmox-mcp:$version"
+expect "server.json is filled in" jq -e --arg version "$version" \
+	'(tojson | test("OWNER|REPOSITORY|IMAGE|BUNDLE_URL") | not) and .version == $version and (.description | length <= 100) and (.packages[1].fileSha256 | length == 64)' dist/server.json
