@@ -197,3 +197,38 @@ func (c caller) fill(template string) string {
 	}
 	return "/" + strings.Join(segments(strings.Join(parts, "/")), "/")
 }
+
+// String words what Proxmox asks of a caller. It takes a nil permission.
+func (p *Permission) String() string {
+	switch {
+	case p == nil:
+		return "root@pam only, not a token"
+	case len(p.Further) > 0:
+		return p.withFurther()
+	case p.Check == nil && p.Partial:
+		return "depends on the objects concerned"
+	case p.Check == nil:
+		return "any login"
+	case p.Partial:
+		return p.Check.String() + "; some parameters need more"
+	}
+	return p.Check.String()
+}
+
+// withFurther names the conditional privileges without their conditions, which would fill a page.
+func (p *Permission) withFurther() string {
+	text := "any login"
+	if p.Check != nil {
+		text = p.Check.String()
+	}
+	var further []string
+	for _, need := range p.Further {
+		check := need.Check
+		if len(check.Rules) > 0 {
+			check = check.Rules[0]
+		}
+		further = append(further, check.Privileges[0])
+	}
+	slices.Sort(further)
+	return text + "; in some cases " + strings.Join(slices.Compact(further), ", ")
+}

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 )
@@ -113,49 +112,14 @@ func Privileges(op *catalog.Operation, majors []int) string {
 	var plain, versioned []string
 	for _, major := range majors {
 		if schema := op.In(major); schema != nil {
-			plain = append(plain, permission(schema))
-			versioned = append(versioned, fmt.Sprintf("On %d: %s.", major, permission(schema)))
+			plain = append(plain, schema.Permission.String())
+			versioned = append(versioned, fmt.Sprintf("On %d: %s.", major, schema.Permission.String()))
 		}
 	}
 	if len(plain) == len(majors) && len(slices.Compact(plain)) == 1 {
 		return plain[0]
 	}
 	return strings.Join(versioned, " ")
-}
-
-func permission(schema *apispec.Operation) string {
-	rule := schema.Permission
-	switch {
-	case rule == nil:
-		return "root@pam only, not a token"
-	case len(rule.Further) > 0:
-		return completePermission(rule)
-	case rule.Check == nil && rule.Partial:
-		return "depends on the objects concerned"
-	case rule.Check == nil:
-		return "any login"
-	case rule.Partial:
-		return rule.Check.String() + "; some parameters need more"
-	}
-	return rule.Check.String()
-}
-
-// completePermission names the conditional privileges without their conditions, which would fill a page.
-func completePermission(rule *apispec.Permission) string {
-	text := "any login"
-	if rule.Check != nil {
-		text = rule.Check.String()
-	}
-	var further []string
-	for _, need := range rule.Further {
-		check := need.Check
-		if len(check.Rules) > 0 {
-			check = check.Rules[0]
-		}
-		further = append(further, check.Privileges[0])
-	}
-	slices.Sort(further)
-	return text + "; in some cases " + strings.Join(slices.Compact(further), ", ")
 }
 
 func link(text, anchor string) string { return "[" + text + "](#" + anchor + ")" }

@@ -3,7 +3,6 @@
 package gate
 
 import (
-	"context"
 	"log/slog"
 	"slices"
 	"sync"
@@ -43,6 +42,8 @@ type Gate struct {
 	mu          sync.Mutex
 	major       int
 	majorExpiry time.Time
+
+	explanations explanationCache
 }
 
 // New returns a gate. It makes no request.
@@ -69,11 +70,6 @@ type Identity struct {
 func (g *Gate) Identity() Identity {
 	client := g.options.Client
 	return Identity{Address: client.Address(), User: client.User(), TokenID: client.TokenID()}
-}
-
-// APIDescription fetches the node's own description of its API, a static file that needs no login.
-func (g *Gate) APIDescription(ctx context.Context) ([]byte, error) {
-	return g.options.Client.APIDescription(ctx)
 }
 
 // Terms are what one call may do.

@@ -7,7 +7,8 @@ import (
 )
 
 // Callable says why no request for the operation would pass at this tier, or nil if some may.
-func (g *Gate) Callable(id string, policy *catalog.Policy, tier catalog.Tier) error {
+// toolsets are those of the tool that would send it.
+func (g *Gate) Callable(id string, policy *catalog.Policy, tier catalog.Tier, toolsets []string) error {
 	if err := reviewed(id, policy); err != nil {
 		return err
 	}
@@ -15,7 +16,7 @@ func (g *Gate) Callable(id string, policy *catalog.Policy, tier catalog.Tier) er
 	if policy.Needs != "" {
 		verdict.Needs = []string{policy.Needs}
 	}
-	return g.Open(Terms{Tier: tier}).permitVerdict(id, verdict)
+	return g.Open(Terms{Tier: tier, Toolsets: toolsets}).permitVerdict(id, verdict)
 }
 
 func reviewed(id string, policy *catalog.Policy) error {

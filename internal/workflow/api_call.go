@@ -1,0 +1,48 @@
+package workflow
+
+import (
+	"context"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+// ReadAPI calls an operation of tier read, and no other at any level.
+func (Set) ReadAPI(ctx context.Context, call *tool.Call, args generated.ReadAPIArgs) (tool.Result, error) {
+	operation, request, err := routeAPI(call.Gate().Catalog(), "GET", args.Path, args.Params)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	if verdict := operation.Judge(request.Params); verdict.Refusal == "" && verdict.Tier > catalog.TierRead {
+		return tool.Result{}, gate.LimitTier.Refusef("%s does more than read the cluster's state, so only write_api calls it, at risk level %s", operation.ID, verdict.Tier)
+	}
+	return call.Read(ctx, request)
+}
+
+// WriteAPI calls what ReadAPI does not.
+func (Set) WriteAPI(ctx context.Context, call *tool.Call, args generated.WriteAPIArgs) (tool.Result, error) {
+	operations := call.Gate().Catalog()
+	operation, request, err := routeAPI(operations, args.Method, args.Path, args.Params)
+	switch {
+	case err != nil:
+		return tool.Result{}, err
+	case operation.Judge(request.Params).Tier == catalog.TierRead:
+		return tool.Result{}, gate.Refusef("%s only reads; call it with read_api", operation.ID)
+	case !operation.Writes():
+		return call.Read(ctx, request)
+	case changesSettings(operations, operation):
+		return call.Change(ctx, request)
+	}
+	return call.Write(ctx, request)
+}
+
+// changesSettings recognises an update of one object that can be read at the same path.
+func changesSettings(operations *catalog.Catalog, operation *catalog.Operation) bool {
+	schema := operation.Newest()
+	read := operations.Find("GET " + schema.Path)
+	updates := schema.Method == "PUT" || schema.Method == "POST" && strings.HasSuffix(schema.Path, "{vmid}/config")
+	return updates && read != nil && (read.Newest().Returns == nil || read.Newest().Returns.Type != "array")
+}
