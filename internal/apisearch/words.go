@@ -34,7 +34,7 @@ stop cancel abort kill
 migrate move
 user account
 permission privilege right acl
-settings config configuration option
+config configuration option
 log journal
 status state health healthy
 mail email smtp
@@ -58,8 +58,15 @@ var synonyms = sync.OnceValue(func() map[string][]string {
 	return related
 })
 
+// compounds joins what is one term, and keeps "settings" from being stemmed to the verb "set".
+var compounds = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer("ip set", "ipset", "time zone", "timezone", "file system", "filesystem", "virtual machine", "vm",
+		"back up", "backup", "shut down", "shutdown", "roll back", "rollback", "settings", "config", "setting", "config")
+})
+
 func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	text = compounds().Replace(strings.ToLower(text))
+	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 // terms returns the stems of a text's meaningful words.
