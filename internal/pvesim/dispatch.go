@@ -68,6 +68,7 @@ func (s *Sim) dispatch(x *exchange) (any, error) {
 	if err := firstError(c.authorize(x.Path), c.forward(), c.checkSchema(x.form.kinds)); err != nil {
 		return nil, err
 	}
+	x.Valid = true
 	if c.needsQuorum() && (!s.state.Quorate() || x.Fault == LostQuorum) {
 		return nil, noQuorum()
 	}

@@ -27,6 +27,8 @@ type Request struct {
 	Reason string
 	// Errors holds the parameters that a 400 refused.
 	Errors map[string]string
+	// Valid says that it passed the checks of credentials, privileges and schema.
+	Valid bool
 	// Unmodelled says that the checks passed, but the operation has no state model.
 	Unmodelled bool
 	// Fault is the planted fault that met this request.

@@ -2,12 +2,10 @@ package safetytest
 
 import (
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
@@ -15,74 +13,88 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
-func sampleStep(t *testing.T, schema *apispec.Operation) mcptest.Args {
-	t.Helper()
-	path, params, err := mcptest.SampleRequest(schema)
-	if err != nil {
-		t.Fatal(err)
-	}
-	words := []string{schema.Method, path}
-	for _, name := range slices.Sorted(maps.Keys(params)) {
-		words = append(words, name+"="+params.Get(name))
-	}
-	return steps(strings.Join(words, " "))
+func TestEveryCallableOperationPassesTheSimulatorsCheck(t *testing.T) {
+	t.Parallel()
+	mcptest.EachVersion(t, pvesim.Demo, func(t *testing.T, cluster pvesim.Options) {
+		client := mcptest.Start(t, cluster, mcptest.AsRoot(), unredacted())
+		operations := mcptest.CallableOperations(cluster.Version)
+		for _, operation := range operations {
+			for _, optional := range []bool{false, true} {
+				client.Sim.ClearRequests()
+				name, args := mcptest.SampleRequest(operation, cluster.Version, optional)
+				result := client.Call(name, args)
+				if !slices.ContainsFunc(client.Sim.Requests(), func(r pvesim.Request) bool { return r.Operation == operation.ID && r.Valid }) {
+					t.Errorf("%s with %.300v: %s", operation.ID, args, result.Text)
+				}
+			}
+		}
+		t.Logf("%d operations", len(operations))
+	})
 }
 
-// TestNoLimitLetsAnyOperationWrite is the walk of the tools, for the writes that only a generic tool reaches too.
-func TestNoLimitLetsAnyOperationWrite(t *testing.T) {
+// TestNoLimitLetsWriteAPISendAnyOperation uses the requests that the test above shows to arrive without a limit.
+func TestNoLimitLetsWriteAPISendAnyOperation(t *testing.T) {
 	t.Parallel()
-	mcptest.EachVersion(t, pvesim.Stocked, func(t *testing.T, options pvesim.Options) {
+	mcptest.EachVersion(t, pvesim.Demo, func(t *testing.T, options pvesim.Options) {
 		cluster := mcptest.Serve(t, options)
-		// Writes are logged and have no effect, so that one cluster serves for all.
-		for _, method := range []string{http.MethodPost, http.MethodPut, http.MethodDelete} {
-			cluster.Sim.Inject(pvesim.Fault{Kind: pvesim.Canned, Method: method, Body: `{"data":null}`})
+		under := func(settings ...string) *mcptest.Client {
+			return cluster.Connect(t, mcptest.AsRoot(), unredacted(), mcptest.Env(settings...))
 		}
-		with := func(settings ...string) *mcptest.Client {
-			return cluster.Connect(t, withSteps(), unredacted(), mcptest.Env(settings...))
-		}
-		free, atRead, atLifecycle := with(), with(level, "read"), with(level, "lifecycle")
-		scoped, protected, withoutToolsets := with(scope, "vmid:777777"), with(protect, "vmid:100-999999999"), with("PROXMOX_TOOLSETS", "core")
-
-		for id, policy := range generated.Catalog().Policies() {
-			operation := generated.Catalog().Find(id)
-			schema := operation.In(options.Version)
-			if schema == nil || policy == nil || !operation.Writes() {
+		below := map[catalog.Tier]*mcptest.Client{catalog.TierLifecycle: under(level, "read"), catalog.TierAll: under(level, "lifecycle")}
+		free, scoped, protected, plain := under(), under(scope, "vmid:777777"), under(protect, "vmid:100-999999999"), under("PROXMOX_TOOLSETS", "api,api_write")
+		for _, operation := range mcptest.CallableOperations(options.Version) {
+			name, args := mcptest.SampleRequest(operation, options.Version, false)
+			if name == "read_api" {
 				continue
 			}
-			t.Run(id, func(t *testing.T) {
-				cluster.Sim.ClearRequests()
-				args := sampleStep(t, schema)
-				if policy.Denied != "" {
-					free.In(t).Fails("steps", args, "denied at every level")
-					wantWrites(t, cluster, 0)
-					return
-				}
-				atRead.In(t).Fails("steps", args, level)
-				scoped.In(t).Fails("steps", args, scope)
-				if policy.Tier == catalog.TierAll {
-					atLifecycle.In(t).Fails("steps", args, level)
-				}
-				if policy.Needs != "" {
-					withoutToolsets.In(t).Fails("steps", args, "toolset "+policy.Needs)
-				}
-				if strings.Contains(id, "{vmid}") || strings.Contains(id, "{sid}") || slices.Contains(policy.Affects, "node") || slices.Contains(policy.Affects, "cluster") {
-					protected.In(t).Fails("steps", args, protect)
-				}
-				unconfirmed := mcptest.Args{"steps": args["steps"]}
-				if policy.Destructive.Always {
-					free.In(t).Fails("steps", unconfirmed, tool.ArgConfirm)
-				}
-				unconfirmed[tool.ArgDryRun] = true
-				free.In(t).OK("steps", unconfirmed)
-				wantWrites(t, cluster, 0)
+			cluster.Sim.ClearRequests()
+			policy := operation.Policy
+			below[policy.Tier].Fails(name, args, level)
+			if operation.Writes() {
+				scoped.Fails(name, args, scope)
+			} else {
+				free.Fails("read_api", mcptest.Args{"path": args["path"], tool.ArgParams: args[tool.ArgParams]}, "only write_api")
+			}
+			reachesGuests := strings.Contains(operation.ID, "{vmid}") || strings.Contains(operation.ID, "{sid}") ||
+				slices.Contains(policy.Affects, "node") || slices.Contains(policy.Affects, "cluster")
+			if operation.Writes() && reachesGuests {
+				protected.Fails(name, args, protect)
+			}
+			if policy.Needs != "" {
+				plain.Fails(name, args, "toolset "+policy.Needs)
+			}
+			unconfirmed := maps.Clone(args)
+			delete(unconfirmed, tool.ArgConfirm)
+			if policy.Tier == catalog.TierAll || policy.Destructive.Always {
+				free.Fails(name, unconfirmed, tool.ArgConfirm)
+			}
+			unconfirmed[tool.ArgDryRun] = true
+			free.OK(name, unconfirmed).Want("state", "dry_run").Want("requests.#", 1)
 
-				free.In(t).OK("steps", args)
-				if writes := cluster.Sim.Writes(); len(writes) != 1 || writes[0].Operation != id {
-					t.Errorf("without a limit it sent %q", cluster.Sent())
-				}
-			})
+			arrived := slices.ContainsFunc(cluster.Sim.Requests(), func(r pvesim.Request) bool { return r.Operation == operation.ID })
+			if arrived || len(cluster.Sim.Writes()) > 0 {
+				t.Errorf("%s got past a limit: %q", operation.ID, cluster.Sent())
+			}
 		}
 	})
+}
+
+func TestNoDeniedOperationCanBeCalled(t *testing.T) {
+	t.Parallel()
+	client := mcptest.Start(t, pvesim.Demo(), unredacted())
+	denied := 0
+	for id, policy := range generated.Catalog().Policies() {
+		if policy == nil {
+			t.Errorf("%s is unreviewed", id)
+		} else if policy.Denied != "" {
+			denied++
+			name, args := mcptest.SampleRequest(generated.Catalog().Find(id), 9, false)
+			client.Fails(name, args, policy.Denied)
+		}
+	}
+	if sent := client.Sent(); denied == 0 || len(sent) > 0 {
+		t.Errorf("%d denied operations sent %q", denied, sent)
+	}
 }
 
 // TestEveryEntryKeepsTheRulesOfReview catches an entry that is sound in form and careless in substance.

@@ -35,7 +35,7 @@ func (r *renderer) rows(list gjson.Result) []gjson.Result {
 // usualKeys picks the first of Proxmox's identifying fields that every row has.
 func usualKeys(rows []gjson.Result) []string {
 	for _, key := range []string{
-		"pos", "n", "-starttime", "-uid", "time", "volid", "id", "vmid", "name", "iface",
+		"pos", "n", "-starttime", "-uid", "time", "volid", "vmid", "id", "name", "iface",
 		"storage", "devpath", "Package", "poolid", "userid", "key", "node",
 	} {
 		path := strings.TrimPrefix(key, "-")

@@ -117,7 +117,7 @@ func (a *accessExplanation) ofOperation(call *tool.Call, holder rights.Holder, r
 		}
 	}
 	a.Subject = op.ID
-	if err := call.Gate().Callable(op.ID, op.Policy, call.Level()); err != nil {
+	if err := call.Gate().Callable(op.ID, op.Policy, call.Level(), nil); err != nil {
 		a.ServerRefuses = err.Error()
 	}
 	a.addNeed(op.In(holder.Major))
