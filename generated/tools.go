@@ -21,6 +21,9 @@ type Workflows interface {
 	ExplainTask(ctx context.Context, call *tool.Call, args ExplainTaskArgs) (tool.Result, error)
 	WaitForTask(ctx context.Context, call *tool.Call, args WaitForTaskArgs) (tool.Result, error)
 	ExplainAccess(ctx context.Context, call *tool.Call, args ExplainAccessArgs) (tool.Result, error)
+	SearchAPI(ctx context.Context, call *tool.Call, args SearchAPIArgs) (tool.Result, error)
+	DescribeAPI(ctx context.Context, call *tool.Call, args DescribeAPIArgs) (tool.Result, error)
+	ReadAPI(ctx context.Context, call *tool.Call, args ReadAPIArgs) (tool.Result, error)
 	ClusterStatus(ctx context.Context, call *tool.Call, args ClusterStatusArgs) (tool.Result, error)
 	NodeStats(ctx context.Context, call *tool.Call, args NodeStatsArgs) (tool.Result, error)
 	VMClone(ctx context.Context, call *tool.Call, args VMCloneArgs) (tool.Result, error)
@@ -29,6 +32,7 @@ type Workflows interface {
 	ProvisionGuest(ctx context.Context, call *tool.Call, args ProvisionGuestArgs) (tool.Result, error)
 	DrainNode(ctx context.Context, call *tool.Call, args DrainNodeArgs) (tool.Result, error)
 	RestoreGuest(ctx context.Context, call *tool.Call, args RestoreGuestArgs) (tool.Result, error)
+	WriteAPI(ctx context.Context, call *tool.Call, args WriteAPIArgs) (tool.Result, error)
 	CreateVM(ctx context.Context, call *tool.Call, args CreateVMArgs) (tool.Result, error)
 	CreateContainer(ctx context.Context, call *tool.Call, args CreateContainerArgs) (tool.Result, error)
 	CloneGuest(ctx context.Context, call *tool.Call, args CloneGuestArgs) (tool.Result, error)
@@ -159,6 +163,9 @@ func Tools(w Workflows) []tool.Definition {
 		defineExplainTask(w),
 		defineWaitForTask(w),
 		defineExplainAccess(w),
+		defineSearchAPI(w),
+		defineDescribeAPI(w),
+		defineReadAPI(w),
 		defineClusterStatus(w),
 		defineNodeStats(w),
 		defineVMStatus(),
@@ -180,6 +187,7 @@ func Tools(w Workflows) []tool.Definition {
 		defineProvisionGuest(w),
 		defineDrainNode(w),
 		defineRestoreGuest(w),
+		defineWriteAPI(w),
 		defineCreateVM(w),
 		defineCreateContainer(w),
 		defineCloneGuest(w),

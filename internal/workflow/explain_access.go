@@ -9,7 +9,6 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/rights"
@@ -107,10 +106,15 @@ func (a *accessExplanation) ofTool(call *tool.Call, holder rights.Holder, name s
 }
 
 func (a *accessExplanation) ofOperation(call *tool.Call, holder rights.Holder, request string, objects url.Values) error {
-	op, params := routeAccessRequest(call.Gate().Catalog(), request)
-	if op == nil {
-		return gate.Refusef("Proxmox has no such operation; give a method and a path, as in POST /nodes/pve1/qemu/100/status/start")
+	method, target, _ := strings.Cut(strings.TrimSpace(request), " ")
+	if strings.Contains(method, "/") {
+		method, target = "GET", request
 	}
+	op, routed, err := routeAPI(call.Gate().Catalog(), strings.ToUpper(method), target, nil)
+	if err != nil {
+		return err
+	}
+	params := routed.Params
 	for name, values := range objects {
 		if !params.Has(name) && op.Newest().Param(name) != nil {
 			params[name] = values
@@ -127,28 +131,6 @@ func (a *accessExplanation) ofOperation(call *tool.Call, holder rights.Holder, r
 		a.Notes = append(a.Notes, "some parameters need more; add yours to the path as ?name=value")
 	}
 	return nil
-}
-
-// routeAccessRequest reads "METHOD /path?query". Placeholders may stay in the path, and GET may be left out.
-func routeAccessRequest(operations *catalog.Catalog, request string) (*catalog.Operation, url.Values) {
-	method, target, _ := strings.Cut(strings.TrimSpace(request), " ")
-	if strings.Contains(method, "/") {
-		method, target = "GET", request
-	}
-	path, query, _ := strings.Cut(strings.TrimSpace(target), "?")
-	path = strings.TrimPrefix("/"+strings.Trim(path, "/"), "/api2/json")
-	id, values, ok := apispec.Route(operations.IDs(), strings.ToUpper(method), path)
-	if !ok {
-		return nil, nil
-	}
-	// A pair that cannot be read is left out, which only makes the answer more general.
-	params, _ := url.ParseQuery(query)
-	for name := range values {
-		if value := values.Get(name); !strings.HasPrefix(value, "{") {
-			params.Set(name, value)
-		}
-	}
-	return operations.Find(id), params
 }
 
 func (a *accessExplanation) ofEveryTool(call *tool.Call, holder rights.Holder) {

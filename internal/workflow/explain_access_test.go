@@ -48,7 +48,7 @@ func TestExplainAccessOfOperations(t *testing.T) {
 	client.OK("explain_access", mcptest.Args{"tool": "stop_vm"}).Says("needs risk level lifecycle")
 	client.OK("explain_access", nil).Want("status", "limited").Says("get_node_updates", "Sys.Modify")
 	client.Fails("explain_access", mcptest.Args{"tool": "launch_vm"}, "no tool")
-	client.Fails("explain_access", mcptest.Args{"operation": "GET /nope"}, "no such operation")
+	client.Fails("explain_access", mcptest.Args{"operation": "GET /nope"}, "no operation GET /nope")
 	client.Fails("explain_access", mcptest.Args{"tool": "list_nodes", "node": "a;reboot"}, "not a valid name")
 	client.Connect(t, nothing).OK("explain_access", mcptest.Args{"tool": "list_vms"}).Says("has no privileges", "pveum acl modify")
 }
