@@ -6,10 +6,10 @@ import { test } from "node:test";
 import { consent, discover, register, withOAuth } from "./lib/oauth.js";
 import { listen, root, run, serve } from "./lib/server.js";
 
-const inBoth = ["tools-list", "dns-rebinding-protection"];
+const inBoth = ["tools-list", "resources-list", "prompts-list", "completion-complete", "dns-rebinding-protection"];
 const scenarios = {
   "2025-11-25": [...inBoth, "server-initialize", "ping"],
-  "2026-07-28": [...inBoth, "http-header-validation", "server-sse-multiple-streams"],
+  "2026-07-28": [...inBoth, "server-stateless", "caching", "sep-2164-resource-not-found", "http-header-validation", "server-sse-multiple-streams"],
 };
 
 function assertPassed({ status, stdout, stderr }) {

@@ -1,4 +1,4 @@
-// Package server offers the tools over MCP.
+// Package server offers the tools, and resources, prompts and completion built on them, over MCP.
 package server
 
 import (
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"time"
 
@@ -43,15 +44,32 @@ func (s *Server) For(caller catalog.Tier) *mcp.Server {
 
 func (s *Server) build(tier catalog.Tier) *mcp.Server {
 	identity := &mcp.Implementation{Name: "proxmox-mcp", Title: "Proxmox VE", Version: s.runtime.Server().Version}
+	offered := offer{runtime: s.runtime, tier: tier}
 	server := mcp.NewServer(identity, &mcp.ServerOptions{
-		Instructions: s.instructions(tier),
+		Instructions: offered.instructions(),
 		// Without listChanged, a client's listen request ends at once instead of staying open.
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
-		SetCacheable: keepPrivate,
+		Capabilities:      &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{}, Prompts: &mcp.PromptCapabilities{}},
+		CompletionHandler: offered.complete,
+		SetCacheable:      keepPrivate,
 	})
 	tools := &toolList{runtime: s.runtime, server: server, tier: tier}
-	server.AddReceivingMiddleware(s.recoverPanics, tools.middleware)
+	server.AddReceivingMiddleware(s.recoverPanics, tools.middleware,
+		beforeFirst("resources/", func() { offered.addResources(server) }),
+		beforeFirst("prompts/", func() { offered.addPrompts(server) }))
 	return server
+}
+
+// beforeFirst puts off work until a method with this prefix is called, which keeps it out of start-up.
+func beforeFirst(prefix string, prepare func()) mcp.Middleware {
+	prepare = sync.OnceFunc(prepare)
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			if strings.HasPrefix(method, prefix) {
+				prepare()
+			}
+			return next(ctx, method, request)
+		}
+	}
 }
 
 // keepPrivate stops shared caches from showing one caller's answers to another.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // admitted is a call whose tool, tier and arguments have passed.
@@ -131,6 +132,9 @@ func (r *Runtime) failure(err error) Outcome {
 	outcome := Outcome{Text: r.sentence(err.Error(), maxFailure), Failed: true}
 	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
 		outcome.Refused = refusal.Limit
+	}
+	if failure, ok := errors.AsType[*pve.Error](err); ok {
+		outcome.Missing = failure.Kind == pve.KindNotFound || failure.Kind == pve.KindUnknownNode
 	}
 	return outcome
 }

@@ -108,7 +108,9 @@ type Outcome struct {
 	Note   string
 	Failed bool
 	// Refused names the limit that stopped the call, if one did.
-	Refused  gate.Limit
+	Refused gate.Limit
+	// Missing says that Proxmox does not know what the call named.
+	Missing  bool
 	Question *Question
 }
 
