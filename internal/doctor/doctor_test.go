@@ -63,6 +63,10 @@ func TestASoundSetUp(t *testing.T) {
 	})
 }
 
+func TestOnlyAToolThatSendsAnyOperationIsUnknown(t *testing.T) {
+	examine(t, mcptest.Serve(t, pvesim.Demo()), env{"PROXMOX_TOOLSETS": "api"}, true, "2 allowed, 0 limited, 0 missing a privilege, 1 unknown", "read_api: it depends")
+}
+
 func TestProblemsComeWithTheirFix(t *testing.T) {
 	cluster, dead := mcptest.Serve(t, pvesim.Demo()), mcptest.Serve(t, pvesim.Empty(1)).Server
 	dead.Close()

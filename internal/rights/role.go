@@ -30,7 +30,7 @@ func LeastRole(operations *catalog.Catalog, major int, tools []*tool.Definition)
 	writes := anyWrites(tools)
 	tools = slices.Clone(tools)
 	for i, definition := range tools {
-		if definition.Generic {
+		if sendsAnyOperation(definition) {
 			tools[i] = everyRead(operations)
 		}
 	}

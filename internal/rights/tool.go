@@ -18,7 +18,7 @@ func (h Holder) Tool(operations *catalog.Catalog, definition *tool.Definition) V
 
 // ToolOn is Tool for the calls that concern certain objects, given as parameters such as vmid and storage.
 func (h Holder) ToolOn(operations *catalog.Catalog, definition *tool.Definition, objects url.Values) Verdict {
-	if definition.Generic && h.ID() != "root@pam" {
+	if sendsAnyOperation(definition) && h.ID() != "root@pam" {
 		return Verdict{Status: Unknown, Notes: []string{"it depends on the operation that is asked for"}}
 	}
 	var verdict Verdict
@@ -68,6 +68,15 @@ func (h Holder) ToolOn(operations *catalog.Catalog, definition *tool.Definition,
 	return verdict
 }
 
+// sendsAnyOperation is false for the generic tools that only look operations up, and so need no privilege.
+func sendsAnyOperation(definition *tool.Definition) bool {
+	return definition.Generic && takes(definition, tool.ArgParams)
+}
+
+func takes(definition *tool.Definition, argument string) bool {
+	return strings.Contains(definition.Schema, `"`+argument+`":{`)
+}
+
 // requestsOf adds to a generated settings tool's write the read that tells the values before it.
 func requestsOf(operations *catalog.Catalog, definition *tool.Definition) []string {
 	if definition.Workflow || definition.Sends == nil {
@@ -87,7 +96,7 @@ func findsGuest(definition *tool.Definition) bool {
 	if definition.Target != tool.TargetNone {
 		return definition.Target != tool.TargetTask
 	}
-	return definition.Workflow && strings.Contains(definition.Schema, `"`+tool.ArgVMID+`":{`) &&
+	return definition.Workflow && takes(definition, tool.ArgVMID) &&
 		slices.ContainsFunc(definition.Operations, func(id string) bool { return strings.Contains(id, "/{vmid}/") })
 }
 
@@ -118,7 +127,7 @@ func relevanceTo(definition *tool.Definition, op *catalog.Operation, need apispe
 	if len(need.When) == 0 {
 		return possible
 	}
-	takesAny := definition.Workflow || strings.Contains(definition.Schema, `"`+tool.ArgParams+`":{`)
+	takesAny := definition.Workflow || takes(definition, tool.ArgParams)
 	found := irrelevant
 	for family := range op.Newest().Params {
 		name := strings.Replace(family, "[n]", "0", 1)
