@@ -149,3 +149,22 @@ func TestAMaskIsNeverWrittenBack(t *testing.T) {
 	client.Fails("steps", steps("PUT /nodes/pve1/qemu/100/config cipassword=**********"), "redacted value")
 	wantWrites(t, client.Cluster, 0)
 }
+
+// A row's name and its secret can be in different fields, so picking one must not lose the connection.
+func TestChoosingFieldsUncoversNoSecret(t *testing.T) {
+	t.Parallel()
+	client := mcptest.Start(t, pvesim.Demo())
+	for _, c := range []struct{ path, data, fields string }{
+		{"/nodes/pve1/qemu/100/pending", `[{"key":"sshkeys","value":"SECRET","pending":"SECRET"}]`, "value,pending"},
+		{"/nodes/pve1/lxc/200/pending", `[{"key":"env","value":"SECRET"}]`, "value"},
+		{"/nodes/pve1/qemu/100/snapshot/before-upgrade/config", `{"cipassword":"SECRET"}`, "cipassword"},
+		{"/nodes/pve1/ceph/cfg/db", `[{"name":"rgw_admin_password","value":"SECRET"}]`, "value"},
+		{"/cluster/sdn/dns", `[{"dns":"a","key":"SECRET"}]`, "key"},
+		{"/cluster/options", `{"http_proxy":"http://a:SECRET@proxy.example"}`, "http_proxy"},
+	} {
+		client.Sim.Inject(pvesim.Fault{Kind: pvesim.Canned, Path: c.path, Body: `{"data":` + c.data + `}`})
+		for _, fields := range []string{"", c.fields} {
+			client.OK("read_api", mcptest.Args{"path": c.path, "fields": fields}).Says(redact.Mask).Omits("SECRET")
+		}
+	}
+}
