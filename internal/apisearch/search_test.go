@@ -43,3 +43,10 @@ func TestAnAdminsWordsFindTheOperation(t *testing.T) {
 		t.Errorf("%d of %d questions were answered, want 90%% of 60", right, asked)
 	}
 }
+
+// TestQuestionsThatTheRankingHasNotSeen guards against a fall. Tuning on these would make the figure worthless.
+func TestQuestionsThatTheRankingHasNotSeen(t *testing.T) {
+	if right, asked := answered(t, "testdata/held-out.tsv"); right*10 < asked*7 {
+		t.Errorf("%d of %d questions were answered", right, asked)
+	}
+}
