@@ -26,7 +26,7 @@ func defineFindGuests(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "find_guests",
 		Title:       "Find guests",
-		Description: "Which VM or container has this name, IP, MAC or tag? Searches, filters, sorts and counts all guests in one call; also shows their IP addresses, and which use the most CPU or memory now.",
+		Description: "Which VM or container has this name, IP, MAC or tag? Searches, filters, sorts and counts all guests and templates in one call; also shows their IP addresses, and which use the most CPU or memory now.",
 		Toolsets:    []string{"insight"},
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},

@@ -63,7 +63,7 @@ func defineBulkGuestAction(w Workflows) tool.Definition {
 		},
 		Workflow: true,
 		Schema: `{"properties":{` +
-			`"action":{"type":"string","enum":["start","shutdown","stop","reboot","snapshot","backup","add_tag","remove_tag"],"description":"shutdown is clean; stop cuts the power."},` +
+			`"action":{"type":"string","enum":["start","shutdown","stop","reboot","snapshot","backup","add_tag","remove_tag"],"description":"shutdown is clean; stop cuts the power, and must be confirmed."},` +
 			`"query":{"type":"string","description":"Id, name or part of one (* allowed), IP, CIDR or MAC; a comma list matches any."},` +
 			`"tag":{"type":"string","description":"Choose guests that have all of these tags (comma list)."},` +
 			`"pool":{"type":"string","description":"Choose guests in this pool."},` +
@@ -71,7 +71,7 @@ func defineBulkGuestAction(w Workflows) tool.Definition {
 			`"status":{"type":"string","enum":["running","stopped","paused"],"description":"Choose guests in this state."},` +
 			`"type":{"type":"string","enum":["qemu","lxc"],"description":"Choose VMs or containers."},` +
 			`"expect_count":{"type":"integer","minimum":1,"description":"How many guests should match; needed for more than ten (min 1)."},` +
-			`"snapname":{"type":"string","maxLength":40,"description":"For snapshot: its name (max 40 chars)."},` +
+			`"snapname":{"type":"string","maxLength":40,"description":"Required for snapshot: its name (max 40 chars)."},` +
 			`"storage":{"type":"string","description":"For backup: where to. Nothing is pruned."},` +
 			`"tags":{"type":"string","description":"For add_tag and remove_tag: the tags (comma list)."},` +
 			`"timeout":{"type":"integer","minimum":1,"description":"For shutdown and reboot: seconds to allow each guest (min 1)."},` +
@@ -90,6 +90,7 @@ func defineBulkGuestAction(w Workflows) tool.Definition {
 type ProvisionGuestArgs struct {
 	Name           string `json:"name"`
 	Source         string `json:"source"`
+	Type           string `json:"type"`
 	VMID           *int   `json:"vmid"`
 	Node           string `json:"node"`
 	Storage        string `json:"storage"`
@@ -116,7 +117,7 @@ func defineProvisionGuest(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "provision_guest",
 		Title:       "Provision guest",
-		Description: "Make a new VM or container that is ready to use, from a template, a cloud image or a container template: picks id, node and storage, sets size, network, cloud-init and SSH keys, starts it and returns its IP address. Safe to repeat: it finishes the guest that it began. If state is in_progress, call again with the arguments under continue.",
+		Description: "Make a new VM or container that is ready to use, from a template, a cloud image or a container template: picks id, node and storage, sets size, network, cloud-init and SSH keys, starts it and returns its IP address. Needs no look-up first. Safe to repeat: it finishes the guest that it began. If state is in_progress, call again with the arguments under continue.",
 		Toolsets:    []string{"ops"},
 		Tier:        catalog.TierLifecycle,
 		Hints:       tool.Hints{Idempotent: true},
@@ -148,7 +149,8 @@ func defineProvisionGuest(w Workflows) tool.Definition {
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"name":{"type":"string","maxLength":63,"pattern":"^[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?$","description":"Host name; no other guest may have it (max 63 chars)."},` +
-			`"source":{"type":"string","description":"A template's id or name, a cloud image (local:import/debian.qcow2) or a container template (local:vztmpl/debian.tar.zst)."},` +
+			`"source":{"type":"string","description":"Words such as \"debian 13\", matched against templates, cloud images and container templates; if several or none fit, the answer lists the choices. Or a template's id, or a volume id."},` +
+			`"type":{"type":"string","enum":["qemu","lxc"],"description":"VM or container; narrows what source can match."},` +
 			`"vmid":{"type":"integer","maximum":999999999,"minimum":100,"description":"The next free id if omitted (100-999999999)."},` +
 			`"node":{"type":"string","description":"The one with the most free memory if omitted."},` +
 			`"storage":{"type":"string","description":"For the disks. If omitted: the template's, or the one with the most room."},` +
@@ -250,7 +252,7 @@ func defineRestoreGuest(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "restore_guest",
 		Title:       "Restore guest",
-		Description: "Restore a VM or container, also a deleted one, from its latest or a chosen backup. Makes a stopped copy with a new id and new MAC addresses, unless overwrite is set. If state is in_progress, call again with the arguments under continue.",
+		Description: "Restore a VM or container, also a deleted one, from a backup that it finds itself: the latest, or the latest before a time. The result names the backup and its date. Makes a stopped copy with a new id and new MAC addresses, unless overwrite is set. If state is in_progress, call again with the arguments under continue.",
 		Toolsets:    []string{"ops"},
 		Tier:        catalog.TierLifecycle,
 		Hints:       tool.Hints{Destructive: true},
@@ -273,7 +275,7 @@ func defineRestoreGuest(w Workflows) tool.Definition {
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of the guest that was backed up; the id if it is deleted."},` +
 			`"backup":{"type":"string","description":"Volume id of a backup; the latest if omitted."},` +
-			`"before":{"type":"string","description":"Take the latest before this time: 2026-03-01 (UTC) or 2026-03-01T14:00:00+01:00."},` +
+			`"before":{"type":"string","description":"Take the latest before this time: today (so yesterday's), yesterday, 2026-03-01 (all UTC) or 2026-03-01T14:00:00+01:00."},` +
 			`"new_vmid":{"type":"integer","maximum":999999999,"minimum":100,"description":"The next free id if omitted (100-999999999)."},` +
 			`"overwrite":{"type":"boolean","description":"Replace the guest itself, or the one at new_vmid. It must be stopped."},` +
 			`"name":{"type":"string","description":"Of the copy. If omitted: the backup's, with -restored where that is in use."},` +

@@ -208,3 +208,17 @@ func TestProvisionSurvivesKills(t *testing.T) {
 		})
 	}
 }
+
+func TestProvisionFindsItsSourceByWords(t *testing.T) {
+	t.Parallel()
+	client := mcptest.Start(t, pvesim.Demo())
+	client.Fails(provision, args{"name": "a", "source": "debian"}, "debian-13-template", pvesim.CloudImage, pvesim.ContainerTemplate)
+	client.Fails(provision, args{"name": "a", "source": "9000", "type": "lxc"}, "makes a VM")
+	wantWrites(t, client.Sim, 0)
+	for range 2 {
+		client.OK(provision, args{"name": "a", "source": "Debian", "type": "lxc"}).Want("source", pvesim.ContainerTemplate).Want("vmid", 105)
+	}
+	client.OK(provision, args{"name": "b", "source": "debian template"}).Want("source", 9000)
+	wantGuest(t, client.Sim, 105, pvesim.Settings{"hostname": "a"})
+	wantGuest(t, client.Sim, 106, pvesim.Settings{"name": "b"})
+}

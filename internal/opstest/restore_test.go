@@ -59,7 +59,7 @@ func TestRestoreChoosesTheBackup(t *testing.T) {
 		"nothing says what":   {},
 		"no such backup":      {"vmid": 100, "backup": old},
 		"there are backups:":  {"vmid": 100, "before": "2001-01-01"},
-		"not a time":          {"vmid": 100, "before": "yesterday"},
+		"not a time":          {"vmid": 100, "before": "last week"},
 		"id 101 belongs to":   {"vmid": 100, "new_vmid": 101},
 		"must not share MAC":  {"vmid": 100, "keep_macs": true},
 		"own storage of pve3": {"vmid": 103, "new_vmid": 600, "node": "pve1"},
@@ -143,4 +143,17 @@ func TestRestoreSurvivesKills(t *testing.T) {
 		cluster.Storage("backups").AddBackup(cluster.Guests[100], taken)
 		return cluster
 	}, restore, args{"vmid": "web-1"})
+}
+
+func TestRestoreKnowsWhatDayItIs(t *testing.T) {
+	t.Parallel()
+	cluster := pvesim.Empty(1)
+	cluster.AddGuest(pvesim.VM(100, "web", "pve1"))
+	sinceMidnight := time.Since(time.Now().UTC().Truncate(24 * time.Hour))
+	backUp(&cluster, "local", 100, 0, "1")
+	yesterdays := backUp(&cluster, "local", 100, sinceMidnight+12*time.Hour, "2").ID
+	older := backUp(&cluster, "local", 100, sinceMidnight+36*time.Hour, "3").ID
+	client := mcptest.Start(t, cluster)
+	client.OK(restore, args{"vmid": 100, "before": "today"}).Want("backup", yesterdays)
+	client.OK(restore, args{"vmid": 100, "before": "Yesterday"}).Want("backup", older)
 }

@@ -28,6 +28,7 @@ type provisionReport struct {
 	VMID      int            `json:"vmid,omitzero"`
 	Name      string         `json:"name"`
 	Type      gate.GuestType `json:"type,omitempty"`
+	Source    string         `json:"source,omitempty"`
 	Node      string         `json:"node,omitempty"`
 	Status    string         `json:"status,omitempty"`
 	Addresses []string       `json:"addresses,omitempty"`

@@ -33,9 +33,17 @@ type provisionSource struct {
 
 func (j *provisionJob) readSource(ctx context.Context) (err error) {
 	args := j.args
-	if j.source, err = findProvisionSource(ctx, j.call, args.Source); err != nil {
+	source, err := resolveSource(ctx, j.call, args.Source, gate.GuestType(args.Type))
+	if err != nil {
 		return err
 	}
+	if j.source, err = findProvisionSource(ctx, j.call, source); err != nil {
+		return err
+	}
+	if kind := gate.GuestType(args.Type); kind != gate.AnyGuest && kind != j.source.kind {
+		return gate.Refusef("source makes a %s, not a %s; choose another, or leave type out", j.source.kind.Noun(), kind.Noun())
+	}
+	j.report.Source = j.source.label
 	j.spec = provision.Spec{
 		Container: j.source.kind == gate.Container, Cores: orZero(args.Cores), Memory: orZero(args.Memory), Disk: orZero(args.DiskSize),
 		Bridge: args.Bridge, VLAN: orZero(args.Vlan), IP: strings.ToLower(args.IP), Gateway: args.Gateway, Nameserver: args.Nameserver,
@@ -59,7 +67,7 @@ func (j *provisionJob) readSource(ctx context.Context) (err error) {
 func findProvisionSource(ctx context.Context, call *tool.Call, given string) (provisionSource, error) {
 	if storage, path, isVolume := strings.Cut(given, ":"); isVolume {
 		content, _, _ := strings.Cut(path, "/")
-		kind, usable := map[string]gate.GuestType{"import": gate.VM, "vztmpl": gate.Container}[content]
+		kind, usable := sourceTypes()[content]
 		if !usable || strings.Contains(path, ",") {
 			return provisionSource{}, gate.Refusef("source is neither a cloud image (STORAGE:import/FILE) nor a container template (STORAGE:vztmpl/FILE); " +
 				"download an image with the content type import, and use restore_guest for a backup")

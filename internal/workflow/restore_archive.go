@@ -76,12 +76,16 @@ func (j *restoreJob) findArchive(ctx context.Context) error {
 }
 
 func parseRestoreTime(text string) (time.Time, error) {
+	// A model does not always know the date.
+	if daysAgo := slices.Index([]string{"today", "yesterday"}, strings.ToLower(text)); daysAgo >= 0 {
+		text = time.Now().UTC().AddDate(0, 0, -daysAgo).Format(time.DateOnly)
+	}
 	for _, layout := range []string{time.RFC3339, time.DateOnly} {
 		if parsed, err := time.Parse(layout, text); err == nil || text == "" {
 			return parsed, nil
 		}
 	}
-	return time.Time{}, gate.Refusef("before is not a time; write it as 2026-03-01 or 2026-03-01T14:00:00+01:00")
+	return time.Time{}, gate.Refusef("before is not a time; write it as today, yesterday, 2026-03-01 or 2026-03-01T14:00:00+01:00")
 }
 
 // listArchives returns the backups of a guest, or of any where id is zero, the newest first.

@@ -3,7 +3,7 @@
 
 - name: find_guests
   description: >-
-    Which VM or container has this name, IP, MAC or tag? Searches, filters, sorts and counts all guests in one call;
+    Which VM or container has this name, IP, MAC or tag? Searches, filters, sorts and counts all guests and templates in one call;
     also shows their IP addresses, and which use the most CPU or memory now.
   func: FindGuests
   operations:

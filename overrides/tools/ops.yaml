@@ -28,7 +28,7 @@
       type: string
       required: true
       enum: [start, shutdown, stop, reboot, snapshot, backup, add_tag, remove_tag]
-      description: shutdown is clean; stop cuts the power.
+      description: shutdown is clean; stop cuts the power, and must be confirmed.
     query: {type: string, description: "Id, name or part of one (* allowed), IP, CIDR or MAC; a comma list matches any."}
     tag: {type: string, description: Choose guests that have all of these tags (comma list).}
     pool: {type: string, description: Choose guests in this pool.}
@@ -36,7 +36,7 @@
     status: {type: string, enum: [running, stopped, paused], description: Choose guests in this state.}
     type: {type: string, enum: [qemu, lxc], description: Choose VMs or containers.}
     expect_count: {type: integer, minimum: 1, description: How many guests should match; needed for more than ten.}
-    snapname: {description: "For snapshot: its name."}
+    snapname: {description: "Required for snapshot: its name."}
     storage: {description: "For backup: where to. Nothing is pruned."}
     tags: {type: string, description: "For add_tag and remove_tag: the tags (comma list)."}
     timeout: {type: integer, minimum: 1, description: "For shutdown and reboot: seconds to allow each guest."}
@@ -48,7 +48,7 @@
 - name: provision_guest
   description: >-
     Make a new VM or container that is ready to use, from a template, a cloud image or a container template: picks id, node and storage,
-    sets size, network, cloud-init and SSH keys, starts it and returns its IP address. Safe to repeat: it finishes the guest that it began.
+    sets size, network, cloud-init and SSH keys, starts it and returns its IP address. Needs no look-up first. Safe to repeat: it finishes the guest that it began.
     If state is in_progress, call again with the arguments under continue.
   func: ProvisionGuest
   tier: lifecycle
@@ -75,7 +75,10 @@
     source:
       type: string
       required: true
-      description: A template's id or name, a cloud image (local:import/debian.qcow2) or a container template (local:vztmpl/debian.tar.zst).
+      description: >-
+        Words such as "debian 13", matched against templates, cloud images and container templates; if several or none fit,
+        the answer lists the choices. Or a template's id, or a volume id.
+    type: {type: string, enum: [qemu, lxc], description: VM or container; narrows what source can match.}
     vmid: {type: integer, minimum: 100, maximum: 999999999, description: The next free id if omitted.}
     node: {description: The one with the most free memory if omitted.}
     storage: {type: string, description: "For the disks. If omitted: the template's, or the one with the most room."}
@@ -134,8 +137,8 @@
 
 - name: restore_guest
   description: >-
-    Restore a VM or container, also a deleted one, from its latest or a chosen backup. Makes a stopped copy with a new id and new MAC addresses,
-    unless overwrite is set. If state is in_progress, call again with the arguments under continue.
+    Restore a VM or container, also a deleted one, from a backup that it finds itself: the latest, or the latest before a time. The result names
+    the backup and its date. Makes a stopped copy with a new id and new MAC addresses, unless overwrite is set. If state is in_progress, call again with the arguments under continue.
   func: RestoreGuest
   tier: lifecycle
   operations:
@@ -152,7 +155,7 @@
   params:
     vmid: {type: string, description: Id or name of the guest that was backed up; the id if it is deleted.}
     backup: {type: string, description: Volume id of a backup; the latest if omitted.}
-    before: {type: string, description: "Take the latest before this time: 2026-03-01 (UTC) or 2026-03-01T14:00:00+01:00."}
+    before: {type: string, description: "Take the latest before this time: today (so yesterday's), yesterday, 2026-03-01 (all UTC) or 2026-03-01T14:00:00+01:00."}
     new_vmid: {type: integer, minimum: 100, maximum: 999999999, description: The next free id if omitted.}
     overwrite: {type: boolean, description: "Replace the guest itself, or the one at new_vmid. It must be stopped."}
     name: {type: string, description: "Of the copy. If omitted: the backup's, with -restored where that is in use."}
