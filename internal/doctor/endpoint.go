@@ -104,12 +104,12 @@ func (e endpoint) checkTools(ctx context.Context, token string) error {
 	transport := &mcp.StreamableClientTransport{Endpoint: e.url, HTTPClient: connectorClient(token), MaxRetries: -1}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "proxmox-mcp doctor"}, nil).Connect(ctx, transport, nil)
 	if err != nil {
-		return fmt.Errorf("it does not speak MCP: %.300q", err)
+		return fmt.Errorf("it does not speak MCP: %.300q", err.Error())
 	}
 	defer session.Close()
 	listed, err := session.ListTools(ctx, nil)
 	if err != nil {
-		return fmt.Errorf("tools/list failed: %.300q", err)
+		return fmt.Errorf("tools/list failed: %.300q", err.Error())
 	}
 	e.ok("%d tools, at protocol revision %s", len(listed.Tools), session.InitializeResult().ProtocolVersion)
 
@@ -124,7 +124,7 @@ func (e endpoint) checkTools(ctx context.Context, token string) error {
 	name := listed.Tools[index].Name
 	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: name})
 	if err != nil {
-		return fmt.Errorf("calling %q failed: %.300q", name, err)
+		return fmt.Errorf("calling %q failed: %.300q", name, err.Error())
 	}
 	if result.IsError {
 		return fmt.Errorf("%q failed: %.500q", name, textOf(result))
