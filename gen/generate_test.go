@@ -186,3 +186,14 @@ func TestEveryKeyOfAWritesPropertyStringsIsLocked(t *testing.T) {
 		t.Errorf("unreviewed: %v", got)
 	}
 }
+
+func TestOverridesOfFormat1StillGenerate(t *testing.T) {
+	t.Parallel()
+	p := &project{root: t.TempDir()}
+	for _, file := range must(txtar.ParseFile("testdata/format-1.txtar")).Files {
+		p.put(t, file.Name, string(file.Data))
+	}
+	p.succeeds(t)
+	wantAll(t, p.get("generated/core_tools.go"), `"migrate_vm"`)
+	wantAll(t, p.succeeds(t, "coverage"), migrate+": with-conntrack-state")
+}
