@@ -1,34 +1,35 @@
-# `docker build .` compiles from source. With `--build-arg FILES=prebuilt` it needs no base
-# image, and takes what packaging/image.sh finds or puts in dist/.
-ARG FILES=compiled
+# `docker build .` compiles from source. `--target prebuilt` needs no base image, and takes
+# what packaging/image.sh finds or puts in dist/.
+#
+# /state is an empty folder. A volume mounted there takes its owner, so that the server can
+# keep OAuth state or an audit log in it.
 
-# The compiler runs on the builder's own platform, so no target needs emulation.
-FROM --platform=$BUILDPLATFORM golang:1.26 AS compiled
-WORKDIR /src
-COPY go.mod go.sum ./
-RUN go mod download
-COPY . .
-ARG TARGETARCH
-ARG VERSION=dev
-RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /files/proxmox-mcp ./cmd/proxmox-mcp \
-    && cp /etc/ssl/certs/ca-certificates.crt /files/ \
-    && mkdir /files/state
-
-FROM scratch AS prebuilt
-ARG TARGETARCH
-COPY dist/image/ /files/
-COPY dist/bin/linux-$TARGETARCH/proxmox-mcp /files/
-
-FROM $FILES AS files
-
-FROM scratch
-COPY --from=files /files/ca-certificates.crt /etc/ssl/certs/
-# A volume mounted here takes this owner, so the server can keep OAuth state or an audit log in it.
-COPY --from=files --chown=10001:10001 /files/state /state
-COPY --from=files /files/proxmox-mcp /
+FROM scratch AS runtime
 LABEL org.opencontainers.image.title="proxmox-mcp" \
       org.opencontainers.image.description="An MCP server for Proxmox VE" \
       org.opencontainers.image.licenses="MIT"
 USER 10001:10001
 EXPOSE 8000
 ENTRYPOINT ["/proxmox-mcp"]
+
+FROM runtime AS prebuilt
+ARG TARGETARCH
+COPY dist/image/ca-certificates.crt /etc/ssl/certs/
+COPY --chown=10001:10001 dist/image/state /state
+COPY dist/bin/linux-$TARGETARCH/proxmox-mcp /
+
+# The compiler runs on the builder's own platform, so no target needs emulation.
+FROM --platform=$BUILDPLATFORM golang:1.26 AS compiler
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG TARGETARCH
+ARG VERSION=dev
+RUN mkdir /state && CGO_ENABLED=0 GOARCH=$TARGETARCH \
+    go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /proxmox-mcp ./cmd/proxmox-mcp
+
+FROM runtime
+COPY --from=compiler /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=compiler --chown=10001:10001 /state /state
+COPY --from=compiler /proxmox-mcp /

@@ -10,4 +10,4 @@ install -m 644 /etc/ssl/certs/ca-certificates.crt dist/image/
 chmod 755 dist/bin/linux-*/proxmox-mcp
 # A list that exists would keep its earlier images.
 buildah manifest rm "$name" >/dev/null 2>&1 || true
-buildah build --quiet --pull-never --build-arg FILES=prebuilt --platform linux/amd64,linux/arm64 --manifest "$name" "$@" .
+buildah build --quiet --pull-never --target prebuilt --platform linux/amd64,linux/arm64 --manifest "$name" "$@" .

@@ -21,7 +21,7 @@ expect "go install gives a binary that works" lists_vms "$work/installed/proxmox
 
 git tag "v$version"
 git remote set-url origin https://git.example/owner/proxmox-mcp.git # GoReleaser reads a name from it, and no more.
-goreleaser release --skip=publish --parallelism 1
+goreleaser release --skip=publish
 expect "the checksums match" env -C dist sha256sum --check checksums.txt
 mkdir "$work/archive"
 tar -xzf "dist/proxmox-mcp_${version}_linux_$(go env GOARCH).tar.gz" -C "$work/archive"
