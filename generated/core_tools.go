@@ -211,6 +211,7 @@ func defineGetNodeRRDData() tool.Definition {
 			`"timeframe":{"type":"string","enum":["hour","day","week","month","year"],"description":"Period to cover (default day).","default":"day"},` +
 			`"cf":{"type":"string","enum":["AVERAGE","MAX"],"description":"How samples are merged (default AVERAGE).","default":"AVERAGE"}},"type":"object","required":["node"]}`,
 		Shape:   shape.Spec{Kind: shape.Series},
+		View:    "history",
 		Example: `{"node":"pve1","timeframe":"hour"}`,
 		Handler: tool.Handle(handleGetNodeRRDData),
 	}
@@ -467,6 +468,7 @@ func defineGetVMRRDData() tool.Definition {
 			`"timeframe":{"type":"string","enum":["hour","day","week","month","year"],"description":"Period to cover (default day).","default":"day"},` +
 			`"cf":{"type":"string","enum":["AVERAGE","MAX"],"description":"How samples are merged (default AVERAGE).","default":"AVERAGE"}},"type":"object","required":["vmid"]}`,
 		Shape:   shape.Spec{Kind: shape.Series},
+		View:    "history",
 		Example: `{"timeframe":"hour","vmid":"100"}`,
 		Handler: tool.Handle(handleGetVMRRDData),
 	}
@@ -1042,6 +1044,7 @@ func defineGetContainerRRDData() tool.Definition {
 			`"timeframe":{"type":"string","enum":["hour","day","week","month","year"],"description":"Period to cover (default day).","default":"day"},` +
 			`"cf":{"type":"string","enum":["AVERAGE","MAX"],"description":"How samples are merged (default AVERAGE).","default":"AVERAGE"}},"type":"object","required":["vmid"]}`,
 		Shape:   shape.Spec{Kind: shape.Series},
+		View:    "history",
 		Example: `{"timeframe":"hour","vmid":"200"}`,
 		Handler: tool.Handle(handleGetContainerRRDData),
 	}

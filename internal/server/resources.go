@@ -53,6 +53,7 @@ func (o offer) templateOf(kind resourceKind) string {
 
 func (o offer) addResources(server *mcp.Server) {
 	o.addClusters(server)
+	o.addViews(server)
 	for _, kind := range resourceKinds() {
 		source, ok := o.choose(kind.readers)
 		if !ok {

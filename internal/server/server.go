@@ -15,6 +15,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/view"
 )
 
 // listLifetime is how long a client may keep a list. Lists change only with a restart.
@@ -44,11 +45,13 @@ func (s *Server) For(caller catalog.Tier) *mcp.Server {
 
 func (s *Server) build(tier catalog.Tier) *mcp.Server {
 	identity := &mcp.Implementation{Name: "proxmox-mcp", Title: "Proxmox VE", Version: s.runtime.Server().Version}
+	// Without listChanged, a client's listen request ends at once instead of staying open.
+	capabilities := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{}, Prompts: &mcp.PromptCapabilities{}}
+	capabilities.AddExtension(view.Extension, nil)
 	offered := offer{runtime: s.runtime, tier: tier}
 	server := mcp.NewServer(identity, &mcp.ServerOptions{
-		Instructions: offered.instructions(),
-		// Without listChanged, a client's listen request ends at once instead of staying open.
-		Capabilities:      &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{}, Prompts: &mcp.PromptCapabilities{}},
+		Instructions:      offered.instructions(),
+		Capabilities:      capabilities,
 		CompletionHandler: offered.complete,
 		SetCacheable:      keepPrivate,
 	})

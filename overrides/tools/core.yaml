@@ -54,6 +54,7 @@
     timeframe: {enum: [hour, day, week, month, year], default: day}
     cf: {default: AVERAGE}
   result: series
+  view: history
   example: {node: pve1, timeframe: hour}
 
 - name: get_node_tasks
@@ -121,6 +122,7 @@
   description: A VM's CPU, memory, disk and network history.
   params: *history
   result: series
+  view: history
   example: {vmid: 100, timeframe: hour}
 
 - name: list_vm_snapshots
@@ -275,6 +277,7 @@
   description: A container's CPU, memory, disk and network history.
   params: *history
   result: series
+  view: history
   example: {vmid: 200, timeframe: hour}
 
 - name: list_container_snapshots
