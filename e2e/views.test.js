@@ -31,9 +31,13 @@ test("views", async (t) => {
   const texts = (selector) => view.locator(selector).allTextContents();
 
   /** Waits until the view has had its frame sized to fit, and checks that nothing sticks out at the side. */
-  async function fitted() {
+  async function fitted(width) {
     const frame = page.frames()[1];
-    await frame.waitForFunction(() => Math.abs(innerHeight - document.body.offsetHeight) <= 1);
+    await page.setViewportSize({ width, height: 600 });
+    await frame.waitForFunction((want) => innerWidth === want && Math.abs(innerHeight - document.body.offsetHeight) <= 1, width);
+    // Chromium paints only the part of a sandboxed frame that is in the viewport.
+    await page.setViewportSize({ width, height: await frame.evaluate(() => innerHeight) });
+    await frame.evaluate(() => new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted))));
     assert.ok(await frame.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
   }
 
@@ -42,7 +46,6 @@ test("views", async (t) => {
     const [resource] = (await client.readResource({ uri: tool._meta.ui.resourceUri })).contents;
     assert.equal(resource.mimeType, "text/html;profile=mcp-app");
     const result = alter(await client.callTool({ name, arguments: input }));
-    await page.setViewportSize({ width: 760, height: 100 });
     await page.evaluate(async () => {
       await window.bridge?.teardownResource({});
       await window.bridge?.close();
@@ -51,7 +54,7 @@ test("views", async (t) => {
     const hostContext = { theme: "light", locale: "en-GB", timeZone: "UTC", toolInfo: { tool } };
     await page.evaluate((call) => window.showView(call), { html: resource.text, hostContext, capabilities, input, result });
     await view.locator("h1, [role=alert]").waitFor();
-    await fitted();
+    await fitted(760);
   }
 
   async function inBothThemesAndNarrow(name) {
@@ -61,9 +64,7 @@ test("views", async (t) => {
     await page.evaluate(() => window.bridge.sendHostContextChange({ theme: "dark" }));
     await becomes("rgb(23, 25, 29)");
     await screenshot(page, `${name}-dark`);
-    await page.setViewportSize({ width: 320, height: 100 });
-    await page.frames()[1].waitForFunction(() => innerWidth === 320);
-    await fitted();
+    await fitted(320);
     await screenshot(page, `${name}-narrow`);
     await page.evaluate(() => window.bridge.sendHostContextChange({ styles: { variables: { "--color-background-primary": "rgb(1, 2, 3)" } } }));
     await becomes("rgb(1, 2, 3)");

@@ -1,15 +1,12 @@
 // Draws the samples of a node, VM or container.
 
-const round = (value) => Number(value.toPrecision(3));
+const round = (value) => Number(value.toFixed(value < 10 ? 2 : value < 100 ? 1 : 0));
 
 function bytes(suffix) {
   const power = (value) => Math.min(Math.max(Math.floor(Math.log2(value) / 10), 0), 5);
   return {
     unitOf: (value) => 1024 ** power(value),
-    format: (value) => {
-      const scaled = value / 1024 ** power(value);
-      return `${scaled < 100 ? round(scaled) : Math.round(scaled)} ${["B", "KiB", "MiB", "GiB", "TiB", "PiB"][power(value)]}${suffix}`;
-    },
+    format: (value) => `${round(value / 1024 ** power(value))} ${["B", "KiB", "MiB", "GiB", "TiB", "PiB"][power(value)]}${suffix}`,
   };
 }
 const percent = (whole) => ({ unitOf: () => whole / 100, format: (value) => `${round((value * 100) / whole)}%` });
@@ -69,12 +66,13 @@ function runsOf(samples, known, step) {
   return runs;
 }
 
+/** Finds the top of an axis. It is at least one unit, so that idle noise does not look like load. */
 function roundUp(value, scale) {
   const unit = scale.unitOf(value);
-  const scaled = value / unit || 1;
+  const scaled = Math.max(value / unit, 1);
   if (unit >= 1024 && scaled > 1000) return unit * 1024;
   const magnitude = 10 ** Math.floor(Math.log10(scaled));
-  return [1, 2, 3, 4, 6, 8, 10].find((factor) => factor * magnitude >= scaled) * magnitude * unit;
+  return [1, 1.2, 1.6, 2, 3, 4, 6, 8, 10].find((factor) => factor * magnitude >= scaled) * magnitude * unit;
 }
 
 const svg = (tag, attributes) => set(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes);
