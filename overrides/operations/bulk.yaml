@@ -2,7 +2,7 @@
 # Actions on many guests at once. Without vms they take every guest, which needs tier all. docs/policy.md explains the format.
 POST /nodes/{node}/startall:
   summary: Start many guests of a node
-  keywords: [bulk, all]
+  keywords: [bulk, all, boot, everything, several, power on, vms, containers]
   tier: lifecycle
   affects: listed
   allow: [vms, max-workers, force]
@@ -12,7 +12,7 @@ POST /nodes/{node}/startall:
     POST /nodes/{node}/lxc/{vmid}/status/start: true
 POST /nodes/{node}/stopall:
   summary: Shut down many guests of a node
-  keywords: [bulk, stop all]
+  keywords: [bulk, stop all, power off, everything, several, vms, containers]
   tier: lifecycle
   affects: listed
   defaults:
@@ -28,7 +28,7 @@ POST /nodes/{node}/stopall:
     POST /nodes/{node}/lxc/{vmid}/status/stop: [force-stop=1]
 POST /nodes/{node}/suspendall:
   summary: Suspend many VMs of a node
-  keywords: [bulk, hibernate, all]
+  keywords: [bulk, hibernate, all, pause, several]
   tier: lifecycle
   affects: listed
   allow: [vms, max-workers]
@@ -39,7 +39,7 @@ POST /nodes/{node}/suspendall:
     POST /nodes/{node}/qemu/{vmid}/status/suspend: true
 POST /nodes/{node}/migrateall:
   summary: Migrate many guests of a node to one node
-  keywords: [bulk, evacuate, drain, all]
+  keywords: [bulk, evacuate, drain, all, move everything, empty, maintenance, several, vms, containers]
   tier: lifecycle
   affects: [listed, moved]
   allow: [vms, "max-workers|maxworkers", target, with-local-disks]
@@ -51,7 +51,7 @@ POST /nodes/{node}/migrateall:
     POST /nodes/{node}/lxc/{vmid}/migrate: true
 POST /cluster/bulk-action/guest/start:
   summary: Start many guests across the cluster
-  keywords: [bulk, all]
+  keywords: [bulk, all, boot, everything, several, power on, vms, containers]
   tier: lifecycle
   affects: listed
   allow: [vms, "max-workers|maxworkers", timeout]
@@ -63,7 +63,7 @@ POST /cluster/bulk-action/guest/start:
     POST /nodes/{node}/lxc/{vmid}/status/resume: true
 POST /cluster/bulk-action/guest/shutdown:
   summary: Shut down many guests across the cluster
-  keywords: [bulk, stop all]
+  keywords: [bulk, stop all, power off, everything, several, vms, containers]
   tier: lifecycle
   affects: listed
   defaults:
@@ -79,7 +79,7 @@ POST /cluster/bulk-action/guest/shutdown:
     POST /nodes/{node}/lxc/{vmid}/status/stop: [force-stop=1]
 POST /cluster/bulk-action/guest/suspend:
   summary: Suspend many VMs across the cluster
-  keywords: [bulk, hibernate, all]
+  keywords: [bulk, hibernate, all, pause, several]
   tier: lifecycle
   affects: listed
   allow: [vms, "max-workers|maxworkers", to-disk, statestorage]
@@ -90,7 +90,7 @@ POST /cluster/bulk-action/guest/suspend:
     POST /nodes/{node}/qemu/{vmid}/status/suspend: true
 POST /cluster/bulk-action/guest/migrate:
   summary: Migrate many guests across the cluster to one node
-  keywords: [bulk, evacuate, drain, all]
+  keywords: [bulk, evacuate, drain, all, move everything, empty, maintenance, several, vms, containers]
   tier: lifecycle
   affects: [listed, moved]
   allow: [vms, "max-workers|maxworkers", target, with-local-disks, online]

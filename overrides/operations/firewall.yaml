@@ -3,39 +3,46 @@
 
 # The datacenter
 GET /cluster/firewall: {summary: List the paths below this one, tier: read}
-GET /cluster/firewall/options: {summary: "Show whether the firewall of the datacenter is on, and its options", tier: read}
+GET /cluster/firewall/options:
+  summary: "Show whether the firewall of the datacenter is on, and its options"
+  keywords: [enabled, active, default policy]
+  tier: read
 PUT /cluster/firewall/options:
   summary: Turn the firewall of the datacenter on or off, or change its options
-  keywords: [enable, disable, default policy]
+  keywords: [enable, disable, default policy, input policy, log level, drop by default, inbound, outbound, deny all]
   tier: all
   affects: [none, cluster]
   destructive: ["enable|delete|policy_*"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
-GET /cluster/firewall/rules: {summary: List the firewall rules of the datacenter, tier: read}
+GET /cluster/firewall/rules: {summary: List the firewall rules of the datacenter, keywords: [open ports, allowed, blocked], tier: read}
 GET /cluster/firewall/rules/{pos}: {summary: Show one firewall rule of the datacenter, tier: read}
 POST /cluster/firewall/rules:
   summary: Add a firewall rule to the datacenter
-  keywords: [open port, allow, block]
+  keywords:
+    [open port, allow, block, deny, reject, drop, traffic, inbound, outbound, ssh, https, tcp, apply security group, reach, restrict access,
+     permit, udp, ping, attach rule set]
   tier: all
   affects: none
   destructive: ["enable!=0 & action!=ACCEPT"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 PUT /cluster/firewall/rules/{pos}:
   summary: Change or reorder a firewall rule of the datacenter
+  keywords: [disable, enable, move, position, port]
   tier: all
   affects: none
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 DELETE /cluster/firewall/rules/{pos}:
   summary: Delete a firewall rule of the datacenter
+  keywords: [close port]
   tier: all
   affects: none
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 GET /cluster/firewall/refs: {summary: List the aliases and IP sets that rules of the datacenter can name, tier: read}
-GET /cluster/firewall/aliases: {summary: List the firewall aliases of the datacenter, tier: read}
+GET /cluster/firewall/aliases: {summary: List the firewall aliases of the datacenter, keywords: [named address, subnet name], tier: read}
 GET /cluster/firewall/aliases/{name}: {summary: Show a firewall alias of the datacenter, tier: read}
-POST /cluster/firewall/aliases: {summary: Add a firewall alias of the datacenter, tier: all, affects: none}
+POST /cluster/firewall/aliases: {summary: Add a firewall alias of the datacenter, keywords: [named address, subnet name], tier: all, affects: none}
 PUT /cluster/firewall/aliases/{name}:
   summary: Change a firewall alias of the datacenter
   tier: all
@@ -48,17 +55,18 @@ DELETE /cluster/firewall/aliases/{name}:
   affects: none
   destructive: true
   loses: rules that name it stop working
-GET /cluster/firewall/ipset: {summary: List the firewall IP sets of the datacenter, tier: read}
+GET /cluster/firewall/ipset: {summary: List the firewall IP sets of the datacenter, keywords: [address list], tier: read}
 POST /cluster/firewall/ipset:
   summary: Create or rename a firewall IP set of the datacenter
+  keywords: [address list]
   tier: all
   affects: none
   destructive: [rename]
   loses: rules that use the old name stop working
-GET /cluster/firewall/ipset/{name}: {summary: List the addresses in an IP set of the datacenter, tier: read}
+GET /cluster/firewall/ipset/{name}: {summary: List the addresses in an IP set of the datacenter, keywords: [blacklist, allowlist], tier: read}
 POST /cluster/firewall/ipset/{name}:
   summary: Add an address or network to an IP set of the datacenter
-  keywords: [blacklist, allowlist]
+  keywords: [blacklist, allowlist, ban, block ip]
   tier: all
   affects: none
   destructive: ["name=blacklist|management"]
@@ -78,6 +86,7 @@ PUT /cluster/firewall/ipset/{name}/{cidr}:
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 DELETE /cluster/firewall/ipset/{name}/{cidr}:
   summary: Remove an address from an IP set of the datacenter
+  keywords: [unban, unblock, blacklist, allowlist]
   tier: all
   affects: none
   destructive: true
@@ -85,73 +94,97 @@ DELETE /cluster/firewall/ipset/{name}/{cidr}:
 
 # A node
 GET /nodes/{node}/firewall: {summary: List the paths below this one, tier: read}
-GET /nodes/{node}/firewall/options: {summary: "Show whether the firewall of a node is on, and its options", tier: read}
+GET /nodes/{node}/firewall/options:
+  summary: "Show whether the firewall of a node is on, and its options"
+  keywords: [enabled, active, default policy, conntrack, nftables, syn flood]
+  tier: read
 PUT /nodes/{node}/firewall/options:
   summary: Turn the firewall of a node on or off, or change its options
-  keywords: [enable, disable, default policy]
+  keywords: [enable, disable, default policy, input policy, log level, conntrack, nftables, syn flood, drop by default, inbound, outbound, deny all]
   tier: all
   affects: [none, node]
   destructive: ["enable|delete|nftables"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
-GET /nodes/{node}/firewall/rules: {summary: List the firewall rules of a node, tier: read}
+GET /nodes/{node}/firewall/rules: {summary: List the firewall rules of a node, keywords: [open ports, allowed, blocked], tier: read}
 GET /nodes/{node}/firewall/rules/{pos}: {summary: Show one firewall rule of a node, tier: read}
 POST /nodes/{node}/firewall/rules:
   summary: Add a firewall rule to a node
-  keywords: [open port, allow, block]
+  keywords:
+    [open port, allow, block, deny, reject, drop, traffic, inbound, outbound, ssh, https, tcp, apply security group, reach, restrict access,
+     permit, udp, ping, attach rule set]
   tier: all
   affects: none
   destructive: ["enable!=0 & action!=ACCEPT"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 PUT /nodes/{node}/firewall/rules/{pos}:
   summary: Change or reorder a firewall rule of a node
+  keywords: [disable, enable, move, position, port]
   tier: all
   affects: none
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 DELETE /nodes/{node}/firewall/rules/{pos}:
   summary: Delete a firewall rule of a node
+  keywords: [close port]
   tier: all
   affects: none
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
-GET /nodes/{node}/firewall/log: {summary: Read the firewall log of a node, keywords: [dropped, blocked packets], tier: read}
+GET /nodes/{node}/firewall/log:
+  summary: Read the firewall log of a node
+  keywords: [dropped, blocked packets, rejected, denied, traffic, connections]
+  tier: read
 
 # A VM
 GET /nodes/{node}/qemu/{vmid}/firewall: {summary: List the paths below this one, tier: read}
-GET /nodes/{node}/qemu/{vmid}/firewall/options: {summary: "Show whether the firewall of a VM is on, and its options", tier: read}
+GET /nodes/{node}/qemu/{vmid}/firewall/options:
+  summary: "Show whether the firewall of a VM is on, and its options"
+  keywords: [enabled, active, default policy, mac filter, ip filter, spoofing]
+  tier: read
 PUT /nodes/{node}/qemu/{vmid}/firewall/options:
   summary: Turn the firewall of a VM on or off, or change its options
-  keywords: [enable, disable, default policy]
+  keywords: [enable, disable, default policy, input policy, log level, mac filter, ip filter, spoofing, drop by default, inbound, outbound, deny all]
   tier: all
   affects: guest
   destructive: ["enable|delete|policy_*|ipfilter|macfilter|dhcp|ndp"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
-GET /nodes/{node}/qemu/{vmid}/firewall/rules: {summary: List the firewall rules of a VM, tier: read}
+GET /nodes/{node}/qemu/{vmid}/firewall/rules: {summary: List the firewall rules of a VM, keywords: [open ports, allowed, blocked], tier: read}
 GET /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}: {summary: Show one firewall rule of a VM, tier: read}
 POST /nodes/{node}/qemu/{vmid}/firewall/rules:
   summary: Add a firewall rule to a VM
-  keywords: [open port, allow, block]
+  keywords:
+    [open port, allow, block, deny, reject, drop, traffic, inbound, outbound, ssh, https, tcp, apply security group, reach, restrict access,
+     permit, udp, ping, attach rule set]
   tier: all
   affects: guest
   destructive: ["enable!=0 & action!=ACCEPT"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 PUT /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}:
   summary: Change or reorder a firewall rule of a VM
+  keywords: [disable, enable, move, position, port]
   tier: all
   affects: guest
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 DELETE /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}:
   summary: Delete a firewall rule of a VM
+  keywords: [close port]
   tier: all
   affects: guest
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
-GET /nodes/{node}/qemu/{vmid}/firewall/log: {summary: Read the firewall log of a VM, keywords: [dropped, blocked packets], tier: read}
+GET /nodes/{node}/qemu/{vmid}/firewall/log:
+  summary: Read the firewall log of a VM
+  keywords: [dropped, blocked packets, rejected, denied, traffic, connections]
+  tier: read
 GET /nodes/{node}/qemu/{vmid}/firewall/refs: {summary: List the aliases and IP sets that rules of a VM can name, tier: read}
-GET /nodes/{node}/qemu/{vmid}/firewall/aliases: {summary: List the firewall aliases of a VM, tier: read}
+GET /nodes/{node}/qemu/{vmid}/firewall/aliases: {summary: List the firewall aliases of a VM, keywords: [named address, subnet name], tier: read}
 GET /nodes/{node}/qemu/{vmid}/firewall/aliases/{name}: {summary: Show a firewall alias of a VM, tier: read}
-POST /nodes/{node}/qemu/{vmid}/firewall/aliases: {summary: Add a firewall alias of a VM, tier: all, affects: guest}
+POST /nodes/{node}/qemu/{vmid}/firewall/aliases:
+  summary: Add a firewall alias of a VM
+  keywords: [named address, subnet name]
+  tier: all
+  affects: guest
 PUT /nodes/{node}/qemu/{vmid}/firewall/aliases/{name}:
   summary: Change a firewall alias of a VM
   tier: all
@@ -164,17 +197,18 @@ DELETE /nodes/{node}/qemu/{vmid}/firewall/aliases/{name}:
   affects: guest
   destructive: true
   loses: rules that name it stop working
-GET /nodes/{node}/qemu/{vmid}/firewall/ipset: {summary: List the firewall IP sets of a VM, tier: read}
+GET /nodes/{node}/qemu/{vmid}/firewall/ipset: {summary: List the firewall IP sets of a VM, keywords: [address list], tier: read}
 POST /nodes/{node}/qemu/{vmid}/firewall/ipset:
   summary: Create or rename a firewall IP set of a VM
+  keywords: [address list]
   tier: all
   affects: guest
   destructive: [rename]
   loses: rules that use the old name stop working
-GET /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}: {summary: List the addresses in an IP set of a VM, tier: read}
+GET /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}: {summary: List the addresses in an IP set of a VM, keywords: [blacklist, allowlist], tier: read}
 POST /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}:
   summary: Add an address or network to an IP set of a VM
-  keywords: [blacklist, allowlist]
+  keywords: [blacklist, allowlist, ban, block ip]
   tier: all
   affects: guest
 DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}:
@@ -192,6 +226,7 @@ PUT /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}:
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}:
   summary: Remove an address from an IP set of a VM
+  keywords: [unban, unblock, blacklist, allowlist]
   tier: all
   affects: guest
   destructive: true
@@ -199,40 +234,54 @@ DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}:
 
 # A container
 GET /nodes/{node}/lxc/{vmid}/firewall: {summary: List the paths below this one, tier: read}
-GET /nodes/{node}/lxc/{vmid}/firewall/options: {summary: "Show whether the firewall of a container is on, and its options", tier: read}
+GET /nodes/{node}/lxc/{vmid}/firewall/options:
+  summary: "Show whether the firewall of a container is on, and its options"
+  keywords: [enabled, active, default policy, mac filter, ip filter, spoofing]
+  tier: read
 PUT /nodes/{node}/lxc/{vmid}/firewall/options:
   summary: Turn the firewall of a container on or off, or change its options
-  keywords: [enable, disable, default policy]
+  keywords: [enable, disable, default policy, input policy, log level, mac filter, ip filter, spoofing, drop by default, inbound, outbound, deny all]
   tier: all
   affects: guest
   destructive: ["enable|delete|policy_*|ipfilter|macfilter|dhcp|ndp"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
-GET /nodes/{node}/lxc/{vmid}/firewall/rules: {summary: List the firewall rules of a container, tier: read}
+GET /nodes/{node}/lxc/{vmid}/firewall/rules: {summary: List the firewall rules of a container, keywords: [open ports, allowed, blocked], tier: read}
 GET /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}: {summary: Show one firewall rule of a container, tier: read}
 POST /nodes/{node}/lxc/{vmid}/firewall/rules:
   summary: Add a firewall rule to a container
-  keywords: [open port, allow, block]
+  keywords:
+    [open port, allow, block, deny, reject, drop, traffic, inbound, outbound, ssh, https, tcp, apply security group, reach, restrict access,
+     permit, udp, ping, attach rule set]
   tier: all
   affects: guest
   destructive: ["enable!=0 & action!=ACCEPT"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 PUT /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}:
   summary: Change or reorder a firewall rule of a container
+  keywords: [disable, enable, move, position, port]
   tier: all
   affects: guest
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 DELETE /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}:
   summary: Delete a firewall rule of a container
+  keywords: [close port]
   tier: all
   affects: guest
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
-GET /nodes/{node}/lxc/{vmid}/firewall/log: {summary: Read the firewall log of a container, keywords: [dropped, blocked packets], tier: read}
+GET /nodes/{node}/lxc/{vmid}/firewall/log:
+  summary: Read the firewall log of a container
+  keywords: [dropped, blocked packets, rejected, denied, traffic, connections]
+  tier: read
 GET /nodes/{node}/lxc/{vmid}/firewall/refs: {summary: List the aliases and IP sets that rules of a container can name, tier: read}
-GET /nodes/{node}/lxc/{vmid}/firewall/aliases: {summary: List the firewall aliases of a container, tier: read}
+GET /nodes/{node}/lxc/{vmid}/firewall/aliases: {summary: List the firewall aliases of a container, keywords: [named address, subnet name], tier: read}
 GET /nodes/{node}/lxc/{vmid}/firewall/aliases/{name}: {summary: Show a firewall alias of a container, tier: read}
-POST /nodes/{node}/lxc/{vmid}/firewall/aliases: {summary: Add a firewall alias of a container, tier: all, affects: guest}
+POST /nodes/{node}/lxc/{vmid}/firewall/aliases:
+  summary: Add a firewall alias of a container
+  keywords: [named address, subnet name]
+  tier: all
+  affects: guest
 PUT /nodes/{node}/lxc/{vmid}/firewall/aliases/{name}:
   summary: Change a firewall alias of a container
   tier: all
@@ -245,17 +294,21 @@ DELETE /nodes/{node}/lxc/{vmid}/firewall/aliases/{name}:
   affects: guest
   destructive: true
   loses: rules that name it stop working
-GET /nodes/{node}/lxc/{vmid}/firewall/ipset: {summary: List the firewall IP sets of a container, tier: read}
+GET /nodes/{node}/lxc/{vmid}/firewall/ipset: {summary: List the firewall IP sets of a container, keywords: [address list], tier: read}
 POST /nodes/{node}/lxc/{vmid}/firewall/ipset:
   summary: Create or rename a firewall IP set of a container
+  keywords: [address list]
   tier: all
   affects: guest
   destructive: [rename]
   loses: rules that use the old name stop working
-GET /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}: {summary: List the addresses in an IP set of a container, tier: read}
+GET /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}:
+  summary: List the addresses in an IP set of a container
+  keywords: [blacklist, allowlist]
+  tier: read
 POST /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}:
   summary: Add an address or network to an IP set of a container
-  keywords: [blacklist, allowlist]
+  keywords: [blacklist, allowlist, ban, block ip]
   tier: all
   affects: guest
 DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}:
@@ -273,6 +326,7 @@ PUT /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}:
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}:
   summary: Remove an address from an IP set of a container
+  keywords: [unban, unblock, blacklist, allowlist]
   tier: all
   affects: guest
   destructive: true
@@ -280,41 +334,52 @@ DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}:
 
 # A virtual network
 GET /cluster/sdn/vnets/{vnet}/firewall: {summary: List the paths below this one, tier: read}
-GET /cluster/sdn/vnets/{vnet}/firewall/options: {summary: "Show whether the firewall of a virtual network is on, and its options", tier: read}
+GET /cluster/sdn/vnets/{vnet}/firewall/options:
+  summary: "Show whether the firewall of a virtual network is on, and its options"
+  keywords: [enabled, active, default policy]
+  tier: read
 PUT /cluster/sdn/vnets/{vnet}/firewall/options:
   summary: Turn the firewall of a virtual network on or off, or change its options
-  keywords: [enable, disable, default policy]
+  keywords: [enable, disable, default policy, input policy, log level, drop by default, inbound, outbound, deny all]
   tier: all
   affects: [none, cluster]
   destructive: ["enable|delete|policy_*"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
-GET /cluster/sdn/vnets/{vnet}/firewall/rules: {summary: List the firewall rules of a virtual network, tier: read}
+GET /cluster/sdn/vnets/{vnet}/firewall/rules:
+  summary: List the firewall rules of a virtual network
+  keywords: [open ports, allowed, blocked]
+  tier: read
 GET /cluster/sdn/vnets/{vnet}/firewall/rules/{pos}: {summary: Show one firewall rule of a virtual network, tier: read}
 POST /cluster/sdn/vnets/{vnet}/firewall/rules:
   summary: Add a firewall rule to a virtual network
-  keywords: [open port, allow, block]
+  keywords:
+    [open port, allow, block, deny, reject, drop, traffic, inbound, outbound, ssh, https, tcp, apply security group, reach, restrict access,
+     permit, udp, ping]
   tier: all
   affects: none
   destructive: ["enable!=0 & action!=ACCEPT"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 PUT /cluster/sdn/vnets/{vnet}/firewall/rules/{pos}:
   summary: Change or reorder a firewall rule of a virtual network
+  keywords: [disable, enable, move, position, port]
   tier: all
   affects: none
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 DELETE /cluster/sdn/vnets/{vnet}/firewall/rules/{pos}:
   summary: Delete a firewall rule of a virtual network
+  keywords: [close port]
   tier: all
   affects: none
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 
 # Security groups
-GET /cluster/firewall/macros: {summary: List the firewall macros for well-known services, tier: read}
-GET /cluster/firewall/groups: {summary: List the firewall security groups, tier: read}
+GET /cluster/firewall/macros: {summary: List the firewall macros for well-known services, keywords: [predefined, ports], tier: read}
+GET /cluster/firewall/groups: {summary: List the firewall security groups, keywords: [reusable rules, rule set], tier: read}
 POST /cluster/firewall/groups:
   summary: Create or rename a firewall security group
+  keywords: [reusable rules, rule set]
   tier: all
   affects: none
   destructive: [rename]
@@ -325,23 +390,25 @@ DELETE /cluster/firewall/groups/{group}:
   affects: none
   destructive: true
   loses: rules that name it stop working
-GET /cluster/firewall/groups/{group}: {summary: List the firewall rules of a security group, tier: read}
+GET /cluster/firewall/groups/{group}: {summary: List the firewall rules of a security group, keywords: [open ports, allowed, blocked], tier: read}
 GET /cluster/firewall/groups/{group}/{pos}: {summary: Show one firewall rule of a security group, tier: read}
 POST /cluster/firewall/groups/{group}:
   summary: Add a firewall rule to a security group
-  keywords: [open port, allow, block]
+  keywords: [open port, allow, block, deny, reject, drop, traffic, inbound, outbound, ssh, https, tcp, reach, restrict access, permit, udp, ping]
   tier: all
   affects: none
   destructive: ["enable!=0 & action!=ACCEPT"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 PUT /cluster/firewall/groups/{group}/{pos}:
   summary: Change or reorder a firewall rule of a security group
+  keywords: [disable, enable, move, position, port]
   tier: all
   affects: none
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 DELETE /cluster/firewall/groups/{group}/{pos}:
   summary: Delete a firewall rule of a security group
+  keywords: [close port]
   tier: all
   affects: none
   destructive: true

@@ -2,17 +2,20 @@
 # High availability. docs/policy.md explains the format.
 GET /cluster/ha: {summary: List the paths below this one, tier: read}
 GET /cluster/ha/status: {summary: List the paths below this one, tier: read}
-GET /cluster/ha/status/current: {summary: "Show the state of high availability: quorum, manager and each resource", keywords: [failover], tier: read}
+GET /cluster/ha/status/current:
+  summary: "Show the state of high availability: quorum, manager and each resource"
+  keywords: [failover, master, fenced, error, working, ha-manager status]
+  tier: read
 GET /cluster/ha/status/manager_status: {summary: Show the HA manager's full internal state, keywords: [crm, lrm], tier: read}
-GET /cluster/ha/resources: {summary: List the guests under high availability, tier: read}
+GET /cluster/ha/resources: {summary: List the guests under high availability, keywords: [managed, protected, failover], tier: read}
 GET /cluster/ha/resources/{sid}: {summary: Show a guest's HA settings, tier: read}
-GET /cluster/ha/groups: {summary: List the HA groups of Proxmox VE 8, tier: read}
-GET /cluster/ha/groups/{group}: {summary: Show an HA group, tier: read}
-GET /cluster/ha/rules: {summary: List the HA affinity rules of Proxmox VE 9, tier: read}
-GET /cluster/ha/rules/{rule}: {summary: Show an HA rule, tier: read}
+GET /cluster/ha/groups: {summary: List the HA groups of Proxmox VE 8, keywords: [preferred nodes, failover priority, restrict], tier: read}
+GET /cluster/ha/groups/{group}: {summary: Show an HA group, keywords: [preferred nodes, failover priority, restrict], tier: read}
+GET /cluster/ha/rules: {summary: List the HA affinity rules of Proxmox VE 9, keywords: [anti-affinity, placement, colocate], tier: read}
+GET /cluster/ha/rules/{rule}: {summary: Show an HA rule, keywords: [anti-affinity, placement, colocate], tier: read}
 POST /cluster/ha/resources:
   summary: Put a guest under high availability
-  keywords: [add, enable, failover]
+  keywords: [add, enable, failover, restart automatically, node fails, dies, crash, protect, ha-manager add]
   tier: all
   affects: ["guest:sid", ha-places]
   destructive: ["state=stopped|disabled"]
@@ -26,6 +29,7 @@ POST /cluster/ha/resources:
     POST /nodes/{node}/lxc/{vmid}/status/start: ["!state=stopped|disabled|ignored & sid!=vm:*"]
 PUT /cluster/ha/resources/{sid}:
   summary: Change a guest's requested HA state, group or restart limits
+  keywords: [max_restart, max_relocate, disable, ignore, clear error, failback]
   tier: all
   affects: ["guest:sid", ha-places]
   destructive: ["state=stopped|disabled"]
@@ -39,7 +43,7 @@ PUT /cluster/ha/resources/{sid}:
     POST /nodes/{node}/lxc/{vmid}/status/start: ["state=started|enabled & sid!=vm:*"]
 DELETE /cluster/ha/resources/{sid}:
   summary: Take a guest out of high availability
-  keywords: [remove]
+  keywords: [remove, stop managing, disable, unmanage]
   tier: all
   affects: "guest:sid"
   destructive: true
@@ -60,9 +64,14 @@ POST /cluster/ha/resources/{sid}/relocate:
   amounts_to:
     POST /nodes/{node}/qemu/{vmid}/migrate: ["sid!=ct:*"]
     POST /nodes/{node}/lxc/{vmid}/migrate: ["sid!=vm:*"]
-POST /cluster/ha/groups: {summary: Create an HA group of preferred nodes, tier: all, affects: none}
+POST /cluster/ha/groups:
+  summary: Create an HA group of preferred nodes
+  keywords: [preferred nodes, failover priority, restrict]
+  tier: all
+  affects: none
 PUT /cluster/ha/groups/{group}:
   summary: Change an HA group's nodes and priorities
+  keywords: [preferred nodes, failover priority, restrict]
   tier: all
   affects: [ha-group, ha-places]
   destructive: ["nodes|restricted|nofailback|delete"]
@@ -70,13 +79,14 @@ PUT /cluster/ha/groups/{group}:
 DELETE /cluster/ha/groups/{group}: {summary: Delete an HA group, tier: all, affects: ha-group, destructive: true, loses: its node preferences are gone}
 POST /cluster/ha/rules:
   summary: Create an HA rule that ties guests to nodes, or keeps them together or apart
-  keywords: [affinity, anti-affinity, pin]
+  keywords: [affinity, anti-affinity, pin, placement, colocate, separate, different hosts, same host, prefer]
   tier: all
   affects: ["guest:resources", ha-places]
   destructive: ["!disable=1"]
   loses: HA may move or stop its guests at once
 PUT /cluster/ha/rules/{rule}:
   summary: Change an HA affinity rule
+  keywords: [anti-affinity, placement, colocate]
   tier: all
   affects: [ha-rule, "guest:resources", ha-places]
   destructive: ["nodes|resources|strict|affinity|disable|delete"]
@@ -87,10 +97,14 @@ DELETE /cluster/ha/rules/{rule}:
   affects: ha-rule
   destructive: true
   loses: HA may place its guests anywhere
-POST /cluster/ha/status/arm-ha: {summary: Turn HA fencing and recovery back on, keywords: [arm, watchdog], tier: all, affects: [none, cluster]}
+POST /cluster/ha/status/arm-ha:
+  summary: Turn HA fencing and recovery back on
+  keywords: [arm, watchdog, enable, rearm, resume]
+  tier: all
+  affects: [none, cluster]
 POST /cluster/ha/status/disarm-ha:
   summary: Turn HA fencing and recovery off for the whole cluster
-  keywords: [disarm, maintenance, watchdog]
+  keywords: [disarm, maintenance, watchdog, disable, pause, prevent]
   tier: all
   affects: [none, cluster]
   destructive: true

@@ -2,46 +2,51 @@
 # Containers. docs/policy.md explains the format.
 
 # Reading
-GET /nodes/{node}/lxc: {summary: List the containers of a node with their state and usage, tier: read}
+GET /nodes/{node}/lxc: {summary: List the containers of a node with their state and usage, keywords: [running, stopped, all], tier: read}
 GET /nodes/{node}/lxc/{vmid}: {summary: List the paths below this one, tier: read}
 GET /nodes/{node}/lxc/{vmid}/status: {summary: List the paths below this one, tier: read}
 GET /nodes/{node}/lxc/{vmid}/snapshot/{snapname}: {summary: List the paths below this one, tier: read}
 GET /nodes/{node}/lxc/{vmid}/status/current:
   summary: Show whether a container is running, with its CPU, memory and uptime
-  keywords: [state, power, usage]
+  keywords: [state, power, usage, up, right now, load, locked]
   tier: read
 GET /nodes/{node}/lxc/{vmid}/config:
   summary: "Show a container's settings: CPU, memory, disks and network"
-  keywords: [configuration, hardware, options]
+  keywords: [configuration, hardware, options, cores, mac address, bridge, vlan, notes, tags, assigned, allocated, specs]
   tier: read
 GET /nodes/{node}/lxc/{vmid}/pending:
   summary: Show a container's changes that wait for its next restart
-  keywords: [pending, reboot required]
+  keywords: [pending, reboot required, unapplied, not applied, take effect]
   tier: read
-GET /nodes/{node}/lxc/{vmid}/feature: {summary: Check whether a container's storage supports snapshots or clones, tier: read}
+GET /nodes/{node}/lxc/{vmid}/feature:
+  summary: Check whether a container's storage supports snapshots or clones
+  keywords: [capable, possible, linked clone]
+  tier: read
 GET /nodes/{node}/lxc/{vmid}/rrddata:
   summary: Show a container's CPU, memory, disk and network usage over time
-  keywords: [history, graph, metrics, performance]
+  keywords:
+    [history, graph, metrics, performance, trend, last hour, day, week, month, yesterday, past, spike, load, traffic, statistics, bandwidth, io,
+     slow]
   tier: read
 GET /nodes/{node}/lxc/{vmid}/migrate:
   summary: Check what would block a container's migration, and which nodes can take it
-  keywords: [preconditions]
+  keywords: [preconditions, possible, migratable, able, cannot, local resources]
   tier: read
-GET /nodes/{node}/lxc/{vmid}/snapshot: {summary: List a container's snapshots, keywords: [checkpoints], tier: read}
+GET /nodes/{node}/lxc/{vmid}/snapshot: {summary: List a container's snapshots, keywords: [checkpoints, restore points, listsnapshot], tier: read}
 GET /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/config: {summary: Show the settings that a container's snapshot holds, tier: read}
 GET /nodes/{node}/lxc/{vmid}/rrd: {denied: "returns a picture, not JSON; rrddata has the same figures"}
 
 # Power
 POST /nodes/{node}/lxc/{vmid}/status/start:
   summary: Start a container
-  keywords: [boot, power on]
+  keywords: [boot, power on, turn on, bring up, launch, spin up]
   tier: lifecycle
   affects: guest
   allow: [debug]
   refuse: [skiplock=1]
 POST /nodes/{node}/lxc/{vmid}/status/shutdown:
   summary: Shut a container down cleanly
-  keywords: [graceful, power off, halt]
+  keywords: [graceful, power off, halt, turn off, stop, acpi]
   tier: lifecycle
   affects: guest
   allow: [timeout, forceStop]
@@ -51,7 +56,7 @@ POST /nodes/{node}/lxc/{vmid}/status/shutdown:
     POST /nodes/{node}/lxc/{vmid}/status/stop: [forceStop=1]
 POST /nodes/{node}/lxc/{vmid}/status/stop:
   summary: Stop a container at once, killing its processes
-  keywords: [stop, kill, force off, hung]
+  keywords: [stop, kill, force off, hung, frozen, stuck, unresponsive, pull plug, hard, "won't shut down", not responding]
   tier: lifecycle
   affects: guest
   allow: [overrule-shutdown]
@@ -65,23 +70,28 @@ POST /nodes/{node}/lxc/{vmid}/status/reboot:
   affects: guest
   allow: [timeout]
 POST /nodes/{node}/lxc/{vmid}/status/suspend: {summary: Suspend a container, keywords: [pause, freeze], tier: lifecycle, affects: guest}
-POST /nodes/{node}/lxc/{vmid}/status/resume: {summary: Resume a paused container, keywords: [unpause, wake], tier: lifecycle, affects: guest}
+POST /nodes/{node}/lxc/{vmid}/status/resume:
+  summary: Resume a paused container
+  keywords: [unpause, wake, continue, suspended, hibernated]
+  tier: lifecycle
+  affects: guest
 
 # Snapshots
 POST /nodes/{node}/lxc/{vmid}/snapshot:
   summary: Take a snapshot of a container
-  keywords: [create, checkpoint]
+  keywords: [create, checkpoint, save state, before upgrade, restore point]
   tier: lifecycle
   affects: guest
   allow: [snapname, description]
 PUT /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/config:
   summary: Change the description of a container's snapshot
+  keywords: [note, comment]
   tier: lifecycle
   affects: guest
   allow: [description]
 POST /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/rollback:
   summary: Roll a container back to a snapshot
-  keywords: [revert, undo, restore]
+  keywords: [revert, undo, restore, go back, previous state, earlier]
   tier: all
   affects: [guest, snapshot]
   destructive: true
@@ -90,6 +100,7 @@ POST /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/rollback:
     POST /nodes/{node}/lxc/{vmid}/status/start: [start=1]
 DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}:
   summary: Delete a container's snapshot
+  keywords: [old, delsnapshot, checkpoint]
   tier: all
   affects: guest
   destructive: true
@@ -98,19 +109,19 @@ DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}:
 # Copying, moving and deleting
 POST /nodes/{node}/lxc/{vmid}/clone:
   summary: Clone a container or a template to a new id
-  keywords: [copy, duplicate, deploy, linked clone]
+  keywords: [copy, duplicate, deploy, linked clone, full clone, from template]
   tier: lifecycle
   affects: clone
   allow: [newid, description, full, pool, snapname, storage, target, bwlimit, hostname]
 POST /nodes/{node}/lxc/{vmid}/migrate:
   summary: Migrate a container to another node
-  keywords: [move]
+  keywords: [move, different host, relocate, transfer]
   tier: lifecycle
   affects: [guest, moved]
   allow: [target, online, bwlimit, restart, timeout, target-storage]
 POST /nodes/{node}/lxc/{vmid}/remote_migrate:
   summary: Send a container to another cluster
-  keywords: [remote migration]
+  keywords: [remote migration, different cluster, cross-cluster, site, move]
   tier: all
   affects: [guest, none]
   destructive: true
@@ -121,13 +132,13 @@ POST /nodes/{node}/lxc/{vmid}/remote_migrate:
 # Proxmox refuses to shrink a disk.
 PUT /nodes/{node}/lxc/{vmid}/resize:
   summary: Grow a container's root disk or mount point
-  keywords: [resize, extend, enlarge, expand]
+  keywords: [resize, extend, enlarge, expand, more space, add gb, size, full, rootfs]
   tier: lifecycle
   affects: guest
   allow: [disk, size, digest]
 POST /nodes/{node}/lxc/{vmid}/move_volume:
   summary: Move a container's volume to another storage or another container
-  keywords: [storage migration, reassign]
+  keywords: [storage migration, reassign, different datastore, disk, transfer, rootfs, mount point]
   tier: lifecycle
   affects: [guest, "guest:target-vmid"]
   allow: [volume, storage, bwlimit, digest, delete=0]
@@ -142,7 +153,7 @@ POST /nodes/{node}/lxc/{vmid}/template:
   loses: it can never be started again, only cloned
 DELETE /nodes/{node}/lxc/{vmid}:
   summary: Delete a container with its disks
-  keywords: [destroy, remove]
+  keywords: [destroy, remove, purge, decommission, permanently]
   tier: all
   affects: guest
   destructive: true
@@ -151,19 +162,23 @@ DELETE /nodes/{node}/lxc/{vmid}:
     POST /nodes/{node}/lxc/{vmid}/status/stop: [force=1]
 
 # Consoles and internals
-POST /nodes/{node}/lxc/{vmid}/vncproxy: {denied: "opens a console, where anything can be typed past this policy"}
-POST /nodes/{node}/lxc/{vmid}/termproxy: {denied: "opens a console, where anything can be typed past this policy"}
+POST /nodes/{node}/lxc/{vmid}/vncproxy:
+  denied: "opens a console, where anything can be typed past this policy"
+  keywords: [novnc, screen, display]
+POST /nodes/{node}/lxc/{vmid}/termproxy:
+  denied: "opens a console, where anything can be typed past this policy"
+  keywords: [serial terminal, xterm]
 POST /nodes/{node}/lxc/{vmid}/spiceproxy: {denied: "opens a console, where anything can be typed past this policy"}
 GET /nodes/{node}/lxc/{vmid}/vncwebsocket: {denied: "is a websocket, not a JSON call"}
 GET /nodes/{node}/lxc/{vmid}/mtunnelwebsocket: {denied: "is a websocket, not a JSON call"}
 POST /nodes/{node}/lxc/{vmid}/mtunnel: {denied: opens a tunnel that only Proxmox's own migration may use}
-GET /nodes/{node}/lxc/{vmid}/interfaces: {summary: Show a running container's IP and MAC addresses, keywords: [network], tier: read}
+GET /nodes/{node}/lxc/{vmid}/interfaces: {summary: Show a running container's IP and MAC addresses, keywords: [network, dhcp, ipv4, ipv6], tier: read}
 
 # Creating and changing
 # Proxmox VE 8 makes a privileged container unless told otherwise.
 POST /nodes/{node}/lxc:
   summary: Create a container from a template, or restore one from a backup
-  keywords: [new, provision, recover]
+  keywords: [new, provision, recover, unprivileged, spin up, debian, ubuntu, alpine, pbs, deleted, bring back]
   tier: lifecycle
   affects: [created, disks, "volume:ostemplate"]
   allow:
@@ -186,7 +201,10 @@ POST /nodes/{node}/lxc:
     POST /nodes/{node}/lxc/{vmid}/status/start: [start=1]
 PUT /nodes/{node}/lxc/{vmid}/config:
   summary: "Change a container's settings: CPU, memory, mount points, network or tags"
-  keywords: [edit, configure, rename, ram, cores]
+  keywords:
+    [edit, configure, rename, ram, cores, more memory, add, give, assign, limit, autostart, start at boot, onboot, startup order, notes,
+     description, protection, protect from deletion, vlan tag, bridge, network card, static ip, name, hostname, nesting, features, swap,
+     bind mount, dns, docker, prevent accidental deletion, unlock, lock]
   tier: lifecycle
   affects: [guest, settings, disks]
   allow:

@@ -2,43 +2,51 @@
 # Virtual machines. docs/policy.md explains the format.
 
 # Reading
-GET /nodes/{node}/qemu: {summary: List the VMs of a node with their state and usage, tier: read}
+GET /nodes/{node}/qemu: {summary: List the VMs of a node with their state and usage, keywords: [running, stopped, all], tier: read}
 GET /nodes/{node}/qemu/{vmid}: {summary: List the paths below this one, tier: read}
 GET /nodes/{node}/qemu/{vmid}/status: {summary: List the paths below this one, tier: read}
 GET /nodes/{node}/qemu/{vmid}/snapshot/{snapname}: {summary: List the paths below this one, tier: read}
 GET /nodes/{node}/qemu/{vmid}/status/current:
   summary: Show whether a VM is running, with its CPU, memory and uptime
-  keywords: [state, power, usage]
+  keywords: [state, power, usage, up, right now, load, locked]
   tier: read
 GET /nodes/{node}/qemu/{vmid}/config:
   summary: "Show a VM's settings: CPU, memory, disks and network"
-  keywords: [configuration, hardware, options]
+  keywords: [configuration, hardware, options, cores, mac address, bridge, vlan, notes, tags, assigned, allocated, specs]
   tier: read
-GET /nodes/{node}/qemu/{vmid}/pending: {summary: Show a VM's changes that wait for its next restart, keywords: [pending, reboot required], tier: read}
-GET /nodes/{node}/qemu/{vmid}/feature: {summary: Check whether a VM's storage supports snapshots or clones, tier: read}
+GET /nodes/{node}/qemu/{vmid}/pending:
+  summary: Show a VM's changes that wait for its next restart
+  keywords: [pending, reboot required, unapplied, not applied, take effect]
+  tier: read
+GET /nodes/{node}/qemu/{vmid}/feature:
+  summary: Check whether a VM's storage supports snapshots or clones
+  keywords: [capable, possible, linked clone]
+  tier: read
 GET /nodes/{node}/qemu/{vmid}/rrddata:
   summary: Show a VM's CPU, memory, disk and network usage over time
-  keywords: [history, graph, metrics, performance]
+  keywords:
+    [history, graph, metrics, performance, trend, last hour, day, week, month, yesterday, past, spike, load, traffic, statistics, bandwidth, io,
+     slow]
   tier: read
 GET /nodes/{node}/qemu/{vmid}/migrate:
   summary: Check what would block a VM's migration, and which nodes can take it
-  keywords: [preconditions]
+  keywords: [preconditions, possible, migratable, able, cannot, local resources]
   tier: read
-GET /nodes/{node}/qemu/{vmid}/snapshot: {summary: List a VM's snapshots, keywords: [checkpoints], tier: read}
+GET /nodes/{node}/qemu/{vmid}/snapshot: {summary: List a VM's snapshots, keywords: [checkpoints, restore points, listsnapshot], tier: read}
 GET /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/config: {summary: Show the settings that a VM's snapshot holds, tier: read}
 GET /nodes/{node}/qemu/{vmid}/rrd: {denied: "returns a picture, not JSON; rrddata has the same figures"}
 
 # Power
 POST /nodes/{node}/qemu/{vmid}/status/start:
   summary: Start a VM
-  keywords: [boot, power on]
+  keywords: [boot, power on, turn on, bring up, launch, spin up]
   tier: lifecycle
   affects: guest
   allow: [timeout]
   refuse: [skiplock=1, "stateuri|migratedfrom|migration_network|migration_type|targetstorage|force-cpu|nets-host-mtu|with-conntrack-state"]
 POST /nodes/{node}/qemu/{vmid}/status/shutdown:
   summary: Shut a VM down cleanly
-  keywords: [graceful, power off, halt]
+  keywords: [graceful, power off, halt, turn off, stop, acpi]
   tier: lifecycle
   affects: guest
   allow: [timeout, forceStop]
@@ -49,7 +57,7 @@ POST /nodes/{node}/qemu/{vmid}/status/shutdown:
     POST /nodes/{node}/qemu/{vmid}/status/stop: [forceStop=1]
 POST /nodes/{node}/qemu/{vmid}/status/stop:
   summary: Cut a VM's power
-  keywords: [stop, kill, force off, hung]
+  keywords: [stop, kill, force off, hung, frozen, stuck, unresponsive, pull plug, hard, "won't shut down", not responding]
   tier: lifecycle
   affects: guest
   allow: [overrule-shutdown, timeout]
@@ -64,7 +72,7 @@ POST /nodes/{node}/qemu/{vmid}/status/reboot:
   allow: [timeout]
 POST /nodes/{node}/qemu/{vmid}/status/reset:
   summary: Reset a VM as its reset button would
-  keywords: [hard reboot]
+  keywords: [hard reboot, frozen, hung, power cycle, force restart]
   tier: lifecycle
   affects: guest
   refuse: [skiplock=1]
@@ -82,7 +90,7 @@ POST /nodes/{node}/qemu/{vmid}/status/suspend:
   refuse: [skiplock=1]
 POST /nodes/{node}/qemu/{vmid}/status/resume:
   summary: Resume a paused VM
-  keywords: [unpause, wake]
+  keywords: [unpause, wake, continue, suspended, hibernated]
   tier: lifecycle
   affects: guest
   refuse: ["skiplock|nocheck=1"]
@@ -90,18 +98,19 @@ POST /nodes/{node}/qemu/{vmid}/status/resume:
 # Snapshots
 POST /nodes/{node}/qemu/{vmid}/snapshot:
   summary: Take a snapshot of a VM
-  keywords: [create, checkpoint]
+  keywords: [create, checkpoint, save state, before upgrade, restore point]
   tier: lifecycle
   affects: guest
   allow: [snapname, description, vmstate]
 PUT /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/config:
   summary: Change the description of a VM's snapshot
+  keywords: [note, comment]
   tier: lifecycle
   affects: guest
   allow: [description]
 POST /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/rollback:
   summary: Roll a VM back to a snapshot
-  keywords: [revert, undo, restore]
+  keywords: [revert, undo, restore, go back, previous state, earlier]
   tier: all
   affects: [guest, snapshot]
   destructive: true
@@ -110,6 +119,7 @@ POST /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/rollback:
     POST /nodes/{node}/qemu/{vmid}/status/start: [start=1]
 DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}:
   summary: Delete a VM's snapshot
+  keywords: [old, delsnapshot, checkpoint]
   tier: all
   affects: guest
   destructive: true
@@ -118,19 +128,19 @@ DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}:
 # Copying, moving and deleting
 POST /nodes/{node}/qemu/{vmid}/clone:
   summary: Clone a VM or a template to a new id
-  keywords: [copy, duplicate, deploy, linked clone]
+  keywords: [copy, duplicate, deploy, linked clone, full clone, from template]
   tier: lifecycle
   affects: clone
   allow: [newid, description, full, pool, snapname, storage, target, bwlimit, name, format]
 POST /nodes/{node}/qemu/{vmid}/migrate:
   summary: Migrate a VM to another node
-  keywords: [move, live migration]
+  keywords: [move, live migration, different host, relocate, transfer]
   tier: lifecycle
   affects: [guest, moved]
   allow: [target, online, bwlimit, with-local-disks, targetstorage, with-conntrack-state, migration_type=secure, force=0]
 POST /nodes/{node}/qemu/{vmid}/remote_migrate:
   summary: Send a VM to another cluster
-  keywords: [remote migration]
+  keywords: [remote migration, different cluster, cross-cluster, site, move]
   tier: all
   affects: [guest, none]
   destructive: true
@@ -141,14 +151,14 @@ POST /nodes/{node}/qemu/{vmid}/remote_migrate:
 # Proxmox refuses to shrink a disk.
 PUT /nodes/{node}/qemu/{vmid}/resize:
   summary: Grow a VM's disk
-  keywords: [resize, extend, enlarge, expand]
+  keywords: [resize, extend, enlarge, expand, more space, add gb, size, full]
   tier: lifecycle
   affects: guest
   allow: [disk, size, digest]
   refuse: [skiplock=1]
 POST /nodes/{node}/qemu/{vmid}/move_disk:
   summary: Move a VM's disk to another storage or another VM
-  keywords: [storage migration, reassign]
+  keywords: [storage migration, reassign, different datastore, disk, transfer, convert format, qcow2, raw]
   tier: lifecycle
   affects: [guest, "guest:target-vmid"]
   allow: [disk, format, storage, bwlimit, digest, delete=0]
@@ -163,7 +173,7 @@ POST /nodes/{node}/qemu/{vmid}/template:
   loses: it can never be started again, only cloned
 DELETE /nodes/{node}/qemu/{vmid}:
   summary: Delete a VM with its disks
-  keywords: [destroy, remove]
+  keywords: [destroy, remove, purge, decommission, permanently]
   tier: all
   affects: guest
   refuse: [skiplock=1]
@@ -171,8 +181,12 @@ DELETE /nodes/{node}/qemu/{vmid}:
   loses: its disks, snapshots and settings are deleted for good
 
 # Consoles and internals
-POST /nodes/{node}/qemu/{vmid}/vncproxy: {denied: "opens a console, where anything can be typed past this policy"}
-POST /nodes/{node}/qemu/{vmid}/termproxy: {denied: "opens a console, where anything can be typed past this policy"}
+POST /nodes/{node}/qemu/{vmid}/vncproxy:
+  denied: "opens a console, where anything can be typed past this policy"
+  keywords: [novnc, screen, display]
+POST /nodes/{node}/qemu/{vmid}/termproxy:
+  denied: "opens a console, where anything can be typed past this policy"
+  keywords: [serial terminal, xterm]
 POST /nodes/{node}/qemu/{vmid}/spiceproxy: {denied: "opens a console, where anything can be typed past this policy"}
 GET /nodes/{node}/qemu/{vmid}/vncwebsocket: {denied: "is a websocket, not a JSON call"}
 GET /nodes/{node}/qemu/{vmid}/mtunnelwebsocket: {denied: "is a websocket, not a JSON call"}
@@ -183,7 +197,7 @@ POST /nodes/{node}/qemu/{vmid}/dbus-vmstate: {denied: controls a helper that onl
 # Creating and changing. Disks and devices are allowed key by key, so that a key that an update adds is not harmless by default.
 POST /nodes/{node}/qemu:
   summary: Create a VM, or restore one from a backup
-  keywords: [new, provision, recover, import]
+  keywords: [new, provision, recover, import, qmrestore, install, windows, linux, spin up, build, pbs, deleted, bring back]
   tier: lifecycle
   affects: [created, disks, "volume:archive"]
   allow:
@@ -220,7 +234,11 @@ POST /nodes/{node}/qemu:
 # Cloud-init, boot order and media decide what code the VM runs next, so they need tier all.
 PUT /nodes/{node}/qemu/{vmid}/config:
   summary: "Change a VM's settings: CPU, memory, disks, network, tags or cloud-init"
-  keywords: [edit, configure, rename, ram, cores, attach, iso, boot order]
+  keywords:
+    [edit, configure, rename, ram, cores, attach, iso, boot order, more memory, add, give, assign, limit, autostart, start at boot, onboot,
+     startup order, notes, description, protection, protect from deletion, vlan tag, bridge, network card, static ip, name, mount iso, eject,
+     cdrom, passthrough, gpu, pci, usb, ballooning, bios, uefi, tpm, cpu type, ssh key, enable guest agent, throttle, display, add disk,
+     prevent accidental deletion, unlock, lock]
   tier: lifecycle
   affects: [guest, settings, disks]
   allow: &vm-allow
@@ -261,7 +279,7 @@ PUT /nodes/{node}/qemu/{vmid}/config:
     PUT /nodes/{node}/qemu/{vmid}/unlink: ["delete=unused#", force=1]
 POST /nodes/{node}/qemu/{vmid}/config:
   summary: Change a VM's settings as a task, for hot-plugging or allocating disks
-  keywords: [add disk, import]
+  keywords: [add disk, import, attach, second disk, extra, importdisk, hotplug, network card]
   tier: lifecycle
   affects: [guest, settings, disks]
   allow:
@@ -282,20 +300,24 @@ POST /nodes/{node}/qemu/{vmid}/config:
     PUT /nodes/{node}/qemu/{vmid}/unlink: ["delete=unused#", force=1]
 PUT /nodes/{node}/qemu/{vmid}/unlink:
   summary: Detach disks from a VM, or delete them
-  keywords: [remove disk, unused]
+  keywords: [remove disk, unused, unattach]
   tier: all
   affects: guest
   destructive: true
   loses: unused disks, and with force attached ones, are deleted with their data
   amounts_to:
     PUT /nodes/{node}/qemu/{vmid}/config: true
-GET /nodes/{node}/qemu/{vmid}/cloudinit: {summary: "Show a VM's cloud-init settings, current and pending", tier: read}
+GET /nodes/{node}/qemu/{vmid}/cloudinit:
+  summary: "Show a VM's cloud-init settings, current and pending"
+  keywords: [ciuser, ssh keys, ipconfig]
+  tier: read
 GET /nodes/{node}/qemu/{vmid}/cloudinit/dump:
   summary: Show the cloud-init user, network or meta data that a VM gets
+  keywords: [generated, yaml, userdata]
   tier: read
   unredactable: true
 PUT /nodes/{node}/qemu/{vmid}/cloudinit:
   summary: Rebuild a VM's cloud-init drive from its settings
-  keywords: [regenerate]
+  keywords: [regenerate, apply, refresh, image]
   tier: lifecycle
   affects: guest
