@@ -158,3 +158,18 @@ func TestReadinessFollowsProxmox(t *testing.T) {
 		t.Errorf("/healthz answered %d", status)
 	}
 }
+
+func TestPromptsFollowEachCallersTier(t *testing.T) {
+	cluster := mcptest.Serve(t, pvesim.Demo())
+	url := cluster.ServeHTTP(t, withCallers(t))
+	drain := &mcp.GetPromptParams{Name: "prepare_maintenance", Arguments: map[string]string{"node": "pve1"}}
+	for name, mayDrain := range map[string]bool{"admin": true, "viewer": false} {
+		session := cluster.Dial(t, url, name+"-secret").Session
+		if _, err := session.GetPrompt(t.Context(), drain); (err == nil) != mayDrain {
+			t.Errorf("%s asked for the prompt: %v", name, err)
+		}
+		if _, err := session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "proxmox://nodes/pve1"}); err != nil {
+			t.Errorf("%s cannot read a node: %v", name, err)
+		}
+	}
+}

@@ -6,7 +6,7 @@ function bytes(suffix) {
   const power = (value) => Math.min(Math.max(Math.floor(Math.log2(value) / 10), 0), 5);
   return {
     unitOf: (value) => 1024 ** power(value),
-    format: (value) => `${round(value / 1024 ** power(value))} ${["B", "KiB", "MiB", "GiB", "TiB", "PiB"][power(value)]}${suffix}`,
+    format: (value, like = value) => `${round(value / 1024 ** power(like))} ${["B", "KiB", "MiB", "GiB", "TiB", "PiB"][power(like)]}${suffix}`,
   };
 }
 const percent = (whole) => ({ unitOf: () => whole / 100, format: (value) => `${round((value * 100) / whole)}%` });
@@ -116,7 +116,7 @@ function chart({ title, scale, fields, limits = [], zeroIsUnknown }, samples, ax
   };
   const plot = el(
     ".plot",
-    [0, 0.5, 1].map((share) => placed(el(".level", el("span", share ? scale.format(top * share) : "0")), `top: ${100 - share * 100}%`)),
+    [0, 0.5, 1].map((share) => placed(el(".level", el("span", share ? scale.format(top * share, top) : "0")), `top: ${100 - share * 100}%`)),
     axis.ticks.map(([x, text]) => placed(el("span.moment", text), `left: ${x}%`)),
     lines(samples, series, axis, top),
     cursor,
