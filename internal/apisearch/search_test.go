@@ -46,7 +46,7 @@ func TestAnAdminsWordsFindTheOperation(t *testing.T) {
 
 // TestQuestionsThatTheRankingHasNotSeen guards against a fall. Tuning on these would make the figure worthless.
 func TestQuestionsThatTheRankingHasNotSeen(t *testing.T) {
-	if right, asked := answered(t, "testdata/held-out.tsv"); right*10 < asked*7 {
+	if right, asked := answered(t, "testdata/held-out.tsv"); right*10 < asked*9 {
 		t.Errorf("%d of %d questions were answered", right, asked)
 	}
 }
