@@ -28,7 +28,7 @@ func (s *Session) FindGuest(ctx context.Context, query GuestQuery) (Guest, error
 	if query.Ref == "" {
 		return Guest{}, Refusef("vmid is empty; give a guest's id or name")
 	}
-	if !onlyOf(query.Node, pathPunctuation("node")) {
+	if punctuation, _ := pathAlphabet("node"); !onlyOf(query.Node, punctuation) {
 		return Guest{}, Refusef("node is not a valid name; leave it out, and the guest's node is looked up")
 	}
 	find := s.findByName

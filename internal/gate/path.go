@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/url"
 	"strings"
+	"unicode"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -22,9 +23,15 @@ func toWire(schema *apispec.Operation, params url.Values) (pve.Request, error) {
 		if name == "volume" || name == "cidr" {
 			segments = strings.Split(segments[0], "/")
 		}
-		punctuation := pathPunctuation(name)
+		punctuation, anyScript := pathAlphabet(name)
 		for i, segment := range segments {
-			if strings.Trim(segment, ".") == "" || !onlyOf(segment, punctuation) {
+			// Proxmox lists such names with each byte as a character, and wants the bytes back.
+			segment = pve.RepairText(segment)
+			ascii := segment
+			if anyScript {
+				ascii = strings.Map(letterAsASCII, segment)
+			}
+			if strings.Trim(segment, ".") == "" || !onlyOf(ascii, punctuation) {
 				return pve.Request{}, Refusef("%s is not a valid name: use only letters, digits and any of %q, and not dots alone", name, punctuation)
 			}
 			segments[i] = url.PathEscape(segment)
@@ -35,17 +42,24 @@ func toWire(schema *apispec.Operation, params url.Values) (pve.Request, error) {
 	return request, nil
 }
 
-func pathPunctuation(name string) string {
+// pathAlphabet is wide for the names that are made outside Proxmox: a directory's users, who also appear
+// in task ids, and files copied to a storage. It never holds what a proxy might read as structure: % ; ? \.
+func pathAlphabet(name string) (punctuation string, anyScript bool) {
 	switch name {
 	case "node", "vmid", "snapname", "storage":
-		return "-_."
-	case "upid", "userid":
-		return "-_.:@!+=,'$"
-	case "volume":
-		return "-_.:@+=~"
+		return "-_.", false
+	case "upid", "userid", "volume":
+		return "-_.:@!+=,'$~#&|()[]", true
 	default:
-		return "-_.:@"
+		return "-_.:@", false
 	}
+}
+
+func letterAsASCII(r rune) rune {
+	if unicode.In(r, unicode.Letter, unicode.Mark) {
+		return 'a'
+	}
+	return r
 }
 
 // onlyOf says whether text holds nothing but ASCII letters, digits and the given punctuation.
