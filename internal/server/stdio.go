@@ -37,6 +37,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 		closed:   make(chan struct{}),
 		open:     map[jsonrpc.ID]*batch{},
 		asked:    map[jsonrpc.ID]bool{},
+		canceled: map[jsonrpc.ID]bool{},
 	}
 	go connection.readLines(in)
 	defer context.AfterFunc(ctx, connection.finish)()
@@ -57,6 +58,7 @@ type stdio struct {
 	// open holds the client's unanswered calls, each with its batch or nil; asked holds ours.
 	open      map[jsonrpc.ID]*batch
 	asked     map[jsonrpc.ID]bool
+	canceled  map[jsonrpc.ID]bool
 	finishing bool
 }
 
@@ -103,9 +105,22 @@ func (c *stdio) Write(_ context.Context, message jsonrpc.Message) error {
 	case *jsonrpc.Response:
 		group := c.open[message.ID]
 		delete(c.open, message.ID)
+		if c.canceled[message.ID] {
+			delete(c.canceled, message.ID)
+			if line = nil; group == nil {
+				return nil
+			}
+		}
 		return c.reply(group, line)
 	}
 	return c.reply(nil, line)
+}
+
+// DropResponse is how the SDK reports that the client has canceled a running call, which then gets no reply.
+func (c *stdio) DropResponse(id jsonrpc.ID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.canceled[id] = true
 }
 
 // reply writes a line, or adds it to its batch and writes that once it is whole. The caller holds mu.
@@ -222,15 +237,16 @@ func (c *stdio) deliver(message jsonrpc.Message) {
 }
 
 // refuse answers a message that the SDK never sees, under its id where that can be read.
+// Otherwise it has none: unlike plain JSON-RPC, MCP does not allow a null id.
 func (c *stdio) refuse(group *batch, text []byte, code int, reason string) {
-	id := "null"
+	id := ""
 	if given := gjson.GetBytes(text, "id"); (given.Type == gjson.Number || given.Type == gjson.String) && json.Valid([]byte(given.Raw)) {
-		id = strings.ToValidUTF8(given.Raw, "")
+		id = `"id":` + strings.ToValidUTF8(given.Raw, "") + ","
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// A broken output ends the session at the SDK's next write.
-	_ = c.reply(group, fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`, id, code, reason))
+	_ = c.reply(group, fmt.Appendf(nil, `{"jsonrpc":"2.0",%s"error":{"code":%d,"message":%q}}`, id, code, reason))
 }
 
 // finish holds back the end of input until the running calls are answered. Questions to the

@@ -77,6 +77,29 @@ func TestARunningCallIsAnsweredAtTheEndOfInput(t *testing.T) {
 	}
 }
 
+func TestAnErrorWithoutAnIDHasNoNullID(t *testing.T) {
+	server, _ := mcptest.Serve(t, pvesim.Demo()).NewApp(t)
+	if refusal := pipe(t, server, "not JSON").Get("#(error.code==-32700)"); !refusal.Exists() || refusal.Get("id").Exists() {
+		t.Errorf("got %s", refusal.Raw)
+	}
+}
+
+func TestACanceledCallGetsNoReply(t *testing.T) {
+	cluster := pvesim.Demo()
+	cluster.Delays.Task = time.Hour
+	server, _ := mcptest.Serve(t, cluster).NewApp(t)
+	cancel := func(id int) string {
+		return fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%d}}`, id)
+	}
+	replies := pipe(t, server, strings.Join([]string{
+		callLine(1, "start_vm", `{"vmid":104,"wait":true}`), cancel(1),
+		"[" + callLine(2, "shutdown_vm", `{"vmid":100,"wait":true}`) + "," + callLine(3, "list_pools", "{}") + "]", cancel(2),
+	}, "\n"))
+	if ids := replies.Get("@flatten.#.id").Raw; ids != `["hello",3]` {
+		t.Errorf("answered %s in %s", ids, replies.Raw)
+	}
+}
+
 func TestAnOpenQuestionDoesNotHoldUpTheEnd(t *testing.T) {
 	cluster := mcptest.Serve(t, pvesim.Demo())
 	server, _ := cluster.NewApp(t, mcptest.Env("PROXMOX_CONFIRM", "human"))
