@@ -39,7 +39,7 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request) {
 	request, ok := s.readAuthorization(w, r, r.URL.RawQuery)
 	switch {
 	case !ok:
-	case s.options.AutoApprove && !strings.Contains(r.Header.Get("Accept"), "text/html"):
+	case s.options.AutoApprove && !isBrowser(r):
 		s.approve(w, request, catalog.TierRead)
 	default:
 		s.showConsent(w, http.StatusOK, request, catalog.TierRead, "")
@@ -85,11 +85,24 @@ func (s *Server) readAuthorization(w http.ResponseWriter, r *http.Request, query
 		s.showFailure(w, err)
 		return request, false
 	}
-	if err := s.checkAuthorization(request.params); err != nil {
+	switch err := s.checkAuthorization(request.params); {
+	case err == nil:
+		return request, true
+	case isBrowser(r) && !request.leadsToTrustedPlace():
+		s.showFailure(w, err)
+	default:
 		s.redirectError(w, request, err)
-		return request, false
 	}
-	return request, true
+	return request, false
+}
+
+func isBrowser(r *http.Request) bool { return strings.Contains(r.Header.Get("Accept"), "text/html") }
+
+// leadsToTrustedPlace says whether a browser may be sent on before the owner has seen where to. Anyone can register
+// a client, and a faulty link to this server would then forward to any site (RFC 9700, section 4.11.2).
+func (a authorization) leadsToTrustedPlace() bool {
+	target, err := url.Parse(a.redirect)
+	return a.client.Source == sourceSettings || a.client.Approved || err == nil && target.Scheme == "http" && isLoopback(target.Hostname())
 }
 
 func (s *Server) identify(ctx context.Context, query string) (authorization, error) {
@@ -113,7 +126,11 @@ func (s *Server) identify(ctx context.Context, query string) (authorization, err
 
 // checkAuthorization does not read scope: the owner chooses the level, and the token response tells the client.
 func (s *Server) checkAuthorization(params url.Values) error {
-	if params.Get("response_type") != "code" {
+	switch params.Get("response_type") {
+	case "code":
+	case "":
+		return refuse("invalid_request", "response_type is missing")
+	default:
 		return refuse("unsupported_response_type", "response_type must be code")
 	}
 	challenge, err := base64.RawURLEncoding.DecodeString(params.Get("code_challenge"))

@@ -98,6 +98,7 @@ func TestOtherMistakesGoBackToTheClient(t *testing.T) {
 	id := r.register()
 	for _, c := range []struct{ name, value, want string }{
 		{"response_type", "token", "unsupported_response_type"},
+		{"response_type", "", "invalid_request"},
 		{"code_challenge", "", "invalid_request"},
 		{"code_challenge", "short", "invalid_request"},
 		{"code_challenge_method", "plain", "invalid_request"},
@@ -117,6 +118,21 @@ func TestOtherMistakesGoBackToTheClient(t *testing.T) {
 	for _, resource := range []string{"", testResource + "/", testIssuer + "/", "HTTPS://MCP.example:443/mcp"} {
 		r.open(authorizeParams(id, "resource", resource)).want(http.StatusOK)
 	}
+}
+
+func TestAFaultyLinkForwardsNoBrowserToAStrangersSite(t *testing.T) {
+	r := newRig(t)
+	faulty := func(id string, pairs ...string) reply {
+		return r.open(with(authorizeParams(id, pairs...), "response_type", "token"), "Accept", "text/html")
+	}
+	id := r.register()
+	if page := faulty(id).want(http.StatusBadRequest); page.Header().Get("Location") != "" || !strings.Contains(page.Body.String(), "must be code") {
+		t.Errorf("the page is %s", page.Body)
+	}
+	r.connect(id)
+	faulty(id).want(http.StatusSeeOther)
+	const local = "http://127.0.0.1:4000/callback"
+	faulty(r.register(local), "redirect_uri", local).want(http.StatusSeeOther)
 }
 
 func TestALoopbackRedirectTakesAnyPort(t *testing.T) {

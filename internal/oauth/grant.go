@@ -151,6 +151,7 @@ func (s *Server) refresh(clientID, token string) (issued tokens, err error) {
 		}
 		g.Rotated = slices.Concat(rotated, []hashedToken{{g.Refresh.Hash, now.Add(replayGrace)}})
 		issued = st.renew(g, family, now)
+		issued.Scope = strings.Join(scopesUpTo(min(g.Level, s.options.MaxLevel)), " ")
 		return nil
 	})
 	if errors.Is(err, replayed) {

@@ -39,6 +39,8 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request) error {
 		issued, err = s.redeem(clientID, form)
 	case grantRefresh:
 		issued, err = s.refresh(clientID, form.Get("refresh_token"))
+	case "":
+		err = refuse("invalid_request", "grant_type is missing")
 	default:
 		err = refuse("unsupported_grant_type", "grant_type must be authorization_code or refresh_token")
 	}

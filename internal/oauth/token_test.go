@@ -37,6 +37,7 @@ func TestABadExchangeFails(t *testing.T) {
 		{"client_id", "", 401, "invalid_client"},
 		{"redirect_uri", testRedirect + "2", 400, "invalid_grant"},
 		{"resource", "https://other.example/mcp", 400, "invalid_target"},
+		{"grant_type", "", 400, "invalid_request"},
 		{"grant_type", "client_credentials", 400, "unsupported_grant_type"},
 		{"padding", strings.Repeat("x", maxBodyBytes), 400, "invalid_request"},
 	} {
@@ -213,5 +214,16 @@ func TestGrantsAreBounded(t *testing.T) {
 	r.connect(id)
 	if left := len(r.server.store.view().Grants); left != 1 {
 		t.Errorf("%d grants are left after the others expired", left)
+	}
+}
+
+func TestARefreshNamesTheScopeThatIsLeft(t *testing.T) {
+	dir := t.TempDir()
+	before := newRig(t, stateIn(dir))
+	id := before.register()
+	issued := before.connect(id, "level", "all")
+	after := newRig(t, stateIn(dir), func(o *Options) { o.MaxLevel = catalog.TierRead })
+	if scope := after.refresh(id, issued.Refresh).tokens().Scope; scope != "read" {
+		t.Errorf("the scope is %q", scope)
 	}
 }
