@@ -119,8 +119,8 @@ func (l *loader) warnOfMisspeltVariables() {
 		known = append(append(known, s.spellings(s.Variable, "_FILE")...), s.spellings(s.Twin, "_FILE")...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.sources.Env)) {
-		if (strings.HasPrefix(name, "PROXMOX_") || strings.HasPrefix(name, "PVE_")) && !slices.Contains(known, name) {
-			if near, distance := nearest(name, known); distance <= 2 {
+		if upper := strings.ToUpper(name); (strings.HasPrefix(upper, "PROXMOX_") || strings.HasPrefix(upper, "PVE_")) && !slices.Contains(known, name) {
+			if near, distance := nearest(upper, known); distance <= 2 {
 				l.warn("%s is not a setting and is ignored: did you mean %s?", name, near)
 			}
 		}

@@ -82,6 +82,7 @@ func describe(c *Config) string {
 
 func TestLoad(t *testing.T) {
 	for _, test := range []struct{ name, words, file, want string }{
+		{"a variable in lower case", tokenEnv + "proxmox_verify_ssl=true", "", "proxmox_verify_ssl is not a setting and is ignored: did you mean PROXMOX_VERIFY_SSL?"},
 		{"defaults", tokenEnv, "", "level=read toolsets=[default] listen=127.0.0.1:8000/mcp | default [pve.example:8006] bot@pve!mcp=SECRET read"},
 		{"unchecked certificate", tokenEnv, "", "is not verified"},
 		{"password", "PROXMOX_HOST=h PROXMOX_PASSWORD=pw PROXMOX_TOKEN_NAME= PROXMOX_TOKEN_VALUE=${user_config.token}", "", "root@pam=pw"},

@@ -15,7 +15,7 @@ const (
 
 type probeResult struct {
 	Status string `json:"status"`
-	Error  string `json:"error,omitempty"`
+	Reason string `json:"reason,omitempty"`
 }
 
 func serveAlive(w http.ResponseWriter, _ *http.Request) {
@@ -32,7 +32,7 @@ type readiness struct {
 
 func (p *readiness) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := p.latest(r.Context()); err != nil {
-		writeJSON(w, http.StatusServiceUnavailable, probeResult{Status: "unavailable", Error: err.Error()})
+		writeJSON(w, http.StatusServiceUnavailable, probeResult{Status: "unavailable", Reason: err.Error()})
 		return
 	}
 	writeJSON(w, http.StatusOK, probeResult{Status: "ready"})

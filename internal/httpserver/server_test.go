@@ -170,7 +170,7 @@ func TestProbes(t *testing.T) {
 	s.get("/healthz", "Host", "pod.example").want(200)
 	var probes sync.WaitGroup
 	for range 20 {
-		probes.Go(func() { s.get("/readyz", "Host", "pod.example").want(503, "Proxmox is down") })
+		probes.Go(func() { s.get("/readyz", "Host", "pod.example").want(503, `"reason":"Proxmox is down"`) })
 	}
 	probes.Wait()
 	if looks.Load() != 1 {

@@ -187,6 +187,13 @@ func TestAllowListIsTheWholeListWithinTheLevel(t *testing.T) {
 	client.OK("get_server_info", nil).Want("tools_allowlist", `["get_server_info","list_vms","stop_vm"]`).Want("tools_registered", 2)
 }
 
+func TestServerInfoHoldsProxmoxsWholeVersion(t *testing.T) {
+	info := mcptest.Start(t, pvesim.Demo(), coreOnly).OK("get_server_info", nil)
+	if version := info.Get("proxmox_version"); !strings.HasPrefix(version.Get("version").Str, "9.") || version.Get("release").Str == "" {
+		t.Errorf("proxmox_version is %s", version.Raw)
+	}
+}
+
 func TestServerInfoWithProxmoxDown(t *testing.T) {
 	client := mcptest.Start(t, pvesim.Demo(), coreOnly)
 	client.Server.Close()

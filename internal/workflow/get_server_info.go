@@ -3,10 +3,11 @@ package workflow
 import (
 	"context"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
@@ -17,15 +18,15 @@ type serverInfo struct {
 	ToolsRegistered  int          `json:"tools_registered"`
 	ToolsAtAllLevels int          `json:"tools_available_at_all_levels"`
 	// ToolsAllowlist is null where there is none.
-	ToolsAllowlist *[]string `json:"tools_allowlist"`
-	RedactSecrets  bool      `json:"redact_secrets"`
-	Transport      string    `json:"transport"`
-	Clusters       []string  `json:"clusters,omitempty"`
-	ProxmoxHost    string    `json:"proxmox_host"`
-	ProxmoxUser    string    `json:"proxmox_user"`
-	ProxmoxAuth    string    `json:"proxmox_auth"`
-	ProxmoxVersion *pve.Text `json:"proxmox_version"`
-	ProxmoxError   string    `json:"proxmox_error,omitempty"`
+	ToolsAllowlist *[]string      `json:"tools_allowlist"`
+	RedactSecrets  bool           `json:"redact_secrets"`
+	Transport      string         `json:"transport"`
+	Clusters       []string       `json:"clusters,omitempty"`
+	ProxmoxHost    string         `json:"proxmox_host"`
+	ProxmoxUser    string         `json:"proxmox_user"`
+	ProxmoxAuth    string         `json:"proxmox_auth"`
+	ProxmoxVersion jsontext.Value `json:"proxmox_version"`
+	ProxmoxError   string         `json:"proxmox_error,omitempty"`
 
 	Toolsets []string `json:"toolsets"`
 	// ToolsetsOff maps each name to what it holds.
@@ -36,9 +37,7 @@ type serverInfo struct {
 // GetServerInfo describes the server. It is most needed when Proxmox does not answer, so that is no error.
 func (Set) GetServerInfo(ctx context.Context, call *tool.Call, _ generated.GetServerInfoArgs) (tool.Result, error) {
 	// This comes first, so that the address is the one that answered.
-	version, err := tool.Fetch[struct {
-		Version *pve.Text `json:"version"`
-	}](ctx, call, ops.GetVersion{})
+	version, err := tool.Fetch[jsontext.Value](ctx, call, ops.GetVersion{})
 	registry, server, identity := call.Runtime.Registry(), call.Runtime.Server(), call.Gate().Identity()
 	caller := tool.CallerFrom(ctx).Tier
 	info := serverInfo{
@@ -69,7 +68,7 @@ func (Set) GetServerInfo(ctx context.Context, call *tool.Call, _ generated.GetSe
 		info.ToolsAllowlist = &allowed
 		info.ToTurnOnToolsets = "PROXMOX_TOOLS_ALLOW is the whole list: the server's owner adds tools of any toolset to it, and restarts the server"
 	}
-	if info.ProxmoxVersion = version.Version; err != nil {
+	if info.ProxmoxVersion = version; err != nil {
 		info.ProxmoxError = call.Runtime.Redactor().Text(err.Error())
 	}
 	return tool.Value(info), nil
