@@ -127,7 +127,8 @@ func (s *Session) findByName(ctx context.Context, query GuestQuery) (Guest, erro
 	candidates := slices.DeleteFunc(slices.Clone(namesakes), func(guest Guest) bool { return query.mismatch(guest) != nil })
 	switch {
 	case len(candidates) > 1:
-		return Guest{}, Refusef("%d guests are named %s: %s; give the id", len(candidates), query.Ref, listGuests(candidates))
+		reason := fmt.Sprintf("%d guests are named %s: %s; give the id", len(candidates), query.Ref, listGuests(candidates))
+		return Guest{}, &Refusal{Limit: LimitArguments, Reason: reason, Ambiguous: true}
 	case len(candidates) == 0 && len(namesakes) > 0:
 		return Guest{}, query.mismatch(namesakes[0])
 	case len(candidates) == 0:

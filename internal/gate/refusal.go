@@ -10,6 +10,8 @@ type Refusal struct {
 	// Limit names what refused it, for the audit log and the metrics.
 	Limit  Limit
 	Reason string
+	// Ambiguous says that a name fits several guests.
+	Ambiguous bool
 
 	recorded atomic.Bool
 }

@@ -101,6 +101,8 @@ func (o offer) read(ctx context.Context, uri string, source reader, named argume
 		switch outcome := o.invoke(ctx, name, source.fixed, named); {
 		case !outcome.Failed:
 			found = append(found, outcome)
+		case outcome.Ambiguous:
+			return nil, notFound(uri, outcome.Text)
 		case outcome.Missing || outcome.Refused == gate.LimitArguments:
 			reasons = append(reasons, outcome.Text)
 		default:

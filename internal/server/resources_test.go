@@ -99,7 +99,10 @@ func TestANameOfAVMAndAContainerIsAmbiguous(t *testing.T) {
 	options := pvesim.Empty(1)
 	options.AddGuest(pvesim.VM(100, "mail", "pve1"))
 	options.AddGuest(pvesim.Container(200, "mail", "pve1"))
-	wantReadError(t, mcptest.Start(t, options, toolsets("default")), jsonrpc.CodeInvalidParams, "proxmox://guests/mail/config")
+	options.AddGuest(pvesim.VM(101, "web", "pve1"))
+	options.AddGuest(pvesim.VM(102, "web", "pve1"))
+	options.AddGuest(pvesim.Container(201, "web", "pve1"))
+	wantReadError(t, mcptest.Start(t, options, toolsets("default")), jsonrpc.CodeInvalidParams, "proxmox://guests/mail/config", "proxmox://guests/web/config")
 }
 
 func TestAResourceExistsOnlyWithItsTool(t *testing.T) {

@@ -131,7 +131,7 @@ func (r *Runtime) run(ctx context.Context, in *admitted, terms gate.Terms) (*Cal
 func (r *Runtime) failure(err error) Outcome {
 	outcome := Outcome{Text: r.sentence(err.Error(), maxFailure), Failed: true}
 	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
-		outcome.Refused = refusal.Limit
+		outcome.Refused, outcome.Ambiguous = refusal.Limit, refusal.Ambiguous
 	}
 	if failure, ok := errors.AsType[*pve.Error](err); ok {
 		outcome.Missing = failure.Kind == pve.KindNotFound || failure.Kind == pve.KindUnknownNode

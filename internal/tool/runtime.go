@@ -110,8 +110,10 @@ type Outcome struct {
 	// Refused names the limit that stopped the call, if one did.
 	Refused gate.Limit
 	// Missing says that Proxmox does not know what the call named.
-	Missing  bool
-	Question *Question
+	Missing bool
+	// Ambiguous says that the name it gave fits several guests.
+	Ambiguous bool
+	Question  *Question
 }
 
 // Report is a call that has ended, for an observer.
