@@ -129,7 +129,7 @@ func (b *bench) scale() error {
 		{"check_health", `{}`},
 		{"check_backups", `{}`},
 		{"check_capacity", `{}`},
-		{"bulk_guest_action", `{"action":"shutdown","vmids":"100,101,102","dry_run":true}`},
+		{"bulk_guest_action", `{"action":"shutdown","node":"pve1","dry_run":true}`},
 		{"drain_node", `{"node":"pve1","dry_run":true}`},
 	} {
 		took, err := interleave(15, few.timer(c), many.timer(c))

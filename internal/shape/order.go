@@ -8,17 +8,11 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// rows returns the rows that the source keeps, in an order that is the same on every call,
+// rows returns the JSON of the rows that the source keeps, in an order that is the same on every call,
 // since paging depends on it. Rows that are not objects, such as log lines, keep their order.
-func (r *renderer) rows(list gjson.Result) []gjson.Result {
-	var rows []gjson.Result
-	list.ForEach(func(_, row gjson.Result) bool {
-		if r.source.Keep == nil || r.source.Keep(row) {
-			rows = append(rows, row)
-		}
-		return true
-	})
-	if len(rows) == 0 || !rows[0].IsObject() {
+func (r *renderer) rows(list gjson.Result) []string {
+	rows := itemsOf(list, r.source.Keep)
+	if len(rows) == 0 || rows[0][0] != '{' {
 		return rows
 	}
 	r.noteUnknownFields(rows)
@@ -32,14 +26,25 @@ func (r *renderer) rows(list gjson.Result) []gjson.Result {
 	return r.sorted(rows, keys)
 }
 
+// itemsOf returns parts of the list's own text, which take a sixth of the memory of parsed values. keep may be nil.
+func itemsOf(list gjson.Result, keep func(gjson.Result) bool) []string {
+	var items []string
+	for _, item := range list.ForEach {
+		if keep == nil || keep(item) {
+			items = append(items, item.Raw)
+		}
+	}
+	return items
+}
+
 // usualKeys picks the first of Proxmox's identifying fields that every row has.
-func usualKeys(rows []gjson.Result) []string {
+func usualKeys(rows []string) []string {
 	for _, key := range []string{
 		"pos", "n", "-starttime", "-uid", "time", "volid", "vmid", "id", "name", "iface",
 		"storage", "devpath", "Package", "poolid", "userid", "key", "node",
 	} {
 		path := strings.TrimPrefix(key, "-")
-		if !slices.ContainsFunc(rows, func(row gjson.Result) bool { return !row.Get(path).Exists() }) {
+		if !slices.ContainsFunc(rows, func(row string) bool { return !gjson.Get(row, path).Exists() }) {
 			if key == "-uid" {
 				return []string{"-time", key}
 			}
@@ -49,25 +54,25 @@ func usualKeys(rows []gjson.Result) []string {
 	return nil
 }
 
-func (r *renderer) sorted(rows []gjson.Result, keys []string) []gjson.Result {
-	values := make([]gjson.Result, 0, len(rows)*len(keys))
+func (r *renderer) sorted(rows, keys []string) []string {
+	values := make([]sortValue, 0, len(rows)*len(keys))
 	order := make([]int, len(rows))
 	for i, row := range rows {
 		order[i] = i
 		for _, key := range keys {
-			values = append(values, row.Get(strings.TrimPrefix(key, "-")))
+			values = append(values, sortValueOf(gjson.Get(row, strings.TrimPrefix(key, "-"))))
 		}
 	}
 	texts := map[int]string{}
 	text := func(i int) string {
 		if _, known := texts[i]; !known {
-			texts[i] = r.clean(rows[i].Raw)
+			texts[i] = r.clean(rows[i])
 		}
 		return texts[i]
 	}
 	slices.SortFunc(order, func(a, b int) int {
 		for k, key := range keys {
-			if difference := compareValues(&values[a*len(keys)+k], &values[b*len(keys)+k]); difference != 0 {
+			if difference := values[a*len(keys)+k].compare(values[b*len(keys)+k]); difference != 0 {
 				if strings.HasPrefix(key, "-") {
 					return -difference
 				}
@@ -76,26 +81,45 @@ func (r *renderer) sorted(rows []gjson.Result, keys []string) []gjson.Result {
 		}
 		return strings.Compare(text(a), text(b))
 	})
-	result := make([]gjson.Result, len(rows))
+	result := make([]string, len(rows))
 	for i, from := range order {
 		result[i] = rows[from]
 	}
 	return result
 }
 
-// compareValues puts numbers before text, and missing values last.
-func compareValues(a, b *gjson.Result) int {
-	x, aIsNumber := number(*a)
-	y, bIsNumber := number(*b)
-	switch {
-	case aIsNumber && bIsNumber:
-		return cmp.Compare(x, y)
-	case aIsNumber || a.Exists() && !b.Exists():
-		return -1
-	case bIsNumber || b.Exists() && !a.Exists():
-		return 1
+// sortValue is a field's value, read once for all its comparisons.
+type sortValue struct {
+	rank   int
+	number float64
+	text   string
+}
+
+// Numbers come before text, and missing values last.
+const (
+	rankNumber = iota
+	rankText
+	rankMissing
+)
+
+func sortValueOf(value gjson.Result) sortValue {
+	if parsed, ok := number(value); ok {
+		return sortValue{rank: rankNumber, number: parsed}
 	}
-	return CompareNames(a.Str, b.Str)
+	if value.Exists() {
+		return sortValue{rank: rankText, text: value.Str}
+	}
+	return sortValue{rank: rankMissing}
+}
+
+func (a sortValue) compare(b sortValue) int {
+	switch {
+	case a.rank != b.rank:
+		return cmp.Compare(a.rank, b.rank)
+	case a.rank == rankNumber:
+		return cmp.Compare(a.number, b.number)
+	}
+	return CompareNames(a.text, b.text)
 }
 
 // CompareNames orders names as people do: pve2 comes before pve10.

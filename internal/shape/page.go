@@ -8,7 +8,7 @@ import (
 )
 
 // page renders the rows from the caller's offset on, as many as fit.
-func (r *renderer) page(rows []gjson.Result, budget int, render func(gjson.Result) string) string {
+func (r *renderer) page(rows []string, budget int, render func(row string) string) string {
 	return "[" + r.window(len(rows), budget, func(i int) string { return r.clip(render(rows[i]), budget-2) }) + "]"
 }
 
@@ -55,7 +55,7 @@ func (r *renderer) pageWithin(object gjson.Result, member string) string {
 	if rows.Type == gjson.String {
 		return before + r.pageText(rows.Str, budget) + after
 	}
-	return before + r.page(rows.Array(), budget, func(row gjson.Result) string { return row.Raw }) + after
+	return before + r.page(itemsOf(rows, nil), budget, func(row string) string { return row }) + after
 }
 
 // pageOversized pages a clean value that is no list: a text by its characters, an object by
@@ -92,7 +92,7 @@ func (r *renderer) pageText(text string, budget int) string {
 }
 
 // thin keeps every nth sample of a series and its last one, so that the whole period stays in view.
-func (r *renderer) thin(rows []gjson.Result) string {
+func (r *renderer) thin(rows []string) string {
 	texts := make([]string, len(rows))
 	size := 0
 	for i, row := range rows {

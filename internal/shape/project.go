@@ -11,10 +11,10 @@ import (
 )
 
 // row renders one row or object with the fields that the caller or the tool chose.
-func (r *renderer) row(data gjson.Result) string {
-	text := r.clean(data.Raw)
+func (r *renderer) row(raw string) string {
+	text := r.clean(raw)
 	fields := r.view.Fields
-	if !data.IsObject() || len(fields) == 0 && (r.view.Verbose || len(r.spec.Fields) == 0) {
+	if !strings.HasPrefix(raw, "{") || len(fields) == 0 && (r.view.Verbose || len(r.spec.Fields) == 0) {
 		return text
 	}
 	if len(fields) == 0 {
@@ -23,7 +23,7 @@ func (r *renderer) row(data gjson.Result) string {
 			fields = append(fields, derived.Name)
 		}
 	}
-	members := gjson.Parse(text).Map()
+	members := r.membersOf(text)
 	projected := make([]string, 0, len(fields))
 	for _, name := range fields {
 		if value := r.field(members, name); value != "" {
@@ -31,6 +31,18 @@ func (r *renderer) row(data gjson.Result) string {
 		}
 	}
 	return "{" + strings.Join(projected, ",") + "}"
+}
+
+// membersOf returns a map that the next call reuses: a new one for each row would be most of a page's garbage.
+// The first of two members with one name counts.
+func (r *renderer) membersOf(object string) map[string]gjson.Result {
+	clear(r.members)
+	for name, value := range gjson.Parse(object).ForEach {
+		if _, known := r.members[name.Str]; !known {
+			r.members[name.Str] = value
+		}
+	}
+	return r.members
 }
 
 // field returns a field's compact form, or "" where the row lacks it: a missing figure is unknown, not zero.
@@ -91,7 +103,7 @@ func quote(text string) string {
 }
 
 // noteUnknownFields tells a caller whose fields no row has which ones there are.
-func (r *renderer) noteUnknownFields(rows []gjson.Result) {
+func (r *renderer) noteUnknownFields(rows []string) {
 	if len(r.view.Fields) == 0 || len(rows) == 0 {
 		return
 	}
@@ -101,7 +113,7 @@ func (r *renderer) noteUnknownFields(rows []gjson.Result) {
 	}
 	unknown := slices.Clone(r.view.Fields)
 	for _, row := range rows {
-		for name := range row.Map() {
+		for name := range gjson.Parse(row).Map() {
 			known[name] = true
 		}
 		if unknown = slices.DeleteFunc(unknown, func(name string) bool { return known[name] }); len(unknown) == 0 {

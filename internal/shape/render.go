@@ -2,6 +2,7 @@ package shape
 
 import (
 	"strconv"
+	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
@@ -27,21 +28,28 @@ type Source struct {
 type Filter func(jsontext.Value) jsontext.Value
 
 type renderer struct {
-	source Source
-	spec   Spec
-	view   View
-	filter Filter
-	note   Note
+	source  Source
+	spec    Spec
+	view    View
+	filter  Filter
+	note    Note
+	members map[string]gjson.Result
 }
 
 // Render returns compact JSON within the size limit, and a note on what was left out.
 func Render(source Source, spec Spec, view View, filter Filter) (jsontext.Value, Note) {
-	r := &renderer{source: source, spec: spec, view: view, filter: filter}
-	text := r.render(gjson.ParseBytes(source.Data))
+	r := &renderer{source: source, spec: spec, view: view, filter: filter, members: map[string]gjson.Result{}}
+	text := r.render(InPlace(source.Data))
 	if spec.Wrap != "" {
 		text = "{" + strconv.Quote(spec.Wrap) + ":" + text + "}"
 	}
 	return jsontext.Value(text), r.note
+}
+
+// InPlace is gjson.ParseBytes without its copy, for a reply that may take megabytes.
+// data must not change while the result, or any text taken from it, is in use.
+func InPlace(data jsontext.Value) gjson.Result {
+	return gjson.Parse(unsafe.String(unsafe.SliceData(data), len(data))) //nolint:gosec // The text is only read.
 }
 
 func (r *renderer) render(data gjson.Result) string {
@@ -54,7 +62,7 @@ func (r *renderer) render(data gjson.Result) string {
 	case data.IsObject() && r.spec.Within != "" && data.Get(r.spec.Within).IsArray():
 		return r.pageWithin(gjson.Parse(r.clean(data.Raw)), r.spec.Within)
 	}
-	text := r.row(data)
+	text := r.row(data.Raw)
 	if len(text) <= dataBudget && r.view.Offset == 0 || r.spec.Kind != Any {
 		return r.clip(text, dataBudget)
 	}

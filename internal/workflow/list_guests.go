@@ -15,6 +15,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
@@ -44,7 +45,7 @@ func listClusterGuests(ctx context.Context, call *tool.Call, guestType gate.Gues
 		return result, nil
 	}
 	unknown := map[string]int{}
-	for _, row := range gjson.ParseBytes(result.Data).ForEach {
+	for _, row := range shape.InPlace(result.Data).ForEach {
 		if row.Get("status").Str == "unknown" && result.Keep(row) {
 			unknown[row.Get("node").Str]++
 		}
