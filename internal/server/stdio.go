@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -91,7 +92,7 @@ func (c *stdio) Read(ctx context.Context) (jsonrpc.Message, error) {
 }
 
 func (c *stdio) Write(_ context.Context, message jsonrpc.Message) error {
-	line, err := jsonrpc.EncodeMessage(message)
+	line, err := encodeLine(message)
 	if err != nil {
 		return err
 	}
@@ -114,6 +115,16 @@ func (c *stdio) Write(_ context.Context, message jsonrpc.Message) error {
 		return c.reply(group, line)
 	}
 	return c.reply(nil, line)
+}
+
+// encodeLine wraps a result as it is. The SDK has just made it compact JSON, and would scan all of it once more.
+func encodeLine(message jsonrpc.Message) ([]byte, error) {
+	response, ok := message.(*jsonrpc.Response)
+	if !ok || response.Error != nil || len(response.Result) == 0 {
+		return jsonrpc.EncodeMessage(message)
+	}
+	id, err := json.Marshal(response.ID.Raw())
+	return slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), response.Result, []byte("}")), err
 }
 
 // DropResponse is how the SDK reports that the client has canceled a running call, which then gets no reply.
