@@ -81,6 +81,7 @@ func (b *bench) firstPage() error {
 		return err
 	}
 	defer server.stop()
+	opened := server.lastID
 	decodedGet := timed(func() error {
 		body, err := b.many.get(guestsPath)
 		var reply struct {
@@ -91,8 +92,7 @@ func (b *bench) firstPage() error {
 		}
 		return errors.Join(err, json.Unmarshal(body, &reply))
 	})
-	const rounds = 101
-	took, err := interleave(rounds, b.many.bareGet(guestsPath), decodedGet, server.timer(call{"list_vms", "{}"}))
+	took, err := interleave(101, b.many.bareGet(guestsPath), decodedGet, server.timer(call{"list_vms", "{}"}))
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (b *bench) firstPage() error {
 	size := float64(b.many.body.Len()) / 1e6
 	b.report.ratio(fmt.Sprintf("First page of VMs among 10,000 guests (%.1f MB), against a direct GET", size), took[2], took[0], 1.6)
 	b.report.context("The same, against a direct GET that is also decoded", compared(took[2], took[1]))
-	b.report.memory(fmt.Sprintf("Peak memory over %d such pages", rounds), peak, 25)
+	b.report.memory(fmt.Sprintf("Peak memory over %d such pages", server.lastID-opened), peak, 25)
 	return err
 }
 
@@ -129,10 +129,10 @@ func (b *bench) scale() error {
 		{"check_health", `{}`},
 		{"check_backups", `{}`},
 		{"check_capacity", `{}`},
-		{"bulk_guest_action", `{"action":"shutdown","node":"pve1","dry_run":true}`},
+		{"bulk_guest_action", `{"action":"shutdown","query":"guest-131","dry_run":true}`},
 		{"drain_node", `{"node":"pve1","dry_run":true}`},
 	} {
-		took, err := interleave(15, few.timer(c), many.timer(c))
+		took, err := interleave(21, few.timer(c), many.timer(c))
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.tool, err)
 		}

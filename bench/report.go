@@ -43,7 +43,12 @@ func compared(ours, baseline time.Duration) string {
 	return fmt.Sprintf("%.2fx (%s against %s)", float64(ours)/float64(baseline), milliseconds(ours), milliseconds(baseline))
 }
 
-func milliseconds(took time.Duration) string { return fmt.Sprintf("%.3g ms", took.Seconds()*1000) }
+func milliseconds(took time.Duration) string {
+	if took >= 100*time.Millisecond {
+		return fmt.Sprintf("%d ms", took.Milliseconds())
+	}
+	return fmt.Sprintf("%.3g ms", took.Seconds()*1000)
+}
 
 func describeMachine() string {
 	load, _ := os.ReadFile("/proc/loadavg")

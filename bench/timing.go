@@ -7,6 +7,12 @@ import (
 	"time"
 )
 
+// A slow measure ends early, once it has had its fewest rounds.
+const (
+	fewestRounds   = 5
+	longestMeasure = 8 * time.Second
+)
+
 // timer does something once, and says how long that took.
 type timer func() (time.Duration, error)
 
@@ -23,7 +29,11 @@ func timed(work func() error) timer {
 // follows the same other and pays for its garbage.
 func interleave(rounds int, timers ...timer) ([]time.Duration, error) {
 	samples := make([][]time.Duration, len(timers))
-	for range rounds + 1 {
+	var warm time.Time
+	for round := 0; round <= rounds && (round <= fewestRounds || time.Since(warm) < longestMeasure); round++ {
+		if round == 1 {
+			warm = time.Now()
+		}
 		for _, i := range rand.Perm(len(timers)) {
 			took, err := timers[i]()
 			if err != nil {

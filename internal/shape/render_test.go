@@ -2,6 +2,7 @@ package shape
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -149,4 +150,20 @@ func FuzzRender(f *testing.F) {
 		spec := Spec{Kind: Kind(kind) % (Any + 1), Fields: []string{"vmid", field}, Derived: []Percent{{"pct", "mem", "maxmem"}}, Within: "rows"}
 		checkFits(t, data, spec, View{Offset: int(offset)})
 	})
+}
+
+// The test is not parallel, since it counts what the whole process allocates.
+func TestAPageOfALargeListAllocatesLessThanTheList(t *testing.T) {
+	rows := make([]string, 10_000)
+	for i := range rows {
+		rows[i] = fmt.Sprintf(`{"vmid":%d,"name":"guest-%[1]d","notes":%q}`, len(rows)-i, strings.Repeat("x", 300))
+	}
+	list := []byte("[" + strings.Join(rows, ",") + "]")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	page, _ := Render(Source{Data: list}, Spec{Kind: Inventory, Fields: []string{"vmid"}}, View{Limit: 2}, unfiltered)
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; string(page) != `[{"vmid":1},{"vmid":2}]` || allocated > uint64(len(list))/2 {
+		t.Errorf("a list of %d bytes gave %s, and took %d more", len(list), page, allocated)
+	}
 }
