@@ -14,8 +14,11 @@ import (
 func (r *renderer) row(raw string) string {
 	text := r.clean(raw)
 	fields := r.view.Fields
-	if !strings.HasPrefix(raw, "{") || len(fields) == 0 && (r.view.Verbose || len(r.spec.Fields) == 0) {
+	if !strings.HasPrefix(raw, "{") {
 		return text
+	}
+	if len(fields) == 0 && (r.view.Verbose || len(r.spec.Fields) == 0) {
+		return r.withDerived(text)
 	}
 	if len(fields) == 0 {
 		fields = slices.Clone(r.spec.Fields)
@@ -31,6 +34,17 @@ func (r *renderer) row(raw string) string {
 		}
 	}
 	return "{" + strings.Join(projected, ",") + "}"
+}
+
+// withDerived adds the derived fields to a whole row, which then holds all that a compact one does.
+func (r *renderer) withDerived(object string) string {
+	for _, derived := range r.spec.Derived {
+		members := r.membersOf(object)
+		if value := derived.of(members); value != "" && !members[derived.Name].Exists() {
+			object = strings.TrimSuffix(object, "}") + "," + quote(derived.Name) + ":" + value + "}"
+		}
+	}
+	return object
 }
 
 // membersOf returns a map that the next call reuses: a new one for each row would be most of a page's garbage.

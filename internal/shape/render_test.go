@@ -31,7 +31,7 @@ func TestRender(t *testing.T) {
 		{"keys are sorted and numbers kept", `{"b":9007199254740993, "a":0.123456789}`, Spec{}, View{}, `{"a":0.123456789,"b":9007199254740993}`, `{}`},
 		{"projection rounds and derives", `[{"node":"a","cpu":0.123456,"mem":"1","maxmem":3,"id":"x"}]`, nodes, View{}, `[{"node":"a","cpu":0.1235,"mem_pct":33.3,"cpu_pct":12.3}]`, `{}`},
 		{"a missing figure is not zero", `[{"node":"a","maxmem":3}]`, nodes, View{}, `[{"node":"a"}]`, `{}`},
-		{"verbose keeps every field", `[{"node":"a","cpu":0.123456,"id":"x"}]`, nodes, View{Verbose: true}, `[{"cpu":0.123456,"id":"x","node":"a"}]`, `{}`},
+		{"verbose keeps every field", `[{"node":"a","cpu":0.123456,"id":"x"}]`, nodes, View{Verbose: true}, `[{"cpu":0.123456,"id":"x","node":"a","cpu_pct":12.3}]`, `{}`},
 		{"ids are numbers, in order", `[{"vmid":"1000"},{"vmid":200}]`, Spec{Kind: Inventory, Fields: []string{"vmid"}}, View{}, `[{"vmid":200},{"vmid":1000}]`, `{}`},
 		{"names sort as people do", `[{"node":"pve10"},{"node":"pve2"}]`, Spec{Kind: List}, View{}, `[{"node":"pve2"},{"node":"pve10"}]`, `{}`},
 		{"a minus reverses", `[{"time":1},{"time":2}]`, Spec{Kind: List, Sort: []string{"-time"}}, View{}, `[{"time":2},{"time":1}]`, `{}`},

@@ -187,6 +187,11 @@ func TestAllowListIsTheWholeListWithinTheLevel(t *testing.T) {
 	client.OK("get_server_info", nil).Want("tools_allowlist", `["get_server_info","list_vms","stop_vm"]`).Want("tools_registered", 2)
 }
 
+func TestVerboseNodesKeepTheirPercentages(t *testing.T) {
+	mcptest.Start(t, pvesim.Demo(), coreOnly).OK("list_nodes", mcptest.Args{"verbose": true}).
+		Want("0.mem_usage_pct", 4.3).Says("cpu_usage_pct", "ssl_fingerprint")
+}
+
 func TestServerInfoHoldsProxmoxsWholeVersion(t *testing.T) {
 	info := mcptest.Start(t, pvesim.Demo(), coreOnly).OK("get_server_info", nil)
 	if version := info.Get("proxmox_version"); !strings.HasPrefix(version.Get("version").Str, "9.") || version.Get("release").Str == "" {
