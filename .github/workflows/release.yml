@@ -41,9 +41,12 @@ jobs:
           check-latest: true
           cache: false
       - name: Derive the names
+        env:
+          REGISTRY: ${{ vars.IMAGE_REGISTRY }}
         run: |
+          : "${REGISTRY:?set the repository variable IMAGE_REGISTRY to the host of the registry}"
           echo "VERSION=${GITHUB_REF_NAME#v}" >> "$GITHUB_ENV"
-          echo "IMAGE=ghcr.io/${GITHUB_REPOSITORY,,}" >> "$GITHUB_ENV"
+          echo "IMAGE=$REGISTRY/${GITHUB_REPOSITORY,,}" >> "$GITHUB_ENV"
       - name: Build the archives
         uses: goreleaser/goreleaser-action@v6
         with:
@@ -66,10 +69,12 @@ jobs:
       - name: Publish
         env:
           GH_TOKEN: ${{ github.token }}
+          REGISTRY_USER: ${{ vars.IMAGE_REGISTRY_USER || github.actor }}
+          REGISTRY_TOKEN: ${{ secrets.IMAGE_REGISTRY_TOKEN || github.token }}
         run: |
           prerelease=false
           [[ "$VERSION" != *-* ]] || prerelease=true
-          buildah login --username "$GITHUB_ACTOR" --password-stdin "${IMAGE%%/*}" <<< "$GH_TOKEN"
+          buildah login --username "$REGISTRY_USER" --password-stdin "${IMAGE%%/*}" <<< "$REGISTRY_TOKEN"
           buildah manifest push --all proxmox-mcp "docker://$IMAGE:$VERSION"
           gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes --prerelease="$prerelease" \
             dist/*.tar.gz dist/*.zip dist/*.mcpb dist/server.json dist/checksums.txt
