@@ -112,6 +112,19 @@ func (l *loader) variable(name string) string {
 	return strings.TrimRight(text, "\r\n") // blanks may belong to a password
 }
 
+// inUpperCase lets a PROXMOX_ variable be written in any case, as akmalovaa/proxmox-mcp does. The upper-case one wins.
+func inUpperCase(env map[string]string) map[string]string {
+	folded := maps.Clone(env)
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		upper := strings.ToUpper(name)
+		if _, taken := folded[upper]; !taken && strings.HasPrefix(upper, "PROXMOX_") {
+			folded[upper] = env[name]
+			delete(folded, name)
+		}
+	}
+	return folded
+}
+
 // warnOfMisspeltVariables matters most for a limit, which would otherwise be off without a word.
 func (l *loader) warnOfMisspeltVariables() {
 	known := []string{fileVariable}

@@ -23,6 +23,7 @@ type loader struct {
 // Load reads and checks every setting. Flags win over variables, and those over the file. The error lists
 // all problems, one a line, each with the setting's origin and the expected form; it never holds a value.
 func Load(sources Sources) (*Config, error) {
+	sources.Env = inUpperCase(sources.Env)
 	l := &loader{sources: sources, outside: &place{dir: sources.WorkDir, home: sources.Home}}
 	l.Demo = sources.Demo != nil
 	l.above = stack{

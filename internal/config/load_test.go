@@ -82,7 +82,7 @@ func describe(c *Config) string {
 
 func TestLoad(t *testing.T) {
 	for _, test := range []struct{ name, words, file, want string }{
-		{"a variable in lower case", tokenEnv + "proxmox_verify_ssl=true", "", "proxmox_verify_ssl is not a setting and is ignored: did you mean PROXMOX_VERIFY_SSL?"},
+		{"a variable in both cases", tokenEnv + "PROXMOX_VERIFY_SSL=true proxmox_verify_ssl=false", "", "proxmox_verify_ssl is not a setting and is ignored: did you mean PROXMOX_VERIFY_SSL?"},
 		{"defaults", tokenEnv, "", "level=read toolsets=[default] listen=127.0.0.1:8000/mcp | default [pve.example:8006] bot@pve!mcp=SECRET read"},
 		{"unchecked certificate", tokenEnv, "", "is not verified"},
 		{"password", "PROXMOX_HOST=h PROXMOX_PASSWORD=pw PROXMOX_TOKEN_NAME= PROXMOX_TOKEN_VALUE=${user_config.token}", "", "root@pam=pw"},
@@ -258,4 +258,14 @@ func FuzzParseYAML(f *testing.F) {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 	})
+}
+
+func TestVariablesAreReadInAnyCase(t *testing.T) {
+	settings, err := Load(Sources{Env: map[string]string{"proxmox_host": "pve.example", "Proxmox_Password": "secret", "proxmox_verify_ssl": "true"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if client := settings.Clusters[0].Client; !client.TLS.Checks() || client.Credentials.Password != "secret" || len(settings.Warnings) > 0 {
+		t.Errorf("got %+v, with the warnings %q", client, settings.Warnings)
+	}
 }
