@@ -49,7 +49,8 @@ func (s *Survey) Select(ctx context.Context, guests []Guest, selector Selector) 
 		return Selection{}, gate.Refusef("query or tag holds only separators; give a value, or leave it out")
 	}
 	candidates = slices.DeleteFunc(candidates, func(guest Guest) bool { return !selector.admits(guest, tags) })
-	selection := Selection{ByIP: len(query.networks) > 0, ByMAC: len(query.macs) > 0}
+	// The candidates are our own copy, so the chosen ones can take their place.
+	selection := Selection{Guests: candidates[:0], ByIP: len(query.networks) > 0, ByMAC: len(query.macs) > 0}
 	if selection.ByIP || selection.ByMAC {
 		selection.Networks = s.ReadNetworks(ctx, candidates, selection.ByIP, selection.ByMAC)
 	}

@@ -63,10 +63,10 @@ func listNodeGuests(ctx context.Context, call *tool.Call, list gate.Operation, n
 	if err != nil {
 		return tool.Result{}, err
 	}
-	result.Data, err = extendRows(result.Data, func(row map[string]jsontext.Value) map[string]any {
+	result.Data, err = extendRows(result.Data, func(row gjson.Result) map[string]any {
 		added := map[string]any{"node": node, "type": guestType}
-		if cpus, ok := row["cpus"]; ok {
-			added["maxcpu"] = cpus
+		if cpus := row.Get("cpus"); cpus.Exists() {
+			added["maxcpu"] = jsontext.Value(cpus.Raw)
 		}
 		return added
 	})
@@ -74,17 +74,36 @@ func listNodeGuests(ctx context.Context, call *tool.Call, list gate.Operation, n
 }
 
 // extendRows adds fields to each of Proxmox's rows, and leaves the values that a row has as they are.
-func extendRows(list jsontext.Value, fields func(row map[string]jsontext.Value) map[string]any) (jsontext.Value, error) {
-	rows, err := pve.Decode[[]map[string]jsontext.Value](list)
+func extendRows(list jsontext.Value, fields func(row gjson.Result) map[string]any) (jsontext.Value, error) {
+	rows, err := pve.Decode[[]jsontext.Value](list)
 	if err != nil {
 		return nil, err
 	}
-	extended := make([]map[string]any, len(rows))
-	for i, row := range rows {
-		extended[i] = fields(row)
-		for name, value := range row {
-			extended[i][name] = value
+	extended := make([][]byte, len(rows))
+	for i, text := range rows {
+		if extended[i] = text; text.Kind() != '{' {
+			continue
 		}
+		row := shape.InPlace(text)
+		added := maps.Clone(fields(row))
+		maps.DeleteFunc(added, func(name string, _ any) bool { return row.Get(name).Exists() })
+		object, err := json.Marshal(added)
+		if err != nil {
+			return nil, err
+		}
+		extended[i] = joinObjects(text, object)
 	}
-	return json.Marshal(extended)
+	return slices.Concat([]byte("["), bytes.Join(extended, []byte(",")), []byte("]")), nil
+}
+
+// joinObjects works on the text, since decoding every row of a list costs more than all else in its call.
+func joinObjects(a, b []byte) []byte {
+	first, second := bytes.TrimSpace(a[1:len(a)-1]), bytes.TrimSpace(b[1:len(b)-1])
+	switch {
+	case len(first) == 0:
+		return b
+	case len(second) == 0:
+		return a
+	}
+	return slices.Concat([]byte("{"), first, []byte(","), second, []byte("}"))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
@@ -43,8 +42,8 @@ func (Set) ListStorage(ctx context.Context, call *tool.Call, args generated.List
 	for _, row := range rows {
 		byStorage[string(row.Storage)] = append(byStorage[string(row.Storage)], row)
 	}
-	result.Data, err = extendRows(result.Data, func(definition map[string]jsontext.Value) map[string]any {
-		return storageUsageFields(byStorage[gjson.ParseBytes(definition["storage"]).Str])
+	result.Data, err = extendRows(result.Data, func(definition gjson.Result) map[string]any {
+		return storageUsageFields(byStorage[definition.Get("storage").Str])
 	})
 	return result, err
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
@@ -44,8 +43,8 @@ func (Set) NodeStats(ctx context.Context, call *tool.Call, args generated.NodeSt
 			result.Unchecked = append(result.Unchecked, "network of "+online[i]+": "+err.Error())
 		}
 	}
-	result.Data, err = extendRows(result.Data, func(row map[string]jsontext.Value) map[string]any {
-		if i := slices.Index(online, gjson.ParseBytes(row["node"]).Str); i >= 0 && rates[i] != nil {
+	result.Data, err = extendRows(result.Data, func(row gjson.Result) map[string]any {
+		if i := slices.Index(online, row.Get("node").Str); i >= 0 && rates[i] != nil {
 			return rates[i]
 		}
 		return map[string]any{}
