@@ -22,7 +22,7 @@ var (
 )
 
 func (b *bench) startUp() error {
-	var idle [3][]float64
+	var idle, private [3][]float64
 	start := func(i int, program string, env []string) timer {
 		return func() (time.Duration, error) {
 			s, err := openSession(program, env)
@@ -32,8 +32,9 @@ func (b *bench) startUp() error {
 			defer s.stop()
 			time.Sleep(20 * time.Millisecond)
 			resident, err := s.mebibytes("VmRSS")
-			idle[i] = append(idle[i], resident)
-			return s.startUp, err
+			own, ownErr := s.mebibytes("RssAnon")
+			idle[i], private[i] = append(idle[i], resident), append(private[i], own)
+			return s.startUp, errors.Join(err, ownErr)
 		}
 	}
 	took, err := interleave(101, start(0, b.baseline, nil), start(1, b.server, b.few.env()), start(2, b.server, b.few.env(everyToolset...)))
@@ -43,8 +44,9 @@ func (b *bench) startUp() error {
 	b.report.ratio("Start to `tools/list`, against the one-tool server", took[1], took[0], 2)
 	b.report.ratio("The same with every toolset, at `all`", took[2], took[0], 3)
 	b.report.memory("Idle memory", median(idle[1]), 16)
+	b.report.context("Of that, private to the process", fmt.Sprintf("%.1f MiB", median(private[1])))
 	b.report.context("Idle memory with every toolset", fmt.Sprintf("%.1f MiB", median(idle[2])))
-	b.report.context("Idle memory of the one-tool server", fmt.Sprintf("%.1f MiB", median(idle[0])))
+	b.report.context("Idle memory of the one-tool server", fmt.Sprintf("%.1f MiB, %.1f private", median(idle[0]), median(private[0])))
 	return nil
 }
 
@@ -92,7 +94,15 @@ func (b *bench) firstPage() error {
 		}
 		return errors.Join(err, json.Unmarshal(body, &reply))
 	})
-	took, err := interleave(101, b.many.bareGet(guestsPath), decodedGet, server.timer(call{"list_vms", "{}"}))
+	page := server.timer(call{"list_vms", "{}"})
+	if _, err := page(); err != nil {
+		return err
+	}
+	firstPeak, err := server.mebibytes("VmHWM")
+	if err != nil {
+		return err
+	}
+	took, err := interleave(101, b.many.bareGet(guestsPath), decodedGet, page)
 	if err != nil {
 		return err
 	}
@@ -100,6 +110,7 @@ func (b *bench) firstPage() error {
 	size := float64(b.many.body.Len()) / 1e6
 	b.report.ratio(fmt.Sprintf("First page of VMs among 10,000 guests (%.1f MB), against a direct GET", size), took[2], took[0], 1.6)
 	b.report.context("The same, against a direct GET that is also decoded", compared(took[2], took[1]))
+	b.report.memory("Peak memory for that page", firstPeak, 25)
 	b.report.memory(fmt.Sprintf("Peak memory over %d such pages", server.lastID-opened), peak, 25)
 	return err
 }

@@ -55,7 +55,8 @@ func (c *child) stop() {
 	c.cancel()
 }
 
-// mebibytes reads a line of the process's status: VmRSS is its resident memory, and VmHWM the peak of that.
+// mebibytes reads a line of the process's status: VmRSS is its resident memory, VmHWM the peak of that,
+// and RssAnon the part that is not a file's.
 func (c *child) mebibytes(name string) (float64, error) {
 	var kibibytes float64
 	if _, err := fmt.Sscan(procField(fmt.Sprintf("/proc/%d/status", c.command.Process.Pid), name), &kibibytes); err != nil {
