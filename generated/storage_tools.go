@@ -253,7 +253,7 @@ func defineDeleteVolume(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "delete_volume",
 		Title:       "Delete volume",
-		Description: "Delete an ISO image, template, backup or orphaned disk for good. A disk that its guest still names is refused.",
+		Description: "Delete an ISO image, template, backup or orphaned disk for good. A disk that a guest still names is refused.",
 		Toolsets:    []string{"storage"},
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},

@@ -30,6 +30,7 @@ const (
 	ReachHAGroup   Reach = "ha-group"  // the guests of an HA group
 	ReachHARule    Reach = "ha-rule"   // the guests of an HA rule
 	ReachHAPlaces  Reach = "ha-places" // the guests named so far, on each node that HA may then choose
+	ReachFirewall  Reach = "firewall"  // the guests whose firewall uses a security group, IP set or alias
 )
 
 // defaultParam returns the parameter that a reach reads unless the term names another; "" where it takes none.
@@ -59,6 +60,8 @@ func (r Reach) defaultParam() (param string, known bool) {
 		return "group", true
 	case ReachHARule:
 		return "rule", true
+	case ReachFirewall:
+		return "name", true
 	}
 	return "", false
 }

@@ -62,6 +62,8 @@ func (j *judgement) effect(ctx context.Context, effect catalog.Effect) error {
 		return j.haRule(ctx, value)
 	case catalog.ReachHAPlaces:
 		return j.haPlaces(ctx)
+	case catalog.ReachFirewall:
+		return j.firewall(ctx, value)
 	}
 	return fmt.Errorf("the policy's word %q is unknown", effect.Reach)
 }
@@ -207,9 +209,8 @@ func (j *judgement) task(ctx context.Context, text string) error {
 	if err != nil {
 		return err
 	}
-	id, _, _ := strings.Cut(upid.ID, "@")
-	if catalog.Pattern("qm*|vz*|ha*|resize|move_volume|imgdel").Matches(upid.Type) && catalog.Pattern("#|@:#").Matches(id) {
-		return j.touchNamed(ctx, []string{id})
+	if named := guestOfTask(upid); named != nil {
+		return j.touchNamed(ctx, named)
 	}
 	if err := j.noGuest(ctx); err != nil {
 		return err
@@ -218,4 +219,13 @@ func (j *judgement) task(ctx context.Context, text string) error {
 		return j.touchEvery(ctx, "")
 	}
 	return j.touchEvery(ctx, upid.Node)
+}
+
+// guestOfTask returns the one guest that a task names, or nil.
+func guestOfTask(upid pve.UPID) []string {
+	id, _, _ := strings.Cut(upid.ID, "@")
+	if catalog.Pattern("qm*|vz*|ha*|resize|move_volume|imgdel").Matches(upid.Type) && catalog.Pattern("#|@:#").Matches(id) {
+		return []string{id}
+	}
+	return nil
 }

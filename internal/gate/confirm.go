@@ -1,8 +1,9 @@
 package gate
 
 import (
+	"crypto/sha256"
+	"encoding/base64"
 	"net/url"
-	"strings"
 )
 
 // Confirm says which of a tool's requests need a confirmation.
@@ -26,16 +27,15 @@ type Step struct {
 	Summary string
 	// Loses says what is at stake; it is empty unless the step needs a confirmation.
 	Loses string
+	// Targets are the guests that the request is aimed at, where it names them, and Involved the others that it names.
+	Targets, Involved []int
 }
 
-// Key identifies the step's operation and target. An answer approves keys, so it
-// does not carry over to another guest that has since taken the name.
+// Key identifies the request as it is shown. An answer approves keys, so it does not carry over to another
+// guest that has since taken the name, to a newer backup, or to settings that have changed.
 func (s Step) Key() string {
-	key := s.Method + " " + s.Path
-	for _, name := range []string{"vmid", "target-vmid", "vms", "sid", "resources", "id"} {
-		key += " " + strings.Join(s.Params[name], ",")
-	}
-	return key
+	sum := sha256.Sum256([]byte(s.Method + " " + s.Path + "?" + s.Params.Encode()))
+	return base64.RawURLEncoding.EncodeToString(sum[:])
 }
 
 // Unconfirmed is the error for steps that need a confirmation and have none.

@@ -49,11 +49,33 @@ func (s *Session) NoteFound(guest Guest) {
 	s.found = append(s.found, guest)
 }
 
-// Found lists the guests that the session has resolved.
-func (s *Session) Found() []Guest {
+// GuestsIn returns, by id, the guests that steps name, as far as they exist and can be seen.
+// It costs no request where the session has found each of them with its name.
+func (s *Session) GuestsIn(ctx context.Context, steps []Step) map[int]Guest {
+	known := map[int]Guest{}
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.found)
+	for _, guest := range s.found {
+		known[guest.ID] = guest
+	}
+	s.mu.Unlock()
+	unnamed := map[int]bool{}
+	for _, step := range steps {
+		for _, id := range slices.Concat(step.Targets, step.Involved) {
+			if known[id].Name == "" {
+				unnamed[id] = true
+			}
+		}
+	}
+	if len(unnamed) == 0 {
+		return known
+	}
+	listed, _ := s.Guests(ctx) // Without the list, the request still shows the ids.
+	listed = slices.DeleteFunc(listed, func(guest Guest) bool { return !unnamed[guest.ID] })
+	s.nameNewGuests(ctx, listed)
+	for _, guest := range listed {
+		known[guest.ID] = guest
+	}
+	return known
 }
 
 // Guests lists every guest that the credentials can see. Ids, types and nodes are current;

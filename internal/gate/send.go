@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/fence"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
@@ -90,6 +91,7 @@ func (s *Session) describe(request *checked) Step {
 		Params:  s.gate.options.Redactor.Params(request.operation.ID, request.wire.Params),
 		Summary: request.operation.Policy.Summary,
 	}
+	step.Targets, step.Involved = fence.Named(request.operation, request.params)
 	verdict := request.verdict
 	switch {
 	case s.terms.Confirm == ConfirmExempt:

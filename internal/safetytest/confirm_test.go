@@ -191,17 +191,18 @@ func TestAnAnswerExpiresAndIsTheCallersOwn(t *testing.T) {
 	t.Parallel()
 	cluster := mcptest.Serve(t, pvesim.Demo())
 	server, _ := cluster.NewApp(t, mcptest.Env(confirm, "human"))
+	call := tool.Invocation{Tool: server.Runtime.Registry().Find("stop_vm"), Arguments: []byte(`{"vmid":100,"node":"pve1"}`), CanAsk: true}
+	as := func(t *testing.T, name string) tool.Outcome {
+		return server.Runtime.Invoke(tool.WithCaller(t.Context(), tool.Caller{Name: name, Tier: catalog.TierAll}), call)
+	}
+	call.Answer = &tool.Answer{Accepted: true, State: as(t, "ann").Question.State}
+	if got := as(t, "bob").Text; !strings.Contains(got, "does not belong") {
+		t.Errorf("another caller's answer gave %s", got)
+	}
+	late := time.Now().Round(0).Add(5*time.Minute + time.Second)
 	synctest.Test(t, func(t *testing.T) {
-		call := tool.Invocation{Tool: server.Runtime.Registry().Find("stop_vm"), Arguments: []byte(`{"vmid":100,"node":"pve1"}`), CanAsk: true}
-		as := func(name string) tool.Outcome {
-			return server.Runtime.Invoke(tool.WithCaller(t.Context(), tool.Caller{Name: name, Tier: catalog.TierAll}), call)
-		}
-		call.Answer = &tool.Answer{Accepted: true, State: as("ann").Question.State}
-		if got := as("bob").Text; !strings.Contains(got, "does not belong") {
-			t.Errorf("another caller's answer gave %s", got)
-		}
-		time.Sleep(5*time.Minute + time.Second)
-		if got := as("ann").Text; !strings.Contains(got, "expired") {
+		time.Sleep(time.Until(late))
+		if got := as(t, "ann").Text; !strings.Contains(got, "expired") {
 			t.Errorf("a late answer gave %s", got)
 		}
 	})

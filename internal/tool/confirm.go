@@ -61,12 +61,12 @@ func (r *Runtime) confirmAndRun(ctx context.Context, in *admitted) (Outcome, err
 		}
 		steps := slices.DeleteFunc(call.Steps(), func(step gate.Step) bool { return step.Loses == "" })
 		if slices.ContainsFunc(steps, func(step gate.Step) bool { return !slices.Contains(terms.Approved, step.Key()) }) {
-			return r.ask(in, call, steps)
+			return r.ask(ctx, in, call, steps)
 		}
 	}
 	call, result, err := r.run(ctx, in, terms)
 	if unconfirmed, ok := errors.AsType[*gate.Unconfirmed](err); ok && !call.Wrote() {
-		return r.ask(in, call, unconfirmed.Steps)
+		return r.ask(ctx, in, call, unconfirmed.Steps)
 	}
 	if err != nil {
 		return Outcome{}, err
@@ -84,8 +84,8 @@ func (in *admitted) binding() []byte {
 	return encode([]string{in.caller.Name, in.cluster.Name(), in.Tool.Name, string(encode(in.args))})
 }
 
-func (r *Runtime) ask(in *admitted, call *Call, steps []gate.Step) (Outcome, error) {
-	whole := describeStakes(call, steps)
+func (r *Runtime) ask(ctx context.Context, in *admitted, call *Call, steps []gate.Step) (Outcome, error) {
+	whole := describeStakes(call, steps, call.GuestsIn(ctx, steps))
 	// A refusal keeps room for its remedy. A person sees all or is not asked: a cut could hide the harmful part.
 	stakes := shape.Shorten(whole, maxFailure/2)
 	canAsk := in.CanAsk && r.options.Confirm != ConfirmArgument
@@ -108,8 +108,7 @@ func (r *Runtime) ask(in *admitted, call *Call, steps []gate.Step) (Outcome, err
 }
 
 // describeStakes names the targets and what is lost. Steps that differ only in their target are told once.
-func describeStakes(call *Call, steps []gate.Step) string {
-	const mostTargets = 20
+func describeStakes(call *Call, steps []gate.Step, guests map[int]gate.Guest) string {
 	var kinds []string
 	targets := map[string][]string{}
 	for _, step := range steps {
@@ -117,14 +116,13 @@ func describeStakes(call *Call, steps []gate.Step) string {
 		if targets[kind] == nil {
 			kinds = append(kinds, kind)
 		}
-		targets[kind] = append(targets[kind], describeTarget(call, step))
+		targets[kind] = append(targets[kind], describeTarget(step, guests))
 	}
 	for i, kind := range kinds {
-		named := targets[kind]
-		if len(named) > mostTargets {
-			named = append(named[:mostTargets], fmt.Sprintf("%d more", len(named)-mostTargets))
+		if count := len(targets[kind]); count > 1 {
+			kinds[i] += fmt.Sprintf(" %d times", count)
 		}
-		kinds[i] = kind + ", on " + strings.Join(named, ", ")
+		kinds[i] += ", on " + strings.Join(targets[kind], ", ")
 	}
 	where := ""
 	if len(call.Runtime.clusters) > 1 {
@@ -133,17 +131,26 @@ func describeStakes(call *Call, steps []gate.Step) string {
 	return call.Tool.Name + where + " would carry out " + strings.Join(kinds, "; and ")
 }
 
-func describeTarget(call *Call, step gate.Step) string {
+func describeTarget(step gate.Step, guests map[int]gate.Guest) string {
 	request := step.Method + " " + step.Path
 	for _, name := range slices.Sorted(maps.Keys(step.Params)) {
 		for _, value := range step.Params[name] {
 			request += fmt.Sprintf(" %s=%q", name, value)
 		}
 	}
-	for _, guest := range call.Found() {
-		if strings.Contains(step.Path+"/", fmt.Sprintf("/%s/%d/", guest.Type, guest.ID)) || step.Params.Get("vmid") == fmt.Sprint(guest.ID) {
-			return fmt.Sprintf("%s [%s]", guest, request)
+	text := strings.TrimSpace(nameGuests(step.Targets, guests) + " [" + request + "]")
+	if others := nameGuests(step.Involved, guests); others != "" {
+		text += ", which also involves " + others
+	}
+	return text
+}
+
+func nameGuests(ids []int, guests map[int]gate.Guest) string {
+	var names []string
+	for _, id := range ids {
+		if guest, exists := guests[id]; exists {
+			names = append(names, guest.String())
 		}
 	}
-	return "[" + request + "]"
+	return strings.Join(names, " and ")
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
@@ -34,7 +36,12 @@ func (Set) WriteAPI(ctx context.Context, call *tool.Call, args generated.WriteAP
 	case !operation.Writes():
 		return call.Read(ctx, request)
 	case changesSettings(operations, operation):
-		return call.Change(ctx, request)
+		receipt, err := call.ChangeFrom(ctx, request, nil)
+		if receipt.Undo != nil {
+			// The caller's own path may hold the new values in a query, secrets among them, or lack its values.
+			receipt.Undo["path"], _ = jsontext.AppendQuote(nil, filledPath(operation, request)) // The gate lets only ASCII into a path.
+		}
+		return receipt.Result(), err
 	}
 	return call.Write(ctx, request)
 }
@@ -45,4 +52,12 @@ func changesSettings(operations *catalog.Catalog, operation *catalog.Operation) 
 	read := operations.Find("GET " + schema.Path)
 	updates := schema.Method == "PUT" || schema.Method == "POST" && strings.HasSuffix(schema.Path, "{vmid}/config")
 	return updates && read != nil && (read.Newest().Returns == nil || read.Newest().Returns.Type != "array")
+}
+
+func filledPath(operation *catalog.Operation, request gate.Request) string {
+	path := operation.Newest().Path
+	for _, name := range operation.Newest().PathParams() {
+		path = strings.Replace(path, "{"+name+"}", request.Params.Get(name), 1)
+	}
+	return path
 }

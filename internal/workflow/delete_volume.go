@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -39,21 +40,36 @@ func deleteStoredVolume(ctx context.Context, call *tool.Call, volid, node, conte
 	return call.Write(ctx, ops.DeleteNodeStorageContentByVolume{Node: volume.node, Storage: volume.storage, Volume: volid})
 }
 
-// checkDiskIsOrphaned refuses a disk that its guest or one of the guest's snapshots names. Proxmox would delete it from under them.
+// checkDiskIsOrphaned refuses a disk that a guest, or a snapshot of its owner, names. Proxmox would delete it from under them.
 func checkDiskIsOrphaned(ctx context.Context, call *tool.Call, disk storedVolume) error {
 	guests, err := call.Guests(ctx)
 	if err != nil {
 		return err
 	}
-	at := slices.IndexFunc(guests, func(guest gate.Guest) bool { return guest.ID == int(disk.VMID) })
-	if at < 0 {
+	isOwner := func(guest gate.Guest) bool { return guest.ID == int(disk.VMID) }
+	if at := slices.IndexFunc(guests, isOwner); at >= 0 {
+		if err := checkOwnerLacksDisk(ctx, call, guests[at], disk); err != nil {
+			return err
+		}
+	} else if _, err := call.Do(ctx, ops.GetClusterNextid{VMID: new(int(disk.VMID))}); err != nil {
 		// The list hides guests that the credentials may not audit; only a free id proves that there is none.
-		if _, err := call.Do(ctx, ops.GetClusterNextid{VMID: new(int(disk.VMID))}); err != nil {
-			return gate.Refusef("guest %d, which owns this disk, may exist but cannot be read (%v); grant VM.Audit on it", disk.VMID, err)
+		return gate.Refusef("guest %d, which owns this disk, may exist but cannot be read (%v); grant VM.Audit on it", disk.VMID, err)
+	}
+	// A disk keeps its name when it is attached to another guest by hand, and then looks like an orphan.
+	others := slices.DeleteFunc(guests, func(guest gate.Guest) bool { return isOwner(guest) || !disk.shared && guest.Node != disk.node })
+	return cmp.Or(call.Each(len(others), func(i int) error {
+		reply, err := call.Do(ctx, pendingOf(others[i]))
+		if err != nil {
+			return gate.Refusef("%s is not deleted, as it may be attached to %s, whose settings cannot be read: %v", disk.ID, others[i], err)
+		}
+		if namesDisk(gjson.ParseBytes(reply.Data), string(disk.ID)) {
+			return gate.Refusef("%s is attached to %s, whatever its name says; if it really is to go, detach it there first", disk.ID, others[i])
 		}
 		return nil
-	}
-	owner := guests[at]
+	})...)
+}
+
+func checkOwnerLacksDisk(ctx context.Context, call *tool.Call, owner gate.Guest, disk storedVolume) error {
 	var snapshots []struct {
 		Name string `json:"name"`
 	}

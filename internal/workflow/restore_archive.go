@@ -50,6 +50,10 @@ func (j *restoreJob) findArchive(ctx context.Context) error {
 		return gate.Refusef("backup and before both choose the backup; give one of them")
 	}
 	id, err := strconv.Atoi(args.VMID)
+	const lowestID = 100
+	if err == nil && id < lowestID {
+		return gate.Refusef("vmid is not a guest id, as those begin at %d; give the guest that was backed up, or leave vmid out and give backup", lowestID)
+	}
 	if err != nil && args.VMID != "" {
 		guest, err := j.call.FindGuest(ctx, gate.GuestQuery{Ref: args.VMID})
 		if id = guest.ID; err != nil {

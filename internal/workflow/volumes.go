@@ -97,6 +97,7 @@ type storedVolume struct {
 	Protected pve.Bool `json:"protected"`
 
 	storage, node string
+	shared        bool
 }
 
 // findVolume finds the one node that has a volume, of a content type unless that is empty.
@@ -122,7 +123,7 @@ func findVolume(ctx context.Context, call *tool.Call, volid, node, content strin
 	for i, list := range lists {
 		if at := slices.IndexFunc(list, func(volume storedVolume) bool { return string(volume.ID) == volid }); at >= 0 {
 			found, holders = list[at], append(holders, places[i])
-			found.storage, found.node = storage, string(places[i].Node)
+			found.storage, found.node, found.shared = storage, string(places[i].Node), bool(places[i].Shared)
 		}
 	}
 	switch {

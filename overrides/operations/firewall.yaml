@@ -46,13 +46,13 @@ POST /cluster/firewall/aliases: {summary: Add a firewall alias of the datacenter
 PUT /cluster/firewall/aliases/{name}:
   summary: Change a firewall alias of the datacenter
   tier: all
-  affects: none
+  affects: [none, firewall]
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 DELETE /cluster/firewall/aliases/{name}:
   summary: Delete a firewall alias of the datacenter
   tier: all
-  affects: none
+  affects: [none, firewall]
   destructive: true
   loses: rules that name it stop working
 GET /cluster/firewall/ipset: {summary: List the firewall IP sets of the datacenter, keywords: [address list], tier: read}
@@ -60,7 +60,7 @@ POST /cluster/firewall/ipset:
   summary: Create or rename a firewall IP set of the datacenter
   keywords: [address list]
   tier: all
-  affects: none
+  affects: [none, "firewall:rename"]
   destructive: [rename]
   loses: rules that use the old name stop working
 GET /cluster/firewall/ipset/{name}: {summary: List the addresses in an IP set of the datacenter, keywords: [blacklist, allowlist], tier: read}
@@ -68,27 +68,27 @@ POST /cluster/firewall/ipset/{name}:
   summary: Add an address or network to an IP set of the datacenter
   keywords: [blacklist, allowlist, ban, block ip]
   tier: all
-  affects: none
+  affects: [none, firewall]
   destructive: ["name=blacklist|management"]
   loses: this set acts without a rule, so the address is at once blocked everywhere or admitted to the hosts
 DELETE /cluster/firewall/ipset/{name}:
   summary: Delete an IP set of the datacenter
   tier: all
-  affects: none
+  affects: [none, firewall]
   destructive: true
   loses: rules that name it stop working
 GET /cluster/firewall/ipset/{name}/{cidr}: {summary: Show one address of an IP set of the datacenter, tier: read}
 PUT /cluster/firewall/ipset/{name}/{cidr}:
   summary: Change one address of an IP set of the datacenter
   tier: all
-  affects: none
+  affects: [none, firewall]
   destructive: [nomatch]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 DELETE /cluster/firewall/ipset/{name}/{cidr}:
   summary: Remove an address from an IP set of the datacenter
   keywords: [unban, unblock, blacklist, allowlist]
   tier: all
-  affects: none
+  affects: [none, firewall]
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 
@@ -381,13 +381,13 @@ POST /cluster/firewall/groups:
   summary: Create or rename a firewall security group
   keywords: [reusable rules, rule set]
   tier: all
-  affects: none
+  affects: [none, "firewall:rename"]
   destructive: [rename]
   loses: rules that use the old name stop working
 DELETE /cluster/firewall/groups/{group}:
   summary: Delete an empty firewall security group
   tier: all
-  affects: none
+  affects: [none, "firewall:group"]
   destructive: true
   loses: rules that name it stop working
 GET /cluster/firewall/groups/{group}: {summary: List the firewall rules of a security group, keywords: [open ports, allowed, blocked], tier: read}
@@ -396,20 +396,20 @@ POST /cluster/firewall/groups/{group}:
   summary: Add a firewall rule to a security group
   keywords: [open port, allow, block, deny, reject, drop, traffic, inbound, outbound, ssh, https, tcp, reach, restrict access, permit, udp, ping]
   tier: all
-  affects: none
+  affects: [none, "firewall:group"]
   destructive: ["enable!=0 & action!=ACCEPT"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 PUT /cluster/firewall/groups/{group}/{pos}:
   summary: Change or reorder a firewall rule of a security group
   keywords: [disable, enable, move, position, port]
   tier: all
-  affects: none
+  affects: [none, "firewall:group"]
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
 DELETE /cluster/firewall/groups/{group}/{pos}:
   summary: Delete a firewall rule of a security group
   keywords: [close port]
   tier: all
-  affects: none
+  affects: [none, "firewall:group"]
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked

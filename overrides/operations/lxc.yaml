@@ -195,7 +195,7 @@ POST /nodes/{node}/lxc:
   raise: [unprivileged=0, "!unprivileged=1 & !restore=1", "entrypoint|env", "template|ha-managed=1"]
   refuse: ["hookscript|lock|dev#", "rootfs|mp#|unused#.volume=/*", "ostemplate!=@:*"]
   destructive: [force=1]
-  loses: the container that has this id now is overwritten, volumes and all
+  loses: the container that has this id now is overwritten, with its snapshots and all its volumes, also mount points that the backup lacks
   amounts_to:
     DELETE /nodes/{node}/lxc/{vmid}: [force=1]
     POST /nodes/{node}/lxc/{vmid}/status/start: [start=1]

@@ -227,7 +227,7 @@ POST /nodes/{node}/qemu:
     - "cdrom=/*|*=/*|*,/*"
     - "archive!=@:*"
   destructive: [force=1]
-  loses: the VM that has this id now is overwritten, disks and all
+  loses: the VM that has this id now is overwritten, with its disks and snapshots
   amounts_to:
     DELETE /nodes/{node}/qemu/{vmid}: [force=1]
     POST /nodes/{node}/qemu/{vmid}/status/start: ["start|live-restore=1"]

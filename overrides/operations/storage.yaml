@@ -6,7 +6,9 @@ POST /storage:
   summary: "Add a storage: directory, NFS, SMB, iSCSI, LVM, ZFS, Ceph or backup server"
   keywords: [create, define, mount, share, cifs, pbs, connect, attach, nas, synology, truenas, rbd, esxi, pvesm add]
   tier: all
-  affects: none
+  affects: [none, "volume:base"]
+  needs_if:
+    host_setup: [base]
   destructive: ["path|content-dirs|mountpoint|base"]
   loses: it exposes a folder of the host, whose files can then be overwritten or deleted as volumes, or with base formats that volume for LVM
 PUT /storage/{storage}:

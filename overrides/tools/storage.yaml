@@ -66,7 +66,7 @@
 # Volumes
 
 - name: delete_volume
-  description: Delete an ISO image, template, backup or orphaned disk for good. A disk that its guest still names is refused.
+  description: Delete an ISO image, template, backup or orphaned disk for good. A disk that a guest still names is refused.
   func: DeleteVolume
   operations:
     - DELETE /nodes/{node}/storage/{storage}/content/{volume}

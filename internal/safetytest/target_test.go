@@ -1,0 +1,104 @@
+package safetytest
+
+import (
+	"testing"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+func TestANumberThatIsNoIDChoosesNoBackup(t *testing.T) {
+	t.Parallel()
+	client := mcptest.Start(t, pvesim.Demo())
+	for _, vmid := range []any{0, "0", "00"} {
+		client.Fails("restore_guest", mcptest.Args{"vmid": vmid}, "not a guest id")
+	}
+	wantWrites(t, client.Cluster, 0)
+}
+
+func TestADiskThatAnotherGuestUsesIsNoOrphan(t *testing.T) {
+	t.Parallel()
+	const ofADeletedGuest, ofALivingGuest, orphan = "shared:vm-555-disk-0", "shared:vm-100-disk-5", "shared:vm-556-disk-0"
+	cluster := pvesim.Demo()
+	for volid, owner := range map[string]int{ofADeletedGuest: 555, ofALivingGuest: 100, orphan: 556} {
+		cluster.Storage("shared").AddVolume(pvesim.Volume{ID: volid, VMID: owner, Content: "images", Format: "raw", Size: pvesim.GiB})
+	}
+	cluster.Guests[103].With(pvesim.Settings{"scsi1": ofADeletedGuest + ",size=1G", "scsi2": ofALivingGuest + ",size=1G"})
+	client := mcptest.Start(t, cluster)
+	remove := func(volid string) mcptest.Args { return mcptest.Args{"volid": volid, tool.ArgConfirm: "YES"} }
+	client.Fails("delete_volume", remove(ofADeletedGuest), "VM 103 (ci-runner)")
+	client.Fails("delete_volume", remove(ofALivingGuest), "VM 103 (ci-runner)")
+	client.Sim.Inject(pvesim.Fault{Kind: pvesim.Refuse, Path: "/nodes/pve3/qemu/103/pending", Reason: "broken"})
+	client.Fails("delete_volume", remove(ofADeletedGuest), "VM 103 (ci-runner)", "cannot be read")
+	wantWrites(t, client.Cluster, 0)
+	client.Sim.ClearFaults()
+	client.OK("delete_volume", remove(orphan))
+}
+
+func TestTheUndoOfWriteAPIHoldsHoweverThePathWasWritten(t *testing.T) {
+	t.Parallel()
+	for _, args := range []mcptest.Args{
+		{"path": "/nodes/pve1/qemu/104/config?cores=6&cipassword=hunter2-in-a-query"},
+		{"path": "/nodes/{node}/qemu/{vmid}/config", "params": `{"node":"pve1","vmid":104,"cores":6}`},
+	} {
+		client := mcptest.Start(t, pvesim.Demo())
+		args["method"], args[tool.ArgConfirm] = "PUT", "YES"
+		undo := client.OK("write_api", args).Omits("hunter2").Get("undo").Value().(map[string]any)
+		client.OK("write_api", undo)
+		if cores := client.Sim.Guest(104).Config["cores"]; cores != "4" {
+			t.Errorf("the undo %v left %s cores", undo, cores)
+		}
+	}
+}
+
+// Proxmox clears the first sector of an LVM storage's base, and makes a volume group there.
+func TestAStorageThatFormatsItsBaseIsHostSetUp(t *testing.T) {
+	t.Parallel()
+	add := steps("POST /storage storage=san type=lvm vgname=san base=iscsi:0.0.0.scsi-1")
+	client := mcptest.Start(t, pvesim.Demo(), withSteps(), mcptest.Env("PROXMOX_TOOLSETS", "core,storage"))
+	client.Fails("steps", add, "host_setup")
+	client.Connect(t, withSteps(), mcptest.Env(protect, "vmid:100")).Fails("steps", add, "does not tell which guest")
+	wantWrites(t, client.Cluster, 0)
+}
+
+func TestProtectionCoversWhatAGuestsFirewallUses(t *testing.T) {
+	t.Parallel()
+	build := func() pvesim.Options {
+		o := pvesim.Demo()
+		shared := &o.Firewalls.Cluster
+		for _, name := range []string{"direct", "in-set", "in-group", "in-own-set", "banned"} {
+			shared.Aliases = append(shared.Aliases, pvesim.Settings{"name": name, "cidr": "192.0.2.1"})
+		}
+		shared.IPSets[0].Entries = append(shared.IPSets[0].Entries, pvesim.Settings{"cidr": "dc/in-set"})
+		shared.IPSets = append(shared.IPSets, &pvesim.FirewallList{Name: "blacklist", Entries: []pvesim.Settings{{"cidr": "banned"}}}, &pvesim.FirewallList{Name: "web"})
+		o.Firewalls.Groups[0].Entries[0]["dest"] = "in-group"
+		own := o.Firewalls.Guest(100)
+		own.Rules = append(own.Rules, pvesim.Settings{"type": "out", "action": "ACCEPT", "enable": "1", "dest": "dc/Direct"})
+		own.IPSets = []*pvesim.FirewallList{{Name: "ipfilter-net0", Entries: []pvesim.Settings{{"cidr": "dc/in-own-set"}}}}
+		return o
+	}
+	const stopped, under = "guest 100 is protected", "/cluster/firewall/"
+	runFenceCases(t, build, protect, "name:web-1", []fenceCase{
+		{"POST " + under + "groups/web type=in action=DROP enable=1", stopped},
+		{"PUT " + under + "groups/web/0 enable=0", stopped},
+		{"DELETE " + under + "groups/web/0", stopped},
+		{"POST " + under + "groups group=other rename=web", stopped},
+		{"POST " + under + "ipset name=other rename=monitoring", stopped},
+		{"POST " + under + "ipset/monitoring cidr=10.0.0.0/8", stopped},
+		{"DELETE " + under + "ipset/monitoring force=1", stopped},
+		{"PUT " + under + "ipset/monitoring/192.0.2.50 nomatch=1", stopped},
+		{"DELETE " + under + "ipset/monitoring/192.0.2.50", stopped},
+		{"POST " + under + "ipset/blacklist cidr=10.0.0.0/8", stopped},
+		{"DELETE " + under + "aliases/direct", stopped},
+		{"PUT " + under + "aliases/in-set cidr=10.0.0.1", stopped},
+		{"PUT " + under + "aliases/in-group cidr=10.0.0.1", stopped},
+		{"PUT " + under + "aliases/in-own-set cidr=10.0.0.1", stopped},
+		{"PUT " + under + "aliases/banned cidr=10.0.0.1", stopped},
+		{"PUT " + under + "aliases/office cidr=10.0.0.1", ""},
+		{"POST " + under + "ipset/web cidr=10.0.0.1", ""},
+		{"POST " + under + "groups/spare type=in action=DROP", ""},
+		{"POST " + under + "groups group=new", ""},
+	})
+	runFenceCases(t, build, protect, "vmid:101", []fenceCase{{"DELETE " + under + "groups/web/0", ""}})
+}
