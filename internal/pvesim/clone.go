@@ -41,13 +41,10 @@ func cloneGuest(c *call, source *Guest) (any, error) {
 	if err := firstError(c.checkPool(g.Pool), c.checkWritable(source), c.checkClone(source, target, full)); err != nil {
 		return nil, err
 	}
-	if c.state.Guests[g.ID] != nil {
-		return nil, fail("%s", pick(g.Type,
-			fmt.Sprintf("unable to create VM %d: config file already exists", g.ID),
-			fmt.Sprintf("CT %d already exists on node '%s'", g.ID, c.state.Guests[g.ID].Node)))
+	if err := c.state.checkCloneID(g); err != nil {
+		return nil, err
 	}
 
-	c.state.AddGuest(g)
 	j := source.job("clone", func(t *Task) error {
 		g.Node = target
 		maps.Copy(g.Config, config)
@@ -65,17 +62,49 @@ func cloneGuest(c *call, source *Guest) (any, error) {
 		})
 	})
 	j.holds = nil
+	j.begin = func(t *Task) error {
+		c.claimCloneID(t, source, g)
+		return nil
+	}
 	lockSource := source.Type == LXC && !source.isTemplate()
 	if lockSource {
 		source.Config["lock"] = "disk"
 	}
 	j.cleanup = func(failed bool) {
-		c.state.settleNewGuest(g, failed)
+		if c.state.Guests[g.ID] == g {
+			c.state.settleNewGuest(g, failed)
+		}
 		if lockSource {
 			delete(source.Config, "lock")
 		}
 	}
 	return c.startTask(j)
+}
+
+func (s *State) checkCloneID(g *Guest) error {
+	holder := s.Guests[g.ID]
+	if holder == nil {
+		return nil
+	}
+	return fail("%s", pick(g.Type,
+		fmt.Sprintf("unable to create VM %d: config file already exists", g.ID),
+		fmt.Sprintf("CT %d already exists on node '%s'", g.ID, holder.Node)))
+}
+
+// claimCloneID takes a container's id before the answer. A VM's is taken inside the task, which fails if it has gone meanwhile.
+func (c *call) claimCloneID(t *Task, source, g *Guest) {
+	if g.Type == LXC {
+		c.state.AddGuest(g)
+		return
+	}
+	c.after(c.delays.CloneClaim, func() {
+		if err := c.state.checkCloneID(g); err != nil || !t.running() {
+			c.endTask(t, err)
+			return
+		}
+		t.logf("creating a clone of VM %d with ID %d", source.ID, g.ID)
+		c.state.AddGuest(g)
+	})
 }
 
 func (c *call) checkClone(source *Guest, target string, full bool) error {

@@ -32,6 +32,9 @@ type Delays struct {
 	Task time.Duration
 	// TaskByType overrides Task for types such as "qmclone".
 	TaskByType map[string]time.Duration
+	// CloneClaim is how long after its answer the clone of a VM takes the new id, which is free until then.
+	// It must not exceed the task's time.
+	CloneClaim time.Duration
 	// Statistics is how often the guest figures of /cluster/resources are renewed.
 	Statistics time.Duration
 	// HA is how long the HA manager takes to act on a request.

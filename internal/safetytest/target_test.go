@@ -1,7 +1,10 @@
 package safetytest
 
 import (
+	"fmt"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
@@ -101,4 +104,26 @@ func TestProtectionCoversWhatAGuestsFirewallUses(t *testing.T) {
 		{"POST " + under + "groups group=new", ""},
 	})
 	runFenceCases(t, build, protect, "vmid:101", []fenceCase{{"DELETE " + under + "groups/web/0", ""}})
+}
+
+// Proxmox answers a VM's clone before it takes the id, so that two calls can both be given the same one.
+func TestEachCloneIsToldItsOwnID(t *testing.T) {
+	t.Parallel()
+	cluster := pvesim.Demo()
+	cluster.Delays = pvesim.Delays{CloneClaim: 300 * time.Millisecond, Task: time.Hour}
+	client := mcptest.Start(t, cluster)
+	results := make([]mcptest.Result, 3)
+	var calls sync.WaitGroup
+	for i := range results {
+		calls.Go(func() {
+			results[i] = client.Call("clone_guest", mcptest.Args{"vmid": 9000, "name": fmt.Sprint("copy-", i)})
+		})
+	}
+	calls.Wait()
+	client.Sim.Advance(2 * time.Hour)
+	for i, result := range results {
+		if made := client.Sim.Guest(int(result.Get("newid").Int())); made == nil || made.Name() != fmt.Sprint("copy-", i) {
+			t.Errorf("copy-%d was told of another guest: %s", i, result.Text)
+		}
+	}
 }

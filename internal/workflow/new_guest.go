@@ -136,15 +136,6 @@ func (m guestMaker) send(ctx context.Context, cluster inventory.Cluster, id int,
 	return err
 }
 
-// lostID also knows the race that shows only in the task: a VM's clone takes its id after the request is answered.
-func lostID(id int, task tool.Receipt, err error) bool {
-	if task.State == tool.StateFailed {
-		return strings.Contains(task.ExitStatus, fmt.Sprintf("VM %d: config file already exists", id)) ||
-			strings.Contains(task.ExitStatus, fmt.Sprintf("lock-%d.conf", id)) && strings.Contains(task.UPID, ":qmclone:")
-	}
-	return lostRaceForID(err, id)
-}
-
 // whatIsLeft says, after a failed task, whether anything has the guest's id.
 func whatIsLeft(ctx context.Context, call *tool.Call, id int) string {
 	guests, err := call.Guests(ctx)
