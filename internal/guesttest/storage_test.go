@@ -26,7 +26,7 @@ func TestStorageDefinitions(t *testing.T) {
 		digest := c.OK("get_storage_config", nas).Want("share", "pve").Want("smbversion", 3).Omits(secret).Get("digest").Str
 		c.OK("get_storage_status", with(nas, "node", "pve2")).Want("active", 1)
 		needsConfirmation(t, c, "create_storage", args{"storage": "etc", "type": "dir", "path": "/etc"})
-		needsConfirmation(t, c, "create_storage", args{"storage": "san", "type": "lvm", "vgname": "san", "params": args{"base": "iscsi:0.0.0.lun"}})
+		c.Fails("create_storage", args{"storage": "san", "type": "lvm", "vgname": "san", "params": args{"base": "iscsi:0.0.0.lun"}}, "host_setup")
 
 		undone(t, c, "update_storage", args{"storage": "nas", "content": "vztmpl", "nodes": []string{"pve1", "pve2"}, "digest": digest}, definition)
 		undone(t, c, "update_storage", args{"storage": "nas", "disable": true, "keep": "keep-last=2", "delete": "smbversion"}, definition)

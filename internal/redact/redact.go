@@ -81,15 +81,15 @@ func (r *Redactor) JSON(data jsontext.Value) jsontext.Value {
 }
 
 // Arguments hides what may be secret in a tool's arguments, for records that outlive the call. The operation is
-// not known here, so a name that is secret in any request is hidden, also inside a string that holds JSON.
-// So are the given values, under whatever name.
+// not known here, so a name that is secret in any request is hidden, also inside a string that holds JSON
+// or a path with a query. So are the given values, under whatever name.
 func (r *Redactor) Arguments(data jsontext.Value, secrets ...string) jsontext.Value {
 	if !r.enabled {
 		return r.JSON(data)
 	}
 	return rewriter{maskFor: r.rules().inRequest(r.rules().anyRequest), everyString: func(text string) string {
 		if !strings.HasPrefix(strings.TrimSpace(text), "{") {
-			return r.Text(Scrub(text, secrets))
+			return r.Text(Scrub(r.rules().maskQuery(text), secrets))
 		}
 		return string(r.Arguments(jsontext.Value(text), secrets...))
 	}}.document(data)

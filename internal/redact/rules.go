@@ -122,6 +122,21 @@ func (r *rules) maskParam(operation, name, value string) string {
 	return value
 }
 
+// maskQuery hides the values in an API path's query whose names are secret in any request.
+func (r *rules) maskQuery(text string) string {
+	path, query, found := strings.Cut(text, "?")
+	if !found {
+		return text
+	}
+	pairs := strings.Split(query, "&")
+	for i, pair := range pairs {
+		if name, _, hasValue := strings.Cut(pair, "="); hasValue && r.inRequest(r.anyRequest)(name) != nil {
+			pairs[i] = name + "=" + Mask
+		}
+	}
+	return path + "?" + strings.Join(pairs, "&")
+}
+
 // maskURL works on the text, since Proxmox takes addresses that net/url refuses.
 func maskURL(address string) string {
 	if at := strings.LastIndexByte(address, '@'); at >= 0 {

@@ -98,3 +98,20 @@ func TestNoWriteIsSentThatCannotBeAudited(t *testing.T) {
 	}
 	client.OK("start_vm", mcptest.Args{"vmid": 104})
 }
+
+func TestASecretInAPathsQueryIsNotAudited(t *testing.T) {
+	t.Parallel()
+	file := newAuditFile(t)
+	client := mcptest.Start(t, pvesim.Demo(), file.option())
+	for _, path := range []string{
+		"/nodes/pve1/subscription?key=pve1c-0123456789",
+		"/nodes/pve1/lxc/200/config?cores=2&env=DB=planted",
+		"/nodes/pve1/qemu/104/config?cipassword=two planted words",
+		"/cluster/options?http_proxy=http%3A%2F%2Fme%3Aplanted%40proxy.example",
+	} {
+		client.Fails("write_api", mcptest.Args{"method": "PUT", "path": path}, "require_confirm")
+	}
+	if text := file.text(t); strings.Contains(text, "planted") || strings.Contains(text, "0123456789") || !strings.Contains(text, "config?cores=2") {
+		t.Errorf("the audit log holds %s", text)
+	}
+}

@@ -61,6 +61,7 @@ func TestAStorageThatFormatsItsBaseIsHostSetUp(t *testing.T) {
 	add := steps("POST /storage storage=san type=lvm vgname=san base=iscsi:0.0.0.scsi-1")
 	client := mcptest.Start(t, pvesim.Demo(), withSteps(), mcptest.Env("PROXMOX_TOOLSETS", "core,storage"))
 	client.Fails("steps", add, "host_setup")
+	client.Connect(t, withSteps()).Fails("steps", mcptest.Args{"steps": add["steps"]}, "formats that volume")
 	client.Connect(t, withSteps(), mcptest.Env(protect, "vmid:100")).Fails("steps", add, "does not tell which guest")
 	wantWrites(t, client.Cluster, 0)
 }
@@ -126,4 +127,19 @@ func TestEachCloneIsToldItsOwnID(t *testing.T) {
 			t.Errorf("copy-%d was told of another guest: %s", i, result.Text)
 		}
 	}
+}
+
+// Proxmox gives a pool that exists already the number of copies of the one to be created.
+func TestCreatingACephPoolCanChangeAProtectedGuests(t *testing.T) {
+	t.Parallel()
+	runFenceCases(t, pvesim.Demo, protect, "vmid:100", []fenceCase{{"POST /nodes/pve1/ceph/pool name=guests size=2", "guest 100 is protected"}})
+}
+
+func TestNoUndoDeletesAVolume(t *testing.T) {
+	t.Parallel()
+	const volid = "local-lvm:vm-104-disk-7"
+	cluster := pvesim.Demo()
+	cluster.Storage("local-lvm").AddVolume(pvesim.Volume{ID: volid, VMID: 104, Node: "pve1", Content: "images", Format: "raw", Size: pvesim.GiB})
+	args := mcptest.Args{"vmid": 104, "params": mcptest.Args{"unused0": volid}, tool.ArgConfirm: "YES"}
+	mcptest.Start(t, cluster).OK("update_guest", args).Want("cannot_undo", `["unused0"]`).Omits(`"undo"`)
 }

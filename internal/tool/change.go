@@ -141,7 +141,7 @@ func irreversible(name string, params url.Values, difference *Difference) bool {
 	old := strings.Join(difference.Before[name], ",")
 	family := strings.TrimRight(name, "0123456789")
 	// Proxmox destroys these volumes when their entry goes, and any disk whose removal is forced.
-	destroysVolume := old != "" && (family == "unused" || name == "vmstate" || params.Get("force") == "1" && difference.After[name] == nil)
+	destroysVolume := family == "unused" || old != "" && (name == "vmstate" || params.Get("force") == "1" && difference.After[name] == nil)
 	return destroysVolume || outlivesUndo(family, old, difference.After[name]) || redact.HoldsMask(old) || slices.Contains([]string{"template", "cdrom", "revert", "delete", "moveto", "rename", "regenerate"}, name) ||
 		old == "" && redact.HoldsMask(strings.Join(difference.After[name], ","))
 }

@@ -142,7 +142,8 @@ POST /nodes/{node}/ceph/pool:
   summary: Create a Ceph pool
   keywords: [rbd, pg_num, size, min_size, autoscale, replication factor, erasure coding, copies, redundancy]
   tier: all
-  affects: none
+  # Given the name of a pool that exists, Proxmox changes that pool.
+  affects: [none, cluster]
 PUT /nodes/{node}/ceph/pool/{name}:
   summary: Change a Ceph pool's replicas or placement groups
   keywords: [rbd, pg_num, size, min_size, autoscale, replication factor, copies, redundancy]
