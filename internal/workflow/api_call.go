@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"context"
+	"net/http"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -50,7 +51,7 @@ func (Set) WriteAPI(ctx context.Context, call *tool.Call, args generated.WriteAP
 func changesSettings(operations *catalog.Catalog, operation *catalog.Operation) bool {
 	schema := operation.Newest()
 	read := operations.Find("GET " + schema.Path)
-	updates := schema.Method == "PUT" || schema.Method == "POST" && strings.HasSuffix(schema.Path, "{vmid}/config")
+	updates := schema.Method == http.MethodPut || schema.Method == http.MethodPost && strings.HasSuffix(schema.Path, "{vmid}/config")
 	return updates && read != nil && (read.Newest().Returns == nil || read.Newest().Returns.Type != "array")
 }
 
