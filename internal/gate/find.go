@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // GuestQuery is a caller's way to name a guest.
@@ -85,14 +87,22 @@ func (s *Session) Guests(ctx context.Context) ([]Guest, error) {
 	if err != nil {
 		return nil, err
 	}
-	var guests []Guest
-	gjson.ParseBytes(reply.Data).ForEach(func(_, row gjson.Result) bool {
-		guest := Guest{ID: int(row.Get("vmid").Int()), Type: GuestType(row.Get("type").Str), Node: row.Get("node").Str, Name: row.Get("name").String()}
+	rows, err := pve.Decode[[]struct {
+		VMID pve.Int  `json:"vmid"`
+		Type pve.Text `json:"type"`
+		Node pve.Text `json:"node"`
+		Name pve.Text `json:"name"`
+	}](reply.Data)
+	if err != nil {
+		return nil, err
+	}
+	guests := make([]Guest, 0, len(rows))
+	for _, row := range rows {
+		guest := Guest{ID: int(row.VMID), Type: GuestType(row.Type), Node: string(row.Node), Name: string(row.Name)}
 		if guest.ID != 0 && guest.Node != "" && (guest.Type == VM || guest.Type == Container) {
 			guests = append(guests, guest)
 		}
-		return true
-	})
+	}
 	slices.SortFunc(guests, func(a, b Guest) int { return a.ID - b.ID })
 	return guests, nil
 }

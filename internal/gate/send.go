@@ -111,6 +111,9 @@ func (s *Session) send(ctx context.Context, request *checked) (pve.Reply, error)
 	if err != nil {
 		return pve.Reply{}, s.explain(ctx, request, err)
 	}
+	if err := s.checkContent(request, reply.Data); err != nil {
+		return pve.Reply{}, err
+	}
 	reply.Data = s.gate.options.Redactor.Reply(request.operation.ID, reply.Data)
 	return reply, nil
 }

@@ -13,7 +13,7 @@ import (
 func (s *Session) MissingRights(ctx context.Context, privileges []string) string {
 	reply, err := s.Lookup(ctx, Request{Operation: "GET /access/permissions"})
 	if err != nil {
-		return "Proxmox hides what these credentials may not see, and their rights could not be read"
+		return "Proxmox hides what these credentials may not see, and their rights could not be read: " + err.Error()
 	}
 	identity := s.gate.Identity()
 	who, grantee := "the user "+identity.User, "--users "+identity.User

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -38,6 +39,7 @@ func (s *Survey) Refresh(ctx context.Context, guests []Guest, nodes ...string) [
 		// A node's own list knows neither pools nor HA, and calls a paused VM running.
 		old := listed[guest.ID]
 		guest.Pool, guest.HAState, guest.CPUs = old.Pool, old.HAState, old.CPUs
+		guest.MaxMem = cmp.Or(guest.MaxMem, old.MaxMem)
 		if guest.Status == Running && old.Active() {
 			guest.Status = old.Status
 		}

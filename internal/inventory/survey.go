@@ -127,6 +127,12 @@ func Reason(err error) string {
 		return reasonSilent
 	case failure.Kind == pve.KindTimeout:
 		return "no answer in time"
+	case failure.Kind == pve.KindBadReply:
+		return shape.Shorten("cannot use the reply: "+failure.Message, longestReason)
+	case failure.Kind == pve.KindUnreachable:
+		return shape.Shorten("cannot reach Proxmox: "+failure.Message, longestReason)
+	case failure.Kind == pve.KindTooLarge:
+		return "the reply is too large"
 	case failure.Kind == pve.KindFailed && failure.Message != "":
 		return shape.Shorten(failure.Message, longestReason)
 	}

@@ -17,6 +17,9 @@ func (s *Survey) Holds(ctx context.Context, aclPath, privilege string) bool {
 			s.grants, err = rights.ReadGrants(ctx, call.Session)
 			return err
 		})
+		if s.grantsErr != nil {
+			s.Miss("whether Proxmox hides anything", "", s.grantsErr.Error())
+		}
 	})
 	return s.grants.Holds(aclPath, privilege)
 }
@@ -27,8 +30,7 @@ func (s *Survey) Sees(ctx context.Context, topic, aclPath, privilege string) boo
 	switch {
 	case s.Holds(ctx, aclPath, privilege):
 		return true
-	case s.grantsErr != nil:
-		s.Miss("whether Proxmox hides anything", "", s.grantsErr.Error())
+	case s.grantsErr != nil: // Holds has noted it.
 	case len(s.grants) == 0:
 		s.Miss("everything", "", s.call.MissingRights(ctx, nil))
 	default:

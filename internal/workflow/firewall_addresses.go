@@ -20,6 +20,9 @@ func (c firewallChoice) findEntry(ctx context.Context, call *tool.Call, list gat
 	}
 	entries, err := firewallRows[firewallEntry](ctx, f, list)
 	if at := slices.IndexFunc(entries, match); at >= 0 {
+		if entries[at].Digest == "" {
+			return f, nil, gate.Refusef("the firewall's entry came without a digest, so it cannot be changed safely; try again")
+		}
 		return f, &entries[at], err
 	}
 	return f, nil, err

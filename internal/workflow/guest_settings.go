@@ -14,6 +14,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
@@ -22,13 +23,7 @@ type guestSettings map[string]string
 
 func readGuestSettings(ctx context.Context, call *tool.Call) (guestSettings, error) {
 	settings, err := readGuestConfig(ctx, call, call.Guest)
-	if err != nil {
-		return nil, err
-	}
-	if settings["digest"] == "" {
-		return nil, gate.Refusef("the settings of %s came without a digest, so they cannot be changed safely; try again", call.Guest)
-	}
-	return guestSettings(settings), nil
+	return guestSettings(settings), err
 }
 
 // editOf begins a change of the call's guest.
@@ -121,7 +116,7 @@ func inSettingFamily(name string, families ...string) bool {
 func (c *guestChange) notePending(ctx context.Context, call *tool.Call, changed func(key string) bool) {
 	reply, err := call.Do(ctx, pendingOf(call.Guest))
 	if err != nil {
-		c.unchecked = []string{"whether the change waits for a restart: " + err.Error()}
+		c.unchecked = []string{"whether the change waits for a restart: " + inventory.Reason(err)}
 		return
 	}
 	for _, row := range gjson.ParseBytes(reply.Data).Array() {

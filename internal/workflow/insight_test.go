@@ -212,7 +212,7 @@ func TestInsightTakesNoEmptyReplyForGoodNews(t *testing.T) {
 	}
 	client.Sim.Inject(pvesim.Fault{Kind: pvesim.NullFields, Path: "/cluster/resources"})
 	for _, tool := range insightChecks {
-		client.Fails(tool, nil, "lists no node")
+		client.Fails(tool, nil, "cannot use the reply")
 	}
 }
 

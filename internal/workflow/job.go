@@ -151,11 +151,21 @@ func readLiveGuest(ctx context.Context, call *tool.Call, guest gate.Guest) (live
 
 func readGuestConfig(ctx context.Context, call *tool.Call, guest gate.Guest) (guestconf.Config, error) {
 	reply, err := call.Do(ctx, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
+	if err != nil {
+		return nil, err
+	}
 	config := guestconf.Config{}
 	for name, value := range gjson.ParseBytes(reply.Data).ForEach {
+		// Proxmox leaves out what is unset. To take a null for that would wipe tags, or reuse a disk's slot.
+		if value.Type == gjson.Null {
+			return nil, gate.Refusef("the settings of %s came with null for %s, so they cannot be changed safely; try again", guest, name.Str)
+		}
 		config[name.Str] = value.String()
 	}
-	return config, err
+	if config["digest"] == "" {
+		return nil, gate.Refusef("the settings of %s came without a digest, so they cannot be changed safely; try again", guest)
+	}
+	return config, nil
 }
 
 // onlineNode matches a caller's name for a node, in any case and with any domain.

@@ -77,8 +77,11 @@ func keepInterfaceAddresses(params url.Values, current gjson.Result) (lostMethod
 			lostMethods = append(lostMethods, "method"+family)
 		case automatic:
 			return nil, gate.Refusef("this interface has method%s %s, which Proxmox's API turns to manual on any change; give it a fixed %s, or edit /etc/network/interfaces on the node", family, method, cidr)
-		case !mentioned && current.Get(cidr).Str != "":
+		case mentioned:
+		case current.Get(cidr).Str != "":
 			params.Set(cidr, current.Get(cidr).Str)
+		case method == "static" || method == "" && family == "":
+			return nil, gate.Refusef("the interface's settings came without its %s or its method, so the change could wipe its address; try again, or give %[1]s", cidr)
 		}
 	}
 	return lostMethods, nil

@@ -3,6 +3,7 @@ package workflow
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -129,7 +130,7 @@ func (j *provisionJob) halts(ctx context.Context, step string, task tool.Receipt
 		report.jobOutcome, report.UPID = jobOutcome{State: tool.StateFailed, Detail: step + " failed: " + why + "; " + left}, task.UPID
 	case task.State == tool.StateRunning:
 		next := j.call.Continue().With(tool.ArgVMID, report.VMID).With(argUnderWay, task.UPID)
-		report.jobOutcome = jobOutcome{tool.StateInProgress, "still running: " + step, next}
+		report.jobOutcome = jobOutcome{tool.StateInProgress, strings.TrimSuffix("still running: "+step+"; "+task.Detail, "; "), next}
 	default:
 		if j.guest.ID != 0 {
 			report.Steps = append(report.Steps, step)
@@ -247,7 +248,8 @@ func (j *provisionJob) readAddresses(ctx context.Context) error {
 		for _, address := range addresses {
 			report.Addresses = append(report.Addresses, address.String())
 		}
-		if pve.IsKind(err, pve.KindForbidden) {
+		// Proxmox reports a plain failure while the guest's agent has yet to start.
+		if _, fromProxmox := errors.AsType[*pve.Error](err); fromProxmox && !pve.IsKind(err, pve.KindFailed, pve.KindNotFound) {
 			return false, err
 		}
 		return len(addresses) > 0 || time.Now().After(booted), nil
