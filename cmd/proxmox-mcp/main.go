@@ -23,7 +23,13 @@ var errReported = errors.New("reported")
 
 func main() { os.Exit(run()) }
 
+// softMemoryLimit makes the collector work harder before the process reaches 64 MiB. It refuses nothing.
+const softMemoryLimit = 40 << 20
+
 func run() int {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first signal lets running calls finish; a second one ends the process at once.

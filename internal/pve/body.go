@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -76,6 +77,9 @@ func readKnown(ctx context.Context, body io.Reader, length int64) ([]byte, error
 		}
 		defer largeReplies.Release(length)
 	}
+	if err := shareOf(ctx).take(ctx, length); err != nil {
+		return nil, err
+	}
 	data := make([]byte, length)
 	_, err := io.ReadFull(body, data)
 	return data, err
@@ -110,6 +114,9 @@ func readUnknown(ctx context.Context, body io.Reader) ([]byte, error) {
 		case size > MaxReplyBytes:
 			return nil, &Error{Kind: KindTooLarge}
 		case errors.Is(err, io.EOF):
+			if err := shareOf(ctx).take(ctx, int64(size)); err != nil {
+				return nil, err
+			}
 			return bytes.Join(parts, nil), nil
 		case err != nil:
 			return nil, err
@@ -126,6 +133,9 @@ func parseEnvelope(body []byte) (Reply, error) {
 		return Reply{}, &Error{Kind: KindBadReply, Message: "it is not the API's JSON", addressAtFault: true}
 	}
 	reply, err := readMembers(body)
+	if errors.Is(err, errTooDeep) {
+		return Reply{}, &Error{Kind: KindBadReply, Message: fmt.Sprintf("its data is more than %d levels deep", MaxReplyDepth)}
+	}
 	if err != nil {
 		return Reply{}, &Error{Kind: KindBadReply, Message: "its JSON is cut off or malformed", addressAtFault: true, transient: true}
 	}
@@ -134,8 +144,7 @@ func parseEnvelope(body []byte) (Reply, error) {
 
 func readMembers(body []byte) (Reply, error) {
 	reply := Reply{Data: jsontext.Value("null")}
-	// The decoder reads a bytes.Buffer in place.
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := newDecoder(body)
 	if _, err := decoder.ReadToken(); err != nil {
 		return Reply{}, err
 	}
@@ -147,14 +156,14 @@ func readMembers(body []byte) (Reply, error) {
 		if token.Kind() == '}' {
 			break
 		}
-		name := token.String()
-		value, err := decoder.ReadValue()
-		if err != nil {
+		name, start := token.String(), decoder.InputOffset()
+		if err := skipShallow(decoder, body); err != nil {
 			return Reply{}, err
 		}
-		switch end := int(decoder.InputOffset()); name {
+		end := decoder.InputOffset()
+		switch value := bytes.TrimLeft(body[start:end:end], valueLead); name {
 		case "data":
-			reply.Data = body[end-len(value) : end : end]
+			reply.Data = value
 		case "total":
 			reply.Total = int(integerOf(value))
 		case "changes":

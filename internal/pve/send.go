@@ -14,6 +14,7 @@ const retryPause = 100 * time.Millisecond
 
 // send tries each address in turn, for as long as that is safe and may help.
 func (c *Client) send(ctx context.Context, call call) (Reply, *Error) {
+	shareOf(ctx).release()
 	if failure := c.takeSlot(ctx); failure != nil {
 		return Reply{}, failure
 	}

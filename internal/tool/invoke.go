@@ -37,6 +37,8 @@ func (r *Runtime) Invoke(ctx context.Context, invocation Invocation) (outcome Ou
 	}()
 	ctx, cancel := r.deadline(ctx)
 	defer cancel()
+	ctx, done := pve.WithShare(ctx)
+	defer done()
 	call, err := r.admit(ctx, invocation)
 	if err == nil {
 		outcome, err = r.confirmAndRun(ctx, call)

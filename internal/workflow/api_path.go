@@ -22,6 +22,9 @@ const maxAPIPath = 1024
 // operation and its values: the gate builds what is sent anew from those. A placeholder that is left
 // in the path takes its value from params, and so may a query.
 func routeAPI(operations *catalog.Catalog, method, target string, params tool.Params) (*catalog.Operation, gate.Request, error) {
+	if len(target) > maxAPIPath {
+		return nil, gate.Request{}, gate.Refusef("path is longer than %d bytes; give parameters in params", maxAPIPath)
+	}
 	escaped, query, _ := strings.Cut(strings.TrimSpace(target), "?")
 	escaped = "/" + strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(escaped, "/"), "api2/json"), "/")
 	if method == "GET" {
@@ -30,7 +33,7 @@ func routeAPI(operations *catalog.Catalog, method, target string, params tool.Pa
 	path, pathErr := url.PathUnescape(escaped)
 	given, queryErr := url.ParseQuery(query)
 	// Proxmox drops empty segments, so a value that was meant to be there would leave its parent as the target.
-	if pathErr != nil || queryErr != nil || len(target) > maxAPIPath || strings.Contains(path+"/", "//") {
+	if pathErr != nil || queryErr != nil || strings.Contains(path+"/", "//") {
 		return nil, gate.Request{}, gate.Refusef("path must be like /nodes/pve1/status, with no empty part and no stray %%; give parameters in params")
 	}
 	id, values, found := apispec.Route(operations.IDs(), method, path)
