@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/placement"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/seeded"
 )
 
 func noVeto(int, string) string { return "" }
@@ -49,7 +50,7 @@ func carryOut(drain *placement.Drain, move placement.Move) placement.Node {
 }
 
 func TestAPlanOverfillsNoNodeAndForgetsNoGuest(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		drain := drawDrain(t, 100)
 		moves, blocked := drain.Plan()
 		for _, move := range moves {
@@ -64,7 +65,7 @@ func TestAPlanOverfillsNoNodeAndForgetsNoGuest(t *testing.T) {
 }
 
 func TestAPlanMadeHalfwayIsTheRestOfThePlan(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		drain := drawDrain(t, 1000)
 		for moves, _ := drain.Plan(); len(moves) > 1; moves = moves[1:] {
 			carryOut(&drain, moves[0])

@@ -19,12 +19,13 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/seeded"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
-// TestMain makes the property test repeatable. -rapid.seed and -rapid.checks on the command line search further.
+// TestMain keeps the property test short. -rapid.checks on the command line searches further.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "20", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.checks": "20", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -60,7 +61,7 @@ func TestNoArgumentSteersAToolElsewhere(t *testing.T) {
 		t.Run(definition.Name, func(t *testing.T) {
 			t.Parallel()
 			client := mcptest.Start(t, pvesim.Stocked(), mcptest.WaitLimit(20*time.Millisecond))
-			rapid.Check(t, func(r *rapid.T) {
+			seeded.Check(t, func(r *rapid.T) {
 				args := mcptest.Sample(definition)
 				for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 1, 2).Draw(r, "names") {
 					args[name] = awkward(args[name]).Draw(r, name)

@@ -11,6 +11,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/seeded"
 )
 
 func unfiltered(value jsontext.Value) jsontext.Value { return value }
@@ -134,7 +136,7 @@ func checkFits(t interface{ Fatalf(string, ...any) }, data string, spec Spec, vi
 }
 
 func TestEveryResultIsValidAndFits(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		spec := Spec{Kind: Kind(rapid.IntRange(0, int(Any)).Draw(t, "shape")), Within: rapid.SampledFrom([]string{"", "k0"}).Draw(t, "within")}
 		checkFits(t, anyJSON(3).Draw(t, "data"), spec, View{Offset: rapid.IntRange(0, 2).Draw(t, "offset")})
 	})
