@@ -1,0 +1,159 @@
+package faulttest
+
+import (
+	"fmt"
+	"hash/crc32"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+)
+
+const (
+	// toolsAtOnce is far above the number of processors, since a case mostly waits for a retry or a time-out.
+	toolsAtOnce = 12
+	// hang is below the deadline that the server gives each call, which would otherwise hide one.
+	hang = tool.DefaultWaitLimit + 20*time.Second
+)
+
+// chosen says whether this run takes a case: all with FAULTS=all, and else the same share each time.
+func chosen(name string, oneIn uint32) bool {
+	return os.Getenv("FAULTS") == "all" || crc32.ChecksumIEEE([]byte(name))%oneIn == 0
+}
+
+// subject is one tool, with its own cluster and what it does there when nothing fails.
+type subject struct {
+	*mcptest.Cluster
+	t          *testing.T
+	definition *tool.Definition
+	clients    map[string]*mcptest.Client
+	healthy    outcome
+}
+
+type outcome struct {
+	mcptest.Result
+	requests []pvesim.Request
+	writes   []pvesim.Request
+}
+
+func eachTool(t *testing.T, test func(*subject) (cases int)) {
+	t.Helper()
+	definitions := mcptest.EveryTool()
+	var group errgroup.Group
+	var cases atomic.Int64
+	group.SetLimit(toolsAtOnce)
+	for _, definition := range definitions {
+		group.Go(func() error {
+			t.Run(definition.Name, func(t *testing.T) {
+				s := &subject{Cluster: mcptest.Serve(t, pvesim.Stocked()), t: t, definition: definition, clients: map[string]*mcptest.Client{}}
+				s.healthy = s.call("healthy", fault{})
+				cases.Add(int64(test(s)))
+			})
+			return nil
+		})
+	}
+	_ = group.Wait() // Failures are the subtests'.
+	t.Logf("%d cases on %d tools", cases.Load(), len(definitions))
+}
+
+func (s *subject) clientFor(f fault) *mcptest.Client {
+	name, option, wait := "plain", mcptest.Env(), tool.DefaultWaitLimit
+	// A call goes on asking after a task or an address until its wait is over.
+	polled := strings.HasSuffix(f.Path, "/tasks/{upid}/status") || strings.HasSuffix(f.Path, "/network-get-interfaces")
+	if f.causes != nil && polled || f.stalls() {
+		name, wait = "hurried", 2*time.Second
+	}
+	switch {
+	case f.stalls():
+		name, option = "impatient", mcptest.Env("PROXMOX_TIMEOUT", "1")
+	case f.Kind == pvesim.ExpiredTicket && f.Count == 1:
+		name, option = "password", mcptest.WithPassword()
+	}
+	if s.clients[name] == nil {
+		s.clients[name] = s.Connect(s.t, option, mcptest.WaitLimit(wait), mcptest.Env("PROXMOX_LOG_LEVEL", "debug"))
+	}
+	return s.clients[name]
+}
+
+// call runs the tool's example under a fault, checks what holds for every call, and restores the cluster.
+func (s *subject) call(name string, f fault) outcome {
+	client := s.clientFor(f)
+	if f.Kind != "" {
+		s.Sim.Inject(f.Fault)
+	}
+	started := time.Now()
+	got := outcome{Result: client.Call(s.definition.Name, mcptest.Sample(s.definition))}
+	if took := time.Since(started); took > hang {
+		s.t.Errorf("%s: took %s", name, took)
+	}
+	for _, banned := range []string{"panicked", pvesim.AdminTokenSecret, pvesim.AdminPassword} {
+		if output := got.Text + got.Note + client.Log.String(); strings.Contains(output, banned) {
+			s.t.Fatalf("%s: %q is in %s", name, banned, output)
+		}
+	}
+	got.requests = slices.DeleteFunc(s.Sim.Requests(), func(r pvesim.Request) bool { return r.Path == "/access/ticket" })
+	// Proxmox answers 401 before it looks at a request.
+	got.writes = slices.DeleteFunc(s.Sim.Writes(), func(r pvesim.Request) bool { return r.Status == http.StatusUnauthorized })
+	s.Sim.ClearFaults()
+	s.Sim.ClearRequests()
+	if len(got.writes) > 0 {
+		s.Sim.Settle()
+		pvesim.New(pvesim.Stocked()).View(func(fresh *pvesim.State) {
+			s.Sim.Update(func(state *pvesim.State) { *state = *fresh })
+		})
+	}
+	return got
+}
+
+// targets are the healthy call's writes, and its first read of each operation.
+func (s *subject) targets() []pvesim.Request {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(s.healthy.requests), func(r pvesim.Request) bool {
+		key := r.Operation
+		if r.Method != http.MethodGet {
+			key += r.Path
+		}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
+}
+
+// aim makes a fault meet every request of the target's kind: for a read its operation, for a write its path.
+func aim(f fault, target pvesim.Request) fault {
+	f.Method, f.Path = target.Method, target.Path
+	if _, template, ok := strings.Cut(target.Operation, " "); ok && target.Method == http.MethodGet {
+		f.Path = template
+	}
+	return f
+}
+
+func TestEveryToolUnderEveryFault(t *testing.T) {
+	eachTool(t, func(s *subject) (cases int) {
+		for _, target := range s.targets() {
+			for _, f := range faults() {
+				name := fmt.Sprintf("%s/%d at %s", f.Kind, f.Count, target.Operation)
+				if !f.meets(target) || !chosen(s.definition.Name+name, f.oneIn) {
+					continue
+				}
+				got := s.call(name, aim(f, target))
+				// A reading tool may answer from what it has looked up before.
+				if slices.ContainsFunc(got.requests, func(r pvesim.Request) bool { return r.Fault != "" }) {
+					cases++
+					s.wantOnlyHealthyWrites(name, got)
+					s.wantHonesty(name, f, target, got)
+				}
+			}
+		}
+		return cases + s.nullEachField()
+	})
+}
