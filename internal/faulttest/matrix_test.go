@@ -45,6 +45,15 @@ type outcome struct {
 	writes   []pvesim.Request
 }
 
+// clusterFor is the newest version on which the tool works.
+func clusterFor(definition *tool.Definition) pvesim.Options {
+	cluster := pvesim.Stocked()
+	if strings.Contains(definition.Name, "ha_group") {
+		cluster.Version = 8
+	}
+	return cluster
+}
+
 func eachTool(t *testing.T, test func(*subject) (cases int)) {
 	t.Helper()
 	definitions := mcptest.EveryTool()
@@ -54,8 +63,11 @@ func eachTool(t *testing.T, test func(*subject) (cases int)) {
 	for _, definition := range definitions {
 		group.Go(func() error {
 			t.Run(definition.Name, func(t *testing.T) {
-				s := &subject{Cluster: mcptest.Serve(t, pvesim.Stocked()), t: t, definition: definition, clients: map[string]*mcptest.Client{}}
+				s := &subject{Cluster: mcptest.Serve(t, clusterFor(definition)), t: t, definition: definition, clients: map[string]*mcptest.Client{}}
 				s.healthy = s.call("healthy", fault{})
+				if s.healthy.Failed {
+					t.Fatalf("the example fails without any fault: %s", s.healthy.Text)
+				}
 				cases.Add(int64(test(s)))
 			})
 			return nil
@@ -107,7 +119,7 @@ func (s *subject) call(name string, f fault) outcome {
 	s.Sim.ClearRequests()
 	if len(got.writes) > 0 {
 		s.Sim.Settle()
-		pvesim.New(pvesim.Stocked()).View(func(fresh *pvesim.State) {
+		pvesim.New(clusterFor(s.definition)).View(func(fresh *pvesim.State) {
 			s.Sim.Update(func(state *pvesim.State) { *state = *fresh })
 		})
 	}
