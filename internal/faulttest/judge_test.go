@@ -59,6 +59,8 @@ func (s *subject) wantHonesty(name string, f fault, target pvesim.Request, got o
 	case got.Failed == s.healthy.Failed && outline(said) == outline(s.healthy.Text+s.healthy.Note):
 	case !got.Failed && f.Kind == pvesim.QuotedNumbers && strings.HasSuffix(target.Path, "/rrddata"):
 		// A series is thinned to fit, and quotes take room.
+	case !got.Failed && f.Kind == pvesim.ExpiredTicket && f.causes == nil && len(got.writes) == len(s.healthy.writes):
+		// It logged in again. Its answer may show that it has a password where the healthy call had a token.
 	case !got.Failed && f.causes == nil && s.definition.Name == "describe_api":
 		// It adds the node's explanations only once they have loaded.
 	case !got.Failed && slices.ContainsFunc(timeOuts(), func(phrase string) bool { return strings.Contains(s.healthy.Text, phrase) }):

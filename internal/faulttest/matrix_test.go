@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -91,7 +92,9 @@ func (s *subject) clientFor(f fault) *mcptest.Client {
 		name, option = "password", mcptest.WithPassword()
 	}
 	if s.clients[name] == nil {
-		s.clients[name] = s.Connect(s.t, option, mcptest.WaitLimit(wait), mcptest.Env("PROXMOX_LOG_LEVEL", "debug"))
+		// A token is made only with redaction off.
+		redacts := strconv.FormatBool(s.definition.Name != "create_api_token")
+		s.clients[name] = s.Connect(s.t, option, mcptest.WaitLimit(wait), mcptest.Env("PROXMOX_LOG_LEVEL", "debug", "PROXMOX_REDACT_SECRETS", redacts))
 	}
 	return s.clients[name]
 }
