@@ -80,8 +80,8 @@ func eachTool(t *testing.T, test func(*subject) (cases int)) {
 
 func (s *subject) clientFor(f fault) *mcptest.Client {
 	name, option, wait := "plain", mcptest.Env(), tool.DefaultWaitLimit
-	// A call goes on asking after a task or an address until its wait is over.
-	polled := strings.HasSuffix(f.Path, "/tasks/{upid}/status") || strings.HasSuffix(f.Path, "/network-get-interfaces")
+	// A call goes on asking after a task, an address or a process until its wait is over.
+	polled := slices.ContainsFunc([]string{"/tasks/{upid}/status", "/network-get-interfaces", "/exec-status"}, func(end string) bool { return strings.HasSuffix(f.Path, end) })
 	if f.causes != nil && polled || f.stalls() {
 		name, wait = "hurried", 2*time.Second
 	}
