@@ -228,7 +228,7 @@ func defineWaitForTask(w Workflows) tool.Definition {
 		Schema: `{"properties":{` +
 			`"upid":{"type":"string","description":"Task id (UPID:...)."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["upid"]}`,
-		Example: `{"upid":"UPID:pve1:00001000:00002000:66000000:vzdump::root@pam:"}`,
+		Example: `{"upid":"UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:"}`,
 		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args WaitForTaskArgs) (tool.Result, error) {
 			return w.WaitForTask(ctx, call, args)
 		}),

@@ -106,9 +106,6 @@ func (s *subject) call(name string, f fault) outcome {
 		s.Sim.Inject(f.Fault)
 	}
 	args := mcptest.Sample(s.definition)
-	if s.definition.Name == "wait_for_task" {
-		args[tool.ArgUPID] = "UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:" // The demo cluster has this task.
-	}
 	started := time.Now()
 	got := outcome{Result: client.Call(s.definition.Name, args)}
 	if took := time.Since(started); took > hang {

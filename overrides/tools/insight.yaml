@@ -104,7 +104,7 @@
   operations: ["GET /nodes/{node}/tasks/{upid}/status", "GET /nodes/{node}/tasks/{upid}/log"]
   target: task
   result: object
-  example: {upid: "UPID:pve1:00001000:00002000:66000000:vzdump::root@pam:"}
+  example: {upid: "UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:"}
 
 - name: explain_access
   description: >-
