@@ -90,6 +90,7 @@ func TestNoFaultLeaksASecret(t *testing.T) {
 		t.Run(fmt.Sprint(fault.Kind, fault.Status), func(t *testing.T) {
 			t.Parallel()
 			eachLogin(t, func(w *watched) {
+				fault := fault // Each login changes its own.
 				for _, call := range []struct {
 					tool string
 					args mcptest.Args
