@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/web"
 )
 
 // endpointTimeout is what claude.ai allows each OAuth request. Tool calls get callTimeout.
@@ -46,7 +47,7 @@ func (r *report) examineEndpoint(ctx context.Context, address, token string) err
 	}
 	target.Path = cmp.Or(target.Path, "/mcp")
 	e := endpoint{report: r, url: target.String()}
-	if host, _ := netip.ParseAddr(target.Hostname()); target.Scheme == "http" && target.Hostname() != "localhost" && !host.IsLoopback() {
+	if target.Scheme == "http" && !web.IsLoopback(target.Hostname()) {
 		r.warn("plain HTTP shows tokens to the network, and hosted connectors refuse it: use a proxy with TLS, or PROXMOX_MCP_TLS_CERT_FILE")
 	}
 	unsigned, err := e.ping(ctx, "")

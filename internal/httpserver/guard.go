@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/rs/cors"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/web"
 )
 
 // guard keeps out web pages that the user happens to visit: by Host against DNS rebinding, and by Origin against plain cross-site requests.
@@ -51,7 +53,7 @@ func (g guard) wrap(next http.Handler) http.Handler {
 // allowsHost always admits loopback names, which no page can rebind. An entry without a port stands for any.
 func (g guard) allowsHost(host string) bool {
 	name, port := splitHost(host)
-	return isLoopback(name) || slices.ContainsFunc(g.hosts, func(entry string) bool {
+	return web.IsLoopback(name) || slices.ContainsFunc(g.hosts, func(entry string) bool {
 		wantName, wantPort := splitHost(entry)
 		return matchesName(wantName, name) && (wantPort == "" || wantPort == "*" || wantPort == port || wantPort == "443" && port == "")
 	})
@@ -70,7 +72,7 @@ func (g guard) listsOrigin(origin string) bool {
 func (g guard) reachesOut() bool {
 	return slices.ContainsFunc(g.hosts, func(entry string) bool {
 		name, _ := splitHost(entry)
-		return !isLoopback(name)
+		return !web.IsLoopback(name)
 	})
 }
 
@@ -104,9 +106,4 @@ func splitOrigin(origin string) (scheme, name, port string) {
 		port = ""
 	}
 	return scheme, name, port
-}
-
-func isLoopback(name string) bool {
-	address, _ := netip.ParseAddr(name)
-	return name == "localhost" || address.IsLoopback()
 }

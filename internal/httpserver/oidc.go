@@ -21,6 +21,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/web"
 )
 
 const (
@@ -44,7 +45,7 @@ type provider struct {
 
 func newProvider(settings config.OIDC, log *slog.Logger) *provider {
 	p := &provider{OIDC: settings, fetcher: &pacedTransport{replies: map[string]pacedReply{}}}
-	if issuer, err := url.Parse(p.Issuer); err == nil && issuer.Scheme == "http" && !isLoopback(issuer.Hostname()) {
+	if issuer, err := url.Parse(p.Issuer); err == nil && issuer.Scheme == "http" && !web.IsLoopback(issuer.Hostname()) {
 		log.Warn("PROXMOX_MCP_OIDC_ISSUER is plain HTTP: whoever can alter that traffic can forge tokens")
 	}
 	if p.unmapped() {

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/web"
 )
 
 const (
@@ -19,7 +21,7 @@ type probeResult struct {
 }
 
 func serveAlive(w http.ResponseWriter, _ *http.Request) {
-	writeJSON(w, http.StatusOK, probeResult{Status: "ok"})
+	web.WriteJSON(w, http.StatusOK, probeResult{Status: "ok"})
 }
 
 type readiness struct {
@@ -32,10 +34,10 @@ type readiness struct {
 
 func (p *readiness) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := p.latest(r.Context()); err != nil {
-		writeJSON(w, http.StatusServiceUnavailable, probeResult{Status: "unavailable", Reason: err.Error()})
+		web.WriteJSON(w, http.StatusServiceUnavailable, probeResult{Status: "unavailable", Reason: err.Error()})
 		return
 	}
-	writeJSON(w, http.StatusOK, probeResult{Status: "ready"})
+	web.WriteJSON(w, http.StatusOK, probeResult{Status: "ready"})
 }
 
 func (p *readiness) latest(ctx context.Context) error {

@@ -3,7 +3,7 @@ package httpserver
 import (
 	"net/http"
 
-	"github.com/go-json-experiment/json"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/web"
 )
 
 // problem is the body of every refusal, in the form of an OAuth error: some connectors cannot take a 401 in plain text.
@@ -13,12 +13,5 @@ type problem struct {
 }
 
 func refuse(w http.ResponseWriter, status int, code, description string) {
-	writeJSON(w, status, problem{code, description})
-}
-
-func writeJSON(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
-	w.WriteHeader(status)
-	_ = json.MarshalWrite(w, body) // fails only when the client has gone
+	web.WriteJSON(w, status, problem{code, description})
 }

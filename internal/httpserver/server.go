@@ -20,6 +20,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/web"
 )
 
 // Limits on a connection.
@@ -98,7 +99,7 @@ func (o *Options) Check() error {
 	o.PublicURL = strings.TrimSuffix(strings.TrimSuffix(o.PublicURL, "/"), o.Path)
 	unusual := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`{}%?#"\`, r) }
 	reserved := []string{"/healthz", "/readyz", "/health", "/metrics", "/authorize", "/token", "/register", "/revoke"}
-	exposed := !isLoopback(o.Host)
+	exposed := !web.IsLoopback(o.Host)
 	switch {
 	case slices.Contains(reserved, o.Path) || strings.ContainsFunc(o.Path, unusual) || strings.Contains(o.Path+"/", "//") || strings.Contains(o.Path, "/."):
 		return fmt.Errorf("PROXMOX_MCP_PATH must be a plain path such as /mcp, and none of %s", strings.Join(reserved, ", "))
@@ -117,7 +118,7 @@ func routes(options Options, bound string) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	if exposed := guard.reachesOut() || !isLoopback(options.Host); exposed && callers.open() {
+	if exposed := guard.reachesOut() || !web.IsLoopback(options.Host); exposed && callers.open() {
 		options.Logger.Warn("no authentication is set and hosts beyond loopback can connect: anyone who reaches this server can use its tools; " +
 			"set PROXMOX_MCP_AUTH_TOKEN, MCP_OAUTH or PROXMOX_MCP_OIDC_ISSUER")
 	}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/web"
 )
 
 const (
@@ -102,7 +103,7 @@ func isBrowser(r *http.Request) bool { return strings.Contains(r.Header.Get("Acc
 // a client, and a faulty link to this server would then forward to any site (RFC 9700, section 4.11.2).
 func (a authorization) leadsToTrustedPlace() bool {
 	target, err := url.Parse(a.redirect)
-	return a.client.Source == sourceSettings || a.client.Approved || err == nil && target.Scheme == "http" && isLoopback(target.Hostname())
+	return a.client.Source == sourceSettings || a.client.Approved || err == nil && target.Scheme == "http" && web.IsLoopback(target.Hostname())
 }
 
 func (s *Server) identify(ctx context.Context, query string) (authorization, error) {

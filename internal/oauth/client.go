@@ -6,12 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/web"
 )
 
 // Ways for a client to authenticate at the token endpoint.
@@ -138,7 +139,7 @@ func (c client) redirectFor(requested string) (string, bool) {
 // withoutLoopbackPort drops the port of a loopback URI, since a native client listens on whichever is free.
 func withoutLoopbackPort(uri string) string {
 	u, err := url.Parse(uri)
-	if err != nil || u.Scheme != "http" || !isLoopback(u.Hostname()) {
+	if err != nil || u.Scheme != "http" || !web.IsLoopback(u.Hostname()) {
 		return uri
 	}
 	u.Host = strings.TrimSuffix(u.Host, ":"+u.Port())
@@ -175,12 +176,7 @@ func isRedirectURI(uri string) bool {
 }
 
 func isSecure(u *url.URL) bool {
-	return u.Scheme == "https" && u.Hostname() != "" || u.Scheme == "http" && isLoopback(u.Hostname())
-}
-
-func isLoopback(host string) bool {
-	address, _ := netip.ParseAddr(host)
-	return host == "localhost" || address.IsLoopback()
+	return u.Scheme == "https" && u.Hostname() != "" || u.Scheme == "http" && web.IsLoopback(u.Hostname())
 }
 
 // displayName makes a name that a stranger chose fit for a page and a log:

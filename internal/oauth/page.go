@@ -12,6 +12,7 @@ import (
 	"os"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/web"
 )
 
 var (
@@ -128,7 +129,7 @@ func destination(uri string) (name, whereabouts string) {
 	if u.Scheme != "http" && u.Scheme != "https" {
 		return u.Scheme + "://" + u.Host, local
 	}
-	if isLoopback(u.Hostname()) {
+	if web.IsLoopback(u.Hostname()) {
 		return u.Host, local
 	}
 	return u.Host, ""

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/web"
 )
 
 // maxIdleClients bounds the clients without a grant, apart for those once approved and those never approved.
@@ -62,7 +64,7 @@ func (s *Server) register(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	writeJSON(w, http.StatusCreated, answer)
+	web.WriteJSON(w, http.StatusCreated, answer)
 	return nil
 }
 

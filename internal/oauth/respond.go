@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/go-json-experiment/json"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/web"
 )
 
 // refusal is an OAuth error response. Its description is ours, and never quotes the request.
@@ -54,15 +54,8 @@ func (s *Server) jsonEndpoint(handle func(http.ResponseWriter, *http.Request) er
 		case http.StatusTooManyRequests:
 			w.Header().Set("Retry-After", "60")
 		}
-		writeJSON(w, refused.status, refused)
+		web.WriteJSON(w, refused.status, refused)
 	})
-}
-
-func writeJSON(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
-	w.WriteHeader(status)
-	_ = json.MarshalWrite(w, body) // fails only when the client has gone
 }
 
 // readForm returns the parameters of the body. Those in the URL, which proxies log, do not count.

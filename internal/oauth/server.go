@@ -17,6 +17,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/web"
 )
 
 // Lifetimes.
@@ -157,7 +158,7 @@ type metadata struct {
 func (s *Server) serveMetadata(w http.ResponseWriter, _ *http.Request) {
 	issuer := s.options.Issuer
 	authMethods := []string{authNone, authBasic, authPost}
-	writeJSON(w, http.StatusOK, metadata{
+	web.WriteJSON(w, http.StatusOK, metadata{
 		Issuer:                issuer,
 		AuthorizationEndpoint: issuer + "/authorize",
 		TokenEndpoint:         issuer + "/token",

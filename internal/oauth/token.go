@@ -3,6 +3,8 @@ package oauth
 import (
 	"net/http"
 	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/web"
 )
 
 const (
@@ -47,7 +49,7 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	writeJSON(w, http.StatusOK, issued)
+	web.WriteJSON(w, http.StatusOK, issued)
 	return nil
 }
 
@@ -75,6 +77,6 @@ func (s *Server) revoke(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	}
-	writeJSON(w, http.StatusOK, struct{}{})
+	web.WriteJSON(w, http.StatusOK, struct{}{})
 	return nil
 }

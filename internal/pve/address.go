@@ -6,6 +6,8 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/web"
 )
 
 // DefaultPort is where Proxmox VE serves its API.
@@ -117,7 +119,4 @@ func (a Address) URL() string {
 }
 
 // IsLoopback reports whether the address names this machine.
-func (a Address) IsLoopback() bool {
-	ip, err := netip.ParseAddr(a.Host)
-	return a.Host == "localhost" || err == nil && ip.IsLoopback()
-}
+func (a Address) IsLoopback() bool { return web.IsLoopback(a.Host) }

@@ -2,7 +2,6 @@ package pve
 
 import (
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -49,9 +48,4 @@ func hexField(text string, maxDigits int) int64 {
 		return -1
 	}
 	return int64(number)
-}
-
-// String writes the id as Proxmox does.
-func (u UPID) String() string {
-	return fmt.Sprintf("UPID:%s:%08X:%08X:%08X:%s:%s:%s:", u.Node, u.PID, u.ProcessStart, u.Start, u.Type, u.ID, u.User)
 }
