@@ -18,7 +18,11 @@ import (
 )
 
 // checkAddresses reports whether any address can be used. It tries each, as fail-over would hide a dead one.
-func (r *report) checkAddresses(ctx context.Context, cluster config.Cluster) (usable bool) {
+func (r *report) checkAddresses(ctx context.Context, cluster config.Cluster, oneOfSeveral bool) (usable bool) {
+	pin := "with: PROXMOX_FINGERPRINT="
+	if oneOfSeveral { // the variable would apply to every cluster, and lock the others out
+		pin = "in its entry under `servers`, with pve_fingerprint: "
+	}
 	problem := r.warn
 	for i, address := range cluster.Client.Addresses {
 		if !usable && i == len(cluster.Client.Addresses)-1 {
@@ -43,7 +47,7 @@ func (r *report) checkAddresses(ctx context.Context, cluster config.Cluster) (us
 		if err == nil && cluster.Client.TLS.Checks() {
 			r.detail("trusted, with fingerprint %s", fingerprint)
 		} else {
-			r.detail("if `pvenode cert info` on the node shows the same, trust it with: PROXMOX_FINGERPRINT=%s", fingerprint)
+			r.detail("if `pvenode cert info` on the node shows the same, trust it %s%s", pin, fingerprint)
 		}
 	}
 	return usable

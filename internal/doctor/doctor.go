@@ -93,7 +93,7 @@ func (r *report) examine(ctx context.Context, sources config.Sources) error {
 	}
 	for i, cluster := range settings.Clusters {
 		r.heading("Cluster " + cluster.Name)
-		if r.checkAddresses(ctx, cluster) {
+		if r.checkAddresses(ctx, cluster, len(settings.Clusters) > 1) {
 			r.checkLogin(ctx, server.Runtime, server.Runtime.Gates()[i], cluster)
 		}
 	}

@@ -67,6 +67,20 @@ func TestOnlyAToolThatSendsAnyOperationIsUnknown(t *testing.T) {
 	examine(t, mcptest.Serve(t, pvesim.Demo()), env{"PROXMOX_TOOLSETS": "api"}, true, "2 allowed, 0 limited, 0 missing a privilege, 1 unknown", "read_api: it depends")
 }
 
+func TestEachOfSeveralClustersIsPinnedInItsOwnEntry(t *testing.T) {
+	cluster := mcptest.Serve(t, pvesim.Demo())
+	entry := "{pve_url: '" + cluster.Server.Address + "', pve_user: admin@pve, pve_password: '" + pvesim.AdminPassword + "'}"
+	file := filepath.Join(t.TempDir(), "settings.yaml")
+	if err := os.WriteFile(file, []byte("default_server: '*'\nservers: {lab: "+entry+", office: "+entry+"}\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	works := doctor.Run(t.Context(), &out, config.Sources{Env: env{"PROXMOX_MCP_CONFIG": file}})
+	if !works || strings.Count(out.String(), "pve_fingerprint: "+cluster.Server.Fingerprint) != 2 || strings.Contains(out.String(), "PROXMOX_FINGERPRINT=") {
+		t.Errorf("want a key for each entry, and no variable:\n%s", &out)
+	}
+}
+
 func TestProblemsComeWithTheirFix(t *testing.T) {
 	cluster, dead := mcptest.Serve(t, pvesim.Demo()), mcptest.Serve(t, pvesim.Empty(1)).Server
 	dead.Close()
