@@ -56,13 +56,13 @@ func TestRestoreChoosesTheBackup(t *testing.T) {
 	}
 	client.Sim.ClearRequests()
 	for phrase, call := range map[string]args{
-		"nothing says what":   {},
-		"no such backup":      {"vmid": 100, "backup": old},
-		"there are backups:":  {"vmid": 100, "before": "2001-01-01"},
-		"not a time":          {"vmid": 100, "before": "last week"},
-		"id 101 belongs to":   {"vmid": 100, "new_vmid": 101},
-		"must not share MAC":  {"vmid": 100, "keep_macs": true},
-		"own storage of pve3": {"vmid": 103, "new_vmid": 600, "node": "pve1"},
+		"nothing says what":     {},
+		"no such backup":        {"vmid": 100, "backup": old},
+		"choose among backups:": {"vmid": 100, "before": "2001-01-01"},
+		"not a time":            {"vmid": 100, "before": "last week"},
+		"id 101 belongs to":     {"vmid": 100, "new_vmid": 101},
+		"must not share MAC":    {"vmid": 100, "keep_macs": true},
+		"own storage of pve3":   {"vmid": 103, "new_vmid": 600, "node": "pve1"},
 	} {
 		client.Fails(restore, call, phrase)
 	}

@@ -71,6 +71,11 @@ func (s *inputSchema) parse(tool string, raw []byte) (arguments, error) {
 		}
 	}
 	if missing := slices.DeleteFunc(slices.Clone(s.Required), func(name string) bool { return args[name] != nil }); len(missing) > 0 {
+		for i, name := range missing {
+			if choices := s.Properties[name].Enum; len(choices) > 0 {
+				missing[i] += " (one of " + strings.Join(choices, ", ") + ")"
+			}
+		}
 		return nil, gate.Refusef("%s needs a value for %s", tool, strings.Join(missing, " and "))
 	}
 	return args, nil

@@ -19,6 +19,7 @@ func TestBadArgumentsAreRefusedBeforeAnyRequest(t *testing.T) {
 	calls := []bad{
 		{"stop_vm", mcptest.Args{"vmid": 100, "dryrun": true}, "it takes dry_run, node, vmid, wait"},
 		{"stop_vm", nil, "needs a value for vmid"},
+		{"bulk_guest_action", nil, "needs a value for action (one of start, "},
 		{"stop_vm", mcptest.Args{"vmid": 99}, "100 to 999999999"},
 		{"stop_vm", mcptest.Args{"vmid": 100.5}, "no VM is named"},
 		{"stop_vm", mcptest.Args{"vmid": "100/status/stop?x=", "node": "pve1"}, "neither an id nor"},

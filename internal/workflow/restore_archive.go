@@ -135,7 +135,7 @@ func (j *restoreJob) chooseArchive(archives []restoreArchive, id int, before tim
 	}
 	seen := "Proxmox shows backups only to those with VM.Backup on the guest and Datastore.AllocateSpace on the storage"
 	if len(passed) > 0 {
-		seen = "there are " + inventory.Some(passed)
+		seen = "choose among " + inventory.Some(passed)
 	}
 	return gate.Refusef("no such backup can be seen; %s", strings.Join(slices.Concat([]string{seen}, j.report.Warnings, j.report.Unchecked), "; "))
 }
