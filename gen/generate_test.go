@@ -197,3 +197,9 @@ func TestOverridesOfFormat1StillGenerate(t *testing.T) {
 	wantAll(t, p.get("generated/core_tools.go"), `"migrate_vm"`)
 	wantAll(t, p.succeeds(t, "coverage"), migrate+": with-conntrack-state")
 }
+
+func TestANoBreakSpaceCannotHideASecretsName(t *testing.T) {
+	t.Parallel()
+	p := smallCheckout(t, txtar.File{Name: "overrides/secrets.yaml", Data: []byte("version: 1\nfields: [cipassword,\u00a0password]\n")})
+	p.fails(t, nil, "overrides/secrets.yaml:2:", "no-break space")
+}

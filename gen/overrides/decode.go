@@ -2,6 +2,7 @@ package overrides
 
 import (
 	"encoding"
+	"bytes"
 	"errors"
 	"maps"
 	"reflect"
@@ -16,6 +17,13 @@ import (
 // parse reads one YAML document. Its Source is empty where the syntax is broken.
 func parse(file string, text []byte, problems *Problems) Source {
 	source := Source{file: file, line: 1, aliases: map[ast.Node]ast.Node{}}
+	// YAML takes it for part of a name, so a rule or a secret's field would silently match nothing.
+	if before, _, found := bytes.Cut(text, []byte("\u00a0")); found {
+		at := source.At()
+		at.Line += bytes.Count(before, []byte("\n"))
+		problems.Add(at, "the line holds a no-break space (U+00A0), as text from a web page does; replace it with a plain one")
+		return source
+	}
 	parsed, err := parser.ParseBytes(text, 0)
 	if err != nil {
 		at := source.At()
