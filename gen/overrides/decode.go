@@ -1,8 +1,8 @@
 package overrides
 
 import (
-	"encoding"
 	"bytes"
+	"encoding"
 	"errors"
 	"maps"
 	"reflect"
