@@ -216,8 +216,11 @@ func (s *Session) nameNewGuests(ctx context.Context, guests []Guest) {
 		if guest.Name != "" || !slices.Contains(nodes, Node{Name: guest.Node, Online: true}) {
 			continue
 		}
+		if lookups++; lookups > namelessLookups {
+			return
+		}
 		name, err := s.ownName(ctx, guest)
-		if lookups++; err != nil || lookups > namelessLookups {
+		if err != nil {
 			return
 		}
 		if guests[i].Name = name; name == "" {
