@@ -112,7 +112,8 @@ func (c *Call) Read(ctx context.Context, op gate.Operation) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if c.View.Offset > 0 && c.pagedByProxmox(request.Operation) {
+	paged := c.pagedByProxmox(request.Operation)
+	if paged && c.View.Offset > 0 {
 		request.Params.Set("start", strconv.Itoa(c.View.Offset))
 	}
 	reply, err := c.Do(ctx, request)
@@ -120,9 +121,8 @@ func (c *Call) Read(ctx context.Context, op gate.Operation) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{Source: shape.Source{Data: reply.Data, Total: reply.Total}}
-	if c.pagedByProxmox(request.Operation) {
-		start, _ := strconv.Atoi(request.Params.Get("start"))
-		result.Skipped = start
+	if paged {
+		result.Skipped, _ = strconv.Atoi(request.Params.Get("start"))
 	}
 	if reply.Changes != "" {
 		result.Hint = "some of these settings are pending: they have not been applied yet"
