@@ -1380,7 +1380,7 @@ func defineGetStorageContent() tool.Definition {
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"storage":{"type":"string","description":"Storage id."},` +
-			`"content":{"type":"string","enum":["iso","backup","images","rootdir","vztmpl"],"description":"Only this kind."},` +
+			`"content":{"type":"string","enum":["iso","backup","images","rootdir","vztmpl","snippets","import"],"description":"Only this kind."},` +
 			`"fields":{"type":"string","description":"Comma list of fields to return."},` +
 			`"limit":{"type":"integer","minimum":1,"description":"Most rows (min 1)."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node","storage"]}`,

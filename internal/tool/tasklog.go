@@ -2,12 +2,10 @@ package tool
 
 import (
 	"context"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tasklog"
 )
 
 // logWindow is how many lines are read from each end of a task's log.
@@ -51,32 +49,20 @@ func RepairLog(lines []LogLine) []LogLine {
 	return lines
 }
 
-// LinesThatMatter picks the lines that report trouble, wherever they are. Of many it keeps the
-// first, which tend to hold the cause, and the last. Where only the closing line does, it adds those before it.
-func LinesThatMatter(lines []LogLine) []string {
-	const first, last, context, longest = 8, 4, 3, 400
-	var picked []string
-	for _, line := range lines {
-		if text := shape.Shorten(string(line.Text), longest); reportsTrouble(text) && !slices.Contains(picked[max(len(picked)-first, 0):], text) {
-			picked = append(picked, text)
-		}
-	}
-	if len(picked) > first+last {
-		return slices.Delete(picked, first, len(picked)-last)
-	}
-	if len(picked) > 1 {
-		return picked
-	}
-	for _, line := range lines[max(len(lines)-context-1, 0):] {
-		text := shape.Shorten(string(line.Text), longest)
-		picked = append(slices.DeleteFunc(picked, func(known string) bool { return known == text }), text)
-	}
-	return picked
+// LinesThatMatter picks the line that gives the cause of a failure, and those that report other trouble.
+func LinesThatMatter(lines []LogLine) []string { return tasklog.Excerpt(textOf(lines)) }
+
+// Diagnose says why a task failed or warned, and what to do if that is known. Both are empty for a task that ended OK.
+// Without a log, the exit status is the cause.
+func Diagnose(exitStatus string, lines []LogLine) (cause, remedy string) {
+	diagnosis := tasklog.Diagnose(exitStatus, textOf(lines))
+	return diagnosis.Cause, diagnosis.Remedy
 }
 
-func reportsTrouble(line string) bool {
-	line = strings.ToLower(line)
-	return slices.ContainsFunc([]string{
-		"error", "warn", "fail", "unable to", "cannot", "can't", "could not", "no space", "timed out", "timeout", "denied", "abort",
-	}, func(word string) bool { return strings.Contains(line, word) })
+func textOf(lines []LogLine) []string {
+	texts := make([]string, len(lines))
+	for i, line := range lines {
+		texts[i] = string(line.Text)
+	}
+	return texts
 }

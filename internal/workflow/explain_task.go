@@ -14,7 +14,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tasklog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tasks"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
@@ -119,7 +119,7 @@ func explainOneTask(ctx context.Context, survey *inventory.Survey, cluster inven
 	when := func(task tasks.Task) string {
 		return task.Start.UTC().Format(time.RFC3339) + ", " + finding.Span(time.Since(task.Start)) + " ago"
 	}
-	short := func(line string) string { return shape.Shorten(line, longestExplainedLine) }
+	short := func(line string) string { return tasklog.Shorten(line, longestExplainedLine) }
 	answer := taskExplanation{
 		State: string(tool.StateSucceeded), UPID: task.UPID, Type: task.Type, Node: task.Node, User: task.User, Started: when(task), ExitStatus: short(task.Exit),
 	}

@@ -369,7 +369,7 @@
   operation: GET /nodes/{node}/storage/{storage}/content
   description: "Volumes on a storage: ISOs, templates, backups and disks."
   params:
-    content: {enum: [iso, backup, images, rootdir, vztmpl], description: Only this kind.}
+    content: {enum: [iso, backup, images, rootdir, vztmpl, snippets, import], description: Only this kind.}
   result:
     kind: inventory
     sort: [volid]
