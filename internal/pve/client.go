@@ -34,6 +34,7 @@ type Options struct {
 	// Addresses all lead to one cluster. The one that answered last is tried first.
 	Addresses   []Address
 	Credentials Credentials
+	Headers     Headers
 	TLS         TLSOptions
 	// Timeout bounds each request to each address; 0 means DefaultTimeout.
 	Timeout time.Duration
@@ -109,6 +110,7 @@ func newClient(options Options) (*Client, error) {
 		},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}).SetDoNotParseResponse(true).SetHeader("User-Agent", "proxmox-mcp")
+	options.Headers.addTo(client.rest.Header)
 	client.session = newSession(options, client.login)
 	return client, nil
 }
