@@ -295,6 +295,7 @@ func defineDeleteCephPool() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node","name"]}`,
+		Carries: []string{"node", "name", "remove_storages"},
 		Example: `{"name":"scratch","node":"pve1"}`,
 		Handler: tool.Handle(handleDeleteCephPool),
 	}

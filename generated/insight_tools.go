@@ -125,7 +125,6 @@ func defineCheckBackups(w Workflows) tool.Definition {
 			"GET /nodes/{node}/tasks",
 			"GET /nodes/{node}/tasks/{upid}/log",
 			"GET /nodes/{node}/qemu/{vmid}/config",
-			"GET /nodes/{node}/lxc/{vmid}/config",
 		},
 		Workflow: true,
 		Schema: `{"properties":{` +

@@ -19,6 +19,8 @@ rules:
       - GET /nodes/{node}/lxc
       - GET /cluster/replication
       - GET /nodes/{node}/replication
+      - GET /cluster/backup-info/not-backed-up
+      - GET /cluster/backup/{id}/included_volumes
     needs:
       - rule: VM.Audit on /vms/{guest}
         shows: guests
@@ -284,6 +286,15 @@ rules:
         when: ["rootfs|mp#"]
       - rule: SDN.Use on /sdn/zones/{zone}/{bridge}
         when: ["net#"]
+  # Proxmox means to leave out only that key, and refuses the whole request.
+  - operations:
+      - GET /nodes/{node}/lxc/{vmid}/config
+      - GET /nodes/{node}/lxc/{vmid}/pending
+    pve: [9]
+    needs:
+      - rule: VM.Config.Options on /vms/{vmid}
+        for: a container with env
+        extra: true
   - operations:
       - PUT /nodes/{node}/lxc/{vmid}/resize
     needs:
@@ -415,6 +426,18 @@ rules:
     needs:
       - rule: Datastore.Allocate on /storage
         when: ["cleanup-config=1"]
+
+  # Ceph
+  - operations:
+      - POST /nodes/{node}/ceph/pool
+    needs:
+      - rule: Datastore.Allocate on /storage
+        when: ["add_storages=1", "erasure-coding & !add_storages"]
+  - operations:
+      - DELETE /nodes/{node}/ceph/pool/{name}
+    needs:
+      - rule: Datastore.Allocate on /storage
+        when: ["remove_storages=1"]
 
   # Pools
   - operations:

@@ -146,7 +146,7 @@ func (f *Facts) readCreationTimes(ctx context.Context, survey *inventory.Survey)
 	read := make([]settings, len(doubtful))
 	survey.EachGuest("creation time", doubtful, func(i int) (err error) {
 		guest := doubtful[i]
-		read[i], err = inventory.Try[settings](ctx, survey, guest.Node, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
+		read[i], err = inventory.Try[settings](ctx, survey, guest.Node, ops.GetQemuConfig{Node: guest.Node, VMID: guest.ID})
 		return err
 	})
 	for i, guest := range doubtful {

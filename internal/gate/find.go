@@ -24,6 +24,9 @@ type GuestQuery struct {
 // namelessLookups bounds the requests spent on guests that are too new to have statistics.
 const namelessLookups = 16
 
+// unnamedCluster is what the settings call a cluster that is not one of a list.
+const unnamedCluster = "default"
+
 // FindGuest resolves a query on fresh data. An id with its node and type costs no request.
 // In a call that may write, a name is checked against the guest's own settings.
 func (s *Session) FindGuest(ctx context.Context, query GuestQuery) (Guest, error) {
@@ -83,22 +86,29 @@ func (s *Session) GuestsIn(ctx context.Context, steps []Step) map[int]Guest {
 // Guests lists every guest that the credentials can see. Ids, types and nodes are current;
 // names come from statistics, which lag.
 func (s *Session) Guests(ctx context.Context) ([]Guest, error) {
-	reply, err := s.Lookup(ctx, Request{Operation: "GET /cluster/resources", Params: map[string][]string{"type": {"vm"}}})
+	reply, err := s.Lookup(ctx, Request{Operation: "GET /cluster/resources"})
 	if err != nil {
 		return nil, err
 	}
 	rows, err := pve.Decode[[]struct {
-		VMID pve.Int  `json:"vmid"`
-		Type pve.Text `json:"type"`
-		Node pve.Text `json:"node"`
-		Name pve.Text `json:"name"`
+		VMID   pve.Int  `json:"vmid"`
+		Type   pve.Text `json:"type"`
+		Node   pve.Text `json:"node"`
+		Name   pve.Text `json:"name"`
+		Status pve.Text `json:"status"`
 	}](reply.Data)
 	if err != nil {
 		return nil, err
 	}
+	offline := map[pve.Text]bool{}
+	for _, row := range rows {
+		if row.Type == "node" {
+			offline[row.Node] = row.Status == "offline"
+		}
+	}
 	guests := make([]Guest, 0, len(rows))
 	for _, row := range rows {
-		guest := Guest{ID: int(row.VMID), Type: GuestType(row.Type), Node: string(row.Node), Name: string(row.Name)}
+		guest := Guest{ID: int(row.VMID), Type: GuestType(row.Type), Node: string(row.Node), Name: string(row.Name), NodeOffline: offline[row.Node]}
 		if guest.ID != 0 && guest.Node != "" && (guest.Type == VM || guest.Type == Container) {
 			guests = append(guests, guest)
 		}
@@ -169,6 +179,10 @@ func (s *Session) findByName(ctx context.Context, query GuestQuery) (Guest, erro
 		return candidates[0], nil
 	}
 	guest := candidates[0]
+	if guest.NodeOffline {
+		s.noteDoubt("%s is offline, so the name of %s cannot be confirmed; if it is the one you mean, repeat the call with vmid=%d", guest.Node, guest, guest.ID)
+		return guest, nil
+	}
 	own, err := s.ownName(ctx, guest)
 	if err != nil {
 		return Guest{}, err
@@ -177,12 +191,17 @@ func (s *Session) findByName(ctx context.Context, query GuestQuery) (Guest, erro
 		return Guest{}, Refusef("%s %d is listed as %s, but its own settings do not have that name; give the id", guest.Type.Noun(), guest.ID, query.Ref)
 	}
 	if nameless > 0 {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.doubt = fmt.Sprintf("the names of %d guests cannot be read (a node may be down), so %s may not be the only one of its name; "+
+		s.noteDoubt("the names of %d guests cannot be read (a node may be down), so %s may not be the only one of its name; "+
 			"if it is the one you mean, repeat the call with vmid=%d", nameless, guest, guest.ID)
 	}
 	return guest, nil
+}
+
+// noteDoubt lets the call go on, and refuses its destructive writes.
+func (s *Session) noteDoubt(format string, args ...any) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.doubt = fmt.Sprintf(format, args...)
 }
 
 func (s *Session) doubtAboutGuest() string {
@@ -229,11 +248,14 @@ func (s *Session) nameNewGuests(ctx context.Context, guests []Guest) {
 	}
 }
 
+// ownName takes a container's name from its status, which is as fresh as its settings:
+// Proxmox refuses those to most callers once they hold env.
 func (s *Session) ownName(ctx context.Context, guest Guest) (string, error) {
-	reply, err := s.Lookup(ctx, guest.Request("GET", "/config"))
+	source := "/config"
 	if guest.Type == Container {
-		return gjson.GetBytes(reply.Data, "hostname").String(), err
+		source = "/status/current"
 	}
+	reply, err := s.Lookup(ctx, guest.Request("GET", source))
 	return gjson.GetBytes(reply.Data, "name").String(), err
 }
 
@@ -252,6 +274,9 @@ func unknownName(query GuestQuery, guests []Guest, nameless int) string {
 }
 
 func (s *Session) noSuchGuest(ctx context.Context, guests []Guest, what string) error {
+	if name := s.gate.Name(); name != unnamedCluster {
+		what = "in cluster " + name + ", " + what
+	}
 	if len(guests) == 0 {
 		if hint := s.MissingRights(ctx, []string{"VM.Audit"}); hint != "" {
 			return Refusef("%s that can be seen: %s", what, hint)

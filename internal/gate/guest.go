@@ -31,6 +31,9 @@ type Guest struct {
 	Node string
 	// Name is empty where it was not looked up, or where Proxmox has no statistics of the guest.
 	Name string
+	// NodeOffline says that the cluster has lost the node, so that nothing can be asked of the guest.
+	// It is false where the guest was not looked up.
+	NodeOffline bool
 }
 
 func (g Guest) String() string {

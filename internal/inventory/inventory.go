@@ -24,12 +24,12 @@ const (
 	Running  = "running"
 	Stopped  = "stopped"
 	Template = "template"
-	// Unknown is the state of a guest without statistics: its node is down, or it is new.
+	// Unknown is the state of a guest whose node is offline or sends no statistics, and of a new one.
 	Unknown = "unknown"
 )
 
-// Guest is a VM, a container or a template. Its name, status and figures lag by some seconds,
-// and are missing while its status is Unknown.
+// Guest is a VM, a container or a template. Its name, status and figures lag by some seconds.
+// While its status is Unknown it has no usage; its name and sizes are known only for five minutes after its node died.
 type Guest struct {
 	gate.Guest
 	// Status is Template for a template.
@@ -95,7 +95,7 @@ type Cluster struct {
 
 // Read takes the whole inventory with one GET /cluster/resources.
 func Read(ctx context.Context, call *tool.Call) (Cluster, error) {
-	cluster, err := read(ctx, call, "")
+	cluster, err := read(ctx, call)
 	// Even credentials without any right are shown the nodes.
 	if err == nil && len(cluster.Nodes) == 0 {
 		err = &pve.Error{Kind: pve.KindBadReply, Method: "GET", Endpoint: "/cluster/resources", Message: "it lists no node"}
@@ -105,7 +105,7 @@ func Read(ctx context.Context, call *tool.Call) (Cluster, error) {
 
 // ReadGuests is Read for the guests alone.
 func ReadGuests(ctx context.Context, call *tool.Call) ([]Guest, error) {
-	cluster, err := read(ctx, call, "vm")
+	cluster, err := read(ctx, call)
 	return cluster.Guests, err
 }
 
@@ -134,8 +134,13 @@ type resource struct {
 	Shared     pve.Bool  `json:"shared"`
 }
 
-func read(ctx context.Context, call *tool.Call, only string) (Cluster, error) {
-	rows, err := tool.Fetch[[]*resource](ctx, call, ops.GetClusterResources{Type: only})
+func read(ctx context.Context, call *tool.Call) (Cluster, error) {
+	reply, err := call.Do(ctx, ops.GetClusterResources{})
+	if err != nil {
+		return Cluster{}, err
+	}
+	data, offline := WithoutStale(reply.Data)
+	rows, err := pve.Decode[[]*resource](data)
 	if err != nil {
 		return Cluster{}, err
 	}
@@ -144,7 +149,9 @@ func read(ctx context.Context, call *tool.Call, only string) (Cluster, error) {
 		switch {
 		case row == nil || row.Node == "":
 		case (row.Type == "qemu" || row.Type == "lxc") && row.VMID != 0:
-			cluster.Guests = append(cluster.Guests, row.guest())
+			guest := row.guest()
+			guest.NodeOffline = offline[guest.Node]
+			cluster.Guests = append(cluster.Guests, guest)
 		case row.Type == "node":
 			cluster.Nodes = append(cluster.Nodes, row.node())
 		case row.Type == "storage":

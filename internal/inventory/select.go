@@ -60,6 +60,9 @@ func (s *Survey) Select(ctx context.Context, guests []Guest, selector Selector) 
 		switch {
 		case matches && (selector.Status == "" || selector.Status == guest.Status):
 			selection.Guests = append(selection.Guests, guest)
+		case matches && guest.NodeOffline && guest.Name != "":
+			selection.Undecided = append(selection.Undecided, guest)
+			s.Miss("status", guest.Label(), reasonOffline)
 		case matches, len(query.names) > 0 && guest.Name == "" && guest.Status == Unknown:
 			selection.Undecided = append(selection.Undecided, guest)
 			s.Miss("name and status", guest.Label(), "no statistics, so the node is down or the guest is new")

@@ -49,6 +49,15 @@ func (s *Survey) SeesAllStorages(ctx context.Context) bool {
 	return s.Sees(ctx, "other storages", "/storage/*", "Datastore.Audit")
 }
 
+// MissOffline notes those of the guests whose node is offline.
+func (s *Survey) MissOffline(guests []Guest) {
+	for _, guest := range guests {
+		if guest.NodeOffline {
+			s.Miss("status", guest.Label(), reasonOffline)
+		}
+	}
+}
+
 // MissFigures notes the nodes and guests of which the inventory holds no figures.
 func (s *Survey) MissFigures(cluster Cluster) {
 	reporting := map[string]bool{}

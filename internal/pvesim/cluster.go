@@ -69,7 +69,7 @@ func (c *call) storageResource(st *Storage, n *Node) object {
 		"id": "storage/" + n.Name + "/" + st.ID, "type": "storage", "storage": st.ID, "node": n.Name, "status": "unknown",
 		"plugintype": st.Type, "content": strings.Join(st.Content, ","), "shared": bit(st.Shared),
 	}
-	if space := st.On(n.Name); n.reports() && !space.Inactive {
+	if space := st.On(n.Name); (n.reports() || c.lingers(n)) && !space.Inactive {
 		row["status"], row["disk"], row["maxdisk"] = "available", space.Used, space.Total
 	}
 	return row

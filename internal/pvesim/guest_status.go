@@ -57,6 +57,15 @@ func (g *Guest) memoryUsed() int64 {
 	return int64(g.MemoryUse * float64(g.memorySize()))
 }
 
+// memoryOnHost is what a VM's process takes. Only a balloon device tells what the VM uses itself: without one, both figures are the host's.
+func (g *Guest) memoryOnHost() int64 {
+	const emulator = 48 * MiB
+	if !g.running() || g.Config["balloon"] == "0" {
+		return g.memoryUsed()
+	}
+	return g.memoryUsed() + emulator
+}
+
 func (s *Sim) cpusOf(g *Guest) float64 {
 	if g.Type == QEMU {
 		return float64(g.Config.number("vcpus", g.Config.number("cores", 1)*g.Config.number("sockets", 1)))
@@ -84,7 +93,7 @@ func (s *Sim) figuresOf(g *Guest) guestFigures {
 		MaxCPU: s.cpusOf(g), Mem: g.memoryUsed(), MaxMem: g.memorySize(), MaxDisk: g.bootDiskSize(),
 	}
 	if s.version >= 9 {
-		f.MemHost = new(pick(g.Type, f.Mem, 0))
+		f.MemHost = new(pick(g.Type, g.memoryOnHost(), 0))
 	}
 	if g.running() {
 		f.Uptime, f.CPU, f.Disk = s.secondsSince(g.Started), g.CPU, pick(g.Type, 0, f.MaxDisk/4)
@@ -107,7 +116,7 @@ func (s *Sim) publish() {
 
 // publishedFigures returns what the cluster last heard of a guest, or nil.
 func (s *Sim) publishedFigures(g *Guest) *guestFigures {
-	if n := s.state.Node(g.Node); n == nil || !n.reports() || g.NoStatistics {
+	if n := s.state.Node(g.Node); n == nil || !n.reports() && !s.lingers(n) || g.NoStatistics {
 		return nil
 	}
 	if s.delays.Statistics == 0 {

@@ -12,9 +12,14 @@ type Node struct {
 	Name, IP string
 	// Offline nodes answer 595. One that Hangs looks online, and answers 596 after Delays.Forward.
 	Offline, Hangs bool
+	// Died is when an offline node was last heard of. For five minutes its guests and storages are listed as they were.
+	Died time.Time
 	// NoStatistics lists the node and its guests as unknown, though they answer.
 	NoStatistics bool
 	Booted       time.Time
+
+	// Votes in the quorum are 1 where this is zero.
+	Votes int
 
 	CPUs int
 	// CPU is the busy fraction of all CPUs.
@@ -23,15 +28,21 @@ type Node struct {
 	Memory, OwnMemory  int64
 	Swap, SwapUsed     int64
 	RootSize, RootUsed int64
-	History            History
+	// ZFSCache counts as used, on top of OwnMemory.
+	ZFSCache int64
+	History  History
 
-	Disks        []Disk
-	ZFSPools     []ZFSPool
-	Services     []Service
-	Updates      []Update
-	Interfaces   Sections
-	Certificates []Certificate
-	Journal      []JournalEntry
+	Disks    []Disk
+	ZFSPools []ZFSPool
+	// ZFSDamage is by the name of the pool.
+	ZFSDamage map[string]ZFSDamage
+	// ThinMetadataUse is the used fraction of each thin pool's metadata.
+	ThinMetadataUse float64
+	Services        []Service
+	Updates         []Update
+	Interfaces      Sections
+	Certificates    []Certificate
+	Journal         []JournalEntry
 	// PendingInterfaces takes the place of Interfaces at the next apply. It is nil while nothing has been edited.
 	PendingInterfaces Sections
 }
@@ -42,7 +53,7 @@ func (s *State) AddNode(name string) *Node {
 	n := &Node{
 		Name: name, IP: ip, Booted: time.Now().AddDate(0, 0, -23),
 		CPUs: 32, CPU: 0.0835214907364123, Memory: 128 * GiB, OwnMemory: 3 * GiB,
-		Swap: 8 * GiB, RootSize: 94 * GiB, RootUsed: 11 * GiB,
+		Swap: 8 * GiB, RootSize: 94 * GiB, RootUsed: 11 * GiB, ThinMetadataUse: 0.02,
 		Disks:        usualDisks(name),
 		Services:     usualServices(),
 		Certificates: []Certificate{{File: "pve-root-ca.pem", Expires: time.Now().AddDate(8, 0, 0)}, {File: "pve-ssl.pem", Expires: time.Now().AddDate(1, 0, 0)}},
@@ -65,6 +76,9 @@ func (n *Node) aclPath() string { return "/nodes/" + n.Name }
 
 // reports tells whether the cluster has figures of the node.
 func (n *Node) reports() bool { return !n.Offline && !n.NoStatistics }
+
+// lingers tells whether the cluster still serves the last figures of a dead node.
+func (s *Sim) lingers(n *Node) bool { return n.Offline && s.now.Sub(n.Died) <= 5*time.Minute }
 
 func nodeRoutes() routes {
 	return routes{
@@ -93,7 +107,7 @@ func (s *State) memoryInUse() map[string]int64 {
 		used[g.Node] += g.memoryUsed()
 	}
 	for _, n := range s.Nodes {
-		used[n.Name] = min(used[n.Name]+n.OwnMemory, n.Memory)
+		used[n.Name] = min(used[n.Name]+n.OwnMemory+n.ZFSCache, n.Memory)
 	}
 	return used
 }
@@ -114,6 +128,9 @@ func (c *call) nodeRows() []object {
 			row["cpu"], row["maxcpu"], row["uptime"] = n.CPU, n.CPUs, c.secondsSince(n.Booted)
 			row["mem"], row["maxmem"] = memory[n.Name], n.Memory
 			row["disk"], row["maxdisk"] = n.RootUsed, n.RootSize
+		}
+		if c.lingers(n) && c.may(n.aclPath(), "Sys.Audit") {
+			row["level"], row["maxcpu"], row["maxmem"], row["maxdisk"] = "", n.CPUs, n.Memory, n.RootSize
 		}
 		rows = append(rows, row)
 	}

@@ -37,6 +37,7 @@ func areas() []routes {
 		poolRoutes(),
 		powerRoutes(),
 		pruneRoutes(),
+		quorumRoutes(),
 		replicationConfigRoutes(),
 		replicationRoutes(),
 		rrdRoutes(),
@@ -46,6 +47,7 @@ func areas() []routes {
 		storageConfigRoutes(),
 		storageRoutes(),
 		taskRoutes(),
+		thinPoolRoutes(),
 		userRoutes(),
 		volumeRoutes(),
 		vzdumpRoutes(),
@@ -76,6 +78,9 @@ func allRoutes() routes {
 			all[strings.Replace(id, eitherType, string(QEMU), 1)] = h
 			all[strings.Replace(id, eitherType, string(LXC), 1)] = h
 		}
+	}
+	for _, id := range []string{"GET " + containerPath + "/config", "GET " + containerPath + "/pending"} {
+		all[id] = guardingEnv(all[id])
 	}
 	return all
 }

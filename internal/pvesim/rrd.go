@@ -81,7 +81,7 @@ func readNodeHistory(c *call) (any, error) {
 			"netin": 840_000 * swing, "netout": 610_000 * swing,
 		}
 		if c.version >= 9 {
-			row["memavailable"], row["arcsize"] = row["memtotal"]-row["memused"], 0
+			row["memavailable"], row["arcsize"] = row["memtotal"]-row["memused"], float64(n.ZFSCache)
 			addPressure(row, cpu)
 		}
 		return row
@@ -103,7 +103,7 @@ func readGuestHistory(c *call) (any, error) {
 		row["netin"], row["netout"] = netInRate*swing, netOutRate*swing
 		row["diskread"], row["diskwrite"] = diskReadRate*swing, diskWriteRate*swing
 		if c.version >= 9 {
-			row["memhost"], row["pressurecpufull"] = row["mem"], 0
+			row["memhost"], row["pressurecpufull"] = pick(g.Type, row["mem"]+float64(*now.MemHost-now.Mem), 0), 0
 			addPressure(row, row["cpu"])
 		}
 		return row

@@ -16,6 +16,8 @@ type State struct {
 	ClusterName string
 	// NoQuorum takes the quorum away even though most nodes are online.
 	NoQuorum bool
+	// QDevice is nil where the cluster has none.
+	QDevice *QDevice
 	// Nodes begins with the node that answers.
 	Nodes []*Node
 	// Guests is keyed by id. AddGuest also enters a guest's disks in their storages.
@@ -49,17 +51,6 @@ type State struct {
 func (s *State) nextSerial() int {
 	s.serial++
 	return s.serial
-}
-
-// Quorate reports whether the cluster accepts writes.
-func (s *State) Quorate() bool {
-	online := 0
-	for _, n := range s.Nodes {
-		if !n.Offline {
-			online++
-		}
-	}
-	return !s.NoQuorum && online*2 > len(s.Nodes)
 }
 
 // find returns the first item that matches, or nil.

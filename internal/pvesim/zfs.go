@@ -1,6 +1,18 @@
 package pvesim
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
+
+// ZFSDamage is what only the detail of a pool shows. The pool stays ONLINE with any of it.
+type ZFSDamage struct {
+	DataErrors int
+	// ChecksumErrors is by device.
+	ChecksumErrors map[string]int
+	// Spares holds the state of each spare device, such as AVAIL or UNAVAIL.
+	Spares map[string]string
+}
 
 func zfsRoutes() routes {
 	return routes{
@@ -14,6 +26,7 @@ func readZFSPool(c *call) (any, error) {
 		return nil, fail("command '/sbin/zpool status -P %s' failed: exit code 1", c.text("name"))
 	}
 	p := c.node.ZFSPools[at]
+	damage := c.node.ZFSDamage[p.Name]
 	vdev := func(name, state string, children ...object) object {
 		row := object{"name": name, "state": state, "read": 0, "write": 0, "cksum": 0, "msg": "", "leaf": bit(children == nil)}
 		if children != nil {
@@ -24,13 +37,26 @@ func readZFSPool(c *call) (any, error) {
 	var devices []object
 	for _, device := range p.Devices {
 		row := vdev(device, "ONLINE")
+		row["cksum"] = damage.ChecksumErrors[device]
 		if slices.Contains(p.Faulted, device) {
 			row["state"], row["read"], row["msg"] = "FAULTED", 17, "too many errors"
 		}
 		devices = append(devices, row)
 	}
+	children := []object{vdev(p.Name, p.Health, vdev("mirror-0", p.Health, devices...))}
+	var spares []object
+	for device, state := range damage.Spares {
+		spares = append(spares, object{"name": device, "state": state, "msg": "", "leaf": 1})
+	}
+	if spares != nil {
+		children = append(children, object{"name": "spares", "msg": "", "leaf": 0, "children": spares})
+	}
+	dataErrors := "No known data errors"
+	if damage.DataErrors > 0 {
+		dataErrors = fmt.Sprintf("%d data errors, use '-v' for a list", damage.DataErrors)
+	}
 	return object{
-		"name": p.Name, "state": p.Health, "leaf": 0, "errors": "No known data errors", "scan": "scrub repaired 0B in 00:41:07 with 0 errors",
-		"children": []object{vdev(p.Name, p.Health, vdev("mirror-0", p.Health, devices...))},
+		"name": p.Name, "state": p.Health, "leaf": 0, "errors": dataErrors, "children": children,
+		"scan": fmt.Sprintf("scrub repaired 0B in 00:41:07 with %d errors", damage.DataErrors),
 	}, nil
 }

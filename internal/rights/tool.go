@@ -10,6 +10,9 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
+// argSet is the argument through which a caller names keys of a device.
+const argSet = "set"
+
 // Tool judges every call of a tool. It is Missing only if the tool can do none of its work:
 // a writing tool none of its writes, a reading tool none of its reads.
 func (h Holder) Tool(operations *catalog.Catalog, definition *tool.Definition) Verdict {
@@ -127,7 +130,8 @@ func relevanceTo(definition *tool.Definition, op *catalog.Operation, need apispe
 	if len(need.When) == 0 {
 		return possible
 	}
-	takesAny := definition.Workflow || takes(definition, tool.ArgParams)
+	// A hand-written tool may send any ordinary parameter of its own accord, but an extra one only where its caller can name it.
+	takesAny := definition.Workflow && !need.Extra || takes(definition, tool.ArgParams) || takes(definition, argSet)
 	found := irrelevant
 	for family := range op.Newest().Params {
 		name := strings.Replace(family, "[n]", "0", 1)

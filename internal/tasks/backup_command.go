@@ -3,6 +3,7 @@ package tasks
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
@@ -12,8 +13,10 @@ const DefaultStorage = "(default)"
 
 var (
 	// quotedOrStorage takes quoted values whole, so that notes which mention the option are passed over.
-	quotedOrStorage = regexp.MustCompile(`'[^']*'|"[^"]*"| --storage ([\w.-]+)`)
-	storageInExit   = regexp.MustCompile(`could not (?:activate storage|get storage information for) '([\w.-]+)'`)
+	quotedOrStorage = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'[^']*'|"[^"]*"| --storage ([\w.-]+)`) })
+	storageInExit   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`could not (?:activate storage|get storage information for) '([\w.-]+)'`)
+	})
 )
 
 // BackupCommand is the command line with which a backup task's log begins. It holds the options of the
@@ -30,14 +33,14 @@ func BackupCommand(lines []tool.LogLine) string {
 // BackupStorage is where a backup task wrote, or meant to. It is empty where neither the log nor the exit tells.
 func BackupStorage(task Task, lines []tool.LogLine) string {
 	if command := BackupCommand(lines); command != "" {
-		for _, match := range quotedOrStorage.FindAllStringSubmatch(command, -1) {
+		for _, match := range quotedOrStorage().FindAllStringSubmatch(command, -1) {
 			if match[1] != "" {
 				return match[1]
 			}
 		}
 		return DefaultStorage
 	}
-	if match := storageInExit.FindStringSubmatch(task.Exit); match != nil {
+	if match := storageInExit().FindStringSubmatch(task.Exit); match != nil {
 		return match[1]
 	}
 	return ""

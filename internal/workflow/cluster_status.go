@@ -36,7 +36,6 @@ type clusterRoll struct {
 
 // ClusterStatus joins the version, the quorum, and the nodes and guests. Only the last are essential.
 func (Set) ClusterStatus(ctx context.Context, call *tool.Call, _ generated.ClusterStatusArgs) (tool.Result, error) {
-	var members []clusterMember
 	var version struct {
 		Version pve.Text `json:"version"`
 	}
@@ -45,7 +44,8 @@ func (Set) ClusterStatus(ctx context.Context, call *tool.Call, _ generated.Clust
 		Name    pve.Text `json:"name"`
 		Quorate pve.Bool `json:"quorate"`
 	}
-	if err := fetchInto(ctx, call, ops.GetClusterResources{}, &members); err != nil {
+	members, err := fetchResources[clusterMember](ctx, call)
+	if err != nil {
 		return tool.Result{}, err
 	}
 	var unchecked []string

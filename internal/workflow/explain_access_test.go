@@ -52,3 +52,29 @@ func TestExplainAccessOfOperations(t *testing.T) {
 	client.Fails("explain_access", mcptest.Args{"tool": "list_nodes", "node": "a;reboot"}, "not a valid name")
 	client.Connect(t, nothing).OK("explain_access", mcptest.Args{"tool": "list_vms"}).Says("has no privileges", "pveum acl modify")
 }
+
+func TestExplainAccessKnowsThatACephPoolsStorageTakesARight(t *testing.T) {
+	t.Parallel()
+	cluster := pvesim.Demo()
+	login := asLimited(&cluster, "/", "Administrator", "/storage", "PVEAuditor")
+	client := mcptest.Start(t, cluster, login, mcptest.Env("PROXMOX_TOOLSETS", "everything"))
+	const create, remove, gap = "POST /nodes/pve1/ceph/pool?name=fast", "DELETE /nodes/pve1/ceph/pool/fast", `["Datastore.Allocate","/storage"]`
+	for _, request := range []string{create + "&add_storages=1", create + "&erasure-coding=k%3D2,m%3D1", remove + "?remove_storages=1"} {
+		client.OK("explain_access", mcptest.Args{"operation": request}).Want("status", "missing").Want("missing.0.[privilege,path]", gap)
+	}
+	for _, request := range []string{create, create + "&erasure-coding=k%3D2,m%3D1&add_storages=0", remove} {
+		client.OK("explain_access", mcptest.Args{"operation": request}).Want("status", "allowed")
+	}
+	client.OK("explain_access", mcptest.Args{"tool": "create_ceph_pool"}).Want("status", "limited").Want("missing.0.[privilege,path]", gap)
+}
+
+func TestExplainAccessAsksNothingForArgumentsThatAToolLacks(t *testing.T) {
+	t.Parallel()
+	cluster := pvesim.Demo()
+	login := asLimited(&cluster, "/", "PVEAuditor", "/vms", "Administrator", "/storage", "Administrator", "/sdn", "Administrator")
+	client := mcptest.Start(t, cluster, login, mcptest.Env("PROXMOX_TOOLSETS", "everything"))
+	for _, tool := range []string{"provision_guest", "restore_guest", "bulk_guest_action"} {
+		client.OK("explain_access", mcptest.Args{"tool": tool}).Omits("Sys.Console", "for some arguments")
+	}
+	client.OK("explain_access", mcptest.Args{"operation": "POST /nodes/pve1/qemu?vmid=300&ha-managed=1"}).Says("Sys.Console")
+}

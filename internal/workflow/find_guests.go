@@ -18,7 +18,9 @@ const guestsPerPage = 200
 type foundGuests struct {
 	inventory.Table
 	// Total counts the guests that match, on all pages and in all groups.
-	Total     int      `json:"total"`
+	Total int `json:"total"`
+	// Cluster is set where the server has several.
+	Cluster   string   `json:"cluster,omitempty"`
 	Unchecked []string `json:"unchecked,omitempty"`
 }
 
@@ -50,7 +52,13 @@ func (Set) FindGuests(ctx context.Context, call *tool.Call, args generated.FindG
 		survey.Sees(ctx, "pool membership", "/pool/"+cmp.Or(args.Pool, "*"), "Pool.Audit")
 	}
 
+	survey.MissOffline(selection.Guests)
+
 	found := foundGuests{Total: len(selection.Guests)}
+	others := otherClustersHint(call)
+	if others != "" {
+		found.Cluster = call.Gate().Name()
+	}
 	var skipped, rows int
 	if args.GroupBy != "" {
 		found.Table, err = inventory.Group(selection.Guests, args.GroupBy)
@@ -62,7 +70,7 @@ func (Set) FindGuests(ctx context.Context, call *tool.Call, args generated.FindG
 	}
 	found.Unchecked = survey.Unchecked()
 	result := tool.Value(found)
-	result.Skipped, result.Total = skipped, rows
+	result.Skipped, result.Total, result.Hint = skipped, rows, others
 	return result, err
 }
 

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -14,6 +15,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
@@ -35,26 +37,49 @@ func (Set) ListContainers(ctx context.Context, call *tool.Call, args generated.L
 	return listNodeGuests(ctx, call, ops.GetNodeLxc{Node: args.Node}, args.Node, gate.Container)
 }
 
+// readResources takes every kind of row, since only those of the nodes tell which others are stale.
+func readResources(ctx context.Context, call *tool.Call) (resources jsontext.Value, offline map[string]bool, err error) {
+	reply, err := call.Do(ctx, ops.GetClusterResources{})
+	resources, offline = inventory.WithoutStale(reply.Data)
+	return resources, offline, err
+}
+
 func listClusterGuests(ctx context.Context, call *tool.Call, guestType gate.GuestType) (tool.Result, error) {
-	result, err := call.Read(ctx, ops.GetClusterResources{Type: "vm"})
+	resources, offline, err := readResources(ctx, call)
 	if err != nil {
 		return tool.Result{}, err
 	}
+	result := tool.Result{Source: shape.Source{Data: resources}, Hint: otherClustersHint(call)}
 	result.Keep = func(row gjson.Result) bool { return row.Get("type").Str == string(guestType) }
-	if !bytes.Contains(result.Data, []byte(`"unknown"`)) {
+	if !bytes.Contains(resources, []byte(`"vmid"`)) {
+		result.Hint = cmp.Or(call.MissingRights(ctx, call.Tool.FilteredBy), result.Hint)
+	}
+	if !bytes.Contains(resources, []byte(`"unknown"`)) {
 		return result, nil
 	}
 	unknown := map[string]int{}
-	for _, row := range shape.InPlace(result.Data).ForEach {
-		if row.Get("status").Str == "unknown" && result.Keep(row) {
+	for _, row := range shape.InPlace(resources).ForEach {
+		if row.Get("status").Str == inventory.Unknown && result.Keep(row) {
 			unknown[row.Get("node").Str]++
 		}
 	}
 	for _, node := range slices.Sorted(maps.Keys(unknown)) {
-		result.Unchecked = append(result.Unchecked,
-			fmt.Sprintf("node %s gives no name or state for %d %s(s): it is offline, or they are new", node, unknown[node], guestType.Noun()))
+		format := "node %s gives no name or state for %d %s(s): it sends no statistics, or they are new"
+		if offline[node] {
+			format = "node %s is offline, so the state of %d %s(s) is not known"
+		}
+		result.Unchecked = append(result.Unchecked, fmt.Sprintf(format, node, unknown[node], guestType.Noun()))
 	}
 	return result, nil
+}
+
+// fetchResources is readResources for rows of a type.
+func fetchResources[Row any](ctx context.Context, call *tool.Call) ([]Row, error) {
+	resources, _, err := readResources(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	return pve.Decode[[]Row](resources)
 }
 
 // listNodeGuests gives a node's own rows the fields that the cluster's rows have.

@@ -32,11 +32,12 @@ func (Set) ListStorage(ctx context.Context, call *tool.Call, args generated.List
 	if err != nil {
 		return tool.Result{}, err
 	}
-	rows, err := tool.Fetch[[]storageOnNode](ctx, call, ops.GetClusterResources{Type: "storage"})
+	rows, err := fetchResources[storageOnNode](ctx, call)
 	if err != nil {
 		result.Unchecked = []string{"usage: " + err.Error()}
 		return result, nil
 	}
+	rows = slices.DeleteFunc(rows, func(row storageOnNode) bool { return row.Storage == "" })
 	slices.SortFunc(rows, func(a, b storageOnNode) int { return shape.CompareNames(string(a.Node), string(b.Node)) })
 	byStorage := map[string][]storageOnNode{}
 	for _, row := range rows {

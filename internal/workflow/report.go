@@ -2,6 +2,8 @@ package workflow
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
@@ -28,8 +30,18 @@ func shortPage[Rows ~[]Row, Row any](call *tool.Call, rows Rows, perPage int, re
 		page = page[:len(page)-1]
 		result = tool.Value(report(page))
 	}
-	result.Skipped, result.Total = skipped, len(rows)
+	result.Skipped, result.Total, result.Hint = skipped, len(rows), otherClustersHint(call)
 	return result
+}
+
+// otherClustersHint keeps an answer about one of several clusters from being taken for all. It is empty where there is only one.
+func otherClustersHint(call *tool.Call) string {
+	own := call.Gate().Name()
+	others := slices.DeleteFunc(slices.Clone(call.Runtime.Clusters()), func(name string) bool { return name == own })
+	if len(others) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("only cluster %s was searched; for %s, call again with cluster", own, inventory.Some(others))
 }
 
 // reportFindings answers with a status and a page of findings, followed by the members of details.
