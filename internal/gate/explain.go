@@ -12,6 +12,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tasklog"
 )
 
 // diagnosisTime bounds the look-up that finds the reason for a failure.
@@ -45,6 +46,9 @@ func (s *Session) diagnose(ctx context.Context, request *checked, failure *pve.E
 	ctx, cancel := context.WithTimeout(ctx, diagnosisTime)
 	defer cancel()
 	switch {
+	case failure.Kind == pve.KindUnknownNode || failure.BetweenNodes():
+		// A request for a node that the cluster lacks has not happened, whatever its status suggests.
+		return s.diagnoseNode(ctx, failure.Node())
 	case failure.MayHaveHappened:
 	case strings.Contains(failure.Message, "ha groups have been migrated to rules"):
 		return failure.Summary() + "; HA groups exist only in Proxmox VE 8, so use HA rules"
@@ -52,10 +56,13 @@ func (s *Session) diagnose(ctx context.Context, request *checked, failure *pve.E
 		if gap := s.versionGap(request, failure); gap != "" {
 			return failure.Summary() + "; " + gap
 		}
-	case failure.Kind == pve.KindUnknownNode || failure.Kind == pve.KindNodeUnreachable:
-		return s.diagnoseNode(ctx, failure.Node())
 	case failure.Kind == pve.KindNotFound && strings.HasPrefix(failure.Message, "Configuration file"):
 		return s.diagnoseGuest(ctx, request, failure)
+	case failure.Kind == pve.KindFailed && failure.Advice() == "":
+		// Proxmox refuses the same thing now at once and now in a task, so both get the same remedy.
+		if remedy := tasklog.Remedy(failure.Message); remedy != "" {
+			return failure.Summary() + ". " + remedy
+		}
 	}
 	return ""
 }
@@ -99,7 +106,7 @@ func (s *Session) refuseHostName(ctx context.Context, op Operation) error {
 }
 
 func (s *Session) diagnoseNode(ctx context.Context, given string) string {
-	if given == "" {
+	if given == "" || given == "localhost" {
 		return ""
 	}
 	nodes, err := s.knownNodes(ctx)

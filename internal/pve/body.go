@@ -129,6 +129,9 @@ func parseEnvelope(body []byte) (Reply, error) {
 	if !utf8.Valid(body) {
 		body = bytes.ToValidUTF8(body, []byte("\uFFFD"))
 	}
+	if isPage(bytes.TrimSpace(body)) {
+		return Reply{}, &Error{Kind: KindBadReply, Message: "it is not the API's JSON but a web page, such as a gateway's login", addressAtFault: true}
+	}
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
 		return Reply{}, &Error{Kind: KindBadReply, Message: "it is not the API's JSON", addressAtFault: true}
 	}

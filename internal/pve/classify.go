@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -19,10 +20,13 @@ import (
 // The statuses of a node that forwards a request, to another node or to its own daemon.
 const (
 	statusForwardConnect = 595
-	statusForwardTimeout = 596
+	statusForwardRequest = 596
 	statusForwardBody    = 597
 	statusForwardOther   = 599
 )
+
+// agentError begins what a VM's guest agent has refused.
+const agentError = "Agent error:"
 
 const (
 	maxMessageBytes = 600
@@ -38,7 +42,9 @@ func statusFailure(response *http.Response, body []byte) *Error {
 	failure := &Error{Kind: KindFailed, refused: true}
 	failure.Message = strings.TrimSpace(strings.TrimPrefix(response.Status, strconv.Itoa(status)))
 	body = bytes.TrimSpace(body)
-	isPage := bytes.HasPrefix(body, []byte("<"))
+	if refusal := gatewayRefusal(response, body); refusal != nil {
+		return refusal
+	}
 	if envelope, err := Decode[struct {
 		Message Text            `json:"message"`
 		Errors  map[string]Text `json:"errors"`
@@ -48,7 +54,7 @@ func statusFailure(response *http.Response, body []byte) *Error {
 		for name, text := range envelope.Errors {
 			failure.Params[name] = string(text)
 		}
-	} else if !isPage && body[0] != '{' && (failure.Message == "" || failure.Message == http.StatusText(status)) {
+	} else if !isPage(body) && body[0] != '{' && (failure.Message == "" || failure.Message == http.StatusText(status)) {
 		failure.Message = string(body)
 	}
 	failure.Message = cmp.Or(failure.Message, "HTTP status "+strconv.Itoa(status))
@@ -58,13 +64,13 @@ func statusFailure(response *http.Response, body []byte) *Error {
 		failure.Kind = KindAuth
 	case status == statusForwardConnect:
 		failure.Kind = KindNodeUnreachable
-	case status == statusForwardTimeout:
-		failure.Kind, failure.refused = KindTimeout, false
+	case status == statusForwardRequest:
+		failure.Kind, failure.refused = kindOfForwarding(failure.Message)
 	case status >= statusForwardBody && status <= statusForwardOther:
 		failure.Kind, failure.refused, failure.transient = KindNodeUnreachable, false, true
 	case status == http.StatusNotImplemented:
 		failure.Kind = KindNotImplemented
-	case status > http.StatusNotImplemented && status != http.StatusVariantAlsoNegotiates, status == http.StatusInternalServerError && isPage:
+	case status > http.StatusNotImplemented && status != http.StatusVariantAlsoNegotiates, status == http.StatusInternalServerError && isPage(body):
 		// Proxmox sends none of these, so a proxy speaks, and it may have passed the request on.
 		return &Error{Kind: KindUnreachable, Message: "a proxy in front of it answered " + response.Status, addressAtFault: true, transient: true}
 	case status < http.StatusMultipleChoices:
@@ -72,7 +78,9 @@ func statusFailure(response *http.Response, body []byte) *Error {
 	case status < http.StatusBadRequest:
 		failure.Kind, failure.Message = KindBadReply, fmt.Sprintf("it is a redirect (%d), which is never followed", status)
 		failure.addressAtFault = response.Request.Method == http.MethodGet
-	case isPage || status == http.StatusNotFound:
+	case status == http.StatusNotFound && isEnvelope(body):
+		failure.Kind = KindNotFound
+	case isPage(body) || status == http.StatusNotFound:
 		failure.Kind, failure.Message = KindBadReply, "it is "+response.Status+", and not from the API"
 		failure.addressAtFault = response.Request.Method == http.MethodGet
 	case status == http.StatusBadRequest:
@@ -97,27 +105,45 @@ func missingPrivileges(message string) (path string, privileges []string) {
 	return "/" + path, strings.FieldsFunc(list, func(r rune) bool { return r == '|' || r == ',' || r == ' ' })
 }
 
+// holds says whether a message has any of the phrases, which are in lower case.
+func holds(message string, phrases ...string) bool {
+	message = strings.ToLower(message)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
+}
+
+// kindOfForwarding tells apart the failures that all have status 596: whatever goes wrong between connecting and the reply's head.
+func kindOfForwarding(message string) (kind Kind, refused bool) {
+	switch {
+	case holds(message, "certificate", "handshake"):
+		return KindNodeUnreachable, true
+	case holds(message, "broken pipe", "connection reset"):
+		return KindBrokenOff, false
+	}
+	return KindTimeout, false
+}
+
+// MeansNoQuorum says whether an error's text comes from a lost quorum. That makes /etc/pve read-only,
+// so many writes say only that permission was denied. Reading below priv is denied for another reason.
+func MeansNoQuorum(message string) bool {
+	inClusterFiles := holds(message, " /etc/pve/", "'/etc/pve/") && (!holds(message, "/etc/pve/priv/") || holds(message, ".tmp"))
+	return holds(message, "no quorum") || inClusterFiles && holds(message, "permission denied")
+}
+
 // kindOfMessage tells apart the failures that all have status 500.
 func kindOfMessage(message string) Kind {
-	message = strings.ToLower(message)
-	holds := func(phrases ...string) bool {
-		for _, phrase := range phrases {
-			if strings.Contains(message, phrase) {
-				return true
-			}
-		}
-		return false
-	}
 	switch {
-	case holds("no quorum"):
+	case strings.HasPrefix(message, agentError):
+		// The words are the guest's, and say nothing of the cluster.
+		return KindFailed
+	case MeansNoQuorum(message):
 		return KindNoQuorum
-	case holds("hostname lookup '", "no such cluster node", "no such node"):
+	case holds(message, "hostname lookup '", "no such cluster node", "no such node"):
 		return KindUnknownNode
-	case holds("is locked (", "can't lock file", "got lock request timeout"):
+	case holds(message, "is locked (", "can't lock file", "got lock request timeout"):
 		return KindLocked
-	case holds("only root can"):
+	case holds(message, "only root can"):
 		return KindForbidden
-	case holds("does not exist", "no such "):
+	case holds(message, "does not exist", "no such ") && !holds(message, "no such file or directory", "no such device", "no such process"):
 		return KindNotFound
 	}
 	return KindFailed

@@ -16,16 +16,18 @@ type Kind string
 const (
 	KindUnreachable     Kind = "unreachable"      // no connection, one that broke, or a proxy that has none
 	KindTimeout         Kind = "timeout"          // ours, or 596 between nodes
+	KindBrokenOff       Kind = "broken_off"       // 596: the daemon that had the request hung up
+	KindGateway         Kind = "gateway"          // an access proxy wants a login of its own
 	KindCanceled        Kind = "canceled"         // the caller gave up
 	KindTLS             Kind = "tls"              // the handshake failed, so nothing was sent
 	KindAuth            Kind = "auth"             // 401
 	KindSecondFactor    Kind = "second_factor"    // the password is right, but not enough
 	KindForbidden       Kind = "forbidden"        // 403, or a setting that only root@pam may touch
 	KindBadParams       Kind = "bad_params"       // 400, or a request that was not fit to send
-	KindNotFound        Kind = "not_found"        // told from the text of a 500
+	KindNotFound        Kind = "not_found"        // a 404, or told from the text of a 500
 	KindLocked          Kind = "locked"           // a guest's lock, or a lock file
 	KindNoQuorum        Kind = "no_quorum"        // the cluster is read-only
-	KindNodeUnreachable Kind = "node_unreachable" // 595, 597 or 599 between nodes
+	KindNodeUnreachable Kind = "node_unreachable" // 595, 597, 599 or a failed handshake between nodes
 	KindUnknownNode     Kind = "unknown_node"     // the node's name does not resolve
 	KindNotImplemented  Kind = "not_implemented"  // 501: this version has no such operation
 	KindBadReply        Kind = "bad_reply"        // not the API's JSON, or a redirect
@@ -90,6 +92,11 @@ func (e *Error) Node() string {
 	return node
 }
 
+// BetweenNodes says that the node which was asked could not get an answer from the one that the request is for.
+func (e *Error) BetweenNodes() bool {
+	return e.Status >= statusForwardConnect && e.Status <= statusForwardOther
+}
+
 // Summary says what failed and why, for callers that have better advice to give.
 func (e *Error) Summary() string {
 	summary := e.headline()
@@ -122,10 +129,14 @@ func (e *Error) headline() string {
 	case KindUnreachable:
 		return "cannot reach " + proxmox
 	case KindTimeout:
-		if e.Status == statusForwardTimeout {
+		if e.Status == statusForwardRequest {
 			return request + " timed out inside the cluster (596)"
 		}
 		return request + " timed out waiting for " + proxmox
+	case KindBrokenOff:
+		return request + " was broken off inside the cluster (596)"
+	case KindGateway:
+		return "a gateway in front of " + proxmox + " refused " + request
 	case KindCanceled:
 		return request + " was canceled"
 	case KindTLS:
@@ -158,6 +169,10 @@ func (e *Error) headline() string {
 
 // Advice says what to do, or is empty where Proxmox's message is all that is known.
 func (e *Error) Advice() string {
+	if e.Kind == KindBrokenOff && strings.HasSuffix(e.Endpoint, "/agent/exec") {
+		// The agent's refusal has curly quotes, on which the daemon fails as it writes its status line.
+		return "that is how Proxmox reports a program that the guest cannot start, so check that it exists there and give its full path; if it does, it may have run"
+	}
 	if e.MayHaveHappened {
 		return "the change may have happened: check the node's recent tasks and the target's state before you repeat it"
 	}
@@ -165,15 +180,19 @@ func (e *Error) Advice() string {
 	case KindUnreachable:
 		return "check that the host is up, and that the address and port are right"
 	case KindTimeout:
-		if e.Status == statusForwardTimeout {
+		if e.Status == statusForwardRequest {
 			return "check that the node and its storages respond, then try again"
 		}
 		return "check that the node responds, or raise PROXMOX_TIMEOUT"
+	case KindBrokenOff:
+		return "try again, and look for the daemon's error in the node's journal"
+	case KindGateway:
+		return "Proxmox has not seen the credentials, so give the gateway's service token in PROXMOX_HEADERS, or let /api2/ pass it"
 	case KindTLS:
 		return "run `proxmox-mcp doctor` to see the certificate, and if it is the node's, set PROXMOX_FINGERPRINT or PROXMOX_CA_FILE"
 	case KindAuth:
 		if strings.Contains(e.Identity, "!") {
-			return "check the token's name and secret, and that neither it nor its user is expired or disabled"
+			return "check the user's realm (name@pam and name@pve are two users), the token's name and secret, and that neither the token nor its user is expired or disabled"
 		}
 		return "check the user, its realm and the password"
 	case KindSecondFactor:
@@ -192,6 +211,9 @@ func (e *Error) Advice() string {
 	case KindNoQuorum:
 		return "the cluster has no quorum and accepts no changes until enough nodes are back"
 	case KindNodeUnreachable:
+		if e.Status == statusForwardRequest {
+			return "the nodes do not trust each other's certificates, so run pvecm updatecerts and restart pveproxy on them"
+		}
 		return "that node may be offline, so check the cluster's status"
 	case KindUnknownNode:
 		return "use a name from the list of nodes"
@@ -204,6 +226,10 @@ func (e *Error) Advice() string {
 		return "try again, and check that the address leads to the Proxmox API and that no proxy alters it"
 	case KindTooLarge:
 		return "ask for less, with a filter or a limit"
+	case KindFailed:
+		if strings.HasPrefix(e.Message, agentError) {
+			return "that is the answer of the guest agent inside the VM"
+		}
 	}
 	return ""
 }

@@ -39,7 +39,7 @@ func TestRecordedRepliesAreUnderstood(t *testing.T) {
 		kinds[failure.Kind]++
 		namesPrivilege := strings.Contains(recorded.StatusLine, "Permission check failed (/")
 		if failure.Message == "" || failure.Kind == KindUnreachable || namesPrivilege != (len(failure.Privileges) > 0) ||
-			failure.refused == (response.StatusCode == statusForwardTimeout) {
+			failure.refused == (response.StatusCode == statusForwardRequest) {
 			t.Errorf("%s: %s became %s: %v", exchange.Shows, recorded.StatusLine, failure.Kind, failure)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -70,7 +71,7 @@ func (s *Sim) dispatch(x *exchange) (any, error) {
 	}
 	x.Valid = true
 	if c.needsQuorum() && (!s.state.Quorate() || x.Fault == LostQuorum) {
-		return nil, noQuorum()
+		return nil, c.withoutQuorum()
 	}
 	a, _ := s.api() // the route came from it
 	if handle := a.handlers[x.Operation]; handle != nil {
@@ -141,6 +142,9 @@ func (c *call) forward() error {
 	switch {
 	case c.op.ProxyTo == "" || name == "":
 		return nil
+	case node == nil && slices.ContainsFunc(c.state.Nodes, func(n *Node) bool { return strings.EqualFold(n.Name, name) }):
+		// Names resolve in any case, but a node's certificate is looked up by its exact name.
+		return &apiError{status: statusNodeTimeout, message: "error:0A000086:SSL routines::certificate verify failed", body: noBody}
 	case node == nil:
 		return fail("hostname lookup '%s' failed - failed to get address info for: %[1]s: Temporary failure in name resolution", name)
 	case node.Offline:
@@ -164,4 +168,20 @@ func (c *call) needsQuorum() bool {
 	default:
 		return !onNode
 	}
+}
+
+// withoutQuorum words the refusal as the handler's first write does. Only some ask for the quorum first;
+// the others run into a read-only file system, or fail to get its lock.
+func (c *call) withoutQuorum() *apiError {
+	switch {
+	case strings.HasSuffix(c.op.Path, "/{vmid}/config") && c.op.Method == http.MethodPut:
+		folder := "qemu-server"
+		if strings.Contains(c.op.Path, "/lxc/") {
+			folder = "lxc"
+		}
+		return fail("unable to open file '/etc/pve/nodes/%s/%s/%s.conf.tmp.4242' - Permission denied", c.node.Name, folder, c.text("vmid"))
+	case c.op.ID() == "POST /pools":
+		return fail("create pool failed: cfs-lock 'file-user_cfg' error: no quorum!")
+	}
+	return noQuorum()
 }

@@ -27,14 +27,6 @@ func Diagnose(verdict string, log []string) Diagnosis {
 	return Diagnosis{Cause: Shorten(found.said, longestLine), Remedy: remedyFor(found.message, verdict)}
 }
 
-func parseAll(log []string) []line {
-	lines := make([]line, len(log))
-	for i, text := range log {
-		lines[i] = parse(text)
-	}
-	return lines
-}
-
 // findCause returns the line that gives the cause, and its index, which is -1 where it is the verdict.
 func findCause(verdict string, lines []line) (line, int) {
 	last := parse("TASK ERROR: " + verdict)
@@ -114,7 +106,7 @@ func summedUp(verdict line, lines []line) int {
 			if first := find(reason); first >= 0 && reason != "" {
 				return first
 			}
-			lines[at].role = roleOf(reason, true)
+			lines[at].role = parse("ERROR: " + reason).role
 			return at
 		}
 	case verdict.message != "migration problems":
@@ -159,7 +151,7 @@ scan:
 			break scan
 		case l.role == step:
 			return lastComplaint(lines[:at])
-		case l.role == complaint && l.fromQEMU() && !complained:
+		case l.role >= remark && l.fromQEMU() && !complained:
 			// Other programs go on after an error, so their first one counts. QEMU ends with the one that it cannot bear.
 			return at
 		case l.role == remark:

@@ -1,8 +1,10 @@
 package tasklog
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
 )
@@ -23,7 +25,7 @@ func Excerpt(log []string) []string {
 	seen := map[string]bool{}
 	for at, l := range lines {
 		explainsExit := l.role == remark && at+1 < len(lines) && lines[at+1].role == exit
-		if at == cause || !seen[l.text] && (explainsExit || l.role != aside && l.role != step && l.role != remark) {
+		if at == cause || !seen[l.text] && (explainsExit || l.role >= warning && l.role != remark) {
 			seen[l.text], picked = true, append(picked, at)
 		}
 	}
@@ -56,15 +58,15 @@ func verdictOf(lines []line) string {
 	return vanished
 }
 
-var (
-	quotedCommand = pattern(`(command '(?:\S+ ){3}).*(' failed)`)
-	longOption    = pattern(`(^|\s)(-\w+ )\S{60,}(: )`)
-)
+// bulk matches the arguments of a quoted command after its first two, or a long option of QEMU's.
+var bulk = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(command '(?:\S+ ){3}).*(' failed)|( -\w+ )\S{60,}(: )`)
+})
 
 // Shorten cuts a line to at most limit bytes. The reason stands at a line's end, so the arguments of a quoted command go first.
 func Shorten(text string, limit int) string {
 	if len(text) > limit {
-		text = longOption().ReplaceAllString(quotedCommand().ReplaceAllString(text, "$1…$2"), "$1$2…$3")
+		text = bulk().ReplaceAllString(text, "$1$3…$2$4")
 	}
 	return shape.Shorten(text, limit)
 }

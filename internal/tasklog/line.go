@@ -2,11 +2,13 @@ package tasklog
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
-// role is the part that a line plays in a log.
+// role is the part that a line plays in a log. The later ones say more about a failure.
 type role int
 
 const (
@@ -31,99 +33,153 @@ type line struct {
 	text, said string
 	// message is what is left without the sending node and any level.
 	message string
-	// fatal marks an ERROR of the task itself, and closing its last word.
-	fatal, closing bool
-	role           role
+	// narrated marks the level INFO, fatal an ERROR of the task itself, and closing its last word.
+	narrated, fatal, closing bool
+	role                     role
 }
 
-// pattern compiles, on first use, alternatives that ignore case.
-func pattern(alternatives ...string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + strings.Join(alternatives, "|")) })
+// form is the ways in which one thing is said, as patterns for text in lower case. Each is compiled on first use,
+// and on its own: joined, they lose the anchors and prefixes that let a long log be read quickly.
+type form func() []*regexp.Regexp
+
+func formOf(patterns ...string) form {
+	return sync.OnceValue(func() (compiled []*regexp.Regexp) {
+		for _, pattern := range patterns {
+			compiled = append(compiled, regexp.MustCompile(pattern))
+		}
+		return compiled
+	})
 }
+
+func (f form) fits(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(f(), func(pattern *regexp.Regexp) bool { return pattern.MatchString(text) })
+}
+
+// code ends a line with a number.
+const code = `[ :=(]+-?\d+\)?[.']?$`
 
 var (
-	stamp  = pattern(`^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d `)
-	sender = pattern(`^\[[a-z][\w.-]*\] `)
-
-	warningForm = pattern(`^warn(ing)?\b`, `^w: `, `^[\w/.-]+: (.*: )?(warning|info):`, ` warning: `)
-	exitForm    = pattern(
-		`(exit code|exit status|exited with (code|status)|failed with status|error code|got signal)[ :=(]+-?\d+\)?[.']?$`,
+	warningForm = formOf(`^warn(ing)?\b`, `^w: `, `^[\w/.-]+: (.*: )?(warning|info):`, ` warning: `)
+	exitForm    = formOf(
+		`exit(ed with)? (code|status)`+code, `failed with status`+code, `error code`+code, `got signal`+code,
 		`^(job errors|migration aborted|migration problems|unexpected status|unknown error|unable to read tail.*)$`,
 		`^migration (finished with problems|status error: failed$)`,
-		`(check|see) (the )?logs?( for details)?\.?$`,
-		`(^| - )aborting$`,
-		`^startup for container '\d+' failed$`,
-		`^__lxc_start: \d+ Failed to (initialize|spawn) container`,
+		`check (the )?logs?( for details)?\.?$`, `see (the )?logs?( for details)?\.?$`,
+		`^aborting$`, ` - aborting$`,
+		`^startup for container '\d+' failed$`, `error in setup task \S+$`,
+		`^__lxc_start: \d+ failed to (initialize|spawn) container`,
 		`exiting with failure status`, `error is not recoverable`, `child returned status`, `^rsync error: .*\(code \d+\)`,
 	)
-	symptomForm = pattern(
+	symptomForm = formOf(
 		`broken pipe`, `signal received$`, `has been cancell?ed`, `unexpected end of file`, `unexpected eof`, `failed to read from stream`,
 		`dataset does not exist`, `unable to detect remote migration address`, `^can't connect to destination address`,
-		`(vm|ct) \d+ not running$`, `client closed connection`, `no reply to command`, `tunnel (failed|closed)`,
+		`vm \d+ not running$`, `client closed connection`, `no reply to command`, `tunnel (failed|closed)`,
 	)
 	// toleratedForm is worded as a failure, and Proxmox carries on after it.
-	toleratedForm = pattern(
-		`trying to continue`, `continuing (anyway|with)`, `\bignor(ing|ed)\b`, `\bskipping\b`, `falling back`, `performance may be slow`,
+	toleratedForm = formOf(
+		`trying to continue`, `continuing (anyway|with)`, `ignor(ing|ed)\b`, `skipping\b`, `falling back`, `performance may be slow`,
 		`^use of uninitialized value`, `^conntrack state migration`, `/reset': `, `^no efidisk configured`, `^snapshots found`,
-		`\bnot (a volume|included|a bind mount)\b`, `^exclud(e|ing) `, `^kvm: terminating on signal`, `^file descriptor \d+ .* leaked`,
-		`^perl: `, `cannot change locale`, `^consider (pruning|enabling)`,
+		`not (a volume|included|a bind mount)\b`, `^exclud(e|ing) `, `^kvm: terminating on signal`, `^file descriptor \d+ .* leaked`,
+		`^perl: `, `^mode failure`, `is ok here`, `cannot change locale`, `^consider (pruning|enabling)`,
 	)
-	asideForm = pattern(
-		`^\W*$`, `^task (ok|warnings)`, `^\d+(\.\d+)?[ %kmg]`, `^\d\d:\d\d:\d\d `, `\btransferred\b`, `^progress \d`, `^total bytes`, `^migration active`,
+	asideForm = formOf(
+		`^\W*$`, `^task (ok|warnings)`, `^\d+(\.\d+)?[ %kmg]`, `^\d\d:\d\d:\d\d `, `transferred\b`, `^progress \d`, `^total bytes`, `^migration active`,
 		`^(aborting|stopping|resuming|restarting|cleaning|cleanup|clean up|removing|cancell?ing|closing|unmounting|purging|rolling back)\b`,
-		`^migrate_cancel`, `^[\w-]+: (cancell?ing block job|done\.$)`, `succ?essfull?y removed`, `^failed at \d`, `^backup job (finished|failed)`,
+		`^migrate_cancel`, `, cleaning up`, `^[\w-]+: (cancell?ing block job|done\.$)`, `succ?essfull?y removed`, `^failed at \d`, `^backup job (finished|failed)`,
 		`^guest is online again`, `^notified via`, `^(duration|end time): `, `^no lock found trying to remove`, `^start final cleanup`,
 		`^trying to (acquire|get global) lock`, `^ok$`,
 	)
-	stepForm = pattern(
+	stepForm = formOf(
 		`^(re-?)?(start|creat|extract|restor|recover|format|request|download|generat|copy|activat|allocat|issu|us|execut|runn|send|import|`+
 			`mov|merg|calculat|load|connect|sav|sett?|wait|suspend|shutt|sync|prun|rescann?|updat|upload|verify|mapp?|mount|check)(ing|ed|e)?\b`,
 		`^(found|include|including|detected|finished|task started|backup (started|finished|mode)|(vm|ct) name|status =|ionice|bandwidth limit)\b`,
 		`^(full|incremental) (send|sync)`, `^total estimated size`, `^time\s+sent`, `^# `, `^[\w.-]+: (reloading|start|using|created)`,
 		`successfully`, `\bcreated\.$`, `^drive mirror is starting`, `^(hit|get|ign):\d`, `^(length|new volume id|map|cfg|dev|ctime)\b`,
 	)
-	complaintForm = pattern(
-		`(^|[^\w/.-])(errors?|err|fail(s|ed|ure)?|fatal|unable|cannot|\w+n't|not|no|denied|refus\w+|invalid|unsupported|unknown|unexpected|`+
-			`missing|too|timed out|got timeout|timeout (waiting|while|on)|mismatch|already|busy|corrupt\w*|prohibited|insufficient|exceed\w*|must|`+
-			`unreachable|unauthorized|forbidden|out of|read-only|killed)($|[^\w/=.-]|\.( |$))`,
-		`^e: `,
-	)
+	complaintForm = formOf(`n't `, `timed out`, `got timeout`, `timeout (waiting|while|on)`, `out of `, `^e: `)
 )
 
-func parse(text string) line {
-	parsed := line{text: text, said: strings.TrimSpace(stamp().ReplaceAllString(text, ""))}
-	said, narrated := strings.CutPrefix(parsed.said, "INFO:")
-	said, parsed.closing = strings.CutPrefix(strings.TrimSpace(said), "TASK ERROR:")
-	parsed.said = strings.TrimSpace(said)
-	message, fatal := strings.CutPrefix(parsed.said, "ERROR:")
-	parsed.message = strings.TrimSpace(sender().ReplaceAllString(strings.TrimSpace(message), ""))
-	parsed.fatal = fatal && !narrated
-	parsed.role = roleOf(parsed.message, parsed.fatal || parsed.closing)
-	// A backup marks its narration as INFO, and also what its programs print, which then has to sound like a failure.
-	if narrated && parsed.role == remark {
-		parsed.role = aside
-	}
-	return parsed
+var complaintWords = []string{
+	"error", "errors", "err", "fail", "fails", "failed", "failure", "fatal", "unable", "cannot", "not", "no", "denied", "refused", "refusing",
+	"invalid", "unsupported", "unknown", "unexpected", "missing", "too", "mismatch", "already", "busy", "corrupt", "corrupted", "prohibited",
+	"insufficient", "exceeded", "exceeds", "must", "unreachable", "unauthorized", "forbidden", "read-only", "killed",
 }
 
-// roleOf goes by form. The forms that it knows are those of a task's ordinary course, which are few; causes are countless.
-func roleOf(message string, isError bool) role {
-	complains := isError || complaintForm().MatchString(message)
+// complains goes by whole words, so that a name or a path that holds one does not count.
+func complains(message string) bool {
+	for word := range strings.FieldsSeq(strings.ToLower(message)) {
+		if slices.Contains(complaintWords, strings.Trim(word, ".,:;!()[]")) {
+			return true
+		}
+	}
+	return complaintForm.fits(message)
+}
+
+// parseAll judges once the lines that differ only in their numbers, as most of a long log's do.
+func parseAll(log []string) []line {
+	lines, roles := make([]line, len(log)), map[string]role{}
+	for i, text := range log {
+		outline := strings.Map(func(r rune) rune {
+			if r >= '0' && r <= '9' {
+				return '0'
+			}
+			return r
+		}, text)
+		lines[i] = takeApart(text)
+		if _, known := roles[outline]; !known {
+			roles[outline] = lines[i].judge()
+		}
+		lines[i].role = roles[outline]
+	}
+	return lines
+}
+
+func parse(text string) line { return parseAll([]string{text})[0] }
+
+func takeApart(text string) line {
+	l, said := line{text: text}, strings.TrimSpace(text)
+	if _, err := time.Parse(time.DateTime, said[:min(len(said), len(time.DateTime))]); err == nil {
+		said = strings.TrimSpace(said[len(time.DateTime):])
+	}
+	said, l.narrated = strings.CutPrefix(said, "INFO:")
+	said, l.closing = strings.CutPrefix(strings.TrimSpace(said), "TASK ERROR:")
+	l.said = strings.TrimSpace(said)
+	message, fatal := strings.CutPrefix(l.said, "ERROR:")
+	l.message, l.fatal = strings.TrimSpace(message), fatal && !l.narrated
+	if node, rest, _ := strings.Cut(l.message, " "); strings.HasPrefix(node, "[") && strings.HasSuffix(node, "]") {
+		l.message = strings.TrimSpace(rest)
+	}
+	return l
+}
+
+// judge goes by form. The forms that it knows are those of a task's ordinary course, which are few; causes are countless.
+func (l line) judge() role {
+	message, isError := l.message, l.fatal || l.closing
 	switch {
-	case exitForm().MatchString(message):
+	case exitForm.fits(message):
 		return exit
-	case !isError && warningForm().MatchString(message):
+	case !isError && warningForm.fits(message):
 		return warning
-	case symptomForm().MatchString(message):
+	case symptomForm.fits(message):
 		return symptom
 	case isError:
 		return complaint
-	case toleratedForm().MatchString(message), asideForm().MatchString(message) && (!complains || !strings.Contains(message, ": ")):
+	case toleratedForm.fits(message):
 		return aside
-	case stepForm().MatchString(message) && (!complains || !strings.Contains(message, ": ") && !strings.Contains(message, "fail")):
+	}
+	// A line may begin like a step, and go on to say that the step went wrong.
+	complaining := complains(message)
+	switch wentWrong := complaining && strings.Contains(message, ": "); {
+	case !wentWrong && asideForm.fits(message):
+		return aside
+	case !wentWrong && !strings.Contains(message, " fail") && stepForm.fits(message):
 		return step
-	case complains:
+	case complaining:
 		return complaint
+	case l.narrated:
+		// A backup marks its narration as INFO, and also what its programs print, which then has to sound like a failure.
+		return aside
 	}
 	return remark
 }

@@ -1,126 +1,130 @@
 package tasklog
 
-import "regexp"
+import (
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+)
 
 // knownCause is a cause that has a remedy. One without a remedy keeps the entries after it from a line that only looks like theirs.
 type knownCause struct {
-	form   func() *regexp.Regexp
+	form   form
 	remedy string
 }
 
 // knownCauses has the particular before the general. A wrong remedy is worse than none, so each form names what failed as well as how.
 var knownCauses = [...]knownCause{
 	// The cluster
-	{pattern(`no quorum`, `'?/etc/pve/[^ ]*'?( -|:) permission denied`, `cfs-lock .*permission denied`),
-		"The node has no quorum, which makes /etc/pve read-only: bring nodes back, and check pvecm status."},
-	{pattern(`/etc/pve/\S+( -|:| failed -) (input/output error|no space left|transport endpoint)`),
+	{formOf(`/etc/pve/\S+( -|:| failed -) (input/output error|no space left|transport endpoint)`),
 		"The cluster's file system failed: check the service pve-cluster, and that the node's root disk is not full."},
-	{pattern(`in error state, must be disabled`), "HA has given up on the guest: set its HA state to disabled, mend what made it fail, then set it to started."},
-	{pattern(`host key verification failed`, `remote host identification has changed`, `permission denied \(publickey`),
+	{formOf(`in error state, must be disabled`), "HA has given up on the guest: set its HA state to disabled, mend what made it fail, then set it to started."},
+	{formOf(`host key verification failed`, `remote host identification has changed`, `permission denied \(publickey`),
 		"SSH between the nodes is broken: run pvecm updatecerts on both, and test ssh as root."},
-	{pattern(`ssh: connect to host`, `can't connect to destination address`), "The other node does not answer on SSH: check that it is up, and its sshd, network and firewall."},
-	{pattern(`too old to run machine type`), "That node's QEMU is older than the VM's machine version: update the node, or give the VM an older machine version."},
+	{formOf(`ssh: connect to host`, `can't connect to destination address`), "The other node does not answer on SSH: check that it is up, and its sshd, network and firewall."},
+	{formOf(`too old to run machine type`), "That node's QEMU is older than the VM's machine version: update the node, or give the VM an older machine version."},
 
 	// Locks
-	{pattern(`can't acquire lock '(/var)?/run/vzdump\.lock'`), "Another backup held the node too long: see why it is slow or stuck, or move the schedules apart."},
-	{pattern(`is locked \(`), "The guest is locked: wait for the task that holds it, or if none runs, use qm unlock or pct unlock on its node."},
-	{pattern(`can't lock file .*got timeout`, `got lock request timeout`), "Another task held the guest or storage: let it end or stop it, then try again."},
+	{formOf(`can't acquire lock '(/var)?/run/vzdump\.lock'`), "Another backup held the node too long: see why it is slow or stuck, or move the schedules apart."},
+	{formOf(`is locked \(`), "The guest is locked: wait for the task that holds it, or if none runs, use qm unlock or pct unlock on its node."},
+	{formOf(`can't lock file .*got timeout`, `got lock request timeout`), "Another task held the guest or storage: let it end or stop it, then try again."},
 
 	// Storage
-	{pattern(`vfio.*(no space left|input/output error)`, `inotify`, `keyring`), ""},
-	{pattern(`no space left`, `out of (data )?space`, `not enough space`, `disk quota exceeded`, `insufficient free space`, `free space in thin pool`, `\benospc\b`),
-		"The storage is full, or the folder for temporary files is: free space there or enlarge it, then run the task again."},
-	{pattern(`_t(meta|data) is active`),
+	{formOf(`vfio.*(no space left|input/output error)`, `inotify`, `keyring`), ""},
+	{formOf(`no space left`, `out of (data )?space`, `not enough space`, `disk quota exceeded`, `insufficient free space`, `free space in thin pool`, `\benospc\b`),
+		"The storage is full, or the folder for temporary files is: free space there or enlarge it, then try again."},
+	{formOf(`_t(meta|data) is active`),
 		"The thin pool's parts were activated without it, often by a check that timed out at boot: on the node, deactivate its _tmeta and _tdata volumes with lvchange -an, then activate the pool with lvchange -ay."},
-	{pattern(`key must be loaded`, `key not loaded`, `key is not loaded`), "The ZFS dataset is encrypted, and its key is not loaded: run zfs load-key on the node that reports it."},
-	{pattern(`cannot send .*encrypted dataset`), "Proxmox cannot send an encrypted ZFS dataset: move the disk to another storage first, or back up and restore."},
-	{pattern(`is not most recent snapshot`, `more recent snapshots (or bookmarks )?exist`),
+	{formOf(`key must be loaded`, `key not loaded`, `key is not loaded`), "The ZFS dataset is encrypted, and its key is not loaded: run zfs load-key on the node that reports it."},
+	{formOf(`cannot send .*encrypted dataset`), "Proxmox cannot send an encrypted ZFS dataset: move the disk to another storage first, or back up and restore."},
+	{formOf(`is not most recent snapshot`, `more recent snapshots (or bookmarks )?exist`),
 		"This storage rolls back only to the newest snapshot. Going further means deleting the newer ones for good; a backup first keeps the present state."},
-	{pattern(`storage '[^']*' is not available on node`), "The storage is limited to other nodes: add this node to the storage's nodes, or choose another storage."},
-	{pattern(`storage '[^']*' is disabled`), "The storage is disabled: enable it, or choose another."},
-	{pattern(`storage '[^']*' does not exist`), "No storage has that name: add it again, or change the settings that name it."},
-	{pattern(`no such pool available`, `cannot import '.*no such pool`), "The node has no ZFS pool of that name: import it, or limit the storage to the nodes that have it."},
-	{pattern(`backup owner check failed`), "The backup group belongs to another user or token: change its owner on the backup server."},
-	{pattern(`missing .*datastore\.prune`, `^prune .*permission check failed`),
+	{formOf(`storage '[^']*' is not available on node`), "The storage is limited to other nodes: add this node to the storage's nodes, or choose another storage."},
+	{formOf(`storage '[^']*' is disabled`), "The storage is disabled: enable it, or choose another."},
+	{formOf(`storage '[^']*' does not exist`), "No storage has that name: add it again, or change the settings that name it."},
+	{formOf(`no such pool available`, `cannot import '.*no such pool`), "The node has no ZFS pool of that name: import it, or limit the storage to the nodes that have it."},
+	{formOf(`backup owner check failed`), "The backup group belongs to another user or token: change its owner on the backup server."},
+	{formOf(`missing .*datastore\.prune`, `^prune .*permission check failed`),
 		"The backup was made, but the storage's user may not prune: grant it Datastore.Prune on the backup server, or keep all backups here and prune there."},
-	{pattern(`fingerprint .*(not verified|does not match|mismatch)`, `certificate verify failed`),
+	{formOf(`fingerprint .*(not verified|does not match|mismatch)`, `certificate verify failed`),
 		"A certificate is not trusted or has changed: verify it, then update the fingerprint of the storage or remote."},
-	{pattern(`error fetching datastores - 40[13]`), "The backup server refused the storage's credentials: check its user or token, the secret and the rights on the datastore."},
-	{pattern(`storage '[^']*' is not online`, `mount error`, `stale file handle`, `error fetching datastores`),
+	{formOf(`error fetching datastores - 40[13]`), "The backup server refused the storage's credentials: check its user or token, the secret and the rights on the datastore."},
+	{formOf(`storage '[^']*' is not online`, `mount error`, `stale file handle`, `error fetching datastores`),
 		"The node cannot reach the storage: check its server, the network and its credentials (pvesm status)."},
-	{pattern(`expected to be a mount point but is not mounted`), "The storage's disk or share is not mounted: mount it on the node."},
-	{pattern(`(mirror|block job).*input/output error`), "The copy could not be read or written: check that the target has room, and both storages in the kernel log."},
-	{pattern(`input/output error`, `\bi/o error`), "A disk or its link fails: check SMART, the pool's state and the kernel log before you try again."},
-	{pattern(`read-only file system`), "The file system is read-only, often after an error: check the kernel log and the mount."},
-	{pattern(`snapshot feature is not available`), "A disk's storage or format takes no snapshots: move it to qcow2, ZFS, LVM-thin or Ceph. A container must have no bind mount."},
-	{pattern(`snapshot '[^']*' does not exist$`), "The guest has no snapshot of that name: list its snapshots."},
-	{pattern(`snapshot name '.*already used`), "The guest has a snapshot of that name: choose another."},
-	{pattern(`dataset already exists`, `(volume|image|file) .*already exists`, `(vm|ct) \d+ already exists`),
+	{formOf(`expected to be a mount point but is not mounted`), "The storage's disk or share is not mounted: mount it on the node."},
+	{formOf(`(mirror|block job).*input/output error`), "The copy could not be read or written: check that the target has room, and both storages in the kernel log."},
+	{formOf(`input/output error`, `\bi/o error`), "A disk or its link fails: check SMART, the pool's state and the kernel log before you try again."},
+	{formOf(`read-only file system`), "The file system is read-only, often after an error: check the kernel log and the mount."},
+	{formOf(`snapshot feature is not available`), "A disk's storage or format takes no snapshots: move it to qcow2, ZFS, LVM-thin or Ceph. A container must have no bind mount."},
+	{formOf(`snapshot '[^']*' does not exist$`), "The guest has no snapshot of that name: list its snapshots."},
+	{formOf(`snapshot name '.*already used`), "The guest has a snapshot of that name: choose another."},
+	{formOf(`dataset already exists`, `(volume|image|file) .*already exists`, `(vm|ct) \d+ already exists`),
 		"The name or id is taken, perhaps by what an earlier attempt left: choose another, or see whose it is."},
-	{pattern(`still in use by linked clone`), "Linked clones rest on this template: delete them or move their disks to another storage first."},
-	{pattern(`volume '[^']*\.iso' does not exist`), "The ISO in the guest's drive is gone: eject it, or put it back."},
-	{pattern(`no such logical volume`, `no such volume`, `volume '[^']*' does not exist`),
+	{formOf(`still in use by linked clone`), "Linked clones rest on this template: delete them or move their disks to another storage first."},
+	{formOf(`volume '[^']*\.iso' does not exist`), "The ISO in the guest's drive is gone: eject it, or put it back."},
+	{formOf(`no such logical volume`, `no such volume`, `volume '[^']*' does not exist`),
 		"A volume is not on this node: check that its storage is mounted, and whether the volume is on another node or was deleted."},
-	{pattern(`shrinking disks is not supported`), "A disk can only grow: give a size above the present one."},
-	{pattern(`checksum mismatch`, `wrong checksum`), "The data does not match its checksum: check the source and the checksum, and fetch or back it up again."},
+	{formOf(`shrinking disks is not supported`), "A disk can only grow: give a size above the present one."},
+	{formOf(`checksum mismatch`, `wrong checksum`), "The data does not match its checksum: check the source and the checksum, and fetch or back it up again."},
 
 	// Containers
-	{pattern(`cannot mknod: operation not permitted`),
+	{formOf(`cannot mknod: operation not permitted`),
 		"The archive holds device nodes, which an unprivileged container may not have: use an archive without them, or make the container privileged."},
-	{pattern(`unsupported .*(debian|ubuntu|devuan|fedora|centos|suse|openeuler|alpine|rocky|alma).* (version|release)`),
+	{formOf(`unsupported .*(debian|ubuntu|devuan|fedora|centos|suse|openeuler|alpine|rocky|alma).* (version|release)`),
 		"The node's Proxmox does not know this release of the distribution: update the node (pve-container), or use another release."},
-	{pattern(`unable to detect os distribution`, `no such os type`),
+	{formOf(`unable to detect os distribution`, `no such os type`),
 		"Proxmox does not know the container's distribution: use a system template, or set ostype to unmanaged."},
-	{pattern(`tar: \S*\.tmp\S*: cannot open: permission denied`),
+	{formOf(`tar: \S*\.tmp\S*: cannot open: permission denied`),
 		"An unprivileged container's backup cannot use the storage's temporary folder: set a local tmpdir in /etc/vzdump.conf, or open the share to mapped users."},
-	{pattern(`(mkdir|mount\.nfs:?|unable to (create|open)).* '?/mnt/pve/.*permission denied`),
+	{formOf(`(mkdir|mount\.nfs:?|unable to (create|open)).* '?/mnt/pve/.*permission denied`),
 		"The share refuses root's writes: check the export's root squashing, and the folder's owner."},
 
 	// Guests
-	{pattern(`cannot allocate memory`, `out of memory`, `hugepage allocation failed`), "The node lacks free memory: stop or move other guests, or give this one less."},
-	{pattern(`max \d+ vcpus allowed`), "The VM has more vCPUs than the node has threads: give it fewer, or use a larger node."},
-	{pattern(`guest agent is not running`, `'guest-(ping|fsfreeze-\w+)' failed - got timeout`), "The guest agent does not answer: start it inside the VM, or turn the agent option off."},
-	{pattern(`powerdown failed`, `container did not stop`), "The guest ignored the shutdown: check its ACPI handling or agent, allow more time, or stop it."},
-	{pattern(`bridge '[^']*' does not exist`), "The guest's bridge is missing on this node: create it, or give the NIC another."},
-	{pattern(`kvm virtuali[sz]ation configured, but not available`), "Turn on VT-x or AMD-V in the firmware, or nesting on the outer host."},
-	{pattern(`host doesn't support requested feature`), "The node's CPU lacks a feature: choose a CPU type that all nodes have."},
-	{pattern(`iommu not present`, `no iommu detected`), "Passthrough needs the IOMMU: turn it on in the firmware and on the kernel's command line."},
-	{pattern(`no pci device found`), "The passed-through device is not at that address on this node: correct the address or mapping, or remove the device."},
-	{pattern(`uses local (devices|resources)`), "A passed-through device ties the guest to its node: use a resource mapping, or remove the device."},
-	{pattern(`local cdrom`), "A local ISO is attached: eject it, then try again."},
-	{pattern(`can't live migrate attached local disks`), "The guest has local disks: migrate with its local disks, or move them to shared storage."},
-	{pattern(`local bind mount`), "A bind mount ties the container to its node: remove it, or mark it shared if every node has that path."},
-	{pattern(`without --online`, `lxc live migration`), "A running VM migrates only online, and a running container only with a restart."},
-	{pattern(`protection mode enabled`), "The guest is protected: turn protection off first, if it should really go."},
-	{pattern(`if it's a template`), "A template cannot run: clone it, and start the clone."},
-	{pattern(`(vm|ct) \d+ already running`), "The guest was running already; nothing needs doing."},
-	{pattern(`unable to find vm`), "The job names a guest that is gone: take it out of the job."},
-	{pattern(`qmp command .*(got timeout|timeout after)`), "QEMU answered too slowly: check the node's I/O wait and the storages in use, then try again."},
+	{formOf(`cannot allocate memory`, `out of memory`, `hugepage allocation failed`), "The node lacks free memory: stop or move other guests, or give this one less."},
+	{formOf(`max \d+ vcpus allowed`), "The VM has more vCPUs than the node has threads: give it fewer, or use a larger node."},
+	{formOf(`guest agent is not running`, `'guest-(ping|fsfreeze-\w+)' failed - got timeout`), "The guest agent does not answer: start it inside the VM, or turn the agent option off."},
+	{formOf(`powerdown failed`, `container did not stop`), "The guest ignored the shutdown: check its ACPI handling or agent, allow more time, or stop it."},
+	{formOf(`bridge '[^']*' does not exist`), "The guest's bridge is missing on this node: create it, or give the NIC another."},
+	{formOf(`no physical interface on bridge`), "A NIC with a VLAN tag needs a bridge that is VLAN aware or has a port: change the bridge, or take the tag off."},
+	{formOf(`kvm virtuali[sz]ation configured, but not available`), "Turn on VT-x or AMD-V in the firmware, or nesting on the outer host."},
+	{formOf(`host doesn't support requested feature`), "The node's CPU lacks a feature: choose a CPU type that all nodes have."},
+	{formOf(`iommu not present`, `no iommu detected`), "Passthrough needs the IOMMU: turn it on in the firmware and on the kernel's command line."},
+	{formOf(`no pci device found`), "The passed-through device is not at that address on this node: correct the address or mapping, or remove the device."},
+	{formOf(`uses local (devices|resources)`), "A passed-through device ties the guest to its node: use a resource mapping, or remove the device."},
+	{formOf(`local cdrom`), "A local ISO is attached: eject it, then try again."},
+	{formOf(`can't live migrate attached local disks`), "The guest has local disks: migrate with its local disks, or move them to shared storage."},
+	{formOf(`local bind mount`), "A bind mount ties the container to its node: remove it, or mark it shared if every node has that path."},
+	{formOf(`without --online`, `lxc live migration`), "A running VM migrates only online, and a running container only with a restart."},
+	{formOf(`protection mode enabled`), "The guest is protected: turn protection off first, if it should really go."},
+	{formOf(`if it's a template`), "A template cannot run: clone it, and start the clone."},
+	{formOf(`(vm|ct) \d+ already running`), "The guest was running already; nothing needs doing."},
+	{formOf(`unable to find vm`), "The job names a guest that is gone: take it out of the job."},
+	{formOf(`qmp command .*(got timeout|timeout after)`), "QEMU answered too slowly: check the node's I/O wait and the storages in use, then try again."},
 
 	// Others
-	{pattern(`permission check failed \(/`), "The task's user or token lacks that privilege: grant it on that path."},
-	{pattern(`enterprise\.proxmox\.com.*(401|not signed)`), "The enterprise repository needs a subscription: add one, or switch to the no-subscription repository."},
-	{pattern(`error 404`), "The server has no file at that address: check the URL."},
-	{pattern(`qmp socket`, `ipcc_send_rec`, `\.sock`), ""},
-	{pattern(`no route to host`, `connection refused`, `connection timed out`, `network is unreachable`, `name resolution`, `failure resolving`, `unable to resolve host`),
+	{formOf(`permission check failed \(/`), "The task's user or token lacks that privilege: grant it on that path."},
+	{formOf(`enterprise\.proxmox\.com.*(401|not signed)`), "The enterprise repository needs a subscription: add one, or switch to the no-subscription repository."},
+	{formOf(`error 404`, `awaiting response\.\.\. 404`), "The server has no file at that address: check the URL."},
+	{formOf(`qmp socket`, `ipcc_send_rec`, `\.sock`), ""},
+	{formOf(`no route to host`, `connection refused`, `connection timed out`, `network is unreachable`, `name resolution`, `failure resolving`, `unable to resolve host`),
 		"The other side cannot be reached: check that it is up, and the network, DNS and firewall between."},
-	{pattern(`interrupted by signal`, `received interrupt`), "Someone stopped the task, or the node shut down: run it again, and look for a lock that it left."},
-	{pattern(`^` + vanished + `$`), "The worker died without a word: check the node's journal for a reboot or the OOM killer."},
+	{formOf(`interrupted by signal`, `received interrupt`), "Someone stopped the task, or the node shut down: run it again, and look for a lock that it left."},
+	{formOf(`^` + vanished + `$`), "The worker died without a word: check the node's journal for a reboot or the OOM killer."},
 }
 
-var containerStart = pattern(`^startup for container '\d+' failed`)
+var containerStart = formOf(`^startup for container '\d+' failed`)
 
 // Remedy says what to do about a known cause. It is empty for any other.
 func Remedy(cause string) string { return remedyFor(parse(cause).message, cause) }
 
 // remedyFor goes by the cause alone, never by another line of the log. The verdict only says where to learn more.
 func remedyFor(cause, verdict string) string {
+	if pve.MeansNoQuorum(cause) {
+		return "The node has no quorum, which makes /etc/pve read-only: bring nodes back, and check pvecm status."
+	}
 	for _, known := range knownCauses {
-		if known.form().MatchString(cause) {
+		if known.form.fits(cause) {
 			return known.remedy
 		}
 	}
-	if containerStart().MatchString(verdict) {
+	if containerStart.fits(verdict) {
 		return "The container did not start: pct start ID --debug on its node shows more."
 	}
 	return ""
