@@ -98,25 +98,6 @@ func Explain(task Task, log []tool.LogLine, guest int) Explanation {
 	return explanation
 }
 
-// MendedBy finds the task by which what failed has since succeeded; for a backup, for all of the guests.
-func (h History) MendedBy(ctx context.Context, survey *inventory.Survey, failure Task, guests []int) (Task, bool) {
-	later := slices.DeleteFunc(slices.Clone(h.Tasks), func(task Task) bool { return !task.Start.After(failure.Start) })
-	if failure.Type != Backup || len(guests) == 0 {
-		at := slices.IndexFunc(later, func(task Task) bool { return task.Job() == failure.Job() && task.Succeeded() })
-		if at < 0 {
-			return Task{}, false
-		}
-		return later[at], true
-	}
-	good := ReadBackups(ctx, survey, append(later, failure), BackupQuery{Since: failure.Start}).LastGood
-	for _, id := range guests {
-		if !good[id].Task.Start.After(failure.Start) {
-			return Task{}, false
-		}
-	}
-	return good[guests[0]].Task, true
-}
-
 // Describe says how many tasks a search has looked at, so that a mistyped type shows.
 func (h History) Describe(filter Filter) string {
 	if len(h.Tasks) == 0 {

@@ -147,7 +147,7 @@ func explainOneTask(ctx context.Context, survey *inventory.Survey, cluster inven
 		answer.State = string(tool.StateRunning)
 	case task.Failed():
 		answer.State = string(tool.StateFailed)
-		if later, mended := history.MendedBy(ctx, survey, task, explanation.Guests); mended {
+		if later, mended := history.MendedBy(ctx, survey, task, log, explanation.Guests); mended {
 			answer.SucceededSince = when(later)
 		}
 	}
