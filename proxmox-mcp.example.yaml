@@ -17,12 +17,20 @@ pve_token: mcp@pve!mcp=00000000-0000-0000-0000-000000000000
 ## pve_ca_file: pve-root-ca.pem
 pve_timeout: 15
 
+# The service token of an access proxy in front of Proxmox. pve_headers_file reads it from a file.
+# pve_headers:
+#   CF-Access-Client-Id: 0000.access
+#   CF-Access-Client-Secret: replace-with-the-secret
+
 # read, lifecycle (power, snapshots, clones, migration) or all.
 risk_level: read
 
 # `default` is core, insight and api. Without this line, a file's pve_url selects `basic`.
 toolsets: [default]
 # tools_deny: [stop_vm]
+
+# For a client that shows the model only the first text block of a result.
+# single_block: true
 
 # Limits on writes.
 # write_scope: [pool:lab, vmid:200-299]

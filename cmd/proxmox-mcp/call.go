@@ -52,14 +52,15 @@ func callTool(command *cobra.Command, runtime *tool.Runtime, name string, argume
 		return fmt.Errorf("there is no tool %q; the nearest name is %s, and `proxmox-mcp tools` lists them", name, runtime.Registry().Nearest(name))
 	}
 	outcome := runtime.Invoke(command.Context(), tool.Invocation{Tool: definition, Arguments: arguments})
-	if outcome.Failed && !strings.HasPrefix(outcome.Text, "{") {
+	if !outcome.HasData() {
 		return errors.New(outcome.Text)
 	}
-	if _, err := fmt.Fprintln(command.OutOrStdout(), outcome.Text); err != nil {
+	blocks := runtime.Blocks(outcome)
+	if _, err := fmt.Fprintln(command.OutOrStdout(), blocks[0]); err != nil {
 		return err
 	}
-	if outcome.Note != "" {
-		command.PrintErrln(outcome.Note)
+	for _, note := range blocks[1:] {
+		command.PrintErrln(note)
 	}
 	if outcome.Failed {
 		return errReported

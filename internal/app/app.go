@@ -107,6 +107,7 @@ func New(settings *config.Config, options Options) (*App, error) {
 		Logger:         a.Logger,
 		Confirm:        tool.ConfirmMode(settings.Confirm),
 		ConfirmKey:     []byte(settings.ConfirmKey),
+		SingleBlock:    settings.SingleBlock,
 		WaitLimit:      options.WaitLimit,
 		RequestTimeout: slowest,
 		Observers:      observers,

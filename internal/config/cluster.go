@@ -12,7 +12,7 @@ func (l *loader) loadClusters(servers []server) {
 	chosen := l.choose(servers)
 	for _, server := range chosen {
 		l.cluster = clusterDraft{Cluster: Cluster{Name: server.name}}
-		layers := slices.Concat(l.above, stack{server.own, l.top})
+		layers := slices.Concat(l.above, stack{server.own, l.defaultsFor(server)})
 		switch {
 		case l.Demo:
 			l.cluster.Client = *l.sources.Demo
@@ -67,7 +67,7 @@ func (l *loader) choose(servers []server) []server {
 func (l *loader) refuseSharing(server server) {
 	for _, s := range settings() {
 		shared := l.above.first(s.Key)
-		if shared != nil && (s.scope == scopeCredentials || s.Key == keyAddress || s.Key == keyWriteScope && server.own[s.Key] != nil) {
+		if shared != nil && (s.scope == scopeCredentials || s.Key == keyAddress || s.Key == keyHeaders || s.Key == keyWriteScope && server.own[s.Key] != nil) {
 			l.fail("%s cannot apply to several clusters: unset it, and give each its own %s under `servers`", shared.origin, s.Key)
 		}
 	}

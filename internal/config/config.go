@@ -24,6 +24,8 @@ type Config struct {
 	Confirm                         ConfirmMode
 	// ConfirmKey signs confirmations; if it is empty, each process makes its own.
 	ConfirmKey string
+	// SingleBlock is for clients that pass on only the first text block of a result.
+	SingleBlock bool
 	// AuditLog is a path, or empty.
 	AuditLog string
 	// MaxWritesPerMinute is 0 for no limit.

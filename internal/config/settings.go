@@ -66,6 +66,7 @@ type clusterDraft struct {
 const (
 	keyServer     = "default_server"
 	keyAddress    = "pve_url"
+	keyHeaders    = "pve_headers"
 	keyUser       = "pve_user"
 	keyToken      = "pve_token"
 	keyTokenName  = "pve_token_name"
@@ -92,6 +93,8 @@ var sections = sync.OnceValue(func() []section {
 				Help: "Check the certificate against the system's authorities."},
 			{Key: "pve_timeout", Variable: "PROXMOX_TIMEOUT", Default: "15", form: bind(seconds, func(d *draft) *time.Duration { return &d.cluster.Client.Timeout }),
 				Help: "Seconds for each request. Keep it above 3, the time Proxmox takes to refuse a login."},
+			{Key: keyHeaders, Variable: "PROXMOX_HEADERS", Secret: true, form: bind(headers, func(d *draft) *pve.Headers { return &d.cluster.Client.Headers }),
+				Help: "Headers for an access proxy in front of Proxmox, as in `CF-Access-Client-Id: ID, CF-Access-Client-Secret: SECRET`."},
 		}},
 		{"Credentials", scopeCredentials, []setting{
 			{Key: keyUser, Variable: "PROXMOX_USER", Twin: "PVE_USER", Default: pve.DefaultUser, form: text.form(), Help: "User, with the realm."},
@@ -121,6 +124,8 @@ var sections = sync.OnceValue(func() []section {
 				Help: "Tools to remove."},
 			{Key: "redact_secrets", Variable: "PROXMOX_REDACT_SECRETS", Default: "true", form: bind(boolean, func(d *draft) *bool { return &d.Redact }),
 				Help: "Mask passwords and keys in what Proxmox returns."},
+			{Key: "single_block", Variable: "PROXMOX_SINGLE_BLOCK", Default: "false", form: bind(boolean, func(d *draft) *bool { return &d.SingleBlock }),
+				Help: "Answer in one text block, `{\"data\":...}` with the notes beside it, for a client that drops the second."},
 			{Key: "confirm", Variable: "PROXMOX_CONFIRM", Default: "auto", form: bind(oneOf(ConfirmAuto, ConfirmArgument, ConfirmHuman), func(d *draft) *ConfirmMode { return &d.Confirm }),
 				Help: "Who confirms a destructive request: `argument` (the model), `human`, or `auto` (either)."},
 			{Key: "confirm_key", Variable: "PROXMOX_CONFIRM_KEY", Secret: true, form: bind(signingKey, func(d *draft) *string { return &d.ConfirmKey }),

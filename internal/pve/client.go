@@ -154,7 +154,7 @@ func (c *Client) APIDescription(ctx context.Context) ([]byte, error) {
 	return reply.Data, nil
 }
 
-// Secrets returns the token's secret, the password and the tickets, current and recent, for scrubbing.
+// Secrets returns the headers' values, the token's secret, the password and the tickets, current and recent, for scrubbing.
 // The caller must not change the slice.
 func (c *Client) Secrets() []string { return c.session.knownSecrets() }
 

@@ -58,6 +58,8 @@ type session struct {
 	reload func() (Credentials, error)
 	now    func() time.Time
 	logins singleflight.Group
+	// lasting are the secrets that never change: the values of the access proxy's headers.
+	lasting []string
 
 	mu          sync.Mutex
 	credentials Credentials
@@ -66,7 +68,7 @@ type session struct {
 }
 
 func newSession(options Options, login func(context.Context, Credentials) (*proof, *Error)) *session {
-	s := &session{login: login, reload: options.Credentials.Reload, now: options.Now}
+	s := &session{login: login, reload: options.Credentials.Reload, now: options.Now, lasting: options.Headers.Secrets()}
 	if s.now == nil {
 		s.now = time.Now
 	}
@@ -86,8 +88,8 @@ func (s *session) adopt(credentials Credentials) {
 // remember builds a new slice, so that one handed out never changes.
 func (s *session) remember(fresh ...string) {
 	var secrets []string
-	for _, secret := range slices.Concat([]string{s.credentials.TokenSecret, s.credentials.Password}, fresh, s.secrets) {
-		if secret != "" && len(secrets) < keptSecrets && !slices.Contains(secrets, secret) {
+	for _, secret := range slices.Concat(s.lasting, []string{s.credentials.TokenSecret, s.credentials.Password}, fresh, s.secrets) {
+		if secret != "" && len(secrets) < len(s.lasting)+keptSecrets && !slices.Contains(secrets, secret) {
 			secrets = append(secrets, secret)
 		}
 	}

@@ -56,7 +56,7 @@ func (t *toolList) add(name string) {
 	t.added[name] = true
 	t.server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)},
 		func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			return toResult(t.runtime.Invoke(ctx, tool.Invocation{
+			return t.toResult(t.runtime.Invoke(ctx, tool.Invocation{
 				Tool:      definition,
 				Arguments: request.Params.Arguments,
 				CanAsk:    canAsk(request),
@@ -66,13 +66,13 @@ func (t *toolList) add(name string) {
 		})
 }
 
-func toResult(outcome tool.Outcome) *mcp.CallToolResult {
+func (t *toolList) toResult(outcome tool.Outcome) *mcp.CallToolResult {
 	if outcome.Question != nil {
 		return askFor(outcome.Question)
 	}
-	result := &mcp.CallToolResult{IsError: outcome.Failed, Content: []mcp.Content{&mcp.TextContent{Text: outcome.Text}}}
-	if outcome.Note != "" {
-		result.Content = append(result.Content, &mcp.TextContent{Text: outcome.Note})
+	result := &mcp.CallToolResult{IsError: outcome.Failed}
+	for _, block := range t.runtime.Blocks(outcome) {
+		result.Content = append(result.Content, &mcp.TextContent{Text: block})
 	}
 	return result
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -21,6 +22,8 @@ const maxArguments = 512 << 10
 type inputSchema struct {
 	Properties map[string]*property `json:"properties"`
 	Required   []string             `json:"required"`
+	// readOnly says that the tool changes nothing.
+	readOnly bool
 }
 
 type property struct {
@@ -53,10 +56,14 @@ func (s *inputSchema) parse(tool string, raw []byte) (arguments, error) {
 	args := arguments{}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		declared, value := s.Properties[name], given[name]
+		if declared == nil && s.tolerates(name) {
+			continue
+		}
 		if declared == nil {
 			return nil, gate.Refusef("%s has no argument %q; %s", tool, shape.Shorten(name, 64), s.validNames())
 		}
-		if declared.isFiller(value, slices.Contains(s.Required, name)) {
+		required := slices.Contains(s.Required, name)
+		if declared.isFiller(value, required) || s.readOnly && !required && declared.isIdleZero(name, value) {
 			continue
 		}
 		converted, problem := declared.convert(name, value)
@@ -81,6 +88,12 @@ func (s *inputSchema) parse(tool string, raw []byte) (arguments, error) {
 	return args, nil
 }
 
+// tolerates says that an argument which the tool lacks is dropped: the id that some clients add to each call,
+// and a confirmation of a write that needs none. Once dropped, it confirms nothing.
+func (s *inputSchema) tolerates(name string) bool {
+	return name == "toolCallId" || name == ArgConfirm && !s.readOnly
+}
+
 func (s *inputSchema) validNames() string {
 	if len(s.Properties) == 0 {
 		return "it takes none"
@@ -97,6 +110,13 @@ func (p *property) isFiller(value jsontext.Value, required bool) bool {
 		return !required
 	}
 	return false
+}
+
+// isIdleZero recognises a zero where none is valid, which is how some clients leave a number out.
+// Only a read may take it so: in a write, timeout=0 could mean "at once".
+func (p *property) isIdleZero(name string, value jsontext.Value) bool {
+	number, err := strconv.ParseFloat(strings.Trim(string(value), `" `), 64)
+	return err == nil && number == 0 && (p.Minimum != nil && *p.Minimum > 0 || name == ArgVMID)
 }
 
 // argument returns a value of the type that its schema gives, or the zero value.

@@ -48,6 +48,20 @@ func (r *Runtime) present(call *Call, result Result) Outcome {
 	return outcome
 }
 
+// Blocks lays an outcome out for a client: the data or the sentence, then the note if there is one.
+// With Options.SingleBlock the data stands under "data", with the note's members beside it.
+func (r *Runtime) Blocks(outcome Outcome) []string {
+	switch {
+	case r.options.SingleBlock && outcome.HasData() && outcome.Note == "":
+		return []string{`{"data":` + outcome.Text + "}"}
+	case r.options.SingleBlock && outcome.HasData():
+		return []string{`{"data":` + outcome.Text + "," + strings.TrimPrefix(outcome.Note, "{")}
+	case outcome.Note == "":
+		return []string{outcome.Text}
+	}
+	return []string{outcome.Text, outcome.Note}
+}
+
 // withPlan turns a handler's result into that of a dry run. What else the handler reports stays.
 func withPlan(call *Call, result Result) Result {
 	type plannedRequest struct {

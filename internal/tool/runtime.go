@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -26,6 +27,8 @@ type Options struct {
 	Confirm  ConfirmMode
 	// ConfirmKey signs questions. Replicas share one; empty means a random one.
 	ConfirmKey []byte
+	// SingleBlock puts a result's data and its note into one block.
+	SingleBlock bool
 	// WaitLimit is DefaultWaitLimit where it is zero.
 	WaitLimit time.Duration
 	// RequestTimeout is the longest that one request takes; with WaitLimit it bounds a call.
@@ -72,6 +75,9 @@ func (r *Runtime) Redactor() *redact.Redactor { return r.options.Redactor }
 // Server describes the process.
 func (r *Runtime) Server() ServerInfo { return r.options.Server }
 
+// SingleBlock says that a result's note stands beside its data, and not in a second block.
+func (r *Runtime) SingleBlock() bool { return r.options.SingleBlock }
+
 // Gates lists the clusters' gates.
 func (r *Runtime) Gates() []*gate.Gate { return r.options.Gates }
 
@@ -116,6 +122,9 @@ type Outcome struct {
 	Question  *Question
 }
 
+// HasData says that Text is JSON, as it is for a failed task too, and not a sentence.
+func (o Outcome) HasData() bool { return !o.Failed || strings.HasPrefix(o.Text, "{") }
+
 // Report is a call that has ended, for an observer.
 type Report struct {
 	Tool, Caller string
@@ -130,7 +139,7 @@ func (r *Runtime) schemaOf(definition *Definition) *inputSchema {
 	if known, ok := r.schemas.Load(definition); ok {
 		return known.(*inputSchema)
 	}
-	schema := &inputSchema{}
+	schema := &inputSchema{readOnly: definition.Hints.ReadOnly}
 	if err := json.Unmarshal([]byte(definition.schemaFor(r.clusters)), schema); err != nil {
 		panic("the schema of " + definition.Name + " is broken: " + err.Error())
 	}
