@@ -24,6 +24,10 @@ type Diagnosis struct {
 func Diagnose(verdict string, log []string) Diagnosis {
 	lines := parseAll(log)
 	found, _ := findCause(verdict, lines)
+	// Only a log can show that the task had no last word. Without one, the status just says that Proxmox found none that it knows.
+	if found.message == vanished && len(lines) > 0 {
+		return Diagnosis{vanished, "The worker died without a word: check the node's journal for a reboot or the OOM killer."}
+	}
 	return Diagnosis{Cause: Shorten(found.said, longestLine), Remedy: remedyFor(found.message, verdict)}
 }
 

@@ -40,29 +40,29 @@ type line struct {
 
 // form is the ways in which one thing is said, as patterns for text in lower case. Each is compiled on first use,
 // and on its own: joined, they lose the anchors and prefixes that let a long log be read quickly.
-type form func() []*regexp.Regexp
+type form []string
 
-func formOf(patterns ...string) form {
-	return sync.OnceValue(func() (compiled []*regexp.Regexp) {
-		for _, pattern := range patterns {
-			compiled = append(compiled, regexp.MustCompile(pattern))
-		}
-		return compiled
-	})
-}
+// compiled holds a *regexp.Regexp for each pattern that has been used.
+var compiled sync.Map
 
 func (f form) fits(text string) bool {
 	text = strings.ToLower(text)
-	return slices.ContainsFunc(f(), func(pattern *regexp.Regexp) bool { return pattern.MatchString(text) })
+	return slices.ContainsFunc(f, func(pattern string) bool {
+		known, found := compiled.Load(pattern)
+		if !found {
+			known, _ = compiled.LoadOrStore(pattern, regexp.MustCompile(pattern))
+		}
+		return known.(*regexp.Regexp).MatchString(text)
+	})
 }
 
 // code ends a line with a number.
 const code = `[ :=(]+-?\d+\)?[.']?$`
 
 var (
-	warningForm = formOf(`^warn(ing)?\b`, `^w: `, `^[\w/.-]+: (.*: )?(warning|info):`, ` warning: `)
-	exitForm    = formOf(
-		`exit(ed with)? (code|status)`+code, `failed with status`+code, `error code`+code, `got signal`+code,
+	warningForm = form{`^warn(ing)?\b`, `^w: `, `^[\w/.-]+: (.*: )?(warning|info):`, ` warning: `}
+	exitForm    = form{
+		`exit(ed with)? (code|status)` + code, `failed with status` + code, `error code` + code, `got signal` + code,
 		`^(job errors|migration aborted|migration problems|unexpected status|unknown error|unable to read tail.*)$`,
 		`^migration (finished with problems|status error: failed$)`,
 		`check (the )?logs?( for details)?\.?$`, `see (the )?logs?( for details)?\.?$`,
@@ -70,34 +70,34 @@ var (
 		`^startup for container '\d+' failed$`, `error in setup task \S+$`,
 		`^__lxc_start: \d+ failed to (initialize|spawn) container`,
 		`exiting with failure status`, `error is not recoverable`, `child returned status`, `^rsync error: .*\(code \d+\)`,
-	)
-	symptomForm = formOf(
+	}
+	symptomForm = form{
 		`broken pipe`, `signal received$`, `has been cancell?ed`, `unexpected end of file`, `unexpected eof`, `failed to read from stream`,
 		`dataset does not exist`, `unable to detect remote migration address`, `^can't connect to destination address`,
 		`vm \d+ not running$`, `client closed connection`, `no reply to command`, `tunnel (failed|closed)`,
-	)
+	}
 	// toleratedForm is worded as a failure, and Proxmox carries on after it.
-	toleratedForm = formOf(
+	toleratedForm = form{
 		`trying to continue`, `continuing (anyway|with)`, `ignor(ing|ed)\b`, `skipping\b`, `falling back`, `performance may be slow`,
 		`^use of uninitialized value`, `^conntrack state migration`, `/reset': `, `^no efidisk configured`, `^snapshots found`,
 		`not (a volume|included|a bind mount)\b`, `^exclud(e|ing) `, `^kvm: terminating on signal`, `^file descriptor \d+ .* leaked`,
 		`^perl: `, `^mode failure`, `is ok here`, `cannot change locale`, `^consider (pruning|enabling)`,
-	)
-	asideForm = formOf(
+	}
+	asideForm = form{
 		`^\W*$`, `^task (ok|warnings)`, `^\d+(\.\d+)?[ %kmg]`, `^\d\d:\d\d:\d\d `, `transferred\b`, `^progress \d`, `^total bytes`, `^migration active`,
 		`^(aborting|stopping|resuming|restarting|cleaning|cleanup|clean up|removing|cancell?ing|closing|unmounting|purging|rolling back)\b`,
 		`^migrate_cancel`, `, cleaning up`, `^[\w-]+: (cancell?ing block job|done\.$)`, `succ?essfull?y removed`, `^failed at \d`, `^backup job (finished|failed)`,
 		`^guest is online again`, `^notified via`, `^(duration|end time): `, `^no lock found trying to remove`, `^start final cleanup`,
 		`^trying to (acquire|get global) lock`, `^ok$`,
-	)
-	stepForm = formOf(
-		`^(re-?)?(start|creat|extract|restor|recover|format|request|download|generat|copy|activat|allocat|issu|us|execut|runn|send|import|`+
+	}
+	stepForm = form{
+		`^(re-?)?(start|creat|extract|restor|recover|format|request|download|generat|copy|activat|allocat|issu|us|execut|runn|send|import|` +
 			`mov|merg|calculat|load|connect|sav|sett?|wait|suspend|shutt|sync|prun|rescann?|updat|upload|verify|mapp?|mount|check)(ing|ed|e)?\b`,
 		`^(found|include|including|detected|finished|task started|backup (started|finished|mode)|(vm|ct) name|status =|ionice|bandwidth limit)\b`,
 		`^(full|incremental) (send|sync)`, `^total estimated size`, `^time\s+sent`, `^# `, `^[\w.-]+: (reloading|start|using|created)`,
 		`successfully`, `\bcreated\.$`, `^drive mirror is starting`, `^(hit|get|ign):\d`, `^(length|new volume id|map|cfg|dev|ctime)\b`,
-	)
-	complaintForm = formOf(`n't `, `timed out`, `got timeout`, `timeout (waiting|while|on)`, `out of `, `^e: `)
+	}
+	complaintForm = form{`n't `, `timed out`, `got timeout`, `timeout (waiting|while|on)`, `out of `, `^e: `}
 )
 
 var complaintWords = []string{

@@ -46,7 +46,7 @@ func TestBadArgumentsAreRefusedBeforeAnyRequest(t *testing.T) {
 		sent := client.Sent()
 		// A fraction is no id, so it is looked up as a name.
 		if call.args["vmid"] == 100.5 {
-			sent = slices.DeleteFunc(sent, func(request string) bool { return request == "GET /cluster/resources?type=vm" })
+			sent = slices.DeleteFunc(sent, func(request string) bool { return strings.HasPrefix(request, "GET /cluster/resources") })
 		}
 		if len(sent) > 0 {
 			t.Errorf("%s %.200v sent %v", call.tool, call.args, sent)

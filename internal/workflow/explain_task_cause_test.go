@@ -63,6 +63,15 @@ func TestAFailedWriteShowsACauseOfAnyWording(t *testing.T) {
 	client.Fails("start_vm", mcptest.Args{"vmid": 104, "wait": true}).Want("log.1", "kvm: -device ide-cd: Bus 'ide.1' not found")
 }
 
+func TestABackupThatGotNoTurnIsNotTakenForAReboot(t *testing.T) {
+	t.Parallel()
+	cluster := pvesim.Empty(1)
+	cluster.AddTask(pvesim.Task{Type: "vzdump", Started: daysAgo(0.5), Exit: "unexpected status", Log: []string{"ERROR: can't acquire lock '/var/run/vzdump.lock' - got timeout"}})
+	client := mcptest.Start(t, cluster)
+	client.OK("check_health", nil).Says("backup_failed").Omits("reboot")
+	client.OK("explain_task", nil).Says("Another backup").Omits("reboot")
+}
+
 func TestOneBackupJobsSuccessIsNotAnothers(t *testing.T) {
 	t.Parallel()
 	type run struct {
