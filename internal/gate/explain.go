@@ -46,7 +46,7 @@ func (s *Session) diagnose(ctx context.Context, request *checked, failure *pve.E
 	ctx, cancel := context.WithTimeout(ctx, diagnosisTime)
 	defer cancel()
 	switch {
-	case failure.Kind == pve.KindUnknownNode || failure.BetweenNodes():
+	case failure.Kind == pve.KindUnknownNode || failure.BetweenNodes() || failure.Message == "proxy loop detected":
 		// A request for a node that the cluster lacks has not happened, whatever its status suggests.
 		return s.diagnoseNode(ctx, failure.Node())
 	case failure.MayHaveHappened:

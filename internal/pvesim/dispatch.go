@@ -143,7 +143,7 @@ func (c *call) forward() error {
 	case c.op.ProxyTo == "" || name == "":
 		return nil
 	case node == nil && slices.ContainsFunc(c.state.Nodes, func(n *Node) bool { return strings.EqualFold(n.Name, name) }):
-		// Names resolve in any case, but a node's certificate is looked up by its exact name.
+		// Names resolve in any case, so the request is forwarded, and fails on its way.
 		return &apiError{status: statusNodeTimeout, message: "error:0A000086:SSL routines::certificate verify failed", body: noBody}
 	case node == nil:
 		return fail("hostname lookup '%s' failed - failed to get address info for: %[1]s: Temporary failure in name resolution", name)

@@ -66,7 +66,7 @@ var (
 		`^(job errors|migration aborted|migration problems|unexpected status|unknown error|unable to read tail.*)$`,
 		`^migration (finished with problems|status error: failed$)`,
 		`check (the )?logs?( for details)?\.?$`, `see (the )?logs?( for details)?\.?$`,
-		`^aborting$`, ` - aborting$`,
+		`^aborting$`, `fail(ed|ures?) - aborting$`,
 		`^startup for container '\d+' failed$`, `error in setup task \S+$`,
 		`^__lxc_start: \d+ failed to (initialize|spawn) container`,
 		`exiting with failure status`, `error is not recoverable`, `child returned status`, `^rsync error: .*\(code \d+\)`,

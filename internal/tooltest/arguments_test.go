@@ -128,6 +128,8 @@ func TestAMisspeltNodeIsAnsweredWithTheRealNames(t *testing.T) {
 	client := mcptest.Start(t, pvesim.Demo())
 	client.Fails("get_node_status", mcptest.Args{"node": "PVE1"}, "pve1, pve2, pve3")
 	client.Fails("start_vm", mcptest.Args{"node": "PVE1", "vmid": 104}, "pve1, pve2, pve3").Omits("may have happened")
+	client.Sim.Inject(pvesim.Fault{Kind: pvesim.Refuse, Path: "/nodes/PVE3/status", Reason: "proxy loop detected"})
+	client.Fails("get_node_status", mcptest.Args{"node": "PVE3"}, "pve1, pve2, pve3")
 	client.Fails("get_node_status", mcptest.Args{"node": "pve9"}, "pve1, pve2, pve3")
 	client.Fails("get_node_status", mcptest.Args{"node": "pve1.example.com"}, "pve1, pve2, pve3")
 	client.Fails("list_vms", mcptest.Args{"node": "pve1.example.com"}, "pve1, pve2, pve3")
