@@ -114,14 +114,16 @@ func defineCheckBackups(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "check_backups",
 		Title:       "Check backups",
-		Description: "Is every guest backed up, and when last? For each guest the age of its newest archive on any storage, its job and the last result; missing, failed and stale ones first.",
+		Description: "Is every guest backed up, and when last? For each guest the age of its newest archive on any storage, its job and the last result; missing, failed and stale ones first. Each job is judged by its own storage.",
 		Toolsets:    []string{"insight"},
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations: []string{
 			"GET /cluster/resources",
 			"GET /cluster/backup",
+			"GET /storage",
 			"GET /nodes/{node}/storage/{storage}/content",
+			"GET /nodes/{node}/storage/{storage}/prunebackups",
 			"GET /nodes/{node}/tasks",
 			"GET /nodes/{node}/tasks/{upid}/log",
 			"GET /nodes/{node}/qemu/{vmid}/config",

@@ -2,7 +2,6 @@ package backups
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,100 +22,48 @@ type Facts struct {
 	schedule Schedule
 	history  tasks.History
 	attempts tasks.Backups
+	// broken are the runs that failed as a whole, and still matter.
+	broken []tasks.BackupFailure
 	// archives are by guest, newest first.
 	archives map[int][]archive
-	// unlisted holds the nodes with a storage that was not listed, and "" for a shared one.
-	unlisted map[string]bool
-	// hidden holds the guests whose archives Proxmox may have left out.
-	hidden map[int]bool
+	blind    []blindSpot
+	// withoutNotes says that some storage gave only the names and times of its archives.
+	withoutNotes bool
 	// born is when a guest took its id, where that is known.
 	born map[int]time.Time
 }
 
-type archive struct {
-	VMID         pve.Int  `json:"vmid"`
-	Time         pve.Int  `json:"ctime"`
-	Size         pve.Int  `json:"size"`
-	Subtype      pve.Text `json:"subtype"`
-	Verification struct {
-		State pve.Text `json:"state"`
-	} `json:"verification"`
-
-	storage string
-}
-
-func (a archive) taken() time.Time { return time.Unix(int64(a.Time), 0) }
-
 // Gather reads the jobs, the task history and the archives of every backup storage.
 func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster, guests []inventory.Guest) Facts {
-	f := Facts{Now: time.Now(), Guests: guests, archives: map[int][]archive{}, unlisted: map[string]bool{}, hidden: map[int]bool{}}
+	f := Facts{Now: time.Now(), Guests: guests, archives: map[int][]archive{}}
 	f.schedule = ReadSchedule(ctx, survey)
 	f.history = tasks.Read(ctx, survey, cluster.Nodes)
 	f.born = births(f.history.Tasks)
 	f.readArchives(ctx, survey, cluster)
+	f.noteDisabledStorages(ctx, survey)
 	f.readCreationTimes(ctx, survey)
-	// A guest without a job is looked for in the logs only where its archives cannot tell.
-	wanted := slices.DeleteFunc(slices.Clone(guests), func(guest inventory.Guest) bool {
-		_, scheduled := f.schedule.JobOf(guest)
-		return !scheduled && f.seesArchivesOf(guest)
-	})
 	f.attempts = tasks.ReadBackups(ctx, survey, f.history.Tasks, tasks.BackupQuery{
-		Since: f.Now.Add(-tasks.BackupWindow), Wanted: wanted, Anywhere: !f.seesAllArchives(),
+		Since: f.Now.Add(-tasks.BackupWindow), Wants: f.wants(), Anywhere: len(f.blind) > 0,
 	})
+	f.broken = f.schedule.Unmended(cluster, f.attempts.Broken)
 	return f
 }
 
-func (f *Facts) readArchives(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster) {
-	const rightsNeeded = "hidden without Datastore.AllocateSpace and VM.Backup, so the task history stands in"
-	if !survey.SeesAllStorages(ctx) {
-		f.unlisted[""] = true
-	}
-	storages := slices.DeleteFunc(cluster.DistinctStorages(), func(storage inventory.Storage) bool { return !storage.Holds("backup") })
-	lists, read := make([][]archive, len(storages)), make([]bool, len(storages))
-	survey.Each("archives", len(storages), func(i int) string { return storages[i].Label() }, func(i int) (err error) {
-		path := "/storage/" + storages[i].ID
-		if !survey.Holds(ctx, path, "Datastore.Allocate") && !survey.Holds(ctx, path, "Datastore.AllocateSpace") {
-			return errors.New(rightsNeeded)
-		}
-		err = survey.ThroughAnyNode(cluster, storages[i], func(node string) (err error) {
-			lists[i], err = inventory.Try[[]archive](ctx, survey, node, ops.GetNodeStorageContent{Node: node, Storage: storages[i].ID, Content: "backup"})
-			return err
-		})
-		read[i] = err == nil
-		return err
-	})
-	byGuestRights := false
-	for i, storage := range storages {
-		switch {
-		case read[i]:
-			byGuestRights = byGuestRights || !survey.Holds(ctx, "/storage/"+storage.ID, "Datastore.Allocate")
-		case storage.Shared:
-			f.unlisted[""] = true
-		default:
-			f.unlisted[storage.Node] = true
-		}
-		for _, a := range lists[i] {
-			// A backup server lists a snapshot that is still being written, or broke off, with a size of 1.
-			if a.storage = storage.Label(); a.Size > 1 && a.Time > 0 {
-				f.archives[int(a.VMID)] = append(f.archives[int(a.VMID)], a)
-			}
-		}
-	}
+// wants looks for each guest's last success on each job's storage; for one without a job, only where its archives cannot tell.
+func (f *Facts) wants() []tasks.Want {
+	var wants []tasks.Want
 	for _, guest := range f.Guests {
-		slices.SortStableFunc(f.archives[guest.ID], func(a, b archive) int { return int(b.Time - a.Time) })
-		if byGuestRights && !survey.Holds(ctx, "/vms/"+strconv.Itoa(guest.ID), "VM.Backup") {
-			f.hidden[guest.ID] = true
-			survey.Miss("archives", guest.Label(), rightsNeeded)
+		want, jobs := tasks.Want{Node: guest.Node, Guests: []int{guest.ID}}, f.schedule.JobsOf(guest)
+		if len(jobs) == 0 && !f.sees(guest, anyStorage) {
+			wants = append(wants, want)
+		}
+		for _, job := range jobs {
+			want.Storage = job.Storage
+			wants = append(wants, want)
 		}
 	}
+	return wants
 }
-
-// seesArchivesOf says that every archive which the guest could rely on was listed.
-func (f *Facts) seesArchivesOf(guest inventory.Guest) bool {
-	return !f.unlisted[""] && !f.unlisted[guest.Node] && !f.hidden[guest.ID]
-}
-
-func (f *Facts) seesAllArchives() bool { return len(f.unlisted)+len(f.hidden) == 0 }
 
 // births finds when an id last passed to a new guest. A restore hands it to the guest of the archive, so that is none.
 func births(newestFirst []tasks.Task) map[int]time.Time {

@@ -2,7 +2,9 @@
 package backups
 
 import (
+	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,16 +15,21 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tasks"
 )
 
 // Job is a scheduled backup that is enabled.
 type Job struct {
 	ID string
+	// Storage is tasks.DefaultStorage where the job names none.
+	Storage string
 	// Interval is the longest time between two runs.
 	Interval time.Duration
 
 	node, pool string
-	all        bool
+	// notes matches the notes that the job gives an archive. It is nil without a template.
+	notes *regexp.Regexp
+	all   bool
 	// ids are the guests that it takes, or with all, those that it leaves out.
 	ids map[int]bool
 }
@@ -45,6 +52,8 @@ type jobRow struct {
 	All      pve.Bool  `json:"all"`
 	VMID     pve.Text  `json:"vmid"`
 	Exclude  pve.Text  `json:"exclude"`
+	Storage  pve.Text  `json:"storage"`
+	Notes    pve.Text  `json:"notes-template"`
 }
 
 // ReadSchedule requests GET /cluster/backup.
@@ -58,6 +67,7 @@ func ReadSchedule(ctx context.Context, survey *inventory.Survey) Schedule {
 		job := Job{
 			ID: string(row.ID), Interval: Interval(string(row.Weekdays + " " + row.Schedule)), node: string(row.Node), pool: string(row.Pool),
 			all: row.VMID == "" && (bool(row.All) || row.Exclude != ""), ids: map[int]bool{},
+			Storage: cmp.Or(string(row.Storage), tasks.DefaultStorage), notes: notesPattern(string(row.Notes)),
 		}
 		listed := row.VMID
 		if job.all {
@@ -76,18 +86,38 @@ func ReadSchedule(ctx context.Context, survey *inventory.Survey) Schedule {
 	return schedule
 }
 
-// JobOf finds the most frequent job that takes a guest.
-func (s Schedule) JobOf(guest inventory.Guest) (Job, bool) {
+// Limit is the age from which the job's last backup is overdue.
+func (j Job) Limit() time.Duration { return j.Interval + grace }
+
+func (j Job) runsOn(node string) bool { return j.node == "" || j.node == node }
+
+// Takes says whether the job backs a guest up.
+func (j Job) Takes(guest inventory.Guest) bool {
+	if j.pool != "" {
+		return j.pool == guest.Pool && j.runsOn(guest.Node)
+	}
+	return j.all != j.ids[guest.ID] && j.runsOn(guest.Node)
+}
+
+// JobsOf lists the jobs that take a guest, the most frequent first.
+func (s Schedule) JobsOf(guest inventory.Guest) []Job {
+	var jobs []Job
 	for _, job := range s.Jobs {
-		takes := job.all != job.ids[guest.ID]
-		if job.pool != "" {
-			takes = job.pool == guest.Pool
-		}
-		if takes && (job.node == "" || job.node == guest.Node) {
-			return job, true
+		if job.Takes(guest) {
+			jobs = append(jobs, job)
 		}
 	}
-	return Job{}, false
+	return jobs
+}
+
+// Unmended keeps the failures that still matter. A success on another storage makes up for one only if no job needs the storage that failed.
+func (s Schedule) Unmended(cluster inventory.Cluster, failures []tasks.BackupFailure) []tasks.BackupFailure {
+	return slices.DeleteFunc(slices.Clone(failures), func(failure tasks.BackupFailure) bool {
+		guest, exists := cluster.Guest(failure.Guest)
+		return failure.WorksElsewhere && s.Whole && !slices.ContainsFunc(s.Jobs, func(job Job) bool {
+			return job.Storage == failure.Storage && (exists && job.Takes(guest) || !exists && job.runsOn(failure.Task.Node))
+		})
+	})
 }
 
 // Interval is the longest time between two runs of a Proxmox calendar event, and at least a day.

@@ -1,7 +1,9 @@
 package backups
 
 import (
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
@@ -21,6 +23,10 @@ type Summary struct {
 	Counts map[Verdict]int  `json:"counts"`
 	// Failures holds the first few causes.
 	Failures []Failure `json:"failures,omitempty"`
+	// Behind holds the first few jobs whose guests have newer backups from elsewhere, so that their rows do not show the gap.
+	Behind []JobBehind `json:"jobs_behind,omitempty"`
+	// Doubtful says whose archives may be another cluster's.
+	Doubtful string `json:"doubtful_archives,omitempty"`
 	// Inherited names the guests under whose id lie archives of an earlier guest, which do not count.
 	Inherited string   `json:"ignored_archives_of_reused_ids,omitempty"`
 	Unchecked []string `json:"unchecked,omitempty"`
@@ -33,13 +39,22 @@ type Failure struct {
 	UPID  string `json:"upid"`
 }
 
+// JobBehind is a job whose storage lacks a good and recent backup of some of its guests.
+type JobBehind struct {
+	Job     string `json:"job"`
+	Storage string `json:"storage"`
+	Guests  string `json:"guests"`
+	// AgeHours is that of the newest good backup of any of them there, and null if none was seen.
+	AgeHours *int `json:"age_hours"`
+}
+
 // Summarize never gives the status OK while something is unchecked.
 func (f *Facts) Summarize(standings []Standing, unchecked []string) Summary {
 	summary := Summary{Status: finding.OK, Basis: f.Basis(), Counts: map[Verdict]int{}, Unchecked: unchecked}
-	if len(unchecked) > 0 {
+	if summary.Behind = f.jobsBehind(standings); len(unchecked)+len(summary.Behind) > 0 {
 		summary.Status = finding.Unknown
 	}
-	var inherited []string
+	var inherited, doubtful []string
 	var victims [mostFailures][]string
 	fail := func(of, cause string, task tasks.Task) {
 		cause = shape.Shorten(cause, longestCause)
@@ -51,17 +66,20 @@ func (f *Facts) Summarize(standings []Standing, unchecked []string) Summary {
 			victims[at] = append(victims[at], of)
 		}
 	}
-	for _, task := range f.attempts.Broken {
-		if slices.ContainsFunc(f.Guests, func(guest inventory.Guest) bool { return guest.Node == task.Node }) {
+	for _, run := range f.broken {
+		if slices.ContainsFunc(f.Guests, func(guest inventory.Guest) bool { return guest.Node == run.Task.Node }) {
 			summary.Status = finding.Warning
-			fail("the job on "+task.Node, task.Exit, task)
+			fail("the job on "+run.Task.Node, run.Error, run.Task)
 		}
 	}
 	for _, s := range standings {
 		summary.Counts[s.Verdict]++
 		summary.Status = finding.Worse(summary.Status, s.Verdict.Severity())
-		if s.Last != nil && s.Last.Error != "" && s.Verdict != OK && !slices.Contains(f.attempts.Broken, s.Last.Task) {
+		if s.Last != nil && s.Last.Error != "" && s.Verdict != OK && s.Last.Guest != 0 {
 			fail(s.Guest.Label(), s.Last.Diagnose().Cause, s.Last.Task)
+		}
+		if s.otherName != "" {
+			doubtful = append(doubtful, fmt.Sprintf("%s (named %s)", s.Guest.Label(), s.otherName))
 		}
 		if s.Inherited {
 			inherited = append(inherited, s.Guest.Label())
@@ -71,8 +89,36 @@ func (f *Facts) Summarize(standings []Standing, unchecked []string) Summary {
 		summary.Failures[i].Of = inventory.Some(victims[i])
 	}
 	summary.Inherited = inventory.Some(inherited)
+	if len(doubtful) > 0 {
+		summary.Doubtful = inventory.Some(doubtful) + ": another cluster may write to the same storage under the same id; check before a restore or a prune"
+	}
 	return summary
 }
+
+func (f *Facts) jobsBehind(standings []Standing) []JobBehind {
+	guests, newest := map[string][]string{}, map[string]time.Time{}
+	for _, s := range standings {
+		for _, lag := range s.behind {
+			if guests[lag.job.ID] = append(guests[lag.job.ID], s.Guest.Label()); lag.newest.After(newest[lag.job.ID]) {
+				newest[lag.job.ID] = lag.newest
+			}
+		}
+	}
+	var behind []JobBehind
+	for _, job := range f.schedule.Jobs {
+		if guests[job.ID] == nil || len(behind) == mostFailures {
+			continue
+		}
+		row := JobBehind{Job: job.ID, Storage: job.Storage, Guests: inventory.Some(guests[job.ID])}
+		if taken, seen := newest[job.ID]; seen {
+			row.AgeHours = new(f.hoursSince(taken))
+		}
+		behind = append(behind, row)
+	}
+	return behind
+}
+
+func (f *Facts) hoursSince(t time.Time) int { return max(int(f.Now.Sub(t).Hours()), 0) }
 
 // Tabulate makes a row of each standing. The job is "" where there is none, and null where that is not known.
 func (f *Facts) Tabulate(standings []Standing) inventory.Table {
@@ -84,7 +130,7 @@ func (f *Facts) Tabulate(standings []Standing) inventory.Table {
 		}
 		table.Rows = append(table.Rows, []any{
 			s.Guest.ID, inventory.Known(s.Guest.Name != "", s.Guest.Name), s.Verdict,
-			inventory.Known(!s.Newest.IsZero(), max(int(f.Now.Sub(s.Newest).Hours()), 0)), inventory.Known(s.Storage != "", s.Storage),
+			inventory.Known(!s.Newest.IsZero(), f.hoursSince(s.Newest)), inventory.Known(s.Storage != "", s.Storage),
 			inventory.Known(s.Job != "" || f.schedule.Whole, s.Job), inventory.Known(s.Last != nil, result),
 		})
 	}

@@ -28,6 +28,7 @@ type Facts struct {
 	schedule backups.Schedule
 	history  tasks.History
 	backups  tasks.Backups
+	duties   []duty
 	// hosts and details run parallel to Nodes and, in a deep check, to Guests.
 	hosts   []host
 	details []guestDetail
@@ -134,7 +135,7 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 
 	facts.history = tasks.Read(ctx, survey, cluster.Nodes)
 	facts.history.MissBefore(survey, facts.Now.Add(-taskWindow))
-	facts.backups = tasks.ReadBackups(ctx, survey, facts.history.Tasks, tasks.BackupQuery{Since: facts.Now.Add(-tasks.BackupWindow)})
+	facts.readBackups(ctx, survey)
 	facts.ceph = readCeph(ctx, survey, cluster)
 	survey.EachNode("hardware", cluster.Nodes, func(i int) error {
 		facts.hosts[i] = readHost(ctx, survey, cluster.Nodes[i].Name)

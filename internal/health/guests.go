@@ -38,22 +38,6 @@ func (j *judge) guestStates() {
 
 func (j *judge) ago(task tasks.Task) string { return finding.Span(j.Now.Sub(task.Start)) + " ago" }
 
-func (j *judge) failedBackups() {
-	for _, task := range j.backups.Broken {
-		_, remedy := tasks.Remedy(task.Exit)
-		j.AddTask(finding.Warning, "backup_failed", "backup job on "+task.Node, j.ago(task)+": "+task.Exit, cmp.Or(remedy, askExplainTask), task.UPID)
-	}
-	for _, attempt := range j.backups.Failures() {
-		// Of a guest that is gone, only a job that still names it matters.
-		if _, exists := j.Guest(attempt.Guest); !exists && !strings.Contains(attempt.Error, "unable to find") {
-			continue
-		}
-		diagnosis := attempt.Diagnose()
-		j.AddTask(finding.Warning, "backup_failed", j.Label(attempt.Guest), j.ago(attempt.Task)+": "+diagnosis.Cause,
-			cmp.Or(diagnosis.Remedy, askExplainTask), attempt.Task.UPID)
-	}
-}
-
 func (j *judge) failedTasks() {
 	recent := j.history.Since(j.Now.Add(-taskWindow))
 	subject := func(task tasks.Task) string {
@@ -109,18 +93,6 @@ func mayHoldLock(task tasks.Task, guest inventory.Guest) bool {
 	return task.Guest() == guest.ID ||
 		guest.Lock == "backup" && task.Type == tasks.Backup && task.Guest() == 0 && task.Node == guest.Node ||
 		(guest.Lock == "clone" || guest.Lock == "create") && strings.HasSuffix(task.Type, "clone")
-}
-
-func (j *judge) backupJobs() {
-	var bare []string
-	for _, guest := range j.Guests {
-		if _, covered := j.schedule.JobOf(guest); j.schedule.Whole && !covered && guest.Status != inventory.Template {
-			bare = append(bare, guest.Label())
-		}
-	}
-	if len(bare) > 0 {
-		j.Add(finding.Warning, "no_backup_job", inventory.Some(bare), fmt.Sprintf("%d of %d guests are in no enabled backup job", len(bare), len(j.Guests)), "Add them to a job; check_backups shows their archives.")
-	}
 }
 
 func (j *judge) guestDetail(guest inventory.Guest, detail guestDetail) {

@@ -46,6 +46,7 @@ func Judge(facts Facts) finding.List {
 	j.highAvailability()
 	j.guestStates()
 	j.failedBackups()
+	j.overdueBackups()
 	j.failedTasks()
 	j.locks()
 	for i, node := range j.Nodes {

@@ -36,9 +36,9 @@ const (
 // Survey makes the many reads of one call. It gives up on nodes that do not answer, ends when the
 // call's wait does, and remembers what was not seen. It is safe for concurrent use.
 type Survey struct {
-	call     *tool.Call
-	until    time.Time
-	patience time.Duration
+	call                   *tool.Call
+	until                  time.Time
+	patience, longPatience time.Duration
 
 	grantsOnce sync.Once
 	grants     rights.Grants
@@ -59,7 +59,7 @@ type gap struct{ topic, reason string }
 func NewSurvey(call *tool.Call, nodes ...Node) *Survey {
 	length := max(time.Until(call.Until), shortestSurvey)
 	s := &Survey{
-		call: call, until: time.Now().Add(length), patience: length / 5,
+		call: call, until: time.Now().Add(length), patience: length / 5, longPatience: length * 2 / 3,
 		lost: map[string]string{}, credit: map[string]int{}, slots: map[string]chan struct{}{}, gaps: map[gap][]string{},
 	}
 	for _, node := range nodes {
@@ -73,13 +73,17 @@ func NewSurvey(call *tool.Call, nodes ...Node) *Survey {
 // Do runs a read that the node answers, or the cluster where node is empty. The error is a short
 // reason, fit for Miss, and wraps the cause.
 func (s *Survey) Do(ctx context.Context, node string, read func(context.Context, *tool.Call) error) error {
+	return s.within(ctx, s.patience, node, read)
+}
+
+func (s *Survey) within(ctx context.Context, patience time.Duration, node string, read func(context.Context, *tool.Call) error) error {
 	slots := s.slotsOf(node)
 	slots <- struct{}{}
 	defer func() { <-slots }()
 	if reason := s.whyNotAsk(node); reason != "" {
 		return &unseen{reason: reason}
 	}
-	ctx, cancel := context.WithTimeout(ctx, s.patience)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	err := read(ctx, s.call)
 	s.learn(node, err)
@@ -90,8 +94,18 @@ func (s *Survey) Do(ctx context.Context, node string, read func(context.Context,
 }
 
 // Try is Do for one request.
-func Try[T any](ctx context.Context, s *Survey, node string, op gate.Operation) (value T, err error) {
-	err = s.Do(ctx, node, func(ctx context.Context, call *tool.Call) (err error) {
+func Try[T any](ctx context.Context, s *Survey, node string, op gate.Operation) (T, error) {
+	return fetch[T](ctx, s, s.patience, node, op)
+}
+
+// TrySlow is Try for a request that is slow on a sound node, such as the list of a backup server's archives.
+// It may take two thirds of the survey's time, if the client's own time-out allows that.
+func TrySlow[T any](ctx context.Context, s *Survey, node string, op gate.Operation) (T, error) {
+	return fetch[T](ctx, s, s.longPatience, node, op)
+}
+
+func fetch[T any](ctx context.Context, s *Survey, patience time.Duration, node string, op gate.Operation) (value T, err error) {
+	err = s.within(ctx, patience, node, func(ctx context.Context, call *tool.Call) (err error) {
 		value, err = tool.Fetch[T](ctx, call, op)
 		return err
 	})

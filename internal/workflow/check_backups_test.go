@@ -21,7 +21,10 @@ func TestCheckBackupsPutsTheWorstFirst(t *testing.T) {
 		admin.Fails("check_backups", mcptest.Args{"vmid": 999}, "999")
 		admin.Fails("check_backups", mcptest.Args{"tag": "prdo"}, "tag")
 
-		admin.Connect(t, mcptest.AsAuditor()).OK("check_backups", nil).Want("status", "warning").Says("task history only", "VM.Backup").
+		auditor := admin.Connect(t, mcptest.AsAuditor())
+		auditor.OK("check_backups", nil).Want("status", "critical").Want("rows", admin.OK("check_backups", nil).Get("rows").Raw)
+		admin.Sim.Update(func(s *pvesim.State) { s.Storage("backups").Type = "pbs" })
+		auditor.OK("check_backups", nil).Want("status", "warning").Says("task history only", "VM.Backup").
 			Want("rows.0", `[102,"db-1","failed",53,null,"backup-nightly","failed"]`).
 			Want("rows.1", `[202,"sandbox","no_job",null,null,"",null]`)
 	})
@@ -44,7 +47,7 @@ func TestCheckBackupsRules(t *testing.T) {
 	}{
 		"never":                      {func(*pvesim.Options) {}, false, `["none",null,null]`},
 		"a task is no archive":       {func(c *pvesim.Options) { task(c, "pve1", "vzdump", "300", 0.5, "OK") }, false, `["none",null,null]`},
-		"the newest of all storages": {func(c *pvesim.Options) { archive(c, "backups", 9); archive(c, "pbs", 0.5) }, false, `["ok",12,"pbs"]`},
+		"the newest of all storages": {func(c *pvesim.Options) { archive(c, "backups", 1); archive(c, "pbs", 0.5) }, false, `["ok",12,"pbs"]`},
 		"on the node that it left":   {func(c *pvesim.Options) { archive(c, "local", 1).Node = "pve2" }, false, `["ok",24,"pve2/local"]`},
 		"stale for a daily job":      {func(c *pvesim.Options) { archive(c, "pbs", 3) }, false, `["stale",72,"pbs"]`},
 		"fresh for a weekly job": {func(c *pvesim.Options) {
@@ -115,6 +118,7 @@ func TestCheckBackupsRules(t *testing.T) {
 func TestCheckBackupsKnowsWhoseArchivesAreHidden(t *testing.T) {
 	t.Parallel()
 	cluster := pvesim.Demo()
+	cluster.Storage("backups").Type = "pbs"
 	login := asLimited(&cluster, "/", "PVEAuditor", "/storage", "PVEDatastoreUser", "/vms/100", "PVEVMUser")
 	mcptest.Start(t, cluster, login).OK("check_backups", nil).Want("status", "unknown").Want("counts", `{"ok":9}`).
 		Want("rows.0.4", "backups").Want("rows.1.[4]", "[null]").Says("archives of 101 web-2")

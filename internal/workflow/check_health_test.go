@@ -100,8 +100,8 @@ func TestCheckHealthRules(t *testing.T) {
 		}, "warning", []string{"warning lock 101 web-2", "info lock 100 web-1"}},
 		"a disabled job covers nothing": {func(c *pvesim.Options) {
 			c.BackupJobs.Find("backup-nightly").Settings["enabled"] = "0"
-			c.BackupJobs.Add("prod", pvesim.Settings{"pool": "prod", "schedule": "daily"})
-			c.BackupJobs.Add("third", pvesim.Settings{"all": "1", "node": "pve3", "schedule": "daily"})
+			c.BackupJobs.Add("prod", pvesim.Settings{"pool": "prod", "schedule": "daily", "storage": "backups"})
+			c.BackupJobs.Add("third", pvesim.Settings{"all": "1", "node": "pve3", "schedule": "daily", "storage": "backups"})
 		}, "warning", []string{"warning no_backup_job 104 win-test"}},
 		"stopped despite onboot": {func(c *pvesim.Options) { c.Guests[200].Status = pvesim.Stopped }, "warning", []string{"warning onboot_stopped 200 dns"}},
 	} {

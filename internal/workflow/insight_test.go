@@ -49,6 +49,7 @@ func asLimited(cluster *pvesim.Options, pathsAndRoles ...string) mcptest.Option 
 func backedUpCluster(nodes, guests int) pvesim.Options {
 	cluster := pvesim.Large(nodes, guests)
 	storage := cluster.AddStorage(pvesim.Storage{ID: "pbs", Type: "pbs", Shared: true, Content: []string{"backup"}, Space: pvesim.Space{Total: 900 * pvesim.TiB}})
+	cluster.BackupJobs.Find("backup-all").Settings["storage"] = storage.ID
 	logs := map[string][]string{}
 	for _, id := range slices.Sorted(maps.Keys(cluster.Guests)) {
 		guest := cluster.Guests[id]
@@ -86,7 +87,8 @@ func TestInsightRaisesNothingOnACleanCluster(t *testing.T) {
 				auditor := client.Connect(t, mcptest.AsAuditor())
 				wantFindings(t, auditor.OK("check_health", mcptest.Args{"deep": true}).Want("status", "ok"))
 				wantFindings(t, auditor.OK("check_capacity", nil).Want("status", "ok"))
-				auditor.OK("check_backups", nil).Want("status", "unknown").Want("counts.@keys", `["ok"]`).Says("task history only")
+				// A backup server shows an auditor no archives.
+				auditor.OK("check_backups", nil).Want("status", map[string]string{"cluster": "ok", "standalone": "unknown"}[name]).Want("counts.@keys", `["ok"]`)
 				if writes := client.Sim.Writes(); len(writes) > 0 {
 					t.Errorf("wrote %v", writes)
 				}
@@ -181,7 +183,7 @@ func TestInsightRequestsGrowWithNodesNotGuests(t *testing.T) {
 		return counts
 	}
 	few, many := requests(100), requests(10_000)
-	if t.Log(many); !maps.Equal(few, many) || many["find_guests"] != 1 || many["check_health"] > 6*nodes+6 {
+	if t.Log(many); !maps.Equal(few, many) || many["find_guests"] != 1 || many["check_health"] > 7*nodes+7 {
 		t.Errorf("requests on 100 guests: %v, on 10,000: %v", few, many)
 	}
 }

@@ -53,12 +53,14 @@
 - name: check_backups
   description: >-
     Is every guest backed up, and when last? For each guest the age of its newest archive on any storage, its job and
-    the last result; missing, failed and stale ones first.
+    the last result; missing, failed and stale ones first. Each job is judged by its own storage.
   func: CheckBackups
   operations:
     - GET /cluster/resources
     - GET /cluster/backup
+    - GET /storage
     - GET /nodes/{node}/storage/{storage}/content
+    - GET /nodes/{node}/storage/{storage}/prunebackups
     - GET /nodes/{node}/tasks
     - GET /nodes/{node}/tasks/{upid}/log
     - GET /nodes/{node}/qemu/{vmid}/config
