@@ -76,6 +76,7 @@ func TestALongLineKeepsItsReason(t *testing.T) {
 	options := strings.Repeat("--option value ", 40)
 	for line, want := range map[string]string{
 		"start failed: command '/usr/bin/kvm -id 410 " + options + "--password hunter2' failed: got timeout": "start failed: command '/usr/bin/kvm -id 410 …' failed: got timeout",
+		"exec of swtpm " + options + "failed: No such file":                                                  "exec of swtpm " + options[:162] + "… failed: No such file",
 		"kvm: -drive " + strings.Repeat("option=value,", 40) + ": Image is not in qcow2 format":              "kvm: -drive …: Image is not in qcow2 format",
 	} {
 		if got := Shorten(line, 200); got != want {

@@ -63,10 +63,14 @@ var bulk = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(command '(?:\S+ ){3}).*(' failed)|( -\w+ )\S{60,}(: )`)
 })
 
-// Shorten cuts a line to at most limit bytes. The reason stands at a line's end, so the arguments of a quoted command go first.
+// Shorten cuts a line to at most limit bytes. The reason stands at a line's end, so the arguments of a quoted command go first,
+// and then what comes before the last "failed".
 func Shorten(text string, limit int) string {
 	if len(text) > limit {
 		text = bulk().ReplaceAllString(text, "$1$3…$2$4")
+	}
+	if at := strings.LastIndex(text, " failed"); len(text) > limit && at >= 0 && len(text)-at < limit/2 {
+		return shape.Shorten(text[:at], limit-len(text[at:])) + text[at:]
 	}
 	return shape.Shorten(text, limit)
 }
