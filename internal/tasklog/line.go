@@ -75,6 +75,8 @@ var (
 		`broken pipe`, `signal received$`, `has been cancell?ed`, `unexpected end of file`, `unexpected eof`, `failed to read from stream`,
 		`dataset does not exist`, `unable to detect remote migration address`, `^can't connect to destination address`,
 		`vm \d+ not running$`, `client closed connection`, `no reply to command`, `tunnel (failed|closed)`,
+		// Proxmox moves a program's last line into the exit status. LVM indents its lines, and ends with a summary.
+		`:   (failed to|unable to|aborting)`, `unable to create lun`,
 	}
 	// toleratedForm is worded as a failure, and Proxmox carries on after it.
 	toleratedForm = form{
