@@ -78,12 +78,13 @@ var (
 		// Proxmox moves a program's last line into the exit status. LVM indents its lines, and ends with a summary.
 		`:   (failed to|unable to|aborting)`, `unable to create lun`,
 	}
-	// toleratedForm is worded as a failure, and Proxmox carries on after it.
+	// toleratedForm is worded as a failure, but Proxmox carries on after it, or it tells only what a failure has left behind.
 	toleratedForm = form{
 		`trying to continue`, `continuing (anyway|with)`, `ignor(ing|ed)\b`, `skipping\b`, `falling back`, `performance may be slow`,
 		`^use of uninitialized value`, `^conntrack state migration`, `/reset': `, `^no efidisk configured`, `^snapshots found`,
 		`not (a volume|included|a bind mount)\b`, `^exclud(e|ing) `, `^kvm: terminating on signal`, `^file descriptor \d+ .* leaked`,
 		`^perl: `, `^mode failure`, `is ok here`, `cannot change locale`, `^consider (pruning|enabling)`,
+		`^error before or during data restore`, `^could not clean ?up`, `^/bin/bash: line \d+: +\d+ `,
 	}
 	asideForm = form{
 		`^\W*$`, `^task (ok|warnings)`, `^\d+(\.\d+)?[ %kmg]`, `^\d\d:\d\d:\d\d `, `transferred\b`, `^progress \d`, `^total bytes`, `^migration active`,
