@@ -34,7 +34,7 @@ func Diagnose(verdict string, log []string) Diagnosis {
 // findCause returns the line that gives the cause, and its index, which is -1 where it is the verdict.
 func findCause(verdict string, lines []line) (line, int) {
 	last := parse("TASK ERROR: " + verdict)
-	at := -1
+	var at int
 	switch {
 	case verdict == "" || verdict == "OK":
 		return line{}, -1

@@ -3,7 +3,6 @@ package tasks
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -17,85 +16,61 @@ const scheduleSlack = 2 * time.Minute
 // MendedBy finds the task by which what failed has since succeeded. For a backup that is a run to the same storage,
 // and each of the guests must have had one: a guest's success elsewhere does not fill the gap.
 func (h History) MendedBy(ctx context.Context, survey *inventory.Survey, failure Task, log []tool.LogLine, guests []int) (Task, bool) {
-	later := slices.DeleteFunc(slices.Clone(h.Tasks), func(task Task) bool { return !task.Start.After(failure.Start) || task.Running() })
-	if failure.Type == Backup {
-		return mendedBackup(ctx, survey, backupRun{failure, log}, later, guests)
+	later := slices.DeleteFunc(slices.Clone(h.Tasks), func(task Task) bool { return !task.Start.After(failure.Start) })
+	storage := BackupStorage(failure, log)
+	// Of a run that never got its turn, only the schedule is known.
+	if failure.Type == Backup && storage == "" && len(Attempts(Task{}, log)) == 0 {
+		later = slices.DeleteFunc(later, func(task Task) bool { return !sameTimeOfDay(failure.Start, task.Start) })
 	}
-	at := slices.IndexFunc(later, func(task Task) bool { return task.Job() == failure.Job() && task.Succeeded() })
-	if at < 0 {
+	if failure.Type == Backup && len(guests) > 0 {
+		return guestsBackedUp(ctx, survey, later, Want{Node: failure.Node, Storage: storage, Since: failure.Start}, guests)
+	}
+	repeats := slices.DeleteFunc(later, func(task Task) bool { return task.Job() != failure.Job() || !task.Succeeded() })
+	if failure.Type == Backup && storage != "" {
+		return newestTo(ctx, survey, repeats, storage)
+	}
+	if len(repeats) == 0 {
 		return Task{}, false
 	}
-	return later[at], true
+	return repeats[0], true
 }
 
-func mendedBackup(ctx context.Context, survey *inventory.Survey, failure backupRun, newestFirst []Task, guests []int) (Task, bool) {
-	// A job that failed before it came to any guest stands under the id 0.
-	if len(guests) == 0 {
-		guests = []int{0}
-	}
-	byNode := map[string][]Task{}
-	for _, task := range newestFirst {
-		forGuests := guests[0] != 0 && (task.Guest() == 0 || task.Succeeded() && slices.Contains(guests, task.Guest()))
-		if task.Type == Backup && (forGuests || task.Job() == failure.Job() && task.Succeeded()) {
-			byNode[task.Node] = append(byNode[task.Node], task)
-		}
-	}
-	nodes := slices.Sorted(maps.Keys(byNode))
-	found := make([]map[int]Task, len(nodes))
-	survey.Each("later backup logs", len(nodes), func(i int) string { return nodes[i] }, func(i int) (err error) {
-		found[i], err = newestSuccesses(ctx, survey, failure, byNode[nodes[i]], guests)
-		return err
-	})
-	newest := map[int]Task{}
-	for _, successes := range found {
-		for id, task := range successes {
-			if task.Start.After(newest[id].Start) {
-				newest[id] = task
-			}
-		}
-	}
-	return newest[guests[0]], len(newest) == len(guests)
+func sameTimeOfDay(earlier, later time.Time) bool {
+	apart := later.Sub(earlier)
+	return apart > scheduleSlack && (apart+scheduleSlack)%(24*time.Hour) < 2*scheduleSlack
 }
 
-// newestSuccesses reads one node's logs until each guest has had a success in a repeat of the failed run.
-func newestSuccesses(ctx context.Context, survey *inventory.Survey, failure backupRun, newestFirst []Task, guests []int) (map[int]Task, error) {
-	successes := map[int]Task{}
+// guestsBackedUp returns the first guest's newest success of the wanted kind, if every guest has had one.
+func guestsBackedUp(ctx context.Context, survey *inventory.Survey, newestFirst []Task, want Want, guests []int) (Task, bool) {
+	query := BackupQuery{Since: time.Now(), Anywhere: true}
+	for _, guest := range guests {
+		want.Guests = []int{guest}
+		query.Wants = append(query.Wants, want)
+	}
+	backups := ReadBackups(ctx, survey, newestFirst, query)
+	if slices.ContainsFunc(query.Wants, func(want Want) bool { return !backups.Meets(want) }) {
+		if !backups.Unread.IsZero() {
+			survey.Miss("later backup logs", "", "not all of them could be read")
+		}
+		return Task{}, false
+	}
+	attempts := backups.Attempts[guests[0]]
+	return attempts[slices.IndexFunc(attempts, want.isMetBy)].Task, true
+}
+
+// newestTo finds the newest of one node's backup tasks that wrote to a storage.
+func newestTo(ctx context.Context, survey *inventory.Survey, newestFirst []Task, storage string) (Task, bool) {
 	for i, task := range newestFirst {
-		if len(successes) == len(guests) {
-			break
-		}
 		if i == mostBackupLogs {
-			return successes, fmt.Errorf("only the newest %d are read", mostBackupLogs)
+			survey.Miss("later backup logs", task.Node, fmt.Sprintf("only the newest %d are read", mostBackupLogs))
+			break
 		}
 		log, err := Log(ctx, survey, task)
 		if err != nil {
-			return successes, err
-		}
-		if !(backupRun{task, log}).repeats(failure) {
-			continue
-		}
-		// The empty attempt is the success of the job as a whole.
-		for _, attempt := range append(Attempts(task, log), Attempt{}) {
-			if _, known := successes[attempt.Guest]; !known && attempt.Error == "" && slices.Contains(guests, attempt.Guest) {
-				successes[attempt.Guest] = task
-			}
+			survey.Miss("later backup logs", task.Node, err.Error())
+		} else if BackupStorage(task, log) == storage {
+			return task, true
 		}
 	}
-	return successes, nil
-}
-
-// backupRun is a backup task with its log. Proxmox names the job in neither.
-type backupRun struct {
-	Task
-	log []tool.LogLine
-}
-
-// repeats says whether the run does the work of an earlier one. Of one that never got to name its storage, only the schedule is known.
-func (r backupRun) repeats(earlier backupRun) bool {
-	if storage := BackupStorage(earlier.Task, earlier.log); storage != "" {
-		return BackupStorage(r.Task, r.log) == storage
-	}
-	const day = 24 * time.Hour
-	reachedGuests := len(Attempts(Task{}, earlier.log)) > 0
-	return reachedGuests || r.Start.Sub(earlier.Start) > scheduleSlack && (r.Start.Sub(earlier.Start)+scheduleSlack)%day < 2*scheduleSlack
+	return Task{}, false
 }
