@@ -60,7 +60,8 @@ func defineFindGuests(w Workflows) tool.Definition {
 
 // CheckHealthArgs are the arguments of check_health.
 type CheckHealthArgs struct {
-	Deep *bool `json:"deep"`
+	Deep      *bool `json:"deep"`
+	SkipSmart *bool `json:"skip_smart"`
 }
 
 func defineCheckHealth(w Workflows) tool.Definition {
@@ -74,6 +75,7 @@ func defineCheckHealth(w Workflows) tool.Definition {
 		Operations: []string{
 			"GET /cluster/resources",
 			"GET /cluster/status",
+			"GET /cluster/config/qdevice",
 			"GET /cluster/ha/status/current",
 			"GET /cluster/ceph/status",
 			"GET /nodes/{node}/ceph/status",
@@ -83,7 +85,10 @@ func defineCheckHealth(w Workflows) tool.Definition {
 			"GET /nodes/{node}/services",
 			"GET /nodes/{node}/certificates/info",
 			"GET /nodes/{node}/replication",
+			"GET /nodes/{node}/rrddata",
 			"GET /nodes/{node}/disks/zfs",
+			"GET /nodes/{node}/disks/zfs/{name}",
+			"GET /nodes/{node}/disks/lvmthin",
 			"GET /nodes/{node}/disks/list",
 			"GET /nodes/{node}/qemu/{vmid}/config",
 			"GET /nodes/{node}/lxc/{vmid}/config",
@@ -93,6 +98,7 @@ func defineCheckHealth(w Workflows) tool.Definition {
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"deep":{"type":"boolean","description":"Also ask each guest: old snapshots, stopped despite onboot. Slower."},` +
+			`"skip_smart":{"type":"boolean","description":"Leave out SMART, which wakes sleeping disks."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
 		View:    "health",
@@ -150,13 +156,19 @@ func defineCheckCapacity(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "check_capacity",
 		Title:       "Check capacity",
-		Description: "Is there room, and for how long? Overcommitment and free memory by node, whether the cluster survives losing its largest node, oversized and starved guests, and days until each storage is full.",
+		Description: "Is there room, and for how long? Overcommitment and free memory by node, what restarts if any one node is lost, oversized and starved guests, and days until each storage is full.",
 		Toolsets:    []string{"insight"},
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations: []string{
 			"GET /cluster/resources",
 			"GET /cluster/replication",
+			"GET /cluster/config/nodes",
+			"GET /cluster/config/qdevice",
+			"GET /cluster/ha/status/current",
+			"GET /cluster/ha/groups",
+			"GET /cluster/ha/rules",
+			"GET /nodes/{node}/rrddata",
 			"GET /nodes/{node}/storage/{storage}/rrddata",
 			"GET /nodes/{node}/qemu/{vmid}/rrddata",
 			"GET /nodes/{node}/lxc/{vmid}/rrddata",

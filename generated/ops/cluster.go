@@ -224,6 +224,26 @@ func (GetClusterCephStatus) OperationID() string {
 	return "GET /cluster/ceph/status"
 }
 
+// GetClusterConfigNodes is GET /cluster/config/nodes.
+type GetClusterConfigNodes struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterConfigNodes) OperationID() string {
+	return "GET /cluster/config/nodes"
+}
+
+// GetClusterConfigQdevice is GET /cluster/config/qdevice.
+type GetClusterConfigQdevice struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterConfigQdevice) OperationID() string {
+	return "GET /cluster/config/qdevice"
+}
+
 // GetClusterFirewallAliases is GET /cluster/firewall/aliases.
 type GetClusterFirewallAliases struct {
 	More url.Values `pve:"*"`

@@ -189,6 +189,17 @@ func (GetNodeDisksList) OperationID() string {
 	return "GET /nodes/{node}/disks/list"
 }
 
+// GetNodeDisksLvmthin is GET /nodes/{node}/disks/lvmthin.
+type GetNodeDisksLvmthin struct {
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeDisksLvmthin) OperationID() string {
+	return "GET /nodes/{node}/disks/lvmthin"
+}
+
 // GetNodeDisksSmart is GET /nodes/{node}/disks/smart.
 type GetNodeDisksSmart struct {
 	Node       string     `pve:"node"`

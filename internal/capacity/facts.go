@@ -12,7 +12,6 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // mostGuestHistories caps the histories that one call reads; on version 9 each is over 100 kB.
@@ -23,20 +22,27 @@ type Facts struct {
 	inventory.Cluster
 	// allGuests says that no guest is hidden.
 	allGuests bool
-	// pinned holds the guests of the largest node that no other could start; pinnedKnown says that all were asked.
-	pinned      []inventory.Guest
-	pinnedKnown bool
-	loads       []load
-	growths     []growth
+	votes     inventory.Votes
+	ha        recovery
+	// mobility is by guest, and nil for one whose settings were not read.
+	mobility map[int]*mobility
+	// spareCache is by node.
+	spareCache map[string]int64
+	loads      []load
+	growths    []growth
 }
 
-// Gather reads the histories of the storages and of the largest running guests, and the settings of the largest node's guests.
+// Gather reads the histories of the storages and of the largest running guests, and in a cluster what decides where a guest could restart.
 func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster) Facts {
 	f := Facts{Cluster: cluster, allGuests: survey.SeesAllGuests(ctx)}
 	survey.SeesAllStorages(ctx)
 	survey.MissFigures(cluster)
 	f.readGrowths(ctx, survey)
-	f.readPinned(ctx, survey)
+	f.readSpareCaches(ctx, survey)
+	if len(f.Nodes) > 1 && len(f.measuredNodes()) > 0 {
+		f.votes, f.ha = survey.ReadVotes(ctx, cluster), readRecovery(ctx, survey, f.Guests)
+		f.readMobility(ctx, survey)
+	}
 	f.readLoads(ctx, survey)
 	return f
 }
@@ -91,7 +97,7 @@ func (f *Facts) readLoads(ctx context.Context, survey *inventory.Survey) {
 		if err != nil {
 			return err
 		}
-		l := load{Guest: guest, peaks: usageOf(peaks)}
+		l := load{Guest: guest, peaks: usageOf(peaks), allCPUs: f.takesAllCPUs(guest)}
 		if l.peaks.days < 1 {
 			return errors.New("less than a day of history")
 		}
@@ -108,59 +114,21 @@ func (f *Facts) readLoads(ctx context.Context, survey *inventory.Survey) {
 	})
 }
 
-func (f *Facts) readPinned(ctx context.Context, survey *inventory.Survey) {
-	node, ok := f.largestNode()
-	if !ok || len(f.Nodes) == 1 {
-		return
-	}
-	type replication struct {
-		Guest    pve.Int  `json:"guest"`
-		Disabled pve.Bool `json:"disable"`
-	}
-	jobs, known := inventory.Ask[[]replication](ctx, survey, "replication", "", ops.GetClusterReplication{})
-	replicated, shared := map[int]bool{}, map[string]bool{}
-	for _, job := range jobs {
-		replicated[int(job.Guest)] = replicated[int(job.Guest)] || !bool(job.Disabled)
-	}
-	for _, storage := range f.Storages {
-		shared[storage.ID] = storage.Shared
-	}
-	guests := f.activeOn(node.Name)
-	pinned, read := make([]bool, len(guests)), make([]bool, len(guests))
-	survey.EachGuest("disks", guests, func(i int) error {
-		guest := guests[i]
-		config, err := inventory.Try[map[string]pve.Text](ctx, survey, guest.Node, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID, Current: new(true)})
-		pinned[i], read[i] = tiedToNode(config, shared, replicated[guest.ID]), err == nil
-		return err
+// readSpareCaches leaves a node of version 8 without one, as that does not tell.
+func (f *Facts) readSpareCaches(ctx context.Context, survey *inventory.Survey) {
+	nodes := f.measuredNodes()
+	caches := make([]int64, len(nodes))
+	survey.EachNode("ZFS cache", nodes, func(i int) error {
+		caches[i], _ = survey.ReadSpareCache(ctx, nodes[i])
+		return nil
 	})
-	f.pinnedKnown = known && !slices.Contains(read, false)
-	for i, guest := range guests {
-		if pinned[i] {
-			f.pinned = append(f.pinned, guest)
-		}
+	f.spareCache = map[string]int64{}
+	for i, node := range nodes {
+		f.spareCache[node.Name] = caches[i]
 	}
 }
 
-// tiedToNode says whether a guest needs a disk or a device that only its own node has.
-// shared tells of each storage that can be seen whether it is shared.
-func tiedToNode(config map[string]pve.Text, shared map[string]bool, replicated bool) bool {
-	for key, value := range config {
-		properties := strings.Split(string(value), ",")
-		switch strings.TrimRight(key, "0123456789") {
-		case "hostpci", "usb", "dev":
-			if !strings.Contains(string(value), "mapping=") && !strings.Contains(string(value), "spice") {
-				return true
-			}
-		case "scsi", "virtio", "sata", "ide", "efidisk", "tpmstate", "rootfs", "mp":
-			if slices.Contains(properties, "shared=1") || slices.Contains(properties, "media=cdrom") {
-				continue
-			}
-			storage, _, _ := strings.Cut(properties[0], ":")
-			isShared, seen := shared[storage]
-			if strings.HasPrefix(storage, "/") || seen && !isShared && (!replicated || slices.Contains(properties, "replicate=0")) {
-				return true
-			}
-		}
-	}
-	return false
+// freeOn is the memory that further guests could take.
+func (f *Facts) freeOn(node inventory.Node) int64 {
+	return node.MaxMem - node.Mem + f.spareCache[node.Name]
 }

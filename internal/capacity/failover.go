@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
@@ -13,114 +12,225 @@ import (
 // Survival is the answer to whether the cluster survives the loss of a node.
 type Survival string
 
-// The answers.
+// The answers, the worst first.
 const (
-	Survives Survival = "yes"
-	// SurvivesPartly means that quorum and memory suffice, but that some guests cannot run elsewhere.
-	SurvivesPartly  Survival = "partly"
 	DoesNotSurvive  Survival = "no"
 	SurvivalUnknown Survival = "unknown"
+	// SurvivesPartly means that quorum and memory suffice, but that some guests cannot run elsewhere.
+	SurvivesPartly Survival = "partly"
+	// SurvivesByHand means that every guest could run elsewhere, but that some stay down until someone moves them.
+	SurvivesByHand Survival = "by_hand"
+	// Survives means that HA restarts every guest.
+	Survives Survival = "yes"
 )
 
-// Failover is what the loss of the largest node would do.
+func (s Survival) rank() int {
+	return slices.Index([]Survival{DoesNotSurvive, SurvivalUnknown, SurvivesPartly, SurvivesByHand, Survives}, s)
+}
+
+// Failover is what the loss of a node would do. It is about the node whose loss is worst; among equals, the largest.
 type Failover struct {
 	Node     string   `json:"loss_of,omitempty"`
 	Survives Survival `json:"survives"`
-	// NoRoom and Pinned name guests that would stay down.
-	NoRoom string `json:"no_room_for,omitempty"`
-	Pinned string `json:"tied_to_node,omitempty"`
-	Basis  string `json:"basis"`
+	ByItself string   `json:"restarts_by_itself,omitempty"`
+	ByHand   string   `json:"could_restart_by_hand,omitempty"`
+	// These name the guests that would stay down.
+	NoRoom      string `json:"no_room_for,omitempty"`
+	Pinned      string `json:"tied_to_node,omitempty"`
+	TooManyCPUs string `json:"too_many_vcpus,omitempty"`
+	Barred      string `json:"barred_by_ha_rules,omitempty"`
+
+	Basis    string           `json:"basis"`
+	EachNode *inventory.Table `json:"each_node,omitempty"`
 }
 
-// allotment is what a node's running guests have been given.
-type allotment struct {
-	cpus   float64
-	memory int64
+// fate is what becomes of a guest whose node is lost.
+type fate int
+
+const (
+	restartsByItself fate = iota
+	restartsByHand
+	// unseen is for a guest whose settings could not be read.
+	unseen
+	noRoom
+	noQuorum
+	tied
+	tooManyCPUs
+	barred
+)
+
+// loss is what follows when one node is lost.
+type loss struct {
+	node     inventory.Node
+	survives Survival
+	guests   map[fate][]inventory.Guest
+	basis    string
 }
 
-func (f *Facts) allotments() map[string]allotment {
-	sums := map[string]allotment{}
-	for _, guest := range f.Guests {
-		if guest.Active() {
-			sums[guest.Node] = allotment{sums[guest.Node].cpus + guest.CPUs, sums[guest.Node].memory + guest.MaxMem}
-		}
+func (l loss) labels(fates ...fate) string { return labels(l.with(fates...)) }
+
+func (l loss) with(fates ...fate) (guests []inventory.Guest) {
+	for _, fate := range fates {
+		guests = append(guests, l.guests[fate]...)
 	}
-	return sums
+	return guests
 }
 
 func (f *Facts) measuredNodes() []inventory.Node {
 	return slices.DeleteFunc(slices.Clone(f.Nodes), func(node inventory.Node) bool { return !node.Measured() })
 }
 
-// largestNode has the most memory and, among equals, has given the most to guests.
-// Whole GiB are compared, since nodes of the same make differ by a few pages.
-func (f *Facts) largestNode() (inventory.Node, bool) {
-	nodes, given := f.measuredNodes(), f.allotments()
-	if len(nodes) == 0 {
-		return inventory.Node{}, false
+// inOrderOfRecovery puts first the guests that HA restarts, since they take their room before anyone can act.
+func (f *Facts) inOrderOfRecovery(guests []inventory.Guest) []inventory.Guest {
+	var first, then []inventory.Guest
+	for _, guest := range largestFirst(guests) {
+		if f.ha.restarts[guest.ID] {
+			first = append(first, guest)
+		} else {
+			then = append(then, guest)
+		}
 	}
-	return slices.MaxFunc(nodes, func(a, b inventory.Node) int {
-		return cmp.Or(cmp.Compare(a.MaxMem>>30, b.MaxMem>>30), cmp.Compare(given[a.Name].memory, given[b.Name].memory))
-	}), true
+	return append(first, then...)
 }
 
-func (f *Facts) failover() Failover {
-	lost, ok := f.largestNode()
+func (f *Facts) judgeFailover(findings *finding.List) Failover {
+	nodes := f.measuredNodes()
 	switch {
 	case len(f.Nodes) == 1:
 		return Failover{Node: f.Nodes[0].Name, Survives: DoesNotSurvive, Basis: "a standalone host has no other node"}
-	case !ok:
+	case len(nodes) == 0:
 		return Failover{Survives: SurvivalUnknown, Basis: "no node's figures can be seen"}
 	}
-	members := len(slices.DeleteFunc(slices.Clone(f.Nodes), inventory.Node.Offline))
-	var free []int64
-	var room int64
-	for _, node := range f.measuredNodes() {
-		if node.Name != lost.Name {
-			free, room = append(free, node.MaxMem-node.Mem), room+node.MaxMem-node.Mem
-		}
+	table := inventory.Table{Columns: []string{"loss_of", "survives", "restart_by_itself", "by_hand", "stay_down"}}
+	losses, given := make([]loss, len(nodes)), f.allotments()
+	for i, node := range nodes {
+		l := f.lose(node)
+		losses[i] = l
+		f.report(findings, l)
+		table.Rows = append(table.Rows, []any{
+			node.Name, l.survives, len(l.guests[restartsByItself]), len(l.guests[restartsByHand]), len(l.with(noRoom, noQuorum, tied, tooManyCPUs, barred)),
+		})
 	}
-	everyNodeSeen := len(free) == members-1
-	homeless := place(largestFirst(f.activeOn(lost.Name)), free)
-	quorate := (members-1)*2 > len(f.Nodes)
-
-	basis := []string{
-		fmt.Sprintf("its running guests have %s and the other nodes %s free, placed guest by guest", finding.Size(f.allotments()[lost.Name].memory), finding.Size(room)),
-		fmt.Sprintf("%d of %d votes remain", members-1, len(f.Nodes)),
+	// Whole GiB are compared, since nodes of the same make differ by a few pages.
+	worst := slices.MinFunc(losses, func(a, b loss) int {
+		return cmp.Or(a.survives.rank()-b.survives.rank(), cmp.Compare(b.node.MaxMem>>30, a.node.MaxMem>>30), cmp.Compare(given[b.node.Name].memory, given[a.node.Name].memory))
+	})
+	return Failover{
+		Node: worst.node.Name, Survives: worst.survives, ByItself: worst.labels(restartsByItself), ByHand: worst.labels(restartsByHand),
+		NoRoom: worst.labels(noRoom), Pinned: worst.labels(tied), TooManyCPUs: worst.labels(tooManyCPUs), Barred: worst.labels(barred),
+		Basis: worst.basis, EachNode: &table,
 	}
-	if !quorate {
-		basis[1] += ", which is no quorum without a QDevice"
-	}
-	result := Failover{Node: lost.Name, NoRoom: labels(homeless), Pinned: labels(f.pinned), Basis: strings.Join(basis, "; ")}
-	switch {
-	case !quorate, len(homeless) > 0 && everyNodeSeen:
-		result.Survives = DoesNotSurvive
-	case !everyNodeSeen || !f.allGuests || !f.pinnedKnown && len(f.pinned) == 0:
-		result.Survives = SurvivalUnknown
-	case len(f.pinned) > 0:
-		result.Survives = SurvivesPartly
-	default:
-		result.Survives = Survives
-	}
-	return result
 }
 
-// place puts each guest on the node with the least room that holds it, and returns those that fit nowhere.
-func place(guests []inventory.Guest, free []int64) (homeless []inventory.Guest) {
-	for _, guest := range guests {
-		best := -1
-		for i, room := range free {
-			if room >= guest.MaxMem && (best < 0 || room < free[best]) {
-				best = i
-			}
+func (f *Facts) report(findings *finding.List, l loss) {
+	if l.survives == DoesNotSurvive {
+		next := "Add a node or a QDevice, or bring offline members back."
+		if len(l.guests[noRoom]) > 0 {
+			next = "Add memory or a node, shrink guests, or decide which may stay down."
 		}
-		if best < 0 {
-			homeless = append(homeless, guest)
-		} else {
-			free[best] -= guest.MaxMem
+		findings.Add(finding.Warning, "failover", l.node.Name, "the cluster would not survive its loss: "+l.basis, next)
+	}
+	stranded := slices.DeleteFunc(l.with(tied, tooManyCPUs, barred), func(guest inventory.Guest) bool { return !f.ha.restarts[guest.ID] })
+	if len(stranded) > 0 && l.survives != SurvivalUnknown {
+		findings.Add(finding.Warning, "ha_stranded", l.node.Name, "under HA, but no other node could start them: "+labels(stranded),
+			"Look for a local disk or device, more vCPUs than the other nodes have threads, or a strict HA rule.")
+	}
+}
+
+func (f *Facts) lose(node inventory.Node) loss {
+	others := slices.DeleteFunc(f.measuredNodes(), func(other inventory.Node) bool { return other.Name == node.Name })
+	plan := recoveryPlan{Facts: f, others: others, free: map[string]int64{}, moved: map[int]string{}}
+	var room, needed int64
+	for _, other := range others {
+		plan.free[other.Name] = f.freeOn(other)
+		room += f.freeOn(other)
+	}
+	votes, quorate := f.votes.Without(node.Name)
+	l := loss{node: node, guests: map[fate][]inventory.Guest{}}
+	for _, guest := range f.inOrderOfRecovery(f.activeOn(node.Name)) {
+		fate := plan.place(guest)
+		if fate <= restartsByHand && !quorate && f.votes.Known {
+			fate = noQuorum
+		}
+		l.guests[fate], needed = append(l.guests[fate], guest), needed+guest.MaxMem
+	}
+	l.basis = fmt.Sprintf("%d of %d votes remain", votes, f.votes.Expected)
+	if !quorate {
+		l.basis += ", which is no quorum"
+	}
+	l.basis += fmt.Sprintf("; its running guests have %s and the other nodes %s free, placed guest by guest", finding.Size(needed), finding.Size(room))
+
+	everyNodeSeen := !slices.ContainsFunc(f.Nodes, func(other inventory.Node) bool { return !other.Measured() && !other.Offline() })
+	switch {
+	case !quorate && f.votes.Known, len(l.guests[noRoom]) > 0 && everyNodeSeen:
+		l.survives = DoesNotSurvive
+	case !everyNodeSeen || !f.votes.Known || !f.allGuests || !f.ha.known:
+		l.survives = SurvivalUnknown
+	case len(l.with(tied, tooManyCPUs, barred)) > 0:
+		l.survives = SurvivesPartly
+	case len(l.guests[unseen]) > 0:
+		l.survives = SurvivalUnknown
+	case len(l.guests[restartsByHand]) > 0:
+		l.survives = SurvivesByHand
+	default:
+		l.survives = Survives
+	}
+	return l
+}
+
+// recoveryPlan deals the guests of a lost node to the others.
+type recoveryPlan struct {
+	*Facts
+	others []inventory.Node
+	free   map[string]int64
+	moved  map[int]string
+}
+
+// place puts a guest on the node with the least room that can start it.
+func (p *recoveryPlan) place(guest inventory.Guest) fate {
+	if len(p.others) == 0 {
+		return noRoom
+	}
+	needs := cmp.Or(p.mobility[guest.ID], &mobility{})
+	nodes := slices.Clone(p.others)
+	for _, test := range []struct {
+		failure fate
+		passes  func(inventory.Node) bool
+	}{
+		{tied, func(node inventory.Node) bool { return p.hasDisksOf(needs, node.Name) }},
+		{tooManyCPUs, func(node inventory.Node) bool { return node.CPUs >= needs.threads }},
+		{barred, func(node inventory.Node) bool { return p.ha.allows(guest, node.Name, p.homeOf) }},
+		{noRoom, func(node inventory.Node) bool { return p.free[node.Name] >= guest.MaxMem }},
+	} {
+		if nodes = slices.DeleteFunc(nodes, func(node inventory.Node) bool { return !test.passes(node) }); len(nodes) == 0 {
+			return test.failure
 		}
 	}
-	return homeless
+	best := slices.MinFunc(nodes, func(a, b inventory.Node) int { return cmp.Compare(p.free[a.Name], p.free[b.Name]) }).Name
+	p.free[best], p.moved[guest.ID] = p.free[best]-guest.MaxMem, best
+	switch {
+	case p.mobility[guest.ID] == nil:
+		return unseen
+	case p.ha.restarts[guest.ID]:
+		return restartsByItself
+	}
+	return restartsByHand
+}
+
+func (p *recoveryPlan) hasDisksOf(needs *mobility, node string) bool {
+	lacks := func(id string) bool {
+		return !slices.ContainsFunc(p.Storages, func(storage inventory.Storage) bool {
+			return storage.ID == id && storage.Node == node && storage.Available
+		})
+	}
+	return !needs.tied && (needs.replicas == nil || slices.Contains(needs.replicas, node)) && !slices.ContainsFunc(needs.storages, lacks)
+}
+
+func (p *recoveryPlan) homeOf(id int) string {
+	if guest, _ := p.Guest(id); guest.Active() {
+		return cmp.Or(p.moved[id], guest.Node)
+	}
+	return ""
 }
 
 func labels(guests []inventory.Guest) string {

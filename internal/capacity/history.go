@@ -30,7 +30,13 @@ type guestSample struct {
 	Mem     pve.Float  `json:"mem"`
 	MaxMem  pve.Float  `json:"maxmem"`
 	Stalled pve.Float  `json:"pressurememorysome"`
+	// OnHost is what a VM's process takes, which version 9 records.
+	OnHost pve.Float `json:"memhost"`
 }
+
+// ownMemory is false for a VM that reports no figure, having no balloon device or no driver for it. Proxmox then
+// repeats the host's, which holds all that the VM has ever touched: an upper bound, and no sign of a shortage.
+func (s guestSample) ownMemory() bool { return s.Mem != s.OnHost }
 
 // usage sums up the time that a guest ran at its present size.
 type usage struct {
@@ -46,6 +52,8 @@ type load struct {
 	inventory.Guest
 	// averages is read only where the peaks look starved.
 	peaks, averages usage
+	// allCPUs marks a container without a limit.
+	allCPUs bool
 }
 
 func usageOf(samples []guestSample) usage {
@@ -70,7 +78,7 @@ func usageOf(samples []guestSample) usage {
 		if cpus[i] >= starvedCPU {
 			u.busy += share
 		}
-		if memory >= starvedMemory {
+		if memory >= starvedMemory && s.ownMemory() {
 			u.full += share
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 )
 
@@ -35,16 +36,10 @@ type Report struct {
 // Judge returns the findings, ranked, and the figures.
 func Judge(f Facts) (finding.List, Report) {
 	var findings finding.List
-	report := Report{Failover: f.failover()}
+	var report Report
 	report.Storage, report.MoreStorages = judgeStorages(&findings, f.growths)
 	report.Nodes = f.judgeNodes(&findings)
-	if loss := report.Failover; loss.Survives == DoesNotSurvive && len(f.Nodes) > 1 {
-		next := "Add a node or a QDevice, or bring offline nodes back."
-		if loss.NoRoom != "" {
-			next = "Add memory or a node, shrink guests, or decide which may stay down."
-		}
-		findings.Add(finding.Warning, "failover", loss.Node, "the cluster would not survive its loss: "+loss.Basis, next)
-	}
+	report.Failover = f.judgeFailover(&findings)
 	for _, l := range f.loads {
 		l.judge(&findings)
 	}
@@ -55,19 +50,45 @@ func tenths(value float64) float64 { return math.Round(value*10) / 10 }
 
 func gib(bytes float64) float64 { return tenths(bytes / (1 << 30)) }
 
+// allotment is what a node's running guests have been given.
+type allotment struct {
+	cpus   float64
+	memory int64
+}
+
+func (f *Facts) allotments() map[string]allotment {
+	sums := map[string]allotment{}
+	for _, guest := range f.activeOn("") {
+		sum := sums[guest.Node]
+		if sum.memory += guest.MaxMem; !f.takesAllCPUs(guest) {
+			sum.cpus += guest.CPUs
+		}
+		sums[guest.Node] = sum
+	}
+	return sums
+}
+
+// takesAllCPUs knows that a container without a limit is listed with every CPU of its node, though it was given none.
+func (f *Facts) takesAllCPUs(guest inventory.Guest) bool {
+	return guest.Type == gate.Container && slices.ContainsFunc(f.Nodes, func(node inventory.Node) bool {
+		return node.Name == guest.Node && node.CPUs > 0 && guest.CPUs >= node.CPUs
+	})
+}
+
 func (f *Facts) judgeNodes(findings *finding.List) inventory.Table {
 	table := inventory.Table{Columns: []string{"node", "cpus", "vcpus_per_cpu", "mem_gib", "mem_allocated_pct", "mem_used_pct", "mem_free_gib"}}
 	given := f.allotments()
 	for _, node := range f.measuredNodes() {
 		sum := given[node.Name]
+		used := inventory.Percent(node.MaxMem-f.freeOn(node), node.MaxMem)
 		ratio, allocated := tenths(sum.cpus/max(node.CPUs, 1)), inventory.Percent(sum.memory, node.MaxMem)
 		table.Rows = append(table.Rows, []any{
 			node.Name, node.CPUs, inventory.Known(f.allGuests, ratio), gib(float64(node.MaxMem)), inventory.Known(f.allGuests, allocated),
-			inventory.Percent(node.Mem, node.MaxMem), gib(float64(node.MaxMem - node.Mem)),
+			used, gib(float64(f.freeOn(node))),
 		})
 		if sum.memory > node.MaxMem {
 			findings.Add(finding.Warning, "memory_overcommitted", node.Name,
-				fmt.Sprintf("running guests may take %s of its %s; %d%% is in use", finding.Size(sum.memory), finding.Size(node.MaxMem), inventory.Percent(node.Mem, node.MaxMem)),
+				fmt.Sprintf("running guests may take %s of its %s; %d%% is in use", finding.Size(sum.memory), finding.Size(node.MaxMem), used),
 				"Move or shrink guests: if they use what they were given, the host kills one.")
 		}
 		if ratio > crowdedCPUs {
@@ -150,7 +171,7 @@ func (l load) judge(findings *finding.List) {
 		findings.Add(finding.Info, "oversized_memory", label, fmt.Sprintf("used at most %s of %s in %s", finding.Size(int64(peak)), finding.Size(l.MaxMem), over),
 			fmt.Sprintf("%.0f GiB would do", math.Ceil(peak*1.5/(1<<30)))+caution)
 	}
-	if l.CPUs >= manyCPUs && l.peaks.peakCPU < idleCPU {
+	if l.CPUs >= manyCPUs && !l.allCPUs && l.peaks.peakCPU < idleCPU {
 		findings.Add(finding.Info, "oversized_cpu", label, fmt.Sprintf("95%% of its peaks in %s stayed within %.1f of %g CPUs", over, l.peaks.peakCPU*l.CPUs, l.CPUs),
 			fmt.Sprintf("%.0f would do", max(math.Ceil(l.peaks.peakCPU*l.CPUs*2), 2))+caution)
 	}

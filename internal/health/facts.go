@@ -2,6 +2,7 @@
 package health
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -17,12 +18,22 @@ import (
 
 const reasonNotInReply = "the reply does not say"
 
+// Scope says how far a check goes.
+type Scope struct {
+	// Deep also asks each guest.
+	Deep bool
+	// SkipSMART leaves the disks alone, which reading SMART would wake.
+	SkipSMART bool
+}
+
 // Facts are all that was seen. What could not be read is empty, and noted in the survey.
 type Facts struct {
 	inventory.Cluster
-	Now time.Time
+	Now   time.Time
+	Scope Scope
 
 	members  []member
+	qdevice  inventory.QDevice
 	ha       []haRow
 	ceph     cephStatus
 	schedule backups.Schedule
@@ -40,15 +51,6 @@ type member struct {
 	Name    pve.Text `json:"name"`
 	Quorate pve.Bool `json:"quorate"`
 	Online  pve.Bool `json:"online"`
-}
-
-type haRow struct {
-	Type   pve.Text `json:"type"`
-	Node   pve.Text `json:"node"`
-	Status pve.Text `json:"status"`
-	SID    pve.Text `json:"sid"`
-	State  pve.Text `json:"state"`
-	Armed  pve.Text `json:"armed-state"`
 }
 
 type cephStatus struct {
@@ -70,7 +72,11 @@ type host struct {
 	certificates []certificate
 	replications []replication
 	pools        []zfsPool
+	thinPools    []thinPool
 	disks        []disk
+	// spareCache is read only where memory looks short.
+	spareCache int64
+	cacheKnown bool
 }
 
 type service struct {
@@ -95,11 +101,6 @@ type replication struct {
 	PID       pve.Int  `json:"pid"`
 }
 
-type zfsPool struct {
-	Name   pve.Text `json:"name"`
-	Health pve.Text `json:"health"`
-}
-
 type disk struct {
 	Path   pve.Text `json:"devpath"`
 	Serial pve.Text `json:"serial"`
@@ -120,14 +121,16 @@ type snapshot struct {
 }
 
 // Gather reads the facts, with a number of requests that grows with the nodes; if deep, with the guests too.
-func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster, deep bool) Facts {
-	facts := Facts{Cluster: cluster, Now: time.Now(), hosts: make([]host, len(cluster.Nodes))}
+func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster, scope Scope) Facts {
+	facts := Facts{Cluster: cluster, Now: time.Now(), Scope: scope, hosts: make([]host, len(cluster.Nodes))}
 	survey.SeesAllGuests(ctx)
 	survey.SeesAllStorages(ctx)
 	survey.MissFigures(cluster)
 	var answered bool
 	facts.members, answered = inventory.Ask[[]member](ctx, survey, "quorum", "", ops.GetClusterStatus{})
-	if _, clustered := facts.cluster(); answered && !clustered && len(cluster.Nodes) > 1 {
+	if _, clustered := facts.cluster(); clustered {
+		facts.qdevice, _ = survey.ReadQDevice(ctx)
+	} else if answered && len(cluster.Nodes) > 1 {
 		survey.Miss("quorum", "", reasonNotInReply)
 	}
 	facts.ha, _ = inventory.Ask[[]haRow](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
@@ -138,10 +141,10 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 	facts.readBackups(ctx, survey)
 	facts.ceph = readCeph(ctx, survey, cluster)
 	survey.EachNode("hardware", cluster.Nodes, func(i int) error {
-		facts.hosts[i] = readHost(ctx, survey, cluster.Nodes[i].Name)
+		facts.hosts[i] = facts.readHost(ctx, survey, cluster.Nodes[i])
 		return nil
 	})
-	if deep {
+	if scope.Deep {
 		facts.details = make([]guestDetail, len(cluster.Guests))
 		survey.EachGuest("snapshots and settings", cluster.Guests, func(i int) (err error) {
 			facts.details[i], err = readGuestDetail(ctx, survey, cluster.Guests[i])
@@ -153,12 +156,16 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 
 // readCeph goes on to the other nodes where a storage uses Ceph, since the one that answers need not have it installed.
 func readCeph(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster) cephStatus {
-	status, installed := askIfInstalled[cephStatus](ctx, survey, "Ceph", "", ops.GetClusterCephStatus{})
+	status, err := inventory.Try[cephStatus](ctx, survey, "", ops.GetClusterCephStatus{})
+	if err == nil && status.Health.Status == "" {
+		survey.Miss("Ceph", "", reasonNotInReply)
+	}
+	installed := isInstalled(survey, "Ceph", "", err)
 	if installed || !slices.ContainsFunc(cluster.Storages, func(s inventory.Storage) bool { return s.Type == "rbd" || s.Type == "cephfs" }) {
 		return status
 	}
 	for _, node := range cluster.Nodes {
-		if status, _ = askIfInstalled[cephStatus](ctx, survey, "Ceph", node.Name, ops.GetNodeCephStatus{Node: node.Name}); status.Health.Status != "" {
+		if status = askIfInstalled[cephStatus](ctx, survey, "Ceph", node.Name, ops.GetNodeCephStatus{Node: node.Name}); status.Health.Status != "" {
 			break
 		}
 	}
@@ -166,40 +173,56 @@ func readCeph(ctx context.Context, survey *inventory.Survey, cluster inventory.C
 }
 
 // readHost asks for the disks last, since reading SMART is the slowest.
-func readHost(ctx context.Context, survey *inventory.Survey, node string) (h host) {
+func (f *Facts) readHost(ctx context.Context, survey *inventory.Survey, listed inventory.Node) (h host) {
+	node := listed.Name
 	h.services, _ = inventory.Ask[[]service](ctx, survey, "services", node, ops.GetNodeServices{Node: node})
 	h.certificates, _ = inventory.Ask[[]certificate](ctx, survey, "certificates", node, ops.GetNodeCertificatesInfo{Node: node})
 	h.replications, _ = inventory.Ask[[]replication](ctx, survey, "replication", node, ops.GetNodeReplication{Node: node})
-	h.pools, _ = askIfInstalled[[]zfsPool](ctx, survey, "ZFS", node, ops.GetNodeDisksZFS{Node: node})
-	h.disks, _ = inventory.Ask[[]disk](ctx, survey, "disks", node, ops.GetNodeDisksList{Node: node})
+	h.pools = readZFSPools(ctx, survey, node)
+	if slices.ContainsFunc(f.Storages, func(s inventory.Storage) bool { return s.Node == node && s.Type == "lvmthin" }) {
+		h.thinPools, _ = inventory.Ask[[]thinPool](ctx, survey, "thin pools", node, ops.GetNodeDisksLvmthin{Node: node})
+	}
+	if listed.Measured() && inventory.Percent(listed.Mem, listed.MaxMem) >= memoryWarning {
+		h.spareCache, h.cacheKnown = survey.ReadSpareCache(ctx, listed)
+	}
+	if !f.Scope.SkipSMART {
+		var err error
+		if h.disks, err = inventory.TrySlow[[]disk](ctx, survey, node, ops.GetNodeDisksList{Node: node}); err != nil {
+			survey.Miss("disks", node, err.Error())
+		}
+	}
 	h.silent = survey.Silent(node)
 	return h
 }
 
-// askIfInstalled takes the absence of an optional part for an empty answer, not for a gap. Only then is installed false.
-func askIfInstalled[T any](ctx context.Context, survey *inventory.Survey, topic, node string, op gate.Operation) (value T, installed bool) {
+// askIfInstalled takes the absence of an optional part for an empty answer, not for a gap.
+func askIfInstalled[T any](ctx context.Context, survey *inventory.Survey, topic, node string, op gate.Operation) T {
 	value, err := inventory.Try[T](ctx, survey, node, op)
+	isInstalled(survey, topic, node, err)
+	return value
+}
+
+// isInstalled is false only for an error that says so, and notes any other as a gap.
+func isInstalled(survey *inventory.Survey, topic, node string, err error) bool {
 	if err == nil {
-		return value, true
+		return true
 	}
 	if slices.ContainsFunc([]string{"not installed", "not initialized", "configuration not enabled"},
 		func(phrase string) bool { return strings.Contains(err.Error(), phrase) }) {
-		return value, false
+		return false
 	}
 	survey.Miss(topic, node, err.Error())
-	return value, true
+	return true
 }
 
 func readGuestDetail(ctx context.Context, survey *inventory.Survey, guest inventory.Guest) (detail guestDetail, err error) {
+	var settingsErr error
 	switch guest.Status {
 	case inventory.Template:
 		return detail, nil
 	case inventory.Stopped:
-		detail, err = inventory.Try[guestDetail](ctx, survey, guest.Node, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
-		if err != nil {
-			return detail, err
-		}
+		detail, settingsErr = inventory.Try[guestDetail](ctx, survey, guest.Node, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
 	}
 	detail.snapshots, err = inventory.Try[[]snapshot](ctx, survey, guest.Node, ops.GetGuestSnapshot{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
-	return detail, err
+	return detail, cmp.Or(err, settingsErr)
 }

@@ -22,9 +22,13 @@ func (j *judge) guestStates() {
 			j.Add(finding.Critical, "guest_state", guest.Label(), "frozen by an I/O error", "Free or reconnect its storage, then resume it.")
 		case "internal-error", "guest-panicked":
 			j.Add(finding.Critical, "guest_state", guest.Label(), "has crashed: "+guest.Status, "Read the node's journal, then stop and start it.")
-		case "paused":
+		case inventory.Running, inventory.Stopped, inventory.Template, inventory.Unknown:
+		case "suspended":
+			j.Add(finding.Info, "guest_state", guest.Label(), "has put itself to sleep", "Resume it, and turn off sleep inside it.")
+		default:
+			// A backup, a snapshot and a migration all lock the VM while they hold it still.
 			if guest.Lock == "" {
-				j.Add(finding.Warning, "guest_state", guest.Label(), "paused", "Resume it, unless that is meant.")
+				j.Add(finding.Warning, "guest_state", guest.Label(), "does not run: its state is "+guest.Status, "Unless that is meant, resume it, or stop and start it.")
 			}
 		}
 		if guest.Type != gate.Container || !guest.Active() {

@@ -11,28 +11,34 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 )
 
-func (j *judge) load(node inventory.Node) {
+func (j *judge) load(node inventory.Node, h host) {
 	if !node.Measured() {
 		return
 	}
 	if severity, full := over(inventory.Percent(node.Disk, node.MaxDisk), finding.SpaceWarning, finding.SpaceCritical); full {
 		j.Add(severity, "root_disk", node.Name, "root file system "+usage(node.Disk, node.MaxDisk), "Remove old backups, ISOs, kernels and logs.")
 	}
-	if severity, full := over(inventory.Percent(node.Mem, node.MaxMem), memoryWarning, memoryCritical); full {
-		j.Add(severity, "node_memory", node.Name, "memory "+usage(node.Mem, node.MaxMem), "Move or shrink guests; a ZFS cache counts as used.")
-	}
+	j.memory(node, h)
 	if node.CPU >= busyCPU {
 		j.Add(finding.Info, "node_cpu", node.Name, fmt.Sprintf("CPU at %.0f%% in the last sample", node.CPU*100), "See in its history whether that lasts.")
 	}
 }
 
-func (j *judge) hardware(node string, h host) {
-	for _, pool := range h.pools {
-		if pool.Health != "" && pool.Health != "ONLINE" {
-			j.Add(finding.Critical, "zfs_pool", node+" "+string(pool.Name), "the ZFS pool is "+string(pool.Health), "Run zpool status, and replace the failed disk.")
-		}
+// memory leaves out the cache that ZFS gives back. Where its size is not known, no figure is critical.
+func (j *judge) memory(node inventory.Node, h host) {
+	used := node.Mem - h.spareCache
+	severity, full := over(inventory.Percent(used, node.MaxMem), memoryWarning, memoryCritical)
+	switch evidence := "memory " + usage(used, node.MaxMem); {
+	case !full:
+	case !h.cacheKnown && len(h.pools) > 0:
+		j.Add(finding.Warning, "node_memory", node.Name, evidence+", with a ZFS cache of unknown size", "See the cache with arc_summary; if it is small, move or shrink guests.")
+	default:
+		j.Add(severity, "node_memory", node.Name, evidence, "Move or shrink guests.")
 	}
-	for _, d := range h.disks {
+}
+
+func (j *judge) disks(node string, disks []disk) {
+	for _, d := range disks {
 		subject := node + " " + string(d.Path)
 		// A disk behind a RAID controller or in a VM says UNKNOWN, which is no fault.
 		if !slices.Contains([]string{"", "PASSED", "OK", "UNKNOWN", "N/A", "SMART DISABLED"}, strings.ToUpper(string(d.Health))) {
@@ -47,7 +53,7 @@ func (j *judge) hardware(node string, h host) {
 }
 
 func (j *judge) services(node string, services []service) {
-	vital := []string{"pve-cluster", "pvedaemon", "pveproxy", "pvestatd", "pvescheduler", "pve-firewall", "chrony"}
+	vital := []string{"pve-cluster", "pvedaemon", "pveproxy", "pvestatd", "pvescheduler", "pve-firewall", "qmeventd", "chrony"}
 	// A standalone host has corosync enabled, and it does not start.
 	if _, clustered := j.cluster(); clustered {
 		vital = append(vital, "corosync", "pve-ha-crm", "pve-ha-lrm")

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -36,12 +35,14 @@ type judge struct {
 func Judge(facts Facts) finding.List {
 	j := &judge{Facts: facts}
 	j.quorum()
+	j.quorumDevice()
 	j.nodes()
 	j.cephHealth()
 	j.storageReach()
 	j.storageSpace()
 	for i, node := range j.Nodes {
-		j.hardware(node.Name, j.hosts[i])
+		j.pools(node.Name, j.hosts[i])
+		j.disks(node.Name, j.hosts[i].disks)
 	}
 	j.highAvailability()
 	j.guestStates()
@@ -50,7 +51,7 @@ func Judge(facts Facts) finding.List {
 	j.failedTasks()
 	j.locks()
 	for i, node := range j.Nodes {
-		j.load(node)
+		j.load(node, j.hosts[i])
 		j.services(node.Name, j.hosts[i].services)
 		j.replication(j.hosts[i].replications)
 		j.certificates(node.Name, j.hosts[i].certificates)
@@ -93,6 +94,13 @@ func (j *judge) quorum() {
 	j.Add(finding.Critical, "quorum", "cluster "+string(cluster.Name),
 		fmt.Sprintf("no quorum, with %d of %d nodes online: no guest can start, and no setting change", online, len(j.members)-1),
 		"Bring nodes back, or mend the corosync network (pvecm status).")
+}
+
+func (j *judge) quorumDevice() {
+	if j.qdevice.Exists() && !j.qdevice.Connected() {
+		j.Add(finding.Warning, "qdevice", strings.TrimSpace("QDevice "+string(j.qdevice.Host)),
+			fmt.Sprintf("its state is %q, so its vote is missing", j.qdevice.State), "Check corosync-qnetd on it and the way there; reboot no node until pvecm status shows its vote.")
+	}
 }
 
 func (j *judge) nodes() {
@@ -178,43 +186,5 @@ func (j *judge) storageSpace() {
 		if severity, full := over(inventory.Percent(storage.Used, storage.Total), finding.SpaceWarning, finding.SpaceCritical); full {
 			j.Add(severity, "storage_full", storage.Label(), usage(storage.Used, storage.Total), next)
 		}
-	}
-}
-
-func (j *judge) highAvailability() {
-	offline := map[string]bool{}
-	for _, node := range j.Nodes {
-		offline[node.Name] = node.Offline()
-	}
-	if !slices.ContainsFunc(j.ha, func(row haRow) bool { return row.Type == "service" }) {
-		return // Managers that once ran leave their last words behind.
-	}
-	for _, row := range j.ha {
-		status, node := string(row.Status), string(row.Node)
-		switch {
-		case row.Type == "service":
-			j.haService(row)
-		case row.Type == "master" && strings.Contains(status, "dead"):
-			j.Add(finding.Critical, "ha_manager", node, "the HA manager is not active: "+status, "Check quorum and pve-ha-crm; nothing is recovered until it runs.")
-		case row.Type == "lrm" && !offline[node] && (strings.Contains(status, "dead") || strings.Contains(status, "lost")):
-			j.Add(finding.Warning, "ha_manager", node, "its HA agent is not active: "+status, "Check pve-ha-lrm and the clock on it.")
-		case row.Type == "lrm" && strings.Contains(status, "maintenance"):
-			j.Add(finding.Info, "ha_maintenance", node, "in HA maintenance mode", "When done: ha-manager crm-command node-maintenance disable "+node)
-		case row.Type == "fencing" && strings.HasPrefix(string(row.Armed), "disarm"):
-			j.Add(finding.Warning, "ha_manager", "HA", "disarmed, so no guest is recovered", "Arm it again when the work is done.")
-		}
-	}
-}
-
-func (j *judge) haService(row haRow) {
-	id, _ := strconv.Atoi(strings.TrimLeft(string(row.SID), "vmct:"))
-	subject, evidence := j.Label(id), fmt.Sprintf("HA state %s on %s", row.State, row.Node)
-	switch row.State {
-	case "error":
-		j.Add(finding.Critical, "ha_resource", subject, evidence, "Mend why it did not start, then set its HA state to disabled and to started.")
-	case "fence", "recovery":
-		j.Add(finding.Critical, "ha_resource", subject, evidence, "It is down until recovered: check that its rules and storage allow another node.")
-	case "freeze", "queued":
-		j.Add(finding.Warning, "ha_resource", subject, evidence, "HA is not acting on it: check pve-ha-crm and pve-ha-lrm.")
 	}
 }

@@ -14,6 +14,8 @@ const (
 
 // Overview is the cluster at a glance.
 type Overview struct {
+	// Skipped is what the caller had left out.
+	Skipped string `json:"skipped,omitempty"`
 	// Cluster and Quorate are left out for a standalone host, and where they could not be read.
 	Cluster string        `json:"cluster,omitempty"`
 	Quorate *bool         `json:"quorate,omitempty"`
@@ -48,6 +50,9 @@ func (f Facts) Overview() Overview {
 	overview := Overview{Guests: map[string]int{}, Nodes: make([]NodeSummary, len(f.Nodes))}
 	if cluster, clustered := f.cluster(); clustered {
 		overview.Cluster, overview.Quorate = string(cluster.Name), new(bool(cluster.Quorate))
+	}
+	if f.Scope.SkipSMART {
+		overview.Skipped = "SMART"
 	}
 	byName := map[string]*NodeSummary{}
 	for i, node := range f.Nodes {

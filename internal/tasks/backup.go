@@ -79,8 +79,6 @@ func guestAfter(line tool.LogLine, prefix string) (id int, rest string) {
 type Backups struct {
 	// Attempts are by guest, newest first.
 	Attempts map[int][]Attempt
-	// LastGood holds each guest's newest success on any storage.
-	LastGood map[int]Attempt
 	// Broken are the tasks that failed as a whole, unless the node has since run a job to the same storage. They have no guest.
 	Broken []BackupFailure
 	// Unread is the time of the newest log that was wanted and not read, or zero.

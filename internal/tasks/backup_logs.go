@@ -68,15 +68,12 @@ func ReadBackups(ctx context.Context, survey *inventory.Survey, newestFirst []Ta
 	names := slices.Sorted(maps.Keys(byNode))
 	onEachNode := func(step func(*nodeBackups) error) Backups {
 		survey.Each("backup logs", len(names), func(i int) string { return names[i] }, func(i int) error { return step(byNode[names[i]]) })
-		all := Backups{Attempts: map[int][]Attempt{}, LastGood: map[int]Attempt{}}
+		all := Backups{Attempts: map[int][]Attempt{}}
 		for _, name := range names {
 			all.add(byNode[name])
 		}
-		for id, attempts := range all.Attempts {
+		for _, attempts := range all.Attempts {
 			slices.SortStableFunc(attempts, func(a, b Attempt) int { return b.Task.Start.Compare(a.Task.Start) })
-			if at := slices.IndexFunc(attempts, Want{}.isMetBy); at >= 0 {
-				all.LastGood[id] = attempts[at]
-			}
 		}
 		return all
 	}

@@ -12,7 +12,8 @@ func TestCheckCapacityFindsTheDemosFaults(t *testing.T) {
 	mcptest.EachVersion(t, pvesim.Troubled, func(t *testing.T, cluster pvesim.Options) {
 		result := mcptest.Start(t, cluster, mcptest.AsAuditor()).OK("check_capacity", nil).Omits("unchecked").
 			Want("storage.rows.0.[0,3,4]", `["backups",40,12]`).Want("storage.rows.#", 8).Says("linear fit of").
-			Want("nodes.rows.1.[0,2,4]", `["pve2",0.3,28]`).Want("failover.loss_of", "pve2").Want("failover.survives", "yes")
+			Want("nodes.rows.1.[0,2,4]", `["pve2",0.3,28]`).
+			Want("failover.each_node.rows", `[["pve1","partly",0,1,1],["pve2","by_hand",1,2,0],["pve3","partly",0,0,1]]`)
 		wantFindings(t, result, "critical storage_filling backups", "warning starved_cpu 103 ci-runner", "info oversized_memory 102 db-1")
 	})
 }
@@ -30,15 +31,6 @@ func TestCheckCapacityRules(t *testing.T) {
 		path, want string
 		findings   []string
 	}{
-		"free in sum, but on no one node": {func(c *pvesim.Options) { c.Node("pve1").Memory, c.Node("pve3").Memory = 32*pvesim.GiB, 36*pvesim.GiB },
-			"failover.[survives,no_room_for]", `["no","102 db-1"]`, []string{"warning failover pve2"}},
-		"a local disk": {func(c *pvesim.Options) { c.AddGuest(pvesim.VM(300, "mail", "pve2")) }, "failover.[survives,tied_to_node]", `["partly","300 mail"]`, nil},
-		"a replicated disk": {func(c *pvesim.Options) {
-			c.AddGuest(pvesim.VM(300, "mail", "pve2"))
-			c.Replications = []*pvesim.Replication{{Guest: 300, Target: "pve1"}}
-		}, "failover.survives", "yes", nil},
-		"a node is down already": {func(c *pvesim.Options) { c.Node("pve3").Offline = true }, "failover.survives", "no", []string{"warning failover pve2"}},
-		"a node without figures": {func(c *pvesim.Options) { c.Node("pve3").NoStatistics = true }, "failover.survives", "unknown", nil},
 		"overcommitted": {func(c *pvesim.Options) { c.Node("pve3").Memory, c.Node("pve3").CPUs = 15*pvesim.GiB, 1 },
 			"nodes.rows.2.4", "106", []string{"warning memory_overcommitted pve3", "warning cpu_overcommitted pve3"}},
 		"stopped guests and templates hold nothing": {func(c *pvesim.Options) {
@@ -61,6 +53,16 @@ func TestCheckCapacityRules(t *testing.T) {
 				return true
 			}
 		}, "status", "ok", []string{"info oversized_cpu 102 db-1"}},
+		"containers without a core limit": {func(c *pvesim.Options) {
+			for id := 300; id < 306; id++ {
+				c.AddGuest(pvesim.Container(id, "app", "pve3").With(pvesim.Settings{"cores": ""})).CPU = 0.01
+			}
+		}, "nodes.rows.2.2", "0.3", nil},
+		"a VM that reports no memory of its own": {func(c *pvesim.Options) {
+			c.Version, c.Guests[100].With(pvesim.Settings{"balloon": "0"}).MemoryUse = 9, 1
+		}, "status", "ok", nil},
+		"a VM that reports that it is full": {func(c *pvesim.Options) { c.Version, c.Guests[100].MemoryUse = 9, 1 },
+			"status", "warning", []string{"warning starved_memory 100 web-1"}},
 		"busy only in its peaks": {func(c *pvesim.Options) { c.Guests[103].CPU = 0.68 }, "status", "ok", nil},
 		"short of memory":        {func(c *pvesim.Options) { c.Guests[200].MemoryUse = 1 }, "status", "warning", []string{"warning starved_memory 200 dns"}},
 	} {

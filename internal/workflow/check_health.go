@@ -16,6 +16,6 @@ func (Set) CheckHealth(ctx context.Context, call *tool.Call, args generated.Chec
 		return tool.Result{}, err
 	}
 	survey := inventory.NewSurvey(call, cluster.Nodes...)
-	facts := health.Gather(ctx, survey, cluster, args.Deep != nil && *args.Deep)
+	facts := health.Gather(ctx, survey, cluster, health.Scope{Deep: orZero(args.Deep), SkipSMART: orZero(args.SkipSmart)})
 	return reportFindings(call, survey, health.Judge(facts), facts.Overview()), nil
 }

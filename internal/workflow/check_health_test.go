@@ -2,6 +2,7 @@ package workflow_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
@@ -29,6 +30,12 @@ func TestCheckHealthRules(t *testing.T) {
 	task := func(c *pvesim.Options, node, kind, id string, days float64, exit string, log ...string) {
 		c.AddTask(pvesim.Task{Node: node, Type: kind, ID: id, Started: daysAgo(days), Exit: exit, Log: log})
 	}
+	zfs := func(damage pvesim.ZFSDamage) func(*pvesim.Options) {
+		return func(c *pvesim.Options) {
+			c.Node("pve1").ZFSPools = []pvesim.ZFSPool{{Name: "tank", Health: "ONLINE", Devices: []string{"/dev/sdb", "/dev/sdc"}}}
+			c.Node("pve1").ZFSDamage = map[string]pvesim.ZFSDamage{"tank": damage}
+		}
+	}
 	for name, test := range map[string]struct {
 		plant  func(*pvesim.Options)
 		status string
@@ -55,6 +62,32 @@ func TestCheckHealthRules(t *testing.T) {
 			node.Disks[0].Wearout, node.Disks[1].Health = new(12), "UNKNOWN"
 			node.ZFSPools = []pvesim.ZFSPool{{Name: "rpool", Health: "ONLINE"}, {Name: "tank", Health: "DEGRADED"}}
 		}, "critical", []string{"critical zfs_pool pve1 tank", "warning disk_wear pve1 /dev/nvme0n1"}},
+		"a connected QDevice":       {func(c *pvesim.Options) { c.QDevice = &pvesim.QDevice{State: "Connected"} }, "ok", nil},
+		"a lost QDevice":            {func(c *pvesim.Options) { c.QDevice = &pvesim.QDevice{State: "Connect failed"} }, "warning", []string{"warning qdevice QDevice 192.0.2.50:5403"}},
+		"a sound pool with a spare": {zfs(pvesim.ZFSDamage{Spares: map[string]string{"/dev/sdd": "AVAIL"}}), "ok", nil},
+		"data errors in a pool":     {zfs(pvesim.ZFSDamage{DataErrors: 2}), "critical", []string{"critical zfs_errors pve1 tank"}},
+		"checksum errors in a pool": {zfs(pvesim.ZFSDamage{ChecksumErrors: map[string]int{"/dev/sdc": 41}}), "warning", []string{"warning zfs_errors pve1 tank"}},
+		"a spare that is gone":      {zfs(pvesim.ZFSDamage{Spares: map[string]string{"/dev/sdd": "UNAVAIL"}}), "warning", []string{"warning zfs_errors pve1 tank"}},
+		"a thin pool's metadata":    {func(c *pvesim.Options) { c.Node("pve2").ThinMetadataUse = 0.96 }, "critical", []string{"critical thin_metadata pve2 pve/data"}},
+		"memory that ZFS gives back": {func(c *pvesim.Options) {
+			c.Node("pve1").OwnMemory, c.Node("pve1").ZFSCache = 27*pvesim.GiB, 96*pvesim.GiB
+		}, "ok", nil},
+		"memory that is short despite a cache": {func(c *pvesim.Options) {
+			c.Node("pve1").OwnMemory, c.Node("pve1").ZFSCache = 120*pvesim.GiB, 3*pvesim.GiB
+		}, "critical", []string{"critical node_memory pve1"}},
+		"a cache whose size version 8 does not tell": {func(c *pvesim.Options) {
+			zfs(pvesim.ZFSDamage{})(c)
+			c.Version, c.Node("pve1").OwnMemory, c.Node("pve1").ZFSCache = 8, 27*pvesim.GiB, 96*pvesim.GiB
+		}, "warning", []string{"warning node_memory pve1"}},
+		"VMs that neither run nor are stopped": {func(c *pvesim.Options) {
+			c.Guests[100].Status, c.Guests[101].Status, c.Guests[103].Status = "shutdown", "prelaunch", "suspended"
+		}, "warning", []string{"warning guest_state 100 web-1", "warning guest_state 101 web-2", "info guest_state 103 ci-runner"}},
+		"a stopped VM under backup": {func(c *pvesim.Options) {
+			c.Guests[104].With(pvesim.Settings{"lock": "backup"}).Status = "prelaunch"
+			task(c, "pve1", "vzdump", "104", 0.01, "")
+		}, "ok", []string{"info lock 104 win-test"}},
+		"no daemon to finish reboots": {func(c *pvesim.Options) { c.Node("pve1").Services = []pvesim.Service{{Name: "qmeventd", Stopped: true}} },
+			"warning", []string{"warning service pve1"}},
 		"HA error":       {func(c *pvesim.Options) { c.HA.States = map[string]string{"vm:102": "error"} }, "critical", []string{"critical ha_resource 102 db-1"}},
 		"HA maintenance": {func(c *pvesim.Options) { c.HA.Maintenance = []string{"pve3"} }, "ok", []string{"info ha_maintenance pve3"}},
 		"replication": {func(c *pvesim.Options) {
@@ -124,4 +157,29 @@ func TestCheckHealthOutlivesFailedParts(t *testing.T) {
 	client.Sim.Inject(pvesim.Fault{Kind: pvesim.Unreachable, Path: "/nodes/pve3/tasks"})
 	result := client.OK("check_health", nil).Says("1 pg inconsistent", "backup jobs: cannot parse jobs.cfg", "of pve3: the node does not answer")
 	wantFindings(t, result, "critical ceph Ceph", "warning node_silent pve3")
+}
+
+func TestCheckHealthCanLetDisksSleep(t *testing.T) {
+	t.Parallel()
+	client := mcptest.Start(t, pvesim.Demo())
+	client.OK("check_health", mcptest.Args{"skip_smart": true}).Want("status", "ok").Want("skipped", "SMART")
+	if sent := client.Sent(); slices.ContainsFunc(sent, func(request string) bool { return strings.Contains(request, "/disks/list") }) {
+		t.Errorf("asked the disks: %q", sent)
+	}
+	client.OK("check_health", nil).Omits("skipped")
+}
+
+func TestCheckHealthSeesTheSnapshotsOfAContainerWhoseSettingsAreRefused(t *testing.T) {
+	t.Parallel()
+	cluster := pvesim.Demo()
+	cluster.Guests[202].With(pvesim.Settings{"env": "MODE=test"}).AddSnapshot("old", daysAgo(90))
+	result := mcptest.Start(t, cluster, mcptest.AsAuditor()).OK("check_health", mcptest.Args{"deep": true}).Says("VM.Config.Options")
+	wantFindings(t, result, "warning snapshot_old 202 sandbox")
+}
+
+func TestCheckHealthTakesNoSilenceOfCephForHealth(t *testing.T) {
+	t.Parallel()
+	client := mcptest.Start(t, pvesim.Demo())
+	client.Sim.Inject(pvesim.Fault{Kind: pvesim.MissingFields, Path: "/cluster/ceph/status", Fields: []string{"health"}})
+	client.OK("check_health", nil).Want("status", "unknown").Says("Ceph: the reply does not say")
 }

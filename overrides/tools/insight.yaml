@@ -32,6 +32,7 @@
   operations:
     - GET /cluster/resources
     - GET /cluster/status
+    - GET /cluster/config/qdevice
     - GET /cluster/ha/status/current
     - GET /cluster/ceph/status
     - GET /nodes/{node}/ceph/status
@@ -41,12 +42,16 @@
     - GET /nodes/{node}/services
     - GET /nodes/{node}/certificates/info
     - GET /nodes/{node}/replication
+    - GET /nodes/{node}/rrddata
     - GET /nodes/{node}/disks/zfs
+    - GET /nodes/{node}/disks/zfs/{name}
+    - GET /nodes/{node}/disks/lvmthin
     - GET /nodes/{node}/disks/list
     - GET /nodes/{node}/{guest}/{vmid}/config
     - GET /nodes/{node}/{guest}/{vmid}/snapshot
   params:
     deep: {type: boolean, description: "Also ask each guest: old snapshots, stopped despite onboot. Slower."}
+    skip_smart: {type: boolean, description: "Leave out SMART, which wakes sleeping disks."}
   result: {kind: list, within: findings}
   view: health
 
@@ -72,12 +77,18 @@
 
 - name: check_capacity
   description: >-
-    Is there room, and for how long? Overcommitment and free memory by node, whether the cluster survives losing its
-    largest node, oversized and starved guests, and days until each storage is full.
+    Is there room, and for how long? Overcommitment and free memory by node, what restarts if any one node
+    is lost, oversized and starved guests, and days until each storage is full.
   func: CheckCapacity
   operations:
     - GET /cluster/resources
     - GET /cluster/replication
+    - GET /cluster/config/nodes
+    - GET /cluster/config/qdevice
+    - GET /cluster/ha/status/current
+    - GET /cluster/ha/groups
+    - GET /cluster/ha/rules
+    - GET /nodes/{node}/rrddata
     - GET /nodes/{node}/storage/{storage}/rrddata
     - GET /nodes/{node}/{guest}/{vmid}/rrddata
     - GET /nodes/{node}/{guest}/{vmid}/config
