@@ -110,6 +110,11 @@ func (s Schedule) JobsOf(guest inventory.Guest) []Job {
 	return jobs
 }
 
+// suspects lists the jobs that a run may have been.
+func (s Schedule) suspects(run tasks.Attempt) []Job {
+	return slices.DeleteFunc(slices.Clone(s.Jobs), func(job Job) bool { return !run.To(job.Storage) || !job.runsOn(run.Task.Node) })
+}
+
 // Unmended keeps the failures that still matter. A success on another storage makes up for one only if no job needs the storage that failed.
 func (s Schedule) Unmended(cluster inventory.Cluster, failures []tasks.BackupFailure) []tasks.BackupFailure {
 	return slices.DeleteFunc(slices.Clone(failures), func(failure tasks.BackupFailure) bool {

@@ -203,7 +203,7 @@ func (f *Facts) holding(guest inventory.Guest, jobs []Job, storage string) holdi
 func (f *Facts) lastAttempt(guest inventory.Guest, storage string) *tasks.Attempt {
 	last, _ := f.attempts.Last(guest.ID, storage)
 	for _, run := range f.broken {
-		suspects := slices.DeleteFunc(slices.Clone(f.schedule.Jobs), func(job Job) bool { return !run.To(job.Storage) || !job.runsOn(run.Task.Node) })
+		suspects := f.schedule.suspects(run.Attempt)
 		certain := len(suspects) > 0 && !slices.ContainsFunc(suspects, func(job Job) bool { return !job.Takes(guest) })
 		if certain && run.To(storage) && run.Task.Node == guest.Node && run.Task.Start.After(last.Task.Start) {
 			last = run.Attempt

@@ -67,7 +67,10 @@ func (f *Facts) Summarize(standings []Standing, unchecked []string) Summary {
 		}
 	}
 	for _, run := range f.broken {
-		if slices.ContainsFunc(f.Guests, func(guest inventory.Guest) bool { return guest.Node == run.Task.Node }) {
+		suspects := f.schedule.suspects(run.Attempt)
+		if slices.ContainsFunc(f.Guests, func(guest inventory.Guest) bool {
+			return guest.Node == run.Task.Node && (len(suspects) == 0 || slices.ContainsFunc(suspects, func(job Job) bool { return job.Takes(guest) }))
+		}) {
 			summary.Status = finding.Warning
 			fail("the job on "+run.Task.Node, run.Error, run.Task)
 		}

@@ -28,7 +28,7 @@ type mobility struct {
 	threads float64
 }
 
-// readMobility reads the settings of the running guests, first those that HA is to restart.
+// readMobility reads the settings of the running guests, node by node and the busiest first, so that the cap leaves some nodes with an answer.
 func (f *Facts) readMobility(ctx context.Context, survey *inventory.Survey) {
 	type replication struct {
 		Guest    pve.Int  `json:"guest"`
@@ -45,7 +45,10 @@ func (f *Facts) readMobility(ctx context.Context, survey *inventory.Survey) {
 	for _, storage := range f.Storages {
 		shared[storage.ID] = storage.Shared
 	}
-	guests := f.inOrderOfRecovery(f.activeOn(""))
+	guests, given := f.activeOn(""), f.allotments()
+	slices.SortStableFunc(guests, func(a, b inventory.Guest) int {
+		return cmp.Or(cmp.Compare(given[b.Node].memory, given[a.Node].memory), strings.Compare(a.Node, b.Node))
+	})
 	asked := min(len(guests), mostSettingsRead)
 	survey.MissGuests("disks", guests[asked:], fmt.Sprintf("only the settings of %d guests are read", mostSettingsRead))
 	read := make([]*mobility, asked)

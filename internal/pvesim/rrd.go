@@ -103,7 +103,9 @@ func readGuestHistory(c *call) (any, error) {
 		row["netin"], row["netout"] = netInRate*swing, netOutRate*swing
 		row["diskread"], row["diskwrite"] = diskReadRate*swing, diskWriteRate*swing
 		if c.version >= 9 {
-			row["memhost"], row["pressurecpufull"] = pick(g.Type, row["mem"]+float64(*now.MemHost-now.Mem), 0), 0
+			if row["pressurecpufull"] = 0; g.Type == QEMU {
+				row["memhost"] = row["mem"] + float64(*now.MemHost-now.Mem)
+			}
 			addPressure(row, row["cpu"])
 		}
 		return row

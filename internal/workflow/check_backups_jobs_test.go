@@ -108,6 +108,7 @@ func TestEachBackupJobIsJudgedByItsOwnStorage(t *testing.T) {
 			if test.status != "ok" {
 				result.Want("jobs_behind.0.[job,storage]", `["offsite","pbs"]`)
 			}
+			admin.OK("check_backups", mcptest.Args{"vmid": 104}).Want("status", "ok") // It is on pve1 too, and not in that job.
 			auditor := admin.Connect(t, mcptest.AsAuditor())
 			if test.status == "warning" {
 				auditor.OK("check_backups", nil).Want("rows.#(0=100).[2,5,6]", test.row)
