@@ -2,7 +2,7 @@ package tasks
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -21,6 +21,8 @@ const (
 	// logsBeforeHeads is how many logs are read unseen, since the newest are most often the ones that are wanted.
 	logsBeforeHeads = 2
 )
+
+var errTooManyLogs = errors.New("there are more than one call reads")
 
 // Want is a success that is looked for in the logs of a node: that of any one of the guests.
 type Want struct {
@@ -106,9 +108,9 @@ type nodeBackups struct {
 	since  time.Time
 	wants  []Want
 	// runs are those that are still to be read, and passed the successes that nobody wanted when their turn came.
-	runs, passed []Task
-	logs         int
-	heads        map[string][]tool.LogLine
+	runs, passed     []Task
+	logs, headsAsked int
+	heads            map[string][]tool.LogLine
 	// jobsTo holds the storages of the runs of several guests that the walk has come by.
 	jobsTo map[string]bool
 	// jobToAny says that one of them succeeded on a storage that is not known.
@@ -119,7 +121,8 @@ type nodeBackups struct {
 	unread   time.Time
 }
 
-// walk goes on while a want is open, or until it has passed back. An unread log is an error only up to there.
+// walk goes on while a want is open, or until it has passed back. Beyond that, reaching a cap is no error:
+// Unread tells the callers that need to know.
 func (n *nodeBackups) walk(ctx context.Context, back time.Time) (failure error) {
 	for ; len(n.runs) > 0; n.runs = n.runs[1:] {
 		run := n.runs[0]
@@ -132,7 +135,7 @@ func (n *nodeBackups) walk(ctx context.Context, back time.Time) (failure error) 
 		if err != nil && run.Start.After(n.unread) {
 			n.unread = run.Start
 		}
-		if err != nil && sinceFailure && failure == nil {
+		if err != nil && failure == nil && (sinceFailure || !errors.Is(err, errTooManyLogs) && !run.Start.Before(n.since)) {
 			failure = err
 		}
 		if wanted && (err == nil || run.Failed()) {
@@ -165,7 +168,7 @@ func (n *nodeBackups) read(ctx context.Context, run Task, sinceFailure bool) (li
 		}
 	}
 	if n.logs++; n.logs > mostBackupLogs {
-		return nil, true, fmt.Errorf("only the newest %d are read", mostBackupLogs)
+		return nil, true, errTooManyLogs
 	}
 	lines, err = Log(ctx, n.survey, run)
 	return lines, true, err
@@ -175,11 +178,13 @@ func (n *nodeBackups) head(ctx context.Context, run Task) ([]tool.LogLine, error
 	if lines, known := n.heads[run.UPID]; known {
 		return lines, nil
 	}
-	if len(n.heads) >= mostLogHeads {
-		return nil, fmt.Errorf("only the newest %d are looked at", mostLogHeads)
+	if n.headsAsked++; n.headsAsked > mostLogHeads {
+		return nil, errTooManyLogs
 	}
 	lines, err := inventory.Try[[]tool.LogLine](ctx, n.survey, run.Node, ops.GetNodeTaskLog{Node: run.Node, UPID: run.UPID, Limit: new(headLines)})
-	n.heads[run.UPID] = lines
+	if err == nil {
+		n.heads[run.UPID] = lines
+	}
 	return lines, err
 }
 
