@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // Agent is the QEMU guest agent inside a VM whose configuration enables one.
@@ -23,6 +24,9 @@ type Agent struct {
 	Run func(words []string, input string) Output
 	// Commands lists what has been run.
 	Commands []Command
+
+	// hung lasts until the VM is started anew.
+	hung bool
 }
 
 // Output is what a command does.
@@ -73,8 +77,15 @@ func onAgent(handle func(*call, *Guest) (any, error)) handler {
 			return nil, fail("No QEMU guest agent configured")
 		case !g.running():
 			return nil, fail("VM %d is not running", g.ID)
-		case g.Agent.Down || g.Status == Paused || !c.booted(g):
+		case g.Agent.Down || g.Agent.hung || g.Status == Paused || !c.booted(g):
 			return nil, fail("QEMU guest agent is not running")
+		}
+		// Proxmox counts characters where it sends bytes, so the end of such a command never arrives.
+		for name, command := range map[string]string{"command": "guest-exec", "file": "guest-file-open", "username": "guest-set-user-password"} {
+			if text := strings.Join(c.params[name], ""); len(text) > utf8.RuneCountInString(text)+1 {
+				g.Agent.hung = true
+				return nil, fail("VM %d qga command '%s' failed - got timeout", g.ID, command)
+			}
 		}
 		return handle(c, g)
 	})
@@ -125,7 +136,8 @@ func startCommand(c *call, g *Guest) (any, error) {
 	case program == "true" || program == "false":
 		command.ExitCode = bit(program == "false")
 	default:
-		return nil, fail("Agent error: Guest agent command failed, error was 'Failed to execute child process \"%s\" (No such file or directory)'", program)
+		// The agent's refusal has curly quotes, on which the daemon fails before it has answered.
+		return nil, &apiError{status: statusNodeTimeout, message: "Broken pipe", body: noBody}
 	}
 	g.Agent.Commands = append(g.Agent.Commands, command)
 	return object{"pid": firstAgentPID + len(g.Agent.Commands) - 1}, nil

@@ -32,6 +32,10 @@ func (c *call) checkBackupOptions(options Settings) error {
 }
 
 func prepareBackupJob(c *call, job *Section) error {
+	if c.has("exclude") && !c.has("pool") {
+		c.params.Set("all", "1")
+		job.Settings["all"] = "1"
+	}
 	for _, way := range []string{"vmid", "all", "pool"} {
 		if c.op.Method == http.MethodPut && c.has(way) && c.text(way) != "0" { // a new way to choose guests replaces the old
 			for _, other := range []string{"vmid", "all", "pool", "exclude"} {

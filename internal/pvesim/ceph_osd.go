@@ -8,11 +8,13 @@ import (
 func cephOSDRoutes() routes {
 	const osd = nodePath + "/ceph/osd/{osdid}"
 	return routes{
-		"GET " + nodePath + "/ceph/osd":  onCeph(readOSDTree),
-		"POST " + osd + "/in":            onCeph(func(c *call, ceph *Ceph) (any, error) { return nil, ceph.markOSD(c.number("osdid", -1), false) }),
-		"POST " + osd + "/out":           onCeph(func(c *call, ceph *Ceph) (any, error) { return nil, ceph.markOSD(c.number("osdid", -1), true) }),
-		"GET /cluster/ceph/flags":        onCeph(listCephFlags),
-		"GET /cluster/ceph/flags/{flag}": onCeph(func(c *call, ceph *Ceph) (any, error) { return bit(slices.Contains(ceph.Flags, c.text("flag"))), nil }),
+		"GET " + nodePath + "/ceph/osd":        onCeph(readOSDTree),
+		"GET /cluster/ceph/metadata":           onCeph(readCephMetadata),
+		"GET " + nodePath + "/ceph/cmd-safety": onCeph(checkCephSafety),
+		"POST " + osd + "/in":                  onCeph(func(c *call, ceph *Ceph) (any, error) { return nil, ceph.markOSD(c.number("osdid", -1), false) }),
+		"POST " + osd + "/out":                 onCeph(func(c *call, ceph *Ceph) (any, error) { return nil, ceph.markOSD(c.number("osdid", -1), true) }),
+		"GET /cluster/ceph/flags":              onCeph(listCephFlags),
+		"GET /cluster/ceph/flags/{flag}":       onCeph(func(c *call, ceph *Ceph) (any, error) { return bit(slices.Contains(ceph.Flags, c.text("flag"))), nil }),
 		"PUT /cluster/ceph/flags/{flag}": onCeph(func(c *call, ceph *Ceph) (any, error) {
 			ceph.Flags = withIf(ceph.Flags, c.text("flag"), c.flag("value"))
 			return nil, nil
@@ -68,4 +70,25 @@ func listCephFlags(c *call, ceph *Ceph) (any, error) {
 		rows = append(rows, object{"name": flag, "description": "The flag " + flag + ".", "value": bit(slices.Contains(ceph.Flags, flag))})
 	}
 	return rows, nil
+}
+
+// readCephMetadata has a monitor on each node, and the OSDs as readOSDTree deals them.
+func readCephMetadata(c *call, ceph *Ceph) (any, error) {
+	monitors, osds := object{}, []object{}
+	for _, n := range c.state.Nodes {
+		monitors[n.Name+"@"+n.Name] = object{"name": n.Name, "hostname": n.Name}
+	}
+	for id := range ceph.OSDs {
+		osds = append(osds, object{"id": id, "hostname": c.state.Nodes[id%len(c.state.Nodes)].Name})
+	}
+	return object{"mon": monitors, "osd": osds, "mgr": object{}, "mds": object{}, "node": object{}}, nil
+}
+
+// checkCephSafety takes each host for a failure domain: a daemon is needed while another host, or an OSD of one, is down.
+func checkCephSafety(c *call, ceph *Ceph) (any, error) {
+	safe := !slices.ContainsFunc(c.state.Nodes, func(n *Node) bool { return n.Offline })
+	for down := ceph.OSDs - ceph.OSDsDown; down < ceph.OSDs && c.text("service") == "osd"; down++ {
+		safe = safe && down%len(c.state.Nodes) == c.number("id", 0)%len(c.state.Nodes)
+	}
+	return object{"safe": safe}, nil
 }

@@ -3,6 +3,7 @@ package pvesim
 import (
 	"maps"
 	"slices"
+	"strconv"
 )
 
 const cephPoolsPath = nodePath + "/ceph/pool"
@@ -99,6 +100,10 @@ func cephPoolTask(kind string, work func(*call, *Section) error) handler {
 
 func updateCephPool(c *call, pool *Section) error {
 	next := c.updated(pool.Settings)
+	// A new size resets min_size, and Proxmox then skips a min_size that equals the old one.
+	if size := next.number("size", 0); size != pool.Settings.number("size", 0) && next["min_size"] == pool.Settings["min_size"] {
+		next["min_size"] = strconv.Itoa(size - size/2)
+	}
 	if next.number("min_size", 0) > next.number("size", 0) {
 		return fail("Could not set: min_size")
 	}

@@ -89,9 +89,20 @@ func (c *call) apply(g *Guest, ch change) error {
 		g.PendingDelete = without(g.PendingDelete, key)
 	}
 	ch.set = g.withoutBootDevices(ch.set, ch.deleted)
+	busy := map[string]string{}
+	unplugFails := func(key string) bool {
+		if g.KeepsDevices && g.running() && inFamily(key, "net", "scsi", "virtio") {
+			busy[key] = "hotplug problem - error on hot-unplugging device '" + key + "' - still busy in guest?\n"
+		}
+		return busy[key] != ""
+	}
 	for _, key := range ch.deleted {
-		switch {
+		switch d := parseDrive(key, g.Config[key]); {
 		case g.Config[key] == "":
+		case d.isUnused() && g.snapshotsUse(d):
+			return fail("unable to delete '%s' - volume is still in use (snapshot?)", d.volume)
+		case unplugFails(key):
+			g.PendingDelete = append(g.PendingDelete, key)
 		case g.takesAtOnce(key, g.Config[key]):
 			c.state.removeKey(g, key, ch.force)
 		default:
@@ -107,7 +118,7 @@ func (c *call) apply(g *Guest, ch change) error {
 		switch {
 		case err != nil:
 			return err
-		case g.takesAtOnce(key, value):
+		case g.takesAtOnce(key, value) && (!g.replacesNIC(key, value) || !unplugFails(key)):
 			c.state.setKey(g, key, value)
 		case value != g.Config[key]:
 			if g.Pending == nil {
@@ -116,7 +127,17 @@ func (c *call) apply(g *Guest, ch change) error {
 			g.Pending[key] = value
 		}
 	}
+	// Everything is stored by now, whatever the answer says.
+	if len(busy) > 0 {
+		return badParams(busy)
+	}
 	return nil
+}
+
+// replacesNIC says that a NIC gets another model or MAC address, and so must be unplugged.
+func (g *Guest) replacesNIC(key, value string) bool {
+	old, _, _ := strings.Cut(g.Config[key], ",")
+	return inFamily(key, "net") && old != "" && !strings.HasPrefix(value, old)
 }
 
 // withoutBootDevices adds a boot order that lacks the deleted devices, unless the change has its own.

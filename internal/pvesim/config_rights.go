@@ -53,7 +53,8 @@ func (c *call) checkKeyPrivilege(g *Guest, key, value string) error {
 		return nil
 	}
 	privileges, err := pick(g.Type, vmKeyPrivileges, containerKeyPrivileges)(key, value)
-	if err != nil || g.Pool != "" && c.may("/pool/"+g.Pool, privileges...) {
+	// A right on the pool does not count for tags.
+	if err != nil || g.Pool != "" && key != "tags" && c.may("/pool/"+g.Pool, privileges...) {
 		return err
 	}
 	return c.require(g.aclPath(), privileges...)

@@ -181,7 +181,11 @@ func (c *call) restore(t *Task, cr creation) error {
 	}
 	t.logf("restoring '%s' now..", cr.source)
 	maps.Copy(g.Config, archive.Saved.Config)
-	g.RawLXC = archive.Saved.RawLXC
+	if raw := archive.Saved.RawLXC; c.caller.isRoot() {
+		g.RawLXC = raw
+	} else if raw != nil {
+		t.warnf("skipping custom lxc options, restore manually as root:")
+	}
 	if err := c.copyDrives(g, storage, func(_, to drive) { t.logf("new volume ID is '%s'", to.volume) }); err != nil {
 		return err
 	}
@@ -194,6 +198,11 @@ func (c *call) restore(t *Task, cr creation) error {
 
 func (c *call) checkRestoredDevices(saved *Guest, storage string) error {
 	var checks []error
+	for _, d := range saved.drives() {
+		if saved.Type == LXC && d.isHostPath() && !c.caller.isRoot() {
+			checks = append(checks, fail("unable to restore CT %s - restoring '%s' to bind mount is only possible for root", c.text("vmid"), d.key))
+		}
+	}
 	for _, d := range saved.ownDrives() {
 		target := cmp.Or(storage, d.storage())
 		_, err := c.state.storageFor(target, c.node.Name, saved.contentType())
@@ -216,8 +225,13 @@ func (c *call) afterCreation(g *Guest) {
 		c.state.HA.Resources.Add(g.sid(), Settings{"state": state})
 	}
 	if start {
-		c.after(0, func() { _, _ = c.powerTask(g, "start", func() error { return c.powerOn(g) }) }) // its outcome is the task's
+		c.startAfterwards(g)
 	}
+}
+
+// startAfterwards starts a guest in a task of its own, whose outcome the present one does not heed.
+func (c *call) startAfterwards(g *Guest) {
+	c.after(0, func() { _, _ = c.powerTask(g, "start", func() error { return c.powerOn(g) }) })
 }
 
 func deleteGuest(c *call, g *Guest) (any, error) {
@@ -229,7 +243,7 @@ func deleteGuest(c *call, g *Guest) (any, error) {
 		return nil, fail("unable to remove %s - used in HA resources and purge parameter not set.", g.label())
 	case !c.flag("purge") && slices.ContainsFunc(c.state.Replications, replicated):
 		return nil, fail("There is a replication job for guest '%d' - Please remove that first.", g.ID)
-	case g.running() && !c.flag("force"):
+	case (g.running() || g.prelaunched()) && !c.flag("force"):
 		return nil, fail("%s", pick(g.Type, g.label()+" is running - destroy failed", "unable to destroy "+g.label()+" - container is running"))
 	}
 	return c.powerTask(g, "destroy", func() error {

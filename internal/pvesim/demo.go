@@ -92,6 +92,10 @@ func Demo() Options {
 		ID: "shared", Type: "rbd", Shared: true, Content: []string{"images", "rootdir"},
 		Settings: Settings{"pool": "guests"}, Space: Space{Total: 6 * TiB, Used: 2150 * GiB},
 	})
+	o.AddStorage(Storage{
+		ID: "files", Type: "dir", Content: []string{"images", "rootdir"},
+		Settings: Settings{"path": "/srv/guests"}, Space: Space{Total: 900 * GiB, Used: 60 * GiB},
+	})
 	o.Ceph = &Ceph{OSDs: 9, Total: 18 * TiB, Used: 6450 * GiB}
 	backups := o.AddStorage(Storage{
 		ID: "backups", Type: "nfs", Shared: true, Content: []string{"backup"},

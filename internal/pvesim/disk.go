@@ -2,6 +2,7 @@ package pvesim
 
 import (
 	"maps"
+	"slices"
 	"strings"
 )
 
@@ -137,5 +138,7 @@ func (c *call) moveToGuest(g *Guest, d drive) (func(*Task) error, error) {
 }
 
 func (g *Guest) snapshotsUse(d drive) bool {
-	return find(g.Snapshots, func(s *Snapshot) bool { return parseDrive(d.key, s.Config[d.key]).volume == d.volume }) != nil
+	return slices.ContainsFunc(g.Snapshots, func(s *Snapshot) bool {
+		return slices.ContainsFunc(drivesOf(s.Config), func(saved drive) bool { return saved.volume == d.volume })
+	})
 }

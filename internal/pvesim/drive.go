@@ -118,9 +118,17 @@ func (s *Sim) allocate(g *Guest, d drive, storage string, size int64) (drive, er
 	if err := st.checkRoom(g.Node, size); err != nil {
 		return d, err
 	}
-	id := st.diskID(g.ID, "cloudinit", d.options["format"])
+	// A copy keeps the format of its source where the storage offers it, and a cloud-init drive is qcow2 there.
+	format := d.options["format"]
+	if format == "" && st.offers("qcow2") && (path.Ext(d.volume) == ".qcow2" || d.isCloudInit()) {
+		format = "qcow2"
+	}
+	if format != "" && !st.offers(format) {
+		return d, fail("unsupported format '%s'", format)
+	}
+	id := st.diskID(g.ID, "cloudinit", format)
 	for i := 0; !d.isCloudInit() && (i == 0 || st.volume(id, g.Node) != nil); i++ {
-		id = st.diskID(g.ID, fmt.Sprint("disk-", i), d.options["format"])
+		id = st.diskID(g.ID, fmt.Sprint("disk-", i), format)
 	}
 	v := g.diskVolume(id, size)
 	v.Created = s.now
@@ -145,7 +153,7 @@ func (s *State) free(g *Guest, d drive) {
 
 // copyDrives gives a guest volumes of its own for those that its configuration names, on a storage
 // or, where that is empty, on each one's own. Unused volumes are dropped. A failure leaves none behind.
-func (s *Sim) copyDrives(g *Guest, storage string, copied func(from, to drive)) error {
+func (c *call) copyDrives(g *Guest, storage string, copied func(from, to drive)) error {
 	sources := g.ownDrives()
 	for _, d := range sources {
 		delete(g.Config, d.key)
@@ -154,9 +162,12 @@ func (s *Sim) copyDrives(g *Guest, storage string, copied func(from, to drive)) 
 		if d.isUnused() {
 			continue
 		}
-		fresh, err := s.allocate(g, d, cmp.Or(storage, d.storage()), d.size())
+		if d.options["format"] = c.text("format"); d.key == "tpmstate0" && c.version < 9 {
+			d.options["format"] = "raw"
+		}
+		fresh, err := c.allocate(g, d, cmp.Or(storage, d.storage()), d.size())
 		if err != nil {
-			s.state.freeDrives(g)
+			c.state.freeDrives(g)
 			return err
 		}
 		g.Config[d.key] = fresh.String()

@@ -75,6 +75,7 @@ func firewallRoutes() routes {
 		maps.Copy(all, routes{
 			"GET " + base + "/aliases":                listAliases,
 			"POST " + base + "/aliases":               createAlias,
+			"GET " + base + "/aliases/{name}":         readAlias,
 			"PUT " + base + "/aliases/{name}":         replaceAlias,
 			"DELETE " + base + "/aliases/{name}":      deleteAlias,
 			"GET " + base + "/ipset":                  func(c *call) (any, error) { return firewallListRows(c.firewall().IPSets, "name"), nil },
@@ -126,6 +127,14 @@ func listAliases(c *call) (any, error) {
 
 func (c *call) namesAlias(alias Settings) bool {
 	return strings.EqualFold(alias["name"], c.text("name"))
+}
+
+func readAlias(c *call) (any, error) {
+	aliases := c.firewall().Aliases
+	if at := slices.IndexFunc(aliases, c.namesAlias); at >= 0 {
+		return c.typed("PUT "+c.op.Path, aliases[at]), nil
+	}
+	return nil, badParam("name", "no such alias")
 }
 
 func createAlias(c *call) (any, error) {
@@ -189,7 +198,8 @@ func (c *call) addFirewallList(lists *[]*FirewallList, key, noun string) (any, e
 		renamed = &FirewallList{}
 		*lists = append(*lists, renamed)
 	}
-	if renamed.Name = name; c.has("comment") {
+	// The file is read back in lower case, while every look-up takes a name as it is given.
+	if renamed.Name = strings.ToLower(name); c.has("comment") {
 		renamed.Comment = c.text("comment")
 	}
 	return nil, nil
@@ -214,6 +224,8 @@ func addIPSetEntry(c *call, set *FirewallList) (any, error) {
 	prefix, err := netip.ParsePrefix(entry["cidr"])
 	if err == nil && prefix.IsSingleIP() {
 		entry["cidr"] = prefix.Addr().String()
+	} else if err == nil {
+		entry["cidr"] = prefix.Masked().String()
 	}
 	switch {
 	case slices.ContainsFunc(set.Entries, func(other Settings) bool { return other["cidr"] == entry["cidr"] }):

@@ -27,6 +27,8 @@ const (
 	Stopped Status = "stopped"
 	Running Status = "running"
 	Paused  Status = "paused"
+	// prelaunch is how a stopped VM shows while it is being backed up.
+	prelaunch Status = "prelaunch"
 )
 
 // Guest is a VM or a container.
@@ -53,6 +55,11 @@ type Guest struct {
 	NoStatistics bool
 	// IgnoresShutdown makes a shutdown or reboot time out.
 	IgnoresShutdown bool
+	// KeepsDevices makes a running VM hold on to a NIC or a disk that is to be unplugged.
+	KeepsDevices bool
+	// StartError fails every start with this text. DiesAtStart lets the start end well, and leaves the guest stopped.
+	StartError  string
+	DiesAtStart bool
 	// Addresses, in CIDR form, are those of its first NIC. Nil means the static one of its
 	// settings, or else one that follows from its id; empty means none.
 	Addresses []string

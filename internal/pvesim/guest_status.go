@@ -92,6 +92,9 @@ func (s *Sim) figuresOf(g *Guest) guestFigures {
 		status: g.Status, Name: g.Name(), Template: bit(g.isTemplate()),
 		MaxCPU: s.cpusOf(g), Mem: g.memoryUsed(), MaxMem: g.memorySize(), MaxDisk: g.bootDiskSize(),
 	}
+	if g.prelaunched() {
+		f.status = prelaunch
+	}
 	if s.version >= 9 {
 		f.MemHost = new(pick(g.Type, g.memoryOnHost(), 0))
 	}
@@ -138,7 +141,7 @@ func (c *call) statusRow(g *Guest) object {
 	setIf(row, "tags", g.Config["tags"])
 	setIf(row, "lock", g.Config["lock"])
 	setIf(row, "template", f.Template)
-	if g.running() {
+	if g.running() || g.prelaunched() {
 		row["status"], row["pid"] = Running, 20_000+g.ID%1_000_000
 	}
 	if g.running() && c.version >= 9 {
@@ -168,7 +171,7 @@ func listGuests(c *call) (any, error) {
 		}
 		row := c.statusRow(g)
 		if c.flag("full") {
-			row["qmpstatus"] = g.Status
+			row["qmpstatus"] = c.figuresOf(g).status
 		}
 		rows = append(rows, row)
 	}
@@ -181,7 +184,7 @@ func readGuestStatus(c *call, g *Guest) (any, error) {
 	if g.Type == LXC {
 		return row, nil
 	}
-	row["qmpstatus"] = g.Status
+	row["qmpstatus"] = c.figuresOf(g).status
 	setIf(row, "agent", bit(g.hasAgent()))
 	if !g.running() {
 		return row, nil

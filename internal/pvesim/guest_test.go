@@ -133,5 +133,5 @@ func TestAgent(t *testing.T) {
 	c.ok("POST "+web+"/agent/file-write", "file=/etc/motd", "content=hello")
 	equal(t, "pid", c.object("POST "+web+"/agent/exec", "command=cat", "command=/etc/motd")["pid"], any(1200.0))
 	equal(t, "output", c.object("GET "+web+"/agent/exec-status", "pid=1200")["out-data"], "hello")
-	c.refused(500, "No such file", "POST "+web+"/agent/exec", "command=cat /etc/motd")
+	c.refused(596, "Broken pipe", "POST "+web+"/agent/exec", "command=cat /etc/motd")
 }

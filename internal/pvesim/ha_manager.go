@@ -1,64 +1,95 @@
 package pvesim
 
+import (
+	"fmt"
+	"strings"
+)
+
 func inErrorState(sid string) error {
 	return fail("service '%s' in error state, must be disabled and fixed first", sid)
 }
 
-// scheduleHA has the manager act on a guest after Delays.HA. Until then the resource shows the passing state, if any.
+// scheduleHA has the manager act on a guest after Delays.HA. From now on the resource shows the passing state, if any.
 func (s *Sim) scheduleHA(g *Guest, passing string, act func()) {
-	ha := &s.state.HA
-	if ha.NoManager {
+	if s.state.HA.NoManager {
 		return
 	}
 	if passing != "" {
-		if ha.States == nil {
-			ha.States = map[string]string{}
-		}
-		ha.States[g.sid()] = passing
+		s.setHAState(g, passing)
 	}
 	s.after(s.delays.HA, func() {
-		if ha.States[g.sid()] == passing {
-			delete(ha.States, g.sid())
-		}
-		if s.state.haResourceOf(g) != nil && ha.States[g.sid()] != "error" {
+		if s.state.haResourceOf(g) != nil && s.state.HA.States[g.sid()] != "error" {
 			act()
+		} else if s.state.HA.States[g.sid()] == passing {
+			s.setHAState(g, "")
 		}
 	})
 }
 
+// setHAState with "" lets the resource show its requested state again.
+func (s *Sim) setHAState(g *Guest, state string) {
+	ha := &s.state.HA
+	if ha.States == nil {
+		ha.States = map[string]string{}
+	}
+	if ha.States[g.sid()] = state; state == "" {
+		delete(ha.States, g.sid())
+	}
+}
+
+// enforceHAState takes a paused VM for a started one. A start that fails ends in the error state, without the attempts between.
 func (s *Sim) enforceHAState(g *Guest) {
+	if state := s.state.HA.States[g.sid()]; state == "request_start" || state == "request_stop" {
+		s.setHAState(g, "")
+	}
 	switch start := requestedState(s.state.haResourceOf(g)) == haStarted; {
 	case start && !g.running():
-		_ = s.startInSubtask(g)
+		s.startAsRoot(g, func(error) {
+			if !g.running() {
+				s.scheduleHA(g, "", func() { s.setHAState(g, "error") })
+			}
+		})
 	case !start && g.running():
 		_ = s.shutDownInSubtask(g, true)
 	}
 }
 
 // haTask starts a task that only files a request with the manager.
-func (c *call) haTask(g *Guest, kind string, file func(*Task, *Section) error) (any, error) {
+func (c *call) haTask(g *Guest, kind, request, command string, file func(*Task, *Section) error) (any, error) {
 	return c.startTask(job{kind: kind, id: g.id(), finish: func(t *Task) error {
-		t.logf("Requesting HA %s for %s", kind[len("ha"):], g.label())
+		t.logf("Requesting HA %s", request)
 		resource := c.state.haResourceOf(g)
 		if resource == nil || c.state.HA.States[g.sid()] == "error" {
 			t.logf("%s", firstLine(inErrorState(g.sid()).Error()))
 		} else if err := file(t, resource); err == nil {
 			return nil
 		}
-		return fail("command 'ha-manager %s %s' failed: exit code 255", kind[len("ha"):], g.sid())
+		return fail("command 'ha-manager %s' failed: exit code 255", command)
 	}})
 }
 
 func (c *call) requestHAState(g *Guest, kind, state string) (any, error) {
-	return c.haTask(g, kind, func(_ *Task, resource *Section) error {
+	verb, command := "start", "set "+g.sid()+" --state started"
+	if state == haStopped {
+		timeout := c.number("timeout", 60)
+		if strings.HasSuffix(c.op.Path, "/stop") {
+			timeout = 0
+		}
+		verb, command = "stop", fmt.Sprint("crm-command stop ", g.sid(), " ", timeout)
+	}
+	return c.haTask(g, kind, verb+" for "+g.label(), command, func(_ *Task, resource *Section) error {
+		passing := ""
+		if requestedState(resource) != state {
+			passing = "request_" + verb
+		}
 		resource.Settings["state"] = state
-		c.scheduleHA(g, "", func() { c.enforceHAState(g) })
+		c.scheduleHA(g, passing, func() { c.enforceHAState(g) })
 		return nil
 	})
 }
 
 func (c *call) requestHAMigrationInTask(g *Guest, target string) (any, error) {
-	return c.haTask(g, "hamigrate", func(t *Task, _ *Section) error {
+	return c.haTask(g, "hamigrate", "migration for "+g.label()+" to node "+target, "migrate "+g.sid()+" "+target, func(t *Task, _ *Section) error {
 		blockers := c.requestHAMigration(g, target)
 		if blockers == nil {
 			return nil
@@ -78,16 +109,36 @@ func (s *Sim) requestHAMigration(g *Guest, target string) []object {
 	}
 	for _, sid := range append(s.state.haCompanions(g, haTogether), g.sid()) {
 		moved := s.state.guestOfSID(sid)
-		if moved == nil || moved.Node == target {
+		// The manager drops, without a word, a request for a node that is away or a guest that it is still moving.
+		if n := s.state.Node(target); moved == nil || moved.Node == target || n == nil || n.Offline || s.state.HA.States[sid] == "migrate" {
 			continue
 		}
-		s.scheduleHA(moved, "migrate", func() {
-			if s.state.haGroupAllows(s.state.haResourceOf(moved), target) {
-				_ = s.migrateInSubtask(moved, migration{target: target, withLocalDisks: true})
-			}
-		})
+		s.scheduleHA(moved, "migrate", func() { s.moveByHA(moved, target) })
 	}
 	return nil
+}
+
+// moveByHA stops a container for its move. The resource stays in the state migrate until the manager's next round,
+// which also starts what should run, wherever it then is.
+func (s *Sim) moveByHA(g *Guest, target string) {
+	settle := func(error) {
+		s.scheduleHA(g, "", func() {
+			s.setHAState(g, "")
+			s.enforceHAState(g)
+		})
+	}
+	if !s.state.haGroupAllows(s.state.haResourceOf(g), target) {
+		settle(nil)
+		return
+	}
+	if g.Type == LXC && g.running() {
+		_ = s.shutDownInSubtask(g, true)
+	}
+	m := migration{target: target, withLocalDisks: true}
+	s.rootTask(g, g.migrationKind(), func(t *Task) error {
+		t.logf("task started by HA resource agent")
+		return s.migrate(t, g, m, s.checkMigration(g, m))
+	}, settle)
 }
 
 func migrateHAResource(c *call, resource *Section) (any, error) {

@@ -50,6 +50,12 @@ func prepareHARule(c *call, rule *Section) error {
 			return badParam(name, unknownProperty)
 		}
 	}
+	// A disable of 0 is dropped from the request, so it leaves a disabled rule as it is.
+	if old := c.state.HA.Rules.Find(rule.ID); c.text("disable") == "0" {
+		if delete(rule.Settings, "disable"); old != nil && old.Settings["disable"] == "1" {
+			rule.Settings["disable"] = "1"
+		}
+	}
 	resources := rule.Settings.list("resources")
 	for _, sid := range resources {
 		if c.state.HA.Resources.Find(sid) == nil {

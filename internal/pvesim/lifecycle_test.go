@@ -58,7 +58,8 @@ func archivesOf(c client, id int) []Volume {
 
 func TestBackupPrunesUnlessTold(t *testing.T) {
 	c := serve(t, Demo())
-	c.task("OK", "POST /nodes/pve1/vzdump", "vmid=100", "storage=backups", "remove=0")
+	contains(t, c.task("job errors", "POST /nodes/pve1/vzdump", "vmid=100", "storage=backups", "remove=0"), "max backup limit of 3")
+	c.task("OK", "POST /nodes/pve1/vzdump", "vmid=100", "storage=backups", "remove=0", "prune-backups=keep-all=1")
 	equal(t, "archives", len(archivesOf(c, 100)), 4)
 	oldest := "/nodes/pve1/storage/backups/content/" + archivesOf(c, 100)[0].ID
 	c.ok("PUT "+oldest, "protected=1")
@@ -139,7 +140,7 @@ func TestNodeWideActions(t *testing.T) {
 	c.Advance(time.Minute)
 	equal(t, "onboot and HA guests", [2]Status{c.Guest(101).Status, c.Guest(102).Status}, [2]Status{Running, Running})
 
-	c.task("WARNINGS: 1", "POST /nodes/pve3/migrateall", "target=pve1")
+	c.task("OK", "POST /nodes/pve3/migrateall", "target=pve1")
 	equal(t, "nodes", c.Guest(103).Node+c.Guest(202).Node, "pve3pve1")
 	c.task("OK", "POST /nodes/pve1/stopall")
 	c.task("OK", "POST /nodes/pve1/startall", "vms=100,104")

@@ -9,9 +9,10 @@ import (
 
 func migrateRoutes() routes {
 	return routes{
-		"GET " + vmPath + "/migrate":        onGuest(readVMPreconditions),
-		"GET " + containerPath + "/migrate": onGuest(readContainerPreconditions),
-		"POST " + guestPath + "/migrate":    onGuest(migrateGuest),
+		"GET " + vmPath + "/migrate":                       onGuest(readVMPreconditions),
+		"GET " + containerPath + "/migrate":                onGuest(readContainerPreconditions),
+		"GET " + nodePath + "/capabilities/qemu/migration": func(*call) (any, error) { return object{"has-dbus-vmstate": 1}, nil },
+		"POST " + guestPath + "/migrate":                   onGuest(migrateGuest),
 	}
 }
 
@@ -29,9 +30,9 @@ func (m migration) storageFor(d drive) string {
 
 // localDevices lists the keys that tie a VM to its host's hardware, apart from those that go through a mapping.
 func (g *Guest) localDevices() (unmapped, mapped []string) {
-	for _, key := range g.Config.keysOf("hostpci", "usb", "serial", "parallel") {
+	for _, key := range g.Config.keysOf("hostpci", "usb", "serial", "parallel", "virtiofs") {
 		switch value := g.Config[key]; {
-		case property(value, "mapping") != "":
+		case property(value, "mapping") != "" || inFamily(key, "virtiofs"):
 			mapped = append(mapped, key)
 		case !oneOf(property(value, "", "host"), "socket spice"):
 			unmapped = append(unmapped, key)
@@ -69,12 +70,15 @@ func (c *call) targetsOf(g *Guest) (allowed []string, refused object) {
 		if blocking := c.state.haBlockers(g, n.Name); blocking != nil {
 			reasons["blocking-ha-resources"] = blocking
 		}
-		switch {
-		case n.Name == g.Node:
-		case len(reasons) > 0:
-			refused[n.Name] = reasons
-		default:
+		if n.Name == g.Node {
+			continue
+		}
+		if len(reasons) == 0 {
 			allowed = append(allowed, n.Name)
+		}
+		// For a VM every node is listed, if only without a reason.
+		if len(reasons) > 0 || g.Type == QEMU {
+			refused[n.Name] = reasons
 		}
 	}
 	return allowed, refused
@@ -90,7 +94,12 @@ func readVMPreconditions(c *call, g *Guest) (any, error) {
 		disks = append(disks, disk)
 	}
 	unmapped, mapped := g.localDevices()
-	result := object{"running": bit(g.running()), "local_disks": disks, "local_resources": unmapped, "mapped-resources": mapped, "mapped-resource-info": object{}}
+	// Mapped devices count as local too, but for the PCI devices of a stopped VM.
+	local := slices.Concat(unmapped, slices.DeleteFunc(slices.Clone(mapped), func(key string) bool { return inFamily(key, "hostpci") && !g.running() }))
+	if g.running() && len(g.Config.keysOf("virtiofs")) > 0 {
+		local = append(local, "virtiofs")
+	}
+	result := object{"running": bit(g.running()), "local_disks": disks, "local_resources": local, "mapped-resources": mapped, "mapped-resource-info": object{}}
 	result["allowed_nodes"], result["not_allowed_nodes"] = c.targetsOf(g)
 	if c.version >= 9 {
 		result["has-dbus-vmstate"], result["dependent-ha-resources"] = 1, c.state.haCompanions(g, haTogether)
@@ -136,6 +145,10 @@ func migrateGuest(c *call, g *Guest) (any, error) {
 	if g.running() && !c.flag("online") && !c.flag("restart") {
 		return nil, fail("can't migrate running %s", pick(g.Type, "VM without --online", "container without --online or --restart"))
 	}
+	if jobs := slices.DeleteFunc(slices.Clone(c.state.Replications), func(job *Replication) bool { return job.Guest != g.ID }); g.Type == QEMU && g.running() &&
+		len(jobs) > 0 && !slices.ContainsFunc(jobs, func(job *Replication) bool { return job.Target == m.target }) {
+		return nil, fail("Cannot live-migrate replicated VM to node '%s' - not a replication target. Use 'force' to override.", m.target)
+	}
 	if c.state.haResourceOf(g) != nil {
 		return c.requestHAMigrationInTask(g, m.target)
 	}
@@ -155,8 +168,15 @@ func (s *Sim) checkMigration(g *Guest, m migration) error {
 	if n := s.state.Node(m.target); n == nil || n.Offline || n.Hangs {
 		return fail("Can't connect to destination address using public key")
 	}
-	if unmapped, _ := g.localDevices(); unmapped != nil {
+	switch unmapped, mapped := g.localDevices(); {
+	case unmapped != nil:
 		return fail("can't migrate VM which uses local devices: %s", strings.Join(unmapped, ", "))
+	case mapped != nil && g.running():
+		return fail("can't live migrate running VM which uses following mapped devices: %s", strings.Join(mapped, ", "))
+	}
+	// Only a running VM is started on the target before it leaves.
+	if err := s.state.checkHost(g, s.state.Node(m.target)); err != nil && g.Type == QEMU && g.running() {
+		return err
 	}
 	for _, d := range g.drives() {
 		st := s.state.Storage(d.storage())
@@ -195,7 +215,11 @@ func (s *Sim) migrate(t *Task, g *Guest, m migration, obstacle error) error {
 	g.Node = m.target
 	for _, d := range s.state.localDrives(g) {
 		t.logf("%s found local disk '%s'", stamp, d.volume)
-		moved, err := s.allocate(g, d, m.storageFor(d), d.size())
+		needed := d.size()
+		if slices.ContainsFunc(s.state.Replications, func(job *Replication) bool { return job.Guest == g.ID && job.Target == m.target }) {
+			needed = 0 // The replica has the room already.
+		}
+		moved, err := s.allocate(g, d, m.storageFor(d), needed)
 		if err != nil {
 			g.Node = source
 			return s.migrate(t, g, m, err)
@@ -203,10 +227,17 @@ func (s *Sim) migrate(t *Task, g *Guest, m migration, obstacle error) error {
 		if st, v := s.state.findVolume(d.volume, source); v != nil {
 			st.removeVolume(v)
 		}
+		if size := d.options["size"]; size != "" {
+			moved.options["size"] = size
+		}
 		g.Config[d.key] = moved.String()
 	}
-	if g.Type == LXC {
-		g.Started = s.now
+	if g.Type == LXC && g.running() {
+		delete(g.Config, "lock")
+		if g.Status = Stopped; s.startInSubtask(g) != nil {
+			t.logf("%s ERROR: migration finished with problems (duration 00:00:01)", stamp)
+			return fail("migration problems")
+		}
 	}
 	t.logf("%s migration finished successfully (duration 00:00:%02d)", stamp, min(59, s.secondsSince(t.Started)))
 	return nil

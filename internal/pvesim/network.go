@@ -76,8 +76,14 @@ func listInterfaces(c *call) (any, error) {
 	for i, iface := range c.node.editedInterfaces() {
 		row := c.interfaceRow(iface)
 		row["iface"], row["priority"] = iface.ID, i+3
-		if wanted == "" || wanted == "include_sdn" || wanted == iface.Settings["type"] {
+		hidden := iface.Settings["type"] == "bridge" && !c.may("/sdn/zones/localnetwork/"+iface.ID, "SDN.Audit", "SDN.Use")
+		if !hidden && (wanted == "" || wanted == "include_sdn" || wanted == iface.Settings["type"]) {
 			rows = append(rows, row)
+		}
+	}
+	for _, vnet := range c.state.vnetsOn(c.node.Name) {
+		if oneOf(c.text("type"), "any_bridge include_sdn vnet") && c.may("/sdn/zones/"+vnet.Settings["zone"]+"/"+vnet.ID, "SDN.Audit", "SDN.Use") {
+			rows = append(rows, object{"iface": vnet.ID, "type": "vnet", "active": "1"})
 		}
 	}
 	reply := envelope{"data": rows}
@@ -109,6 +115,10 @@ func deleteInterface(c *call, iface *Section) (any, error) {
 }
 
 func (c *call) storeInterface(settings Settings) error {
+	// The file gets the line whenever the key is there, whatever its value.
+	if settings["bridge_vlan_aware"] != "" {
+		settings["bridge_vlan_aware"] = "1"
+	}
 	for _, suffix := range []string{"", "6"} {
 		if address := settings["address"+suffix]; address != "" {
 			if c.has("cidr" + suffix) {

@@ -35,7 +35,7 @@ func rebootOrShutDownNode(c *call) (any, error) {
 }
 
 // forAllGuests starts a task that works through the node's guests, or those in vms.
-// One guest's failure is only a warning.
+// A guest's failure shows only in that guest's own task.
 func (c *call) forAllGuests(kind, privilege string, work func(*Guest) error) (any, error) {
 	chosen := c.list("vms")
 	if err := c.require("/", privilege); err != nil && len(chosen) == 0 {
@@ -47,13 +47,18 @@ func (c *call) forAllGuests(kind, privilege string, work func(*Guest) error) (an
 		}
 	}
 	return c.startTask(job{kind: kind, finish: func(t *Task) error {
+		firstChild := len(c.state.Tasks)
 		for _, g := range c.state.guestsOn(c.node.Name) {
 			if len(chosen) > 0 && !slices.Contains(chosen, g.id()) {
 				continue
 			}
-			if err := work(g); err != nil {
-				t.warnf("%s: %s", g.label(), firstLine(err.Error()))
+			if err := work(g); err != nil && kind == "startall" {
+				t.logf("Starting %s failed: %s", g.label(), firstLine(err.Error()))
 			}
+		}
+		for _, child := range c.state.Tasks[firstChild:] {
+			child.User = t.User
+			child.UPID = child.upid()
 		}
 		return nil
 	}})
@@ -115,4 +120,22 @@ func (s *Sim) shutDownInSubtask(g *Guest, force bool) error {
 
 func (s *Sim) migrateInSubtask(g *Guest, m migration) error {
 	return s.subtask(g, g.migrationKind(), func(t *Task) error { return s.migrate(t, g, m, s.checkMigration(g, m)) })
+}
+
+// rootTask is a subtask that takes its time, and then tells then, which may be nil, how it went.
+func (s *Sim) rootTask(g *Guest, kind string, work func(*Task) error, then func(error)) {
+	t := s.state.AddTask(Task{Node: g.Node, Type: kind, ID: g.id(), Started: s.now})
+	s.after(s.taskTime(kind), func() {
+		err := g.checkUnlocked()
+		if err == nil {
+			err = work(t)
+		}
+		if s.endTask(t, err); then != nil {
+			then(err)
+		}
+	})
+}
+
+func (s *Sim) startAsRoot(g *Guest, then func(error)) {
+	s.rootTask(g, g.taskKind("start"), func(*Task) error { return s.powerOn(g) }, then)
 }

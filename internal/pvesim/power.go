@@ -40,7 +40,28 @@ func (s *Sim) powerOn(g *Guest) error {
 		}
 	}
 	s.state.applyPending(g)
-	g.Status, g.Started = Running, s.now
+	if err := s.state.checkHost(g, s.state.Node(g.Node)); err != nil {
+		return err
+	}
+	if g.StartError != "" {
+		return fail("%s", g.StartError)
+	}
+	if g.Started, g.Agent.hung = s.now, false; !g.DiesAtStart {
+		g.Status = Running
+	}
+	return nil
+}
+
+// checkHost finds what keeps a guest from starting on a node.
+func (s *State) checkHost(g *Guest, n *Node) error {
+	if g.Type == QEMU && g.Config.number("sockets", 1)*g.Config.number("cores", 1) > n.CPUs {
+		return fail("MAX %d vcpus allowed per VM on this node", n.CPUs)
+	}
+	for _, key := range g.Config.keysOf("net") {
+		if bridge := property(g.Config[key], "bridge"); bridge != "" && n.Interfaces.Find(bridge) == nil && s.vnetsOn(n.Name).Find(bridge) == nil {
+			return fail("bridge '%s' does not exist", bridge)
+		}
+	}
 	return nil
 }
 
@@ -126,7 +147,19 @@ func rebootGuest(c *call, g *Guest) (any, error) {
 		if err := g.shutDown(false); err != nil {
 			return err
 		}
-		return c.powerOn(g)
+		if g.Type == LXC {
+			return c.powerOn(g)
+		}
+		// A VM's task ends here. The cleanup after its process starts it, as root, and through HA where that manages it.
+		c.after(0, func() {
+			if c.state.haResourceOf(g) == nil {
+				c.startAsRoot(g, nil)
+				return
+			}
+			_ = c.subtask(g, "hastart", func(*Task) error { return nil })
+			c.scheduleHA(g, "", func() { c.enforceHAState(g) })
+		})
+		return nil
 	})
 }
 
@@ -173,6 +206,9 @@ func resumeGuest(c *call, g *Guest) (any, error) {
 	case g.Config["lock"] == "suspended":
 		delete(g.Config, "lock")
 		return c.powerTask(g, "resume", func() error { return c.powerOn(g) })
+	case g.prelaunched():
+		// The lock of a backup does not stop a resume.
+		return c.startTask(g.job("resume", func(*Task) error { return c.powerOn(g) }))
 	case !g.running():
 		return nil, g.checkRunning()
 	default:
@@ -186,4 +222,9 @@ func (g *Guest) changeWhileRunning(status Status) error {
 		g.Status = status
 	}
 	return err
+}
+
+// prelaunched says that a stopped VM has a halted process, through which its disks are being backed up.
+func (g *Guest) prelaunched() bool {
+	return g.Type == QEMU && !g.running() && g.Config["lock"] == "backup"
 }

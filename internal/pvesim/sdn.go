@@ -200,11 +200,22 @@ func applySDN(c *call) (any, error) {
 	return c.startTask(job{kind: "reloadnetworkall", finish: func(t *Task) error {
 		for _, n := range c.state.Nodes {
 			t.logf("%s: reloading network config", n.Name)
-			if !n.Offline {
-				n.reloadNetwork()
-				c.state.AddTask(Task{Node: n.Name, Type: "srvreload", ID: "networking", Started: c.now, Exit: exitOK})
+			if n.Offline {
+				t.logf("proxy handler failed: ssh: connect to host %s port 22: Connection refused", n.IP)
+				t.logf("command 'pvesh set /nodes/%s/network --regenerate-frr 0' failed: exit code 255", n.Name)
+				continue
 			}
+			n.reloadNetwork()
+			c.state.AddTask(Task{Node: n.Name, Type: "srvreload", ID: "networking", Started: c.now, Exit: exitOK})
 		}
 		return nil
 	}})
+}
+
+// vnetsOn lists the applied vnets whose zone reaches a node.
+func (s *State) vnetsOn(node string) Sections {
+	return slices.DeleteFunc(slices.Clone(s.SDN.Running.Vnets), func(vnet *Section) bool {
+		zone := s.SDN.Running.Zones.Find(vnet.Settings["zone"])
+		return zone == nil || zone.Settings["nodes"] != "" && !slices.Contains(zone.Settings.list("nodes"), node)
+	})
 }

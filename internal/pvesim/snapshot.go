@@ -120,8 +120,11 @@ func rollBack(c *call, g *Guest) (any, error) {
 		maps.Copy(g.Config, snapshot.Config)
 		g.Config["parent"], g.Status = snapshot.Name, Stopped
 		g.Pending, g.PendingDelete = nil, nil
-		if snapshot.VMState || c.flag("start") {
+		if snapshot.VMState {
 			return c.powerOn(g)
+		}
+		if c.flag("start") {
+			c.startAfterwards(g)
 		}
 		return nil
 	}))

@@ -71,6 +71,16 @@ func (st *Storage) availableOn(node string) bool { return !st.Disabled && st.con
 func (st *Storage) holdsFiles() bool             { return oneOf(st.Type, "dir nfs cifs cephfs btrfs") }
 func (st *Storage) isThin() bool                 { return oneOf(st.Type, "lvmthin zfspool rbd") }
 
+// formats lists those that a VM's disk may have, the default first.
+func (st *Storage) formats() []string {
+	if oneOf(st.Type, "dir nfs cifs") {
+		return []string{"raw", "qcow2", "subvol", "vmdk"}
+	}
+	return []string{"raw"}
+}
+
+func (st *Storage) offers(format string) bool { return slices.Contains(st.formats(), format) }
+
 func (st *Storage) canSnapshot(volume string) bool {
 	return st.isThin() || strings.HasSuffix(volume, ".qcow2")
 }
@@ -221,6 +231,13 @@ func listStorageStatus(c *call) (any, error) {
 		}
 		row := st.statusOn(node)
 		row["storage"] = st.ID
+		if c.flag("format") && st.availableOn(node) {
+			valid := object{}
+			for _, format := range st.formats() {
+				valid[format] = 1
+			}
+			row["format"] = []any{valid, st.formats()[0]}
+		}
 		if space := st.On(node); row["active"] == 1 && space.Total > 0 {
 			row["used_fraction"] = float64(space.Used) / float64(space.Total)
 		}

@@ -45,7 +45,7 @@ func (s *State) AddTask(t Task) *Task {
 	if t.pid == 0 {
 		t.pid = 4000 + s.nextSerial()
 	}
-	t.UPID = fmt.Sprintf("UPID:%s:%08X:%08X:%08X:%s:%s:%s:", t.Node, t.pid, t.pstart(), t.Started.Unix(), t.Type, t.ID, t.User)
+	t.UPID = t.upid()
 	i := len(s.Tasks)
 	for i > 0 && s.Tasks[i-1].Started.After(t.Started) {
 		i--
@@ -57,6 +57,10 @@ func (s *State) AddTask(t Task) *Task {
 // Task finds a task by its UPID, or nil.
 func (s *State) Task(upid string) *Task {
 	return find(s.Tasks, func(t *Task) bool { return t.UPID == upid })
+}
+
+func (t *Task) upid() string {
+	return fmt.Sprintf("UPID:%s:%08X:%08X:%08X:%s:%s:%s:", t.Node, t.pid, t.pstart(), t.Started.Unix(), t.Type, t.ID, t.User)
 }
 
 func (t *Task) pstart() int { return 100_000 + 23*t.pid }

@@ -11,7 +11,30 @@ func vzdumpRoutes() routes {
 	return routes{
 		"POST " + nodePath + "/vzdump":              startBackup,
 		"GET " + nodePath + "/vzdump/extractconfig": extractConfig,
+		"GET " + nodePath + "/vzdump/defaults":      readBackupDefaults,
 	}
+}
+
+func readBackupDefaults(c *call) (any, error) {
+	st, err := c.state.existingStorage(cmp.Or(c.text("storage"), "local"))
+	if err != nil {
+		return nil, err
+	}
+	defaults := object{"storage": st.ID, "mode": "snapshot", "compress": "0", "remove": 1, "prune-backups": cmp.Or(c.retention(st), "keep-all=1")}
+	return defaults, c.require(st.aclPath(), "Datastore.Audit", "Datastore.AllocateSpace")
+}
+
+// checkBackupLimit takes a retention that may not prune for a limit on the unprotected backups.
+func (c *call) checkBackupLimit(g *Guest, st *Storage) error {
+	counts, limit := properties(c.retention(st)), 0
+	for key := range counts {
+		limit += counts.number(key, 0)
+	}
+	held := slices.DeleteFunc(slices.Clone(st.Volumes), func(v *Volume) bool { return v.Content != "backup" || v.VMID != g.ID || v.Protected || !v.isOn(g.Node) })
+	if limit == 0 || truthy(counts["keep-all"]) || c.flagOr("remove", true) || c.flag("protected") || len(held) < limit {
+		return nil
+	}
+	return fail("There is a max backup limit of %d enforced by the target storage or the vzdump parameters.", limit)
 }
 
 func startBackup(c *call) (any, error) {
@@ -40,6 +63,12 @@ func startBackup(c *call) (any, error) {
 	var locked []*Guest
 	j.begin = func(t *Task) error {
 		t.logf("INFO: starting new backup job: vzdump%s", options.commandLine("--"))
+		external := slices.DeleteFunc(c.list("vmid"), func(id string) bool {
+			return slices.Contains(unknown, id) || c.state.guestOfSID(id).Node == c.node.Name
+		})
+		if len(external) > 0 {
+			t.logf("INFO: skip external VMs: %s", strings.Join(external, ", "))
+		}
 		for _, g := range guests {
 			if err := c.require(g.aclPath(), "VM.Backup"); err != nil {
 				return err
@@ -105,7 +134,7 @@ func (c *call) runBackup(t *Task, guests []*Guest, unknown []string, storage str
 }
 
 func (c *call) backUp(t *Task, g *Guest, st *Storage) error {
-	if err := firstError(g.checkUnlocked(), st.checkRoom(g.Node, g.backupSize())); err != nil {
+	if err := firstError(g.checkUnlocked(), c.checkBackupLimit(g, st), st.checkRoom(g.Node, g.backupSize())); err != nil {
 		return err
 	}
 	t.logf("INFO: backup mode: %s", cmp.Or(c.text("mode"), "snapshot"))
@@ -132,6 +161,9 @@ func extractConfig(c *call) (any, error) {
 	var text strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(v.Saved.Config)) {
 		text.WriteString(key + ": " + v.Saved.Config[key] + "\n")
+	}
+	for _, raw := range v.Saved.RawLXC {
+		text.WriteString(raw[0] + ": " + raw[1] + "\n")
 	}
 	return text.String(), c.checkAccessTo(st, v)
 }
