@@ -13,7 +13,7 @@ import (
 
 const (
 	statusPath = "/api2/json/nodes/pve1/qemu/100/status/current"
-	guestsPath = "/api2/json/cluster/resources?type=vm"
+	guestsPath = "/api2/json/cluster/resources"
 )
 
 var (

@@ -121,7 +121,7 @@ func defineRestoreBackup(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "restore_backup",
 		Title:       "Restore backup",
-		Description: "Restore a VM or container from a backup, to a new id unless one is given. Under another id than its own it gets new MAC addresses, but keeps static IP addresses.",
+		Description: "Restore a VM or container from a backup, to a new id unless one is given. Under another id than its own it gets new MAC addresses and does not start at boot, but keeps static IP addresses.",
 		Toolsets:    []string{"backup"},
 		Tier:        catalog.TierLifecycle,
 		Hints:       tool.Hints{Destructive: true},
@@ -132,6 +132,9 @@ func defineRestoreBackup(w Workflows) tool.Definition {
 			"GET /cluster/resources",
 			"GET /nodes/{node}/storage",
 			"GET /nodes/{node}/storage/{storage}/content",
+			"GET /nodes/{node}/vzdump/extractconfig",
+			"GET /nodes/{node}/qemu/{vmid}/config",
+			"GET /nodes/{node}/lxc/{vmid}/config",
 			"GET /nodes/{node}/qemu/{vmid}/status/current",
 			"GET /nodes/{node}/lxc/{vmid}/status/current",
 		},
@@ -139,9 +142,9 @@ func defineRestoreBackup(w Workflows) tool.Definition {
 		Schema: `{"properties":{` +
 			`"volid":{"type":"string","description":"The backup, as list_backups names it."},` +
 			`"vmid":{"type":"integer","maximum":999999999,"minimum":100,"description":"Id to restore to; the next free one if omitted (100-999999999)."},` +
-			`"overwrite":{"type":"boolean","description":"Replace the stopped guest that has this id. All its disks are lost, also those that the backup lacks."},` +
+			`"overwrite":{"type":"boolean","description":"Replace the stopped guest that has this id. Its disks and snapshots are lost."},` +
 			`"node":{"type":"string","description":"Node to restore on; else one that can reach the backup."},` +
-			`"storage":{"type":"string","description":"Storage for the disks. If omitted, a VM's go where they were, and one is chosen for a container."},` +
+			`"storage":{"type":"string","description":"Storage for the disks; where they were if omitted."},` +
 			`"pool":{"type":"string","description":"Resource pool to put it in."},` +
 			`"start":{"type":"boolean","description":"Start it afterwards."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
@@ -334,7 +337,7 @@ func defineCreateBackupJob() tool.Definition {
 			`"guests":{"items":{"type":"string"},"type":"array","description":"Guest ids."},` +
 			`"pool":{"type":"string","description":"Every guest of this pool."},` +
 			`"all":{"type":"boolean","description":"Every guest."},` +
-			`"exclude":{"items":{"type":"string"},"type":"array","description":"Guest ids that all leaves out."},` +
+			`"exclude":{"items":{"type":"string"},"type":"array","description":"Guest ids to leave out; the job then takes all other guests."},` +
 			`"keep":{"type":"string","description":"Retention, as keep-daily=7,keep-weekly=4; each run deletes the rest (default keep-all=1).","default":"keep-all=1"},` +
 			`"mode":{"type":"string","enum":["snapshot","stop","suspend"],"description":"snapshot keeps the guest running; stop shuts it down and starts it again (default snapshot).","default":"snapshot"},` +
 			`"compress":{"type":"string","enum":["0","gzip","lzo","zstd"],"description":"Compression; 0 is none (default zstd).","default":"zstd"},` +
@@ -404,7 +407,7 @@ func defineUpdateBackupJob(w Workflows) tool.Definition {
 			`"guests":{"items":{"type":"string"},"type":"array","description":"Guest ids."},` +
 			`"pool":{"type":"string","description":"Every guest of this pool."},` +
 			`"all":{"type":"boolean","description":"Every guest."},` +
-			`"exclude":{"items":{"type":"string"},"type":"array","description":"Guest ids that all leaves out."},` +
+			`"exclude":{"items":{"type":"string"},"type":"array","description":"Guest ids to leave out; the job then takes all other guests."},` +
 			`"keep":{"type":"string","description":"Retention, as keep-daily=7,keep-weekly=4; each run deletes the rest."},` +
 			`"comment":{"type":"string","maxLength":512,"description":"Free-text note (max 512 chars)."},` +
 			`"delete":{"items":{"type":"string"},"type":"array","description":"Settings to unset, by Proxmox's names."},` +

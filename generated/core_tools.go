@@ -1428,7 +1428,7 @@ type GetClusterResourcesArgs struct {
 	Type string `json:"type"`
 }
 
-func defineGetClusterResources() tool.Definition {
+func defineGetClusterResources(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "get_cluster_resources",
 		Title:       "Get cluster resources",
@@ -1437,6 +1437,7 @@ func defineGetClusterResources() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/resources"},
+		Workflow:    true,
 		Schema: `{"properties":{` +
 			`"type":{"type":"string","enum":["vm","storage","node","sdn"],"description":"Only this kind; vm includes containers."},` +
 			`"verbose":{"type":"boolean","description":"Return every field."},` +
@@ -1446,14 +1447,10 @@ func defineGetClusterResources() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.Inventory, Fields: []string{"vmid", "name", "node", "type", "status", "lock", "template", "tags", "uptime", "cpu", "maxcpu", "mem", "maxmem", "maxdisk", "pool", "hastate", "id", "disk", "storage", "plugintype", "shared", "content"}},
 		FilteredBy: []string{"VM.Audit", "Datastore.Audit", "Pool.Audit", "SDN.Audit", "Sys.Audit"},
 		Example:    `{}`,
-		Handler:    tool.Handle(handleGetClusterResources),
+		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args GetClusterResourcesArgs) (tool.Result, error) {
+			return w.GetClusterResources(ctx, call, args)
+		}),
 	}
-}
-
-func handleGetClusterResources(ctx context.Context, call *tool.Call, args GetClusterResourcesArgs) (tool.Result, error) {
-	return call.Read(ctx, ops.GetClusterResources{
-		Type: args.Type,
-	})
 }
 
 // GetClusterBackupsArgs are the arguments of get_cluster_backups.

@@ -21,6 +21,7 @@ type CreateVMArgs struct {
 	Memory   int         `json:"memory"`
 	DiskSize int         `json:"disk_size"`
 	Storage  string      `json:"storage"`
+	Format   string      `json:"format"`
 	ISO      string      `json:"iso"`
 	Bridge   string      `json:"bridge"`
 	Vlan     *int        `json:"vlan"`
@@ -53,7 +54,8 @@ func defineCreateVM(w Workflows) tool.Definition {
 			`"cores":{"type":"integer","minimum":1,"description":"CPU cores (min 1, default 2).","default":2},` +
 			`"memory":{"type":"integer","minimum":16,"description":"Memory in MiB (min 16, default 2048).","default":2048},` +
 			`"disk_size":{"type":"integer","minimum":1,"description":"Disk size in GiB (min 1, default 32).","default":32},` +
-			`"storage":{"type":"string","description":"Storage for the disk; chosen if omitted."},` +
+			`"storage":{"type":"string","description":"Storage for the disk; the one with the most room if omitted."},` +
+			`"format":{"type":"string","enum":["qcow2","raw"],"description":"Of a VM's disk. If omitted: qcow2 where the storage offers it, so that snapshots work."},` +
 			`"iso":{"type":"string","description":"Installer, as a file name or as local:iso/NAME.iso."},` +
 			`"bridge":{"type":"string","pattern":"^[A-Za-z0-9_.-]+$","description":"Bridge for the NIC (default vmbr0).","default":"vmbr0"},` +
 			`"vlan":{"type":"integer","maximum":4094,"minimum":1,"description":"VLAN tag for the NIC (1-4094)."},` +
@@ -115,7 +117,7 @@ func defineCreateContainer(w Workflows) tool.Definition {
 			`"cores":{"type":"integer","maximum":8192,"minimum":1,"description":"CPU cores (1-8192, default 1).","default":1},` +
 			`"memory":{"type":"integer","minimum":16,"description":"Memory in MiB (min 16, default 512).","default":512},` +
 			`"disk_size":{"type":"integer","minimum":1,"description":"Root disk size in GiB (min 1, default 8).","default":8},` +
-			`"storage":{"type":"string","description":"Storage for the disk; chosen if omitted."},` +
+			`"storage":{"type":"string","description":"Storage for the disk; the one with the most room if omitted."},` +
 			`"bridge":{"type":"string","pattern":"^[A-Za-z0-9_.-]+$","description":"Bridge for the NIC (default vmbr0).","default":"vmbr0"},` +
 			`"vlan":{"type":"integer","maximum":4094,"minimum":1,"description":"VLAN tag for the NIC (1-4094)."},` +
 			`"ip":{"type":"string","pattern":"^(dhcp|manual|[0-9.]+/[0-9]+)$","description":"IPv4 address as 192.0.2.5/24, or dhcp (default dhcp).","default":"dhcp"},` +
@@ -141,6 +143,7 @@ type CloneGuestArgs struct {
 	Name     string `json:"name"`
 	Full     bool   `json:"full"`
 	Storage  string `json:"storage"`
+	Format   string `json:"format"`
 	Target   string `json:"target"`
 	Snapname string `json:"snapname"`
 	Pool     string `json:"pool"`
@@ -171,6 +174,7 @@ func defineCloneGuest(w Workflows) tool.Definition {
 			`"name":{"type":"string","description":"Name of the copy."},` +
 			`"full":{"type":"boolean","description":"Copy the disks; false links them to a template (default true).","default":true},` +
 			`"storage":{"type":"string","description":"Storage for a full copy; else that of each disk."},` +
+			`"format":{"type":"string","enum":["qcow2","raw"],"description":"Of a VM's disk. If omitted: qcow2 where the storage offers it, so that snapshots work."},` +
 			`"target":{"type":"string","description":"Node for the copy; the disks must be on shared storage."},` +
 			`"snapname":{"type":"string","maxLength":40,"description":"Copy this snapshot instead of the present state (max 40 chars)."},` +
 			`"pool":{"type":"string","description":"Resource pool to put it in."},` +
@@ -611,6 +615,7 @@ type AddDiskArgs struct {
 	Storage    string `json:"storage"`
 	Size       int    `json:"size"`
 	Bus        string `json:"bus"`
+	Format     string `json:"format"`
 	MountPoint string `json:"mount_point"`
 }
 
@@ -638,6 +643,7 @@ func defineAddDisk(w Workflows) tool.Definition {
 			`"storage":{"type":"string","pattern":"^[A-Za-z][A-Za-z0-9_.-]*$","description":"Storage for the disk."},` +
 			`"size":{"type":"integer","minimum":1,"description":"Size in GiB (min 1)."},` +
 			`"bus":{"type":"string","enum":["scsi","virtio","sata"],"description":"For a VM; scsi if omitted."},` +
+			`"format":{"type":"string","enum":["qcow2","raw"],"description":"Of a VM's disk. If omitted: qcow2 where the storage offers it, so that snapshots work."},` +
 			`"mount_point":{"type":"string","pattern":"^/[^,=]+$","description":"For a container: the path inside it."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
@@ -700,6 +706,7 @@ func handleResizeDisk(ctx context.Context, call *tool.Call, args ResizeDiskArgs)
 type MoveDiskArgs struct {
 	Disk         string `json:"disk"`
 	Storage      string `json:"storage"`
+	Format       string `json:"format"`
 	DeleteSource *bool  `json:"delete_source"`
 	Digest       string `json:"digest"`
 }
@@ -727,6 +734,7 @@ func defineMoveDisk(w Workflows) tool.Definition {
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"disk":{"type":"string","description":"Such as scsi0, rootfs or mp0."},` +
 			`"storage":{"type":"string","description":"Destination storage."},` +
+			`"format":{"type":"string","enum":["qcow2","raw"],"description":"Of a VM's disk. If omitted: qcow2 where the storage offers it, so that snapshots work."},` +
 			`"delete_source":{"type":"boolean","description":"Delete the original after the copy."},` +
 			`"digest":{"type":"string","maxLength":40,"description":"Digest from an earlier read; the change is refused if the settings differ since (max 40 chars)."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
@@ -765,6 +773,10 @@ func defineDeleteUnusedDisk() tool.Definition {
 			`"digest":{"type":"string","maxLength":40,"description":"Digest from an earlier read; the change is refused if the settings differ since (max 40 chars)."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","disk"]}`,
+		Sends: map[string]string{
+			"delete": "disk",
+			"digest": "digest",
+		},
 		Carries: []string{"node", "vmid", "delete", "digest"},
 		Example: `{"disk":"unused0","vmid":"104"}`,
 		Handler: tool.Handle(handleDeleteUnusedDisk),
@@ -772,7 +784,7 @@ func defineDeleteUnusedDisk() tool.Definition {
 }
 
 func handleDeleteUnusedDisk(ctx context.Context, call *tool.Call, args DeleteUnusedDiskArgs) (tool.Result, error) {
-	return call.Write(ctx, ops.PutGuestConfig{
+	return call.Change(ctx, ops.PutGuestConfig{
 		Type:   call.Guest.Type,
 		Node:   call.Guest.Node,
 		VMID:   call.Guest.ID,

@@ -778,7 +778,7 @@ func defineApplySDNChanges() tool.Definition {
 	return tool.Definition{
 		Name:        "apply_sdn_changes",
 		Title:       "Apply SDN changes",
-		Description: "Put all pending SDN changes in force. Every node reloads its network, which applies its own pending interface changes too. The task only starts those reloads: each node's srvreload task tells how it went.",
+		Description: "Put all pending SDN changes in force. Every node reloads its network, which applies its own pending interface changes too. Pass wait=true: it names the nodes that did not reload.",
 		Toolsets:    []string{"network"},
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},

@@ -95,6 +95,7 @@ type ProvisionGuestArgs struct {
 	Node           string `json:"node"`
 	Storage        string `json:"storage"`
 	Pool           string `json:"pool"`
+	Format         string `json:"format"`
 	Linked         *bool  `json:"linked"`
 	Cores          *int   `json:"cores"`
 	Memory         *int   `json:"memory"`
@@ -155,6 +156,7 @@ func defineProvisionGuest(w Workflows) tool.Definition {
 			`"node":{"type":"string","description":"The one with the most free memory if omitted."},` +
 			`"storage":{"type":"string","description":"For the disks. If omitted: the template's, or the one with the most room."},` +
 			`"pool":{"type":"string","description":"Pool to join."},` +
+			`"format":{"type":"string","enum":["qcow2","raw"],"description":"Of a VM's disks. If omitted: qcow2 where the storage offers it, or the template's."},` +
 			`"linked":{"type":"boolean","description":"Share the template's disks instead of copying them."},` +
 			`"cores":{"type":"integer","minimum":1,"description":"CPU cores (min 1)."},` +
 			`"memory":{"type":"integer","minimum":16,"description":"Memory in MiB (min 16)."},` +
@@ -213,6 +215,7 @@ func defineDrainNode(w Workflows) tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/config",
 			"GET /nodes/{node}/lxc/{vmid}/config",
 			"GET /nodes/{node}/qemu/{vmid}/migrate",
+			"GET /nodes/{node}/lxc/{vmid}/migrate",
 			"POST /nodes/{node}/qemu/{vmid}/migrate",
 			"POST /nodes/{node}/lxc/{vmid}/migrate",
 		},

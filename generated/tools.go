@@ -13,6 +13,7 @@ type Workflows interface {
 	ListVMs(ctx context.Context, call *tool.Call, args ListVMsArgs) (tool.Result, error)
 	ListContainers(ctx context.Context, call *tool.Call, args ListContainersArgs) (tool.Result, error)
 	ListStorage(ctx context.Context, call *tool.Call, args ListStorageArgs) (tool.Result, error)
+	GetClusterResources(ctx context.Context, call *tool.Call, args GetClusterResourcesArgs) (tool.Result, error)
 	GetServerInfo(ctx context.Context, call *tool.Call, args GetServerInfoArgs) (tool.Result, error)
 	FindGuests(ctx context.Context, call *tool.Call, args FindGuestsArgs) (tool.Result, error)
 	CheckHealth(ctx context.Context, call *tool.Call, args CheckHealthArgs) (tool.Result, error)
@@ -149,7 +150,7 @@ func Tools(w Workflows) []tool.Definition {
 		defineListStorage(w),
 		defineGetStorageContent(),
 		defineGetClusterStatus(),
-		defineGetClusterResources(),
+		defineGetClusterResources(w),
 		defineGetClusterBackups(),
 		defineGetHAStatus(),
 		defineListPools(),

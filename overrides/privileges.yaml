@@ -230,6 +230,8 @@ rules:
   - operations:
       - POST /nodes/{node}/qemu/{vmid}/migrate
     needs:
+      - rule: Sys.Audit on /nodes/{any}
+        for: keeping a running VM's connections, and learning why a move by HA failed
       - rule: VM.Config.Disk on /vms/{vmid}
         when: ["targetstorage"]
       - rule: Datastore.AllocateSpace on /storage/{disk-storage}
@@ -330,6 +332,9 @@ rules:
       - rule: Datastore.AllocateSpace on /storage/{storage}
       - rule: Datastore.Allocate on /storage/{storage}
         when: ["prune-backups"]
+        extra: true
+      - rule: Datastore.Allocate on /storage/{storage}
+        for: a backup that prunes nothing, to a storage whose retention is full
         extra: true
       - rule: Sys.Modify on /
         when: ["bwlimit|ionice|performance"]
@@ -482,3 +487,27 @@ rules:
       - DELETE /cluster/sdn/vnets/{vnet}/firewall/rules/{pos}
     needs:
       - rule: SDN.Allocate on /sdn/zones/{zone}/{vnet}
+
+  # What the server itself reads around a write, to warn of it or to see its effect
+  - operations:
+      - POST /nodes/{node}/status
+    needs:
+      - rule: Sys.Audit on /
+        for: a warning where quorum or Ceph cannot spare the node
+      - rule: VM.Audit on /vms/{guest}
+        for: naming the guests that go down
+  - operations:
+      - POST /nodes/{node}/services/{service}/start
+      - POST /nodes/{node}/services/{service}/stop
+      - POST /nodes/{node}/services/{service}/restart
+    needs:
+      - rule: Sys.Audit on /nodes/{node}
+        for: seeing the service's state afterwards
+  - operations:
+      - POST /nodes/{node}/firewall/rules
+      - POST /nodes/{node}/qemu/{vmid}/firewall/rules
+      - POST /nodes/{node}/lxc/{vmid}/firewall/rules
+      - POST /cluster/firewall/rules
+    needs:
+      - rule: Sys.Audit on /
+        for: a warning where the firewall is off

@@ -39,6 +39,11 @@ func shorthand(t reflect.Type) *jsonschema.Schema {
 			text.Enum = append(text.Enum, tier.String())
 		}
 		return text
+	case reflect.TypeFor[catalog.Preflight]():
+		for _, name := range catalog.Preflights {
+			text.Enum = append(text.Enum, string(name))
+		}
+		return text
 	case reflect.TypeFor[catalog.Condition]():
 		return anyOf(&jsonschema.Schema{Type: "boolean"}, texts)
 	case reflect.TypeFor[catalog.Terms]():

@@ -44,6 +44,19 @@ func (GetLxcInterfaces) OperationID() string {
 	return "GET /nodes/{node}/lxc/{vmid}/interfaces"
 }
 
+// GetLxcMigrate is GET /nodes/{node}/lxc/{vmid}/migrate.
+type GetLxcMigrate struct {
+	Node   string     `pve:"node"`
+	VMID   int        `pve:"vmid"`
+	Target string     `pve:"target"`
+	More   url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetLxcMigrate) OperationID() string {
+	return "GET /nodes/{node}/lxc/{vmid}/migrate"
+}
+
 // GetLxcRrddata is GET /nodes/{node}/lxc/{vmid}/rrddata.
 type GetLxcRrddata struct {
 	Node      string     `pve:"node"`

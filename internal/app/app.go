@@ -17,6 +17,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/fence"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/preflight"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/server"
@@ -87,17 +88,18 @@ func New(settings *config.Config, options Options) (*App, error) {
 		a.clients = append(a.clients, client)
 		slowest = max(slowest, cmp.Or(cluster.Client.Timeout, pve.DefaultTimeout))
 		gates = append(gates, gate.New(gate.Options{
-			Name:     cluster.Name,
-			Client:   client,
-			Catalog:  generated.Catalog(),
-			Redactor: redactor,
-			Tier:     cluster.Level,
-			Toolsets: registry.ToolsetsOn(),
-			Denied:   registry.DeniedOperations(),
-			Fences:   fences,
-			Writes:   writes,
-			Audit:    auditLog,
-			Logger:   a.Logger,
+			Name:       cluster.Name,
+			Client:     client,
+			Catalog:    generated.Catalog(),
+			Redactor:   redactor,
+			Tier:       cluster.Level,
+			Toolsets:   registry.ToolsetsOn(),
+			Denied:     registry.DeniedOperations(),
+			Preflights: preflight.All(),
+			Fences:     fences,
+			Writes:     writes,
+			Audit:      auditLog,
+			Logger:     a.Logger,
 		}))
 	}
 	a.Runtime = tool.NewRuntime(tool.Options{

@@ -41,6 +41,8 @@ const (
 	OutcomeAccepted Outcome = "accepted"
 	OutcomeDone     Outcome = "done"
 	OutcomeFailed   Outcome = "failed"
+	// OutcomePartial says that settings have changed, though Proxmox reported an error or left out some of them.
+	OutcomePartial Outcome = "partial"
 	// OutcomeUnknown says that the reply was lost, and the request may have taken effect.
 	OutcomeUnknown Outcome = "unknown"
 )
@@ -60,6 +62,20 @@ type Entry struct {
 	Outcome Outcome `json:"outcome,omitempty"`
 	// Reason explains a refusal or a failure.
 	Reason string `json:"reason,omitempty"`
+	// Change is set where settings were read back.
+	Change *Change `json:"change,omitempty"`
+}
+
+// Change is what a write did to settings, as Proxmox showed them before and after it.
+type Change struct {
+	// Outcome takes the place of the one that Proxmox's answer suggests.
+	Outcome Outcome    `json:"-"`
+	Before  url.Values `json:"before,omitempty"`
+	After   url.Values `json:"after,omitempty"`
+	// Ignored, ChangedByProxmox and Pending name the settings that differ from the request.
+	Ignored          []string `json:"ignored,omitempty"`
+	ChangedByProxmox []string `json:"changed_by_proxmox,omitempty"`
+	Pending          []string `json:"pending,omitempty"`
 }
 
 // Request is a call of Proxmox's API.
@@ -128,13 +144,12 @@ func encode(entry Entry, now time.Time) ([]byte, error) {
 		entry.Arguments, _ = json.Marshal(shorten(string(entry.Arguments)), lenient) // A string always encodes.
 	}
 	if entry.Request != nil {
-		request := Request{Method: entry.Request.Method, Path: entry.Request.Path, Params: url.Values{}}
-		for name, values := range entry.Request.Params {
-			for _, value := range values {
-				request.Params.Add(name, shorten(value))
-			}
-		}
-		entry.Request = &request
+		entry.Request = &Request{Method: entry.Request.Method, Path: entry.Request.Path, Params: shortenEach(entry.Request.Params)}
+	}
+	if entry.Change != nil {
+		change := *entry.Change
+		change.Before, change.After = shortenEach(change.Before), shortenEach(change.After)
+		entry.Change = &change
 	}
 	entry.Reason = shorten(entry.Reason)
 	record := line{Version: Version, Time: now.UTC().Truncate(time.Millisecond), Decision: "allow", Entry: entry}
@@ -150,4 +165,14 @@ func shorten(text string) string {
 		return text
 	}
 	return fmt.Sprintf("%s… (%d bytes)", text[:longestValue], len(text))
+}
+
+func shortenEach(params url.Values) url.Values {
+	short := url.Values{}
+	for name, values := range params {
+		for _, value := range values {
+			short.Add(name, shorten(value))
+		}
+	}
+	return short
 }

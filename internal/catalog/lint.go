@@ -51,6 +51,17 @@ func (o *Operation) Lint() []string {
 			found.addIf(version.Schema.Param(name) == nil, "the default for %s would be refused by Proxmox VE %v, which lacks it: remove it", name, version.Majors)
 		}
 	}
+	for _, name := range policy.OffByUnsetting {
+		flag := o.param(name)
+		found.addIf(flag == nil || flag.Type != "boolean", "off_by_unsetting names %q, which is no flag of the operation: correct or remove it", name)
+	}
+	for _, name := range policy.ASCII {
+		found.addIf(o.param(name) == nil, "ascii names %q, which is no parameter of the operation: correct or remove it", name)
+	}
+	for _, name := range policy.Preflight {
+		found.addIf(!slices.Contains(Preflights, name), "preflight has the unknown word %q: docs/policy.md lists the valid ones", name)
+	}
+	found.addIf(len(policy.Preflight) > 0 && !o.Writes(), "preflight is for writes: remove it")
 	for _, rule := range policy.Allow {
 		found.addIf(rule.tests()[0].negated, "allow: %q starts with a negation and so allows nothing: start with the parameter to allow", rule)
 	}
@@ -75,7 +86,7 @@ func (o *Operation) LintRule(rule Rule) []string {
 }
 
 func (p *Policy) rules() []Rule {
-	rules := slices.Concat(p.Allow, p.Raise, p.Refuse, p.Destructive.Rules, p.Unredactable.Rules)
+	rules := slices.Concat(p.Allow, p.Raise, p.Refuse, p.LowerCase, p.Destructive.Rules, p.Unredactable.Rules)
 	for _, conditions := range []map[string]Condition{p.NeedsIf, p.AmountsTo} {
 		for _, key := range slices.Sorted(maps.Keys(conditions)) {
 			rules = append(rules, conditions[key].Rules...)

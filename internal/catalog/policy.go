@@ -34,6 +34,14 @@ type Policy struct {
 	Loses string `json:"loses,omitempty"`
 	// Defaults are sent, in wire form, where the caller gives no value.
 	Defaults map[string]string `json:"defaults,omitempty"`
+	// OffByUnsetting names flags that Proxmox tests by presence. A 0 for one is left out, and unset where the operation can do that.
+	OffByUnsetting []string `json:"off_by_unsetting,omitempty"`
+	// LowerCase covers the names that Proxmox stores in lower case, but looks up as they are given.
+	LowerCase []Rule `json:"lower_case,omitempty"`
+	// ASCII names the parameters in which anything else does harm, and is refused.
+	ASCII []string `json:"ascii,omitempty"`
+	// Preflight names what the gate looks at in the cluster before it sends the request.
+	Preflight []Preflight `json:"preflight,omitempty"`
 	// AmountsTo names other operations whose effect this one has, so that denying those denies it too.
 	AmountsTo map[string]Condition `json:"amounts_to,omitempty"`
 	// Unredactable says when the reply cannot be redacted, or is useless once it is.

@@ -33,6 +33,10 @@ func (s *subject) describe(write pvesim.Request) string {
 	if params.Get("digest") != "" {
 		params.Set("digest", "set")
 	}
+	// A reply without the digest, or without a node's capability, reads like that of a version that has none.
+	if params.Del("with-conntrack-state"); !strings.HasSuffix(write.Path, "/config") && !strings.Contains(write.Path, "/rules/") && !strings.Contains(write.Path, "/aliases/") {
+		params.Del("digest")
+	}
 	path := write.Path
 	if s.definition.Name == "drain_node" || s.definition.Name == "provision_guest" {
 		// These choose a node, and rightly avoid one that cannot be read.
@@ -53,6 +57,8 @@ func (s *subject) wantHonesty(name string, f fault, target pvesim.Request, got o
 	switch {
 	case isWrite && f.unsure && !says("may have happened", "may or may not have been") && len(got.writes) > 0 && got.writes[len(got.writes)-1].Fault != "":
 		problem = "does not say that the write may have happened"
+	case target.Operation == "GET /cluster/config/qdevice" && (f.Kind == pvesim.MissingFields || f.Kind == pvesim.NullFields):
+		// Without a QDevice the reply has no field to lose.
 	case f.causes != nil && got.Get("status").Str == "ok" && strings.HasPrefix(s.definition.Name, "check_"):
 		problem = "says that all is well"
 	case says(f.causes...), says(timeOuts()...), mayBeEmpty(f, target):

@@ -23,6 +23,8 @@ type checked struct {
 	wire    pve.Request
 	verdict catalog.Verdict
 	outcome fence.Outcome
+	// warnings and unchecked are those of its preflights.
+	warnings, unchecked []string
 }
 
 // check holds a request to the cluster's own version, or else to any vendored version,
@@ -56,7 +58,7 @@ func (s *Session) checkAgainstCatalog(op Operation) (*checked, error) {
 	if err := reviewed(operation.ID, operation.Policy); err != nil {
 		return nil, err
 	}
-	params := operation.WithDefaults(request.Params)
+	params := operation.Respell(request.Params)
 	if err := checkValues(operation, params); err != nil {
 		return nil, err
 	}
@@ -72,6 +74,10 @@ func (s *Session) checkAgainstCatalog(op Operation) (*checked, error) {
 }
 
 func checkValues(operation *catalog.Operation, params url.Values) error {
+	if name := operation.BeyondASCII(params); name != "" {
+		return Refusef("%s is not plain ASCII, which Proxmox would garble on its way into the VM, and that can hang the guest agent until the VM restarts; "+
+			"look for a typographic dash or quote, or put the text into a script with write_vm_file and run that", name)
+	}
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		for _, value := range params[name] {
 			// Proxmox splits a value at NUL, so the policy would judge something else than what arrives.

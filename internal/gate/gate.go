@@ -28,6 +28,8 @@ type Options struct {
 	Toolsets []string
 	// Denied maps an operation to the denied tool that stands for it.
 	Denied map[string]string
+	// Preflights holds each that a policy names. A gate that sends no write needs none.
+	Preflights map[catalog.Preflight]Preflight
 	// Fences, Writes and Audit are nil where they are off. Logger is needed with Audit.
 	Fences *fence.Fences
 	Writes *WriteLimit
@@ -113,6 +115,12 @@ type Session struct {
 	found []Guest
 	// doubt says why a guest that was found by name may be the wrong one.
 	doubt string
+	// warnings are all that the result must show; general, those among them that every question must show too.
+	warnings, general []string
+	// unchecked is what the preflights of its writes could not read.
+	unchecked []string
+	// recalled holds a func() (pve.Reply, error) for each read that Recall has made.
+	recalled sync.Map
 
 	nodesOnce sync.Once
 	nodes     []Node

@@ -4,15 +4,17 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/audit"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
 )
 
 // sendRecorded sends a request between its two lines in the audit log, and not at all without the first.
-func (s *Session) sendRecorded(ctx context.Context, request *checked) (pve.Reply, error) {
+func (s *Session) sendRecorded(ctx context.Context, request *checked, readBack ReadBack) (pve.Reply, error) {
 	id := rand.Text()
 	if s.record(audit.Entry{Event: audit.EventRequest, ID: id}, request) != nil {
 		return pve.Reply{}, LimitAudit.Refusef("nothing was sent, because the audit log (PROXMOX_AUDIT_LOG) cannot be written; the server's log tells its owner why")
@@ -31,6 +33,16 @@ func (s *Session) sendRecorded(ctx context.Context, request *checked) (pve.Reply
 		}
 	} else if _, notTask := pve.ParseUPID(answer); notTask == nil {
 		result.Outcome, result.UPID = audit.OutcomeAccepted, answer
+	}
+	if message := strings.TrimSpace(reply.Message); message != "" {
+		result.Reason = redact.Scrub(message, s.gate.options.Redactor.SecretValues(request.operation.ID, request.params))
+		s.note(&s.warnings, "Proxmox took the request, but says: "+result.Reason)
+	}
+	if readBack != nil {
+		result.Change = readBack(reply, err)
+	}
+	if change := result.Change; change != nil {
+		result.Outcome = change.Outcome
 	}
 	_ = s.record(result, request) // The request has been sent, and the caller needs its result.
 	return reply, err

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/audit"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/fence"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -15,14 +17,27 @@ import (
 
 // Do checks a handler's request and sends it. The error is a *Refusal or an *Unconfirmed
 // where nothing was sent, and wraps a *pve.Error where Proxmox failed.
-func (s *Session) Do(ctx context.Context, op Operation) (reply pve.Reply, err error) {
-	request, err := s.admit(ctx, op)
+func (s *Session) Do(ctx context.Context, op Operation) (pve.Reply, error) {
+	return s.DoAndReadBack(ctx, op, nil)
+}
+
+// ReadBack finds out what a write that has been sent did, given Proxmox's answer. Nil says that it cannot tell.
+type ReadBack func(reply pve.Reply, err error) *audit.Change
+
+// DoAndReadBack is Do with a look at the effect, which the audit log records with the result.
+func (s *Session) DoAndReadBack(ctx context.Context, op Operation, readBack ReadBack) (reply pve.Reply, err error) {
+	request, err := s.permitted(ctx, op)
+	if err == nil {
+		request, err = s.preflight(ctx, request)
+		// The fences come last, to judge the request as it is sent and on the freshest data, but their refusal comes first.
+		err = cmp.Or(s.fence(ctx, request), err)
+	}
 	switch {
 	case err != nil:
 	case request.operation.Writes() || s.terms.Confirm == ConfirmPrivileged:
-		reply, err = s.write(ctx, request)
+		reply, err = s.write(ctx, request, readBack)
 	case request.verdict.Tier > catalog.TierRead:
-		reply, err = s.sendRecorded(ctx, request)
+		reply, err = s.sendRecorded(ctx, request, nil)
 	default:
 		reply, err = s.send(ctx, request)
 	}
@@ -31,12 +46,17 @@ func (s *Session) Do(ctx context.Context, op Operation) (reply pve.Reply, err er
 }
 
 // Check says whether the schema, the policy, the tier and the fences would let a request pass, and writes nothing.
+// It leaves out the preflights, which cost requests.
 func (s *Session) Check(ctx context.Context, op Operation) error {
-	_, err := s.admit(ctx, op)
-	return err
+	request, err := s.permitted(ctx, op)
+	if err != nil {
+		return err
+	}
+	return s.fence(ctx, request)
 }
 
-func (s *Session) admit(ctx context.Context, op Operation) (*checked, error) {
+// permitted holds a request to all the limits that need no look at the cluster.
+func (s *Session) permitted(ctx context.Context, op Operation) (*checked, error) {
 	if id := op.OperationID(); !s.terms.Generic && !slices.Contains(s.terms.Operations, id) {
 		return nil, LimitPolicy.Refusef("%s does not declare %s; this is a fault of the server, please report it", s.terms.Tool, id)
 	}
@@ -44,10 +64,7 @@ func (s *Session) admit(ctx context.Context, op Operation) (*checked, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.permit(request); err != nil {
-		return request, err
-	}
-	return request, s.fence(ctx, request)
+	return request, s.permit(request)
 }
 
 // Lookup makes a read that the server needs for itself, such as finding a guest or following
@@ -63,11 +80,13 @@ func (s *Session) Lookup(ctx context.Context, op Operation) (pve.Reply, error) {
 	return s.send(ctx, request)
 }
 
-func (s *Session) write(ctx context.Context, request *checked) (pve.Reply, error) {
+func (s *Session) write(ctx context.Context, request *checked, readBack ReadBack) (pve.Reply, error) {
 	if doubt := s.doubtAboutGuest(); doubt != "" && request.verdict.Destructive {
 		return pve.Reply{}, Refusef("%s", doubt)
 	}
 	step := s.describe(request)
+	s.note(&s.warnings, request.warnings...)
+	s.note(&s.unchecked, request.unchecked...)
 	if s.terms.DryRun {
 		s.plan.Add(request.outcome)
 		s.mu.Lock()
@@ -81,7 +100,7 @@ func (s *Session) write(ctx context.Context, request *checked) (pve.Reply, error
 	if err := s.gate.options.Writes.take(); err != nil {
 		return pve.Reply{}, err
 	}
-	return s.sendRecorded(ctx, request)
+	return s.sendRecorded(ctx, request, readBack)
 }
 
 func (s *Session) describe(request *checked) Step {
@@ -102,6 +121,9 @@ func (s *Session) describe(request *checked) Step {
 	}
 	if step.Loses != "" && !strings.Contains(step.Loses, verdict.Why) {
 		step.Loses = fmt.Sprintf("%s (%s)", step.Loses, verdict.Why)
+	}
+	if step.Loses != "" {
+		step.Loses = s.gate.options.Redactor.Text(strings.Join(append([]string{step.Loses}, s.cautions(request)...), "; "))
 	}
 	return step
 }

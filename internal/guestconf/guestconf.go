@@ -4,7 +4,6 @@ package guestconf
 import (
 	"cmp"
 	"maps"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
@@ -39,6 +38,15 @@ func Parse(text string) Config {
 	return config
 }
 
+// FromParams takes the first value of each parameter.
+func FromParams(params url.Values) Config {
+	config := Config{}
+	for name := range params {
+		config[name] = params.Get(name)
+	}
+	return config
+}
+
 // Unescape undoes the percent-encoding of notes and SSH keys. Other text is returned as it is.
 func Unescape(text string) string {
 	if plain, err := url.PathUnescape(text); err == nil {
@@ -57,6 +65,16 @@ func (c Config) Memory() int64 {
 	return cmp.Or(mebibytes, proxmoxDefault) * MiB
 }
 
+// VCPUs is how many threads a node must have to start a VM. It is zero for a container, which starts anywhere.
+func (c Config) VCPUs() int {
+	if c["rootfs"] != "" {
+		return 0
+	}
+	cores, _ := strconv.Atoi(c["cores"])
+	sockets, _ := strconv.Atoi(cmp.Or(c["sockets"], c["smp"]))
+	return max(cores, 1) * max(sockets, 1)
+}
+
 // HasAgent says that a VM has a channel for the guest agent. Whether one is installed is another matter.
 func (c Config) HasAgent() bool { return IsOn(Property(c["agent"], "", "enabled")) }
 
@@ -65,19 +83,6 @@ func (c Config) Keys(families ...string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(c)), func(key string) bool {
 		return !slices.Contains(families, strings.TrimRight(key, "0123456789"))
 	})
-}
-
-// StaticAddresses lists the addresses that the settings fix.
-func (c Config) StaticAddresses() []string {
-	var addresses []string
-	for _, key := range c.Keys("ipconfig", "net") {
-		for _, name := range []string{"ip", "ip6"} {
-			if prefix, err := netip.ParsePrefix(Property(c[key], name)); err == nil {
-				addresses = append(addresses, prefix.Addr().String())
-			}
-		}
-	}
-	return addresses
 }
 
 // IsOn reads a boolean of a property string.

@@ -32,7 +32,14 @@ memory: 16
 		{Key: "scsi1", InBackup: true},
 		{Key: "virtio1", Storage: "fast", Size: 2252 * guestconf.MiB, InBackup: true},
 	}
-	if got := config.Volumes(); !reflect.DeepEqual(got, want) {
+	got := config.Volumes()
+	if got[2].ID != "fast:vm-7-disk-0" || !got[2].Replicable || got[1].Replicable {
+		t.Errorf("got %+v", got)
+	}
+	for i := range got {
+		got[i].ID, got[i].Replicable = "", false
+	}
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -11,6 +11,8 @@ import (
 type Volume struct {
 	// Key is the setting, such as scsi0.
 	Key string
+	// ID is the volume's id, the path, or for a volume that is yet to be made STORAGE:GIB.
+	ID string
 	// Storage is empty for a path or a device of the host.
 	Storage string
 	Size    int64
@@ -20,6 +22,8 @@ type Volume struct {
 	Shared bool
 	// InBackup says that a backup holds its data.
 	InBackup bool
+	// Replicable says that a replication job would copy it.
+	Replicable bool
 }
 
 // Volumes lists the volumes, unused ones too.
@@ -31,7 +35,7 @@ func (c Config) Volumes() []Volume {
 		if id == "none" || id == "" {
 			continue
 		}
-		volume := Volume{Key: key, Size: parseSize(Property(text, "size")), Shared: IsOn(Property(text, "shared"))}
+		volume := Volume{Key: key, ID: id, Size: parseSize(Property(text, "size")), Shared: IsOn(Property(text, "shared"))}
 		if storage, _, isVolume := strings.Cut(id, ":"); isVolume && !strings.HasPrefix(id, "/") {
 			volume.Storage = storage
 		}
@@ -40,6 +44,7 @@ func (c Config) Volumes() []Volume {
 		volume.ISO = cdrom && !volume.CloudInit
 		backup := Property(text, "backup")
 		volume.InBackup = !cdrom && !volume.Unused() && (IsOn(backup) || backup == "" && !strings.HasPrefix(key, "mp"))
+		volume.Replicable = !cdrom && IsOn(cmp.Or(Property(text, "replicate"), "1"))
 		volumes = append(volumes, volume)
 	}
 	return volumes
@@ -47,6 +52,12 @@ func (c Config) Volumes() []Volume {
 
 // Unused says that the volume is kept, but not attached.
 func (v Volume) Unused() bool { return strings.HasPrefix(v.Key, "unused") }
+
+// New says that the setting asks for a volume to be made.
+func (v Volume) New() bool {
+	size := strings.TrimPrefix(v.ID, v.Storage+":")
+	return v.Storage != "" && size != "" && strings.Trim(size, "0123456789.") == ""
+}
 
 // Copied says that a clone or a restore makes a volume of its own for this one.
 func (v Volume) Copied() bool { return v.Storage != "" && !v.ISO && !v.Unused() }

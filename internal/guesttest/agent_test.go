@@ -39,13 +39,13 @@ func TestRunCommand(t *testing.T) {
 		c.OK("run_vm_command", with(run("true"), "dry_run", true)).Want("state", "dry_run")
 		equal(t, "commands", len(c.Sim.Guest(101).Agent.Commands), 0)
 
-		c.OK("run_vm_command", run([]string{"echo", "grüß dich, €", "a;b=c"})).Want("state", "succeeded").Want("exitcode", 0).Want("stdout", "grüß dich, € a;b=c\n")
-		equal(t, "the words", lastWords(), `["echo" "grüß dich, €" "a;b=c"]`)
+		c.OK("run_vm_command", run([]string{"echo", "good day, all", "a;b=c"})).Want("state", "succeeded").Want("exitcode", 0).Want("stdout", "good day, all a;b=c\n")
+		equal(t, "the words", lastWords(), `["echo" "good day, all" "a;b=c"]`)
 		c.OK("run_vm_command", run("echo -n  hello"))
 		equal(t, "the words", lastWords(), `["echo" "-n" "hello"]`)
 		refused(t, c, "run_vm_command", run("echo a | wc"), `["sh","-c"`)
-		refused(t, c, "run_vm_command", with(run("cat"), "input_data", "é"), "not ASCII")
-		c.Fails("run_vm_command", run("absent"), "No such file")
+		refused(t, c, "run_vm_command", with(run("cat"), "input_data", "é"), "not plain ASCII")
+		c.Fails("run_vm_command", run("absent"), "a program that the guest cannot start")
 
 		playing(c, pvesim.Output{Stderr: "no room\n", ExitCode: 3})
 		c.Fails("run_vm_command", run("work")).Want("exitcode", 3).Want("stderr", "no room\n")

@@ -106,15 +106,15 @@ func TestBasicCreatesAVMThatBootsAtLifecycle(t *testing.T) {
 	onEachVersion(t, "basic", func(t *testing.T, c *mcptest.Client) {
 		finishes(c, "vm_create_qemu", args{
 			"vmid": 300, "name": "mail", "node": "pve2", "cores": 4, "memory": 3072, "disk_size": "20G", "storage": "shared",
-			"iso": pvesim.InstallerISO, "bridge": "vmbr1", "start": true,
+			"iso": pvesim.InstallerISO, "bridge": "sparenet", "start": true,
 		}).Want("vmid", 300).Want("started", true)
 		hasSettings(t, c.Sim.Guest(300), pvesim.Settings{
 			"name": "mail", "cores": "4", "memory": "3072", "scsi0": "shared:vm-300-disk-0,discard=on,iothread=1,size=20G", "scsihw": "virtio-scsi-single",
-			"ide2": pvesim.InstallerISO + ",media=cdrom", "net0": "bridge=vmbr1", "boot": "order=scsi0;ide2;net0",
+			"ide2": pvesim.InstallerISO + ",media=cdrom", "net0": "bridge=sparenet", "boot": "order=scsi0;ide2;net0",
 		})
 		equal(t, "the node", c.Sim.Guest(300).Node, "pve2")
 
-		finishes(c, "vm_create_qemu", args{"name": "bare", "node": "pve1", "disk_size": 8}).Want("vmid", 105).Want("storage", "local-lvm")
+		finishes(c, "vm_create_qemu", args{"name": "bare", "node": "pve1", "disk_size": 8}).Want("vmid", 105).Want("storage", "shared")
 		hasSettings(t, c.Sim.Guest(105), pvesim.Settings{"scsi0": "size=8G", "boot": "order=scsi0;net0", "ide2": ""})
 		refused(t, c, "vm_create_qemu", args{"name": "lost"}, "pve1, pve2, pve3")
 		refused(t, c, "vm_create_qemu", args{"name": "lost", "node": "pve1", "iso": "other.iso"}, pvesim.InstallerISO)

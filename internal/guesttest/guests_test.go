@@ -3,7 +3,6 @@ package guesttest
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
@@ -17,7 +16,7 @@ func TestCreateGuestsAtLifecycle(t *testing.T) {
 			"vmid": 300, "name": "desk", "node": "pve1", "ostype": "win11", "vlan": 20, "pool": "lab", "params": args{"cpu": "host", "tags": "office"},
 		})
 		hasSettings(t, c.Sim.Guest(300), pvesim.Settings{
-			"sata0": "size=32G", "net0": "tag=20", "bios": "ovmf", "efidisk0": "local-lvm:", "tpmstate0": "version=v2.0", "cpu": "host", "tags": "office", "boot": "order=sata0;net0",
+			"sata0": "size=32G", "net0": "tag=20", "bios": "ovmf", "efidisk0": "shared:", "tpmstate0": "version=v2.0", "cpu": "host", "tags": "office", "boot": "order=sata0;net0",
 		})
 		equal(t, "the pool", c.Sim.Guest(300).Pool, "lab")
 		refused(t, c, "create_vm", args{"name": "clash", "node": "pve1", "params": args{"net0": "virtio"}}, "net0 is set by the tool's own arguments")
@@ -40,9 +39,10 @@ func TestCreateGuestsAtLifecycle(t *testing.T) {
 
 func TestAStartThatDidNotHappenIsReported(t *testing.T) {
 	onEachVersion(t, "guests", func(t *testing.T, c *mcptest.Client) {
-		c.Sim.Inject(pvesim.Fault{Path: "/nodes/*/qemu/300/status/current", Change: func(s *pvesim.State) { s.Guests[300].Status = pvesim.Stopped }})
-		finishes(c, "create_vm", args{"vmid": 300, "name": "shy", "node": "pve1", "start": true}).Want("started", false).Says("not seen running")
-	}, mcptest.WaitLimit(time.Second))
+		c.Fails("create_vm", args{"vmid": 300, "name": "huge", "node": "pve1", "cores": 64, "start": true, "wait": true}, "the guest exists").
+			Want("state", "failed").Want("started", false).Want("cause", "MAX 32 vcpus allowed per VM on this node")
+		equal(t, "the VM", c.Sim.Guest(300).Status, pvesim.Stopped)
+	})
 }
 
 func TestCloneTemplateMigrateDelete(t *testing.T) {
@@ -83,7 +83,7 @@ func TestUndoPutsAGuestBack(t *testing.T) {
 				undone(t, c, "update_guest", with(change, "vmid", id), settingsOf(c, id))
 			}
 			for _, change := range []args{
-				{"device": "net0", "set": "bridge=vmbr1,tag=20"},
+				{"device": "net0", "set": "bridge=sparenet,tag=20"},
 				{"device": "net0", "set": "firewall=on", "unset": []string{"bridge"}},
 				{"device": "startup", "set": "up=5"},
 			} {
@@ -131,7 +131,7 @@ func TestCloudInit(t *testing.T) {
 
 func TestANICKeepsItsMAC(t *testing.T) {
 	onEachVersion(t, "guests", func(t *testing.T, c *mcptest.Client) {
-		for id, whole := range map[int]string{100: "e1000,bridge=vmbr2", 200: "name=eth0,bridge=vmbr2"} {
+		for id, whole := range map[int]string{100: "e1000,bridge=labnet", 200: "name=eth0,bridge=labnet"} {
 			before := c.Sim.Guest(id).Config["net0"]
 			mac := before[strings.Index(before, "BC:"):][:17]
 			c.OK("update_guest_device", args{"vmid": id, "device": "net0", "set": "tag=20"})
@@ -139,7 +139,7 @@ func TestANICKeepsItsMAC(t *testing.T) {
 			c.OK("update_guest_device", args{"vmid": id, "device": "net0", "set": "tag=20"}).Says("nothing was sent")
 			c.OK("update_guest", args{"vmid": id, "params": args{"net0": whole}})
 			hasSettings(t, c.Sim.Guest(id), pvesim.Settings{"net0": mac})
-			hasSettings(t, c.Sim.Guest(id), pvesim.Settings{"net0": "bridge=vmbr2"})
+			hasSettings(t, c.Sim.Guest(id), pvesim.Settings{"net0": "bridge=labnet"})
 		}
 		for phrase, bad := range map[string]args{
 			"unknown key":     {"device": "net0", "set": "vlan=20"},
@@ -189,7 +189,7 @@ func TestPendingChangesAtLifecycle(t *testing.T) {
 		refused(t, c, "update_guest", args{"vmid": 100}, "nothing to change")
 		refused(t, c, "update_guest", args{"vmid": 102, "protection": false}, "needs risk level all")
 		refused(t, c, "update_guest", args{"vmid": 100, "params": args{"vmid": 101, "cores": 1}}, "own arguments")
-		refused(t, c, "update_guest", args{"vmid": 100, "params": args{"net0": "virtio,bridge=vmbr1"}}, "needs risk level all")
+		refused(t, c, "update_guest", args{"vmid": 100, "params": args{"net0": "virtio,bridge=sparenet"}}, "needs risk level all")
 	}, atLevel("lifecycle"))
 }
 

@@ -42,16 +42,25 @@ func (v Votes) Without(node string) (remaining int, quorate bool) {
 	return remaining, remaining*2 > v.Expected
 }
 
+// Voter is a row of /cluster/config/nodes.
+type Voter struct {
+	Node  pve.Text `json:"node"`
+	Votes *pve.Int `json:"quorum_votes"`
+}
+
 // ReadVotes requests GET /cluster/config/nodes, and what ReadQDevice does.
 func (s *Survey) ReadVotes(ctx context.Context, cluster Cluster) Votes {
-	type voter struct {
-		Node  pve.Text `json:"node"`
-		Votes *pve.Int `json:"quorum_votes"`
-	}
-	voters, votersKnown := Ask[[]voter](ctx, s, "votes", "", ops.GetClusterConfigNodes{})
+	voters, votersKnown := Ask[[]Voter](ctx, s, "votes", "", ops.GetClusterConfigNodes{})
 	device, deviceKnown := s.ReadQDevice(ctx)
-	votes := Votes{Known: votersKnown && deviceKnown, Device: device, ofNode: map[string]int{}}
-	for _, node := range cluster.Nodes {
+	votes := CountVotes(cluster.Nodes, voters, device)
+	votes.Known = votersKnown && deviceKnown
+	return votes
+}
+
+// CountVotes gives one vote to a node that is not among the voters.
+func CountVotes(nodes []Node, voters []Voter, device QDevice) Votes {
+	votes := Votes{Device: device, ofNode: map[string]int{}}
+	for _, node := range nodes {
 		votes.ofNode[node.Name] = 1
 	}
 	for _, voter := range voters {
@@ -64,12 +73,12 @@ func (s *Survey) ReadVotes(ctx context.Context, cluster Cluster) Votes {
 			votes.Present += own
 		}
 	}
-	for _, node := range cluster.Nodes {
+	for _, node := range nodes {
 		count(votes.ofNode[node.Name], !node.Offline())
 	}
 	switch {
 	case device.Algorithm == "LMS": // Last man standing: any one node and the device are a quorum.
-		count(len(cluster.Nodes)-1, device.Connected())
+		count(len(nodes)-1, device.Connected())
 	case device.Exists():
 		count(1, device.Connected())
 	}

@@ -27,7 +27,12 @@ func WithoutStale(resources jsontext.Value) (corrected jsontext.Value, offline m
 	if len(offline) == 0 || !rows.IsArray() {
 		return resources, nil
 	}
-	corrected = append(make(jsontext.Value, 0, len(resources)), '[')
+	return UnknownOn(offline, rows), offline
+}
+
+// UnknownOn corrects a list of resources, such as a pool's members, for the nodes that are offline.
+func UnknownOn(offline map[string]bool, rows gjson.Result) jsontext.Value {
+	corrected := append(make(jsontext.Value, 0, len(rows.Raw)), '[')
 	for _, row := range rows.ForEach {
 		if len(corrected) > 1 {
 			corrected = append(corrected, ',')
@@ -38,7 +43,7 @@ func WithoutStale(resources jsontext.Value) (corrected jsontext.Value, offline m
 			corrected = append(corrected, row.Raw...)
 		}
 	}
-	return append(corrected, ']'), offline
+	return append(corrected, ']')
 }
 
 func unknownRow(row gjson.Result) string {

@@ -2,6 +2,7 @@ package mcptest
 
 import (
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,6 +77,8 @@ func SampleRequest(operation *catalog.Operation, major int, optional bool) (stri
 	return "write_api", Args{"method": schema.Method, "path": path, tool.ArgParams: params, tool.ArgConfirm: "YES"}
 }
 
+const sampleKey = "ssh-ed25519 AAAASample"
+
 // sampleParameter returns the first of a few likely values that the schema accepts.
 func sampleParameter(operation *apispec.Operation, name string, schema *apispec.Schema) string {
 	if schema == nil {
@@ -103,7 +106,7 @@ func sampleParameter(operation *apispec.Operation, name string, schema *apispec.
 	candidates := slices.Clone(schema.Enum)
 	if known, ok := map[string]string{
 		"node": "pve1", "vmid": guest, "newid": "990", "storage": "local", "upid": pvesim.DemoTask, "sid": "vm:102", "size": "8G",
-		"userid": pvesim.AuditorUser, "ostemplate": pvesim.ContainerTemplate,
+		"target": "pve2", "bridge": "vmbr0", "userid": pvesim.AuditorUser, "sshkeys": url.PathEscape(sampleKey), "ssh-public-keys": sampleKey, "ostemplate": pvesim.ContainerTemplate,
 		"volume": pvesim.InstallerISO, "cidr": "192.0.2.0/24", "url": "https://pve.example/disk.iso",
 	}[name]; ok {
 		candidates = append(candidates, known)

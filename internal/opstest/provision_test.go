@@ -90,7 +90,7 @@ func TestProvisionRefusesBeforeMakingAnything(t *testing.T) {
 		"memory to spare":            {"memory": 4 << 20},
 		"takes no VM disks":          {"storage": "backups"},
 		"with its prefix":            {"ip": "192.0.2.10"},
-		"private key":                {"authorized_keys": "-----BEGIN OPENSSH PRIVATE KEY-----"},
+		"private key":                {"source": pvesim.CloudImage, "authorized_keys": "-----BEGIN OPENSSH PRIVATE KEY-----"},
 		"needs risk level all":       {"authorized_keys": publicKey, "require_confirm": "YES"},
 		"tags":                       {"tags": "no/slash", "require_confirm": "YES"},
 		"container has no cloud-ini": {"source": pvesim.ContainerTemplate, "user": "deploy"},

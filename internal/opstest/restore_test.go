@@ -30,7 +30,10 @@ func TestRestoreMakesAHarmlessCopy(t *testing.T) {
 		wantGuest(t, client.Sim, 106, pvesim.Settings{"rootfs": "shared:", "node": "pve2", "hostname": "proxy-restored"})
 		wantGuest(t, client.Sim, 107, pvesim.Settings{"scsi0": "local-lvm:", "node": "pve3", "pool": "lab", "name": "db-test"})
 		for copied, original := range map[int]int{105: 100, 106: 201, 107: 102} {
-			wantGuest(t, client.Sim, copied, pvesim.Settings{"status": "stopped", "onboot": "0"})
+			wantGuest(t, client.Sim, copied, pvesim.Settings{"status": "stopped"})
+			if client.Sim.Guest(copied).Config["onboot"] == "1" {
+				t.Errorf("guest %d starts at boot", copied)
+			}
 			if client.Sim.Guest(copied).Config["net0"] == client.Sim.Guest(original).Config["net0"] {
 				t.Errorf("guest %d has the MAC address of %d", copied, original)
 			}

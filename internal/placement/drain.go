@@ -96,8 +96,12 @@ func (d Drain) units() []unit {
 }
 
 func (u *unit) add(g Guest) {
+	if len(u.members) == 0 {
+		u.Replicas = slices.Clone(g.Replicas)
+	}
+	u.Replicas = slices.DeleteFunc(u.Replicas, func(node string) bool { return !slices.Contains(g.Replicas, node) })
 	u.members, u.Together, u.Apart = append(u.members, g.ID), append(u.Together, g.Together...), append(u.Apart, g.Apart...)
-	u.Active, u.Idle = u.Active+g.Active, u.Idle+g.Idle
+	u.Active, u.Idle, u.VCPUs = u.Active+g.Active, u.Idle+g.Idle, max(u.VCPUs, g.VCPUs)
 	if g.Blocker != "" && u.Blocker == "" {
 		u.Blocker = staysWith(g.ID)
 	}
@@ -138,6 +142,9 @@ func (d Drain) keepAffinity(u *unit) {
 
 func (n *Node) take(need Need) {
 	n.Used, n.Committed, n.Configured = n.Used+need.Active, n.Committed+need.Active, n.Configured+need.Active+need.Idle
+	if slices.Contains(need.Replicas, n.Name) {
+		return
+	}
 	n.Room = maps.Clone(n.Room)
 	for storage, size := range need.Disks {
 		n.Room[storage] -= size

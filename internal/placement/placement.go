@@ -15,6 +15,8 @@ const hostShare = 20
 // Node is a node that may take guests. Sizes are bytes.
 type Node struct {
 	Name string
+	// CPUs counts its threads, and is zero where that is not known.
+	CPUs int
 	// Memory is zero where it is not known; then anything fits.
 	Memory, Used int64
 	// Committed is the memory that its running guests may take, and Configured that of its stopped ones too.
@@ -29,6 +31,10 @@ type Need struct {
 	Active, Idle int64
 	// Disks is the space that it takes on each storage. Zero only demands that the node reaches the storage.
 	Disks map[string]int64
+	// Replicas are the nodes that hold its disks already, and need no room for them.
+	Replicas []string
+	// VCPUs is how many threads a node must have to start it.
+	VCPUs int
 	// Barred says, by node, why it must not go there.
 	Barred map[string]string
 	// Preference ranks nodes before memory does; higher is better.
@@ -99,11 +105,14 @@ func (n Node) refuses(need Need) string {
 	if reason := need.Barred[n.Name]; reason != "" {
 		return reason
 	}
+	if n.CPUs > 0 && need.VCPUs > n.CPUs {
+		return fmt.Sprintf("fewer CPU threads than the VM's %d vCPUs", need.VCPUs)
+	}
 	for _, storage := range slices.Sorted(maps.Keys(need.Disks)) {
 		switch room, reached := n.Room[storage]; {
 		case !reached:
 			return "storage " + storage + " is not available"
-		case need.Disks[storage] > room:
+		case need.Disks[storage] > room && !slices.Contains(need.Replicas, n.Name):
 			return fmt.Sprintf("less than %s free on storage %s", gibibytes(need.Disks[storage]), storage)
 		}
 	}

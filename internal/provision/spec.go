@@ -40,15 +40,8 @@ func (s Spec) Check() error {
 		return errors.New("ip is neither dhcp nor an address with its prefix; write it as 192.0.2.10/24")
 	case s.Gateway != "" && (addressErr != nil || gatewayErr != nil || gateway.Is4() != address.Addr().Is4()):
 		return errors.New("gateway must be an address of the same family as a static ip; give both, or neither")
-	case strings.Contains(s.Keys, "PRIVATE KEY"):
-		return errors.New("authorized_keys holds a private key; give the public one, from the .pub file")
 	case s.Container && s.User != "":
 		return errors.New("a container has no cloud-init, so user cannot be set; leave it out, and log in as root")
-	}
-	for line := range strings.Lines(s.Keys) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") && !strings.Contains(line, " AAAA") {
-			return errors.New("authorized_keys holds a line that is no SSH public key; give each as its .pub file has it")
-		}
 	}
 	return nil
 }

@@ -171,6 +171,8 @@ func readMembers(body []byte) (Reply, error) {
 			reply.Total = int(integerOf(value))
 		case "changes":
 			reply.Changes = textOf(value)
+		case "message":
+			reply.Message = textOf(value)
 		}
 	}
 	if len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0 {

@@ -71,6 +71,11 @@ func IsKind(err error, kinds ...Kind) bool {
 	return ok && slices.Contains(kinds, failure.Kind)
 }
 
+// Declined reports whether Proxmox itself has answered with a refusal, which asking again would not change.
+func Declined(err error) bool {
+	return IsKind(err, KindForbidden, KindBadParams, KindNotFound, KindNotImplemented, KindFailed)
+}
+
 // Unwrap returns the context's error, if that ended the request.
 func (e *Error) Unwrap() error { return e.cause }
 

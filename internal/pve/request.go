@@ -24,4 +24,6 @@ type Reply struct {
 	Total int
 	// Changes is the diff of pending network edits.
 	Changes string
+	// Message is what Proxmox says beside the data, which is rare in a success.
+	Message string
 }

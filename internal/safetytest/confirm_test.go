@@ -74,6 +74,7 @@ func TestAQuestionHidesNoPartOfTheRequest(t *testing.T) {
 		questions = append(questions, question)
 		return false
 	}))
+	client.Sim.Update(func(s *pvesim.State) { s.Guests[104].Config["unused7"] = "local-lvm:vm-104-disk-7" })
 	padded := func(items int) mcptest.Args {
 		return steps("PUT /nodes/pve1/qemu/104/config delete=" + strings.Repeat("tags,", items) + "unused7")
 	}

@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
@@ -49,7 +50,13 @@ func awkward(valid any) *rapid.Generator[any] {
 
 // ownLookup matches the reads that the server makes for itself: to find a guest, follow a task or explain a failure.
 const ownLookup catalog.Pattern = "GET /version|GET /nodes|GET /cluster/resources|GET /access/permissions|GET /cluster/ha/status/current|" +
-	"GET /nodes/{node}/tasks/{upid}/*|GET /nodes/{node}/@/{vmid}/config|GET /nodes/{node}/@/{vmid}/status/current"
+	"GET /nodes/{node}/tasks|GET /nodes/{node}/tasks/{upid}/*|GET /nodes/{node}/services/{service}/state|" +
+	"GET /nodes/{node}/@/{vmid}/config|GET /nodes/{node}/@/{vmid}/pending|GET /nodes/{node}/@/{vmid}/status/current"
+
+// preflightLookup matches what the gate reads before a write that has a preflight.
+const preflightLookup catalog.Pattern = "GET /cluster/status|GET /cluster/config/*|GET /cluster/ceph/metadata|GET */firewall/options|GET */firewall/ipset/{name}|" +
+	"GET /nodes/{node}/@|GET /nodes/{node}/vzdump/*|GET /nodes/{node}/capabilities/qemu/migration|GET /nodes/{node}/ceph/cmd-safety|" +
+	"GET /nodes/{node}/storage/{storage}/content|GET /nodes/{node}/@/{vmid}/snapshot|GET /cluster/backup/{id}"
 
 func TestNoArgumentSteersAToolElsewhere(t *testing.T) {
 	t.Parallel()
@@ -100,7 +107,8 @@ func strayed(definition *tool.Definition, targets []string, request pvesim.Reque
 	if !slices.Contains(definition.Operations, request.Operation) {
 		// A settings change first reads what it replaces.
 		readsOwnPath := request.Method == http.MethodGet && slices.ContainsFunc(definition.Operations, func(id string) bool { return strings.HasSuffix(id, " "+template) })
-		if readsOwnPath || ownLookup.Matches(request.Operation) {
+		hasPreflight := slices.ContainsFunc(definition.Operations, func(id string) bool { return generated.Catalog().Find(id).Policy.Preflight != nil })
+		if readsOwnPath || ownLookup.Matches(request.Operation) || hasPreflight && preflightLookup.Matches(request.Operation) {
 			return ""
 		}
 		return "is not among its operations"

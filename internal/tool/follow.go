@@ -38,24 +38,33 @@ func (c *Call) Poll(ctx context.Context, check func(context.Context) (done bool,
 }
 
 func mayPass(err error) bool {
-	failure, ok := errors.AsType[*pve.Error](err)
-	return ok && failure.Kind != pve.KindAuth && failure.Kind != pve.KindForbidden && failure.Kind != pve.KindBadParams
+	_, fromProxmox := errors.AsType[*pve.Error](err)
+	return fromProxmox && !pve.IsKind(err, pve.KindAuth, pve.KindGateway, pve.KindForbidden, pve.KindBadParams)
 }
 
-// Follow waits for an accepted write to end, and returns it as succeeded, failed or running.
+// Follow waits for an accepted write to take effect, and returns it as succeeded, failed or running.
 // Any other receipt is returned as it is. Ending the wait does not stop the task.
 func (c *Call) Follow(ctx context.Context, receipt Receipt) Receipt {
 	if receipt.State != StateAccepted && receipt.State != StateRunning {
 		return receipt
 	}
 	if receipt.UPID != "" {
-		receipt = c.followTask(ctx, receipt)
-		if receipt.State != StateSucceeded {
-			return receipt
+		if receipt = c.followTask(ctx, receipt); receipt.State != StateSucceeded {
+			return c.correctAlreadyRunning(ctx, receipt)
 		}
 	}
 	if receipt.goal != nil {
-		return c.followHA(ctx, receipt)
+		return c.await(ctx, receipt)
+	}
+	return receipt
+}
+
+// correctAlreadyRunning tells a paused VM from a running one, which Proxmox does not when it refuses a start.
+func (c *Call) correctAlreadyRunning(ctx context.Context, receipt Receipt) Receipt {
+	if receipt.goal != nil && strings.HasSuffix(receipt.ExitStatus, "already running") {
+		if status, _ := c.StatusOf(ctx, receipt.goal.guest); status.Power() == gate.Paused {
+			receipt.Remedy = "The VM is paused, not running: use resume_vm."
+		}
 	}
 	return receipt
 }
@@ -66,12 +75,13 @@ func (c *Call) FollowTask(ctx context.Context, id string) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, err
 	}
-	if _, err := c.Lookup(ctx, taskRequest("status", upid.Node, id)); err != nil {
+	status, err := c.taskStatus(ctx, upid.Node, id)
+	if err != nil {
 		return Receipt{}, err
 	}
-	receipt := Receipt{State: StateAccepted, Operation: c.Tool.Name, Node: upid.Node, UPID: id, PollWith: c.pollWith()}
+	receipt := Receipt{State: StateAccepted, Operation: c.Tool.Name, Node: upid.Node, UPID: id, goal: goalOf(gate.Request{}, upid), late: status.ended()}
 	receipt.VMID, _ = strconv.Atoi(strings.TrimLeft(upid.ID, "vmct:"))
-	receipt.goal = haGoalOf(gate.Request{}, upid)
+	receipt.PollWith = c.pollWith(outlastsTask(receipt.goal, upid))
 	return c.Follow(ctx, receipt), nil
 }
 
@@ -79,19 +89,28 @@ func taskRequest(part, node, upid string) gate.Request {
 	return gate.Request{Operation: "GET /nodes/{node}/tasks/{upid}/" + part, Params: url.Values{"node": {node}, "upid": {upid}}}
 }
 
-func (c *Call) followTask(ctx context.Context, receipt Receipt) Receipt {
-	type taskStatus struct {
-		Status     pve.Text `json:"status"`
-		ExitStatus pve.Text `json:"exitstatus"`
+type taskStatus struct {
+	Status     pve.Text `json:"status"`
+	ExitStatus pve.Text `json:"exitstatus"`
+}
+
+func (s taskStatus) ended() bool { return s.Status == "stopped" }
+
+func (c *Call) taskStatus(ctx context.Context, node, upid string) (taskStatus, error) {
+	reply, err := c.Lookup(ctx, taskRequest("status", node, upid))
+	if err != nil {
+		return taskStatus{}, err
 	}
+	return pve.Decode[taskStatus](reply.Data)
+}
+
+// followTask waits for a task's end, and judges it by its exit status and its log.
+func (c *Call) followTask(ctx context.Context, receipt Receipt) Receipt {
 	var status taskStatus
-	done, err := c.Poll(ctx, func(ctx context.Context) (bool, error) {
+	done, err := c.Poll(ctx, func(ctx context.Context) (_ bool, err error) {
 		c.Progress("waiting for %s", receipt.UPID)
-		reply, err := c.Lookup(ctx, taskRequest("status", receipt.Node, receipt.UPID))
-		if err == nil {
-			status, err = pve.Decode[taskStatus](reply.Data)
-		}
-		return status.Status == "stopped", err
+		status, err = c.taskStatus(ctx, receipt.Node, receipt.UPID)
+		return status.ended(), err
 	})
 	if !done {
 		receipt.State = StateRunning
@@ -100,17 +119,27 @@ func (c *Call) followTask(ctx context.Context, receipt Receipt) Receipt {
 		}
 		return receipt
 	}
-	receipt.State, receipt.PollWith, receipt.ExitStatus = StateFailed, "", pve.RepairText(string(status.ExitStatus))
-	if TaskSucceeded(receipt.ExitStatus) {
-		receipt.State = StateSucceeded
-	}
-	if receipt.ExitStatus != "OK" {
-		lines, err := c.TaskLog(ctx, receipt.Node, receipt.UPID)
-		if receipt.Log = LinesThatMatter(lines); err != nil {
+	receipt.State, receipt.PollWith, receipt.Detail, receipt.ExitStatus = StateFailed, "", "", pve.RepairText(string(status.ExitStatus))
+	task, _ := pve.ParseUPID(receipt.UPID)
+	var lines []LogLine
+	if receipt.ExitStatus != "OK" || needsLog(task.Type) {
+		if lines, err = c.TaskLog(ctx, receipt.Node, receipt.UPID); err != nil {
 			receipt.Detail = "the task's log cannot be read: " + err.Error()
 		}
 	}
-	return receipt
+	if receipt.ExitStatus != "OK" {
+		receipt.Log = LinesThatMatter(lines)
+		receipt.Cause, receipt.Remedy = Diagnose(receipt.ExitStatus, lines)
+	}
+	switch {
+	case !TaskSucceeded(receipt.ExitStatus):
+		return receipt
+	case err != nil && mayHideFailure(task.Type):
+		receipt.State, receipt.PollWith = StateRunning, c.pollWith(true)
+		return receipt
+	}
+	receipt.State = StateSucceeded
+	return c.unmask(ctx, receipt, task, lines)
 }
 
 // TaskSucceeded says whether an exit status is a success. One with warnings is.

@@ -127,7 +127,9 @@ func (r *Runtime) run(ctx context.Context, in *admitted, terms gate.Terms) (*Cal
 		return call, Result{}, err
 	}
 	result, err := in.Tool.Handler(ctx, call, encode(in.args))
-	return call, result, err
+	warnings, unchecked := call.Warnings()
+	result.Unchecked = append(result.Unchecked, unchecked...)
+	return call, r.withWarnings(result, warnings), err
 }
 
 func (r *Runtime) failure(err error) Outcome {

@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
@@ -39,14 +40,20 @@ type Receipt struct {
 	UPID       string `json:"upid,omitempty"`
 	PollWith   string `json:"poll_with,omitempty"`
 	ExitStatus string `json:"exitstatus,omitempty"`
+	// Cause says why a task failed or warned, and Remedy what to do, where that is known.
+	Cause  string `json:"cause,omitempty"`
+	Remedy string `json:"remedy,omitempty"`
 	// Log holds the lines that matter, of a task that failed or warned.
 	Log    []string `json:"log,omitempty"`
 	Detail string   `json:"detail,omitempty"`
 	// Data is what Proxmox answered, where that is not a task.
 	Data jsontext.Value `json:"result,omitzero"`
 
-	// goal is set where Proxmox has only filed a request with the HA manager.
-	goal *haGoal
+	// request is zero for a task that this call did not start, and late says that such a task had ended before.
+	request gate.Request
+	late    bool
+	// goal is set where the write is about a guest's power or place.
+	goal *goal
 }
 
 // Result makes the receipt a call's result.
@@ -57,6 +64,15 @@ func (r Receipt) ResultWithin(account any) Result {
 	result := Value(account)
 	result.Failed = r.State == StateFailed
 	return result
+}
+
+// AlsoMoving turns the receipt of a move by HA into that of a guest which HA takes along.
+func (r Receipt) AlsoMoving(guest gate.Guest) Receipt {
+	if r.VMID = guest.ID; r.goal != nil {
+		along := *r.goal
+		along.guest, r.goal = guest, &along
+	}
+	return r
 }
 
 // Write sends one write, follows it if the caller asked to wait, and makes its receipt the result.
@@ -82,45 +98,67 @@ func (c *Call) Send(ctx context.Context, op gate.Operation) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, err
 	}
+	haMove := c.haMoveGoal(ctx, request)
 	reply, err := c.Do(ctx, request)
 	if err != nil {
 		return Receipt{}, err
 	}
-	receipt := Receipt{State: StateDone, Operation: c.Tool.Name, Node: request.Params.Get("node"), VMID: c.Guest.ID}
+	receipt := c.receiptOf(request, reply)
+	switch data := gjson.ParseBytes(reply.Data); {
+	case len(data.Get("blocking-resources").Array()) > 0:
+		receipt.State, receipt.Detail = StateFailed, "not done: HA rules keep the guest from moving there, see blocking-resources"
+	case request.Operation == "POST /nodes/{node}/vzdump" && data.Str == "OK":
+		receipt.State, receipt.Detail = StateFailed, "no backup was made: none of the chosen guests is on this node"
+	case haMove != nil:
+		receipt.State, receipt.goal, receipt.Detail = StateAccepted, haMove, "the HA manager acts on the request later, and may drop it; check the guest, or pass wait=true"
+	}
+	return receipt, nil
+}
+
+func (c *Call) receiptOf(request gate.Request, reply pve.Reply) Receipt {
+	receipt := Receipt{State: StateDone, Operation: c.Tool.Name, Node: request.Params.Get("node"), VMID: c.Guest.ID, request: request}
 	if id, err := strconv.Atoi(request.Params.Get("vmid")); err == nil {
 		receipt.VMID = id
 	}
 	if c.DryRun() {
 		receipt.State = StateDryRun
-		return receipt, nil
+		return receipt
 	}
-	data := gjson.ParseBytes(reply.Data)
 	// The schema's return types cannot be trusted: only the reply tells whether there is a task.
+	data := gjson.ParseBytes(reply.Data)
 	upid, err := pve.ParseUPID(data.Str)
-	if err == nil {
-		receipt.State, receipt.Node, receipt.UPID, receipt.PollWith = StateAccepted, upid.Node, data.Str, c.pollWith()
-	} else if data.Type != gjson.Null {
-		receipt.Data = reply.Data
+	if err != nil {
+		if data.Type != gjson.Null {
+			receipt.Data = reply.Data
+		}
+		return receipt
 	}
-	switch receipt.goal = haGoalOf(request, upid); {
-	case len(data.Get("blocking-resources").Array()) > 0:
-		receipt.State, receipt.Detail = StateFailed, "not done: HA rules keep the guest from moving there, see blocking-resources"
-	case request.Operation == "POST /nodes/{node}/vzdump" && data.Str == "OK":
-		receipt.State, receipt.Detail = StateFailed, "no backup was made: none of the chosen guests is on this node"
-	case receipt.goal != nil:
-		receipt.State, receipt.Detail = StateAccepted, "the HA manager has the request, and acts on it later; check the guest, not the task"
+	receipt.State, receipt.Node, receipt.UPID, receipt.goal = StateAccepted, upid.Node, data.Str, goalOf(request, upid)
+	outlasts := outlastsTask(receipt.goal, upid)
+	switch receipt.PollWith = c.pollWith(outlasts); {
+	case receipt.goal != nil && receipt.goal.viaHA:
+		receipt.Detail = "the task only asks the HA manager, which may refuse, or acts later; check the guest, not the task"
+	case outlasts:
+		receipt.Detail = "this task can end well though the work fails; only a wait for it tells"
 	}
-	return receipt, nil
+	return receipt
 }
 
-// pollWith names a tool that this caller can follow a task with.
-func (c *Call) pollWith() string {
-	const usual, other = "get_task_status", "wait_for_task"
+// outlastsTask says that a task's exit status does not tell how its work went.
+func outlastsTask(g *goal, task pve.UPID) bool {
+	return g != nil && g.deferred && !strings.HasSuffix(task.Type, "create") && !strings.HasSuffix(task.Type, "restore") || mayHideFailure(task.Type)
+}
+
+// pollWith names a tool that this caller can follow a task with, and if it can one that looks beyond the exit status.
+func (c *Call) pollWith(beyondExit bool) string {
+	const usual, thorough = "get_task_status", "wait_for_task"
 	switch {
+	case beyondExit && c.Offers(thorough):
+		return thorough
 	case c.Offers(usual) || c.Tool.Toolsets[0] == "core":
 		return usual
-	case c.Offers(other):
-		return other
+	case c.Offers(thorough):
+		return thorough
 	}
 	return ""
 }

@@ -109,9 +109,9 @@ func TestWriteAPIChangesSettingsAndUndoesThem(t *testing.T) {
 			t.Errorf("after the undo the settings are %v", config)
 		}
 
-		const key = "ssh-ed25519 AA+/= me:you@pve.example"
+		const key = "ssh-ed25519 AAAA+/= me:you@pve.example"
 		client.OK("write_api", mcptest.Args{"method": "PUT", "path": vmConfig, "params": mcptest.Args{"sshkeys": key}, "require_confirm": "YES"}).Omits("ssh-ed25519")
-		if got := client.Sim.Guest(104).Config["sshkeys"]; got != "ssh-ed25519%20AA%2B%2F%3D%20me%3Ayou%40pve.example" {
+		if got := client.Sim.Guest(104).Config["sshkeys"]; got != "ssh-ed25519%20AAAA%2B%2F%3D%20me%3Ayou%40pve.example" {
 			t.Errorf("sshkeys arrived as %s", got)
 		}
 		client.Fails("write_api", mcptest.Args{"method": "PUT", "path": vmConfig, "params": mcptest.Args{"cipassword": "***redacted***"}, "require_confirm": "YES"}, "redacted value")

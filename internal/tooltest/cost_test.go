@@ -26,10 +26,10 @@ func TestCommonReadsCostOneRequestEachOnOneConnection(t *testing.T) {
 		want string
 	}{
 		{"get_vm_status", mcptest.Args{"vmid": 100, "node": "pve1"}, "GET /nodes/pve1/qemu/100/status/current"},
-		{"list_vms", nil, "GET /cluster/resources?type=vm"},
-		{"list_vms", mcptest.Args{"offset": 500}, "GET /cluster/resources?type=vm"},
+		{"list_vms", nil, "GET /cluster/resources"},
+		{"list_vms", mcptest.Args{"offset": 500}, "GET /cluster/resources"},
 		{"list_vms", mcptest.Args{"node": "pve1"}, "GET /nodes/pve1/qemu"},
-		{"list_containers", nil, "GET /cluster/resources?type=vm"},
+		{"list_containers", nil, "GET /cluster/resources"},
 		{"list_nodes", nil, "GET /nodes"},
 	} {
 		client.OK(test.tool, test.args)

@@ -111,7 +111,7 @@ func TestFirewallAliasesAndIPSets(t *testing.T) {
 			a.do("create_ip_set", at(level, mcptest.Args{"name": "peers"}))
 			a.do("add_ip_set_entry", at(level, mcptest.Args{"name": "peers", "cidr": "10.1.0.0/16"}))
 			a.do("add_ip_set_entry", at(level, mcptest.Args{"name": "peers", "cidr": "10.1.0.9/32", "nomatch": true}))
-			a.refuses("remove_ip_set_entry", at(level, mcptest.Args{"name": "peers", "cidr": "10.1.0.9/32"}), "exactly as it is written")
+			a.refuses("remove_ip_set_entry", at(level, mcptest.Args{"name": "peers", "cidr": "10.1.0.10"}), "has no entry 10.1.0.10")
 			a.asksFirst("remove_ip_set_entry", at(level, mcptest.Args{"name": "peers", "cidr": "10.1.0.0/16"}))
 			a.OK("list_ip_sets", at(level, mcptest.Args{"name": "peers"})).Want("#.cidr", `["10.1.0.9"]`).Want("0.nomatch", 1)
 			a.Fails("delete_ip_set", at(level, mcptest.Args{"name": "peers", "require_confirm": "YES"}), "not empty")

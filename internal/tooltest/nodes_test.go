@@ -49,7 +49,7 @@ func TestNodeLogsAreBounded(t *testing.T) {
 			n.Journal[2999].Message += " password=hunter2hunter2"
 		})
 		a.OK("get_node_journal", mcptest.Args{"node": "pve1"}).Want("#", 102).Says("line 2900.", "line 2999.").Omits("hunter2")
-		a.Fails("get_node_journal", mcptest.Args{"node": "pve1", "lines": 0}, "from 1")
+		a.Fails("get_node_journal", mcptest.Args{"node": "pve1", "lines": -1}, "from 1")
 		a.OK("get_node_syslog", mcptest.Args{"node": "pve1", "since": "2026-01-31 01:00", "service": "sshd", "offset": 100}).Want("#", 100).Says("line 261.", `"next_offset":200`).Omits("cron")
 		a.Connect(a.t, mcptest.AsAuditor()).Fails("get_node_journal", mcptest.Args{"node": "pve1"}, "Sys.Syslog")
 	})

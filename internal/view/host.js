@@ -45,7 +45,11 @@ function unpack(result) {
   const [text, note] = (result.content ?? []).map((block) => block.text);
   if (result.isError) throw new Error(text ?? "The tool failed.");
   try {
-    return [JSON.parse(text), JSON.parse(note ?? "{}")];
+    const first = JSON.parse(text);
+    if (note !== undefined || first?.data === undefined) return [first, JSON.parse(note ?? "{}")];
+    // With PROXMOX_SINGLE_BLOCK the note's members stand beside the data.
+    const { data, ...rest } = first;
+    return [data, rest];
   } catch {
     throw new Error("This result cannot be drawn; read its text instead.");
   }

@@ -2,48 +2,28 @@ package workflow
 
 import (
 	"context"
-	"maps"
 	"net/url"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
-// UpdateUser changes a user. The operation has no way to unset a setting but to send it empty,
-// so one that is unset counts as empty, and can be put back.
+// UpdateUser changes a user.
 func (Set) UpdateUser(ctx context.Context, call *tool.Call, args generated.UpdateUserArgs) (tool.Result, error) {
-	stored, err := tool.Fetch[map[string]any](ctx, call, ops.GetAccessUser{Userid: args.Userid})
-	if err != nil {
-		return tool.Result{}, err
-	}
-	current := map[string]any{"comment": "", "email": "", "firstname": "", "lastname": "", "groups": "", "expire": 0}
-	maps.Copy(current, stored)
-	if groups, _ := stored["groups"].([]any); len(groups) == 0 {
-		current["groups"] = ""
-	}
-	receipt, err := call.ChangeFrom(ctx, ops.PutAccessUser{
+	return call.Change(ctx, ops.PutAccessUser{
 		Userid: args.Userid, Enable: args.Enable, Groups: args.Groups, Email: args.Email, Firstname: args.Firstname, Lastname: args.Lastname,
 		Expire: args.Expire, Comment: args.Comment, More: url.Values(args.Params),
-	}, tool.Value(current).Data)
-	return receipt.Result(), err
+	})
 }
 
-// UpdateRole replaces a role's privileges, which are written as a list and read as the keys of an object.
+// UpdateRole replaces a role's privileges.
 func (Set) UpdateRole(ctx context.Context, call *tool.Call, args generated.UpdateRoleArgs) (tool.Result, error) {
-	held, err := tool.Fetch[map[string]pve.Bool](ctx, call, ops.GetAccessRole{Roleid: args.Roleid})
-	if err != nil {
-		return tool.Result{}, err
-	}
-	current := map[string]string{"privs": strings.Join(slices.Sorted(maps.Keys(held)), ",")}
-	receipt, err := call.ChangeFrom(ctx, ops.PutAccessRole{Roleid: args.Roleid, Privs: args.Privs}, tool.Value(current).Data)
-	return receipt.Result(), err
+	return call.Change(ctx, ops.PutAccessRole{Roleid: args.Roleid, Privs: args.Privs})
 }
 
 // RevokeRole refuses an entry that does not exist. Proxmox would report success, and the

@@ -2,7 +2,6 @@ package workflow
 
 import (
 	"context"
-	"net/http"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,8 +26,7 @@ func (Set) ReadAPI(ctx context.Context, call *tool.Call, args generated.ReadAPIA
 
 // WriteAPI calls what ReadAPI does not.
 func (Set) WriteAPI(ctx context.Context, call *tool.Call, args generated.WriteAPIArgs) (tool.Result, error) {
-	operations := call.Gate().Catalog()
-	operation, request, err := routeAPI(operations, args.Method, args.Path, args.Params)
+	operation, request, err := routeAPI(call.Gate().Catalog(), args.Method, args.Path, args.Params)
 	switch {
 	case err != nil:
 		return tool.Result{}, err
@@ -36,8 +34,8 @@ func (Set) WriteAPI(ctx context.Context, call *tool.Call, args generated.WriteAP
 		return tool.Result{}, gate.Refusef("%s only reads; call it with read_api", operation.ID)
 	case !operation.Writes():
 		return call.Read(ctx, request)
-	case changesSettings(operations, operation):
-		receipt, err := call.ChangeFrom(ctx, request, nil)
+	case call.ReadsBack(operation.ID):
+		receipt, err := call.ReadAndChange(ctx, request)
 		if receipt.Undo != nil {
 			// The caller's own path may hold the new values in a query, secrets among them, or lack its values.
 			receipt.Undo["path"], _ = jsontext.AppendQuote(nil, filledPath(operation, request)) // The gate lets only ASCII into a path.
@@ -45,14 +43,6 @@ func (Set) WriteAPI(ctx context.Context, call *tool.Call, args generated.WriteAP
 		return receipt.Result(), err
 	}
 	return call.Write(ctx, request)
-}
-
-// changesSettings recognises an update of one object that can be read at the same path.
-func changesSettings(operations *catalog.Catalog, operation *catalog.Operation) bool {
-	schema := operation.Newest()
-	read := operations.Find("GET " + schema.Path)
-	updates := schema.Method == http.MethodPut || schema.Method == http.MethodPost && strings.HasSuffix(schema.Path, "{vmid}/config")
-	return updates && read != nil && (read.Newest().Returns == nil || read.Newest().Returns.Type != "array")
 }
 
 func filledPath(operation *catalog.Operation, request gate.Request) string {

@@ -42,7 +42,7 @@ func (j bulkJob) act(ctx context.Context, guest inventory.Guest) (outcome, detai
 	case receipt.State == tool.StateRunning:
 		return bulkRunning, receipt.Detail, receipt.UPID
 	case len(receipt.Log) > 0:
-		return bulkSucceeded, "with a warning: " + j.call.Runtime.Redactor().Text(receipt.Log[0]), receipt.UPID
+		return bulkSucceeded, "with a warning: " + j.call.Runtime.Redactor().Text(cmp.Or(receipt.Cause, receipt.Log[0])), receipt.UPID
 	}
 	return bulkSucceeded, "", receipt.UPID
 }
@@ -77,8 +77,8 @@ func (j bulkJob) begun(ctx context.Context, guest gate.Guest) (tool.Receipt, err
 	case "shutdown", "stop":
 		types = append(types, "hastop")
 	}
-	tasks, err := guestTasks(ctx, j.call, guest, orZero(j.args.Since))
-	at := slices.IndexFunc(tasks, func(task jobTask) bool {
+	tasks, err := j.call.Tasks(ctx, guest.Node, guest.ID, int64(orZero(j.args.Since)))
+	at := slices.IndexFunc(tasks, func(task tool.Task) bool {
 		return task.Own && slices.Contains(types, task.Type) && (task.Running || j.args.Since != nil)
 	})
 	if at < 0 {
@@ -89,7 +89,7 @@ func (j bulkJob) begun(ctx context.Context, guest gate.Guest) (tool.Receipt, err
 
 // request decides, on the guest's state of this moment, what to send.
 func (j bulkJob) request(ctx context.Context, guest gate.Guest) (gate.Operation, error) {
-	live, err := readLiveGuest(ctx, j.call, guest)
+	live, err := j.call.StatusOf(ctx, guest)
 	if err == nil {
 		err = bulkPassOver(j.args.Action, live)
 	}
@@ -115,9 +115,9 @@ func (j bulkJob) request(ctx context.Context, guest gate.Guest) (gate.Operation,
 }
 
 // bulkPassOver says why a guest in this state needs no request, or cannot take one.
-func bulkPassOver(action string, live liveGuest) error {
+func bulkPassOver(action string, live gate.GuestStatus) error {
 	is := func(actions ...string) bool { return slices.Contains(actions, action) }
-	stopped, paused := live.Status == inventory.Stopped, cmp.Or(live.QMPStatus, live.Status) != live.Status
+	stopped, running := live.Power() == gate.Stopped, live.Power() == gate.Running
 	switch {
 	case bool(live.Template) && !is("backup", "add_tag", "remove_tag"):
 		return &bulkPass{bulkSkipped, "it is a template"}
@@ -125,12 +125,12 @@ func bulkPassOver(action string, live liveGuest) error {
 		return &bulkPass{bulkUnchanged, "already stopped"}
 	case stopped && is("reboot"):
 		return &bulkPass{bulkSkipped, "it is stopped, and stays so"}
-	case !stopped && paused && is("start", "shutdown", "reboot"):
-		return &bulkPass{bulkFailed, fmt.Sprintf("it is %s; resume it first", live.QMPStatus)}
-	case !stopped && is("start"):
+	case running && is("start"):
 		return &bulkPass{bulkUnchanged, "already running"}
 	case live.Lock != "" && (live.Lock != "suspended" || !is("start")):
 		return &bulkPass{bulkFailed, fmt.Sprintf("it is locked (%s); repeat the action when that is over", live.Lock)}
+	case !stopped && !running && is("start", "shutdown", "reboot"):
+		return &bulkPass{bulkFailed, fmt.Sprintf("it is %s; resume it first", live.Power())}
 	}
 	return nil
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
@@ -59,25 +58,19 @@ func (Set) CreateCephPool(ctx context.Context, call *tool.Call, args generated.C
 	})
 }
 
-// UpdateCephPool reads the old values from the pool's status, since its own path only lists what is below.
+// UpdateCephPool warns of what a new size does besides. Sending the old min_size along would not keep it: Proxmox skips a value that it sees unchanged.
 func (Set) UpdateCephPool(ctx context.Context, call *tool.Call, args generated.UpdateCephPoolArgs) (tool.Result, error) {
-	reply, err := call.Do(ctx, ops.GetNodeCephPoolStatus{Node: args.Node, Name: args.Name})
-	if err != nil {
-		return tool.Result{}, err
-	}
-	receipt, err := call.ChangeFrom(ctx, ops.PutNodeCephPoolByName{
+	update := ops.PutNodeCephPoolByName{
 		Node: args.Node, Name: args.Name, Size: args.Size, MinSize: args.MinSize, PgNum: args.PgNum,
 		PgAutoscaleMode: args.PgAutoscaleMode, CrushRule: args.CrushRule, More: url.Values(args.Params),
-	}, reply.Data)
-	return receipt.Result(), err
+	}
+	if args.Size != nil {
+		call.Warnf("a new size makes Ceph reset min_size to its default, which may be 1; the result shows it if it has changed")
+	}
+	return call.Change(ctx, update)
 }
 
 // SetCephFlag sets or clears a flag, and tells what it was.
 func (Set) SetCephFlag(ctx context.Context, call *tool.Call, args generated.SetCephFlagArgs) (tool.Result, error) {
-	set, err := tool.Fetch[pve.Bool](ctx, call, ops.GetClusterCephFlag{Flag: args.Flag})
-	if err != nil {
-		return tool.Result{}, err
-	}
-	receipt, err := call.ChangeFrom(ctx, ops.PutClusterCephFlag{Flag: args.Flag, Value: args.Value}, tool.Value(map[string]bool{"value": bool(set)}).Data)
-	return receipt.Result(), err
+	return call.Change(ctx, ops.PutClusterCephFlag{Flag: args.Flag, Value: args.Value})
 }

@@ -18,7 +18,7 @@ func (s Set) VMClone(ctx context.Context, call *tool.Call, args generated.VMClon
 func (Set) CloneGuest(ctx context.Context, call *tool.Call, args generated.CloneGuestArgs) (tool.Result, error) {
 	clone := ops.PostGuestClone{
 		Type: call.Guest.Type, Node: call.Guest.Node, VMID: call.Guest.ID,
-		Full: &args.Full, Storage: args.Storage, Target: args.Target, Snapname: args.Snapname, Pool: args.Pool,
+		Full: &args.Full, Storage: args.Storage, Target: args.Target, Snapname: args.Snapname, Pool: args.Pool, Format: args.Format,
 	}
 	clone.Name, clone.Hostname = nameOrHostname(call.Guest.Type, args.Name)
 	id, receipt, err := sendUnderNewID(ctx, call, args.Newid, func(id int) gate.Operation {

@@ -7,12 +7,10 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
@@ -39,7 +37,7 @@ func (Set) CreateVM(ctx context.Context, call *tool.Call, args generated.CreateV
 	}
 	// Proxmox's own defaults are a CPU and a disk controller that current systems no longer boot on.
 	usual := url.Values{"cpu": {"x86-64-v2-AES"}, "scsihw": {"virtio-scsi-single"}}
-	disk := fmt.Sprintf("%s:%d,discard=on", home.storage, args.DiskSize)
+	disk := fmt.Sprintf("%s:%d,discard=on%s", home.storage, args.DiskSize, formatKey(args.Format))
 	order, model := "order=scsi0", "virtio"
 	if strings.HasPrefix(args.Ostype, "w") { // The Windows installer has no VirtIO drivers.
 		create.SataN, order, model = map[int]string{0: disk}, "order=sata0", "e1000"
@@ -116,33 +114,17 @@ type creationReceipt struct {
 	Started *bool `json:"started,omitempty"`
 }
 
-// create sends the request that makes a guest here. The task succeeds even where the start after it fails.
+// create sends the request that makes a guest here.
 func (h guestHome) create(ctx context.Context, call *tool.Call, id *int, start *bool, request func(id int) gate.Operation) (tool.Result, error) {
-	made, receipt, err := sendUnderNewID(ctx, call, id, request)
+	_, receipt, err := sendUnderNewID(ctx, call, id, request)
 	if err != nil {
 		return tool.Result{}, err
 	}
 	account := creationReceipt{Receipt: call.FollowIfAsked(ctx, receipt), Storage: h.storage}
-	if start != nil && *start && account.State == tool.StateSucceeded {
-		account.Started = new(comesUp(ctx, call, ops.GetGuestStatusCurrent{Type: h.guestType, Node: h.node, VMID: made}))
-		if !*account.Started {
-			account.Detail = "the guest exists, but was not seen running; start it to learn why"
+	if made := account.ExitStatus != "" && (account.UPID != receipt.UPID || tool.TaskSucceeded(account.ExitStatus)); made && orZero(start) {
+		if account.Started = new(account.State == tool.StateSucceeded); !*account.Started {
+			account.Detail = "the guest exists, so do not make it again; " + account.Detail
 		}
 	}
 	return account.ResultWithin(account), nil
-}
-
-func comesUp(ctx context.Context, call *tool.Call, read ops.GetGuestStatusCurrent) bool {
-	const usualStart = 15 * time.Second
-	if soon := time.Now().Add(usualStart); soon.Before(call.Until) {
-		call.Until = soon
-	}
-	running, _ := call.Poll(ctx, func(ctx context.Context) (bool, error) {
-		var current struct {
-			Status pve.Text `json:"status"`
-		}
-		err := fetchInto(ctx, call, read, &current)
-		return current.Status == "running", err
-	})
-	return running
 }

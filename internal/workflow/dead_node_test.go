@@ -33,6 +33,7 @@ func TestGuestsOfANodeThatJustDiedAreUnknown(t *testing.T) {
 		client.OK("list_vms", nil).Want("#(vmid=103).name", "ci-runner")
 		client.OK("find_guests", mcptest.Args{"query": "ci-runner", "fields": "status,uptime"}).Want("rows", `[[103,"unknown",null]]`).Says("the node is offline")
 		client.OK("find_guests", mcptest.Args{"status": "running"}).Want("rows.#.0", "[100,101,102,200,201]").Says("103 ci-runner")
+		client.OK("get_cluster_resources", mcptest.Args{"type": "vm"}).Want("#", 9).Want("#(vmid=103).status", "unknown")
 		client.OK("cluster_status", nil).Want("guests.#(vmid=103).[status,uptime]", `["unknown"]`).Want("guests.0.status", "running")
 		client.OK("check_health", nil).Want("nodes.2.vmids", `{"unknown":[103,202]}`)
 		client.OK("list_storage", nil).Want(`#(storage="local-lvm").usage_unknown_on`, `["pve3"]`)
@@ -64,4 +65,10 @@ func TestAnEmptyListOfGuestsNamesTheMissingRight(t *testing.T) {
 	cluster := pvesim.Demo()
 	login := asLimited(&cluster, "/nodes", "PVEAuditor", "/storage", "PVEAuditor")
 	mcptest.Start(t, cluster, login).OK("list_vms", nil).Want("#", 0).Says("VM.Audit")
+}
+
+func TestMembersOfAPoolOnANodeThatJustDiedAreUnknown(t *testing.T) {
+	t.Parallel()
+	mcptest.Start(t, justLost("pve3")).OK("list_pool_members", mcptest.Args{"poolid": "lab"}).
+		Want("#(vmid==103).status", "unknown").Want("#(vmid==104).status", "stopped")
 }

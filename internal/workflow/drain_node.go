@@ -49,7 +49,7 @@ type drainReport struct {
 	// Moves are those that this call has made, or that a dry run would make.
 	Moves    []drainMove    `json:"moves"`
 	Blockers []drainBlocker `json:"blockers,omitempty"`
-	// Problems are guests that have left, though their migration failed. They may not be running.
+	// Problems are guests that have left, and may not be running as they did before.
 	Problems  []drainBlocker `json:"problems,omitempty"`
 	PutBack   []drainReturn  `json:"put_back,omitempty"`
 	HACommand string         `json:"ha_maintenance_command,omitempty"`
@@ -93,7 +93,8 @@ func (j *drainJob) run(ctx context.Context) (err error) {
 	if len(j.cluster.Nodes) == 1 && len(j.left) > 0 {
 		return gate.Refusef("%s is a standalone host, so its guests have nowhere to go; shut them down with bulk_guest_action instead", j.node)
 	}
-	if j.args.UnderWay != "" && j.awaitMove(ctx, j.args.UnderWay) {
+	// A task that cannot be followed is no obstacle: whatever is running is waited for next.
+	if receipt, err := unlessDry(j.call).FollowTask(ctx, j.args.UnderWay); err == nil && j.noteMove(receipt) {
 		return nil
 	}
 	if busy, err := j.awaitRest(ctx); busy && !j.call.DryRun() || err != nil {
@@ -125,9 +126,9 @@ func (j *drainJob) move(ctx context.Context, move placement.Move) (paused bool) 
 		j.pause(refusal.Reason, "")
 		return true
 	}
-	if why := whyFailed(j.call, receipt, err); why != "" {
-		j.fail(first.ID, why)
-	} else if receipt.UPID != "" && j.awaitMove(ctx, receipt.UPID) {
+	if err != nil {
+		j.fail(first.ID, whyFailed(j.call, receipt, err))
+	} else if j.noteMove(j.call.Follow(ctx, receipt)) {
 		return true
 	}
 	if why := j.stays[first.ID]; why != "" {
@@ -142,10 +143,9 @@ func (j *drainJob) move(ctx context.Context, move placement.Move) (paused bool) 
 		j.drop(id)
 	}
 	if len(move.Guests) > 1 && !j.call.DryRun() {
-		// A failure to look shows in the last check.
-		paused, _ = j.awaitRest(ctx)
+		return j.awaitCompanions(ctx, move, receipt)
 	}
-	return paused
+	return false
 }
 
 func (j *drainJob) drop(id int) {
@@ -153,7 +153,7 @@ func (j *drainJob) drop(id int) {
 }
 
 func (j *drainJob) fail(id int, why string) {
-	j.stays[id] = "the migration failed: " + why
+	j.stays[id] = "the move failed: " + why
 	j.drop(id)
 }
 
@@ -220,14 +220,20 @@ func (j *drainJob) finish(ctx context.Context) {
 // A guest that has left its present node as often only passed through, while that one was drained, and is home.
 func (j *drainJob) listReturns(ctx context.Context, survey *inventory.Survey) {
 	const window = 24 * time.Hour
-	history := map[string][]jobTask{}
-	departures := func(guest inventory.Guest, node string) []jobTask {
+	history := map[string][]tool.Task{}
+	departures := func(guest inventory.Guest, node string) []tool.Task {
 		if _, read := history[node]; !read {
-			rows, _ := inventory.Ask[[]listedTask](ctx, survey, "earlier moves", node, jobTaskQuery(node, int(time.Now().Add(-window).Unix())))
-			history[node] = slices.DeleteFunc(jobTasks(j.call, rows), func(task jobTask) bool { return !movesGuest(task) || task.Failed })
+			var tasks []tool.Task
+			if err := survey.Do(ctx, node, func(ctx context.Context, call *tool.Call) (err error) {
+				tasks, err = call.Tasks(ctx, node, 0, time.Now().Add(-window).Unix())
+				return err
+			}); err != nil {
+				survey.Miss("earlier moves", node, inventory.Reason(err))
+			}
+			history[node] = slices.DeleteFunc(tasks, func(task tool.Task) bool { return !tool.MovesGuest(task.UPID) || task.Failed })
 		}
 		// HA moves a guest in a task of its own.
-		return slices.DeleteFunc(slices.Clone(history[node]), func(task jobTask) bool {
+		return slices.DeleteFunc(slices.Clone(history[node]), func(task tool.Task) bool {
 			return task.ID != strconv.Itoa(guest.ID) || !task.Own && guest.HAState == ""
 		})
 	}

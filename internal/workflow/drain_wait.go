@@ -2,83 +2,51 @@ package workflow
 
 import (
 	"context"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/placement"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
-// movesGuest leaves out hamigrate, which only files a request.
-func movesGuest(task jobTask) bool { return task.Type == "qmigrate" || task.Type == "vzmigrate" }
-
-// awaitMove follows a migration, notes its failure, and says whether the call ends while it runs.
-func (j *drainJob) awaitMove(ctx context.Context, task string) (paused bool) {
-	upid, err := pve.ParseUPID(task)
-	if err != nil {
-		return false // Whatever is running is waited for in any case.
-	}
-	id, _ := strconv.Atoi(upid.ID)
-	call := unlessDry(j.call)
-	receipt := call.Follow(ctx, tool.Receipt{State: tool.StateAccepted, Node: upid.Node, UPID: task})
-	if receipt.State == tool.StateSucceeded && upid.Type == "hamigrate" {
-		receipt = j.awaitHAMove(ctx, call, gate.Guest{ID: id, Node: upid.Node}, upid.Start)
-	}
-	if why := whyFailed(call, receipt, nil); why != "" {
-		j.fail(id, why)
+// noteMove takes a migration that was followed, notes its failure, and says whether the call ends while it runs.
+func (j *drainJob) noteMove(receipt tool.Receipt) (paused bool) {
+	if why := whyFailed(j.call, receipt, nil); why != "" {
+		j.fail(receipt.VMID, why)
 	}
 	if paused = receipt.State == tool.StateRunning; paused {
-		j.pause(strings.TrimSuffix("guest "+upid.ID+" is moving; "+receipt.Detail, "; "), task)
+		j.pause(strings.TrimSuffix(fmt.Sprintf("guest %d is moving; %s", receipt.VMID, receipt.Detail), "; "), receipt.UPID)
 	}
 	return paused
 }
 
-// awaitHAMove waits until the guest has left. The HA manager reports no failure to whoever asked:
-// that shows only in its own task, or in its never starting one.
-func (j *drainJob) awaitHAMove(ctx context.Context, call *tool.Call, guest gate.Guest, asked int64) tool.Receipt {
-	const patience = 5 * time.Minute
-	receipt := tool.Receipt{State: tool.StateRunning}
-	_, err := call.Poll(ctx, func(ctx context.Context) (bool, error) {
-		call.Progress("waiting for the HA manager to move guest %d", guest.ID)
-		tasks, err := guestTasks(ctx, call, guest, int(asked))
-		if err != nil {
-			return false, err
+// awaitCompanions follows the guests that HA moves along with the first, each in a task of its own.
+func (j *drainJob) awaitCompanions(ctx context.Context, move placement.Move, first tool.Receipt) (paused bool) {
+	for _, id := range move.Guests[1:] {
+		guest, _ := j.cluster.Guest(id)
+		if j.noteMove(j.call.Follow(ctx, first.AlsoMoving(guest.Guest))) {
+			return true
 		}
-		guests, err := call.Guests(ctx)
-		gone := slices.ContainsFunc(guests, func(other gate.Guest) bool { return other.ID == guest.ID && other.Node != guest.Node })
-		at := slices.IndexFunc(tasks, movesGuest)
-		switch {
-		case err != nil, at >= 0 && tasks[at].Running:
-		case at >= 0 && tasks[at].Failed:
-			receipt = call.Follow(ctx, tool.Receipt{State: tool.StateAccepted, Node: guest.Node, UPID: tasks[at].Raw})
-		case gone:
-			receipt.State = tool.StateSucceeded
-		case time.Since(time.Unix(asked, 0)) > patience:
-			receipt.State, receipt.Detail = tool.StateFailed, "the HA manager has not acted on the request; check its status"
-		}
-		return receipt.State != tool.StateRunning, err
-	})
-	if receipt.State == tool.StateRunning {
-		receipt.Detail = whyFailed(call, tool.Receipt{}, err)
 	}
-	return receipt
+	return false
 }
 
 // awaitRest waits until nothing is leaving the node, whoever began it, and says whether the call ends before that.
 func (j *drainJob) awaitRest(ctx context.Context) (busy bool, err error) {
 	underHA := slices.ContainsFunc(j.cluster.Guests, func(guest inventory.Guest) bool { return guest.Node == j.node && guest.HAState != "" })
 	rested, err := unlessDry(j.call).Poll(ctx, func(ctx context.Context) (bool, error) {
-		rows, err := tool.Fetch[[]listedTask](ctx, j.call, jobTaskQuery(j.node, 0))
+		tasks, err := j.call.Tasks(ctx, j.node, 0, 0)
 		if err != nil {
 			// A node that does not answer is not waited for.
 			return false, gate.Refusef("the tasks of %s cannot be read, so nothing more is moved: %v", j.node, err)
 		}
-		moving := slices.ContainsFunc(jobTasks(j.call, rows), func(task jobTask) bool { return task.Running && (movesGuest(task) || task.Type == "hamigrate") })
+		moving := slices.ContainsFunc(tasks, func(task tool.Task) bool {
+			return task.Running && (tool.MovesGuest(task.UPID) || task.Type == "hamigrate")
+		})
 		if !moving && underHA {
 			// If this cannot be read, the plan keeps HA guests where they are.
 			status, _ := tool.Fetch[haManagerRows](ctx, j.call, ops.GetClusterHAStatusCurrent{})

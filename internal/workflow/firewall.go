@@ -83,7 +83,7 @@ func (f firewall) send(ctx context.Context, how func(context.Context, gate.Opera
 	return how(ctx, request)
 }
 
-// firewallEntry is an alias or an entry of an IP set.
+// firewallEntry is an alias, or any other row for the sake of its digest.
 type firewallEntry struct {
 	Name    pve.Text `json:"name"`
 	CIDR    pve.Text `json:"cidr"`

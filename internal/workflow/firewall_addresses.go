@@ -12,24 +12,21 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
-// findEntry reads one of the firewall's lists, and returns the first entry that matches, or nil.
-func (c firewallChoice) findEntry(ctx context.Context, call *tool.Call, list gate.Operation, match func(firewallEntry) bool) (firewall, *firewallEntry, error) {
+// findAlias returns nil where the firewall has none of the name.
+func (c firewallChoice) findAlias(ctx context.Context, call *tool.Call, name string) (firewall, *firewallEntry, error) {
 	f, err := c.find(ctx, call)
 	if err != nil {
 		return f, nil, err
 	}
-	entries, err := firewallRows[firewallEntry](ctx, f, list)
-	if at := slices.IndexFunc(entries, match); at >= 0 {
-		if entries[at].Digest == "" {
-			return f, nil, gate.Refusef("the firewall's entry came without a digest, so it cannot be changed safely; try again")
-		}
-		return f, &entries[at], err
+	aliases, err := firewallRows[firewallEntry](ctx, f, ops.GetClusterFirewallAliases{})
+	at := slices.IndexFunc(aliases, func(alias firewallEntry) bool { return strings.EqualFold(string(alias.Name), name) })
+	switch {
+	case at < 0:
+		return f, nil, err
+	case aliases[at].Digest == "":
+		return f, nil, gate.Refusef("the firewall's entry came without a digest, so it cannot be changed safely; try again")
 	}
-	return f, nil, err
-}
-
-func (c firewallChoice) findAlias(ctx context.Context, call *tool.Call, name string) (firewall, *firewallEntry, error) {
-	return c.findEntry(ctx, call, ops.GetClusterFirewallAliases{}, func(alias firewallEntry) bool { return strings.EqualFold(string(alias.Name), name) })
+	return f, &aliases[at], err
 }
 
 // ListFirewallAliases reads the aliases of the cluster or a guest.
@@ -52,7 +49,7 @@ func (Set) SetFirewallAlias(ctx context.Context, call *tool.Call, args generated
 	if err != nil {
 		return tool.Result{}, err
 	}
-	receipt, err := call.ChangeFrom(ctx, request, tool.Value(old).Data)
+	receipt, err := call.ChangeFrom(ctx, request, tool.HeldIn(tool.Value(old).Data))
 	return receipt.Result(), err
 }
 
@@ -94,15 +91,7 @@ func (Set) AddIPSetEntry(ctx context.Context, call *tool.Call, args generated.Ad
 	})
 }
 
-// RemoveIPSetEntry refuses an entry that is not written exactly as in the set, for which Proxmox would report success.
+// RemoveIPSetEntry removes an entry from an IP set.
 func (Set) RemoveIPSetEntry(ctx context.Context, call *tool.Call, args generated.RemoveIPSetEntryArgs) (tool.Result, error) {
-	f, entry, err := firewallChoice{level: args.Level, vmid: args.VMID}.findEntry(ctx, call, ops.GetClusterFirewallIpsetByName{Name: args.Name},
-		func(entry firewallEntry) bool { return string(entry.CIDR) == args.CIDR })
-	if err != nil {
-		return tool.Result{}, err
-	}
-	if entry == nil {
-		return tool.Result{}, gate.Refusef("the IP set %s has no entry %s; list the set, and give the entry exactly as it is written there", args.Name, args.CIDR)
-	}
-	return f.send(ctx, call.Write, ops.DeleteClusterFirewallIpsetByCIDR{Name: args.Name, CIDR: args.CIDR, Digest: string(entry.Digest)})
+	return firewallChoice{level: args.Level, vmid: args.VMID}.send(ctx, call, call.Write, ops.DeleteClusterFirewallIpsetByCIDR{Name: args.Name, CIDR: args.CIDR})
 }

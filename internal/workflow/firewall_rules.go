@@ -53,13 +53,17 @@ func (l ruleList) undoable(ctx context.Context, receipt tool.ChangeReceipt) tool
 	if receipt.Undo == nil {
 		return receipt.Result()
 	}
-	rules, err := firewallRows[firewallEntry](ctx, l.firewall, ops.GetClusterFirewallRules{})
-	if err != nil || len(rules) == 0 {
+	if receipt.Digest == "" {
+		if rules, _ := firewallRows[firewallEntry](ctx, l.firewall, ops.GetClusterFirewallRules{}); len(rules) > 0 {
+			receipt.Digest = string(rules[0].Digest)
+		}
+	}
+	if receipt.Digest == "" {
 		result := receipt.Result()
 		result.Hint = "the rules could not be read again, so undo lacks its digest; take it from list_firewall_rules"
 		return result
 	}
-	receipt.Undo["digest"] = tool.Value(rules[0].Digest).Data
+	receipt.Undo["digest"] = tool.Value(receipt.Digest).Data
 	return receipt.Result()
 }
 
@@ -77,7 +81,7 @@ func (Set) UpdateFirewallRule(ctx context.Context, call *tool.Call, args generat
 	if err != nil {
 		return tool.Result{}, err
 	}
-	receipt, err := call.ChangeFrom(ctx, request, list.rules[args.Pos])
+	receipt, err := call.ChangeFrom(ctx, request, tool.HeldIn(list.rules[args.Pos]))
 	if err != nil {
 		return tool.Result{}, err
 	}

@@ -1,14 +1,13 @@
 package workflow
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
@@ -38,39 +37,15 @@ func findGuestHome(ctx context.Context, call *tool.Call, node, storage string, g
 	if storage != "" {
 		return home, nil
 	}
-	content := "images"
-	if guestType == gate.Container {
-		content = "rootdir"
-	}
-	storages, err := home.storagesFor(ctx, call, content)
+	storages, err := storagesOf(ctx, call, home.node, diskContent(guestType))
 	if err != nil {
 		return home, err
 	}
-	if len(storages) == 0 {
-		return home, gate.Refusef("%s has no active storage for %s disks that these credentials can see; name one in storage", home.node, guestType.Noun())
+	var whyNot string
+	if home.storage, whyNot = storageForDisks(storages, home.node, guestType, "", 0); whyNot != "" {
+		return home, gate.Refusef("on %s, %s; name one in storage", home.node, whyNot)
 	}
-	// The installer makes one of these two for guests' disks.
-	installed := slices.IndexFunc(storages, func(id string) bool { return id == "local-lvm" || id == "local-zfs" })
-	home.storage = storages[max(installed, 0)]
 	return home, nil
-}
-
-// storagesFor names the node's active storages for a kind of content, the one with most room first.
-func (h guestHome) storagesFor(ctx context.Context, call *tool.Call, content string) ([]string, error) {
-	type room struct {
-		Storage pve.Text `json:"storage"`
-		Active  pve.Bool `json:"active"`
-		Avail   pve.Int  `json:"avail"`
-	}
-	rows, err := tool.Fetch[[]room](ctx, call, ops.GetNodeStorage{Node: h.node, Content: content})
-	slices.SortFunc(rows, func(a, b room) int { return cmp.Or(cmp.Compare(b.Avail, a.Avail), cmp.Compare(a.Storage, b.Storage)) })
-	var ids []string
-	for _, row := range rows {
-		if row.Active {
-			ids = append(ids, string(row.Storage))
-		}
-	}
-	return ids, err
 }
 
 // findFile turns the bare name of an ISO image or a template into its volume id. A volume id is left to Proxmox to check.
@@ -81,13 +56,13 @@ func (h guestHome) findFile(ctx context.Context, call *tool.Call, content, name 
 	if strings.Contains(name, ":") {
 		return name, nil
 	}
-	storages, err := h.storagesFor(ctx, call, content)
+	storages, err := storagesOf(ctx, call, h.node, content)
 	if err != nil {
 		return "", err
 	}
 	var known, matching []string
-	for _, storage := range storages {
-		volumes, err := tool.Fetch[[]storedVolume](ctx, call, ops.GetNodeStorageContent{Node: h.node, Storage: storage, Content: content})
+	for _, storage := range slices.DeleteFunc(storages, func(storage inventory.Storage) bool { return !storage.Available }) {
+		volumes, err := tool.Fetch[[]storedVolume](ctx, call, ops.GetNodeStorageContent{Node: h.node, Storage: storage.ID, Content: content})
 		if err != nil {
 			return "", err
 		}

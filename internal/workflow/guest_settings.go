@@ -1,9 +1,9 @@
 package workflow
 
 import (
-	"cmp"
 	"context"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -14,7 +14,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
@@ -22,8 +22,8 @@ import (
 type guestSettings map[string]string
 
 func readGuestSettings(ctx context.Context, call *tool.Call) (guestSettings, error) {
-	settings, err := readGuestConfig(ctx, call, call.Guest)
-	return guestSettings(settings), err
+	held, err := call.ReadSettings(ctx, editOf(call))
+	return guestSettings(guestconf.FromParams(held.Values)), err
 }
 
 // editOf begins a change of the call's guest.
@@ -38,48 +38,25 @@ func settingSchema(call *tool.Call, name string) *apispec.Schema {
 
 // guestChange is the account of a change to a guest's settings.
 type guestChange struct {
-	tool.Receipt
-	tool.Difference
+	tool.ChangeReceipt
 	// Disk is the slot that a new disk was given.
 	Disk string `json:"disk,omitempty"`
-	// Pending names the changed settings that the guest takes only when it is next started.
-	Pending []string `json:"pending,omitempty"`
 	// NotApplied says which settings were stored but have no effect, and why.
 	NotApplied string `json:"not_applied,omitempty"`
-
-	unchecked []string
 }
 
-// apply sends an edit that was worked out from these settings. Without the caller's digest it carries
-// theirs, so that neither the edit nor its undo rests on settings that have changed since.
+// apply sends an edit that was worked out from these settings.
 func (s guestSettings) apply(ctx context.Context, call *tool.Call, edit gate.Operation) (guestChange, error) {
 	request, err := gate.Encode(edit)
 	if err != nil {
 		return guestChange{}, err
 	}
-	request.Params.Set("digest", cmp.Or(request.Params.Get("digest"), s["digest"]))
-	if err := call.Check(ctx, request); err != nil {
-		return guestChange{}, err
+	before := tool.Held{Values: url.Values{}}
+	for name, value := range s {
+		before.Values.Set(name, value)
 	}
-	change := guestChange{Difference: call.Compare(ctx, s.withBootOrderAfter(request)), NotApplied: s.idleCloudInit(request)}
-	if change.Receipt, err = call.Send(ctx, request); err != nil || call.DryRun() {
-		return change, err
-	}
-	change.notePending(ctx, call, func(key string) bool { return change.Before[key] != nil || change.After[key] != nil })
-	return change, nil
-}
-
-// withBootOrderAfter adds what Proxmox does unasked, so that the undo covers it: a deleted device leaves the boot order.
-func (s guestSettings) withBootOrderAfter(request gate.Request) gate.Request {
-	list, ok := strings.CutPrefix(s["boot"], "order=")
-	order, deleted := strings.Split(list, ";"), apispec.SplitList(request.Params.Get("delete"))
-	left := slices.DeleteFunc(slices.Clone(order), func(device string) bool { return slices.Contains(deleted, device) })
-	if !ok || len(left) == len(order) || request.Params.Has("boot") || slices.Contains(deleted, "boot") {
-		return request
-	}
-	request.Params = maps.Clone(request.Params)
-	request.Params.Set("boot", "order="+strings.Join(left, ";"))
-	return request
+	receipt, err := call.ChangeFrom(ctx, request, before)
+	return guestChange{ChangeReceipt: receipt, NotApplied: s.idleCloudInit(request)}, err
 }
 
 // idleCloudInit warns of cloud-init settings for a VM that has no drive to hand them over on.
@@ -113,37 +90,16 @@ func inSettingFamily(name string, families ...string) bool {
 	return family != name && slices.Contains(families, family)
 }
 
-func (c *guestChange) notePending(ctx context.Context, call *tool.Call, changed func(key string) bool) {
-	reply, err := call.Do(ctx, pendingOf(call.Guest))
-	if err != nil {
-		c.unchecked = []string{"whether the change waits for a restart: " + inventory.Reason(err)}
-		return
-	}
-	for _, row := range gjson.ParseBytes(reply.Data).Array() {
-		if key := row.Get("key").Str; isPending(row) && changed(key) {
-			c.Pending = append(c.Pending, key)
-		}
-	}
-	slices.Sort(c.Pending)
-}
-
-// undoneBy replaces the undo, for a tool whose arguments are not settings themselves.
+// undoneBy replaces the undo, for a tool whose arguments are not settings themselves. Where nothing has changed there is none.
 func (c guestChange) undoneBy(undo map[string]jsontext.Value) guestChange {
-	c.Undo, c.CannotUndo = undo, nil
+	if c.State != tool.StateDryRun && (c.Undo != nil || c.CannotUndo != nil) {
+		c.Undo = undo
+	}
+	c.CannotUndo = nil
 	return c
 }
 
-func (c guestChange) result(call *tool.Call) tool.Result {
-	if call.DryRun() {
-		c.Undo = nil
-	}
-	if len(c.Pending) > 0 {
-		c.Detail = "what is pending applies when the guest is next started or rebooted through Proxmox"
-	}
-	result := c.ResultWithin(c)
-	result.Unchecked = c.unchecked
-	return result
-}
+func (c guestChange) result() tool.Result { return c.ResultWithin(c) }
 
 // unchangedGuest is the result of a call that asked for what is already so.
 func unchangedGuest(call *tool.Call) tool.Result {

@@ -13,7 +13,6 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
@@ -69,84 +68,12 @@ func whyFailed(call *tool.Call, receipt tool.Receipt, err error) string {
 	case err != nil:
 		text = err.Error()
 	case receipt.State == tool.StateFailed:
-		lines := slices.DeleteFunc(slices.Clone(receipt.Log), func(line string) bool { return strings.HasPrefix(line, "TASK ERROR") })
-		if text = cmp.Or(receipt.Detail, receipt.ExitStatus, "the task failed"); len(lines) > 0 {
-			text += " (" + strings.Join(lines, " | ") + ")"
+		text = cmp.Or(strings.Trim(receipt.Detail+": "+receipt.Cause, ": "), "the task failed")
+		if receipt.Remedy != "" {
+			text += " (" + receipt.Remedy + ")"
 		}
 	}
 	return shape.Shorten(call.Runtime.Redactor().Text(text), longest)
-}
-
-// listedTask is a row of a node's task list.
-type listedTask struct {
-	UPID   pve.Text `json:"upid"`
-	Status pve.Text `json:"status"`
-	End    pve.Int  `json:"endtime"`
-}
-
-// jobTask is a task as the workflows judge it.
-type jobTask struct {
-	pve.UPID
-	// Raw is the id as Proxmox wrote it.
-	Raw             string
-	Running, Failed bool
-	// Own says that these credentials started it.
-	Own bool
-}
-
-// jobTaskQuery asks for a node's running tasks, and for those begun since a time unless that is zero.
-func jobTaskQuery(node string, since int) ops.GetNodeTasks {
-	const nodeKeeps = 2000
-	query := ops.GetNodeTasks{Node: node, Source: "active", Limit: new(nodeKeeps)}
-	if since > 0 {
-		query.Source, query.Since = "all", &since
-	}
-	return query
-}
-
-// jobTasks reads a task list, the newest first.
-func jobTasks(call *tool.Call, rows []listedTask) []jobTask {
-	identity := call.Gate().Identity()
-	var tasks []jobTask
-	for _, row := range rows {
-		if upid, err := pve.ParseUPID(string(row.UPID)); err == nil {
-			running := row.End == 0
-			tasks = append(tasks, jobTask{
-				UPID: upid, Raw: string(row.UPID), Running: running, Failed: !running && !tool.TaskSucceeded(string(row.Status)),
-				Own: upid.User == cmp.Or(identity.TokenID, identity.User),
-			})
-		}
-	}
-	slices.SortStableFunc(tasks, func(a, b jobTask) int { return cmp.Compare(b.Start, a.Start) })
-	return tasks
-}
-
-// guestTasks lists a guest's tasks as jobTaskQuery does a node's.
-func guestTasks(ctx context.Context, call *tool.Call, guest gate.Guest, since int) ([]jobTask, error) {
-	query := jobTaskQuery(guest.Node, since)
-	query.VMID = &guest.ID
-	rows, err := tool.Fetch[[]listedTask](ctx, call, query)
-	return jobTasks(call, rows), err
-}
-
-// liveGuest is a guest's state as its node has it now.
-type liveGuest struct {
-	Status    pve.Text `json:"status"`
-	QMPStatus pve.Text `json:"qmpstatus"`
-	Lock      pve.Text `json:"lock"`
-	Template  pve.Bool `json:"template"`
-	Uptime    pve.Int  `json:"uptime"`
-	HA        struct {
-		State pve.Text `json:"state"`
-	} `json:"ha"`
-}
-
-func readLiveGuest(ctx context.Context, call *tool.Call, guest gate.Guest) (liveGuest, error) {
-	live, err := tool.Fetch[liveGuest](ctx, call, ops.GetGuestStatusCurrent{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
-	if err == nil && live.Status != inventory.Running && live.Status != inventory.Stopped {
-		err = gate.Refusef("%s reports no state; check it, and repeat the call", guest)
-	}
-	return live, err
 }
 
 func readGuestConfig(ctx context.Context, call *tool.Call, guest gate.Guest) (guestconf.Config, error) {

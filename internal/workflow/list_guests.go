@@ -73,6 +73,25 @@ func listClusterGuests(ctx context.Context, call *tool.Call, guestType gate.Gues
 	return result, nil
 }
 
+// GetClusterResources lists the cluster's guests, nodes and storages, in one request.
+func (Set) GetClusterResources(ctx context.Context, call *tool.Call, args generated.GetClusterResourcesArgs) (tool.Result, error) {
+	// Only guests and storages go stale, and only the whole list tells which.
+	types := map[string][]string{"vm": {"qemu", "lxc"}, "storage": {"storage"}}[args.Type]
+	op := ops.GetClusterResources{}
+	if types == nil {
+		op.Type = args.Type
+	}
+	result, err := call.Read(ctx, op)
+	if result.Data, _ = inventory.WithoutStale(result.Data); err != nil || types == nil {
+		return result, err
+	}
+	result.Keep = func(row gjson.Result) bool { return slices.Contains(types, row.Get("type").Str) }
+	if result.Hint == "" && !slices.ContainsFunc(shape.InPlace(result.Data).Array(), result.Keep) {
+		result.Hint = call.MissingRights(ctx, call.Tool.FilteredBy)
+	}
+	return result, nil
+}
+
 // fetchResources is readResources for rows of a type.
 func fetchResources[Row any](ctx context.Context, call *tool.Call) ([]Row, error) {
 	resources, _, err := readResources(ctx, call)

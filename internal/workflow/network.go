@@ -54,9 +54,8 @@ func (Set) UpdateNetworkInterface(ctx context.Context, call *tool.Call, args gen
 	if err != nil {
 		return tool.Result{}, err
 	}
-	receipt, err := call.ChangeFrom(ctx, request, reply.Data)
+	receipt, err := call.ChangeFrom(ctx, request, tool.HeldIn(reply.Data))
 	receipt.CannotUndo = append(receipt.CannotUndo, lostMethods...)
-	receipt.Detail = "pending until the node's network changes are applied"
 	return receipt.Result(), err
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
@@ -94,12 +93,14 @@ func (m guestMaker) nextID(ctx context.Context) (id int, free bool, err error) {
 
 func (m guestMaker) runningTask(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster) string {
 	nodes := cluster.NodeNames()
-	lists := make([][]listedTask, len(nodes))
-	m.call.Each(len(nodes), func(i int) error {
-		lists[i], _ = inventory.Ask[[]listedTask](ctx, survey, "tasks", nodes[i], jobTaskQuery(nodes[i], 0))
-		return nil
+	lists := make([][]tool.Task, len(nodes))
+	survey.Each("tasks", len(nodes), func(i int) string { return nodes[i] }, func(i int) error {
+		return survey.Do(ctx, nodes[i], func(ctx context.Context, call *tool.Call) (err error) {
+			lists[i], err = call.Tasks(ctx, nodes[i], 0, 0)
+			return err
+		})
 	})
-	for _, task := range jobTasks(m.call, slices.Concat(lists...)) {
+	for _, task := range slices.Concat(lists...) {
 		if task.Own && task.Running && m.makes(task.UPID) {
 			return task.Raw
 		}
@@ -155,7 +156,7 @@ func placementNodes(cluster inventory.Cluster) []placement.Node {
 		if node.Offline() {
 			continue
 		}
-		host := placement.Node{Name: node.Name, Memory: node.MaxMem, Used: node.Mem, Room: map[string]int64{}}
+		host := placement.Node{Name: node.Name, CPUs: int(node.CPUs), Memory: node.MaxMem, Used: node.Mem, Room: map[string]int64{}}
 		for _, guest := range cluster.Guests {
 			if guest.Node == node.Name && guest.Status != inventory.Template {
 				if host.Configured += guest.MaxMem; guest.Active() {
@@ -171,35 +172,4 @@ func placementNodes(cluster inventory.Cluster) []placement.Node {
 		nodes = append(nodes, host)
 	}
 	return nodes
-}
-
-func isSharedStorage(cluster inventory.Cluster, id string) bool {
-	return slices.ContainsFunc(cluster.Storages, func(storage inventory.Storage) bool { return storage.ID == id && storage.Shared })
-}
-
-// storageForDisks returns the wanted storage if the node has it for this type of guest, or without a wish the one with the most room.
-func storageForDisks(cluster inventory.Cluster, node string, kind gate.GuestType, wanted string, size int64) (id, whyNot string) {
-	content := "images"
-	if kind == gate.Container {
-		content = "rootdir"
-	}
-	var suitable []string
-	for _, storage := range cluster.Storages {
-		if storage.Node != node || !storage.Available || !storage.Holds(content) {
-			continue
-		}
-		suitable = append(suitable, storage.ID)
-		if room := storage.Total - storage.Used; storage.ID == wanted || wanted == "" && room > size {
-			id, size = storage.ID, room
-		}
-	}
-	switch {
-	case id != "":
-		return id, ""
-	case len(suitable) == 0:
-		return "", "no storage for " + kind.Noun() + " disks can be seen"
-	case wanted != "":
-		return "", fmt.Sprintf("storage %s takes no %s disks there (%s would)", wanted, kind.Noun(), strings.Join(suitable, ", "))
-	}
-	return "", "no storage has room"
 }

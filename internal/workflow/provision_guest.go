@@ -147,10 +147,10 @@ type provisionStep struct {
 }
 
 func (j *provisionJob) setUp(ctx context.Context, fresh bool) error {
-	config, live := j.planned, liveGuest{Status: inventory.Stopped}
+	config, live := j.planned, gate.GuestStatus{Status: inventory.Stopped}
 	if !fresh || !j.call.DryRun() {
-		tasks, err := guestTasks(ctx, j.call, j.guest, 0)
-		if at := slices.IndexFunc(tasks, func(task jobTask) bool { return task.Own && task.Running }); at >= 0 {
+		tasks, err := j.call.Tasks(ctx, j.guest.Node, j.guest.ID, 0)
+		if at := slices.IndexFunc(tasks, func(task tool.Task) bool { return task.Own && task.Running }); at >= 0 {
 			task, err := unlessDry(j.call).FollowTask(ctx, tasks[at].Raw)
 			if j.halts(ctx, tasks[at].Type, task, err) {
 				return nil
@@ -158,7 +158,7 @@ func (j *provisionJob) setUp(ctx context.Context, fresh bool) error {
 		}
 		var configErr, liveErr error
 		config, configErr = readGuestConfig(ctx, j.call, j.guest)
-		live, liveErr = readLiveGuest(ctx, j.call, j.guest)
+		live, liveErr = j.call.StatusOf(ctx, j.guest)
 		if err := cmp.Or(err, configErr, liveErr); err != nil {
 			return err
 		}
@@ -194,7 +194,7 @@ func (j *provisionJob) onlyInDryRun(err error) error {
 	return nil
 }
 
-func (j *provisionJob) steps(config guestconf.Config, live liveGuest) []provisionStep {
+func (j *provisionJob) steps(config guestconf.Config, live gate.GuestStatus) []provisionStep {
 	kind, node, id := j.guest.Type, j.guest.Node, j.guest.ID
 	var steps []provisionStep
 	if changes := j.spec.Changes(config); len(changes) > 0 {
@@ -228,7 +228,7 @@ func (j *provisionJob) readAddresses(ctx context.Context) error {
 		return nil
 	}
 	config, configErr := readGuestConfig(ctx, j.call, j.guest)
-	live, err := readLiveGuest(ctx, j.call, j.guest)
+	live, err := j.call.StatusOf(ctx, j.guest)
 	if err = cmp.Or(configErr, err); err != nil {
 		report.Unchecked = append(report.Unchecked, "status and addresses: "+inventory.Reason(err))
 		return nil

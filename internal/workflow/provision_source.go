@@ -15,6 +15,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/placement"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/preflight"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/provision"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
@@ -58,6 +59,8 @@ func (j *provisionJob) readSource(ctx context.Context) (err error) {
 		return gate.Refusef("%v", err)
 	case orZero(args.Linked) && (!cloned || args.Storage != ""):
 		return gate.Refusef("linked shares a template's disks where they are; give a template as source and no storage, or leave linked out")
+	case args.Format != "" && (j.spec.Container || orZero(args.Linked)):
+		return gate.Refusef("format is for the disks of a VM that are copied; leave it out")
 	case strings.Trim(args.Name, "0123456789") == "":
 		return gate.Refusef("a name of digits alone would be taken for an id; put a letter in it")
 	}
@@ -100,7 +103,7 @@ func (j *provisionJob) creation(ctx context.Context, cluster inventory.Cluster, 
 		} else {
 			op, whyNot = j.buildRequest(ctx, cluster, guest)
 		}
-		if whyNot != "" {
+		if whyNot = cmp.Or(whyNot, j.lacksBridge(ctx, cluster, node)); whyNot != "" {
 			return whyNot
 		}
 		if err := j.call.Check(ctx, op); err != nil {
@@ -116,6 +119,25 @@ func (j *provisionJob) creation(ctx context.Context, cluster inventory.Cluster, 
 	return guest, op, j.checkLaterSteps(ctx, guest)
 }
 
+// lacksBridge keeps a guest off a node that has not got a bridge which the template's node, or any other, has.
+func (j *provisionJob) lacksBridge(ctx context.Context, cluster inventory.Cluster, node string) (whyNot string) {
+	planned := maps.Clone(j.planned)
+	maps.Copy(planned, guestconf.FromParams(j.spec.Changes(j.planned)))
+	listed, err := preflight.Bridges(ctx, j.call.Session, node)
+	if err != nil {
+		return lacksBridge(ctx, j.call, planned, node, node)
+	}
+	if !slices.ContainsFunc(planned.Bridges(), func(bridge string) bool { return !slices.Contains(listed, bridge) }) {
+		return ""
+	}
+	for _, other := range placementNodes(cluster) {
+		if whyNot = lacksBridge(ctx, j.call, planned, other.Name, node); whyNot != "" {
+			return whyNot
+		}
+	}
+	return ""
+}
+
 func (j *provisionJob) candidates(ctx context.Context, cluster inventory.Cluster) ([]placement.Node, placement.Need, error) {
 	nodes, need := placementNodes(cluster), placement.Need{Idle: j.source.config.Memory()}
 	spec := j.spec
@@ -123,6 +145,10 @@ func (j *provisionJob) candidates(ctx context.Context, cluster inventory.Cluster
 		spec = spec.WithDefaults()
 	}
 	need.Idle = cmp.Or(int64(spec.Memory)*guestconf.MiB, need.Idle)
+	if !spec.Container {
+		sized := guestconf.Config{"sockets": j.source.config["sockets"], "cores": cmp.Or(spec.Changes(nil).Get("cores"), j.source.config["cores"])}
+		need.VCPUs = sized.VCPUs()
+	}
 	for _, volume := range j.source.config.Volumes() {
 		if volume.Copied() && j.args.Storage == "" && !orZero(j.args.Linked) {
 			need.Take(volume.Storage, volume.Size)
@@ -154,13 +180,13 @@ func (j *provisionJob) cloneRequest(cluster inventory.Cluster, guest gate.Guest)
 	template, storage := j.source.template, j.args.Storage
 	op := ops.PostGuestClone{
 		Type: template.Type, Node: template.Node, VMID: template.ID, Newid: guest.ID, Name: guest.Name,
-		Description: j.notes(guest.ID, unfinishedMark), Full: new(!orZero(j.args.Linked)), Storage: storage, Pool: j.args.Pool,
+		Description: j.notes(guest.ID, unfinishedMark), Full: new(!orZero(j.args.Linked)), Storage: storage, Pool: j.args.Pool, Format: j.args.Format,
 	}
 	if guest.Type == gate.Container {
 		op.Name, op.Hostname = "", guest.Name
 	}
 	if storage != "" {
-		if _, whyNot = storageForDisks(cluster, guest.Node, guest.Type, storage, 0); whyNot != "" {
+		if _, whyNot = storageForDisks(cluster.Storages, guest.Node, guest.Type, storage, 0); whyNot != "" {
 			return nil, whyNot
 		}
 	}
@@ -182,12 +208,15 @@ func (j *provisionJob) buildRequest(ctx context.Context, cluster inventory.Clust
 	if whyNot != "" {
 		return nil, whyNot
 	}
-	storage, whyNot := storageForDisks(cluster, guest.Node, guest.Type, j.args.Storage, max(size, spec.DiskBytes()))
+	storage, whyNot := storageForDisks(cluster.Storages, guest.Node, guest.Type, j.args.Storage, max(size, spec.DiskBytes()))
 	settings, notes := spec.Changes(nil), j.notes(guest.ID, unfinishedMark)
-	j.planned = guestconf.Config{}
-	for key := range settings {
-		j.planned[key] = settings.Get(key)
+	// Tags come with the guest where they can, as a fence may go by them; otherwise a later step sets them.
+	if settings.Has("tags") {
+		if may, err := preflight.MayTag(ctx, j.call.Session, guest.ID); !may && err == nil {
+			settings.Del("tags")
+		}
 	}
+	j.planned = guestconf.FromParams(settings)
 	if guest.Type == gate.Container {
 		j.planned["rootfs"] = fmt.Sprintf("%s:new,size=%dG", storage, spec.Disk)
 		return ops.PostNodeLxc{
@@ -200,7 +229,7 @@ func (j *provisionJob) buildRequest(ctx context.Context, cluster inventory.Clust
 	j.planned["scsi0"] = fmt.Sprintf("%s:new,size=%d", storage, size)
 	return ops.PostNodeQemu{
 		Node: guest.Node, VMID: guest.ID, Name: guest.Name, Description: notes, Pool: j.args.Pool, More: settings,
-		ScsiN: map[int]string{0: storage + ":0,import-from=" + j.source.label + ",discard=on,iothread=1"}, Scsihw: "virtio-scsi-single", Boot: "order=scsi0",
+		ScsiN: map[int]string{0: storage + ":0,import-from=" + j.source.label + ",discard=on,iothread=1" + formatKey(j.args.Format)}, Scsihw: "virtio-scsi-single", Boot: "order=scsi0",
 		IdeN: map[int]string{2: storage + ":cloudinit"}, Ostype: "l26", CPU: "x86-64-v2-AES", Agent: "1",
 		// Several cloud images panic at their first boot without a serial port.
 		SerialN: map[int]string{0: "socket"},
@@ -230,7 +259,7 @@ func (j *provisionJob) findVolume(ctx context.Context, node string) (size int64,
 // judge a guest that does not exist; the rehearsal of an unconfirmed call does that.
 func (j *provisionJob) checkLaterSteps(ctx context.Context, guest gate.Guest) error {
 	j.guest = guest
-	for _, step := range j.steps(j.planned, liveGuest{Status: inventory.Stopped}) {
+	for _, step := range j.steps(j.planned, gate.GuestStatus{Status: inventory.Stopped}) {
 		refusal, refused := errors.AsType[*gate.Refusal](j.call.Check(ctx, step.op))
 		switch {
 		case refused && refusal.Limit == gate.LimitTier:
@@ -238,6 +267,9 @@ func (j *provisionJob) checkLaterSteps(ctx context.Context, guest gate.Guest) er
 				"or leave those out, or use a cloud image as the source, which takes them at this level", refusal.Reason)
 		case refused && refusal.Limit != gate.LimitFence:
 			return refusal
+		}
+		if err := j.call.Foresee(ctx, step.op); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -21,6 +21,7 @@ type restoreArchive struct {
 	ID           pve.Text `json:"volid"`
 	VMID         pve.Int  `json:"vmid"`
 	Time         pve.Int  `json:"ctime"`
+	Size         pve.Int  `json:"size"`
 	Verification struct {
 		State pve.Text `json:"state"`
 	} `json:"verification"`
@@ -34,6 +35,9 @@ func (a restoreArchive) kind() gate.GuestType {
 	}
 	return gate.Container
 }
+
+// unfinished recognises a snapshot that a backup server is still being sent, or never got whole: it has no size, which Proxmox shows as 1.
+func (a restoreArchive) unfinished() bool { return a.Size == 1 }
 
 func (a restoreArchive) taken() string { return time.Unix(int64(a.Time), 0).UTC().Format(time.RFC3339) }
 
@@ -69,13 +73,22 @@ func (j *restoreJob) findArchive(ctx context.Context) error {
 	if args.Backup == "" && orZero(args.Overwrite) && len(j.report.Unchecked) > 0 {
 		return gate.Refusef("a newer backup than %s may exist (%s), so nothing is overwritten; if that one is meant, give it as backup", j.archive.ID, strings.Join(j.report.Unchecked, "; "))
 	}
-	// The file may hold secrets. Of it only the name, the notes and the addresses go any further.
-	reply, err := j.call.Lookup(ctx, ops.GetNodeVzdumpExtractconfig{Node: j.archive.storage.Node, Volume: string(j.archive.ID)})
+	return j.readSaved(ctx)
+}
+
+// readSaved reads the settings in the archive. They may hold secrets: only the name, the notes and the addresses go any further.
+func (j *restoreJob) readSaved(ctx context.Context) error {
+	reply, err := j.call.Recall(ctx, ops.GetNodeVzdumpExtractconfig{Node: j.archive.storage.Node, Volume: string(j.archive.ID)})
 	if err != nil {
 		return fmt.Errorf("the settings in %s cannot be read, so it is not restored: %w", j.archive.ID, err)
 	}
 	text, err := pve.Decode[pve.Text](reply.Data)
 	j.saved = guestconf.Parse(string(text))
+	for _, volume := range j.saved.Volumes() {
+		if volume.Copied() && !volume.CloudInit && !volume.InBackup {
+			j.call.Warnf("the backup does not hold the data of %s", volume.Key)
+		}
+	}
 	return err
 }
 
@@ -116,7 +129,7 @@ func (j *restoreJob) listArchives(ctx context.Context, survey *inventory.Survey,
 
 func (j *restoreJob) chooseArchive(archives []restoreArchive, id int, before time.Time) error {
 	guest, exists := j.cluster.Guest(id)
-	var passed []string
+	var passed, warnings []string
 	for _, archive := range archives {
 		corrupt := archive.Verification.State == "failed"
 		switch {
@@ -124,11 +137,16 @@ func (j *restoreJob) chooseArchive(archives []restoreArchive, id int, before tim
 			passed = append(passed, string(archive.ID))
 		case j.args.Backup == "" && exists && archive.kind() != guest.Type:
 			// An earlier guest had the id.
+		case archive.unfinished():
+			warnings = append(warnings, string(archive.ID)+" was passed over, as it is unfinished")
 		case j.args.Backup == "" && corrupt:
-			j.warn("%s was passed over, as it failed its verification", archive.ID)
+			warnings = append(warnings, string(archive.ID)+" was passed over, as it failed its verification")
 		default:
 			if j.archive = archive; corrupt {
-				j.warn("this backup failed its verification")
+				warnings = append(warnings, "this backup failed its verification")
+			}
+			for _, warning := range warnings {
+				j.call.Warnf("%s", warning)
 			}
 			return nil
 		}
@@ -137,49 +155,5 @@ func (j *restoreJob) chooseArchive(archives []restoreArchive, id int, before tim
 	if len(passed) > 0 {
 		seen = "choose among " + inventory.Some(passed)
 	}
-	return gate.Refusef("no such backup can be seen; %s", strings.Join(slices.Concat([]string{seen}, j.report.Warnings, j.report.Unchecked), "; "))
-}
-
-func (j *restoreJob) warn(format string, args ...any) {
-	j.report.Warnings = append(j.report.Warnings, fmt.Sprintf(format, args...))
-}
-
-// restoration is the request that restores the archive, with what a copy and an overwrite differ in left to the caller.
-type restoration struct {
-	guest                gate.Guest
-	storage, pool, notes string
-	// Nil leaves the parameter out.
-	force, unique, onboot *bool
-}
-
-func (j *restoreJob) request(r restoration) gate.Operation {
-	archive, guest := string(j.archive.ID), r.guest
-	if guest.Type == gate.Container {
-		return ops.PostNodeLxc{
-			Node: guest.Node, VMID: guest.ID, Ostemplate: archive, Restore: new(true), Hostname: guest.Name,
-			Storage: r.storage, Pool: r.pool, Description: r.notes, Force: r.force, Unique: r.unique, Onboot: r.onboot,
-		}
-	}
-	return ops.PostNodeQemu{
-		Node: guest.Node, VMID: guest.ID, Archive: archive, Name: guest.Name,
-		Storage: r.storage, Pool: r.pool, Description: r.notes, Force: r.force, Unique: r.unique, Onboot: r.onboot,
-	}
-}
-
-// storageOn says where the disks go on a node. It is empty where Proxmox puts each of a VM's back where it was.
-// A container's all go to one storage, and to "local" unless one is named.
-func (j *restoreJob) storageOn(node string, layout guestconf.Config) (storage, whyNot string) {
-	kind := j.archive.kind()
-	if !j.archive.storage.Shared && j.archive.storage.Node != node {
-		return "", "the backup is on the own storage of " + j.archive.storage.Node
-	}
-	if j.args.Storage != "" || kind == gate.Container {
-		return storageForDisks(j.cluster, node, kind, cmp.Or(j.args.Storage, layout.BootDisk().Storage), 0)
-	}
-	for _, volume := range j.saved.Volumes() {
-		if volume.Copied() && (volume.InBackup || volume.CloudInit) && whyNot == "" {
-			_, whyNot = storageForDisks(j.cluster, node, kind, volume.Storage, 0)
-		}
-	}
-	return "", whyNot
+	return gate.Refusef("no such backup can be seen; %s", strings.Join(slices.Concat([]string{seen}, warnings, j.report.Unchecked), "; "))
 }

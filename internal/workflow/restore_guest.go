@@ -26,7 +26,6 @@ type restoreReport struct {
 	Backup    string         `json:"backup,omitempty"`
 	Taken     string         `json:"taken,omitempty"`
 	UPID      string         `json:"upid,omitempty"`
-	Warnings  []string       `json:"warnings,omitempty"`
 	Unchecked []string       `json:"unchecked,omitempty"`
 }
 
@@ -62,11 +61,6 @@ func (j *restoreJob) run(ctx context.Context) (err error) {
 		return err
 	}
 	j.report.Backup, j.report.Taken = string(j.archive.ID), j.archive.taken()
-	for _, volume := range j.saved.Volumes() {
-		if volume.Copied() && !volume.CloudInit && !volume.InBackup {
-			j.warn("the backup does not hold the data of %s", volume.Key)
-		}
-	}
 	id := orZero(j.args.NewVMID)
 	if orZero(j.args.Overwrite) {
 		id = cmp.Or(id, int(j.archive.VMID))
@@ -108,13 +102,13 @@ func (j *restoreJob) conclude(ctx context.Context, guest gate.Guest, task tool.R
 	case !j.call.DryRun():
 		report.jobOutcome = jobOutcome{State: tool.StateSucceeded, Detail: "restored, and not started"}
 		for _, line := range task.Log {
-			j.warn("%s", j.call.Runtime.Redactor().Text(line))
+			j.call.Warnf("%s", j.call.Runtime.Redactor().Text(line))
 		}
 		// The task has succeeded, whether or not these can be read.
 		config, _ := readGuestConfig(ctx, j.call, guest)
 		report.Name = cmp.Or(config.Name(), report.Name)
 		if static := config.StaticAddresses(); len(static) > 0 && strings.HasPrefix(config["description"], j.markOf(guest.ID)) {
-			j.warn("it has the static address %s of the original; change it before both run", strings.Join(static, ", "))
+			j.call.Warnf("it has the static address %s of the original; change it before both run", strings.Join(static, ", "))
 		}
 	}
 }
@@ -155,7 +149,8 @@ func (j *restoreJob) recognise(ctx context.Context, cluster inventory.Cluster) (
 		if wanted := orZero(j.args.NewVMID); wanted != 0 {
 			candidate = guest.ID == wanted
 		}
-		if !candidate || guest.Status == inventory.Unknown && guest.Name == "" {
+		// A node that has just died still lists its guests, the original among them, but cannot be asked.
+		if !candidate || guest.NodeOffline || guest.Status == inventory.Unknown && guest.Name == "" {
 			continue
 		}
 		if config, err := readGuestConfig(ctx, j.call, guest.Guest); err != nil || strings.HasPrefix(config["description"], j.markOf(guest.ID)) && config["lock"] != "create" {
@@ -185,13 +180,13 @@ func (j *restoreJob) copyName(cluster inventory.Cluster, id int) string {
 func (j *restoreJob) copyRequest(ctx context.Context, cluster inventory.Cluster, id int) (gate.Guest, gate.Operation, error) {
 	r := restoration{
 		guest: gate.Guest{ID: id, Type: j.archive.kind(), Name: cmp.Or(j.args.Name, j.copyName(cluster, id))},
-		pool:  j.args.Pool, unique: new(!orZero(j.args.KeepMacs)), onboot: new(false), notes: j.markOf(id),
+		pool:  j.args.Pool, unique: new(!orZero(j.args.KeepMacs)), notes: j.markOf(id),
 	}
 	// Notes that hold a secret stay in the backup.
 	if notes := j.saved["description"]; j.call.Runtime.Redactor().Text(notes) == notes {
 		r.notes = strings.TrimSpace(r.notes + "\n\n" + notes)
 	}
-	nodes, need := placementNodes(cluster), placement.Need{Idle: j.saved.Memory()}
+	nodes, need := placementNodes(cluster), placement.Need{Idle: j.saved.Memory(), VCPUs: j.saved.VCPUs()}
 	if original, exists := cluster.Guest(int(j.archive.VMID)); exists {
 		need.Prefer(original.Node, 1)
 	}
@@ -228,27 +223,15 @@ func (j *restoreJob) copyRequest(ctx context.Context, cluster inventory.Cluster,
 	return r.guest, j.request(r), nil
 }
 
-// overwrite replaces a guest. It keeps its node, its pool and whether it starts at boot, and its MAC addresses if the backup is its own.
 func (j *restoreJob) overwrite(ctx context.Context, guest gate.Guest) error {
 	// A question names the guests that the call has found.
 	guest, err := j.call.FindGuest(ctx, gate.GuestQuery{Ref: strconv.Itoa(guest.ID), Node: j.args.Node})
 	if err != nil {
 		return err
 	}
-	config, err := readGuestConfig(ctx, j.call, guest)
-	if err == nil {
-		err = j.checkOverwrite(ctx, guest, config)
-	}
+	r, err := j.replacement(ctx, guest)
 	if err != nil {
 		return err
-	}
-	r := restoration{guest: guest, force: new(true), unique: new(int(j.archive.VMID) != guest.ID), onboot: new(guestconf.IsOn(config["onboot"]))}
-	if r.guest.Name = j.args.Name; *r.unique {
-		r.guest.Name = cmp.Or(j.args.Name, config.Name())
-	}
-	var whyNot string
-	if r.storage, whyNot = j.storageOn(guest.Node, config); whyNot != "" {
-		return gate.Refusef("the backup cannot be restored on %s: %s; name another storage or backup", guest.Node, whyNot)
 	}
 	j.call.Progress("overwriting %s", guest)
 	task, err := sendAndFollow(ctx, j.call, j.request(r))
@@ -256,35 +239,4 @@ func (j *restoreJob) overwrite(ctx context.Context, guest gate.Guest) error {
 		j.conclude(ctx, guest, task)
 	}
 	return err
-}
-
-func (j *restoreJob) checkOverwrite(ctx context.Context, guest gate.Guest, config guestconf.Config) error {
-	live, err := readLiveGuest(ctx, j.call, guest)
-	switch {
-	case err != nil:
-		return err
-	case guest.Type != j.archive.kind():
-		return gate.Refusef("the backup is of a %s, so it cannot overwrite %s; restore it to a new id", j.archive.kind().Noun(), guest)
-	case j.args.Pool != "":
-		return gate.Refusef("an overwritten guest stays in its pool; leave pool out")
-	case live.Lock != "":
-		return gate.Refusef("%s is locked (%s), perhaps by a restore that is still running; check its tasks, and repeat the call only if that fails", guest, live.Lock)
-	case live.Status != inventory.Stopped || live.HA.State == "started":
-		return gate.Refusef("%s is running, or HA is about to start it, so it is not overwritten; shut it down first, or restore to a new id", guest)
-	case guestconf.IsOn(config["protection"]):
-		return gate.Refusef("%s has its protection on, so it is not overwritten; restore to a new id, or take the protection off", guest)
-	case guest.Type == gate.VM && j.saved.Name() == config.Name():
-		return nil
-	}
-	// Proxmox deletes all of a container's volumes. Of a VM's it keeps those that the backup lacks.
-	for _, volume := range config.Volumes() {
-		isHeld := func(saved guestconf.Volume) bool { return saved.Key == volume.Key && saved.InBackup }
-		if guest.Type == gate.Container && volume.Storage != "" && !slices.ContainsFunc(j.saved.Volumes(), isHeld) {
-			return gate.Refusef("the backup does not hold %s of %s, and overwriting would delete it; restore to a new id instead", volume.Key, guest)
-		}
-	}
-	if j.args.Backup == "" && j.args.NewVMID == nil && j.saved.Name() != config.Name() {
-		return gate.Refusef("the backup %s is of a guest named %s, so it may be of an earlier guest with the id of %s; if it is meant, give it as backup", j.archive.ID, j.saved.Name(), guest)
-	}
-	return nil
 }

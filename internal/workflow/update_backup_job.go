@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
@@ -32,22 +30,22 @@ func (Set) UpdateBackupJob(ctx context.Context, call *tool.Call, args generated.
 	if err := call.Check(ctx, request); err != nil {
 		return tool.Result{}, err
 	}
-	job, err := call.Do(ctx, ops.GetClusterBackupByID{ID: args.ID})
+	job, err := call.ReadSettings(ctx, request)
 	if err != nil {
 		return tool.Result{}, err
 	}
 	deleted := apispec.SplitList(request.Params.Get("delete"))
 	for _, name := range displacedGuestChoice(request.Params) {
-		if gjson.GetBytes(job.Data, name).Exists() && !request.Params.Has(name) && !slices.Contains(deleted, name) {
+		if job.Values.Has(name) && !request.Params.Has(name) && !slices.Contains(deleted, name) {
 			deleted = append(deleted, name)
 			request.Params.Set("delete", strings.Join(deleted, ","))
 		}
 	}
-	result, err := call.Change(ctx, request)
-	if remove := gjson.GetBytes(job.Data, "remove"); args.Keep != "" && remove.String() == "0" && !request.Params.Has("remove") {
-		result.Hint = `keep is stored but has no effect, since the job has remove=0; to prune, set params {"remove":1}`
+	if excluded := request.Params.Get("exclude"); excluded != "" && job.Values.Get("all") != "1" && !request.Params.Has("all") {
+		call.Warnf("exclude makes the job take all guests but %s, in place of those that it had; to drop a guest from a list, give the others as guests", excluded)
 	}
-	return result, err
+	receipt, err := call.ChangeFrom(ctx, request, job)
+	return receipt.Result(), err
 }
 
 func displacedGuestChoice(params url.Values) []string {

@@ -63,7 +63,7 @@ func changeGuest(ctx context.Context, call *tool.Call, edit gate.Operation) (too
 	}
 	settings.keepMACs(call, request.Params)
 	change, err := settings.apply(ctx, call, request)
-	return change.result(call), err
+	return change.result(), err
 }
 
 // checkNoDiskIsDisplaced refuses another volume for a slot that holds a disk. Proxmox would detach the
@@ -115,5 +115,5 @@ func (Set) UpdateGuestTags(ctx context.Context, call *tool.Call, args generated.
 		edit.Delete = "tags"
 	}
 	change, err := settings.apply(ctx, call, edit)
-	return change.undoneBy(call.UndoWith(map[string][]string{"add": removed, "remove": added})).result(call), err
+	return change.undoneBy(call.UndoWith(map[string][]string{"add": removed, "remove": added})).result(), err
 }

@@ -47,7 +47,7 @@ func (Set) UpdateGuestDevice(ctx context.Context, call *tool.Call, args generate
 	change, err := settings.apply(ctx, call, edit)
 	added := slices.DeleteFunc(slices.Sorted(maps.Keys(next)), func(key string) bool { return old[key] != "" })
 	maps.DeleteFunc(old, func(key, value string) bool { return next[key] == value })
-	return change.undoneBy(call.UndoWith(map[string][]string{"set": propertyParts(schema, old), "unset": added})).result(call), err
+	return change.undoneBy(call.UndoWith(map[string][]string{"set": propertyParts(schema, old), "unset": added})).result(), err
 }
 
 // deviceEdit reads the keys to set and to unset, under their own names.

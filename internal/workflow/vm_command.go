@@ -30,9 +30,6 @@ func (Set) RunVMCommand(ctx context.Context, call *tool.Call, args generated.Run
 	if err != nil {
 		return tool.Result{}, err
 	}
-	if strings.ContainsFunc(args.InputData, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return tool.Result{}, gate.Refusef("input_data is not ASCII, and Proxmox would garble it; put the text in a file with write_vm_file, or send it as base64")
-	}
 	var started struct {
 		PID pve.Int `json:"pid"`
 	}

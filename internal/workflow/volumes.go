@@ -38,6 +38,13 @@ func storagePlaces(ctx context.Context, call *tool.Call, storage, node string) (
 	if err != nil {
 		return nil, err
 	}
+	// For five minutes after a node has died, its storages still read available.
+	nodeStates, _ := call.Nodes(ctx)
+	for i, place := range all {
+		if slices.Contains(nodeStates, gate.Node{Name: string(place.Node), Online: false}) {
+			all[i].Status = "unknown"
+		}
+	}
 	slices.SortFunc(all, func(a, b storagePlace) int {
 		// "available" sorts before "unknown".
 		return cmp.Or(cmp.Compare(a.Storage, b.Storage), cmp.Compare(a.Status, b.Status), shape.CompareNames(string(a.Node), string(b.Node)))
@@ -94,6 +101,7 @@ type storedVolume struct {
 	// Subtype is the type of guest that a backup holds.
 	Subtype   pve.Text `json:"subtype"`
 	VMID      pve.Int  `json:"vmid"`
+	Size      pve.Int  `json:"size"`
 	Protected pve.Bool `json:"protected"`
 
 	storage, node string

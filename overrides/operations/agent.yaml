@@ -81,6 +81,7 @@ POST /nodes/{node}/qemu/{vmid}/agent/exec:
   affects: guest
   destructive: true
   loses: the program runs with full rights inside the VM and can change or delete anything there
+  ascii: [command, input-data]
 GET /nodes/{node}/qemu/{vmid}/agent/exec-status:
   summary: Show the output and exit code of a program run inside a VM
   keywords: [result, stdout, command finished]
@@ -93,6 +94,7 @@ GET /nodes/{node}/qemu/{vmid}/agent/file-read:
   tier: all
   needs: agent
   affects: guest
+  ascii: [file]
 POST /nodes/{node}/qemu/{vmid}/agent/file-write:
   summary: Write a file inside a VM
   keywords: [upload, copy file, put, push, guest, config file]
@@ -101,6 +103,7 @@ POST /nodes/{node}/qemu/{vmid}/agent/file-write:
   affects: guest
   destructive: true
   loses: a file of that name is overwritten
+  ascii: [file, content]
 POST /nodes/{node}/qemu/{vmid}/agent/set-user-password:
   summary: Set a user's password inside a VM
   keywords: [reset, forgot, root, administrator, windows, qm guest passwd]
@@ -109,6 +112,7 @@ POST /nodes/{node}/qemu/{vmid}/agent/set-user-password:
   affects: guest
   destructive: true
   loses: the old password stops working
+  ascii: [username, password]
 PUT /nodes/{node}/qemu/{vmid}/sendkey:
   summary: Press a key on a VM's keyboard
   keywords: [keystroke, ctrl-alt-del, send keys, type]
@@ -118,6 +122,7 @@ PUT /nodes/{node}/qemu/{vmid}/sendkey:
   refuse: [skiplock=1]
   destructive: true
   loses: the key acts on whatever the console shows
+  ascii: [key]
 GET /nodes/{node}/storage/{storage}/file-restore/list:
   summary: List the files inside a Proxmox Backup Server backup
   keywords: [browse, single file restore, pbs, recover file, folder]

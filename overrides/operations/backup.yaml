@@ -13,6 +13,7 @@ POST /nodes/{node}/vzdump:
     - "bwlimit|ionice|lockwait|stopwait|pigz|zstd|performance|fleecing|pbs-change-detection-mode"
     - "quiet|notification-mode|mailnotification"
     - "remove|stop=0"
+    - prune-backups=keep-all=1
   raise: [mailto]
   refuse: ["script|tmpdir|dumpdir|job-id", stdout=1]
   destructive: ["remove|stop=1"]
@@ -22,6 +23,7 @@ POST /nodes/{node}/vzdump:
     DELETE /nodes/{node}/storage/{storage}/content/{volume}: [remove=1]
     POST /nodes/{node}/qemu/{vmid}/status/shutdown: [mode=stop]
     POST /nodes/{node}/lxc/{vmid}/status/shutdown: [mode=stop]
+  preflight: [retention]
 GET /nodes/{node}/vzdump/defaults: {summary: Show a node's default backup settings, keywords: [vzdump.conf, compression], tier: read}
 GET /nodes/{node}/vzdump/extractconfig:
   summary: Show the guest settings stored in a backup
@@ -62,6 +64,7 @@ POST /cluster/backup:
   refuse: ["script|tmpdir|dumpdir"]
   destructive: ["!remove=0 & !prune-backups=keep-all=1", stop=1]
   loses: each run deletes older backups beyond the job's or the storage's retention, unless remove is 0
+  preflight: [job-retention]
 PUT /cluster/backup/{id}:
   summary: Change a backup job's schedule, guests or retention
   keywords:
@@ -71,6 +74,7 @@ PUT /cluster/backup/{id}:
   refuse: ["script|tmpdir|dumpdir"]
   destructive: ["prune-backups|delete|vmid|pool|all|exclude|storage|node", "remove|stop=1", enabled=0]
   loses: guests may go without new backups, or older backups may be deleted at the next run
+  preflight: [job-retention]
 DELETE /cluster/backup/{id}:
   summary: Delete a backup job
   keywords: [stop scheduled, nightly]

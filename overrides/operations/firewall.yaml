@@ -25,6 +25,8 @@ POST /cluster/firewall/rules:
   affects: none
   destructive: ["enable!=0 & action!=ACCEPT"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: &rule-names ["action!=ACCEPT|DROP|REJECT", "source|dest=+@|+dc/@|+guest/@"]
+  preflight: [firewall-off]
 PUT /cluster/firewall/rules/{pos}:
   summary: Change or reorder a firewall rule of the datacenter
   keywords: [disable, enable, move, position, port]
@@ -32,6 +34,8 @@ PUT /cluster/firewall/rules/{pos}:
   affects: none
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: *rule-names
+  preflight: [firewall-off]
 DELETE /cluster/firewall/rules/{pos}:
   summary: Delete a firewall rule of the datacenter
   keywords: [close port]
@@ -63,7 +67,12 @@ POST /cluster/firewall/ipset:
   affects: [none, "firewall:rename"]
   destructive: [rename]
   loses: rules that use the old name stop working
-GET /cluster/firewall/ipset/{name}: {summary: List the addresses in an IP set of the datacenter, keywords: [blacklist, allowlist], tier: read}
+  lower_case: ["name|rename"]
+GET /cluster/firewall/ipset/{name}:
+  summary: List the addresses in an IP set of the datacenter
+  keywords: [blacklist, allowlist]
+  tier: read
+  lower_case: [name]
 POST /cluster/firewall/ipset/{name}:
   summary: Add an address or network to an IP set of the datacenter
   keywords: [blacklist, allowlist, ban, block ip]
@@ -71,19 +80,27 @@ POST /cluster/firewall/ipset/{name}:
   affects: [none, firewall]
   destructive: ["name=blacklist|management"]
   loses: this set acts without a rule, so the address is at once blocked everywhere or admitted to the hosts
+  lower_case: [name]
+  preflight: [ipset-entry]
 DELETE /cluster/firewall/ipset/{name}:
   summary: Delete an IP set of the datacenter
   tier: all
   affects: [none, firewall]
   destructive: true
   loses: rules that name it stop working
-GET /cluster/firewall/ipset/{name}/{cidr}: {summary: Show one address of an IP set of the datacenter, tier: read}
+  lower_case: [name]
+GET /cluster/firewall/ipset/{name}/{cidr}:
+  summary: Show one address of an IP set of the datacenter
+  tier: read
+  lower_case: [name]
 PUT /cluster/firewall/ipset/{name}/{cidr}:
   summary: Change one address of an IP set of the datacenter
   tier: all
   affects: [none, firewall]
   destructive: [nomatch]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: [name]
+  preflight: [ipset-entry]
 DELETE /cluster/firewall/ipset/{name}/{cidr}:
   summary: Remove an address from an IP set of the datacenter
   keywords: [unban, unblock, blacklist, allowlist]
@@ -91,6 +108,8 @@ DELETE /cluster/firewall/ipset/{name}/{cidr}:
   affects: [none, firewall]
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: [name]
+  preflight: [ipset-entry]
 
 # A node
 GET /nodes/{node}/firewall: {summary: List the paths below this one, tier: read}
@@ -105,6 +124,7 @@ PUT /nodes/{node}/firewall/options:
   affects: [none, node]
   destructive: ["enable|delete|nftables"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  preflight: [firewall-off]
 GET /nodes/{node}/firewall/rules: {summary: List the firewall rules of a node, keywords: [open ports, allowed, blocked], tier: read}
 GET /nodes/{node}/firewall/rules/{pos}: {summary: Show one firewall rule of a node, tier: read}
 POST /nodes/{node}/firewall/rules:
@@ -116,6 +136,8 @@ POST /nodes/{node}/firewall/rules:
   affects: none
   destructive: ["enable!=0 & action!=ACCEPT"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: *rule-names
+  preflight: [firewall-off]
 PUT /nodes/{node}/firewall/rules/{pos}:
   summary: Change or reorder a firewall rule of a node
   keywords: [disable, enable, move, position, port]
@@ -123,6 +145,8 @@ PUT /nodes/{node}/firewall/rules/{pos}:
   affects: none
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: *rule-names
+  preflight: [firewall-off]
 DELETE /nodes/{node}/firewall/rules/{pos}:
   summary: Delete a firewall rule of a node
   keywords: [close port]
@@ -148,6 +172,7 @@ PUT /nodes/{node}/qemu/{vmid}/firewall/options:
   affects: guest
   destructive: ["enable|delete|policy_*|ipfilter|macfilter|dhcp|ndp"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  preflight: [firewall-off]
 GET /nodes/{node}/qemu/{vmid}/firewall/rules: {summary: List the firewall rules of a VM, keywords: [open ports, allowed, blocked], tier: read}
 GET /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}: {summary: Show one firewall rule of a VM, tier: read}
 POST /nodes/{node}/qemu/{vmid}/firewall/rules:
@@ -159,6 +184,8 @@ POST /nodes/{node}/qemu/{vmid}/firewall/rules:
   affects: guest
   destructive: ["enable!=0 & action!=ACCEPT"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: *rule-names
+  preflight: [firewall-off]
 PUT /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}:
   summary: Change or reorder a firewall rule of a VM
   keywords: [disable, enable, move, position, port]
@@ -166,6 +193,8 @@ PUT /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}:
   affects: guest
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: *rule-names
+  preflight: [firewall-off]
 DELETE /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}:
   summary: Delete a firewall rule of a VM
   keywords: [close port]
@@ -205,25 +234,38 @@ POST /nodes/{node}/qemu/{vmid}/firewall/ipset:
   affects: guest
   destructive: [rename]
   loses: rules that use the old name stop working
-GET /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}: {summary: List the addresses in an IP set of a VM, keywords: [blacklist, allowlist], tier: read}
+  lower_case: ["name|rename"]
+GET /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}:
+  summary: List the addresses in an IP set of a VM
+  keywords: [blacklist, allowlist]
+  tier: read
+  lower_case: [name]
 POST /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}:
   summary: Add an address or network to an IP set of a VM
   keywords: [blacklist, allowlist, ban, block ip]
   tier: all
   affects: guest
+  lower_case: [name]
+  preflight: [ipset-entry]
 DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}:
   summary: Delete an IP set of a VM
   tier: all
   affects: guest
   destructive: true
   loses: rules that name it stop working
-GET /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}: {summary: Show one address of an IP set of a VM, tier: read}
+  lower_case: [name]
+GET /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}:
+  summary: Show one address of an IP set of a VM
+  tier: read
+  lower_case: [name]
 PUT /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}:
   summary: Change one address of an IP set of a VM
   tier: all
   affects: guest
   destructive: [nomatch]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: [name]
+  preflight: [ipset-entry]
 DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}:
   summary: Remove an address from an IP set of a VM
   keywords: [unban, unblock, blacklist, allowlist]
@@ -231,6 +273,8 @@ DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}:
   affects: guest
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: [name]
+  preflight: [ipset-entry]
 
 # A container
 GET /nodes/{node}/lxc/{vmid}/firewall: {summary: List the paths below this one, tier: read}
@@ -245,6 +289,7 @@ PUT /nodes/{node}/lxc/{vmid}/firewall/options:
   affects: guest
   destructive: ["enable|delete|policy_*|ipfilter|macfilter|dhcp|ndp"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  preflight: [firewall-off]
 GET /nodes/{node}/lxc/{vmid}/firewall/rules: {summary: List the firewall rules of a container, keywords: [open ports, allowed, blocked], tier: read}
 GET /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}: {summary: Show one firewall rule of a container, tier: read}
 POST /nodes/{node}/lxc/{vmid}/firewall/rules:
@@ -256,6 +301,8 @@ POST /nodes/{node}/lxc/{vmid}/firewall/rules:
   affects: guest
   destructive: ["enable!=0 & action!=ACCEPT"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: *rule-names
+  preflight: [firewall-off]
 PUT /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}:
   summary: Change or reorder a firewall rule of a container
   keywords: [disable, enable, move, position, port]
@@ -263,6 +310,8 @@ PUT /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}:
   affects: guest
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: *rule-names
+  preflight: [firewall-off]
 DELETE /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}:
   summary: Delete a firewall rule of a container
   keywords: [close port]
@@ -302,28 +351,38 @@ POST /nodes/{node}/lxc/{vmid}/firewall/ipset:
   affects: guest
   destructive: [rename]
   loses: rules that use the old name stop working
+  lower_case: ["name|rename"]
 GET /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}:
   summary: List the addresses in an IP set of a container
   keywords: [blacklist, allowlist]
   tier: read
+  lower_case: [name]
 POST /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}:
   summary: Add an address or network to an IP set of a container
   keywords: [blacklist, allowlist, ban, block ip]
   tier: all
   affects: guest
+  lower_case: [name]
+  preflight: [ipset-entry]
 DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}:
   summary: Delete an IP set of a container
   tier: all
   affects: guest
   destructive: true
   loses: rules that name it stop working
-GET /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}: {summary: Show one address of an IP set of a container, tier: read}
+  lower_case: [name]
+GET /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}:
+  summary: Show one address of an IP set of a container
+  tier: read
+  lower_case: [name]
 PUT /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}:
   summary: Change one address of an IP set of a container
   tier: all
   affects: guest
   destructive: [nomatch]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: [name]
+  preflight: [ipset-entry]
 DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}:
   summary: Remove an address from an IP set of a container
   keywords: [unban, unblock, blacklist, allowlist]
@@ -331,6 +390,8 @@ DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}:
   affects: guest
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: [name]
+  preflight: [ipset-entry]
 
 # A virtual network
 GET /cluster/sdn/vnets/{vnet}/firewall: {summary: List the paths below this one, tier: read}
@@ -359,6 +420,7 @@ POST /cluster/sdn/vnets/{vnet}/firewall/rules:
   affects: none
   destructive: ["enable!=0 & action!=ACCEPT"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: *rule-names
 PUT /cluster/sdn/vnets/{vnet}/firewall/rules/{pos}:
   summary: Change or reorder a firewall rule of a virtual network
   keywords: [disable, enable, move, position, port]
@@ -366,6 +428,7 @@ PUT /cluster/sdn/vnets/{vnet}/firewall/rules/{pos}:
   affects: none
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: *rule-names
 DELETE /cluster/sdn/vnets/{vnet}/firewall/rules/{pos}:
   summary: Delete a firewall rule of a virtual network
   keywords: [close port]
@@ -384,14 +447,23 @@ POST /cluster/firewall/groups:
   affects: [none, "firewall:rename"]
   destructive: [rename]
   loses: rules that use the old name stop working
+  lower_case: ["group|rename"]
 DELETE /cluster/firewall/groups/{group}:
   summary: Delete an empty firewall security group
   tier: all
   affects: [none, "firewall:group"]
   destructive: true
   loses: rules that name it stop working
-GET /cluster/firewall/groups/{group}: {summary: List the firewall rules of a security group, keywords: [open ports, allowed, blocked], tier: read}
-GET /cluster/firewall/groups/{group}/{pos}: {summary: Show one firewall rule of a security group, tier: read}
+  lower_case: [group]
+GET /cluster/firewall/groups/{group}:
+  summary: List the firewall rules of a security group
+  keywords: [open ports, allowed, blocked]
+  tier: read
+  lower_case: [group]
+GET /cluster/firewall/groups/{group}/{pos}:
+  summary: Show one firewall rule of a security group
+  tier: read
+  lower_case: [group]
 POST /cluster/firewall/groups/{group}:
   summary: Add a firewall rule to a security group
   keywords: [open port, allow, block, deny, reject, drop, traffic, inbound, outbound, ssh, https, tcp, reach, restrict access, permit, udp, ping]
@@ -399,6 +471,8 @@ POST /cluster/firewall/groups/{group}:
   affects: [none, "firewall:group"]
   destructive: ["enable!=0 & action!=ACCEPT"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: [group, "source|dest=+@|+dc/@"]
+  preflight: [firewall-off]
 PUT /cluster/firewall/groups/{group}/{pos}:
   summary: Change or reorder a firewall rule of a security group
   keywords: [disable, enable, move, position, port]
@@ -406,6 +480,8 @@ PUT /cluster/firewall/groups/{group}/{pos}:
   affects: [none, "firewall:group"]
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: [group, "source|dest=+@|+dc/@"]
+  preflight: [firewall-off]
 DELETE /cluster/firewall/groups/{group}/{pos}:
   summary: Delete a firewall rule of a security group
   keywords: [close port]
@@ -413,3 +489,4 @@ DELETE /cluster/firewall/groups/{group}/{pos}:
   affects: [none, "firewall:group"]
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
+  lower_case: [group]

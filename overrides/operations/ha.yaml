@@ -56,6 +56,7 @@ POST /cluster/ha/resources/{sid}/migrate:
   amounts_to:
     POST /nodes/{node}/qemu/{vmid}/migrate: ["sid!=ct:*"]
     POST /nodes/{node}/lxc/{vmid}/migrate: ["sid!=vm:*"]
+  preflight: [target-bridges]
 POST /cluster/ha/resources/{sid}/relocate:
   summary: Ask HA to stop a guest and start it on another node
   tier: lifecycle
@@ -64,6 +65,7 @@ POST /cluster/ha/resources/{sid}/relocate:
   amounts_to:
     POST /nodes/{node}/qemu/{vmid}/migrate: ["sid!=ct:*"]
     POST /nodes/{node}/lxc/{vmid}/migrate: ["sid!=vm:*"]
+  preflight: [target-bridges]
 POST /cluster/ha/groups:
   summary: Create an HA group of preferred nodes
   keywords: [preferred nodes, failover priority, restrict]
@@ -84,6 +86,7 @@ POST /cluster/ha/rules:
   affects: ["guest:resources", ha-places]
   destructive: ["!disable=1"]
   loses: HA may move or stop its guests at once
+  off_by_unsetting: [disable]
 PUT /cluster/ha/rules/{rule}:
   summary: Change an HA affinity rule
   keywords: [anti-affinity, placement, colocate]
@@ -91,6 +94,7 @@ PUT /cluster/ha/rules/{rule}:
   affects: [ha-rule, "guest:resources", ha-places]
   destructive: ["nodes|resources|strict|affinity|disable|delete"]
   loses: HA may move or stop its guests at once
+  off_by_unsetting: [disable]
 DELETE /cluster/ha/rules/{rule}:
   summary: Delete an HA affinity rule
   tier: all

@@ -98,6 +98,7 @@ POST /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/rollback:
   loses: everything written since the snapshot is lost
   amounts_to:
     POST /nodes/{node}/lxc/{vmid}/status/start: [start=1]
+  preflight: [rollback]
 DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}:
   summary: Delete a container's snapshot
   keywords: [old, delsnapshot, checkpoint]
@@ -119,6 +120,7 @@ POST /nodes/{node}/lxc/{vmid}/migrate:
   tier: lifecycle
   affects: [guest, moved]
   allow: [target, online, bwlimit, restart, timeout, target-storage]
+  preflight: [target-bridges]
 POST /nodes/{node}/lxc/{vmid}/remote_migrate:
   summary: Send a container to another cluster
   keywords: [remote migration, different cluster, cross-cluster, site, move]
@@ -199,6 +201,7 @@ POST /nodes/{node}/lxc:
   amounts_to:
     DELETE /nodes/{node}/lxc/{vmid}: [force=1]
     POST /nodes/{node}/lxc/{vmid}/status/start: [start=1]
+  preflight: [ssh-keys, tags, addresses, restore]
 PUT /nodes/{node}/lxc/{vmid}/config:
   summary: "Change a container's settings: CPU, memory, mount points, network or tags"
   keywords:
@@ -225,3 +228,4 @@ PUT /nodes/{node}/lxc/{vmid}/config:
   loses: a volume may be deleted with its data, or the container loses its protection or becomes a template
   amounts_to:
     POST /nodes/{node}/lxc/{vmid}/template: [template=1]
+  preflight: [unused-disk, addresses]

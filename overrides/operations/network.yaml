@@ -14,11 +14,13 @@ POST /nodes/{node}/network:
   keywords: [create, interface, vmbr, lacp, link aggregation, ovs, trunk, teaming]
   tier: all
   affects: none
+  off_by_unsetting: [bridge_vlan_aware]
 PUT /nodes/{node}/network/{iface}:
   summary: Change a node's network interface, pending until applied
   keywords: [ip address, gateway, mtu, vmbr, bridge, bond, vlan aware, jumbo frames, management ip]
   tier: all
   affects: none
+  off_by_unsetting: [bridge_vlan_aware]
 DELETE /nodes/{node}/network/{iface}:
   summary: Delete a node's network interface, pending until applied
   keywords: [vmbr, bridge, bond, vlan]

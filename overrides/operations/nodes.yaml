@@ -83,6 +83,7 @@ POST /nodes/{node}/status:
   loses: every guest on the node goes down with it
   amounts_to:
     POST /nodes/{node}/stopall: true
+  preflight: [node-outage]
 POST /nodes/{node}/wakeonlan:
   summary: Power a node on by wake-on-LAN
   keywords: [wol, magic packet, turn on, remotely, wake up]

@@ -94,6 +94,7 @@ POST /nodes/{node}/qemu/{vmid}/status/resume:
   tier: lifecycle
   affects: guest
   refuse: ["skiplock|nocheck=1"]
+  preflight: [resume]
 
 # Snapshots
 POST /nodes/{node}/qemu/{vmid}/snapshot:
@@ -117,6 +118,7 @@ POST /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/rollback:
   loses: everything written since the snapshot is lost
   amounts_to:
     POST /nodes/{node}/qemu/{vmid}/status/start: [start=1]
+  preflight: [rollback]
 DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}:
   summary: Delete a VM's snapshot
   keywords: [old, delsnapshot, checkpoint]
@@ -132,12 +134,14 @@ POST /nodes/{node}/qemu/{vmid}/clone:
   tier: lifecycle
   affects: clone
   allow: [newid, description, full, pool, snapname, storage, target, bwlimit, name, format]
+  preflight: [disk-format]
 POST /nodes/{node}/qemu/{vmid}/migrate:
   summary: Migrate a VM to another node
   keywords: [move, live migration, different host, relocate, transfer]
   tier: lifecycle
   affects: [guest, moved]
   allow: [target, online, bwlimit, with-local-disks, targetstorage, with-conntrack-state, migration_type=secure, force=0]
+  preflight: [target-bridges, conntrack]
 POST /nodes/{node}/qemu/{vmid}/remote_migrate:
   summary: Send a VM to another cluster
   keywords: [remote migration, different cluster, cross-cluster, site, move]
@@ -164,6 +168,7 @@ POST /nodes/{node}/qemu/{vmid}/move_disk:
   allow: [disk, format, storage, bwlimit, digest, delete=0]
   destructive: [delete=1, target-vmid]
   loses: the original is deleted after the copy, or the VM gives the disk away
+  preflight: [disk-format]
 POST /nodes/{node}/qemu/{vmid}/template:
   summary: Turn a VM into a template
   keywords: [convert, golden image]
@@ -231,6 +236,7 @@ POST /nodes/{node}/qemu:
   amounts_to:
     DELETE /nodes/{node}/qemu/{vmid}: [force=1]
     POST /nodes/{node}/qemu/{vmid}/status/start: ["start|live-restore=1"]
+  preflight: [ssh-keys, tags, addresses, disk-format]
 # Cloud-init, boot order and media decide what code the VM runs next, so they need tier all.
 PUT /nodes/{node}/qemu/{vmid}/config:
   summary: "Change a VM's settings: CPU, memory, disks, network, tags or cloud-init"
@@ -277,6 +283,7 @@ PUT /nodes/{node}/qemu/{vmid}/config:
     POST /nodes/{node}/qemu/{vmid}/config: true
     POST /nodes/{node}/qemu/{vmid}/template: [template=1]
     PUT /nodes/{node}/qemu/{vmid}/unlink: ["delete=unused#", force=1]
+  preflight: &vm-preflight [ssh-keys, unused-disk, addresses, disk-format]
 POST /nodes/{node}/qemu/{vmid}/config:
   summary: Change a VM's settings as a task, for hot-plugging or allocating disks
   keywords: [add disk, import, attach, second disk, extra, importdisk, hotplug, network card]
@@ -298,6 +305,7 @@ POST /nodes/{node}/qemu/{vmid}/config:
     PUT /nodes/{node}/qemu/{vmid}/config: true
     POST /nodes/{node}/qemu/{vmid}/template: [template=1]
     PUT /nodes/{node}/qemu/{vmid}/unlink: ["delete=unused#", force=1]
+  preflight: *vm-preflight
 PUT /nodes/{node}/qemu/{vmid}/unlink:
   summary: Detach disks from a VM, or delete them
   keywords: [remove disk, unused, unattach]

@@ -75,6 +75,7 @@ DELETE /nodes/{node}/storage/{storage}/content/{volume}:
   affects: volume
   destructive: true
   loses: the volume is deleted for good
+  preflight: [mounted-iso]
 POST /nodes/{node}/storage/{storage}/content/{volume}:
   denied: is an unfinished volume copy that Proxmox itself warns against; move or clone the disk instead
 POST /nodes/{node}/storage/{storage}/upload:

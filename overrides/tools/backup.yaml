@@ -34,8 +34,8 @@
 
 - name: restore_backup
   description: >-
-    Restore a VM or container from a backup, to a new id unless one is given. Under another id than its own it gets new MAC addresses,
-    but keeps static IP addresses.
+    Restore a VM or container from a backup, to a new id unless one is given. Under another id than its own it gets new MAC addresses
+    and does not start at boot, but keeps static IP addresses.
   func: RestoreBackup
   operations:
     - POST /nodes/{node}/qemu
@@ -44,13 +44,15 @@
     - GET /cluster/resources
     - GET /nodes/{node}/storage
     - GET /nodes/{node}/storage/{storage}/content
+    - GET /nodes/{node}/vzdump/extractconfig
+    - GET /nodes/{node}/{guest}/{vmid}/config
     - GET /nodes/{node}/{guest}/{vmid}/status/current
   params:
     volid: &volid {type: string, required: true, description: "The backup, as list_backups names it."}
     vmid: {description: Id to restore to; the next free one if omitted.}
-    overwrite: {from: force, description: "Replace the stopped guest that has this id. All its disks are lost, also those that the backup lacks."}
+    overwrite: {from: force, description: "Replace the stopped guest that has this id. Its disks and snapshots are lost."}
     node: {description: Node to restore on; else one that can reach the backup.}
-    storage: {description: "Storage for the disks. If omitted, a VM's go where they were, and one is chosen for a container."}
+    storage: {description: Storage for the disks; where they were if omitted.}
     pool: {description: Resource pool to put it in.}
     start: {description: Start it afterwards.}
   result: task
@@ -123,7 +125,7 @@
     guests: &guests {from: vmid, type: array, description: Guest ids.}
     pool: &pool {description: Every guest of this pool.}
     all: &all {description: Every guest.}
-    exclude: &exclude {from: exclude, type: array, description: Guest ids that all leaves out.}
+    exclude: &exclude {from: exclude, type: array, description: Guest ids to leave out; the job then takes all other guests.}
     keep: {from: prune-backups, default: keep-all=1, description: "Retention, as keep-daily=7,keep-weekly=4; each run deletes the rest."}
     mode: *mode
     compress: *compress

@@ -382,7 +382,8 @@
   result: list
 
 - name: get_cluster_resources
-  operation: GET /cluster/resources
+  func: GetClusterResources
+  operations: [GET /cluster/resources]
   description: Guests, nodes and storages of the whole cluster, with usage.
   params:
     type: {enum: [vm, storage, node, sdn], description: Only this kind; vm includes containers.}

@@ -22,7 +22,8 @@
     cores: {default: 2, description: CPU cores.}
     memory: {type: integer, minimum: 16, default: 2048, description: Memory in MiB.}
     disk_size: {type: integer, minimum: 1, default: 32, description: Disk size in GiB.}
-    storage: &storage {description: Storage for the disk; chosen if omitted.}
+    storage: &storage {description: Storage for the disk; the one with the most room if omitted.}
+    format: &format {type: string, enum: [qcow2, raw], description: "Of a VM's disk. If omitted: qcow2 where the storage offers it, so that snapshots work."}
     iso: {type: string, description: "Installer, as a file name or as local:iso/NAME.iso."}
     bridge: &bridge {type: string, pattern: "^[A-Za-z0-9_.-]+$", default: vmbr0, description: Bridge for the NIC.}
     vlan: &vlan {type: integer, minimum: 1, maximum: 4094, description: VLAN tag for the NIC.}
@@ -73,6 +74,7 @@
     name: {description: Name of the copy.}
     full: {default: true, description: Copy the disks; false links them to a template.}
     storage: {description: Storage for a full copy; else that of each disk.}
+    format: *format
     target: {description: Node for the copy; the disks must be on shared storage.}
     snapname: {description: Copy this snapshot instead of the present state.}
     pool: *pool
@@ -218,6 +220,7 @@
     storage: {type: string, required: true, pattern: "^[A-Za-z][A-Za-z0-9_.-]*$", description: Storage for the disk.}
     size: {type: integer, required: true, minimum: 1, description: Size in GiB.}
     bus: {type: string, enum: [scsi, virtio, sata], description: For a VM; scsi if omitted.}
+    format: *format
     mount_point: {type: string, pattern: "^/[^,=]+$", description: "For a container: the path inside it."}
   result: task
   example: {vmid: 100, storage: shared, size: 10}
@@ -241,6 +244,7 @@
   params:
     disk: {type: string, required: true, description: "Such as scsi0, rootfs or mp0."}
     storage: {required: true, description: Destination storage.}
+    format: *format
     delete_source: {from: delete, description: Delete the original after the copy.}
     digest: {}
   result: task
@@ -254,5 +258,5 @@
   params:
     disk: {from: delete, required: true, pattern: "^unused[0-9]+$", description: "Such as unused0."}
     digest: {}
-  result: done
+  result: settings
   example: {vmid: 104, disk: unused0}

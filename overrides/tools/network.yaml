@@ -231,5 +231,5 @@
   operation: PUT /cluster/sdn
   description: >-
     Put all pending SDN changes in force. Every node reloads its network, which applies its own pending interface changes too.
-    The task only starts those reloads: each node's srvreload task tells how it went.
+    Pass wait=true: it names the nodes that did not reload.
   result: task

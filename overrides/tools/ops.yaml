@@ -83,6 +83,7 @@
     node: {description: The one with the most free memory if omitted.}
     storage: {type: string, description: "For the disks. If omitted: the template's, or the one with the most room."}
     pool: {type: string, description: Pool to join.}
+    format: {type: string, enum: [qcow2, raw], description: "Of a VM's disks. If omitted: qcow2 where the storage offers it, or the template's."}
     linked: {type: boolean, description: Share the template's disks instead of copying them.}
     cores: {type: integer, minimum: 1, description: CPU cores.}
     memory: {type: integer, minimum: 16, description: Memory in MiB.}
@@ -122,6 +123,7 @@
     - GET /nodes/{node}/tasks
     - GET /nodes/{node}/{guest}/{vmid}/config
     - GET /nodes/{node}/qemu/{vmid}/migrate
+    - GET /nodes/{node}/lxc/{vmid}/migrate
     - POST /nodes/{node}/qemu/{vmid}/migrate
     - POST /nodes/{node}/lxc/{vmid}/migrate
   params:

@@ -1,0 +1,147 @@
+package opstest
+
+import (
+	"testing"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+)
+
+// lone is a cluster with one guest, on pve1. Of the other nodes, pve2 has the most memory, and so is the first choice.
+func lone(guest *pvesim.Guest) pvesim.Options {
+	cluster := pvesim.Empty(3)
+	cluster.Node("pve2").Memory *= 2
+	cluster.AddGuest(guest)
+	return cluster
+}
+
+func TestAVMGoesOnlyWhereItsCPUsFit(t *testing.T) {
+	t.Parallel()
+	for _, status := range []pvesim.Status{pvesim.Running, pvesim.Stopped} {
+		vm := pvesim.VM(100, "wide", "pve1").With(pvesim.Settings{"sockets": "2", "cores": "6"})
+		vm.Status = status
+		cluster := lone(vm)
+		cluster.Node("pve2").CPUs = 4
+		client := mcptest.Start(t, cluster)
+		client.OK(drain, drainAll("pve1")).Want("moves.0.target", "pve3")
+
+		client.OK(provision, args{"name": "new", "source": pvesim.CloudImage, "cores": 12, "vmid": 300}).Want("status", "running")
+		client.Fails(provision, args{"name": "other", "source": pvesim.CloudImage, "cores": 12, "node": "pve2"}, "12 vCPUs")
+		client.OK(provision, args{"name": "small", "source": pvesim.ContainerTemplate, "cores": 12, "node": "pve2"})
+	}
+}
+
+func TestMappedDevicesHoldOnlyARunningVM(t *testing.T) {
+	t.Parallel()
+	for key, value := range map[string]string{"usb0": "mapping=stick", "virtiofs0": "share", "hostpci0": "mapping=gpu"} {
+		client := mcptest.Start(t, lone(pvesim.VM(100, "mapped", "pve1").With(pvesim.Settings{key: value})))
+		wantBlocker(t, client.Fails(drain, drainAll("pve1")).Omits("devices of this host"), 100, "mapped device "+key)
+		client.Sim.Update(func(s *pvesim.State) { s.Guests[100].Status = pvesim.Stopped })
+		client.OK(drain, drainAll("pve1")).Want("empty", true)
+	}
+}
+
+func TestARunningReplicatedVMGoesOnlyToItsReplica(t *testing.T) {
+	t.Parallel()
+	for name, arrange := range map[string]func(*pvesim.Options){
+		"paused job": func(o *pvesim.Options) { o.Replications[0].Settings = pvesim.Settings{"disable": "1"} },
+		"full storage": func(o *pvesim.Options) {
+			space := o.Storage("local-lvm").On("pve3")
+			space.Used = space.Total - pvesim.GiB
+		},
+		"full memory": func(o *pvesim.Options) { o.Node("pve3").OwnMemory = o.Node("pve3").Memory },
+	} {
+		cluster := lone(pvesim.VM(100, "copied", "pve1"))
+		cluster.Replications = []*pvesim.Replication{{Guest: 100, Target: "pve3"}}
+		arrange(&cluster)
+		client := mcptest.Start(t, cluster)
+		if name != "full memory" {
+			client.OK(drain, drainAll("pve1")).Want("moves.0.target", "pve3")
+			continue
+		}
+		wantBlocker(t, client.Fails(drain, drainAll("pve1")), 100, "only to a target of its replication")
+		wantWrites(t, client.Sim, 0)
+	}
+}
+
+func TestANodeWithoutTheBridgeIsNoTarget(t *testing.T) {
+	t.Parallel()
+	stopped := pvesim.VM(100, "off", "pve1")
+	stopped.Status = pvesim.Stopped
+	for _, guest := range []*pvesim.Guest{stopped, pvesim.VM(100, "on", "pve1"), pvesim.Container(100, "ct", "pve1")} {
+		cluster := lone(guest)
+		cluster.Node("pve2").Interfaces.Remove("vmbr0")
+		client := mcptest.Start(t, cluster)
+		client.OK(drain, drainAll("pve1")).Want("moves.0.target", "pve3")
+		client.OK(provision, args{"name": "new", "source": pvesim.ContainerTemplate}).Want("status", "running")
+	}
+}
+
+func TestANodeThatProxmoxSaysHABlocksIsNoTarget(t *testing.T) {
+	t.Parallel()
+	const blocked = `{"pve2":{"blocking-ha-resources":[{"sid":"vm:777","cause":"resource-affinity"}]},"pve3":{}}`
+	for sid, guest := range map[string]*pvesim.Guest{"vm:100": pvesim.VM(100, "vm", "pve1"), "ct:100": pvesim.Container(100, "ct", "pve1")} {
+		cluster := lone(guest)
+		cluster.HA.Resources.Add(sid, pvesim.Settings{"state": "started"})
+		client := mcptest.Start(t, cluster)
+		client.Sim.Inject(pvesim.Fault{Kind: pvesim.Canned, Method: "GET", Path: "/nodes/*/*/100/migrate", Body: `{"data":{"running":1,"not_allowed_nodes":` + blocked + `,"not-allowed-nodes":` + blocked + `}}`})
+		client.OK(drain, drainAll("pve1")).Want("moves.0.target", "pve3")
+	}
+}
+
+func TestAnHAContainerThatDoesNotStartAgainIsAProblem(t *testing.T) {
+	t.Parallel()
+	for _, together := range []bool{false, true} {
+		broken := pvesim.Container(200, "broken", "pve1")
+		broken.StartError = "startup for container '200' failed"
+		cluster := lone(broken)
+		cluster.HA.Resources.Add("ct:200", pvesim.Settings{"state": "started"})
+		if together {
+			cluster.AddGuest(pvesim.VM(100, "first", "pve1"))
+			cluster.HA.Resources.Add("vm:100", pvesim.Settings{"state": "started"})
+			cluster.HA.Rules.Add("pair", pvesim.Settings{"type": "resource-affinity", "affinity": "positive", "resources": "vm:100,ct:200"})
+		}
+		cluster.Delays.HA = 50 * time.Millisecond
+		mcptest.Start(t, cluster).Fails(drain, drainAll("pve1"), "startup for container '200' failed").Want("problems.#.vmid", "[200]").Want("empty", true)
+	}
+}
+
+func TestABulkRebootSeesEachGuestBackBeforeTheNext(t *testing.T) {
+	t.Parallel()
+	cluster := pvesim.Demo()
+	cluster.Delays.Task = 60 * time.Millisecond
+	cluster.Guests[101].Pending = pvesim.Settings{"cores": "64"}
+	client := mcptest.Start(t, cluster)
+	var first pvesim.Status
+	client.Sim.Inject(pvesim.Fault{Path: "/nodes/*/qemu/101/status/reboot", Change: func(s *pvesim.State) { first = s.Guests[100].Status }})
+	client.Fails("bulk_guest_action", args{"action": "reboot", "query": "100,101", "parallel": 1}, "MAX 32 vcpus").Want("guests.#.outcome", `["succeeded","failed"]`)
+	client.Sim.View(func(*pvesim.State) {
+		if first != pvesim.Running {
+			t.Errorf("the second reboot began with the first VM %s", first)
+		}
+	})
+}
+
+func TestAGuestOfANodeThatHasJustDiedCanBeRestored(t *testing.T) {
+	t.Parallel()
+	cluster := pvesim.Demo()
+	client := mcptest.Start(t, cluster)
+	client.Sim.Update(func(s *pvesim.State) { s.Node("pve2").Offline, s.Node("pve2").Died = true, time.Now() })
+	for _, guest := range []any{101, "proxy"} {
+		result := client.OK("restore_guest", args{"vmid": guest}).Want("state", "succeeded")
+		if copied := client.Sim.Guest(int(result.Get("vmid").Int())); copied == nil || copied.Node == "pve2" {
+			t.Errorf("the copy is %+v", copied)
+		}
+	}
+}
+
+func TestEveryToolChoosesTheSameStorage(t *testing.T) {
+	t.Parallel()
+	client := mcptest.Start(t, pvesim.Demo())
+	client.OK("create_container", args{"vmid": 300, "name": "a", "node": "pve1", "template": pvesim.ContainerTemplate, "wait": true})
+	client.OK(provision, args{"vmid": 301, "name": "b", "node": "pve1", "source": pvesim.ContainerTemplate})
+	for _, id := range []int{300, 301} {
+		wantGuest(t, client.Sim, id, pvesim.Settings{"rootfs": "shared:"})
+	}
+}
