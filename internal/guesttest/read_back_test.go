@@ -142,3 +142,12 @@ func TestAMessageBesideASuccessIsShown(t *testing.T) {
 		c.OK("regenerate_cloud_init", args{"vmid": 101}).Says("no cloud-init drive is configured")
 	})
 }
+
+func TestAValueInAnotherSpellingIsNotTakenForIgnored(t *testing.T) {
+	onEachVersion(t, "everything", func(t *testing.T, c *mcptest.Client) {
+		c.Sim.Update(func(s *pvesim.State) { s.Firewalls.Cluster.Aliases[0]["cidr"] = "203.0.113.7" })
+		c.Sim.Inject(pvesim.Fault{Kind: pvesim.Canned, Method: "PUT", Body: `{"data":null}`})
+		c.OK("set_firewall_alias", confirmed(args{"level": "cluster", "name": "office", "cidr": "203.0.113.7/32"})).Says("it was so already")
+		c.OK("write_api", api("PUT", "/access/roles/Operator", args{"privs": "VM.Audit", "append": 1})).Says("it was so already")
+	})
+}

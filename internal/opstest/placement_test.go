@@ -107,6 +107,13 @@ func TestAnHAContainerThatDoesNotStartAgainIsAProblem(t *testing.T) {
 	}
 }
 
+func TestAContainerThatStopsOnItsNewNodeIsAProblem(t *testing.T) {
+	t.Parallel()
+	fragile := pvesim.Container(200, "fragile", "pve1")
+	fragile.DiesAtStart = true
+	mcptest.Start(t, lone(fragile)).Fails(drain, drainAll("pve1"), "has stopped again").Want("problems.#.vmid", "[200]")
+}
+
 func TestABulkRebootSeesEachGuestBackBeforeTheNext(t *testing.T) {
 	t.Parallel()
 	cluster := pvesim.Demo()

@@ -128,7 +128,7 @@ func (c *Call) look(ctx context.Context, g *goal) (seen sight, err error) {
 			seen.status, err = c.StatusOf(ctx, seen.guest)
 		}
 	}
-	if err != nil || !g.deferred && !bool(seen.status.HA.Managed) {
+	if err != nil || !g.deferred && !bool(seen.status.HA.Managed) && (!g.restarts || seen.status.Power() != gate.Stopped) {
 		return seen, err
 	}
 	for _, node := range slices.Compact([]string{g.guest.Node, seen.guest.Node}) {

@@ -140,8 +140,9 @@ func (p *pendingChange) readAfter(ctx context.Context) (Held, error) {
 		return Held{}, errors.New("the object has moved")
 	}
 	after, err := p.call.ReadSettings(ctx, p.request)
-	if err == nil && after.Values == nil {
-		err = errors.New("no settings are shown")
+	// A reply without any setting has lost its content, unless the request has unset the last one.
+	if err == nil && (after.Values == nil || len(after.Values) == 0 && len(p.edit.set) > 0) {
+		err = errors.New("its fields are missing or null")
 	}
 	return after, err
 }

@@ -3,6 +3,7 @@ package tool
 import (
 	"cmp"
 	"maps"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
@@ -41,6 +42,8 @@ type edit struct {
 	// set holds the values, redacted, and names all that it sets or unsets.
 	set   url.Values
 	names []string
+	// appends says that a list is added to, not replaced.
+	appends bool
 }
 
 // steersChange says that a parameter governs how a change is made, and is no setting itself.
@@ -54,7 +57,7 @@ func unsetsByName(schema *apispec.Operation) bool {
 }
 
 func editOf(schema *apispec.Operation, redactor *redact.Redactor, params url.Values) edit {
-	e := edit{schema: schema, redactor: redactor, set: maps.Clone(redactor.Params(schema.ID(), params))}
+	e := edit{schema: schema, redactor: redactor, set: maps.Clone(redactor.Params(schema.ID(), params)), appends: params.Get("append") == "1"}
 	maps.DeleteFunc(e.set, func(name string, _ []string) bool { return !e.isSetting(name) })
 	if unsetsByName(schema) {
 		e.names = apispec.SplitList(strings.Join(e.set["delete"], ","))
@@ -96,6 +99,11 @@ func (e edit) observed(before, after Held, documented func(name string) bool) Di
 	}
 	for _, name := range e.names {
 		asked, held := e.set[name], after.Values[name]
+		if param := e.schema.Param(name); e.appends && param != nil && param.IsList() {
+			asked = slices.Concat(before.Values[name], asked)
+		} else if name == "macro" && strings.EqualFold(e.set.Get(name), after.Values.Get(name)) {
+			asked = held // Proxmox spells a firewall macro its own way.
+		}
 		switch secret := redact.HoldsMask(strings.Join(slices.Concat(asked, held), ",")); {
 		case secret && asked != nil && held != nil, sameSetting(e.schema.Param(name), asked, held, true):
 			if moved(name) {
@@ -164,13 +172,26 @@ func unsetValue(schema *apispec.Schema) string {
 	return schema.Default
 }
 
+// sortedItems drops what Proxmox leaves out of an item: a single host's prefix length, and a node's priority of zero.
 func sortedItems(list string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(apispec.SplitList(strings.ToLower(list)))))
+	items := apispec.SplitList(strings.ToLower(list))
+	for i, item := range items {
+		if host, err := netip.ParsePrefix(item); err == nil && host.IsSingleIP() {
+			items[i] = host.Addr().String()
+		} else if strings.Count(item, ":") == 1 {
+			items[i] = strings.TrimSuffix(item, ":0")
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(items)))
 }
 
 func hasProperties(schema *apispec.Schema, asked, held string) bool {
 	wanted, _ := schema.ParseProperties(asked)
 	stored, _ := schema.ParseProperties(held)
+	// A drive that asks for a new volume gets its name, and loses the keys that said how to make it.
+	if storage, size, _ := strings.Cut(DriveVolume(asked), ":"); size == "cloudinit" || size != "" && strings.Trim(size, "0123456789.") == "" {
+		return strings.HasPrefix(DriveVolume(held), storage+":")
+	}
 	for key, value := range wanted {
 		if !strings.EqualFold(value, stored[key]) && !sameSetting(schema.Keys[key], []string{value}, []string{stored[key]}, true) {
 			return false

@@ -20,9 +20,13 @@ func TestValuesThatMeanTheSameToProxmox(t *testing.T) {
 		"notes with a line end": {&apispec.Schema{}, "notes", "notes\n", true},
 		"notes in another case": {&apispec.Schema{}, "Notes", "notes", false},
 		"sorted list":           {&apispec.Schema{Format: "pve-tag-list"}, "Web,db", "db;web", true},
+		"single host":           {&apispec.Schema{Format: "IPorCIDR"}, "10.0.0.1/32", "10.0.0.1", true},
+		"IPv6 network":          {&apispec.Schema{Format: "IPorCIDR"}, "2001:db8::/32", "2001:db8::", false},
+		"nodes with priorities": {&apispec.Schema{Format: "pve-ha-node-list"}, "pve2:2,pve1:0", "pve1,pve2:2", true},
 		"shorter list":          {&apispec.Schema{Format: "pve-tag-list"}, "web,db", "web", false},
 		"NIC with its address":  {nic, "firewall=0,bridge=vmbr0", "bridge=vmbr0,macaddr=BC:24:11:00:00:01", true},
 		"NIC on another bridge": {nic, "bridge=vmbr1", "bridge=vmbr0", false},
+		"new disk":              {nic, "local:8,format=qcow2", "local:100/vm-100-disk-1.qcow2,size=8G", true},
 		"NIC that stays":        {nic, "", "bridge=vmbr0", false},
 	} {
 		if got := sameSetting(c.schema, []string{c.asked}, []string{c.held}, true); got != c.same {

@@ -24,6 +24,8 @@ type goal struct {
 	deferred bool
 	// viaHA says that the task has only filed a request with the HA manager.
 	viaHA bool
+	// restarts says that a move may stop a container, and start it again on the target.
+	restarts bool
 	// after is the last task on the guest's node that is no consequence of the write.
 	after pve.UPID
 }
@@ -39,7 +41,7 @@ func goalOf(request gate.Request, task pve.UPID) *goal {
 		}
 	}
 	g.viaHA = strings.HasPrefix(task.Type, "ha")
-	g.deferred = g.viaHA
+	g.deferred, g.restarts = g.viaHA, task.Type == "vzmigrate" && (request.Params == nil || request.Params.Get("restart") == "1")
 	switch verb {
 	case "start", "resume", "reset", "hastart":
 		g.power = gate.Running
@@ -198,8 +200,8 @@ func (g *goal) judgeMove(s sight) verdict {
 	case s.moving():
 		// Until this is over, HA drops a further request.
 		return verdict{StateRunning, s.describe() + ", and its move has yet to settle", move}
-	case arrived && s.status.HA.State == "started" && s.status.Power() == gate.Stopped:
-		// HA stops a container to move it, and starts it in a step of its own.
+	case arrived && s.status.Power() == gate.Stopped && (s.status.HA.State == "started" || slices.ContainsFunc(s.tasks, starts)):
+		// A container is stopped for its move, and started in a step of its own.
 		return (&goal{power: gate.Running, deferred: true}).judgeStart(s)
 	case arrived:
 		return verdict{state: StateSucceeded, detail: s.describe()}

@@ -63,11 +63,9 @@ func (c *Call) ReadSettings(ctx context.Context, op gate.Operation) (Held, error
 		return heldByGuest(request.Guest(), gjson.ParseBytes(reply.Data))
 	case schema.Path == "/cluster/ceph/flags/{flag}":
 		held.Values = url.Values{"value": {gate.Text(gjson.ParseBytes(reply.Data).Bool())}}
-	case held.Values != nil && schema.Path == "/access/roles/{roleid}":
+	case held.Values == nil:
+	case schema.Path == "/access/roles/{roleid}":
 		held.Values = url.Values{"privs": {strings.Join(slices.Sorted(maps.Keys(held.Values)), ",")}}
-	case len(held.Values) == 0:
-		// Every object has some setting, or a digest.
-		return Held{}, nil
 	case schema.Path == "/access/users/{userid}":
 		// These are unset by sending them empty, so one that is unset counts as empty, and can be put back.
 		for _, name := range []string{"comment", "email", "firstname", "lastname", "groups"} {

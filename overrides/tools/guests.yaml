@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../generated/editor/tools.json
-# docs/changing-guests.md explains digest, undo and pending changes.
+# docs/calls.md explains digest, undo and pending changes.
 
 # Creating and deleting
 
