@@ -80,7 +80,7 @@ func world(sim *pvesim.Sim) string {
 	sim.View(func(s *pvesim.State) {
 		for _, g := range s.Guests {
 			config := maps.Clone(g.Config)
-			maps.DeleteFunc(config, func(key, _ string) bool { return key == "smbios1" || key == "vmgenid" })
+			maps.DeleteFunc(config, func(key, _ string) bool { return key == "smbios1" || key == "vmgenid" || key == "meta" })
 			if nic, rest, found := strings.Cut(config["net0"], "BC:24:11:"); found {
 				config["net0"] = nic + rest[len("00:00:00"):]
 			}

@@ -16,7 +16,7 @@ type Agent struct {
 	Down bool
 	// Results replaces the result of a query such as "network-get-interfaces".
 	Results map[string]any
-	// Files maps paths to contents.
+	// Files maps paths to contents. An /etc/os-release among them names the system.
 	Files map[string]string
 	// Passwords maps users to the passwords that were set through the agent.
 	Passwords map[string]string
@@ -33,6 +33,8 @@ type Agent struct {
 type Output struct {
 	Stdout, Stderr string
 	ExitCode       int
+	// Signal, unless zero, is what killed it. It then has no exit code.
+	Signal int
 	// Takes is how long it runs, on the simulator's clock.
 	Takes time.Duration
 }
@@ -69,6 +71,23 @@ func agentRoutes() routes {
 
 func (g *Guest) hasAgent() bool { return truthy(property(g.Config["agent"], "", "enabled")) }
 
+func (s *Sim) agentAnswers(g *Guest) bool {
+	return !g.Agent.Down && !g.Agent.hung && g.Status == Running && s.booted(g)
+}
+
+// whyNoFreeze is what a task logs where it copies a running VM's disks without freezing them. It is empty where it does freeze.
+func (s *Sim) whyNoFreeze(g *Guest) string {
+	const skipping = "skipping guest filesystem freeze - "
+	switch {
+	case !g.hasAgent():
+		return skipping + "disabled in VM options"
+	case !s.agentAnswers(g):
+		return skipping + "agent configured but not running?"
+	default:
+		return ""
+	}
+}
+
 // onAgent makes a handler for a VM whose agent answers.
 func onAgent(handle func(*call, *Guest) (any, error)) handler {
 	return onGuest(func(c *call, g *Guest) (any, error) {
@@ -77,7 +96,7 @@ func onAgent(handle func(*call, *Guest) (any, error)) handler {
 			return nil, fail("No QEMU guest agent configured")
 		case !g.running():
 			return nil, fail("VM %d is not running", g.ID)
-		case g.Agent.Down || g.Agent.hung || g.Status == Paused || !c.booted(g):
+		case !c.agentAnswers(g):
 			return nil, fail("QEMU guest agent is not running")
 		}
 		// Proxmox counts characters where it sends bytes, so the end of such a command never arrives.
@@ -105,10 +124,14 @@ func describeOS(_ *call, g *Guest) any {
 	if strings.HasPrefix(g.Config["ostype"], "w") {
 		return object{"id": "mswindows", "name": "Microsoft Windows", "pretty-name": "Windows Server 2022 Standard", "version-id": "2022", "kernel-release": "20348", "machine": "x86_64"}
 	}
-	return object{
-		"id": "debian", "name": "Debian GNU/Linux", "pretty-name": "Debian GNU/Linux 13 (trixie)", "version": "13 (trixie)", "version-id": "13",
-		"kernel-release": "6.12.48+deb13-amd64", "machine": "x86_64",
+	const debian = "ID=debian\nNAME=Debian GNU/Linux\nPRETTY_NAME=Debian GNU/Linux 13 (trixie)\nVERSION=13 (trixie)\nVERSION_ID=13\n"
+	system := object{"kernel-release": "6.12.48+deb13-amd64", "kernel-version": "#1 SMP PREEMPT_DYNAMIC", "machine": "x86_64"}
+	for line := range strings.Lines(cmp.Or(g.Agent.Files["/etc/os-release"], debian)) {
+		if key, value, _ := strings.Cut(line, "="); oneOf(key, "ID NAME PRETTY_NAME VERSION VERSION_ID VARIANT VARIANT_ID") {
+			system[strings.ReplaceAll(strings.ToLower(key), "_", "-")] = strings.Trim(value, "\"\n")
+		}
 	}
+	return system
 }
 
 func listFileSystems(_ *call, g *Guest) any {
@@ -146,15 +169,21 @@ func startCommand(c *call, g *Guest) (any, error) {
 func readCommandStatus(c *call, g *Guest) (any, error) {
 	i := c.number("pid", 0) - firstAgentPID
 	if i < 0 || i >= len(g.Agent.Commands) {
-		return nil, fail("Agent error: PID %s does not exist", c.text("pid"))
+		return nil, fail("Agent error: PID ld does not exist") // the agent's format string lacks its percent sign
 	}
 	command := g.Agent.Commands[i]
 	if c.now.Sub(command.Started) < command.Takes {
 		return object{"exited": 0}, nil
 	}
 	status := object{"exited": 1, "exitcode": command.ExitCode}
-	setIf(status, "out-data", asLatin1(command.Stdout))
-	setIf(status, "err-data", asLatin1(command.Stderr))
+	if command.Signal != 0 {
+		status = object{"exited": 1, "signal": command.Signal}
+	}
+	for stream, text := range map[string]string{"out": command.Stdout, "err": command.Stderr} {
+		if text != "" {
+			status[stream+"-data"], status[stream+"-truncated"] = asLatin1(text), 0
+		}
+	}
 	return status, nil
 }
 

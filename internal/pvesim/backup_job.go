@@ -71,15 +71,23 @@ func decorateBackupJob(c *call, job *Section, row object) bool {
 					parsed["enabled"] = bit(truthy(value))
 				}
 			}
+			if key == "prune-backups" && keepsAll(properties(value)) {
+				parsed = object{"keep-all": 1}
+			}
 			row[key] = parsed
 		}
 	}
-	setIf(row, "next-run", nextRun(job.Settings["schedule"], c.now))
+	if !c.has("id") { // only the list has it
+		setIf(row, "next-run", nextRun(job.Settings["schedule"], c.now))
+	}
 	return true
 }
 
-// nextRun understands schedules of the form "[weekday] HH:MM", and gives zero for others.
+// nextRun understands schedules of the form "[weekday] HH:MM" and "daily", and gives zero for others.
 func nextRun(schedule string, now time.Time) int64 {
+	if schedule == "daily" {
+		schedule = "00:00"
+	}
 	day, clock, hasDay := strings.Cut(schedule, " ")
 	if !hasDay {
 		day, clock = "", schedule

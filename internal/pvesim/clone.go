@@ -51,15 +51,23 @@ func cloneGuest(c *call, source *Guest) (any, error) {
 		g.With(Settings{"template": "", "parent": "", "description": cmp.Or(c.text("description"), config["description"])})
 		g.Config[g.nameKey()] = cmp.Or(c.text(g.nameKey()), pick(g.Type, "Copy-of-VM-"+cmp.Or(config["name"], source.id()), source.Name()))
 		c.state.renewMACs(g)
-		return c.copyDrives(g, c.text("storage"), func(from, to drive) {
-			if full || from.isCloudInit() {
-				t.logf("create full clone of drive %s (%s)", from.key, from.volume)
-				return
+		err := c.copyDrives(g, c.text("storage"), func(from, to drive) {
+			switch {
+			case !full && !from.isCloudInit():
+				t.logf("create linked clone of %s %s (%s)", pick(g.Type, "drive", "mount point"), from.key, from.volume)
+				_, v := c.state.findVolume(to.volume, g.Node)
+				v.Parent = from.volume
+			case g.Type == LXC:
+				t.logf("create full clone of mountpoint %s (%s)", from.key, from.volume)
+			default:
+				t.logDiskCopy(from, to)
 			}
-			t.logf("create linked clone of drive %s (%s)", from.key, from.volume)
-			_, v := c.state.findVolume(to.volume, g.Node)
-			v.Parent = from.volume
 		})
+		// Without a freeze, a running VM is halted while the copies are cut off.
+		if skipped := c.whyNoFreeze(source); err == nil && skipped != "" && g.Type == QEMU && source.running() && !c.has("snapname") {
+			t.Log = append(t.Log, skipped, "suspend vm", "resume vm")
+		}
+		return err
 	})
 	j.holds = nil
 	j.begin = func(t *Task) error {
@@ -94,6 +102,7 @@ func (s *State) checkCloneID(g *Guest) error {
 // claimCloneID takes a container's id before the answer. A VM's is taken inside the task, which fails if it has gone meanwhile.
 func (c *call) claimCloneID(t *Task, source, g *Guest) {
 	if g.Type == LXC {
+		t.logf("creating a clone of container %d with ID %d", source.ID, g.ID)
 		c.state.AddGuest(g)
 		return
 	}

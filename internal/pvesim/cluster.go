@@ -75,19 +75,51 @@ func (c *call) storageResource(st *Storage, n *Node) object {
 	return row
 }
 
+// usageByPool adds up the running members. Its CPU is the number of busy cores, and its uptime the longest.
+func (s *Sim) usageByPool() map[string]guestFigures {
+	usage := map[string]guestFigures{}
+	for _, g := range s.state.Guests {
+		if g.Pool == "" {
+			continue
+		}
+		if f, sum := s.publishedFigures(g), usage[g.Pool]; f != nil && f.Uptime > 0 {
+			usage[g.Pool] = guestFigures{
+				Uptime: max(sum.Uptime, f.Uptime), Mem: sum.Mem + f.Mem, MaxMem: sum.MaxMem + f.MaxMem,
+				CPU: sum.CPU + f.CPU*f.MaxCPU, MaxCPU: sum.MaxCPU + f.MaxCPU,
+			}
+		}
+	}
+	return usage
+}
+
+func poolResource(pool *Pool, usage guestFigures) object {
+	row := object{"id": pool.aclPath(), "type": "pool", "pool": pool.ID}
+	if usage.Uptime > 0 {
+		row["uptime"], row["mem"], row["maxmem"] = usage.Uptime, usage.Mem, usage.MaxMem
+		row["cpu"], row["maxcpu"] = usage.CPU/usage.MaxCPU, usage.MaxCPU
+	}
+	return row
+}
+
 func listResources(c *call) (any, error) {
 	wanted := func(kind string) bool { return cmp.Or(c.text("type"), kind) == kind }
 	var rows []any
+	var usage map[string]guestFigures
+	if !c.has("type") {
+		usage = c.usageByPool()
+	}
 	for _, pool := range c.state.Pools {
 		if wanted("pool") && c.may(pool.aclPath(), "Pool.Audit") {
-			rows = append(rows, object{"id": pool.aclPath(), "type": "pool", "pool": pool.ID})
+			rows = append(rows, poolResource(pool, usage[pool.ID]))
 		}
 	}
 	if wanted("vm") {
 		rows = append(rows, c.guestResources()...)
 	}
 	if wanted("node") {
-		for _, row := range c.nodeRows() {
+		for i, row := range c.nodeRows() {
+			setIf(row, "cgroup-mode", c.state.Nodes[i].CgroupMode)
+			setIf(row, "hastate", c.state.haStateOfNode(c.state.Nodes[i]))
 			rows = append(rows, row)
 		}
 	}

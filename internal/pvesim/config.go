@@ -1,7 +1,6 @@
 package pvesim
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -17,7 +16,7 @@ func configRoutes() routes {
 		"POST " + vmPath + "/config":        onGuest(updateConfigInTask),
 		"PUT " + vmPath + "/unlink":         onGuest(unlinkDisks),
 		"GET " + vmPath + "/cloudinit":      onGuest(listCloudInit),
-		"PUT " + vmPath + "/cloudinit":      onGuest(func(c *call, g *Guest) (any, error) { return nil, c.checkWritable(g) }),
+		"PUT " + vmPath + "/cloudinit":      onGuest(regenerateCloudInit),
 		"GET " + vmPath + "/cloudinit/dump": onGuest(dumpCloudInit),
 	}
 }
@@ -74,43 +73,5 @@ func listPending(c *call, g *Guest) (any, error) {
 	return rows, nil
 }
 
-func isCloudInitKey(key string) bool {
-	return inFamily(key, "ipconfig") || oneOf(key, "cicustom cipassword citype ciupgrade ciuser nameserver searchdomain sshkeys")
-}
-
 // oneOf reports whether a word is in a list that blanks separate.
 func oneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
-
-func listCloudInit(c *call, g *Guest) (any, error) {
-	config := maskPassword(c.typed(g.configWriter(), g.Config))
-	var rows []object
-	for _, key := range slices.Sorted(maps.Keys(config)) {
-		if isCloudInitKey(key) {
-			rows = append(rows, object{"key": key, "value": config[key]})
-		}
-	}
-	return rows, nil
-}
-
-func dumpCloudInit(c *call, g *Guest) (any, error) {
-	switch c.text("type") {
-	case "meta":
-		return "instance-id: " + g.digest() + "\n", nil
-	case "network":
-		return "version: 1\nconfig:\n    - type: physical\n      name: eth0\n      address: '" + property(g.Config["ipconfig0"], "ip") + "'\n", nil
-	}
-	text := fmt.Sprintf("#cloud-config\nhostname: %s\nmanage_etc_hosts: true\nfqdn: %[1]s\n", g.Name())
-	if user := g.Config["ciuser"]; user != "" {
-		text += "user: " + user + "\n"
-	}
-	if password := g.Config["cipassword"]; password != "" {
-		if !c.may(g.aclPath(), "VM.Config.Cloudinit") {
-			password = passwordMask
-		}
-		text += "password: " + password + "\n"
-	}
-	if keys := g.Config["sshkeys"]; keys != "" {
-		text += "ssh_authorized_keys:\n  - " + strings.ReplaceAll(strings.TrimSpace(unescape(keys)), "\n", "\n  - ") + "\n"
-	}
-	return text + "chpasswd:\n  expire: False\nusers:\n  - default\npackage_upgrade: true\n", nil
-}

@@ -74,12 +74,33 @@ func updateConfigInTask(c *call, g *Guest) (any, error) {
 	if shown["cipassword"] != "" {
 		shown["cipassword"] = "<hidden>"
 	}
-	j := g.job("config", func(*Task) error { return c.apply(g, ch) })
+	j := g.job("config", func(t *Task) error {
+		err := c.apply(g, ch)
+		if err == nil {
+			t.logNewDisks(g, ch.set)
+		}
+		return err
+	})
 	j.begin = func(t *Task) error {
 		t.logf("update VM %d:%s", g.ID, shown.commandLine("-"))
 		return nil
 	}
 	return c.startTaskOrWait(j, "background_delay")
+}
+
+// logNewDisks names the volumes that were allocated for a VM's requested settings.
+func (t *Task) logNewDisks(g *Guest, requested Settings) {
+	for _, wanted := range drivesOf(requested) {
+		if _, isNew := wanted.newSize(); !isNew {
+			continue
+		}
+		made := parseDrive(wanted.key, cmp.Or(g.Pending[wanted.key], g.Config[wanted.key]))
+		if source := wanted.options["import-from"]; source != "" {
+			t.logf("create full clone of drive (%s)", source)
+			t.logf("allocated target volume '%s'", made.volume)
+		}
+		t.logf("%s: successfully created disk '%s'", made.key, made)
+	}
 }
 
 // apply makes a change, at once or, where a running guest cannot take it, at the next start.
@@ -193,7 +214,7 @@ func (c *call) resolveDrive(g *Guest, d drive) (drive, error) {
 		return d, nil
 	}
 	if gibibytes, isNew := d.newSize(); isNew {
-		size := parseSize(gibibytes + "G")
+		size := (parseSize(gibibytes+"G") + KiB - 1) / KiB * KiB
 		if source := d.options["import-from"]; source != "" {
 			_, v := c.state.findVolume(source, g.Node)
 			if v == nil {
@@ -235,6 +256,7 @@ func (s *State) setKey(g *Guest, key, value string) {
 		}
 		maps.DeleteFunc(g.Config, func(other, unused string) bool { return inFamily(other, "unused") && unused == volume })
 	}
+	g.noteCloudInitChange(key, value)
 	g.Config[key] = value
 	if value == "" {
 		delete(g.Config, key)
@@ -243,6 +265,7 @@ func (s *State) setKey(g *Guest, key, value string) {
 
 func (s *State) removeKey(g *Guest, key string, force bool) {
 	d := parseDrive(key, g.Config[key])
+	g.noteCloudInitChange(key, "")
 	delete(g.Config, key)
 	switch {
 	case !isDriveKey(key) || !d.isOwn():
@@ -260,5 +283,5 @@ func (s *State) applyPending(g *Guest) {
 	for _, key := range slices.Sorted(maps.Keys(g.Pending)) {
 		s.setKey(g, key, g.Pending[key])
 	}
-	g.Pending, g.PendingDelete = nil, nil
+	g.Pending, g.PendingDelete, g.cloudInitDrive = nil, nil, nil
 }

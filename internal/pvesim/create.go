@@ -2,7 +2,9 @@ package pvesim
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
@@ -93,6 +95,9 @@ func (c *call) checkCreationRights(cr creation) error {
 	}
 	checked := maps.Clone(cr.settings)
 	delete(checked, "unprivileged")
+	if g.Type == QEMU && !cr.restore { // its task checks the tags, once the disks are made
+		delete(checked, "tags")
+	}
 	return firstError(append(checks, c.checkVolumeAccess(cr.source, g), c.checkSettings(g, checked))...)
 }
 
@@ -119,23 +124,45 @@ func (c *call) checkCreationTarget(cr creation) error {
 func (c *call) build(t *Task, cr creation) error {
 	g := cr.guest
 	if g.Type == LXC {
-		if _, v := c.state.findVolume(cr.source, g.Node); v == nil || v.Content != "vztmpl" {
+		st, v := c.state.findVolume(cr.source, g.Node)
+		if v == nil || v.Content != "vztmpl" {
 			return fail("unable to create %s - volume '%s' does not exist", g.label(), cr.source)
 		}
-		t.logf("extracting archive '%s'", cr.source)
-		g.With(Settings{"arch": "amd64", "ostype": "debian", "hostname": "CT" + g.id(), "memory": "512", "swap": "512"})
+		t.logf("extracting archive '%s'", st.pathOf(v.ID))
+		t.logf("Detected container architecture: amd64")
+		g.With(Settings{"arch": "amd64", "ostype": systemOf(v.ID), "hostname": "CT" + g.id(), "memory": "512", "swap": "512"})
 	}
 	if err := c.apply(g, change{set: cr.settings}); err != nil {
 		return fail("unable to create %s - %s", g.label(), firstLine(err.Error()))
 	}
-	if g.Type == QEMU {
-		g.Config["boot"] = cmp.Or(g.Config["boot"], g.defaultBootOrder())
-		g.With(Settings{"smbios1": cmp.Or(g.Config["smbios1"], "uuid="+c.state.newUUID()), "vmgenid": c.state.newUUID()})
+	if g.Type == LXC {
+		return nil
 	}
-	for _, d := range g.ownDrives() {
-		t.logf("%s: successfully created disk '%s'", d.key, d)
+	t.logNewDisks(g, cr.settings)
+	if cr.settings["tags"] != "" && !c.mayTagNew(g) {
+		return fail("unable to create %s - 403 %s", g.label(), firstLine(forbidden(g.aclPath()+", VM.Config.Options").Error()))
 	}
+	g.With(Settings{
+		"boot": cmp.Or(g.Config["boot"], g.defaultBootOrder()), "smbios1": cmp.Or(g.Config["smbios1"], "uuid="+c.state.newUUID()),
+		"vmgenid": c.state.newUUID(), "meta": fmt.Sprintf("creation-qemu=%s.2,ctime=%d", c.qemuRelease(), c.now.Unix()),
+	})
 	return nil
+}
+
+// mayTagNew leaves out the rights on the guest's pool, which it joins only when it is complete.
+func (c *call) mayTagNew(g *Guest) bool {
+	pool := g.Pool
+	defer func() { g.Pool = pool }()
+	g.Pool = ""
+	return c.may(g.aclPath(), "VM.Config.Options")
+}
+
+// systemOf takes a template's distribution from its name, where Proxmox looks inside.
+func systemOf(template string) string {
+	if name, _, _ := strings.Cut(path.Base(template), "-"); oneOf(name, "alpine archlinux centos devuan fedora gentoo nixos opensuse ubuntu") {
+		return name
+	}
+	return "debian"
 }
 
 // defaultBootOrder is the first disk, the first CD-ROM and the first NIC.
@@ -160,60 +187,6 @@ func (s *State) newUUID() string {
 	return hex[:8] + "-" + hex[8:12] + "-4" + hex[13:16] + "-8" + hex[17:20] + "-" + hex[20:32]
 }
 
-func (c *call) restore(t *Task, cr creation) error {
-	g := cr.guest
-	_, archive := c.state.findVolume(cr.source, g.Node)
-	if archive == nil || archive.Saved == nil {
-		return fail("unable to restore %s - volume '%s' does not exist", g.label(), cr.source)
-	}
-	if archive.Saved.Type != g.Type {
-		return fail("unable to restore %s - '%s' is not a backup of a %s", g.label(), cr.source, g.noun())
-	}
-	// A container's volumes go to "local" unless a storage is named. A VM's go where they were.
-	storage := cmp.Or(c.text("storage"), pick(g.Type, "", cmp.Or(parseDrive("rootfs", cr.settings["rootfs"]).storage(), "local")))
-	if err := c.checkRestoredDevices(archive.Saved, storage); err != nil {
-		return err
-	}
-	if old := cr.replaces; old != nil {
-		c.state.freeDrives(old)
-		g.Pool = old.Pool
-		c.state.Guests[g.ID] = g
-	}
-	t.logf("restoring '%s' now..", cr.source)
-	maps.Copy(g.Config, archive.Saved.Config)
-	if raw := archive.Saved.RawLXC; c.caller.isRoot() {
-		g.RawLXC = raw
-	} else if raw != nil {
-		t.warnf("skipping custom lxc options, restore manually as root:")
-	}
-	if err := c.copyDrives(g, storage, func(_, to drive) { t.logf("new volume ID is '%s'", to.volume) }); err != nil {
-		return err
-	}
-	if c.flag("unique") {
-		c.state.renewMACs(g)
-	}
-	delete(cr.settings, "rootfs")
-	return c.apply(g, change{set: cr.settings})
-}
-
-func (c *call) checkRestoredDevices(saved *Guest, storage string) error {
-	var checks []error
-	for _, d := range saved.drives() {
-		if saved.Type == LXC && d.isHostPath() && !c.caller.isRoot() {
-			checks = append(checks, fail("unable to restore CT %s - restoring '%s' to bind mount is only possible for root", c.text("vmid"), d.key))
-		}
-	}
-	for _, d := range saved.ownDrives() {
-		target := cmp.Or(storage, d.storage())
-		_, err := c.state.storageFor(target, c.node.Name, saved.contentType())
-		checks = append(checks, c.require("/storage/"+target, "Datastore.AllocateSpace"), err)
-	}
-	for _, key := range saved.Config.keysOf("net") {
-		checks = append(checks, c.checkBridge(saved.Config[key]))
-	}
-	return firstError(checks...)
-}
-
 // afterCreation serves start and ha-managed. The start is a task of its own, which follows this one.
 func (c *call) afterCreation(g *Guest) {
 	start := c.flag("start") || c.flag("live-restore")
@@ -231,7 +204,7 @@ func (c *call) afterCreation(g *Guest) {
 
 // startAfterwards starts a guest in a task of its own, whose outcome the present one does not heed.
 func (c *call) startAfterwards(g *Guest) {
-	c.after(0, func() { _, _ = c.powerTask(g, "start", func() error { return c.powerOn(g) }) })
+	c.after(0, func() { _, _ = c.powerTask(g, "start", func(*Task) error { return c.powerOn(g) }) })
 }
 
 func deleteGuest(c *call, g *Guest) (any, error) {
@@ -246,7 +219,7 @@ func deleteGuest(c *call, g *Guest) (any, error) {
 	case (g.running() || g.prelaunched()) && !c.flag("force"):
 		return nil, fail("%s", pick(g.Type, g.label()+" is running - destroy failed", "unable to destroy "+g.label()+" - container is running"))
 	}
-	return c.powerTask(g, "destroy", func() error {
+	return c.powerTask(g, "destroy", func(t *Task) error {
 		for _, d := range g.ownDrives() {
 			if st, v := c.state.findVolume(d.volume, g.Node); v != nil {
 				if err := st.checkNoClones(v); err != nil {
@@ -262,6 +235,7 @@ func deleteGuest(c *call, g *Guest) (any, error) {
 		c.state.Access.forgetPath(g.aclPath())
 		delete(c.state.Firewalls.guests, g.ID)
 		if c.flag("purge") {
+			t.logf("purging %s from related configurations..", g.label())
 			c.state.HA.forget(g.sid(), true)
 			c.state.Replications = slices.DeleteFunc(c.state.Replications, replicated)
 			c.state.dropFromBackupJobs(g)

@@ -164,8 +164,7 @@ func addDemoBackups(s *State, st *Storage, at time.Time) {
 		for _, g := range s.guestsOn(n.Name) {
 			v := st.AddBackup(g, at)
 			v.Notes = g.Name()
-			t.logBackupStart(g, at)
-			t.logBackupEnd(v, at)
+			t.logPlantedBackup(g, st, v)
 		}
 		t.logf("INFO: Backup job finished successfully")
 	}

@@ -91,7 +91,6 @@ func (c *call) moveToStorage(g *Guest, d drive) (func(*Task) error, error) {
 		return nil, fail("you can't move a disk with snapshots and delete the source")
 	}
 	return func(t *Task) error {
-		t.logf("create full clone of drive %s (%s)", d.key, d.volume)
 		wanted := drive{key: d.key, volume: d.volume, options: maps.Clone(d.options)}
 		wanted.options["format"] = c.text("format")
 		moved, err := c.allocate(g, wanted, storage, d.size())
@@ -100,8 +99,23 @@ func (c *call) moveToStorage(g *Guest, d drive) (func(*Task) error, error) {
 		}
 		c.state.removeKey(g, d.key, c.flag("delete"))
 		g.Config[d.key] = moved.String()
+		if g.Type == LXC {
+			return nil
+		}
+		t.logf("copying volume '%s' from current storage '%s' to target storage '%s'", d.volume, d.storage(), storage)
+		t.logDiskCopy(d, moved)
+		for _, key := range g.Config.keysOf("unused") {
+			if g.Config[key] == d.volume {
+				t.logf("adding source volume '%s' as '%s' to config", d.volume, key)
+			}
+		}
 		return nil
 	}, nil
+}
+
+func (t *Task) logDiskCopy(from, to drive) {
+	t.logf("create full clone of drive %s (%s)", from.key, from.volume)
+	t.logf("allocated target volume '%s'", to.volume)
 }
 
 func (c *call) moveToGuest(g *Guest, d drive) (func(*Task) error, error) {

@@ -70,7 +70,8 @@ func (s *Sim) dispatch(x *exchange) (any, error) {
 		return nil, err
 	}
 	x.Valid = true
-	if c.needsQuorum() && (!s.state.Quorate() || x.Fault == LostQuorum) {
+	// A backup starts without the quorum, and fails where it locks each guest.
+	if c.needsQuorum() && (!s.state.Quorate() && c.op.Path != nodePath+"/vzdump" || x.Fault == LostQuorum) {
 		return nil, c.withoutQuorum()
 	}
 	a, _ := s.api() // the route came from it
@@ -175,11 +176,7 @@ func (c *call) needsQuorum() bool {
 func (c *call) withoutQuorum() *apiError {
 	switch {
 	case strings.HasSuffix(c.op.Path, "/{vmid}/config") && c.op.Method == http.MethodPut:
-		folder := "qemu-server"
-		if strings.Contains(c.op.Path, "/lxc/") {
-			folder = "lxc"
-		}
-		return fail("unable to open file '/etc/pve/nodes/%s/%s/%s.conf.tmp.4242' - Permission denied", c.node.Name, folder, c.text("vmid"))
+		return readOnlyConfig(c.node.Name, c.guestType(), c.text("vmid"))
 	case c.op.ID() == "POST /pools":
 		return fail("create pool failed: cfs-lock 'file-user_cfg' error: no quorum!")
 	}

@@ -1,6 +1,13 @@
 package pvesim
 
 import (
+	"cmp"
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/hex"
+	"hash"
 	"path"
 	"slices"
 	"strings"
@@ -8,6 +15,8 @@ import (
 
 // downloadSize is the size of whatever is downloaded. No host is ever contacted.
 const downloadSize = 256 * MiB
+
+const applianceSite = "http://download.example/images/system/"
 
 func downloadRoutes() routes {
 	return routes{
@@ -35,7 +44,7 @@ func listAppliances(*call) (any, error) {
 		rows = append(rows, object{
 			"template": file, "package": name, "version": version, "os": name[:strings.LastIndex(name, "-")], "architecture": "amd64",
 			"type": "lxc", "section": "system", "headline": "Base image " + name, "description": "A simulated container template.",
-			"location": "http://download.example/images/system/" + file, "sha512sum": strings.Repeat(digestOf(file), 4)[:128],
+			"location": applianceSite + file, "sha512sum": strings.Repeat(digestOf(file), 4)[:128],
 		})
 	}
 	return rows, nil
@@ -73,19 +82,47 @@ func (c *call) startDownload(st *Storage, content, file string) (any, error) {
 		v.Format = content
 	}
 	return c.startTask(job{kind: "download", id: strings.ReplaceAll(file, ":", "_"), finish: func(t *Task) error {
+		source, destination := cmp.Or(c.text("url"), applianceSite+file), st.pathOf(v.ID)
+		t.logf("downloading %s to %s", source, destination)
 		switch exists := st.volume(v.ID, c.node.Name) != nil; {
 		case exists && (c.has("checksum") || c.has("template")):
 			t.logf("calculating checksum of existing file...OK, got correct file already, no need to download")
 			return nil
 		case exists:
-			return fail("refusing to override existing file '%s'", file)
+			return fail("refusing to override existing file '%s'", destination)
 		}
-		if err := st.checkRoom(c.node.Name, v.Size); err != nil {
+		if err := firstError(c.fetch(t, source), st.checkRoom(c.node.Name, v.Size)); err != nil {
 			return err
 		}
 		v.Created = c.now
 		st.AddVolume(v)
-		t.logf("download of '%s' finished", file)
+		t.logf("download of '%s' to '%s' finished", source, destination)
 		return nil
 	}})
+}
+
+// fetch looks a URL up in State.Web, and verifies the request's checksum.
+func (c *call) fetch(t *Task, url string) error {
+	if c.state.Web == nil {
+		return nil
+	}
+	content, found := c.state.Web[url]
+	if !found {
+		t.logf("%s ERROR 404: Not Found.", logTime(c.now))
+		return fail("download failed: exit code 8")
+	}
+	newHash := map[string]func() hash.Hash{
+		"md5": md5.New, "sha1": sha1.New, "sha224": sha256.New224, "sha256": sha256.New, "sha384": sha512.New384, "sha512": sha512.New,
+	}[c.text("checksum-algorithm")]
+	if newHash == nil {
+		return nil
+	}
+	sum := newHash()
+	sum.Write([]byte(content))
+	if got := hex.EncodeToString(sum.Sum(nil)); !strings.EqualFold(got, c.text("checksum")) {
+		t.logf("calculating checksum...")
+		return fail("checksum mismatch: got '%s' != expect '%s'", got, c.text("checksum"))
+	}
+	t.logf("calculating checksum...OK, checksum verified")
+	return nil
 }

@@ -49,6 +49,15 @@ func (d drive) isCDROM() bool     { return d.options["media"] == "cdrom" || d.is
 func (d drive) isUnused() bool    { return inFamily(d.key, "unused") }
 func (d drive) size() int64       { return parseSize(d.options["size"]) }
 
+func (d drive) isReplicated() bool { return truthy(cmp.Or(d.options["replicate"], "1")) }
+
+func (d drive) format() string {
+	if path.Ext(d.volume) == ".qcow2" {
+		return "qcow2"
+	}
+	return "raw"
+}
+
 // isOwn reports whether the volume is copied, moved and deleted with its guest.
 func (d drive) isOwn() bool { return d.storage() != "" && (!d.isCDROM() || d.isCloudInit()) }
 
@@ -79,11 +88,7 @@ func (g *Guest) keepUnused(volume string) {
 }
 
 func (g *Guest) diskVolume(id string, size int64) Volume {
-	v := Volume{ID: id, Node: g.Node, VMID: g.ID, Size: size, Content: g.contentType(), Format: "raw"}
-	if path.Ext(id) == ".qcow2" {
-		v.Format = "qcow2"
-	}
-	return v
+	return Volume{ID: id, Node: g.Node, VMID: g.ID, Size: size, Content: g.contentType(), Format: drive{volume: id}.format()}
 }
 
 func (g *Guest) contentType() string { return pick(g.Type, "images", "rootdir") }
@@ -127,8 +132,8 @@ func (s *Sim) allocate(g *Guest, d drive, storage string, size int64) (drive, er
 		return d, fail("unsupported format '%s'", format)
 	}
 	id := st.diskID(g.ID, "cloudinit", format)
-	for i := 0; !d.isCloudInit() && (i == 0 || st.volume(id, g.Node) != nil); i++ {
-		id = st.diskID(g.ID, fmt.Sprint("disk-", i), format)
+	if !d.isCloudInit() {
+		id = st.diskID(g.ID, st.freeDiskName(g), format)
 	}
 	v := g.diskVolume(id, size)
 	v.Created = s.now
@@ -142,6 +147,18 @@ func (s *Sim) allocate(g *Guest, d drive, storage string, size int64) (drive, er
 		d.options["size"] = formatSize(size)
 	}
 	return d, nil
+}
+
+// freeDiskName has the lowest number that none of the guest's disks has there, whatever its format.
+func (st *Storage) freeDiskName(g *Guest) string {
+	for i := 0; ; i++ {
+		name := fmt.Sprint("disk-", i)
+		if !slices.ContainsFunc(st.Volumes, func(v *Volume) bool {
+			return v.isOn(g.Node) && strings.Contains(v.ID+".", "-"+g.id()+"-"+name+".")
+		}) {
+			return name
+		}
+	}
 }
 
 // free deletes a drive's volume, if the guest owns it.

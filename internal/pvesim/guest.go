@@ -51,6 +51,10 @@ type Guest struct {
 	// CPU and MemoryUse are the fractions in use while it runs.
 	CPU, MemoryUse float64
 	History        History
+	// UnderBackup says that a backup is at work on it, which the lock alone does not: that may have been left behind.
+	UnderBackup bool
+	// NoBalloonDriver keeps a VM from telling how much of its memory it uses.
+	NoBalloonDriver bool
 	// NoStatistics lists it as unknown, without a name, in /cluster/resources.
 	NoStatistics bool
 	// IgnoresShutdown makes a shutdown or reboot time out.
@@ -67,6 +71,8 @@ type Guest struct {
 
 	holder    *Task // has the file lock until heldUntil
 	heldUntil time.Time
+	// cloudInitDrive holds what the drive still has of the keys that changed since it was generated: "" where it lacks one.
+	cloudInitDrive Settings
 }
 
 // VM makes a running VM with 2 cores, 2 GiB, a 32 GiB disk on local-lvm, a NIC and an agent, for AddGuest.
@@ -144,7 +150,7 @@ func (g *Guest) clone() *Guest {
 	c.Config, c.Pending = maps.Clone(g.Config), maps.Clone(g.Pending)
 	c.PendingDelete, c.RawLXC, c.Addresses = slices.Clone(g.PendingDelete), slices.Clone(g.RawLXC), slices.Clone(g.Addresses)
 	c.Agent.Files, c.Agent.Commands = maps.Clone(g.Agent.Files), slices.Clone(g.Agent.Commands)
-	c.Snapshots = nil
+	c.cloudInitDrive, c.Snapshots = maps.Clone(g.cloudInitDrive), nil
 	for _, snapshot := range g.Snapshots {
 		copied := *snapshot
 		copied.Config = maps.Clone(snapshot.Config)
@@ -274,6 +280,11 @@ func onGuest(handle func(*call, *Guest) (any, error)) handler {
 
 func noConfigFile(node string, kind GuestType, id string) error {
 	return fail("Configuration file 'nodes/%s/%s/%s.conf' does not exist", node, pick(kind, "qemu-server", "lxc"), id)
+}
+
+// readOnlyConfig is how a write to a guest's configuration fails on a node without the quorum.
+func readOnlyConfig(node string, kind GuestType, id string) *apiError {
+	return fail("unable to open file '/etc/pve/nodes/%s/%s/%s.conf.tmp.4242' - Permission denied", node, pick(kind, "qemu-server", "lxc"), id)
 }
 
 // macAddress makes an address in Proxmox's range. The block keeps planted and generated ones apart.

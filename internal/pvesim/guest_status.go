@@ -57,23 +57,29 @@ func (g *Guest) memoryUsed() int64 {
 	return int64(g.MemoryUse * float64(g.memorySize()))
 }
 
+func (g *Guest) reportsMemory() bool {
+	return g.running() && g.Config["balloon"] != "0" && !g.NoBalloonDriver
+}
+
 // memoryOnHost is what a VM's process takes. Only a balloon device tells what the VM uses itself: without one, both figures are the host's.
 func (g *Guest) memoryOnHost() int64 {
 	const emulator = 48 * MiB
-	if !g.running() || g.Config["balloon"] == "0" {
+	if !g.reportsMemory() {
 		return g.memoryUsed()
 	}
 	return g.memoryUsed() + emulator
 }
 
+// cpusOf gives a VM no more cores than its node has.
 func (s *Sim) cpusOf(g *Guest) float64 {
+	host := cmp.Or(s.state.Node(g.Node), s.state.Nodes[0]).CPUs
 	if g.Type == QEMU {
-		return float64(g.Config.number("vcpus", g.Config.number("cores", 1)*g.Config.number("sockets", 1)))
+		return float64(g.Config.number("vcpus", min(host, g.Config.number("cores", 1)*g.Config.number("sockets", 1))))
 	}
 	if cpus, _ := strconv.ParseFloat(cmp.Or(g.Config["cores"], g.Config["cpulimit"]), 64); cpus > 0 {
 		return cpus
 	}
-	return float64(cmp.Or(s.state.Node(g.Node), s.state.Nodes[0]).CPUs)
+	return float64(host)
 }
 
 // bootDiskSize is what Proxmox gives as maxdisk.
@@ -144,7 +150,7 @@ func (c *call) statusRow(g *Guest) object {
 	if g.running() || g.prelaunched() {
 		row["status"], row["pid"] = Running, 20_000+g.ID%1_000_000
 	}
-	if g.running() && c.version >= 9 {
+	if row["status"] == Running && c.version >= 9 {
 		pressure := map[string]float64{"pressurecpufull": 0}
 		addPressure(pressure, f.CPU)
 		for name, value := range pressure {
@@ -184,29 +190,52 @@ func readGuestStatus(c *call, g *Guest) (any, error) {
 	if g.Type == LXC {
 		return row, nil
 	}
-	row["qmpstatus"] = c.figuresOf(g).status
+	f := c.figuresOf(g)
+	row["qmpstatus"] = f.status
 	setIf(row, "agent", bit(g.hasAgent()))
-	if !g.running() {
+	if f.status == Stopped {
 		return row, nil
 	}
-	f := c.figuresOf(g)
 	blocks, nics := object{}, object{}
 	for _, d := range g.drives() {
-		blocks[d.key] = object{
-			"rd_bytes": f.DiskRead, "wr_bytes": f.DiskWrite, "rd_operations": f.DiskRead / 4096, "wr_operations": f.DiskWrite / 4096,
-			"failed_rd_operations": 0, "failed_wr_operations": 0, "account_failed": true, "timed_stats": []any{},
+		if !d.isUnused() {
+			blocks[d.key] = blockStatistics(f)
 		}
 	}
 	for _, key := range g.Config.keysOf("net") {
 		nics["tap"+g.id()+"i"+key[len("net"):]] = object{"netin": f.NetIn, "netout": f.NetOut}
+		row["nics"] = nics
 	}
-	qemu := since9(c.Sim, "10.1", "9.2")
+	qemu := c.qemuRelease()
 	maps.Copy(row, object{
-		"diskread": f.DiskRead, "diskwrite": f.DiskWrite, "blockstat": blocks, "nics": nics,
+		"diskread": f.DiskRead, "diskwrite": f.DiskWrite, "blockstat": blocks,
 		"running-qemu": qemu + ".2", "running-machine": "pc-i440fx-" + qemu + "+pve0",
-		"balloon": f.MaxMem, "freemem": f.MaxMem - f.Mem,
-		"ballooninfo":     object{"actual": f.MaxMem, "max_mem": f.MaxMem, "total_mem": f.MaxMem, "free_mem": f.MaxMem - f.Mem},
 		"proxmox-support": object{"backup-fleecing": true, "pbs-dirty-bitmap": true, "query-bitmap-info": true},
 	})
+	balloon := object{"actual": f.MaxMem, "max_mem": f.MaxMem}
+	if g.Config["balloon"] != "0" {
+		row["balloon"], row["ballooninfo"] = f.MaxMem, balloon
+	}
+	if g.reportsMemory() {
+		row["freemem"], balloon["total_mem"], balloon["free_mem"] = f.MaxMem-f.Mem, f.MaxMem, f.MaxMem-f.Mem
+	}
 	return row, nil
+}
+
+func (s *Sim) qemuRelease() string { return since9(s, "10.1", "9.2") }
+
+// blockStatistics are QEMU's counters for one drive. It has no idle time before its first operation.
+func blockStatistics(f guestFigures) object {
+	counters := object{"account_failed": true, "account_invalid": true, "timed_stats": []any{}, "wr_highest_offset": 0}
+	for kind, bytes := range map[string]int64{"rd": f.DiskRead, "wr": f.DiskWrite, "unmap": 0, "zone_append": 0, "flush": 0} {
+		counters[kind+"_operations"], counters[kind+"_total_time_ns"] = bytes/4096, bytes*50
+		counters["failed_"+kind+"_operations"], counters["invalid_"+kind+"_operations"] = 0, 0
+		if kind != "flush" {
+			counters[kind+"_bytes"], counters[kind+"_merged"] = bytes, 0
+		}
+	}
+	if f.status != prelaunch {
+		counters["idle_time_ns"] = 1_000_000
+	}
+	return counters
 }

@@ -32,6 +32,11 @@ type HA struct {
 	Maintenance []string
 	// NoManager means that no manager has run yet, so requests stay queued.
 	NoManager bool
+	// Master is the node whose manager is in charge. Empty means the one that answers.
+	Master string
+
+	// lastWork is when each node's local manager last acted on a resource.
+	lastWork map[string]time.Time
 }
 
 func (g *Guest) sid() string { return pick(g.Type, "vm:", "ct:") + g.id() }
@@ -139,65 +144,4 @@ func (ha *HA) forget(sid string, purge bool) {
 			ha.Rules.Remove(rule.ID)
 		}
 	}
-}
-
-func readHAStatus(c *call) (any, error) {
-	ha, local := &c.state.HA, c.node.Name
-	quorum := object{"id": "quorum", "type": "quorum", "node": local, "quorate": 1, "status": "OK"}
-	if !c.state.Quorate() {
-		quorum["quorate"], quorum["status"] = 0, "No quorum on node '"+local+"'!"
-	}
-	rows := []object{quorum}
-	managed := len(ha.Resources) > 0 && !ha.NoManager
-	stamped := func(id, kind, node, state string, at time.Time) object {
-		return object{"id": id, "type": kind, "node": node, "timestamp": at.Unix(), "status": node + " (" + state + ", " + at.UTC().Format(time.ANSIC) + ")"}
-	}
-	if managed {
-		rows = append(rows, stamped("master", "master", local, "active", c.now))
-	}
-	if c.version >= 9 {
-		fencing := object{"id": "fencing", "type": "fencing", "node": local, "armed-state": "standby", "status": "standby (CRM watchdog standby)"}
-		if managed {
-			fencing["armed-state"], fencing["status"] = "armed", "armed (CRM watchdog active)"
-		}
-		rows = append(rows, fencing)
-	}
-	for _, n := range c.state.Nodes {
-		state, at := since9(c.Sim, "active, watchdog active", "active"), c.now
-		if n.Offline {
-			state, at = "old timestamp - dead?", c.now.Add(-10*time.Minute)
-		} else if slices.Contains(ha.Maintenance, n.Name) {
-			state = "maintenance mode"
-		}
-		if managed {
-			rows = append(rows, stamped("lrm:"+n.Name, "lrm", n.Name, state, at))
-		}
-	}
-	for _, resource := range ha.Resources {
-		if g := c.state.guestOfSID(resource.ID); g != nil {
-			rows = append(rows, c.haServiceRow(resource, g))
-		}
-	}
-	return rows, nil
-}
-
-func (c *call) haServiceRow(resource *Section, g *Guest) object {
-	row := object{"id": "service:" + resource.ID, "type": "service", "sid": resource.ID, "node": g.Node, "max_restart": 1, "max_relocate": 1}
-	if c.version >= 9 {
-		row["failback"] = 1
-	}
-	maps.Copy(row, c.typed("POST /cluster/ha/resources", resource.Settings))
-	state := c.state.HA.stateOf(resource)
-	if c.state.HA.NoManager {
-		state = "queued"
-	} else {
-		row["crm_state"] = state
-	}
-	if state == haStarted && !g.running() {
-		state = "starting"
-	} else if state == haStopped && g.running() {
-		state = "stopping"
-	}
-	row["state"], row["request_state"], row["status"] = state, requestedState(resource), resource.ID+" ("+g.Node+", "+state+")"
-	return row
 }

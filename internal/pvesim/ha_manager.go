@@ -3,6 +3,7 @@ package pvesim
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
 func inErrorState(sid string) error {
@@ -19,11 +20,23 @@ func (s *Sim) scheduleHA(g *Guest, passing string, act func()) {
 	}
 	s.after(s.delays.HA, func() {
 		if s.state.haResourceOf(g) != nil && s.state.HA.States[g.sid()] != "error" {
+			s.noteHAWork(g)
 			act()
 		} else if s.state.HA.States[g.sid()] == passing {
 			s.setHAState(g, "")
 		}
 	})
+}
+
+// noteHAWork keeps the local manager of a guest's node active, unless the guest is off and stays so.
+func (s *Sim) noteHAWork(g *Guest) {
+	ha := &s.state.HA
+	if ha.lastWork == nil {
+		ha.lastWork = map[string]time.Time{}
+	}
+	if g.running() || requestedState(s.state.haResourceOf(g)) == haStarted {
+		ha.lastWork[g.Node] = s.now
+	}
 }
 
 // setHAState with "" lets the resource show its requested state again.
@@ -137,7 +150,7 @@ func (s *Sim) moveByHA(g *Guest, target string) {
 	m := migration{target: target, withLocalDisks: true}
 	s.rootTask(g, g.migrationKind(), func(t *Task) error {
 		t.logf("task started by HA resource agent")
-		return s.migrate(t, g, m, s.checkMigration(g, m))
+		return s.migrate(t, g, m)
 	}, settle)
 }
 

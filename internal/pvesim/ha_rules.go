@@ -2,6 +2,7 @@ package pvesim
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -21,10 +22,15 @@ func haGroupRoutes() routes {
 		}
 		return groups.remove(c, group)
 	})})
+	one := groups.path + "/{group}"
+	actions := map[string]string{
+		"GET " + groups.path: "index groups", "POST " + groups.path: "create group",
+		"GET " + one: "read group", "PUT " + one: "update group", "DELETE " + one: "delete group",
+	}
 	for id, handle := range all {
 		all[id] = func(c *call) (any, error) {
 			if c.version >= 9 {
-				return nil, fail("cannot use groups: ha groups have been migrated to rules")
+				return nil, fail("cannot %s: ha groups have been migrated to rules", actions[id])
 			}
 			return handle(c)
 		}
@@ -37,7 +43,8 @@ func haRuleRoutes() routes {
 		path: "/cluster/ha/rules", key: "rule", noun: "ha rule",
 		sections: func(s *State) *Sections { return &s.HA.Rules },
 		prepare:  prepareHARule,
-		decorate: func(c *call, rule *Section, _ object) bool {
+		decorate: func(c *call, rule *Section, row object) bool {
+			row["order"] = slices.Index(c.state.HA.Rules, rule) + 1
 			return (!c.has("type") || rule.Settings["type"] == c.text("type")) &&
 				(!c.has("resource") || slices.Contains(rule.Settings.list("resources"), c.text("resource")))
 		},
@@ -49,6 +56,9 @@ func prepareHARule(c *call, rule *Section) error {
 		if types := c.op.Param(name).ForTypes; len(types) > 0 && !slices.Contains(types, c.text("type")) {
 			return badParam(name, unknownProperty)
 		}
+	}
+	if err := c.checkHARuleFormats(); err != nil {
+		return err
 	}
 	// A disable of 0 is dropped from the request, so it leaves a disabled rule as it is.
 	if old := c.state.HA.Rules.Find(rule.ID); c.text("disable") == "0" {
@@ -69,6 +79,24 @@ func prepareHARule(c *call, rule *Section) error {
 	}
 	if rule.Settings["type"] == haResourceRule && len(resources) < 2 {
 		return badParam("resources", "rule is ineffective as there are less than two resources")
+	}
+	return nil
+}
+
+// checkHARuleFormats covers two formats that apispec does not know. Proxmox names such a parameter after the rule's type.
+func (c *call) checkHARuleFormats() error {
+	problems := map[string]string{}
+	for _, format := range []struct{ param, noun, pattern string }{
+		{"resources", "resource id", `^[a-z]+:\S+$`},
+		{"nodes", "node", `^(?i)[a-z\d]([a-z\d-]*[a-z\d])?(:\d+)?$`},
+	} {
+		valid := regexp.MustCompile(format.pattern)
+		if slices.ContainsFunc(c.list(format.param), func(item string) bool { return !valid.MatchString(item) }) {
+			problems["oneOf["+c.text("type")+"]."+format.param] = "invalid format - value does not look like a valid ha " + format.noun + "\n"
+		}
+	}
+	if len(problems) > 0 {
+		return badParams(problems)
 	}
 	return nil
 }

@@ -122,7 +122,7 @@ func TestDownloads(t *testing.T) {
 	c := serve(t, Demo())
 	params := []string{"content=iso", "filename=new.iso", "url=https://files.example/new.iso"}
 	c.task("OK", "POST /nodes/pve2/storage/local/download-url", params...)
-	c.task("refusing to override existing file 'new.iso'", "POST /nodes/pve2/storage/local/download-url", params...)
+	c.task("refusing to override existing file '/var/lib/vz/template/iso/new.iso'", "POST /nodes/pve2/storage/local/download-url", params...)
 	equal(t, "images on pve2", len(c.rows("GET /nodes/pve2/storage/local/content", "content=iso")), 2)
 	equal(t, "images on pve1", len(c.rows("GET /nodes/pve1/storage/local/content", "content=iso")), 1)
 	c.task("OK", "POST /nodes/pve1/aplinfo", "storage=local", "template="+c.rows("GET /nodes/pve1/aplinfo")[0]["template"].(string))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 )
 
 func migrateRoutes() routes {
@@ -22,6 +21,10 @@ type migration struct {
 	// storages maps storages of the source to those of the target; "" is for all others.
 	storages       Settings
 	withLocalDisks bool
+	// withConntrack takes the firewall's connections along.
+	withConntrack bool
+	// liveContainer asks for what Proxmox cannot do.
+	liveContainer bool
 }
 
 func (m migration) storageFor(d drive) string {
@@ -87,7 +90,14 @@ func (c *call) targetsOf(g *Guest) (allowed []string, refused object) {
 func readVMPreconditions(c *call, g *Guest) (any, error) {
 	var disks []object
 	for _, d := range c.state.localDrives(g) {
-		disk := object{"volid": d.volume, "size": d.size(), "cdrom": bit(d.isCDROM()), "is_unused": bit(d.isUnused()), "shared": 0, "replicate": 1}
+		disk := object{
+			"volid": d.volume, "cdrom": bit(d.isCDROM()), "shared": 0, "replicate": bit(d.isReplicated()),
+			"is_unused": bit(d.isUnused()), "is_attached": bit(!d.isUnused()), "is_vmstate": 0, "is_tpmstate": bit(d.key == "tpmstate0"),
+		}
+		setIf(disk, "size", d.size())
+		if c.version >= 9 {
+			disk["is_cloudinit"] = bit(d.isCloudInit())
+		}
 		if !d.isUnused() {
 			disk["drivename"] = d.key
 		}
@@ -102,7 +112,10 @@ func readVMPreconditions(c *call, g *Guest) (any, error) {
 	result := object{"running": bit(g.running()), "local_disks": disks, "local_resources": local, "mapped-resources": mapped, "mapped-resource-info": object{}}
 	result["allowed_nodes"], result["not_allowed_nodes"] = c.targetsOf(g)
 	if c.version >= 9 {
-		result["has-dbus-vmstate"], result["dependent-ha-resources"] = 1, c.state.haCompanions(g, haTogether)
+		result["has-dbus-vmstate"] = 1
+	}
+	if c.version >= 9 && c.state.haResourceOf(g) != nil {
+		result["dependent-ha-resources"] = c.state.haCompanions(g, haTogether)
 	}
 	return result, g.checkUnlocked()
 }
@@ -125,7 +138,10 @@ func (c *call) checkTarget(target string) error {
 }
 
 func migrateGuest(c *call, g *Guest) (any, error) {
-	m := migration{target: c.text("target"), withLocalDisks: c.flag("with-local-disks"), storages: Settings{}}
+	m := migration{
+		target: c.text("target"), storages: Settings{}, withLocalDisks: c.flag("with-local-disks"),
+		withConntrack: c.flag("with-conntrack-state"), liveContainer: g.Type == LXC && !c.flag("restart"),
+	}
 	if err := firstError(c.checkTarget(m.target), c.rootOnly("force", "migration_type", "migration_network"), g.checkUnlocked()); err != nil {
 		return nil, err
 	}
@@ -152,95 +168,9 @@ func migrateGuest(c *call, g *Guest) (any, error) {
 	if c.state.haResourceOf(g) != nil {
 		return c.requestHAMigrationInTask(g, m.target)
 	}
-	j := g.lockingJob("migrate", "migrate", func(t *Task) error {
-		err := c.checkMigration(g, m)
-		if g.Type == LXC && g.running() && !c.flag("restart") {
-			err = fail("lxc live migration is currently not implemented")
-		}
-		return c.migrate(t, g, m, err)
-	})
+	j := g.lockingJob("migrate", "migrate", func(t *Task) error { return c.migrate(t, g, m) })
 	j.kind = g.migrationKind()
 	return c.startTask(j)
-}
-
-// checkMigration finds what makes a migration abort once it has started.
-func (s *Sim) checkMigration(g *Guest, m migration) error {
-	if n := s.state.Node(m.target); n == nil || n.Offline || n.Hangs {
-		return fail("Can't connect to destination address using public key")
-	}
-	switch unmapped, mapped := g.localDevices(); {
-	case unmapped != nil:
-		return fail("can't migrate VM which uses local devices: %s", strings.Join(unmapped, ", "))
-	case mapped != nil && g.running():
-		return fail("can't live migrate running VM which uses following mapped devices: %s", strings.Join(mapped, ", "))
-	}
-	// Only a running VM is started on the target before it leaves.
-	if err := s.state.checkHost(g, s.state.Node(m.target)); err != nil && g.Type == QEMU && g.running() {
-		return err
-	}
-	for _, d := range g.drives() {
-		st := s.state.Storage(d.storage())
-		if d.isHostPath() && g.Type == LXC && !truthy(d.options["shared"]) {
-			return fail("cannot migrate local bind mount point '%s'", d.key)
-		}
-		if st == nil {
-			continue
-		}
-		target := m.storageFor(d)
-		if st.Shared {
-			target = st.ID
-		}
-		switch _, err := s.state.storageOn(target, m.target); {
-		case err != nil:
-			return err
-		case st.Shared:
-		case !d.isOwn():
-			return fail("can't migrate local disk '%s': local cdrom image", d.volume)
-		case g.Type == QEMU && g.running() && !m.withLocalDisks && !d.isCloudInit():
-			return fail("can't migrate local disk '%s': can't live migrate attached local disks without with-local-disks option", d.volume)
-		}
-	}
-	return nil
-}
-
-// migrate moves a guest and its local volumes, or logs the obstacle and aborts.
-func (s *Sim) migrate(t *Task, g *Guest, m migration, obstacle error) error {
-	stamp := s.now.UTC().Format(time.DateTime)
-	t.logf("%s starting migration of %s to node '%s'", stamp, g.label(), m.target)
-	if obstacle != nil {
-		t.logf("%s ERROR: migration aborted (duration 00:00:00): %s", stamp, firstLine(obstacle.Error()))
-		return fail("migration aborted")
-	}
-	source := g.Node
-	g.Node = m.target
-	for _, d := range s.state.localDrives(g) {
-		t.logf("%s found local disk '%s'", stamp, d.volume)
-		needed := d.size()
-		if slices.ContainsFunc(s.state.Replications, func(job *Replication) bool { return job.Guest == g.ID && job.Target == m.target }) {
-			needed = 0 // The replica has the room already.
-		}
-		moved, err := s.allocate(g, d, m.storageFor(d), needed)
-		if err != nil {
-			g.Node = source
-			return s.migrate(t, g, m, err)
-		}
-		if st, v := s.state.findVolume(d.volume, source); v != nil {
-			st.removeVolume(v)
-		}
-		if size := d.options["size"]; size != "" {
-			moved.options["size"] = size
-		}
-		g.Config[d.key] = moved.String()
-	}
-	if g.Type == LXC && g.running() {
-		delete(g.Config, "lock")
-		if g.Status = Stopped; s.startInSubtask(g) != nil {
-			t.logf("%s ERROR: migration finished with problems (duration 00:00:01)", stamp)
-			return fail("migration problems")
-		}
-	}
-	t.logf("%s migration finished successfully (duration 00:00:%02d)", stamp, min(59, s.secondsSince(t.Started)))
-	return nil
 }
 
 func (g *Guest) migrationKind() string { return pick(g.Type, "qmigrate", "vzmigrate") }

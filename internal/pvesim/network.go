@@ -11,6 +11,8 @@ import (
 
 const networkPath = nodePath + "/network"
 
+const needsIfupdown2 = "you need ifupdown2 to reload network configuration"
+
 func networkRoutes() routes {
 	return routes{
 		"GET " + networkPath:                 listInterfaces,
@@ -19,6 +21,9 @@ func networkRoutes() routes {
 		"PUT " + networkPath + "/{iface}":    onInterface(updateInterface),
 		"DELETE " + networkPath + "/{iface}": onInterface(deleteInterface),
 		"PUT " + networkPath: func(c *call) (any, error) {
+			if c.node.NoIfupdown2 {
+				return nil, fail(needsIfupdown2)
+			}
 			return c.startTask(job{kind: "srvreload", id: "networking", finish: func(*Task) error {
 				c.node.reloadNetwork()
 				return nil

@@ -3,6 +3,7 @@ package pvesim
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"net/netip"
 	"strings"
 )
@@ -75,11 +76,21 @@ func (s *Sim) interfacesOf(g *Guest) []guestInterface {
 			addresses = prefixes(fmt.Sprintf("10.%d.%d.%d/8", 20+g.ID/40_000%200, g.ID/200%200, g.ID%200+10))
 		}
 		if len(addresses) > 0 {
-			addresses = append(addresses, prefixes(fmt.Sprintf("fe80::be24:11ff:fe00:%x/64", g.ID&0xFFFF))...)
+			addresses = append(addresses, linkLocal(mac)...)
 		}
 		interfaces = append(interfaces, guestInterface{cmp.Or(nic["name"], "eth"+index), strings.ToLower(mac), addresses})
 	}
 	return interfaces
+}
+
+// linkLocal is the IPv6 address that follows from a MAC address, or none where that is malformed.
+func linkLocal(mac string) []netip.Prefix {
+	b, err := net.ParseMAC(mac)
+	if err != nil {
+		return nil
+	}
+	address := [16]byte{0xFE, 0x80, 8: b[0] ^ 2, b[1], b[2], 0xFF, 0xFE, b[3], b[4], b[5]}
+	return []netip.Prefix{netip.PrefixFrom(netip.AddrFrom16(address), 64)}
 }
 
 func (s *Sim) booted(g *Guest) bool { return s.now.Sub(g.Started) >= s.delays.Boot }
@@ -115,7 +126,11 @@ func listVMInterfaces(c *call, g *Guest) any {
 	var rows []object
 	for _, iface := range c.interfacesOf(g) {
 		row := iface.row("ipv4", "ipv6")
-		row["statistics"] = object{"rx-bytes": c.secondsSince(g.Started) * netInRate, "tx-bytes": c.secondsSince(g.Started) * netOutRate, "rx-errs": 0, "tx-errs": 0}
+		received, sent := c.secondsSince(g.Started)*netInRate, c.secondsSince(g.Started)*netOutRate
+		row["statistics"] = object{
+			"rx-bytes": received, "rx-packets": received / 1000, "rx-errs": 0, "rx-dropped": 0,
+			"tx-bytes": sent, "tx-packets": sent / 1000, "tx-errs": 0, "tx-dropped": 0,
+		}
 		rows = append(rows, row)
 	}
 	return rows

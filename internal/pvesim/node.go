@@ -21,6 +21,9 @@ type Node struct {
 	// Votes in the quorum are 1 where this is zero.
 	Votes int
 
+	// CgroupMode is 1 or 2, and zero for a node that has never reported it.
+	CgroupMode int
+
 	CPUs int
 	// CPU is the busy fraction of all CPUs.
 	CPU float64
@@ -45,6 +48,10 @@ type Node struct {
 	Journal         []JournalEntry
 	// PendingInterfaces takes the place of Interfaces at the next apply. It is nil while nothing has been edited.
 	PendingInterfaces Sections
+	// NoIfupdown2 keeps the node from applying them without a reboot.
+	NoIfupdown2 bool
+
+	backup *Task // the last to take the node's backup lock
 }
 
 // AddNode adds a healthy node with 32 CPUs and 128 GiB. The result can be changed until the next request.
@@ -52,7 +59,7 @@ func (s *State) AddNode(name string) *Node {
 	ip := "192.0.2." + strconv.Itoa(11+len(s.Nodes))
 	n := &Node{
 		Name: name, IP: ip, Booted: time.Now().AddDate(0, 0, -23),
-		CPUs: 32, CPU: 0.0835214907364123, Memory: 128 * GiB, OwnMemory: 3 * GiB,
+		CgroupMode: 2, CPUs: 32, CPU: 0.0835214907364123, Memory: 128 * GiB, OwnMemory: 3 * GiB,
 		Swap: 8 * GiB, RootSize: 94 * GiB, RootUsed: 11 * GiB, ThinMetadataUse: 0.02,
 		Disks:        usualDisks(name),
 		Services:     usualServices(),

@@ -119,7 +119,7 @@ func (s *Sim) shutDownInSubtask(g *Guest, force bool) error {
 }
 
 func (s *Sim) migrateInSubtask(g *Guest, m migration) error {
-	return s.subtask(g, g.migrationKind(), func(t *Task) error { return s.migrate(t, g, m, s.checkMigration(g, m)) })
+	return s.subtask(g, g.migrationKind(), func(t *Task) error { return s.migrate(t, g, m) })
 }
 
 // rootTask is a subtask that takes its time, and then tells then, which may be nil, how it went.

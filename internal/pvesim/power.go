@@ -79,8 +79,8 @@ func (g *Guest) shutDown(force bool) error {
 }
 
 // powerTask starts a task that fails where the configuration is locked.
-func (c *call) powerTask(g *Guest, verb string, finish func() error) (any, error) {
-	j := g.job(verb, func(*Task) error { return finish() })
+func (c *call) powerTask(g *Guest, verb string, finish func(*Task) error) (any, error) {
+	j := g.job(verb, finish)
 	j.begin = func(*Task) error { return c.checkLock(g) }
 	return c.startTask(j)
 }
@@ -98,7 +98,7 @@ func startGuest(c *call, g *Guest) (any, error) {
 	if g.Config["lock"] == "suspended" {
 		delete(g.Config, "lock")
 	}
-	return c.powerTask(g, "start", func() error {
+	return c.powerTask(g, "start", func(*Task) error {
 		if err := g.checkStopped(); err != nil {
 			return err
 		}
@@ -127,7 +127,10 @@ func (c *call) powerOff(g *Guest, verb string, force bool) (any, error) {
 	if c.state.haResourceOf(g) != nil {
 		return c.requestHAState(g, "hastop", haStopped)
 	}
-	return c.powerTask(g, verb, func() error {
+	return c.powerTask(g, verb, func(t *Task) error {
+		if verb == "shutdown" && g.running() && g.hasAgent() && !c.agentAnswers(g) {
+			t.logf("QEMU Guest Agent is not running - VM %d qga command 'guest-ping' failed - got timeout", g.ID)
+		}
 		err := g.shutDown(force)
 		if err == nil {
 			c.state.applyPending(g)
@@ -143,7 +146,7 @@ func rebootGuest(c *call, g *Guest) (any, error) {
 	if err := g.checkRunning(); err != nil {
 		return nil, err
 	}
-	return c.powerTask(g, "reboot", func() error {
+	return c.powerTask(g, "reboot", func(*Task) error {
 		if err := g.shutDown(false); err != nil {
 			return err
 		}
@@ -167,7 +170,7 @@ func resetVM(c *call, g *Guest) (any, error) {
 	if err := g.checkRunning(); err != nil {
 		return nil, err
 	}
-	return c.powerTask(g, "reset", g.checkRunning)
+	return c.powerTask(g, "reset", func(*Task) error { return g.checkRunning() })
 }
 
 func suspendGuest(c *call, g *Guest) (any, error) {
@@ -176,12 +179,12 @@ func suspendGuest(c *call, g *Guest) (any, error) {
 	}
 	if g.Type == LXC {
 		// A container is suspended by checkpointing it, which Proxmox calls experimental and which seldom works.
-		return c.powerTask(g, "suspend", func() error {
+		return c.powerTask(g, "suspend", func(*Task) error {
 			return fail("command 'lxc-checkpoint -n %d -s -D /var/lib/vz/dump' failed: exit code 1", g.ID)
 		})
 	}
 	if !c.flag("todisk") {
-		return c.powerTask(g, "pause", func() error { return g.changeWhileRunning(Paused) })
+		return c.powerTask(g, "pause", func(*Task) error { return g.changeWhileRunning(Paused) })
 	}
 	if c.state.haResourceOf(g) != nil {
 		return nil, fail("Cannot suspend HA managed VM to disk")
@@ -189,7 +192,8 @@ func suspendGuest(c *call, g *Guest) (any, error) {
 	if err := c.require(g.aclPath(), "VM.Config.Disk"); err != nil {
 		return nil, err
 	}
-	return c.powerTask(g, "suspend", func() error {
+	return c.powerTask(g, "suspend", func(t *Task) error {
+		t.logf("State saved, quitting")
 		g.Status, g.Config["lock"] = Stopped, "suspended"
 		return nil
 	})
@@ -200,19 +204,19 @@ func resumeGuest(c *call, g *Guest) (any, error) {
 	case g.Type == LXC && g.running():
 		return nil, g.checkStopped()
 	case g.Type == LXC:
-		return c.powerTask(g, "resume", func() error {
+		return c.powerTask(g, "resume", func(*Task) error {
 			return fail("command 'lxc-checkpoint -n %d -r --foreground -D /var/lib/vz/dump' failed: exit code 1", g.ID)
 		})
 	case g.Config["lock"] == "suspended":
 		delete(g.Config, "lock")
-		return c.powerTask(g, "resume", func() error { return c.powerOn(g) })
+		return c.powerTask(g, "resume", func(*Task) error { return c.powerOn(g) })
 	case g.prelaunched():
 		// The lock of a backup does not stop a resume.
 		return c.startTask(g.job("resume", func(*Task) error { return c.powerOn(g) }))
 	case !g.running():
 		return nil, g.checkRunning()
 	default:
-		return c.powerTask(g, "resume", func() error { return g.changeWhileRunning(Running) })
+		return c.powerTask(g, "resume", func(*Task) error { return g.changeWhileRunning(Running) })
 	}
 }
 
@@ -226,5 +230,5 @@ func (g *Guest) changeWhileRunning(status Status) error {
 
 // prelaunched says that a stopped VM has a halted process, through which its disks are being backed up.
 func (g *Guest) prelaunched() bool {
-	return g.Type == QEMU && !g.running() && g.Config["lock"] == "backup"
+	return g.Type == QEMU && !g.running() && g.UnderBackup
 }

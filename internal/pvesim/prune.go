@@ -93,12 +93,34 @@ func periodOf(t time.Time, rule string) string {
 	return t.Format(layouts[rule])
 }
 
-func (st *Storage) prune(t *Task, marked []markedBackup) {
-	for _, b := range marked {
+// prune removes the oldest first, and logs each after the level that the task puts before its lines.
+func (st *Storage) prune(t *Task, level string, marked []markedBackup) {
+	for _, b := range slices.Backward(marked) {
 		if b.mark == markRemove {
-			t.logf("INFO: removing backup '%s'", b.ID)
+			t.logf("%sremoving backup '%s'", level, b.ID)
 			st.removeVolume(b.Volume)
 		}
+	}
+}
+
+// keepsAll is true of a retention without a positive count, too.
+func keepsAll(keep Settings) bool {
+	for key := range keep {
+		if key != "keep-all" && keep.number(key, 0) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *call) checkRetention(st *Storage) error {
+	switch {
+	case !slices.Contains(st.Content, "backup"):
+		return fail("storage '%s' does not support backups", st.ID)
+	case c.retention(st) == "":
+		return fail("no prune-backups options configured for storage '%s'", st.ID)
+	default:
+		return nil
 	}
 }
 
@@ -113,7 +135,7 @@ func previewPruning(c *call, st *Storage) (any, error) {
 	for _, b := range c.markRequested(st) {
 		rows = append(rows, object{"volid": b.ID, "ctime": b.Created.Unix(), "mark": b.mark, "vmid": b.VMID, "type": cmp.Or(b.Saved, &Guest{Type: "unknown"}).Type})
 	}
-	return rows, nil
+	return rows, c.checkRetention(st)
 }
 
 func startPruning(c *call, st *Storage) (any, error) {
@@ -126,7 +148,10 @@ func startPruning(c *call, st *Storage) (any, error) {
 		return nil, err
 	}
 	return c.startTask(job{kind: "prunebackups", id: id, finish: func(t *Task) error {
-		st.prune(t, c.markRequested(st))
+		if err := c.checkRetention(st); err != nil {
+			return err
+		}
+		st.prune(t, "", c.markRequested(st))
 		return nil
 	}})
 }

@@ -15,7 +15,7 @@ func recordedCluster(major int) Options {
 	o.ClusterName = "lab"
 	for i, name := range []string{"pve1", "pve2", "pve3"} {
 		n := o.AddNode(name)
-		n.IP, n.Certificates = "127.0.0."+string(rune('1'+i)), nil
+		n.IP, n.Certificates, n.CgroupMode = "127.0.0."+string(rune('1'+i)), nil, 0
 		n.CPUs, n.CPU, n.Memory, n.OwnMemory, n.RootSize, n.RootUsed = 8, 0.02, 16e9, 4e9, 100e9, 9e9
 	}
 	o.Node("pve2").Offline = true

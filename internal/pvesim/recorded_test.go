@@ -64,39 +64,55 @@ func unheld(title string) string {
 // TestRecordedExchanges replays the recordings in order. It compares the status line, the content type, and
 // the body with all its values, but for those that no two runs share: of those it compares the types.
 func TestRecordedExchanges(t *testing.T) {
-	dir := os.Getenv("PVE_REFERENCE_DIR")
-	if dir == "" {
-		t.Skip("PVE_REFERENCE_DIR does not name the folder with exchanges.jsonl")
-	}
+	recordings := readRecordings(t, "exchanges.jsonl")
 	t.Parallel()
-	lines, err := os.ReadFile(filepath.Join(dir, "exchanges.jsonl"))
-	if err != nil {
-		t.Fatal(err)
-	}
 	replays := map[string]*replay{"8": newReplay(t, 8), "9": newReplay(t, 9), "echo": newReplay(t, 9).echoing()}
-	var held, skipped, number int
-	for line := range bytes.Lines(lines) {
-		var rec recording
-		if err := json.Unmarshal(line, &rec); err != nil {
-			t.Fatal(err)
+	holdEach(t, recordings, func(t *testing.T, _ int, rec recording) {
+		if reason := unheld(rec.Shows); reason != "" {
+			t.Skip(reason)
 		}
 		r := replays[rec.PVE]
 		if strings.Contains(rec.Response.Body, `{"echo":`) {
 			r = replays["echo"]
 		}
-		number++
-		t.Run(fmt.Sprint(number, " ", rec.Shows), func(t *testing.T) {
+		r.hold(t, rec)
+	})
+}
+
+// readRecordings skips the test where the recordings are not at hand.
+func readRecordings(t *testing.T, file string) []recording {
+	dir := os.Getenv("PVE_REFERENCE_DIR")
+	if dir == "" {
+		t.Skip("PVE_REFERENCE_DIR does not name the folder with " + file)
+	}
+	lines, err := os.ReadFile(filepath.Join(dir, file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var recordings []recording
+	for line := range bytes.Lines(lines) {
+		var rec recording
+		if err := json.Unmarshal(line, &rec); err != nil {
+			t.Fatal(err)
+		}
+		recordings = append(recordings, rec)
+	}
+	return recordings
+}
+
+// holdEach runs a subtest for each recording, with its line in the file, and logs the counts.
+func holdEach(t *testing.T, recordings []recording, hold func(t *testing.T, line int, rec recording)) {
+	var held, skipped int
+	for i, rec := range recordings {
+		t.Run(fmt.Sprint(i+1, " ", rec.Shows), func(t *testing.T) {
 			defer func() {
 				skipped += bit(t.Skipped())
 				held += bit(!t.Skipped() && !t.Failed())
 			}()
-			if reason := unheld(rec.Shows); reason != "" {
-				t.Skip(reason)
-			}
-			r.hold(t, rec)
+			hold(t, i+1, rec)
 		})
 	}
-	t.Logf("%d recordings: %d held, %d skipped", number, held, skipped)
+	t.Logf("%d recordings: %d held, %d skipped", len(recordings), held, skipped)
 }
 
 // replay is one simulator on its way through the recordings.
@@ -181,6 +197,14 @@ func (r *replay) hold(t *testing.T, rec recording) {
 	if strings.HasPrefix(rec.Shows, "API doc file") { // the explanations are ours
 		want.Body, got.Body = want.Body[:len("const apiSchema = [")], got.Body[:len("const apiSchema = [")]
 	}
+	if strings.HasPrefix(rec.Shows, "backup job: property strings") { // lacks next-run, which the handler adds and cluster-9.jsonl shows
+		got.Body = regexp.MustCompile(`"next-run":\d+,`).ReplaceAllString(got.Body, "")
+	}
+	compareReplies(t, rec, want, got)
+}
+
+func compareReplies(t *testing.T, rec recording, want, got wireReply) {
+	t.Helper()
 	if diff := cmp.Diff(essenceOf(rec, want), essenceOf(rec, got)); diff != "" {
 		t.Errorf("%s %s (-recorded +simulated):\n%s", rec.Request.Method, rec.Request.Target, diff)
 	}

@@ -42,10 +42,6 @@ func createReplication(c *call) (any, error) {
 	r := &Replication{Target: c.text("target"), Settings: c.settings("id", "type", "target", "source")}
 	_, _ = fmt.Sscanf(c.text("id"), "%d-%d", &r.Guest, &r.Number) // A malformed id names no guest.
 	g := c.state.Guests[r.Guest]
-	onZFS := func(d drive) bool {
-		st := c.state.Storage(d.storage())
-		return st != nil && st.Type == "zfspool"
-	}
 	switch err := c.mayReplicate(r.Guest); {
 	case err != nil:
 		return nil, err
@@ -55,13 +51,31 @@ func createReplication(c *call) (any, error) {
 		return nil, fail("Target '%s' does not exist.", r.Target)
 	case r.Target == g.Node:
 		return nil, fail("Source and target must not be identical")
-	case !slices.ContainsFunc(g.ownDrives(), onZFS):
+	}
+	switch found, err := c.state.hasVolumesToReplicate(g); {
+	case err != nil:
+		return nil, err
+	case !found:
 		return nil, fail("No replicatable volumes found")
 	case slices.ContainsFunc(c.state.Replications, func(other *Replication) bool { return other.id() == r.id() }):
 		return nil, fail("replication job '%s' already exists", r.id())
 	}
 	c.state.Replications = append(c.state.Replications, r)
 	return nil, nil
+}
+
+// hasVolumesToReplicate fails on a local disk that is not on ZFS, unless it opts out.
+func (s *State) hasVolumesToReplicate(g *Guest) (found bool, err error) {
+	for _, d := range s.localDrives(g) {
+		if d.isCDROM() || !d.isReplicated() {
+			continue
+		}
+		if s.Storage(d.storage()).Type != "zfspool" {
+			return false, fail("missing replicate feature on volume '%s'", d.volume)
+		}
+		found = true
+	}
+	return found, nil
 }
 
 func updateReplication(c *call, r *Replication) (any, error) {
@@ -94,6 +108,10 @@ func runReplication(c *call, r *Replication) (any, error) {
 	if err := c.mayReplicate(r.Guest); err != nil {
 		return nil, err
 	}
-	r.LastSync, r.FailCount, r.Error = c.now, 0, ""
+	if _, err := c.state.hasVolumesToReplicate(c.state.Guests[r.Guest]); err != nil {
+		r.FailCount, r.Error = r.FailCount+1, firstLine(err.Error())
+	} else {
+		r.LastSync, r.FailCount, r.Error = c.now, 0, ""
+	}
 	return nil, nil
 }

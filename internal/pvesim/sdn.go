@@ -200,13 +200,22 @@ func applySDN(c *call) (any, error) {
 	return c.startTask(job{kind: "reloadnetworkall", finish: func(t *Task) error {
 		for _, n := range c.state.Nodes {
 			t.logf("%s: reloading network config", n.Name)
-			if n.Offline {
-				t.logf("proxy handler failed: ssh: connect to host %s port 22: Connection refused", n.IP)
-				t.logf("command 'pvesh set /nodes/%s/network --regenerate-frr 0' failed: exit code 255", n.Name)
+			relayed, exitCode := "proxy handler failed: ", 2
+			if n == c.node {
+				relayed = ""
+			}
+			switch {
+			case n.Offline:
+				t.logf("%sssh: connect to host %s port 22: Connection refused", relayed, n.IP)
+				exitCode = 255
+			case n.NoIfupdown2:
+				t.logf("%s%s", relayed, needsIfupdown2)
+			default:
+				n.reloadNetwork()
+				c.state.AddTask(Task{Node: n.Name, Type: "srvreload", ID: "networking", Started: c.now, Exit: exitOK})
 				continue
 			}
-			n.reloadNetwork()
-			c.state.AddTask(Task{Node: n.Name, Type: "srvreload", ID: "networking", Started: c.now, Exit: exitOK})
+			t.logf("command 'pvesh set /nodes/%s/network --regenerate-frr 0' failed: exit code %d", n.Name, exitCode)
 		}
 		return nil
 	}})

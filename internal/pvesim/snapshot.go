@@ -79,16 +79,29 @@ func takeSnapshot(c *call, g *Guest) (any, error) {
 		case g.Snapshot(name) != nil:
 			return fail("snapshot name '%s' already used", name)
 		}
-		for _, d := range g.ownDrives() {
-			if st := c.state.Storage(d.storage()); st != nil && !d.isCDROM() && !d.isUnused() && !st.canSnapshot(d.volume) {
-				return fail("snapshot feature is not available")
-			}
-			t.logf("snapshotting 'drive-%s' (%s)", d.key, d.volume)
+		disks := slices.DeleteFunc(g.ownDrives(), func(d drive) bool { return d.isCDROM() || d.isUnused() })
+		if slices.ContainsFunc(disks, func(d drive) bool { return !c.state.canSnapshot(d) }) {
+			return fail("snapshot feature is not available")
+		}
+		if g.Type == QEMU {
+			c.logVMSnapshot(t, g, disks)
 		}
 		snapshot := g.AddSnapshot(name, c.now)
 		snapshot.Description, snapshot.VMState = c.text("description"), c.flag("vmstate") && g.running()
 		return nil
 	}))
+}
+
+func (c *call) logVMSnapshot(t *Task, g *Guest, disks []drive) {
+	if skipped := c.whyNoFreeze(g); skipped != "" && g.running() && !c.flag("vmstate") {
+		t.logf("%s", skipped)
+	}
+	for _, d := range disks {
+		t.logf("snapshotting 'drive-%s' (%s)", d.key, d.volume)
+		if g.running() && d.format() == "qcow2" {
+			t.logf("internal qemu snapshot")
+		}
+	}
 }
 
 func deleteSnapshot(c *call, g *Guest) (any, error) {

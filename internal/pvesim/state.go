@@ -45,6 +45,10 @@ type State struct {
 
 	Replications []*Replication
 
+	// Web maps URLs to what a download gets there, and any other then answers 404.
+	// Where it is nil, every URL has a file that matches every checksum.
+	Web map[string]string
+
 	serial int // numbers tasks and MAC addresses
 }
 

@@ -20,6 +20,7 @@ func Stocked() Options {
 	})
 	replicated := o.Guests[103]
 	replicated.Config["scsi1"] = tank.AddVolume(replicated.diskVolume("tank:vm-103-disk-0", 16*GiB)).ID + ",size=16G"
+	replicated.Config["scsi0"] += ",replicate=0" // LVM cannot be replicated, and would fail the job
 	o.Replications = append(o.Replications, &Replication{Guest: 103, Target: "pve1", LastSync: time.Now().Add(-5 * time.Minute)})
 
 	o.Guests[100].Agent = Agent{

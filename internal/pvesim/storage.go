@@ -81,8 +81,10 @@ func (st *Storage) formats() []string {
 
 func (st *Storage) offers(format string) bool { return slices.Contains(st.formats(), format) }
 
-func (st *Storage) canSnapshot(volume string) bool {
-	return st.isThin() || strings.HasSuffix(volume, ".qcow2")
+// canSnapshot does not object to a drive on a storage that was never planted.
+func (s *State) canSnapshot(d drive) bool {
+	st := s.Storage(d.storage())
+	return st == nil || st.isThin() || d.format() == "qcow2"
 }
 
 func (st *Storage) checkRoom(node string, size int64) error {

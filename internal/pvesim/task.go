@@ -30,6 +30,8 @@ type Task struct {
 	warnings int
 	// cleanup releases what the task holds, however it ends.
 	cleanup func(failed bool)
+	// waiting runs, in order, once the task has ended.
+	waiting []func()
 }
 
 // AddTask plants a task. It runs for ever unless it has an Exit. By default it is
@@ -73,6 +75,9 @@ func (t *Task) failed() bool {
 
 func (t *Task) logf(format string, args ...any) { t.Log = append(t.Log, fmt.Sprintf(format, args...)) }
 
+// logTime is a time as logs give it. The simulated nodes are on UTC.
+func logTime(at time.Time) string { return at.UTC().Format(time.DateTime) }
+
 func (t *Task) warnf(format string, args ...any) {
 	t.warnings++
 	t.logf("WARN: "+format, args...)
@@ -105,11 +110,20 @@ type job struct {
 
 // startTask forks a worker on the call's node, and returns its UPID for the reply.
 func (c *call) startTask(j job) (any, error) {
-	t, duration := c.newTask(j), c.taskTime(j.kind)
+	t := c.newTask(j)
+	c.runTask(t, j)
+	return t.UPID, nil
+}
+
+func (c *call) runTask(t *Task, j job) {
+	duration := c.taskTime(j.kind)
 	if g := j.holds; g != nil {
+		if g.heldFor(c.now) > 0 {
+			t.logf("trying to acquire lock...")
+		}
 		if g.heldFor(c.now) > c.delays.FileLock {
 			c.after(c.delays.FileLock, func() { c.endTask(t, g.lockTimeout()) })
-			return t.UPID, nil
+			return
 		}
 		duration += g.heldFor(c.now)
 		g.holder, g.heldUntil = t, c.now.Add(duration)
@@ -117,7 +131,7 @@ func (c *call) startTask(j job) (any, error) {
 	if j.begin != nil {
 		if err := j.begin(t); err != nil {
 			c.endTask(t, err)
-			return t.UPID, nil
+			return
 		}
 	}
 	t.cleanup = j.cleanup
@@ -126,7 +140,6 @@ func (c *call) startTask(j job) (any, error) {
 			c.endTask(t, c.finish(t, j))
 		}
 	})
-	return t.UPID, nil
 }
 
 // startTaskOrWait answers null in place of a UPID where the task ends within the seconds that a parameter gives.
@@ -185,6 +198,10 @@ func (s *Sim) endTask(t *Task, err error) {
 		t.cleanup = nil
 	}
 	s.logTask(t, "end task "+t.UPID+" "+t.Exit)
+	for _, next := range t.waiting {
+		next()
+	}
+	t.waiting = nil
 }
 
 func (s *Sim) logTask(t *Task, message string) {

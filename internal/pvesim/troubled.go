@@ -30,8 +30,7 @@ func Troubled() Options {
 			case v == nil:
 				t.logFullStorage(g)
 			default:
-				t.logBackupStart(g, t.Started)
-				t.logBackupEnd(v, t.Started)
+				t.logPlantedBackup(g, backups, v)
 			}
 		}
 		if t.failed() {
@@ -64,6 +63,7 @@ func Troubled() Options {
 // logFullStorage fails a guest's backup late, after many lines of progress.
 func (t *Task) logFullStorage(g *Guest) {
 	t.logBackupStart(g, t.Started)
+	t.logBackupVolumes(g)
 	for percent := range 94 {
 		t.logf("INFO: %3d%% (%d.0 GiB of 500.0 GiB) in %ds, read: 1.6 GiB/s, write: 1.4 GiB/s", percent+1, 5*(percent+1), 3*(percent+1))
 	}

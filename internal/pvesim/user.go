@@ -3,6 +3,7 @@ package pvesim
 import (
 	"crypto/rand"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +22,8 @@ func userRoutes() routes {
 		"GET " + token:           onToken(func(_ *call, _ *User, t *Token) (any, error) { return t.row(), nil }),
 		"PUT " + token:           onToken(updateToken),
 		"DELETE " + token:        onToken(deleteToken),
+
+		"GET /access/tfa/{userid}/{id}": readSecondFactor,
 	}
 }
 
@@ -190,4 +193,12 @@ func deleteToken(c *call, u *User, t *Token) (any, error) {
 	u.Tokens = without(u.Tokens, t)
 	c.state.Access.forgetSubject(u.ID + "!" + t.Name)
 	return nil, nil
+}
+
+// readSecondFactor is one of the few handlers that answer 404. A user's TOTP has the id "totp".
+func readSecondFactor(c *call) (any, error) {
+	if u := c.state.Access.User(c.text("userid")); u != nil && u.TOTP != "" && c.text("id") == "totp" {
+		return object{"id": "totp", "type": "totp", "description": "", "created": 0}, nil
+	}
+	return nil, &apiError{status: http.StatusNotFound, message: "No such tfa entry '" + c.text("id") + "'"}
 }

@@ -149,8 +149,7 @@ func onVolume(handle func(*call, *Storage, *Volume) (any, error)) handler {
 }
 
 func readVolume(_ *call, st *Storage, v *Volume) (any, error) {
-	_, name, _ := strings.Cut(v.ID, ":")
-	info := object{"path": cmp.Or(st.Settings["path"], "/dev/"+st.ID) + "/" + name, "format": v.Format, "size": v.Size, "used": v.Size}
+	info := object{"path": st.pathOf(v.ID), "format": v.Format, "size": v.Size, "used": v.Size}
 	setIf(info, "notes", v.Notes)
 	if v.Content == "backup" {
 		info["protected"] = bit(v.Protected)
@@ -198,4 +197,15 @@ func (st *Storage) checkNoClones(base *Volume) error {
 		return fail("base volume '%s' is still in use by linked cloned", base.ID)
 	}
 	return nil
+}
+
+// pathOf is where a node finds a volume.
+func (st *Storage) pathOf(id string) string {
+	_, name, _ := strings.Cut(id, ":")
+	if !st.holdsFiles() {
+		return "/dev/" + st.ID + "/" + name
+	}
+	kind, file, _ := strings.Cut(name, "/")
+	folders := map[string]string{"iso": "template/iso", "vztmpl": "template/cache", "backup": "dump", "import": "import", "snippets": "snippets"}
+	return cmp.Or(st.Settings["path"], "/mnt/pve/"+st.ID) + "/" + cmp.Or(folders[kind], "images/"+kind) + "/" + file
 }

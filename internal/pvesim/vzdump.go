@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 func vzdumpRoutes() routes {
@@ -24,19 +27,6 @@ func readBackupDefaults(c *call) (any, error) {
 	return defaults, c.require(st.aclPath(), "Datastore.Audit", "Datastore.AllocateSpace")
 }
 
-// checkBackupLimit takes a retention that may not prune for a limit on the unprotected backups.
-func (c *call) checkBackupLimit(g *Guest, st *Storage) error {
-	counts, limit := properties(c.retention(st)), 0
-	for key := range counts {
-		limit += counts.number(key, 0)
-	}
-	held := slices.DeleteFunc(slices.Clone(st.Volumes), func(v *Volume) bool { return v.Content != "backup" || v.VMID != g.ID || v.Protected || !v.isOn(g.Node) })
-	if limit == 0 || truthy(counts["keep-all"]) || c.flagOr("remove", true) || c.flag("protected") || len(held) < limit {
-		return nil
-	}
-	return fail("There is a max backup limit of %d enforced by the target storage or the vzdump parameters.", limit)
-}
-
 func startBackup(c *call) (any, error) {
 	options := c.settings()
 	if err := c.checkBackupOptions(options); err != nil {
@@ -44,11 +34,20 @@ func startBackup(c *call) (any, error) {
 	}
 	options["node"] = c.node.Name
 	guests := c.state.chosenGuests(options)
-	if c.flag("all") { // a wildcard takes only what the caller may back up
-		guests = slices.DeleteFunc(guests, func(g *Guest) bool { return !c.may(g.aclPath(), "VM.Backup") })
+	var ids []int
+	var external []string
+	for _, g := range guests {
+		ids = append(ids, g.ID)
 	}
-	unknown := slices.DeleteFunc(c.list("vmid"), func(id string) bool { return c.state.guestOfSID(id) != nil })
-	if len(guests)+len(unknown) == 0 && !c.flag("all") {
+	for _, listed := range c.list("vmid") {
+		if g := c.state.guestOfSID(listed); g == nil { // fails in its turn
+			id, _ := strconv.Atoi(listed)
+			ids = append(ids, id)
+		} else if g.Node != c.node.Name {
+			external = append(external, listed)
+		}
+	}
+	if len(ids) == 0 && !c.flag("all") {
 		return exitOK, nil
 	}
 	storage := cmp.Or(c.text("storage"), "local")
@@ -57,26 +56,31 @@ func startBackup(c *call) (any, error) {
 	}
 
 	j := job{kind: "vzdump"}
-	if len(guests) == 1 && c.has("vmid") {
-		j.id = guests[0].id()
+	if slices.Sort(ids); len(ids) == 1 {
+		j.id = strconv.Itoa(ids[0])
+	}
+	t := c.newTask(j)
+	st, err := c.backupStorage(storage)
+	if err != nil {
+		c.endTask(t, err)
+		return t.UPID, nil
 	}
 	var locked []*Guest
 	j.begin = func(t *Task) error {
-		t.logf("INFO: starting new backup job: vzdump%s", options.commandLine("--"))
-		external := slices.DeleteFunc(c.list("vmid"), func(id string) bool {
-			return slices.Contains(unknown, id) || c.state.guestOfSID(id).Node == c.node.Name
-		})
+		t.logf("INFO: starting new backup job: %s", backupCommand(options))
 		if len(external) > 0 {
 			t.logf("INFO: skip external VMs: %s", strings.Join(external, ", "))
 		}
 		for _, g := range guests {
-			if err := c.require(g.aclPath(), "VM.Backup"); err != nil {
+			if err := c.require(g.aclPath(), "VM.Backup"); err != nil && !c.flag("all") {
 				return err
+			} else if err != nil { // a wildcard takes only what the caller may back up
+				ids = without(ids, g.ID)
 			}
 		}
 		for _, g := range guests {
-			if g.checkUnlocked() == nil {
-				g.Config["lock"], locked = "backup", append(locked, g)
+			if slices.Contains(ids, g.ID) && g.checkUnlocked() == nil && c.state.Quorate() {
+				g.Config["lock"], g.UnderBackup, locked = "backup", true, append(locked, g)
 			}
 		}
 		return nil
@@ -84,14 +88,68 @@ func startBackup(c *call) (any, error) {
 	j.cleanup = func(bool) {
 		for _, g := range locked {
 			delete(g.Config, "lock")
+			g.UnderBackup = false
 		}
 		locked = nil
 	}
 	j.finish = func(t *Task) error {
 		j.cleanup(false)
-		return c.runBackup(t, guests, unknown, storage)
+		return c.runBackup(t, ids, st)
 	}
-	return c.startTask(j)
+	c.runBackupInTurn(t, j, false)
+	return t.UPID, nil
+}
+
+// runBackupInTurn lets a node run one backup task at a time.
+func (c *call) runBackupInTurn(t *Task, j job, waited bool) {
+	switch holder := c.node.backup; {
+	case !t.running():
+	case holder != nil && holder.running():
+		if !waited {
+			t.logf("INFO: trying to get global lock - waiting...")
+		}
+		holder.waiting = append(holder.waiting, func() { c.runBackupInTurn(t, j, true) })
+	default:
+		if waited {
+			t.logf("INFO: got global lock")
+		}
+		c.node.backup = t
+		c.runTask(t, j)
+	}
+}
+
+func (c *call) backupStorage(id string) (*Storage, error) {
+	st, err := c.state.storageOn(id, c.node.Name)
+	if err != nil {
+		return nil, fail("could not activate storage '%s': %s", id, firstLine(err.Error()))
+	}
+	if !slices.Contains(st.Content, "backup") {
+		return nil, fail("could not get storage information for '%s': can't use storage '%[1]s' for backups - wrong content type", id)
+	}
+	return st, nil
+}
+
+// backupCommand is the shell command that a backup's log gives for its options.
+func backupCommand(options Settings) string {
+	words := append([]string{"vzdump"}, options.list("vmid")...)
+	for _, key := range slices.Sorted(maps.Keys(options)) {
+		for value := range strings.SplitSeq(options[key], arraySeparator) {
+			if value != "" && !oneOf(key, "vmid job-id") {
+				words = append(words, "--"+key, shellQuote(value))
+			}
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func shellQuote(word string) string {
+	plain := func(r rune) bool {
+		return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) || strings.ContainsRune("_!%+,-./:@^", r)
+	}
+	if strings.TrimFunc(word, plain) == "" {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 func (c *call) checkBackupRights(storage string) error {
@@ -109,61 +167,23 @@ func (c *call) checkBackupRights(storage string) error {
 }
 
 // runBackup goes on past a guest that fails, and leaves the cause in the log alone.
-func (c *call) runBackup(t *Task, guests []*Guest, unknown []string, storage string) error {
-	st, err := c.state.storageFor(storage, c.node.Name, "backup")
-	if err != nil {
-		return fail("could not activate storage '%s': %s", storage, firstLine(err.Error()))
-	}
-	failures := len(unknown)
-	for _, id := range unknown {
-		t.logf("ERROR: Backup of VM %s failed - unable to find VM '%[1]s'", id)
-	}
-	for _, g := range guests {
-		t.logBackupStart(g, c.now)
-		if err := c.backUp(t, g, st); err != nil {
-			t.logf("ERROR: Backup of VM %d failed - %s", g.ID, firstLine(err.Error()))
-			failures++
+func (c *call) runBackup(t *Task, ids []int, st *Storage) error {
+	failed := false
+	for _, id := range ids {
+		err := error(fail("unable to find VM '%d'", id))
+		if g := c.state.Guests[id]; g != nil {
+			err = c.backUp(t, g, st)
+		}
+		if err != nil {
+			t.logf("ERROR: Backup of VM %d failed - %s", id, firstLine(err.Error()))
+			t.logf("INFO: Failed at %s", logTime(c.now))
+			failed = true
 		}
 	}
-	if failures > 0 {
+	if failed {
 		t.logf("INFO: Backup job finished with errors")
 		return fail("job errors")
 	}
 	t.logf("INFO: Backup job finished successfully")
 	return nil
-}
-
-func (c *call) backUp(t *Task, g *Guest, st *Storage) error {
-	if err := firstError(g.checkUnlocked(), c.checkBackupLimit(g, st), st.checkRoom(g.Node, g.backupSize())); err != nil {
-		return err
-	}
-	t.logf("INFO: backup mode: %s", cmp.Or(c.text("mode"), "snapshot"))
-	if c.text("mode") == "stop" && g.running() {
-		g.Started = c.now
-	}
-	v := st.AddBackup(g, c.now)
-	v.Protected = c.flag("protected")
-	v.Notes = strings.NewReplacer("{{guestname}}", g.Name(), "{{vmid}}", g.id(), "{{node}}", g.Node, "{{cluster}}", c.state.ClusterName).Replace(c.text("notes-template"))
-	if retention := c.retention(st); c.flagOr("remove", true) && retention != "" {
-		t.logf("INFO: prune older backups with retention: %s", retention)
-		st.prune(t, st.markForPruning(g.Node, retention, func(v *Volume) bool { return v.VMID == g.ID }))
-	}
-	t.logBackupEnd(v, c.now)
-	return nil
-}
-
-// extractConfig gives the file as it is, with the hash of cipassword.
-func extractConfig(c *call) (any, error) {
-	st, v := c.state.findVolume(c.text("volume"), c.node.Name)
-	if v == nil || v.Saved == nil {
-		return nil, fail("volume '%s' does not exist", c.text("volume"))
-	}
-	var text strings.Builder
-	for _, key := range slices.Sorted(maps.Keys(v.Saved.Config)) {
-		text.WriteString(key + ": " + v.Saved.Config[key] + "\n")
-	}
-	for _, raw := range v.Saved.RawLXC {
-		text.WriteString(raw[0] + ": " + raw[1] + "\n")
-	}
-	return text.String(), c.checkAccessTo(st, v)
 }

@@ -31,8 +31,12 @@ func TestCheckCapacityRules(t *testing.T) {
 		path, want string
 		findings   []string
 	}{
-		"overcommitted": {func(c *pvesim.Options) { c.Node("pve3").Memory, c.Node("pve3").CPUs = 15*pvesim.GiB, 1 },
-			"nodes.rows.2.4", "106", []string{"warning memory_overcommitted pve3", "warning cpu_overcommitted pve3"}},
+		"overcommitted": {func(c *pvesim.Options) {
+			c.Node("pve3").Memory, c.Node("pve3").CPUs = 15*pvesim.GiB, 8
+			for id := 300; id < 304; id++ { // No single VM can have more cores than its node.
+				c.AddGuest(pvesim.VM(id, "worker", "pve3").With(pvesim.Settings{"cores": "8", "memory": "64"}))
+			}
+		}, "nodes.rows.2.4", "108", []string{"warning memory_overcommitted pve3", "warning cpu_overcommitted pve3"}},
 		"stopped guests and templates hold nothing": {func(c *pvesim.Options) {
 			c.Guests[104].Config["memory"], c.Guests[9000].Config["memory"] = "999999", "999999"
 		},
