@@ -94,7 +94,7 @@ func TestNewDisksOnAFolderCanBeSnapshotted(t *testing.T) {
 
 func TestAStoppedVMUnderBackupStaysStopped(t *testing.T) {
 	onEachVersion(t, "everything", func(t *testing.T, c *mcptest.Client) {
-		change(c, 104, func(g *pvesim.Guest) { g.Config["lock"] = "backup" })
+		change(c, 104, func(g *pvesim.Guest) { g.Config["lock"], g.UnderBackup = "backup", true })
 		c.OK("bulk_guest_action", args{"action": "shutdown", "query": "104"}).Want("guests.0.outcome", "unchanged").Omits("resume")
 		c.Fails("bulk_guest_action", args{"action": "start", "query": "104"}, "locked (backup)").Omits("resume")
 		refused(t, c, "resume_vm", args{"vmid": 104}, "would boot it")
