@@ -77,7 +77,7 @@ func FetchAPIDescription(ctx context.Context, address Address, trust TLSOptions)
 }
 
 func newClient(options Options) (*Client, error) {
-	tlsConfig, err := options.TLS.config()
+	tlsConfig, err := options.TLS.Config()
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func newClient(options Options) (*Client, error) {
 		},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}).SetDoNotParseResponse(true).SetHeader("User-Agent", "proxmox-mcp")
-	options.Headers.addTo(client.rest.Header)
+	options.Headers.AddTo(client.rest.Header)
 	client.session = newSession(options, client.login)
 	return client, nil
 }

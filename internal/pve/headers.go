@@ -50,7 +50,8 @@ func (h Headers) Secrets() []string {
 	return secrets
 }
 
-func (h Headers) addTo(header http.Header) {
+// AddTo sets the headers on a request's own.
+func (h Headers) AddTo(header http.Header) {
 	for name := range h.header {
 		header.Set(name, h.header.Get(name))
 	}

@@ -13,7 +13,7 @@ import (
 // Probe connects to one address and hangs up, without a request and so without a credential.
 // It returns the certificate even where the options do not trust it, and none for plain HTTP.
 func Probe(ctx context.Context, address Address, options Options) (*x509.Certificate, error) {
-	trust, err := options.TLS.config()
+	trust, err := options.TLS.Config()
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,8 @@ type pinError struct{ seen string }
 
 func (e pinError) Error() string { return "its fingerprint " + e.seen + " is not a pinned one" }
 
-func (o TLSOptions) config() (*tls.Config, error) {
+// Config checks certificates as the options say.
+func (o TLSOptions) Config() (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if len(o.CAPEM) > 0 {
 		var err error

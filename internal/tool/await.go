@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
@@ -96,13 +97,15 @@ func (c *Call) failedThrough(ctx context.Context, receipt Receipt, task Task) Re
 	return failed
 }
 
-var requestedMove = regexp.MustCompile(`^Requesting HA migration for \S+ \d+ to node (\S+)$`)
+var requestedMove = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^Requesting HA migration for \S+ \d+ to node (\S+)$`)
+})
 
 // requestedNode reads from the log of hamigrate where the guest was to go.
 func (c *Call) requestedNode(ctx context.Context, receipt Receipt) string {
 	lines, _ := c.TaskLog(ctx, receipt.Node, receipt.UPID)
 	for _, line := range lines {
-		if match := requestedMove.FindStringSubmatch(string(line.Text)); match != nil {
+		if match := requestedMove().FindStringSubmatch(string(line.Text)); match != nil {
 			return match[1]
 		}
 	}

@@ -156,7 +156,9 @@ func checkNothingIsLost(t *testing.T, tool string, recorded, got gjson.Result) {
 
 func TestLiveRecordingsThroughTheTools(t *testing.T) {
 	lines := strings.Split(strings.TrimSpace(readJSON(t, referenceFile(t, "live-9x.jsonl"))), "\n")
-	client := mcptest.Start(t, pvesim.Demo())
+	cluster := pvesim.Demo()
+	cluster.AddNode("pve") // The recorded guests are made there, and its bridges are read first.
+	client := mcptest.Start(t, cluster)
 	for _, line := range lines {
 		row := gjson.Parse(line)
 		r := newRecording(t, row.Get("method").Str, row.Get("target").Str, row.Get("request_body").Str)
