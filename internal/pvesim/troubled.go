@@ -22,6 +22,9 @@ func Troubled() Options {
 	}
 	o.BackupJobs.Find("backup-nightly").Settings["exclude"] = "202"
 	for _, t := range o.Tasks {
+		if t.Type != "vzdump" {
+			continue
+		}
 		t.Log = t.Log[:1]
 		for _, g := range o.guestsOn(t.Node) {
 			v := find(backups.Volumes, func(v *Volume) bool { return v.VMID == g.ID && v.Created.Equal(t.Started) })
