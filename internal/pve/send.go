@@ -114,7 +114,7 @@ func (c *Client) exchange(ctx context.Context, address Address, call call) (Repl
 func (c *Client) roundTrip(ctx context.Context, address Address, call call) (*http.Response, error) {
 	request := c.rest.R().SetContext(ctx)
 	if call.proof != nil {
-		call.proof.AddTo(request.Header, call.method)
+		call.proof.addTo(request.Header, call.method)
 	}
 	if !address.IsLoopback() {
 		request.Header.Set("Accept-Encoding", "gzip")
