@@ -30,7 +30,7 @@ func (s *suite) removeGuest(id int) error {
 
 // awaitTasks lets work on a guest end. One that is still being made has no name yet.
 func (s *suite) awaitTasks(id int) {
-	await(context.Background(), taskPatience, func() bool {
+	await(context.Background(), *patience, func() bool {
 		return !slices.ContainsFunc(s.nodes, func(node string) bool {
 			tasks, _ := s.api.get(fmt.Sprintf("/nodes/%s/tasks?source=active&vmid=%d", node, id)) // What follows reports a node that is gone.
 			return len(tasks.Array()) > 0
@@ -41,7 +41,7 @@ func (s *suite) awaitTasks(id int) {
 func (s *suite) destroy(id int) error {
 	var path, name string
 	var err error
-	await(context.Background(), taskPatience, func() bool {
+	await(context.Background(), *patience, func() bool {
 		if path, err = s.pathOf(id); err != nil {
 			return true
 		}
@@ -65,15 +65,17 @@ func (s *suite) destroy(id int) error {
 		}
 	}
 	// HA may still be starting or moving it, so each step is tried again from wherever the guest then is.
-	await(context.Background(), taskPatience, func() bool {
+	await(context.Background(), *patience, func() bool {
 		s.awaitTasks(id)
 		if path, err = s.pathOf(id); err != nil {
 			return true
 		}
 		if status, _ := s.api.get(path + "/status/current"); status.Get("status").Str != "stopped" {
-			_ = s.api.change(http.MethodPost, path+"/status/stop", nil) // The deletion says what is wrong.
+			err = s.api.change(http.MethodPost, path+"/status/stop", nil)
 		}
-		err = s.api.change(http.MethodDelete, path, form{"purge": "1"})
+		if err == nil {
+			err = s.api.change(http.MethodDelete, path, form{"purge": "1"})
+		}
 		return err == nil
 	})
 	return err

@@ -66,7 +66,7 @@ func clusterSettings(t *trial) {
 		network := "/nodes/" + node + "/network"
 		bridge := args{"node": node, "iface": unusedBridge}
 		t.needs(!t.exists(network+"/"+unusedBridge), unusedBridge+" exists")
-		t.needs(!admin.read("get_pending_network_changes", args{"node": node}).Get("pending").Bool(), "the node has network changes that wait")
+		t.needs(!t.hasNetworkChanges(node), "the node has network changes that wait")
 		t.later(func() error { return t.api.change(http.MethodDelete, network, nil) })
 		isVLANAware := func() bool { return t.get(network + "/" + unusedBridge).Get("bridge_vlan_aware").Bool() }
 		admin.do("create_network_interface", bridge.with(args{"type": "bridge", "bridge_vlan_aware": false}))
@@ -75,6 +75,7 @@ func clusterSettings(t *trial) {
 			admin.do("update_network_interface", bridge.with(args{"bridge_vlan_aware": wanted}))
 			t.same("whether it is VLAN-aware", isVLANAware(), wanted)
 		}
+		t.contains("the changes that wait", admin.read("get_pending_network_changes", args{"node": node}), unusedBridge)
 		admin.do("revert_network_changes", args{"node": node})
 		t.same("whether it exists", t.exists(network+"/"+unusedBridge), false)
 	})
@@ -89,6 +90,12 @@ func clusterSettings(t *trial) {
 		admin.do("delete_sdn_zone", args{"zone": t.mark})
 		t.same("whether it exists", t.exists(path), false)
 	})
+}
+
+func (t *trial) hasNetworkChanges(node string) bool {
+	reply, err := t.api.exchange(http.MethodGet, "/nodes/"+node+"/network", nil)
+	t.must(err)
+	return reply.Get("changes").Str != ""
 }
 
 // emptyStorage deletes the backups on a storage that the suite has made.

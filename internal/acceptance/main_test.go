@@ -20,6 +20,7 @@ import (
 var (
 	onCluster = flag.Bool("cluster", false, "run on the cluster that the environment names, in place of the simulator")
 	binary    = flag.String("binary", "", "the program to try; without this flag it is built")
+	patience  = flag.Duration("patience", 20*time.Second, "how long the suite waits for a task of its own, or for something that Proxmox does in its own time")
 )
 
 // scenarios run in this order, one at a time.

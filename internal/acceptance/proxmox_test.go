@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
-	"github.com/go-resty/resty/v2"
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -17,7 +18,9 @@ import (
 // proxmox makes the suite's own requests. It takes only the address and the credentials from the program's client,
 // so that a fault there cannot hide itself.
 type proxmox struct {
-	http        *resty.Client
+	transport   *http.Transport
+	base        string
+	header      http.Header
 	credentials pve.Credentials
 }
 
@@ -30,39 +33,57 @@ func newProxmox(options pve.Options) (*proxmox, error) {
 		return nil, err
 	}
 	// Proxmox closes an idle connection after five seconds, which a write must not run into.
-	client := resty.New().SetTransport(&http.Transport{TLSClientConfig: certificates, IdleConnTimeout: 2 * time.Second}).
-		SetBaseURL(options.Addresses[0].URL() + "/api2/json").SetTimeout(time.Minute).SetRedirectPolicy(resty.NoRedirectPolicy())
-	options.Headers.AddTo(client.Header)
-	return &proxmox{http: client, credentials: options.Credentials}, nil
+	transport := &http.Transport{TLSClientConfig: certificates, IdleConnTimeout: 2 * time.Second}
+	p := &proxmox{transport, options.Addresses[0].URL() + "/api2/json", http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}, options.Credentials}
+	options.Headers.AddTo(p.header)
+	return p, nil
 }
 
 // logIn is good for two hours.
 func (p *proxmox) logIn() error {
 	if p.credentials.TokenName != "" {
-		p.http.SetHeader("Authorization", "PVEAPIToken="+p.credentials.TokenID()+"="+p.credentials.TokenSecret)
+		p.header.Set("Authorization", "PVEAPIToken="+p.credentials.TokenID()+"="+p.credentials.TokenSecret)
 		return nil
 	}
 	ticket, err := p.send(http.MethodPost, "/access/ticket", form{"username": p.credentials.User, "password": p.credentials.Password})
-	p.http.SetHeader("Cookie", "PVEAuthCookie="+ticket.Get("ticket").Str).SetHeader("CSRFPreventionToken", ticket.Get("CSRFPreventionToken").Str)
+	p.header.Set("Cookie", "PVEAuthCookie="+ticket.Get("ticket").Str)
+	p.header.Set("CSRFPreventionToken", ticket.Get("CSRFPreventionToken").Str)
 	return err
 }
 
-// send returns the reply's data. It takes no context, since cleaning up must work after an interrupt.
+// send returns the reply's data.
 func (p *proxmox) send(method, path string, params form) (gjson.Result, error) {
-	request := p.http.R()
-	if method == http.MethodGet || method == http.MethodDelete {
-		request.SetQueryParams(params)
-	} else {
-		request.SetFormData(params)
+	reply, err := p.exchange(method, path, params)
+	return reply.Get("data"), err
+}
+
+// exchange returns the whole reply. It takes no context, since cleaning up must work after an interrupt.
+func (p *proxmox) exchange(method, path string, params form) (gjson.Result, error) {
+	values := url.Values{}
+	for name, value := range params {
+		values.Set(name, value)
 	}
-	reply, err := request.Execute(method, path)
+	target, body := p.base+path, values.Encode()
+	if method == http.MethodDelete {
+		target, body = target+"?"+body, ""
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, target, strings.NewReader(body))
 	if err != nil {
 		return gjson.Result{}, err
 	}
-	if reply.StatusCode() != http.StatusOK {
-		return gjson.Result{}, fmt.Errorf("%s %s: %s %s", method, path, reply.Status(), gjson.Get(reply.String(), "errors").Raw)
+	request.Header = p.header.Clone()
+	reply, err := p.transport.RoundTrip(request)
+	if err != nil {
+		return gjson.Result{}, err
 	}
-	return gjson.Get(reply.String(), "data"), nil
+	defer func() { _ = reply.Body.Close() }()
+	text, err := io.ReadAll(reply.Body)
+	if reply.StatusCode != http.StatusOK {
+		return gjson.Result{}, fmt.Errorf("%s %s: %s %s", method, path, reply.Status, gjson.GetBytes(text, "errors").Raw)
+	}
+	return gjson.ParseBytes(text), err
 }
 
 func (p *proxmox) get(path string) (gjson.Result, error) { return p.send(http.MethodGet, path, nil) }
@@ -74,7 +95,7 @@ func (p *proxmox) change(method, path string, params form) error {
 		return err
 	}
 	var task gjson.Result
-	ended := await(context.Background(), taskPatience, func() bool {
+	ended := await(context.Background(), *patience, func() bool {
 		task, err = p.get("/nodes/" + strings.Split(data.Str, ":")[1] + "/tasks/" + data.Str + "/status")
 		return task.Get("status").Str == "stopped"
 	})
@@ -83,8 +104,6 @@ func (p *proxmox) change(method, path string, params form) error {
 	}
 	return nil
 }
-
-const taskPatience = 5 * time.Minute
 
 // await says whether a condition came true in time.
 func await(ctx context.Context, patience time.Duration, condition func() bool) bool {

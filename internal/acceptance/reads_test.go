@@ -163,7 +163,7 @@ func nodeReadings(t *trial, g guest) map[string]reading {
 		"list_zfs_pools":              {args: node, pick: "#.name", path: path + "/disks/zfs"},
 		"get_zfs_pool":                reading{args: node.with(args{"name": pool}), pick: "state", path: path + "/disks/zfs/" + pool}.unless(pool != "", "the node has no ZFS pool"),
 		"get_node_networks":           {args: node, pick: "#.iface", path: path + "/network"},
-		"get_pending_network_changes": {args: node, pick: "@keys|#(==\"pending\")", want: "pending"},
+		"get_pending_network_changes": {args: node, pick: "pending", want: t.hasNetworkChanges(g.node())},
 		"get_node_services":           {args: node, pick: "#.name", path: path + "/services"},
 		"get_node_updates":            {args: node, pick: "#.Package", path: path + "/apt/update"},
 		"list_node_certificates":      {args: node, pick: "#.fingerprint", path: path + "/certificates/info"},
@@ -234,7 +234,7 @@ func ownReadings(t *trial, _ guest) map[string]reading {
 		"describe_api":    {args: args{"method": "GET", "path": "/version"}, pick: "callable", want: true},
 		"search_api":      {args: args{"query": "resize the disk of a VM"}, pick: `#(path=="/nodes/{node}/qemu/{vmid}/resize").method`, want: "PUT"},
 		"get_server_info": {pick: "risk_level", want: "all"},
-		"check_health":    {args: args{"deep": true}, pick: "TODO"},
-		"check_capacity":  {pick: "TODO"},
+		"check_health":    {args: args{"deep": true}, pick: "nodes.#.[node,status]", path: "/nodes", pickThere: "#.[node,status]"},
+		"check_capacity":  {pick: "nodes.rows.#.[0,1]", path: "/nodes", pickThere: `#(status=="online")#.[node,maxcpu]`},
 	}
 }

@@ -155,7 +155,7 @@ func (t *trial) lacks(what string, got any, part string) {
 
 // eventually is for what Proxmox does in its own time. The effect of a tool that has answered is checked at once.
 func (t *trial) eventually(what string, condition func() bool) {
-	if !await(t.ctx, taskPatience, condition) {
+	if !await(t.ctx, *patience, condition) {
 		t.fatalf("gave up waiting until %s", what)
 	}
 }
