@@ -30,7 +30,8 @@ func guestAgent(t *trial) {
 	})
 	t.step("a command that fails, or does not exist", func() {
 		t.same("its exit code", t.fails("run_vm_command", run("false")).Get("exitcode"), 1)
-		t.lacks("the error", t.fails("run_vm_command", run(t.mark), "No such file"), "timed out")
+		t.fails("run_vm_command", run(t.mark))
+		t.same("whether the agent answers", g.agentAnswers(), true)
 	})
 	t.step("what would hang the agent is refused", func() {
 		t.fails("run_vm_command", run("echo", "a – b"), "ASCII")

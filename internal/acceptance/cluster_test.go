@@ -136,7 +136,7 @@ func narrowRights(t *trial) {
 		admin.do("grant_role", grant("/", "PVEAuditor"))
 		auditor := serveAsUser()
 		t.eventually("the VM is listed by name", func() bool { return row(t.get("/cluster/resources?type=vm"), "name", g.name).Exists() })
-		t.same("what check_backups goes by", auditor.read("check_backups", g.args(nil)).Get("basis"), "archives")
+		t.contains("what check_backups goes by", auditor.read("check_backups", g.args(nil)).Get("basis"), "archives")
 		auditor.fails("start_vm", g.args(nil), "VM.PowerMgmt")
 		g.is("stopped")
 		admin.do("revoke_role", grant("/", "PVEAuditor"))

@@ -90,6 +90,8 @@ func (t *trial) readAll(tool string, arguments args) answer {
 	return result
 }
 
+var lastHour = args{"timeframe": "hour"}
+
 func vmReadings(t *trial, g guest) map[string]reading {
 	path, own := g.path(), g.args(nil)
 	g.set(form{"cores": "2"})
@@ -105,7 +107,7 @@ func vmReadings(t *trial, g guest) map[string]reading {
 	task, taskPath := args{"upid": upid}, "/nodes/"+g.node()+"/tasks/"+upid
 	return map[string]reading{
 		"get_vm_config": config, "vm_config": config, "get_vm_status": status, "vm_status": status, "list_vm_snapshots": snapshots, "list_snapshots": snapshots,
-		"get_vm_rrd_data":       {args: own, pick: "@reverse|0.time", path: path + "/rrddata?timeframe=hour"},
+		"get_vm_rrd_data":       {args: own.with(lastHour), pick: "@reverse|0.time", path: path + "/rrddata?timeframe=hour"},
 		"get_pending_changes":   {args: own, pick: "#.key", path: path + "/pending", pickThere: "#(pending)#.key"},
 		"list_vms":              {pick: "#.vmid", path: "/cluster/resources?type=vm", pickThere: `#(type=="qemu")#.vmid`},
 		"find_guests":           {args: args{"query": g.mac()}, pick: "rows.#.0", want: g.id},
@@ -138,7 +140,7 @@ func containerReadings(t *trial, _ guest) map[string]reading {
 		"get_container_config":     reading{args: own, pick: "[hostname,net0,rootfs]", path: path + "/config"}.unless(has, lacking),
 		"get_container_status":     reading{args: own, pick: "[status,pid,maxmem]", path: path + "/status/current"}.unless(has, lacking),
 		"get_container_interfaces": reading{args: own, pick: "#.name", path: path + "/interfaces"}.unless(has, lacking),
-		"get_container_rrd_data":   reading{args: own, pick: "@reverse|0.time", path: path + "/rrddata?timeframe=hour"}.unless(has, lacking),
+		"get_container_rrd_data":   reading{args: own.with(lastHour), pick: "@reverse|0.time", path: path + "/rrddata?timeframe=hour"}.unless(has, lacking),
 		"list_container_snapshots": reading{args: own, pick: "#.name", path: path + "/snapshot"}.unless(has, lacking),
 		"list_containers":          {pick: "#.vmid", path: "/cluster/resources?type=vm", pickThere: `#(type=="lxc")#.vmid`},
 	}
@@ -167,8 +169,8 @@ func nodeReadings(t *trial, g guest) map[string]reading {
 		"get_node_services":           {args: node, pick: "#.name", path: path + "/services"},
 		"get_node_updates":            {args: node, pick: "#.Package", path: path + "/apt/update"},
 		"list_node_certificates":      {args: node, pick: "#.fingerprint", path: path + "/certificates/info"},
-		"get_node_rrd_data":           {args: node, pick: "@reverse|0.time", path: path + "/rrddata?timeframe=hour"},
-		"get_node_tasks":              {args: node, pick: "0.upid", path: path + "/tasks"},
+		"get_node_rrd_data":           {args: node.with(lastHour), pick: "@reverse|0.time", path: path + "/rrddata?timeframe=hour"},
+		"get_node_tasks":              {args: node, pick: "0.starttime", path: path + "/tasks"},
 		"get_node_journal":            {args: node.with(args{"lines": 2}), pick: "1", path: path + "/journal?lastentries=2"},
 		"get_node_syslog":             {args: node.with(args{"since": since}), pick: "0.t", path: path + "/syslog?since=" + url.QueryEscape(since)},
 		"get_replication_status":      {args: node, pick: "#.id", path: path + "/replication"},

@@ -67,9 +67,10 @@ func (t *trial) serve(variables map[string]string) *server {
 }
 
 // serveUnscoped is for the cluster's own settings, which a write scope refuses. Every guest but the suite's is protected.
+// It shows secrets, or it would refuse to make a token.
 func (t *trial) serveUnscoped() *server {
 	t.needsClusterChanges()
-	return t.serve(map[string]string{"PROXMOX_PROTECT": strings.Trim(t.otherIDs()+","+t.serverEnv["PROXMOX_PROTECT"], ",")})
+	return t.serve(map[string]string{"PROXMOX_PROTECT": strings.Trim(t.otherIDs()+","+t.serverEnv["PROXMOX_PROTECT"], ","), "PROXMOX_REDACT_SECRETS": "false"})
 }
 
 // call sends the arguments as they are.

@@ -91,6 +91,9 @@ func (j *judgement) storage(ctx context.Context, storage string) error {
 	if named := items(j.request, "vmid"); len(named) > 0 {
 		return j.touchNamed(ctx, named)
 	}
+	if j.onlyEnablesStorage() {
+		return nil
+	}
 	// This privilege shows every volume; with less, Proxmox leaves out backups and disks in silence.
 	granted, err := j.read(ctx, '{', "GET /access/permissions", params("path", "/storage/"+storage))
 	if err != nil {
@@ -117,6 +120,15 @@ func (j *judgement) storage(ctx context.Context, storage string) error {
 		}
 	}
 	return nil
+}
+
+// onlyEnablesStorage tells a request that takes nothing from any guest. It could not be judged otherwise,
+// since Proxmox does not list the volumes of a disabled storage.
+func (j *judgement) onlyEnablesStorage() bool {
+	rest := maps.Clone(j.request)
+	rest.Del("storage")
+	rest.Del("digest")
+	return slices.Contains([]string{"disable=0", "delete=disable"}, rest.Encode())
 }
 
 // nodesWith lists the nodes that must be asked to see all that the request can reach of a storage.

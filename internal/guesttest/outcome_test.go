@@ -147,6 +147,19 @@ func TestTasksThatHideFailuresFail(t *testing.T) {
 	})
 }
 
+func TestAContainerIsATemplateOnlyOnceItsUnnamedTaskHasEnded(t *testing.T) {
+	onEachVersion(t, "everything", func(t *testing.T, c *mcptest.Client) {
+		unhurried(c)
+		setStorageType := func(kind string) { c.Sim.Update(func(s *pvesim.State) { s.Storage("local-lvm").Type = kind }) }
+		setStorageType("lvm")
+		c.Fails("convert_to_template", confirmed(waiting(args{"vmid": 202})), "Template feature is not available")
+		c.Fails("write_api", confirmed(waiting(args{"method": "POST", "path": "/nodes/pve3/lxc/202/template"})), "Template feature is not available")
+		setStorageType("lvmthin")
+		c.OK("convert_to_template", confirmed(waiting(args{"vmid": 202}))).Want("state", "succeeded")
+		equal(t, "template", c.Sim.Guest(202).Config["template"], "1")
+	})
+}
+
 func TestAnSDNApplyNamesTheNodesThatDidNotReload(t *testing.T) {
 	onEachVersion(t, "network", func(t *testing.T, c *mcptest.Client) {
 		finishes(c, "apply_sdn_changes", confirmed(args{}))

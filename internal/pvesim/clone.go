@@ -165,6 +165,11 @@ func makeTemplate(c *call, g *Guest) (any, error) {
 		return nil, fail("you can't convert a %s to template if the %[1]s is running", g.noun())
 	}
 	upid, err := c.startTask(g.job("template", func(*Task) error {
+		for _, d := range g.ownDrives() {
+			if st := c.state.Storage(d.storage()); g.Type == LXC && st != nil && st.Type == "lvm" {
+				return fail("Template feature is not available for '%s'", d.volume)
+			}
+		}
 		g.Config["template"] = "1"
 		for _, d := range g.ownDrives() {
 			if _, v := c.state.findVolume(d.volume, g.Node); v != nil && !d.isCloudInit() {

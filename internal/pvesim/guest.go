@@ -69,6 +69,7 @@ type Guest struct {
 	Addresses []string
 	Agent     Agent
 
+	starts    int   // tells its processes apart
 	holder    *Task // has the file lock until heldUntil
 	heldUntil time.Time
 	// cloudInitDrive holds what the drive still has of the keys that changed since it was generated: "" where it lacks one.

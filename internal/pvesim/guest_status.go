@@ -148,7 +148,7 @@ func (c *call) statusRow(g *Guest) object {
 	setIf(row, "lock", g.Config["lock"])
 	setIf(row, "template", f.Template)
 	if g.running() || g.prelaunched() {
-		row["status"], row["pid"] = Running, 20_000+g.ID%1_000_000
+		row["status"], row["pid"] = Running, 20_000+g.ID%1_000_000+1000*g.starts
 	}
 	if row["status"] == Running && c.version >= 9 {
 		pressure := map[string]float64{"pressurecpufull": 0}

@@ -46,6 +46,7 @@ func (s *Sim) powerOn(g *Guest) error {
 	if g.StartError != "" {
 		return fail("%s", g.StartError)
 	}
+	g.starts++
 	if g.Started, g.Agent.hung = s.now, false; !g.DiesAtStart {
 		g.Status = Running
 	}

@@ -45,6 +45,7 @@ func snapshotRoutes() routes {
 	return routes{
 		"GET " + guestPath + "/snapshot":  onGuest(listSnapshots),
 		"POST " + guestPath + "/snapshot": onGuest(takeSnapshot),
+		"GET " + guestPath + "/feature":   onGuest(hasFeature),
 		"DELETE " + one:                   onGuest(deleteSnapshot),
 		"POST " + one + "/rollback":       onGuest(rollBack),
 		"GET " + one + "/config":          onGuest(readSnapshotConfig),
@@ -67,6 +68,19 @@ func listSnapshots(_ *call, g *Guest) (any, error) {
 	return append(rows, current), nil
 }
 
+// snapshotDisks lists the drives that a snapshot covers, and says whether each can take one.
+func (c *call) snapshotDisks(g *Guest) (disks []drive, possible bool) {
+	disks = slices.DeleteFunc(g.ownDrives(), func(d drive) bool { return d.isCDROM() || d.isUnused() })
+	return disks, !slices.ContainsFunc(disks, func(d drive) bool { return !c.state.canSnapshot(d) })
+}
+
+// hasFeature leaves out the nodes that a VM's reply also lists.
+func hasFeature(c *call, g *Guest) (any, error) {
+	_, canSnapshot := c.snapshotDisks(g)
+	features := map[string]bool{"snapshot": canSnapshot, "clone": g.isTemplate(), "copy": true}
+	return object{"hasFeature": bit(features[c.text("feature")])}, nil
+}
+
 func takeSnapshot(c *call, g *Guest) (any, error) {
 	name := c.text("snapname")
 	if name == "current" || name == pick(g.Type, "pending", "vzdump") {
@@ -79,8 +93,8 @@ func takeSnapshot(c *call, g *Guest) (any, error) {
 		case g.Snapshot(name) != nil:
 			return fail("snapshot name '%s' already used", name)
 		}
-		disks := slices.DeleteFunc(g.ownDrives(), func(d drive) bool { return d.isCDROM() || d.isUnused() })
-		if slices.ContainsFunc(disks, func(d drive) bool { return !c.state.canSnapshot(d) }) {
+		disks, possible := c.snapshotDisks(g)
+		if !possible {
 			return fail("snapshot feature is not available")
 		}
 		if g.Type == QEMU {

@@ -97,6 +97,7 @@ func volumeRoutes() routes {
 	const content = nodePath + "/storage/{storage}/content"
 	return routes{
 		"GET " + content:                  onStorage(listVolumes),
+		"POST " + content:                 onStorage(allocateVolume),
 		"GET " + content + "/{volume}":    onVolume(readVolume),
 		"PUT " + content + "/{volume}":    onVolume(updateVolume),
 		"DELETE " + content + "/{volume}": onVolume(deleteVolume),
@@ -126,6 +127,25 @@ func listVolumes(c *call, st *Storage) (any, error) {
 		rows = append(rows, row)
 	}
 	return rows, nil
+}
+
+func allocateVolume(c *call, st *Storage) (any, error) {
+	vmid, name, size := c.number("vmid", 0), c.text("filename"), c.text("size")
+	if !strings.ContainsAny(size, "MG") {
+		size += "K"
+	}
+	if st.holdsFiles() {
+		name = strconv.Itoa(vmid) + "/" + name
+	}
+	id := st.ID + ":" + name
+	if st.volume(id, c.node.Name) != nil {
+		return nil, fail("disk image '%s' already exists", st.pathOf(id))
+	}
+	if err := st.checkRoom(c.node.Name, parseSize(size)); err != nil {
+		return nil, err
+	}
+	st.AddVolume(Volume{ID: id, Node: c.node.Name, VMID: vmid, Size: parseSize(size), Content: "images", Format: drive{volume: id}.format(), Created: c.now})
+	return id, nil
 }
 
 // onVolume makes a handler for the volume in the path, which may come with or without its storage.

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -103,6 +104,9 @@ func (c *Call) Send(ctx context.Context, op gate.Operation) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, err
 	}
+	if request.Operation == "POST /nodes/{node}/lxc/{vmid}/template" && !c.DryRun() {
+		return c.receiptOfUnnamedTask(ctx, request, "vztemplate"), nil
+	}
 	receipt := c.receiptOf(request, reply)
 	switch data := gjson.ParseBytes(reply.Data); {
 	case len(data.Get("blocking-resources").Array()) > 0:
@@ -141,6 +145,20 @@ func (c *Call) receiptOf(request gate.Request, reply pve.Reply) Receipt {
 	case outlasts:
 		receipt.Detail = "this task can end well though the work fails; only a wait for it tells"
 	}
+	return receipt
+}
+
+// receiptOfUnnamedTask is for a handler that starts a task for a guest, and answers without its id.
+// Proxmox lists a task before it answers, so the newest of its type is the one.
+func (c *Call) receiptOfUnnamedTask(ctx context.Context, request gate.Request, taskType string) Receipt {
+	receipt := c.receiptOf(request, pve.Reply{})
+	tasks, _ := c.Tasks(ctx, receipt.Node, receipt.VMID, 1) // The write was taken, so this must not fail it.
+	if at := slices.IndexFunc(tasks, func(task Task) bool { return task.Type == taskType }); at >= 0 {
+		receipt.UPID, receipt.PollWith = tasks[at].Raw, c.pollWith(false)
+	} else {
+		receipt.Detail = "Proxmox has started a task without naming it, and it cannot be found; check the guest"
+	}
+	receipt.State = StateAccepted
 	return receipt
 }
 
