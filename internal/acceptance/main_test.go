@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spf13/pflag"
+
 	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
 )
@@ -80,7 +82,7 @@ var program = sync.OnceValues(func() (string, error) {
 
 func TestAcceptance(t *testing.T) {
 	if *onCluster {
-		runAll(t, config.ProcessSources(nil).Env)
+		runAll(t, config.ProcessSources(new(pflag.FlagSet)).Env)
 		return
 	}
 	for _, version := range []int{8, 9} {
