@@ -156,7 +156,7 @@ func (s *server) takes(tool, argument string) bool {
 func (s *server) audited() gjson.Result {
 	lines, err := os.ReadFile(s.auditLog)
 	s.trial.must(err)
-	return gjson.GetBytes(lines, "..@this")
+	return gjson.Parse("[" + strings.ReplaceAll(strings.TrimSpace(string(lines)), "\n", ",") + "]")
 }
 
 func argumentsIn(object gjson.Result) args {
