@@ -3,10 +3,7 @@ package capacity
 import (
 	"context"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/placement"
@@ -23,49 +20,19 @@ type recovery struct {
 	apart map[int][]int
 }
 
-// haEntry is a row of HA's status, a group or a rule.
-type haEntry struct {
-	Type       pve.Text `json:"type"`
-	SID        pve.Text `json:"sid"`
-	State      pve.Text `json:"state"`
-	Requested  pve.Text `json:"request_state"`
-	Armed      pve.Text `json:"armed-state"`
-	Group      pve.Text `json:"group"`
-	Restricted pve.Bool `json:"restricted"`
-	Resources  pve.Text `json:"resources"`
-	Nodes      pve.Text `json:"nodes"`
-	Affinity   pve.Text `json:"affinity"`
-	Strict     pve.Bool `json:"strict"`
-	Disabled   pve.Bool `json:"disable"`
-}
-
-func (e haEntry) nodeRule() placement.NodeRule {
-	return placement.NodeRule{Name: "a rule", Nodes: apispec.SplitList(string(e.Nodes)), Avoid: e.Affinity == "negative", Strict: true}
-}
-
-// guests reads the entry's resources, such as vm:100,ct:200.
-func (e haEntry) guests() []int {
-	var ids []int
-	for _, sid := range apispec.SplitList(string(e.SID + e.Resources)) {
-		id, _ := strconv.Atoi(sid[strings.IndexByte(sid, ':')+1:])
-		ids = append(ids, id)
-	}
-	return ids
-}
-
 func readRecovery(ctx context.Context, survey *inventory.Survey, guests []inventory.Guest) recovery {
 	r := recovery{known: true, restarts: map[int]bool{}, strict: map[int][]placement.NodeRule{}, apart: map[int][]int{}}
 	if !slices.ContainsFunc(guests, func(guest inventory.Guest) bool { return guest.HAState != "" }) {
 		return r
 	}
-	var status []haEntry
-	status, r.known = inventory.Ask[[]haEntry](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
-	if slices.ContainsFunc(status, func(row haEntry) bool { return row.Type == "fencing" && row.Armed != "armed" }) {
+	var status []placement.HASection
+	status, r.known = inventory.Ask[[]placement.HASection](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
+	if slices.ContainsFunc(status, func(row placement.HASection) bool { return row.Type == "fencing" && row.Armed != "armed" }) {
 		return r
 	}
 	inGroup := map[pve.Text][]int{}
 	for _, row := range status {
-		for _, id := range row.guests() {
+		for _, id := range row.Guests() {
 			r.restarts[id] = row.Requested == "started" && !slices.Contains([]pve.Text{"error", "freeze", "queued"}, row.State)
 			if row.Group != "" {
 				inGroup[row.Group] = append(inGroup[row.Group], id)
@@ -73,11 +40,11 @@ func readRecovery(ctx context.Context, survey *inventory.Survey, guests []invent
 		}
 	}
 	if len(inGroup) > 0 {
-		groups, known := inventory.Ask[[]haEntry](ctx, survey, "HA groups", "", ops.GetClusterHAGroups{})
+		groups, known := inventory.Ask[[]placement.HASection](ctx, survey, "HA groups", "", ops.GetClusterHAGroups{})
 		r.known = r.known && known
-		for _, group := range slices.DeleteFunc(groups, func(group haEntry) bool { return !bool(group.Restricted) }) {
+		for _, group := range slices.DeleteFunc(groups, func(group placement.HASection) bool { return !bool(group.Restricted) }) {
 			for _, id := range inGroup[group.Group] {
-				r.strict[id] = append(r.strict[id], group.nodeRule())
+				r.strict[id] = append(r.strict[id], group.NodeRule(false))
 			}
 		}
 	}
@@ -86,19 +53,19 @@ func readRecovery(ctx context.Context, survey *inventory.Survey, guests []invent
 }
 
 func (r *recovery) readRules(ctx context.Context, survey *inventory.Survey) {
-	rules, err := inventory.Try[[]haEntry](ctx, survey, "", ops.GetClusterHARules{})
+	rules, err := inventory.Try[[]placement.HASection](ctx, survey, "", ops.GetClusterHARules{})
 	if err != nil && !pve.IsKind(err, pve.KindNotImplemented) { // Version 8 has none.
 		r.known = false
 		survey.Miss("HA rules", "", err.Error())
 	}
 	for _, rule := range rules {
-		for _, id := range rule.guests() {
+		for _, id := range rule.Guests() {
 			switch {
 			case bool(rule.Disabled):
 			case rule.Type == "node-affinity" && bool(rule.Strict):
-				r.strict[id] = append(r.strict[id], rule.nodeRule())
+				r.strict[id] = append(r.strict[id], rule.NodeRule(false))
 			case rule.Type == "resource-affinity" && rule.Affinity == "negative":
-				r.apart[id] = append(r.apart[id], rule.guests()...)
+				r.apart[id] = append(r.apart[id], rule.Guests()...)
 			}
 		}
 	}

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/placement"
@@ -43,27 +41,10 @@ func (rows haManagerRows) isMovingFrom(node string) bool {
 	return false
 }
 
-// haSection is a resource, a group or a rule.
-type haSection struct {
-	SID        pve.Text  `json:"sid"`
-	State      pve.Text  `json:"state"`
-	Failback   *pve.Bool `json:"failback"`
-	Group      pve.Text  `json:"group"`
-	Restricted pve.Bool  `json:"restricted"`
-	NoFailback pve.Bool  `json:"nofailback"`
-	Rule       pve.Text  `json:"rule"`
-	Type       pve.Text  `json:"type"`
-	Resources  pve.Text  `json:"resources"`
-	Nodes      pve.Text  `json:"nodes"`
-	Affinity   pve.Text  `json:"affinity"`
-	Strict     pve.Bool  `json:"strict"`
-	Disable    pve.Bool  `json:"disable"`
-}
-
 // drainHA is what HA has to say about moves.
 type drainHA struct {
 	status                   haManagerRows
-	resources, groups, rules []haSection
+	resources, groups, rules []placement.HASection
 	// unread is why some of it could not be read.
 	unread error
 }
@@ -74,37 +55,26 @@ func readDrainHA(ctx context.Context, call *tool.Call) drainHA {
 	if ha.status, ha.unread = tool.Fetch[haManagerRows](ctx, call, ops.GetClusterHAStatusCurrent{}); ha.unread != nil {
 		return ha
 	}
-	if ha.resources, ha.unread = tool.Fetch[[]haSection](ctx, call, ops.GetClusterHAResources{}); len(ha.resources) == 0 {
+	if ha.resources, ha.unread = tool.Fetch[[]placement.HASection](ctx, call, ops.GetClusterHAResources{}); len(ha.resources) == 0 {
 		return ha
 	}
-	if slices.ContainsFunc(ha.resources, func(resource haSection) bool { return resource.Group != "" }) {
-		ha.groups, ha.unread = tool.Fetch[[]haSection](ctx, call, ops.GetClusterHAGroups{})
+	if slices.ContainsFunc(ha.resources, func(resource placement.HASection) bool { return resource.Group != "" }) {
+		ha.groups, ha.unread = tool.Fetch[[]placement.HASection](ctx, call, ops.GetClusterHAGroups{})
 	}
 	var err error
-	if ha.rules, err = tool.Fetch[[]haSection](ctx, call, ops.GetClusterHARules{}); !pve.IsKind(err, pve.KindNotImplemented) {
+	if ha.rules, err = tool.Fetch[[]placement.HASection](ctx, call, ops.GetClusterHARules{}); !pve.IsKind(err, pve.KindNotImplemented) {
 		ha.unread = cmp.Or(ha.unread, err)
 	}
 	return ha
 }
 
-// idsOfResources reads a list such as vm:100,ct:200.
-func idsOfResources(list pve.Text) []int {
-	var ids []int
-	for _, sid := range apispec.SplitList(string(list)) {
-		if id, err := strconv.Atoi(sid[strings.IndexByte(sid, ':')+1:]); err == nil {
-			ids = append(ids, id)
-		}
-	}
-	return ids
-}
-
-func (ha drainHA) managed(id int) (haSection, bool) {
+func (ha drainHA) managed(id int) (placement.HASection, bool) {
 	for _, resource := range ha.resources {
-		if slices.Contains(idsOfResources(resource.SID), id) {
+		if slices.Contains(resource.Guests(), id) {
 			return resource, resource.State != "ignored"
 		}
 	}
-	return haSection{}, false
+	return placement.HASection{}, false
 }
 
 // constrain applies a guest's group and rules. usable are the nodes that HA may choose.
@@ -125,28 +95,22 @@ func (ha drainHA) constrain(plan *placement.Guest, guest inventory.Guest, usable
 	started := guest.Active()
 	for _, group := range ha.groups {
 		if group.Group == resource.Group {
-			placement.NodeRule{
-				Name: "HA group " + string(group.Group), Nodes: apispec.SplitList(string(group.Nodes)),
-				Strict: bool(group.Restricted), Failback: started && !bool(group.NoFailback),
-			}.Apply(plan, guest.Node, usable)
+			group.NodeRule(started).Apply(plan, guest.Node, usable)
 		}
 	}
 	for _, rule := range ha.rules {
-		members := idsOfResources(rule.Resources)
-		if bool(rule.Disable) || !slices.Contains(members, guest.ID) {
+		members := rule.Guests()
+		if bool(rule.Disabled) || !slices.Contains(members, guest.ID) {
 			continue
 		}
 		others := slices.DeleteFunc(members, func(id int) bool {
 			_, managed := ha.managed(id)
 			return id == guest.ID || !managed
 		})
-		switch negative := rule.Affinity == "negative"; {
+		switch {
 		case rule.Type == "node-affinity":
-			placement.NodeRule{
-				Name: "HA rule " + string(rule.Rule), Nodes: apispec.SplitList(string(rule.Nodes)), Avoid: negative,
-				Strict: bool(rule.Strict), Failback: started && (resource.Failback == nil || bool(*resource.Failback)),
-			}.Apply(plan, guest.Node, usable)
-		case negative:
+			rule.NodeRule(started && (resource.Failback == nil || bool(*resource.Failback))).Apply(plan, guest.Node, usable)
+		case rule.Affinity == "negative":
 			plan.Apart = append(plan.Apart, others...)
 		default:
 			plan.Together = append(plan.Together, others...)
