@@ -34,7 +34,7 @@ func (s *subject) describe(write pvesim.Request) string {
 		params.Set("digest", "set")
 	}
 	// A reply without the digest, or without a node's capability, reads like that of a version that has none.
-	if params.Del("with-conntrack-state"); !strings.HasSuffix(write.Path, "/config") && !strings.Contains(write.Path, "/rules/") && !strings.Contains(write.Path, "/aliases/") {
+	if params.Del("with-conntrack-state"); !strings.HasSuffix(write.Path, "/config") && !strings.Contains(write.Path, "/firewall/rules/") && !strings.Contains(write.Path, "/aliases/") {
 		params.Del("digest")
 	}
 	path := write.Path

@@ -93,7 +93,7 @@ func reportedAddresses(reply jsontext.Value) ([]netip.Addr, error) {
 	}
 	if !interfaces.IsArray() {
 		cause := cmp.Or(interfaces.Get("error.desc").String(), interfaces.Get("error").String(), "it may not be running")
-		return nil, errors.New("the guest lists no interfaces: " + shape.Shorten(cause, longestReason))
+		return nil, errors.New("the guest lists no interfaces: " + shape.Shorten(cause, tool.LongestReason))
 	}
 	// By rank: IPv4, IPv6, and then those of bridges inside the guest, which nobody outside can reach.
 	var ranked [3][]netip.Addr

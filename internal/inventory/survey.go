@@ -26,10 +26,8 @@ const (
 	workersPerNode = 3
 	shortestSurvey = 5 * time.Second
 	mostGapLines   = 12
-	longestReason  = 160
 
 	reasonOffline = "the node is offline"
-	reasonSilent  = "the node does not answer"
 	reasonNoTime  = "the call ran out of time"
 )
 
@@ -88,7 +86,7 @@ func (s *Survey) within(ctx context.Context, patience time.Duration, node string
 	err := read(ctx, s.call)
 	s.learn(node, err)
 	if err != nil {
-		return &unseen{reason: Reason(err), cause: err}
+		return &unseen{reason: tool.Reason(err), cause: err}
 	}
 	return nil
 }
@@ -129,30 +127,6 @@ type unseen struct {
 func (u *unseen) Error() string { return u.reason }
 func (u *unseen) Unwrap() error { return u.cause }
 
-// Reason words a failure so that it is the same for every guest or node that it befalls.
-func Reason(err error) string {
-	failure, ok := errors.AsType[*pve.Error](err)
-	switch {
-	case !ok:
-		return shape.Shorten(err.Error(), longestReason)
-	case len(failure.Privileges) > 0:
-		return "403, needs " + strings.Join(failure.Privileges, " or ")
-	case failure.Kind == pve.KindNodeUnreachable:
-		return reasonSilent
-	case failure.Kind == pve.KindTimeout:
-		return "no answer in time"
-	case failure.Kind == pve.KindBadReply:
-		return shape.Shorten("cannot use the reply: "+failure.Message, longestReason)
-	case failure.Kind == pve.KindUnreachable:
-		return shape.Shorten("cannot reach Proxmox: "+failure.Message, longestReason)
-	case failure.Kind == pve.KindTooLarge:
-		return "the reply is too large"
-	case failure.Kind == pve.KindFailed && failure.Message != "":
-		return shape.Shorten(failure.Message, longestReason)
-	}
-	return shape.Shorten(failure.Summary(), longestReason)
-}
-
 func (s *Survey) slotsOf(node string) chan struct{} {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -177,7 +151,7 @@ func (s *Survey) learn(node string, err error) {
 	switch {
 	case node == "":
 	case pve.IsKind(err, pve.KindNodeUnreachable), pve.IsKind(err, pve.KindTimeout) && s.credit[node] == 0:
-		s.lost[node] = reasonSilent
+		s.lost[node] = tool.ReasonSilent
 	case pve.IsKind(err, pve.KindTimeout):
 		s.credit[node]--
 	default:
@@ -186,7 +160,7 @@ func (s *Survey) learn(node string, err error) {
 }
 
 // Silent says that the node is a member of the cluster, but was given up because it does not answer.
-func (s *Survey) Silent(node string) bool { return s.whyNotAsk(node) == reasonSilent }
+func (s *Survey) Silent(node string) bool { return s.whyNotAsk(node) == tool.ReasonSilent }
 
 // Each calls work for every index below count, a few at a time. What fails is noted as a gap in the topic.
 func (s *Survey) Each(topic string, count int, subject func(i int) string, work func(i int) error) {

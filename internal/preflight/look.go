@@ -14,8 +14,8 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
 const (
@@ -58,7 +58,7 @@ func advice(topic string, judge func(context.Context, *look)) gate.Preflight {
 
 func (l *look) noteFailures(topic string) {
 	for _, err := range l.failures {
-		if line := topic + ": " + inventory.Reason(err); !slices.Contains(l.Unchecked, line) {
+		if line := topic + ": " + tool.Reason(err); !slices.Contains(l.Unchecked, line) {
 			l.Unchecked = append(l.Unchecked, line)
 		}
 	}

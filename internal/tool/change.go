@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -113,7 +114,8 @@ func (p *pendingChange) readBack(ctx context.Context, reply pve.Reply, refusal e
 	}
 	after, err := p.readAfter(ctx)
 	if err != nil {
-		receipt.unchecked = []string{"after is as asked, not read back: " + err.Error()}
+		receipt.unchecked = []string{"after is as asked, not read back: " + Reason(err)}
+		receipt.Detail = cmp.Or(receipt.Detail, staging(p.edit.schema.Path))
 		return nil
 	}
 	difference := p.edit.observed(p.before, after, p.documents)
@@ -140,9 +142,8 @@ func (p *pendingChange) readAfter(ctx context.Context) (Held, error) {
 		return Held{}, errors.New("the object has moved")
 	}
 	after, err := p.call.ReadSettings(ctx, p.request)
-	// A reply without any setting has lost its content, unless the request has unset the last one.
 	if err == nil && (after.Values == nil || len(after.Values) == 0 && len(p.edit.set) > 0) {
-		err = errors.New("its fields are missing or null")
+		err = errors.New("cannot use the reply: its fields are missing or null")
 	}
 	return after, err
 }

@@ -66,6 +66,9 @@ func (c *Call) ReadSettings(ctx context.Context, op gate.Operation) (Held, error
 	case held.Values == nil:
 	case schema.Path == "/access/roles/{roleid}":
 		held.Values = url.Values{"privs": {strings.Join(slices.Sorted(maps.Keys(held.Values)), ",")}}
+	case strings.HasSuffix(schema.Path, "}") && !slices.ContainsFunc(gjson.GetBytes(reply.Data, "@values").Array(), func(v gjson.Result) bool { return v.Type != gjson.Null }):
+		// An entry of a list has at least its type, its id or its members, so this reply has lost its content. An undo made from it would unset things.
+		return Held{}, nil
 	case schema.Path == "/access/users/{userid}":
 		// These are unset by sending them empty, so one that is unset counts as empty, and can be put back.
 		for _, name := range []string{"comment", "email", "firstname", "lastname", "groups"} {

@@ -167,7 +167,7 @@ func lacksBridge(ctx context.Context, call *tool.Call, config guestconf.Config, 
 	case bridge != "":
 		return "it lacks the bridge " + bridge
 	case err != nil && !pve.Declined(err):
-		return "the bridges cannot be read: " + inventory.Reason(err)
+		return "the bridges cannot be read: " + tool.Reason(err)
 	}
 	return ""
 }

@@ -81,7 +81,7 @@ func (ha drainHA) managed(id int) (placement.HASection, bool) {
 func (ha drainHA) constrain(plan *placement.Guest, guest inventory.Guest, usable []string) {
 	resource, managed := ha.managed(guest.ID)
 	if ha.unread != nil && (managed || guest.HAState != "") {
-		plan.Blocker = cmp.Or(plan.Blocker, "HA manages it, and HA's rules cannot be read: "+inventory.Reason(ha.unread))
+		plan.Blocker = cmp.Or(plan.Blocker, "HA manages it, and HA's rules cannot be read: "+tool.Reason(ha.unread))
 	}
 	if !managed {
 		return

@@ -228,7 +228,7 @@ func (j *drainJob) listReturns(ctx context.Context, survey *inventory.Survey) {
 				tasks, err = call.Tasks(ctx, node, 0, time.Now().Add(-window).Unix())
 				return err
 			}); err != nil {
-				survey.Miss("earlier moves", node, inventory.Reason(err))
+				survey.Miss("earlier moves", node, tool.Reason(err))
 			}
 			history[node] = slices.DeleteFunc(tasks, func(task tool.Task) bool { return !tool.MovesGuest(task.UPID) || task.Failed })
 		}

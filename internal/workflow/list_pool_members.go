@@ -19,7 +19,7 @@ func (Set) ListPoolMembers(ctx context.Context, call *tool.Call, args generated.
 	}
 	nodes, err := call.Nodes(ctx)
 	if err != nil {
-		result.Unchecked = []string{"whether the members' nodes are up: " + inventory.Reason(err)}
+		result.Unchecked = []string{"whether the members' nodes are up: " + tool.Reason(err)}
 	}
 	offline := map[string]bool{}
 	for _, node := range nodes {

@@ -230,7 +230,7 @@ func (j *provisionJob) readAddresses(ctx context.Context) error {
 	config, configErr := readGuestConfig(ctx, j.call, j.guest)
 	live, err := j.call.StatusOf(ctx, j.guest)
 	if err = cmp.Or(configErr, err); err != nil {
-		report.Unchecked = append(report.Unchecked, "status and addresses: "+inventory.Reason(err))
+		report.Unchecked = append(report.Unchecked, "status and addresses: "+tool.Reason(err))
 		return nil
 	}
 	report.Status, report.Addresses = string(live.Status), config.StaticAddresses()
@@ -256,7 +256,7 @@ func (j *provisionJob) readAddresses(ctx context.Context) error {
 	})
 	switch {
 	case err != nil:
-		report.Unchecked = append(report.Unchecked, "addresses: "+inventory.Reason(err))
+		report.Unchecked = append(report.Unchecked, "addresses: "+tool.Reason(err))
 	case !over:
 		report.jobOutcome = jobOutcome{tool.StateInProgress, "the guest is set up and running, and has reported no address yet", j.call.Continue(argUnderWay).With(tool.ArgVMID, j.guest.ID)}
 	case len(report.Addresses) == 0:

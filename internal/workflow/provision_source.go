@@ -243,7 +243,7 @@ func (j *provisionJob) findVolume(ctx context.Context, node string) (size int64,
 		Size pve.Int  `json:"size"`
 	}](ctx, j.call, ops.GetNodeStorageContent{Node: node, Storage: j.source.storage, Content: j.source.content})
 	if err != nil {
-		return 0, inventory.Reason(err)
+		return 0, tool.Reason(err)
 	}
 	var others []string
 	for _, volume := range volumes {

@@ -1,0 +1,40 @@
+package tool
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
+)
+
+const (
+	// LongestReason is how much of a failure's text a line under unchecked quotes.
+	LongestReason = 160
+	// ReasonSilent is the Reason for a node that the cluster cannot reach.
+	ReasonSilent = "the node does not answer"
+)
+
+// Reason words a failure so that it is the same for every guest or node that it befalls.
+func Reason(err error) string {
+	failure, ok := errors.AsType[*pve.Error](err)
+	switch {
+	case !ok:
+		return shape.Shorten(err.Error(), LongestReason)
+	case len(failure.Privileges) > 0:
+		return "403, needs " + strings.Join(failure.Privileges, " or ")
+	case failure.Kind == pve.KindNodeUnreachable:
+		return ReasonSilent
+	case failure.Kind == pve.KindTimeout:
+		return "no answer in time"
+	case failure.Kind == pve.KindBadReply:
+		return shape.Shorten("cannot use the reply: "+failure.Message, LongestReason)
+	case failure.Kind == pve.KindUnreachable:
+		return shape.Shorten("cannot reach Proxmox: "+failure.Message, LongestReason)
+	case failure.Kind == pve.KindTooLarge:
+		return "the reply is too large"
+	case failure.Kind == pve.KindFailed && failure.Message != "":
+		return shape.Shorten(failure.Message, LongestReason)
+	}
+	return shape.Shorten(failure.Summary(), LongestReason)
+}
