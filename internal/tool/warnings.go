@@ -5,13 +5,14 @@ import (
 	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
 )
 
 // withWarnings adds what the call has been warned of to its data, as the last member.
 func (r *Runtime) withWarnings(result Result, warnings []string) Result {
 	const most = 12
-	data := gjson.ParseBytes(result.Data)
+	data := shape.InPlace(result.Data)
 	if len(warnings) == 0 || !data.IsObject() {
 		return result
 	}
