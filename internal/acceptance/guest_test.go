@@ -103,7 +103,7 @@ func (g guest) snapshots() []string {
 }
 
 func (g guest) volumes(wanted func(volume) bool) []string {
-	volumes, err := g.t.suite.volumes()
+	volumes, err := g.t.volumes()
 	g.t.must(err)
 	var ids []string
 	for _, v := range volumes {

@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -88,11 +89,11 @@ func isGuestConfig(path string) bool { return strings.HasSuffix(path, "{vmid}/co
 // ReadsBack says whether an operation changes the settings of one object, which ReadSettings can read.
 func (c *Call) ReadsBack(operation string) bool {
 	schema := c.Gate().Catalog().Find(operation).Newest()
-	if isGuestConfig(schema.Path) || schema.Method == "PUT" && schema.Path == cephPoolPath {
+	if isGuestConfig(schema.Path) || schema.Method == http.MethodPut && schema.Path == cephPoolPath {
 		return true
 	}
 	read := c.Gate().Catalog().Find("GET " + schema.Path)
-	return schema.Method == "PUT" && read != nil && (read.Newest().Returns == nil || read.Newest().Returns.Type != "array")
+	return schema.Method == http.MethodPut && read != nil && (read.Newest().Returns == nil || read.Newest().Returns.Type != "array")
 }
 
 // heldByGuest reads the rows of a guest's pending settings. Proxmox leaves out what is unset: to take
