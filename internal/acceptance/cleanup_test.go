@@ -30,7 +30,7 @@ func (s *suite) removeGuest(id int) error {
 
 // awaitTasks lets work on a guest end. One that is still being made has no name yet.
 func (s *suite) awaitTasks(id int) {
-	await(context.Background(), *patience, func() bool {
+	await(context.Background(), func() bool {
 		return !slices.ContainsFunc(s.nodes, func(node string) bool {
 			tasks, _ := s.api.get(fmt.Sprintf("/nodes/%s/tasks?source=active&vmid=%d", node, id)) // What follows reports a node that is gone.
 			return len(tasks.Array()) > 0
@@ -41,7 +41,7 @@ func (s *suite) awaitTasks(id int) {
 func (s *suite) destroy(id int) error {
 	var path, name string
 	var err error
-	await(context.Background(), *patience, func() bool {
+	await(context.Background(), func() bool {
 		if path, err = s.pathOf(id); err != nil {
 			return true
 		}
@@ -59,13 +59,13 @@ func (s *suite) destroy(id int) error {
 	}
 
 	resource := fmt.Sprint("/cluster/ha/resources/", id)
-	if _, err := s.api.get(resource); err == nil {
+	if s.exists(resource) {
 		if err := s.api.change(http.MethodDelete, resource, nil); err != nil {
 			return err
 		}
 	}
 	// HA may still be starting or moving it, so each step is tried again from wherever the guest then is.
-	await(context.Background(), *patience, func() bool {
+	await(context.Background(), func() bool {
 		s.awaitTasks(id)
 		if path, err = s.pathOf(id); err != nil {
 			return true

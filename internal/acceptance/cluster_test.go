@@ -135,7 +135,7 @@ func narrowRights(t *trial) {
 		g.backUp(t.needsBackupStorage())
 		admin.do("grant_role", grant("/", "PVEAuditor"))
 		auditor := serveAsUser()
-		t.eventually("the VM is listed by name", func() bool { return row(t.get("/cluster/resources?type=vm"), "name", g.name).Exists() })
+		g.awaitListed("name", g.name)
 		t.contains("what check_backups goes by", auditor.read("check_backups", g.args(nil)).Get("basis"), "archives")
 		auditor.fails("start_vm", g.args(nil), "VM.PowerMgmt")
 		g.is("stopped")

@@ -137,6 +137,13 @@ func (g guest) has(key string, want any) {
 	g.t.same(fmt.Sprintf("%s of %d", key, g.id), g.setting(key), want)
 }
 
+// awaitListed waits for the cluster's statistics, which lag.
+func (g guest) awaitListed(key, value string) {
+	g.t.eventually(fmt.Sprintf("%d is listed with the %s %s", g.id, key, value), func() bool {
+		return row(g.t.get("/cluster/resources?type=vm"), "vmid", g.id).Get(key).Str == value
+	})
+}
+
 // set changes settings behind the program's back.
 func (g guest) set(settings form) { g.t.prepare(http.MethodPut, g.path()+"/config", settings) }
 

@@ -97,7 +97,7 @@ func draining(t *trial) {
 	t.needsSecondNode()
 	node := t.nodes[0]
 	own := []guest{t.create(vm, args{"start": true}), t.create(vm, nil)}
-	if t.containerTemplate != "" && t.storages[0].holds("rootdir") {
+	if t.canMakeContainers() {
 		own = append(own, t.create(container, args{"start": true}))
 	}
 	var ids []string

@@ -31,7 +31,7 @@ func lifeOfAVM(t *trial) {
 		g.has("memory", 128)
 	})
 	t.step("start, by name", func() {
-		t.eventually("the VM is listed by name", func() bool { return row(t.get("/cluster/resources?type=vm"), "name", g.name).Exists() })
+		g.awaitListed("name", g.name)
 		t.do("start_vm", args{"vmid": g.name})
 		g.is("running")
 	})

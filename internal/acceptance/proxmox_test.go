@@ -95,7 +95,7 @@ func (p *proxmox) change(method, path string, params form) error {
 		return err
 	}
 	var task gjson.Result
-	ended := await(context.Background(), *patience, func() bool {
+	ended := await(context.Background(), func() bool {
 		task, err = p.get("/nodes/" + strings.Split(data.Str, ":")[1] + "/tasks/" + data.Str + "/status")
 		return task.Get("status").Str == "stopped"
 	})
@@ -106,8 +106,8 @@ func (p *proxmox) change(method, path string, params form) error {
 }
 
 // await says whether a condition came true in time.
-func await(ctx context.Context, patience time.Duration, condition func() bool) bool {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func await(ctx context.Context, condition func() bool) bool {
+	ctx, cancel := context.WithTimeout(ctx, *patience)
 	defer cancel()
 	for pause := 5 * time.Millisecond; !condition(); pause = min(2*pause, time.Second) {
 		select {

@@ -33,9 +33,7 @@ func (r reading) unless(has bool, lacking string) reading {
 // everyReadTool fails for a read tool that it has no call for.
 func everyReadTool(t *trial) {
 	g := t.create(vm, args{"start": true})
-	t.eventually("the statistics show the VM", func() bool {
-		return row(t.get("/cluster/resources?type=vm"), "vmid", g.id).Get("status").Str == "running"
-	})
+	g.awaitListed("status", "running")
 	readings := map[string]reading{}
 	for _, area := range []func(*trial, guest) map[string]reading{vmReadings, containerReadings, nodeReadings, storageReadings, clusterReadings, ownReadings} {
 		maps.Copy(readings, area(t, g))
@@ -125,15 +123,13 @@ func vmReadings(t *trial, g guest) map[string]reading {
 }
 
 func containerReadings(t *trial, _ guest) map[string]reading {
-	has := t.containerTemplate != "" && t.storages[0].holds("rootdir")
+	has := t.canMakeContainers()
 	var own args
 	var path string
 	if has {
 		c := t.create(container, args{"start": true})
 		own, path = c.args(nil), c.path()
-		t.eventually("the statistics show the container", func() bool {
-			return row(t.get("/cluster/resources?type=vm"), "vmid", c.id).Get("status").Str == "running"
-		})
+		c.awaitListed("status", "running")
 	}
 	const lacking = "no container can be made"
 	return map[string]reading{
@@ -191,8 +187,7 @@ func storageReadings(t *trial, g guest) map[string]reading {
 		"list_backups":        {lacking: "ACCEPTANCE_STORAGE names no storage for backups"},
 		"preview_prune":       {lacking: "ACCEPTANCE_STORAGE names no storage for backups"},
 	}
-	if slices.ContainsFunc(t.storages, func(s storage) bool { return s.holds("backup") }) {
-		backups := t.needsBackupStorage()
+	if backups := t.backupStorage(); backups != "" {
 		archive := g.backUp(backups)
 		readings["list_backups"] = reading{args: g.args(nil), pick: "#.volid", want: archive}
 		readings["preview_prune"] = reading{args: g.args(args{"node": g.node(), "storage": backups, "keep": "keep-last=1"}), pick: `#(mark=="keep")#.volid`, want: archive}

@@ -163,9 +163,23 @@ func (s *suite) findIDs() error {
 }
 
 // isFree also knows of guests that the credentials cannot see.
-func (s *suite) isFree(id int) bool {
-	_, err := s.api.get(fmt.Sprint("/cluster/nextid?vmid=", id))
+func (s *suite) isFree(id int) bool { return s.exists(fmt.Sprint("/cluster/nextid?vmid=", id)) }
+
+func (s *suite) exists(path string) bool {
+	_, err := s.api.get(path)
 	return err == nil
+}
+
+func (s *suite) canMakeContainers() bool {
+	return s.containerTemplate != "" && s.storages[0].holds("rootdir")
+}
+
+// backupStorage is empty where none of the given storages takes backups.
+func (s *suite) backupStorage() string {
+	if i := slices.IndexFunc(s.storages, func(store storage) bool { return store.holds("backup") }); i >= 0 {
+		return s.storages[i].name
+	}
+	return ""
 }
 
 // findContainerTemplate takes the smallest on the first node, unless one is given.

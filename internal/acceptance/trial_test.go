@@ -109,9 +109,9 @@ func (t *trial) needsSecondNode() string {
 }
 
 func (t *trial) needsBackupStorage() string {
-	i := slices.IndexFunc(t.storages, func(s storage) bool { return s.holds("backup") })
-	t.needs(i >= 0, "ACCEPTANCE_STORAGE names no storage for backups")
-	return t.storages[i].name
+	name := t.backupStorage()
+	t.needs(name != "", "ACCEPTANCE_STORAGE names no storage for backups")
+	return name
 }
 
 // later adds to what is undone at the end, last first.
@@ -155,7 +155,7 @@ func (t *trial) lacks(what string, got any, part string) {
 
 // eventually is for what Proxmox does in its own time. The effect of a tool that has answered is checked at once.
 func (t *trial) eventually(what string, condition func() bool) {
-	if !await(t.ctx, *patience, condition) {
+	if !await(t.ctx, condition) {
 		t.fatalf("gave up waiting until %s", what)
 	}
 }
@@ -166,11 +166,6 @@ func (t *trial) get(path string) gjson.Result {
 	data, err := t.api.get(path)
 	t.must(err)
 	return data
-}
-
-func (t *trial) exists(path string) bool {
-	_, err := t.api.get(path)
-	return err == nil
 }
 
 // prepare changes something directly, to set the scene.

@@ -25,14 +25,14 @@ func readRecovery(ctx context.Context, survey *inventory.Survey, guests []invent
 	if !slices.ContainsFunc(guests, func(guest inventory.Guest) bool { return guest.HAState != "" }) {
 		return r
 	}
-	var status []placement.HASection
-	status, r.known = inventory.Ask[[]placement.HASection](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
-	if slices.ContainsFunc(status, func(row placement.HASection) bool { return row.Type == "fencing" && row.Armed != "armed" }) {
+	var status []inventory.HARow
+	status, r.known = inventory.Ask[[]inventory.HARow](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
+	if slices.ContainsFunc(status, func(row inventory.HARow) bool { return row.Type == "fencing" && row.Armed != "armed" }) {
 		return r
 	}
 	inGroup := map[pve.Text][]int{}
 	for _, row := range status {
-		for _, id := range row.Guests() {
+		if id := pve.HAGuest(string(row.SID)); id != 0 {
 			r.restarts[id] = row.Requested == "started" && !slices.Contains([]pve.Text{"error", "freeze", "queued"}, row.State)
 			if row.Group != "" {
 				inGroup[row.Group] = append(inGroup[row.Group], id)

@@ -34,7 +34,7 @@ type Facts struct {
 
 	members  []member
 	qdevice  inventory.QDevice
-	ha       []haRow
+	ha       []inventory.HARow
 	ceph     cephStatus
 	schedule backups.Schedule
 	history  tasks.History
@@ -133,7 +133,7 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 	} else if answered && len(cluster.Nodes) > 1 {
 		survey.Miss("quorum", "", reasonNotInReply)
 	}
-	facts.ha, _ = inventory.Ask[[]haRow](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
+	facts.ha, _ = inventory.Ask[[]inventory.HARow](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
 	facts.schedule = backups.ReadSchedule(ctx, survey)
 
 	facts.history = tasks.Read(ctx, survey, cluster.Nodes)

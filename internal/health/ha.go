@@ -7,29 +7,20 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
-// haRow is a row of /cluster/ha/status/current.
-type haRow struct {
-	Type   pve.Text `json:"type"`
-	Node   pve.Text `json:"node"`
-	Status pve.Text `json:"status"`
-	SID    pve.Text `json:"sid"`
-	State  pve.Text `json:"state"`
-	Armed  pve.Text `json:"armed-state"`
-}
-
 // daemonState cuts a manager's or an agent's state out of its status, which reads "node (state, more)".
-func (r haRow) daemonState() string {
-	_, state, _ := strings.Cut(string(r.Status), " (")
+func daemonState(row inventory.HARow) string {
+	_, state, _ := strings.Cut(string(row.Status), " (")
 	state, _, _ = strings.Cut(state, ",")
 	return strings.TrimSuffix(state, ")")
 }
 
 // highAvailability lists the states that are good, so that one which a later Proxmox brings is a finding.
 func (j *judge) highAvailability() {
-	if !slices.ContainsFunc(j.ha, func(row haRow) bool { return row.Type == "service" && row.State != "ignored" }) {
+	if !slices.ContainsFunc(j.ha, func(row inventory.HARow) bool { return row.Type == "service" && row.State != "ignored" }) {
 		return // Managers that once ran leave their last words behind.
 	}
 	offline := map[pve.Text]bool{}
@@ -41,9 +32,9 @@ func (j *judge) highAvailability() {
 		case row.Type == "service":
 			j.haService(row)
 		case row.Type == "master":
-			j.haManager(string(row.Node), row.daemonState())
+			j.haManager(string(row.Node), daemonState(row))
 		case row.Type == "lrm" && !offline[row.Node]:
-			j.haAgent(string(row.Node), row.daemonState())
+			j.haAgent(string(row.Node), daemonState(row))
 		// Standby follows from a manager that is not active, or has never been.
 		case row.Type == "fencing" && row.Armed != "armed" && row.Armed != "standby":
 			j.Add(finding.Warning, "ha_manager", "HA", fmt.Sprintf("not armed (%s), so no guest is recovered", row.Armed), "Arm it again when the work is done.")
@@ -72,7 +63,7 @@ func (j *judge) haAgent(node, state string) {
 	}
 }
 
-func (j *judge) haService(row haRow) {
+func (j *judge) haService(row inventory.HARow) {
 	id, _ := strconv.Atoi(strings.TrimLeft(string(row.SID), "vmct:"))
 	subject, evidence := j.Label(id), fmt.Sprintf("HA state %s on %s", row.State, row.Node)
 	switch row.State {

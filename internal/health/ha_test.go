@@ -4,19 +4,20 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 func TestEveryHAStateThatIsNotKnownToBeGoodIsAFinding(t *testing.T) {
 	const at = ", Fri Dec 25 09:05:41 2026)"
-	daemon := func(kind, node, status string) haRow {
-		return haRow{Type: pve.Text(kind), Node: pve.Text(node), Status: pve.Text(node + " (" + status)}
+	daemon := func(kind, node, status string) inventory.HARow {
+		return inventory.HARow{Type: pve.Text(kind), Node: pve.Text(node), Status: pve.Text(node + " (" + status)}
 	}
-	resource := func(state string) haRow {
-		return haRow{Type: "service", SID: "vm:101", Node: "pve1", State: pve.Text(state)}
+	resource := func(state string) inventory.HARow {
+		return inventory.HARow{Type: "service", SID: "vm:101", Node: "pve1", State: pve.Text(state)}
 	}
 	for _, test := range []struct {
-		row  haRow
+		row  inventory.HARow
 		want string
 	}{
 		{daemon("lrm", "pve1", "active, watchdog active"+at), ""},
@@ -34,9 +35,9 @@ func TestEveryHAStateThatIsNotKnownToBeGoodIsAFinding(t *testing.T) {
 		{daemon("lrm", "pve1", "restart mode"+at), "warning ha_manager"},
 		{daemon("master", "pve1", "detected time drift!"+at), "warning ha_manager"},
 		{daemon("master", "pve1", "old timestamp - dead?"+at), "critical ha_manager"},
-		{haRow{Type: "fencing", Armed: "armed"}, ""},
-		{haRow{Type: "fencing", Armed: "disarming"}, "warning ha_manager"},
-		{haRow{Type: "fencing", Armed: "something new"}, "warning ha_manager"},
+		{inventory.HARow{Type: "fencing", Armed: "armed"}, ""},
+		{inventory.HARow{Type: "fencing", Armed: "disarming"}, "warning ha_manager"},
+		{inventory.HARow{Type: "fencing", Armed: "something new"}, "warning ha_manager"},
 		{resource("stopped"), ""},
 		{resource("disabled"), ""},
 		{resource("ignored"), ""},
@@ -47,14 +48,14 @@ func TestEveryHAStateThatIsNotKnownToBeGoodIsAFinding(t *testing.T) {
 		{resource("recovery"), "critical ha_resource"},
 	} {
 		got := ""
-		for _, found := range Judge(Facts{ha: []haRow{resource("started"), test.row}}) {
+		for _, found := range Judge(Facts{ha: []inventory.HARow{resource("started"), test.row}}) {
 			got += fmt.Sprint(found.Severity, " ", found.Check)
 		}
 		if got != test.want {
 			t.Errorf("%+v: %q, want %q", test.row, got, test.want)
 		}
 	}
-	if found := Judge(Facts{ha: []haRow{resource("ignored"), daemon("master", "pve1", "old timestamp - dead?"+at)}}); len(found) > 0 {
+	if found := Judge(Facts{ha: []inventory.HARow{resource("ignored"), daemon("master", "pve1", "old timestamp - dead?"+at)}}); len(found) > 0 {
 		t.Errorf("a manager with nothing to manage: %+v", found)
 	}
 }

@@ -1,20 +1,15 @@
 package placement
 
 import (
-	"strconv"
-	"strings"
-
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
-// HASection is a resource, a group or a rule of HA, or a row of its status.
+// HASection is a resource, a group or a rule of HA.
 type HASection struct {
 	Type       pve.Text  `json:"type"`
 	SID        pve.Text  `json:"sid"`
 	State      pve.Text  `json:"state"`
-	Requested  pve.Text  `json:"request_state"`
-	Armed      pve.Text  `json:"armed-state"`
 	Failback   *pve.Bool `json:"failback"`
 	Group      pve.Text  `json:"group"`
 	Restricted pve.Bool  `json:"restricted"`
@@ -31,7 +26,7 @@ type HASection struct {
 func (s HASection) Guests() []int {
 	var ids []int
 	for _, sid := range apispec.SplitList(string(s.SID + s.Resources)) {
-		if id, err := strconv.Atoi(sid[strings.IndexByte(sid, ':')+1:]); err == nil {
+		if id := pve.HAGuest(sid); id != 0 {
 			ids = append(ids, id)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -31,7 +30,7 @@ func (c *Call) haMoveGoal(ctx context.Context, request gate.Request) *goal {
 		return g
 	}
 	if g.guest.ID == 0 {
-		g.guest.ID, _ = strconv.Atoi(sid[strings.IndexByte(sid, ':')+1:])
+		g.guest.ID = pve.HAGuest(sid)
 		g.guest, _ = c.locate(ctx, g.guest)
 	}
 	if tasks, _ := c.Tasks(ctx, g.guest.Node, g.guest.ID, 1); len(tasks) > 0 {

@@ -14,13 +14,7 @@ import (
 )
 
 // haManagerRows is the reply of GET /cluster/ha/status/current.
-type haManagerRows []struct {
-	Type   pve.Text `json:"type"`
-	Node   pve.Text `json:"node"`
-	SID    pve.Text `json:"sid"`
-	State  pve.Text `json:"state"`
-	Status pve.Text `json:"status"`
-}
+type haManagerRows []inventory.HARow
 
 func (rows haManagerRows) inMaintenance() []string {
 	var nodes []string
