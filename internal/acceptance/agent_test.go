@@ -33,6 +33,11 @@ func guestAgent(t *trial) {
 		t.fails("run_vm_command", run(t.mark))
 		t.same("whether the agent answers", g.agentAnswers(), true)
 	})
+	t.step("the result of a command that was started elsewhere", func() {
+		started, err := t.api.send(http.MethodPost, g.path()+"/agent/exec", form{"command": "false"})
+		t.must(err)
+		t.same("its exit code", t.call("get_vm_command_result", g.args(args{"pid": started.Get("pid").Int()})).Get("exitcode"), 1)
+	})
 	t.step("what would hang the agent is refused", func() {
 		t.fails("run_vm_command", run("echo", "a – b"), "ASCII")
 		t.fails("write_api", args{"method": "POST", "path": g.path() + "/agent/file-write", "params": args{"file": "/tmp/Größe", "content": "x"}}, "ASCII")

@@ -124,6 +124,9 @@ func runAll(t *testing.T, env map[string]string) []outcome {
 			}
 		})
 	}
+	if ctx.Err() != nil {
+		t.Error("the run was interrupted, so the summary may lack scenarios")
+	}
 	if len(outcomes) == 0 {
 		t.Fatal("SCENARIOS matches no scenario")
 	}
