@@ -325,7 +325,7 @@ func defineCreateBackupJob() tool.Definition {
 	return tool.Definition{
 		Name:        "create_backup_job",
 		Title:       "Create backup job",
-		Description: "Schedule backups of the guests that one of guests, pool and all chooses. It keeps every backup unless keep says otherwise.",
+		Description: "Schedule backups of the guests that one of guests, pool and all chooses. It deletes no backup unless keep says otherwise, but another job on the storage may.",
 		Toolsets:    []string{"backup"},
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
@@ -390,7 +390,7 @@ func defineUpdateBackupJob(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "update_backup_job",
 		Title:       "Update backup job",
-		Description: "Change a backup job, and get the arguments that undo it. Giving guests, pool or all replaces its choice of guests.",
+		Description: "Change a backup job, and get the arguments that undo it. Giving guests, pool or all replaces its choice of guests. Enabling a job that prunes, or running it more often, must be confirmed.",
 		Toolsets:    []string{"backup"},
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},

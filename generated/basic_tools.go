@@ -224,7 +224,7 @@ func defineVMShutdown() tool.Definition {
 	return tool.Definition{
 		Name:        "vm_shutdown",
 		Title:       "Shut guest down",
-		Description: "Ask a VM or container to shut down cleanly. If it does not in time, the task fails and it keeps running.",
+		Description: "Ask a VM or container to shut down cleanly. If it does not in time, the task fails and it keeps running; a VM under HA has its power cut instead.",
 		Toolsets:    []string{"basic"},
 		Tier:        catalog.TierLifecycle,
 		Operations: []string{
@@ -302,7 +302,7 @@ func defineVMReboot() tool.Definition {
 	return tool.Definition{
 		Name:        "vm_reboot",
 		Title:       "Reboot guest",
-		Description: "Shut a running VM or container down cleanly and start it again, which applies pending changes.",
+		Description: "Shut a running VM or container down and start it again, which applies pending changes. A container that is not down within 60 s is killed.",
 		Toolsets:    []string{"basic"},
 		Tier:        catalog.TierLifecycle,
 		Operations: []string{

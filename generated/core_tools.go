@@ -553,7 +553,7 @@ func defineShutdownVM() tool.Definition {
 	return tool.Definition{
 		Name:        "shutdown_vm",
 		Title:       "Shutdown VM",
-		Description: "Ask a VM to shut down cleanly. If it does not in time, the task fails and it keeps running.",
+		Description: "Ask a VM to shut down cleanly. If it does not in time, the task fails and it keeps running; under HA its power is cut instead.",
 		Toolsets:    []string{"core"},
 		Tier:        catalog.TierLifecycle,
 		Confirm:     gate.ConfirmExempt,
@@ -1129,7 +1129,7 @@ func defineShutdownContainer() tool.Definition {
 	return tool.Definition{
 		Name:        "shutdown_container",
 		Title:       "Shutdown container",
-		Description: "Ask a container to shut down cleanly. If it does not in time, the task fails and it keeps running.",
+		Description: "Ask a container to shut down cleanly. If it does not in time, the task fails and it keeps running; under HA in the state error.",
 		Toolsets:    []string{"core"},
 		Tier:        catalog.TierLifecycle,
 		Confirm:     gate.ConfirmExempt,
@@ -1194,7 +1194,7 @@ func defineRebootContainer() tool.Definition {
 	return tool.Definition{
 		Name:        "reboot_container",
 		Title:       "Reboot container",
-		Description: "Shut a running container down cleanly and start it again, which applies pending changes.",
+		Description: "Shut a running container down and start it again, which applies pending changes. If it is not down within 60 s it is killed.",
 		Toolsets:    []string{"core"},
 		Tier:        catalog.TierLifecycle,
 		Confirm:     gate.ConfirmExempt,

@@ -187,7 +187,7 @@ func defineMigrateHAResource() tool.Definition {
 	return tool.Definition{
 		Name:        "migrate_ha_resource",
 		Title:       "Migrate HA resource",
-		Description: "Ask the HA manager to move a guest, with any that its rules keep beside it. A VM stays up; a container restarts. wait follows the guest.",
+		Description: "Ask the HA manager to move a guest, with any that its rules keep beside it. A VM stays up; a container is shut down and started again. wait follows the guest.",
 		Toolsets:    []string{"ha"},
 		Tier:        catalog.TierLifecycle,
 		Operations:  []string{"POST /cluster/ha/resources/{sid}/migrate"},

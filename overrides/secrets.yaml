@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=../generated/editor/secrets.json
 # Where secrets hide. docs/policy.md explains the format.
+# Free text needs no entry, and neither does a name such as api_key: both are redacted wherever they appear.
 version: 1
 
 # Hidden in every request and reply, at any depth.
@@ -22,7 +23,7 @@ fields:
 
 # Hidden in these operations only: elsewhere the same names are harmless.
 places:
-  # Guest settings. Notes and QEMU arguments are free text; a container's environment is where its secrets live.
+  # A container's environment is where its secrets live.
   - operations:
       - GET /nodes/{node}/qemu/{vmid}/config
       - GET /nodes/{node}/qemu/{vmid}/pending
@@ -31,31 +32,17 @@ places:
       - GET /nodes/{node}/lxc/{vmid}/pending
       - GET /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/config
       - GET /nodes/{node}/config
-    reply: [env, lxc.environment*, "description|args|entrypoint|lxc|lxc.*:text"]
+    reply: [env, lxc.environment*]
   - operations:
       - POST /nodes/{node}/lxc
       - PUT /nodes/{node}/lxc/{vmid}/config
     request: [env]
 
-  # Logs. A settings task repeats its parameters, SSH keys among them. The journal is a bare list of lines.
-  - operations:
-      - GET /nodes/{node}/tasks/{upid}/log
-      - GET /nodes/{node}/syslog
-      - GET /nodes/{node}/journal
-      - GET /nodes/{node}/ceph/log
-      - GET /nodes/{node}/replication/{id}/log
-      - GET /cluster/log
-    reply: ["t|msg:text", ":text"]
-
   # The guest agent.
-  - operations:
-      - GET /nodes/{node}/qemu/{vmid}/agent/exec-status
-      - GET /nodes/{node}/qemu/{vmid}/agent/file-read
-    reply: ["out-data|err-data|content:text"]
   - operations:
       - POST /nodes/{node}/qemu/{vmid}/agent/exec
       - POST /nodes/{node}/qemu/{vmid}/agent/file-write
-    request: [input-data, content, "command:text"]
+    request: [input-data, content]
 
   # Realms, users, second factors and tokens.
   - operations:
@@ -159,10 +146,6 @@ places:
       - GET /nodes/{node}/apt/repositories
     reply: ["uris:url"]
   - operations:
-      - GET /nodes/{node}/network
-      - GET /nodes/{node}/network/{iface}
-    reply: ["options|options6|comments|changes:text"]
-  - operations:
       - GET /nodes/{node}/ceph/cfg/db
       - GET /nodes/{node}/ceph/cfg/value
     reply: [key, "*password*|*secret*|*_token|*_key|*/key"]
@@ -172,11 +155,12 @@ places:
       - POST /storage
       - PUT /storage/{storage}
     reply: [encryption-key]
-    request: [encryption-key, keyring, "options:text"]
+    request: [encryption-key, keyring]
+  # These return all of storage.cfg, with whatever a third party's plugin keeps there.
   - operations:
       - GET /storage
       - GET /storage/{storage}
-    reply: ["options:text"]
+    reply: [token, key]
   - operations:
       - POST /nodes/{node}/storage/{storage}/download-url
       - GET /nodes/{node}/query-url-metadata

@@ -23,8 +23,9 @@ var errReported = errors.New("reported")
 
 func main() { os.Exit(run()) }
 
-// softMemoryLimit makes the collector work harder before the process reaches 64 MiB. It refuses nothing.
-const softMemoryLimit = 40 << 20
+// softMemoryLimit makes the collector work harder well before the process reaches 128 MiB, which leaves room
+// for the binary's pages and for what is allocated during a collection. It refuses nothing.
+const softMemoryLimit = 64 << 20
 
 func run() int {
 	if os.Getenv("GOMEMLIMIT") == "" {

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"os/signal"
+	"syscall"
+
 	"github.com/spf13/cobra"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app"
@@ -16,6 +19,8 @@ func serve(command *cobra.Command, _ []string) error {
 			}
 			return listener.Serve(command.Context())
 		}
+		// A closed stdout would kill the process between a write and its audit record. As an error it cancels the calls.
+		signal.Ignore(syscall.SIGPIPE)
 		return server.Server.ServeStdio(command.Context(), command.InOrStdin(), command.OutOrStdout())
 	})
 }

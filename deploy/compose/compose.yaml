@@ -26,6 +26,7 @@ services:
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
+    # Twice what input within the limits takes. docs/limits.md says when more is needed.
     mem_limit: 256m
 
 volumes:

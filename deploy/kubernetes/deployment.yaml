@@ -55,6 +55,7 @@ spec:
               sleep: {seconds: 5}
           resources:
             requests: {cpu: 10m, memory: 32Mi}
+            # Twice what input within the limits takes. docs/limits.md says when more is needed.
             limits: {memory: 256Mi}
           securityContext:
             allowPrivilegeEscalation: false

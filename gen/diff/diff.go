@@ -33,6 +33,11 @@ type Change struct {
 	Detail  string `json:"detail"`
 }
 
+// namedSecrets leaves out the places of free text. That is redacted everywhere, so listing one or not changes nothing.
+func namedSecrets(s *surface.Surface) []string {
+	return slices.DeleteFunc(slices.Clone(s.Secrets), func(entry string) bool { return strings.HasSuffix(entry, ":"+catalog.PartText) })
+}
+
 // Compare classifies every difference between two surfaces.
 func Compare(before, after *surface.Surface) *Report {
 	var changes []Change
@@ -42,7 +47,7 @@ func Compare(before, after *surface.Surface) *Report {
 	for _, id := range keysOf(before.Operations, after.Operations) {
 		about(id).operation(find(before.Operations, id), find(after.Operations, id))
 	}
-	about("secrets").members(before.Secrets, after.Secrets, secretRedacted, secretUnredacted, "redacting")
+	about("secrets").members(namedSecrets(before), namedSecrets(after), secretRedacted, secretUnredacted, "redacting")
 
 	// A major version that comes or goes is told once, not for each tool and operation.
 	var overall []Change

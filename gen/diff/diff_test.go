@@ -97,6 +97,7 @@ func toolCases() []ruleCase {
 		{"new toolset", func(s *surface.Surface) { s.Toolsets["ha"] = surface.Toolset{} }, "toolset-added", "toolset-removed"},
 		{"default toolset", func(s *surface.Surface) { s.Toolsets["ops"] = surface.Toolset{Default: true} }, "default-toolset-added", "default-toolset-removed"},
 		{"secret", func(s *surface.Surface) { s.Secrets = s.Secrets[1:] }, "secret-unredacted", "secret-redacted"},
+		{"place of free text", func(s *surface.Surface) { s.Secrets = append(s.Secrets, "GET /cluster/log reply msg:text") }, "", ""},
 		{"new reader", func(s *surface.Surface) { s.Tools["more"] = s.Tools["list_vms"] }, "read-tool-added", "tool-removed"},
 		{"new writer", func(s *surface.Surface) { s.Tools["more"] = s.Tools["set_vm"] }, "write-tool-added", "tool-removed"},
 		{"new writer that claims to read", func(s *surface.Surface) {
@@ -195,6 +196,7 @@ func policyCases() []ruleCase {
 		{"needs", policy(func(p *rules) { p.Needs = "ops" }), "guard-added", "guard-removed"},
 		{"needs if", policy(func(p *rules) { p.NeedsIf = map[string]catalog.Condition{"ops": {Rules: p.Refuse}} }), "guard-added", "guard-removed"},
 		{"amounts to", policy(func(p *rules) { p.AmountsTo = map[string]catalog.Condition{wipe: always} }), "guard-added", "guard-removed"},
+		{"work of", policy(func(p *rules) { p.WorkOf = map[string]catalog.Condition{"set_vm": always} }), "policy-changed", "policy-changed"},
 		{"unredactable", policy(func(p *rules) { p.Unredactable = always }), "guard-added", "guard-removed"},
 		{"destructive rule", policy(func(p *rules) { p.Destructive.Rules = nil }), "confirmation-dropped", "confirmation-added"},
 		{"affects", policy(func(p *rules) { p.Affects = catalog.Terms{"none"} }), "affects-changed", "affects-changed"},

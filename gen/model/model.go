@@ -68,6 +68,7 @@ func Resolve(specs []*apispec.Spec, source *overrides.Overrides) (*Model, overri
 	for _, entry := range source.Tools {
 		r.resolveTool(entry)
 	}
+	r.checkWorkOf()
 	order := r.toolsetNames()
 	slices.SortStableFunc(r.Tools, func(a, b *Tool) int {
 		return cmp.Compare(slices.Index(order, a.Toolsets[0]), slices.Index(order, b.Toolsets[0]))

@@ -113,6 +113,21 @@ func (r *resolver) applyPolicy(op *catalog.Operation, entry overrides.Policy) {
 	r.Lock.Operations[op.ID] = accepted
 }
 
+// checkWorkOf comes after the tools, whose names it needs.
+func (r *resolver) checkWorkOf() {
+	var names []string
+	for _, entry := range r.source.Tools {
+		names = append(names, entry.Name)
+	}
+	for id, entry := range r.source.Policies {
+		for name := range entry.Policy.WorkOf {
+			if !slices.Contains(names, name) {
+				r.problems.Add(entry.Source.At("work_of", name), "%s: work_of names %s, which is no tool; %s", id, name, overrides.Suggest(name, names))
+			}
+		}
+	}
+}
+
 // Parameters lists, sorted, what any version of an operation takes besides its path values.
 func Parameters(op *catalog.Operation) []string {
 	names := map[string]bool{}

@@ -8,13 +8,16 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
 )
 
-// newLogger redacts every text that it logs. Both formats quote line breaks, so no text can forge a line.
+// newLogger redacts every value that it logs, of whatever type. Both formats quote line breaks, so no text can forge a line.
 func newLogger(settings config.Log, out io.Writer, redactor *redact.Redactor) *slog.Logger {
 	options := &slog.HandlerOptions{
 		Level: settings.Level,
 		ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
-			if _, isError := attr.Value.Any().(error); isError || attr.Value.Kind() == slog.KindString {
-				attr.Value = slog.StringValue(redactor.Text(attr.Value.String()))
+			if kind := attr.Value.Kind(); kind == slog.KindString || kind == slog.KindAny {
+				text := attr.Value.String()
+				if hidden := redactor.Text(text); hidden != text {
+					attr.Value = slog.StringValue(hidden)
+				}
 			}
 			return attr
 		},

@@ -97,7 +97,7 @@ type Log struct {
 	path string
 
 	mu sync.Mutex
-	// torn says that the last line was written in part only.
+	// torn says that our last line was written in part only. It counts where the file cannot be read back.
 	torn bool
 }
 
@@ -123,18 +123,42 @@ func (l *Log) append(text []byte) error {
 	if err != nil {
 		return err
 	}
-	if l.torn {
+	info, err := file.Stat()
+	if err != nil || len(text) == 0 {
+		return errors.Join(err, file.Close())
+	}
+	if l.endsInsideALine(info) {
 		text = append([]byte("\n"), text...)
 	}
 	written, err := file.Write(text)
 	if written > 0 {
-		l.torn = written < len(text)
+		l.torn = text[written-1] != '\n'
 	}
 	// Pipes and terminals cannot be synced.
-	if info, statErr := file.Stat(); err == nil && statErr == nil && info.Mode().IsRegular() {
+	if err == nil && info.Mode().IsRegular() {
 		err = file.Sync()
 	}
 	return errors.Join(err, file.Close())
+}
+
+// endsInsideALine looks at the file itself, since an earlier process or another one may have torn its last line.
+func (l *Log) endsInsideALine(info os.FileInfo) bool {
+	if !info.Mode().IsRegular() {
+		return l.torn
+	}
+	if info.Size() == 0 {
+		return false
+	}
+	file, err := os.Open(l.path)
+	if err != nil {
+		return l.torn
+	}
+	defer file.Close()
+	var last [1]byte
+	if _, err := file.ReadAt(last[:], info.Size()-1); err != nil {
+		return l.torn
+	}
+	return last[0] != '\n'
 }
 
 // encode escapes every character that some reader takes for the end of a line.

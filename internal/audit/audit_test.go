@@ -2,9 +2,11 @@ package audit
 
 import (
 	"bytes"
+	"errors"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,5 +67,42 @@ func TestRotationStartsANewFile(t *testing.T) {
 		if err := os.Rename(path, path+"."+tool); err != nil {
 			t.Fatal(err)
 		}
+	}
+}
+
+func TestTheLineAfterATornOneParses(t *testing.T) {
+	for name, next := range map[string]func(*Log) *Log{
+		"same process":  func(log *Log) *Log { return log },
+		"after restart": func(log *Log) *Log { return New(log.path) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			log := New(filepath.Join(t.TempDir(), "audit.jsonl"))
+			const left = 20
+			if err := errors.Join(log.Write(Entry{Tool: "torn"}), os.Truncate(log.path, left)); err != nil {
+				t.Fatal(err)
+			}
+			if log = next(log); log.Check() != nil || len(read(t, log.path)) != left {
+				t.Errorf("a check left %q", read(t, log.path))
+			}
+			if err := errors.Join(log.Write(Entry{Tool: "next"}), log.Write(Entry{Tool: "last"})); err != nil {
+				t.Fatal(err)
+			}
+			lines := slices.Collect(bytes.Lines(read(t, log.path)))
+			if len(lines) != 3 || !jsontext.Value(lines[1]).IsValid() || !jsontext.Value(lines[2]).IsValid() {
+				t.Errorf("the file holds %q", lines)
+			}
+		})
+	}
+}
+
+// The owner frees a full disk by moving the file away.
+func TestATearDoesNotCarryOverToTheNextFile(t *testing.T) {
+	log := New(filepath.Join(t.TempDir(), "audit.jsonl"))
+	log.torn = true
+	if err := log.Write(Entry{Tool: "next"}); err != nil {
+		t.Fatal(err)
+	}
+	if text := read(t, log.path); text[0] != '{' {
+		t.Errorf("the file holds %q", text)
 	}
 }

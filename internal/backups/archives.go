@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -82,11 +83,12 @@ func (f *Facts) readArchives(ctx context.Context, survey *inventory.Survey, clus
 			}
 		}
 	}
-	listings := make([]listing, len(storages))
+	listings, turns := make([]listing, len(storages)), NewTurns()
 	survey.Each("archives", len(storages), func(i int) string { return storages[i].Label() }, func(i int) (err error) {
+		defer turns.Take(storages[i].Shared && len(f.Guests) > 1)()
 		listings[i], err = f.list(ctx, survey, cluster, storages[i])
-		listings[i].read = err == nil
-		return err
+		listings[i].archives, listings[i].read = f.telling(listings[i].archives, &storages[i]), err == nil
+		return Narrowable(err)
 	})
 	for i, listing := range listings {
 		storage := &storages[i]
@@ -102,14 +104,50 @@ func (f *Facts) readArchives(ctx context.Context, survey *inventory.Survey, clus
 		}
 		f.withoutNotes = f.withoutNotes || listing.previewed
 		for _, a := range listing.archives {
-			if a.storage = storage; a.finished() {
-				f.archives[int(a.VMID)] = append(f.archives[int(a.VMID)], a)
-			}
+			f.archives[int(a.VMID)] = append(f.archives[int(a.VMID)], a)
 		}
 	}
 	for _, guest := range f.Guests {
 		slices.SortStableFunc(f.archives[guest.ID], func(a, b archive) int { return int(b.Time - a.Time) })
 	}
+}
+
+// telling thins a storage's archives to the finished ones that can bear on a verdict: of each guest the oldest,
+// and the newest among those that are judged alike.
+func (f *Facts) telling(all []archive, storage *inventory.Storage) []archive {
+	type likeness struct {
+		guest   pve.Int
+		kind    gate.GuestType
+		corrupt bool
+		// doubtfulNotes are empty unless they name another guest.
+		doubtfulNotes pve.Text
+	}
+	guests, jobs := map[pve.Int]*inventory.Guest{}, map[pve.Int][]Job{}
+	for i := range f.Guests {
+		guests[pve.Int(f.Guests[i].ID)] = &f.Guests[i]
+	}
+	slices.SortStableFunc(all, func(a, b archive) int { return cmp.Compare(b.Time, a.Time) })
+	var kept []archive
+	seen, oldest := map[likeness]bool{}, map[pve.Int]archive{}
+	for _, a := range all {
+		guest := guests[a.VMID]
+		if a.storage = storage; guest == nil || !a.finished() {
+			continue
+		}
+		if _, known := jobs[a.VMID]; !known {
+			jobs[a.VMID] = f.schedule.JobsOf(*guest)
+		}
+		like := likeness{guest: a.VMID, kind: a.kind(), corrupt: a.Verification.State == "failed"}
+		if f.otherNameIn(a, *guest, jobs[a.VMID]) != "" {
+			like.doubtfulNotes = a.Notes
+		}
+		if seen[like] {
+			oldest[a.VMID] = a
+		} else {
+			seen[like], kept = true, append(kept, a)
+		}
+	}
+	return slices.AppendSeq(kept, maps.Values(oldest))
 }
 
 // listing is what one storage gave.

@@ -24,7 +24,7 @@ type Facts struct {
 	attempts tasks.Backups
 	// broken are the runs that failed as a whole, and still matter.
 	broken []tasks.BackupFailure
-	// archives are by guest, newest first.
+	// archives are by guest, newest first. Only those that can bear on a verdict are kept.
 	archives map[int][]archive
 	blind    []blindSpot
 	// withoutNotes says that some storage gave only the names and times of its archives.
@@ -36,8 +36,10 @@ type Facts struct {
 // Gather reads the jobs, the task history and the archives of every backup storage.
 func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster, guests []inventory.Guest) Facts {
 	f := Facts{Now: time.Now(), Guests: guests, archives: map[int][]archive{}}
-	f.schedule = ReadSchedule(ctx, survey)
-	f.history = tasks.Read(ctx, survey, cluster.Nodes)
+	survey.Together("jobs and tasks",
+		func() { f.schedule = ReadSchedule(ctx, survey) },
+		func() { f.history = tasks.Read(ctx, survey, cluster.Nodes) },
+	)
 	f.born = births(f.history.Tasks)
 	f.readArchives(ctx, survey, cluster)
 	f.noteDisabledStorages(ctx, survey)

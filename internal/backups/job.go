@@ -148,12 +148,11 @@ func Interval(event string) time.Duration {
 	return time.Duration(days) * finding.Day
 }
 
-// longestWeekdayGap reads a list such as mon..fri,sun, and gives 0 for any other word.
-func longestWeekdayGap(word string) int {
+// weekdays reads a list such as mon..fri,sun. Monday comes first.
+func weekdays(word string) (runs [7]bool, ok bool) {
 	dayOf := func(name string) int {
 		return slices.IndexFunc([]string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}, func(day string) bool { return strings.HasPrefix(name, day) })
 	}
-	var runs [7]bool
 	for item := range strings.SplitSeq(word, ",") {
 		from, to, isRange := strings.Cut(item, "..")
 		if !isRange {
@@ -161,12 +160,21 @@ func longestWeekdayGap(word string) int {
 		}
 		first, last := dayOf(from), dayOf(to)
 		if first < 0 || last < 0 {
-			return 0
+			return runs, false
 		}
 		for day := first; day != last; day = (day + 1) % 7 {
 			runs[day] = true
 		}
 		runs[last] = true
+	}
+	return runs, true
+}
+
+// longestWeekdayGap gives 0 for a word that is no list of weekdays.
+func longestWeekdayGap(word string) int {
+	runs, ok := weekdays(word)
+	if !ok {
+		return 0
 	}
 	longest, gap := 0, 0
 	for day := range 14 {

@@ -40,8 +40,11 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 	f.readGrowths(ctx, survey)
 	f.readSpareCaches(ctx, survey)
 	if len(f.Nodes) > 1 && len(f.measuredNodes()) > 0 {
-		f.votes, f.ha = survey.ReadVotes(ctx, cluster), readRecovery(ctx, survey, f.Guests)
-		f.readMobility(ctx, survey)
+		survey.Together("failover",
+			func() { f.votes = survey.ReadVotes(ctx, cluster) },
+			func() { f.ha = readRecovery(ctx, survey, f.Guests) },
+			func() { f.readMobility(ctx, survey) },
+		)
 	}
 	f.readLoads(ctx, survey)
 	return f

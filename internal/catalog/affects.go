@@ -16,6 +16,7 @@ const (
 	ReachNode      Reach = "node"      // every guest of a node
 	ReachCluster   Reach = "cluster"   // every guest
 	ReachStorage   Reach = "storage"   // every guest with a volume on a storage
+	ReachFolders   Reach = "folders"   // the guests whose files a storage's folders would expose or hide
 	ReachVolume    Reach = "volume"    // the guest that owns a volume or backup
 	ReachDisks     Reach = "disks"     // the owners of the volumes that disk settings name
 	ReachSettings  Reach = "settings"  // the guest as it will be with its new name and tags
@@ -36,7 +37,7 @@ const (
 // defaultParam returns the parameter that a reach reads unless the term names another; "" where it takes none.
 func (r Reach) defaultParam() (param string, known bool) {
 	switch r {
-	case ReachNone, ReachCluster, ReachDisks, ReachSettings, ReachBackup, ReachHAPlaces:
+	case ReachNone, ReachCluster, ReachDisks, ReachSettings, ReachBackup, ReachHAPlaces, ReachFolders:
 		return "", true
 	case ReachGuest, ReachCreated:
 		return "vmid", true

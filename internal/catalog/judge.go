@@ -26,6 +26,8 @@ type Verdict struct {
 	Needs []string
 	// AmountsTo lists other operations whose effect the request has.
 	AmountsTo []string
+	// WorkOf lists the tools whose work the request does.
+	WorkOf []string
 }
 
 // WithDefaults returns a copy of params that has the policy's defaults where params has no value.
@@ -74,6 +76,7 @@ func (o *Operation) Judge(params url.Values) Verdict {
 		Unredactable: request.meet(policy.Unredactable),
 		Needs:        request.keysMet(policy.NeedsIf),
 		AmountsTo:    request.keysMet(policy.AmountsTo),
+		WorkOf:       o.workOf(request),
 	}
 	if policy.Needs != "" {
 		verdict.Needs = append(verdict.Needs, policy.Needs)

@@ -170,6 +170,24 @@ func TestAmountsTo(t *testing.T) {
 	}
 }
 
+func TestWorkOf(t *testing.T) {
+	for params, want := range map[string]string{
+		"":                            "update_guest",
+		"cores=2":                     "update_guest",
+		"vmid=100 tags=a digest=0":    "update_guest_tags",
+		"tags=a cores=2":              "update_guest update_guest_tags",
+		"delete=unused3":              "delete_unused_disk",
+		"delete=unused3,onboot":       "delete_unused_disk update_guest",
+		"scsi1=local:8,discard=on":    "add_disk",
+		"scsi1=local:vm-100-disk-1":   "update_guest_device",
+		"ciuser=ann delete=ipconfig0": "set_cloud_init",
+	} {
+		if got := strings.Join(find("PUT Q/config").Judge(values(params)).WorkOf, " "); got != want {
+			t.Errorf("%s is the work of %q, want %q", params, got, want)
+		}
+	}
+}
+
 func TestDefaultsFillACopy(t *testing.T) {
 	backup, given := find("POST N/vzdump"), values("vmid=100")
 	if got := backup.WithDefaults(given); got.Get("remove") != "0" || given.Has("remove") {

@@ -58,6 +58,7 @@ func (o *Operation) Lint() []string {
 	for _, name := range policy.ASCII {
 		found.addIf(o.param(name) == nil, "ascii names %q, which is no parameter of the operation: correct or remove it", name)
 	}
+	found.addIf(len(policy.WorkOf) > 0 && policy.Tier == TierRead, "denying a tool refuses no request of tier read: remove work_of")
 	for _, name := range policy.Preflight {
 		found.addIf(!slices.Contains(Preflights, name), "preflight has the unknown word %q: docs/policy.md lists the valid ones", name)
 	}
@@ -87,7 +88,7 @@ func (o *Operation) LintRule(rule Rule) []string {
 
 func (p *Policy) rules() []Rule {
 	rules := slices.Concat(p.Allow, p.Raise, p.Refuse, p.LowerCase, p.Destructive.Rules, p.Unredactable.Rules)
-	for _, conditions := range []map[string]Condition{p.NeedsIf, p.AmountsTo} {
+	for _, conditions := range []map[string]Condition{p.NeedsIf, p.AmountsTo, p.WorkOf} {
 		for _, key := range slices.Sorted(maps.Keys(conditions)) {
 			rules = append(rules, conditions[key].Rules...)
 		}

@@ -44,6 +44,9 @@ type Policy struct {
 	Preflight []Preflight `json:"preflight,omitempty"`
 	// AmountsTo names other operations whose effect this one has, so that denying those denies it too.
 	AmountsTo map[string]Condition `json:"amounts_to,omitempty"`
+	// WorkOf names tools, and the requests that do their work, so that denying a tool denies those too.
+	// Beside tools with rules, one that has true does whatever those rules do not cover.
+	WorkOf map[string]Condition `json:"work_of,omitempty"`
 	// Unredactable says when the reply cannot be redacted, or is useless once it is.
 	// Such a request is refused while redaction is on.
 	Unredactable Condition `json:"unredactable,omitzero"`

@@ -32,7 +32,7 @@ type SecretField string
 const (
 	// PartURL is the password and the query of a URL.
 	PartURL = "url"
-	// PartText is whatever looks like a secret in free text.
+	// PartText adds nothing, since free text is redacted everywhere. Earlier overrides name it.
 	PartText = "text"
 )
 
@@ -63,7 +63,7 @@ func (s *Secrets) Lint(find func(id string) *Operation) []string {
 		for _, field := range slices.Concat(place.Reply, place.Request) {
 			_, part := field.Split()
 			found.addIf(part != "" && part != PartURL && part != PartText && !strings.HasSuffix(part, "="),
-				"%q names an unknown part: use :url, :text or :KEY=", field)
+				"%q names an unknown part: use :url or :KEY=", field)
 		}
 		for _, field := range place.Request {
 			names, _ := field.Split()

@@ -125,21 +125,6 @@ func inUpperCase(env map[string]string) map[string]string {
 	return folded
 }
 
-// warnOfMisspeltVariables matters most for a limit, which would otherwise be off without a word.
-func (l *loader) warnOfMisspeltVariables() {
-	known := []string{fileVariable}
-	for _, s := range settings() {
-		known = append(append(known, s.spellings(s.Variable, "_FILE")...), s.spellings(s.Twin, "_FILE")...)
-	}
-	for _, name := range slices.Sorted(maps.Keys(l.sources.Env)) {
-		if upper := strings.ToUpper(name); (strings.HasPrefix(upper, "PROXMOX_") || strings.HasPrefix(upper, "PVE_")) && !slices.Contains(known, name) {
-			if near, distance := nearest(upper, known); distance <= 2 {
-				l.warn("%s is not a setting and is ignored: did you mean %s?", name, near)
-			}
-		}
-	}
-}
-
 // fileLayer reads a mapping of the file. The extra keys are valid, but are left to the caller.
 func fileLayer(entries []entry, valid []*setting, extra ...string) (layer, []error) {
 	found := layer{}

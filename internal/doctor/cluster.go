@@ -57,13 +57,13 @@ func (r *report) checkLogin(ctx context.Context, runtime *tool.Runtime, door *ga
 	session := door.Open(gate.Terms{Tool: "doctor", Tier: catalog.TierRead, ReadOnly: true})
 	reply, err := session.Lookup(ctx, gate.Request{Operation: "GET /version"})
 	if err != nil {
-		r.fail("%s", runtime.Redactor().Text(err.Error()))
+		r.fail("%v", err)
 		return
 	}
 	r.ok("logged in as %s", cluster.Client.Credentials)
 	holder, err := rights.Read(ctx, session)
 	if err != nil {
-		r.fail("the privileges cannot be read: %s", runtime.Redactor().Text(err.Error()))
+		r.fail("the privileges cannot be read: %v", err)
 		return
 	}
 	version := gjson.GetBytes(reply.Data, "version")
@@ -79,6 +79,7 @@ func (r *report) checkLogin(ctx context.Context, runtime *tool.Runtime, door *ga
 		r.explainBlindness(holder)
 		return
 	}
+	r.checkFences(ctx, session, cluster)
 	tools := runtime.Registry().Enabled(cluster.Level)
 	r.checkTools(holder, holder.Survey(door.Catalog(), rights.WithFences(tools, slices.Concat(cluster.WriteScope, cluster.Protect))))
 }

@@ -16,12 +16,15 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/httpserver"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
 )
 
 // report prints findings as they are made, since a host that does not answer takes a while.
 type report struct {
 	out                io.Writer
 	warnings, failures int
+	// redactor is nil until the settings have been read.
+	redactor *redact.Redactor
 }
 
 func (r *report) heading(title string) { fmt.Fprintf(r.out, "\n%s\n", title) }
@@ -30,19 +33,28 @@ func (r *report) line(label, format string, args ...any) {
 	fmt.Fprintf(r.out, "  %-5s %s\n", label, fmt.Sprintf(format, args...))
 }
 
+// problem is for a line that can quote an error.
+func (r *report) problem(label, format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if r.redactor != nil {
+		text = r.redactor.Text(text)
+	}
+	r.line(label, "%s", text)
+}
+
 func (r *report) ok(format string, args ...any) { r.line("ok", format, args...) }
 
 func (r *report) detail(format string, args ...any) { r.line("", format, args...) }
 
 func (r *report) warn(format string, args ...any) {
 	r.warnings++
-	r.line("warn", format, args...)
+	r.problem("warn", format, args...)
 }
 
 // fail is for what keeps the server from working.
 func (r *report) fail(format string, args ...any) {
 	r.failures++
-	r.line("FAIL", format, args...)
+	r.problem("FAIL", format, args...)
 }
 
 // Run prints its findings, and reports whether the server could work. It changes nothing on a cluster.
@@ -81,6 +93,7 @@ func (r *report) examine(ctx context.Context, sources config.Sources) error {
 		return err
 	}
 	defer server.Close()
+	r.redactor = server.Runtime.Redactor()
 	r.ok("level %s, toolsets %s", settings.Level, strings.Join(server.Runtime.Registry().ToolsetsOn(), ", "))
 	for _, warning := range settings.Warnings {
 		r.warn("%s", warning)

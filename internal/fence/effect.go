@@ -31,6 +31,8 @@ func (j *judgement) effect(ctx context.Context, effect catalog.Effect) error {
 		return j.touchEvery(ctx, "")
 	case catalog.ReachStorage:
 		return j.storage(ctx, value)
+	case catalog.ReachFolders:
+		return j.folders(ctx)
 	case catalog.ReachVolume:
 		return j.volume(ctx, value)
 	case catalog.ReachDisks:

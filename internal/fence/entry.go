@@ -113,6 +113,9 @@ const lowestID = 100
 
 func isWord(text string) bool { return catalog.Pattern("@").Matches(text) }
 
+// spans is false for an entry that is no range of ids.
+func (e entry) spans(id int) bool { return e.trait == byID && e.first <= id && id <= e.last }
+
 // accepts ignores case, as Proxmox does for tags and host names. A pool includes those nested in it, as its permissions do.
 func (e entry) accepts(value string) bool {
 	pattern := strings.ToLower(e.value)

@@ -1,6 +1,7 @@
 package fence
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 )
 
 // firewallNames holds security groups, IP sets and aliases as "group:web", "+office" and "gateway", in lower case.
@@ -22,35 +26,52 @@ func (n firewallNames) has(reference string) bool {
 	return n[strings.Replace(strings.ToLower(reference), "dc/", "", 1)]
 }
 
+// onlyGroups says that no IP set can hold any of them.
+func (n firewallNames) onlyGroups() bool {
+	for name := range n {
+		if !strings.HasPrefix(name, "group:") {
+			return false
+		}
+	}
+	return true
+}
+
 // firewall judges the protected guests that use a security group, IP set or alias of the datacenter.
 func (j *judgement) firewall(ctx context.Context, name string) error {
 	if name == "" {
 		return nil
 	}
-	changed, err := j.changedWith(ctx, strings.ToLower(name))
-	if err != nil {
+	var changed firewallNames
+	var ids []int
+	var namesErr, listErr error
+	abreast.Run(
+		func() { changed, namesErr = j.changedWith(ctx, strings.ToLower(name)) },
+		func() { ids, listErr = j.everyGuest(ctx, "") },
+	)
+	if err := cmp.Or(namesErr, listErr); err != nil {
 		return err
 	}
-	ids, err := j.everyGuest(ctx, "")
-	if err != nil {
-		return err
-	}
-	for _, id := range ids {
-		// The fences are asked first, so that only the firewalls of guests behind them are read.
-		fenced := j.touch(ctx, id)
-		if _, stopped := errors.AsType[crossing](fenced); stopped {
-			uses, err := j.guestUses(ctx, id, changed)
-			if err != nil {
-				return err
-			}
-			if uses {
-				return fmt.Errorf("%w, and its firewall depends on %s", fenced, name)
-			}
-		} else if fenced != nil {
-			return fenced
+	// The fences are asked first, so that only the firewalls of guests behind them are read.
+	verdicts := j.touchEach(ctx, ids)
+	for _, err := range verdicts {
+		if _, stopped := errors.AsType[crossing](err); !stopped && err != nil {
+			return err
 		}
 	}
-	return nil
+	var settled atomic.Bool
+	return abreast.Try(len(ids), func(i int) error {
+		if verdicts[i] == nil || settled.Load() {
+			return nil
+		}
+		uses, err := j.guestUses(ctx, ids[i], changed)
+		if err == nil && uses {
+			err = fmt.Errorf("%w, and its firewall depends on %s", verdicts[i], name)
+		}
+		if err != nil {
+			settled.Store(true)
+		}
+		return err
+	})
 }
 
 // changedWith returns what the request changes, and the datacenter's sets and groups that hold it.
@@ -79,13 +100,13 @@ func (j *judgement) changedWith(ctx context.Context, name string) (firewallNames
 	return changed, err
 }
 
-func (f *facts) guestUses(ctx context.Context, id int, changed firewallNames) (bool, error) {
+func (f *Facts) guestUses(ctx context.Context, id int, changed firewallNames) (bool, error) {
 	found, _, err := f.find(ctx, id)
 	if err != nil || changed[blacklist] {
 		return true, err
 	}
 	base, guest := "GET /nodes/{node}/"+found.kind+"/{vmid}/firewall", params("node", found.node, "vmid", strconv.Itoa(id))
-	if uses, err := f.entriesUse(ctx, base+"/rules", guest, changed); uses || err != nil {
+	if uses, err := f.entriesUse(ctx, base+"/rules", guest, changed); uses || err != nil || changed.onlyGroups() {
 		return uses, err
 	}
 	sets, err := f.listsUsing(ctx, base+"/ipset", "name", guest, changed)
@@ -93,25 +114,27 @@ func (f *facts) guestUses(ctx context.Context, id int, changed firewallNames) (b
 }
 
 // listsUsing names the IP sets or groups of a listing that have an entry which uses one of the names.
-func (f *facts) listsUsing(ctx context.Context, listing, key string, given url.Values, names firewallNames) ([]string, error) {
-	lists, err := f.read(ctx, '[', listing, given)
-	var using []string
-	for _, list := range lists.Array() {
-		one := params(key, list.Get(key).String())
+func (f *Facts) listsUsing(ctx context.Context, listing, key string, given url.Values, names firewallNames) ([]string, error) {
+	reply, err := f.read(ctx, '[', listing, given)
+	if err != nil {
+		return nil, err
+	}
+	lists := reply.Array()
+	using := make([]string, len(lists))
+	err = abreast.Try(len(lists), func(i int) error {
+		one := params(key, lists[i].Get(key).String())
 		maps.Copy(one, given)
 		uses, err := f.entriesUse(ctx, listing+"/{"+key+"}", one, names)
-		if err != nil {
-			return nil, err
-		}
 		if uses {
-			using = append(using, strings.ToLower(one.Get(key)))
+			using[i] = strings.ToLower(one.Get(key))
 		}
-	}
-	return using, err
+		return err
+	})
+	return slices.DeleteFunc(using, func(name string) bool { return name == "" }), err
 }
 
 // entriesUse reads rules, or the addresses of an IP set.
-func (f *facts) entriesUse(ctx context.Context, operation string, given url.Values, names firewallNames) (bool, error) {
+func (f *Facts) entriesUse(ctx context.Context, operation string, given url.Values, names firewallNames) (bool, error) {
 	entries, err := f.read(ctx, '[', operation, given)
 	for _, entry := range entries.Array() {
 		references := []string{entry.Get("source").String(), entry.Get("dest").String(), entry.Get("cidr").String()}

@@ -74,7 +74,7 @@ func items(request url.Values, name string) []string {
 func isOn(request url.Values, name string) bool { return cmp.Or(request.Get(name), "0") != "0" }
 
 // current is a guest as the cluster has it.
-func (f *facts) current(id int) guest {
+func (f *Facts) current(id int) guest {
 	listed := func(field func(row) string) lookup {
 		return func(ctx context.Context) ([]string, error) {
 			found, _, err := f.find(ctx, id)
@@ -84,10 +84,10 @@ func (f *facts) current(id int) guest {
 	return blank(id).
 		with(byNode, listed(func(r row) string { return r.node })).
 		with(byPool, listed(func(r row) string { return r.pool })).
-		labelledBy(f.settingsOf(id, ""))
+		labelledBy(f.labelsOf(id))
 }
 
-func (f *facts) settingsOf(id int, snapshot string) settingsSource {
+func (f *Facts) settingsOf(id int, snapshot string) settingsSource {
 	return func(ctx context.Context) (func(string) string, error) {
 		settings, err := f.settings(ctx, id, snapshot)
 		return func(key string) string { return settings.Get(key).String() }, err
@@ -95,7 +95,7 @@ func (f *facts) settingsOf(id int, snapshot string) settingsSource {
 }
 
 // settingsIn reads the settings that a backup holds. Sections after the first are its snapshots.
-func (f *facts) settingsIn(node, archive string) settingsSource {
+func (f *Facts) settingsIn(node, archive string) settingsSource {
 	return func(ctx context.Context) (func(string) string, error) {
 		text, err := f.read(ctx, '"', "GET /nodes/{node}/vzdump/extractconfig", params("node", node, "volume", archive))
 		own, _, _ := strings.Cut("\n"+text.Str, "\n[")
@@ -107,7 +107,7 @@ func (f *facts) settingsIn(node, archive string) settingsSource {
 	}
 }
 
-func (f *facts) onNode(given string) lookup {
+func (f *Facts) onNode(given string) lookup {
 	return func(ctx context.Context) ([]string, error) {
 		name, err := f.nodeName(ctx, given)
 		return []string{name}, err

@@ -2,6 +2,7 @@ package fence
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -34,11 +35,30 @@ func (j *judgement) haRule(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return j.touchNamed(ctx, apispec.SplitList(rule.Get("resources").String()))
+	if err := j.touchNamed(ctx, apispec.SplitList(rule.Get("resources").String())); err != nil || !j.mayMove() {
+		return err
+	}
+	return j.companions(ctx)
 }
 
-// haPlaces judges the guests on each node to which the request lets HA move them.
+// mayMove says that a change to HA's settings can have a say in where its guests run.
+func (j *judgement) mayMove() bool {
+	for name := range j.request {
+		halts := name == "state" && slices.Contains([]string{"stopped", "disabled", "ignored"}, j.request.Get(name))
+		if !halts && !slices.Contains([]string{"sid", "rule", "type", "digest", "comment", "max_restart", "max_relocate"}, name) {
+			return true
+		}
+	}
+	return strings.HasPrefix(j.operation.ID, "DELETE ")
+}
+
+// haPlaces judges the guests, and those that HA keeps with them, on each node to which the request lets HA move them.
 func (j *judgement) haPlaces(ctx context.Context) error {
+	if j.mayMove() {
+		if err := j.companions(ctx); err != nil {
+			return err
+		}
+	}
 	if !j.lookAt(byNode) {
 		return nil
 	}
@@ -79,16 +99,8 @@ func (j *judgement) places(ctx context.Context) ([]string, error) {
 
 // companions judges the guests that HA moves along with those judged so far, because a rule keeps them together.
 func (j *judgement) companions(ctx context.Context) error {
-	rows, err := j.inventory(ctx)
-	underHA := false
-	for id := range j.touched {
-		underHA = underHA || rows[id].underHA
-	}
-	if !underHA {
-		return err
-	}
-	rules, err := j.read(ctx, '[', "GET /cluster/ha/rules", nil)
-	if pve.IsKind(err, pve.KindNotImplemented) {
+	rules, err := j.haRules(ctx)
+	if pve.IsKind(err, pve.KindNotImplemented) || pve.Declined(err) && !j.mayBeUnderHA(ctx) {
 		return nil
 	}
 	for judged := 0; err == nil && judged < len(j.touched); {
@@ -96,6 +108,16 @@ func (j *judgement) companions(ctx context.Context) error {
 		err = j.touchTogether(ctx, rules)
 	}
 	return err
+}
+
+func (f *Facts) haRules(ctx context.Context) (gjson.Result, error) {
+	return f.read(ctx, '[', "GET /cluster/ha/rules", nil)
+}
+
+// mayBeUnderHA lets credentials that may not read HA's rules move the guests that no rule can name.
+func (j *judgement) mayBeUnderHA(ctx context.Context) bool {
+	rows, err := j.inventory(ctx)
+	return err != nil || slices.ContainsFunc(slices.Collect(maps.Keys(j.touched)), func(id int) bool { return rows[id].underHA })
 }
 
 func (j *judgement) touchTogether(ctx context.Context, rules gjson.Result) error {

@@ -11,8 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tidwall/gjson"
-
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 )
 
@@ -53,7 +52,7 @@ func (c crossing) Error() string { return string(c) }
 // judgement is the work on one request.
 type judgement struct {
 	*Fences
-	*facts
+	*Facts
 	plan      *Plan
 	operation *catalog.Operation
 	request   url.Values
@@ -61,39 +60,70 @@ type judgement struct {
 	touched map[int]guest
 }
 
-func (f *Fences) begin(reader Reader, plan *Plan) *judgement {
-	return &judgement{Fences: f, facts: &facts{reader: reader, replies: map[string]gjson.Result{}}, plan: plan, touched: map[int]guest{}}
+func (f *Fences) begin(facts *Facts, plan *Plan) *judgement {
+	return &judgement{Fences: f, Facts: facts, plan: plan, touched: map[int]guest{}}
 }
 
 // Judge returns an error, in words for the caller, unless every guest that a request affects is
 // within the fences before and after it. request holds the path values too.
-func (f *Fences) Judge(ctx context.Context, reader Reader, plan *Plan, operation *catalog.Operation, request url.Values) (Outcome, error) {
+func (f *Fences) Judge(ctx context.Context, facts *Facts, plan *Plan, operation *catalog.Operation, request url.Values) (Outcome, error) {
 	if f == nil || !operation.Writes() && len(operation.Policy.Affects) == 0 {
 		return Outcome{}, nil
 	}
-	j := f.begin(reader, plan)
+	j := f.begin(facts, plan)
 	j.operation, j.request = operation, request
-	for _, effect := range operation.Policy.Effects() {
-		if err := j.effect(ctx, effect); err != nil {
-			return Outcome{}, explain(err)
-		}
-	}
-	if len(j.touched) == 0 {
-		return Outcome{}, explain(j.noGuest(ctx))
+	var err error
+	abreast.Run(append(j.foreseenReads(ctx), func() { err = j.effects(ctx) })...)
+	if err != nil {
+		return Outcome{}, explain(err)
 	}
 	return Outcome{guests: j.touched}, nil
 }
 
+func (j *judgement) effects(ctx context.Context) error {
+	for _, effect := range j.operation.Policy.Effects() {
+		if err := j.effect(ctx, effect); err != nil {
+			return err
+		}
+	}
+	if len(j.touched) == 0 {
+		return j.noGuest(ctx)
+	}
+	return nil
+}
+
+// foreseenReads are those that a request to one guest cannot pass without. Begun at once, they take one round trip together.
+func (j *judgement) foreseenReads(ctx context.Context) (reads []func()) {
+	_, below, _ := strings.Cut(j.operation.ID, " /nodes/{node}/")
+	kind, _, addressed := strings.Cut(below, "/{vmid}")
+	id, err := j.oneID("vmid")
+	if _, planned := j.plan.find(id); !addressed || err != nil || planned {
+		return nil
+	}
+	j.addressed.Store(id, place{kind, j.request.Get("node")})
+	if slices.ContainsFunc(j.protect, func(e entry) bool { return e.trait >= byName }) {
+		reads = append(reads, func() { _, _ = j.labelsOf(id)(ctx) })
+	}
+	for _, e := range j.protect {
+		if e.trait == byPool {
+			reads = append(reads, func() { _, _ = j.rightsOn(ctx, "/pool/"+e.value) })
+		}
+	}
+	if slices.ContainsFunc(j.operation.Policy.Effects(), func(e catalog.Effect) bool { return e.Reach == catalog.ReachMoved }) {
+		reads = append(reads, func() { _, _ = j.haRules(ctx) })
+	}
+	return reads
+}
+
 // Guests returns, for each of these guests that may not be written to, the reason.
-func (f *Fences) Guests(ctx context.Context, reader Reader, plan *Plan, ids []int) map[int]error {
+func (f *Fences) Guests(ctx context.Context, facts *Facts, plan *Plan, ids []int) map[int]error {
 	fenced := map[int]error{}
 	if f == nil {
 		return fenced
 	}
-	j := f.begin(reader, plan)
-	for _, id := range ids {
-		if err := j.touch(ctx, id); err != nil {
-			fenced[id] = explain(err)
+	for i, err := range f.begin(facts, plan).touchEach(ctx, ids) {
+		if err != nil {
+			fenced[ids[i]] = explain(err)
 		}
 	}
 	return fenced
@@ -119,15 +149,24 @@ func (j *judgement) now(id int) guest {
 
 // touch judges existing guests.
 func (j *judgement) touch(ctx context.Context, ids ...int) error {
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id int) bool { _, done := j.touched[id]; return done })
+	j.readAhead(ctx, ids, true)
 	for _, id := range ids {
-		if _, done := j.touched[id]; done {
-			continue
-		}
 		if err := j.admit(ctx, j.now(id), "is"); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// touchEach is touch that goes on after a refusal, and returns each guest's verdict.
+func (j *judgement) touchEach(ctx context.Context, ids []int) []error {
+	j.readAhead(ctx, ids, false)
+	verdicts := make([]error, len(ids))
+	for i, id := range ids {
+		verdicts[i] = j.touch(ctx, id)
+	}
+	return verdicts
 }
 
 // become judges a guest as the request would leave it.
@@ -136,14 +175,19 @@ func (j *judgement) become(ctx context.Context, g guest) error {
 }
 
 func (j *judgement) admit(ctx context.Context, g guest, verb string) error {
+	err := j.within(ctx, g, verb)
+	if err == nil {
+		j.touched[g.id] = g
+	}
+	return err
+}
+
+// within judges a guest, and changes nothing.
+func (j *judgement) within(ctx context.Context, g guest, verb string) error {
 	if err := j.unprotected(ctx, g, verb); err != nil {
 		return err
 	}
-	if err := j.inScope(ctx, g, verb); err != nil {
-		return err
-	}
-	j.touched[g.id] = g
-	return nil
+	return j.inScope(ctx, g, verb)
 }
 
 // copyFrom judges a guest whose data is copied. A template outside the scope may be: that is what it is for.
@@ -196,7 +240,7 @@ func (j *judgement) inScope(ctx context.Context, g guest, verb string) error {
 
 func (e entry) matches(ctx context.Context, g guest) (bool, error) {
 	if e.trait == byID {
-		return e.first <= g.id && g.id <= e.last, nil
+		return e.spans(g.id), nil
 	}
 	values, err := g.traits[e.trait](ctx)
 	return slices.ContainsFunc(values, e.accepts), err

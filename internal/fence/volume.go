@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 )
 
@@ -48,6 +49,9 @@ func (j *judgement) volume(ctx context.Context, volume string) error {
 	ids, err := owners(volume)
 	if err != nil {
 		return err
+	}
+	if strings.HasPrefix(j.operation.ID, "DELETE ") && len(ids) == 0 {
+		return j.strayFile(ctx, volume)
 	}
 	return j.touch(ctx, ids...)
 }
@@ -95,7 +99,7 @@ func (j *judgement) storage(ctx context.Context, storage string) error {
 		return nil
 	}
 	// This privilege shows every volume; with less, Proxmox leaves out backups and disks in silence.
-	granted, err := j.read(ctx, '{', "GET /access/permissions", params("path", "/storage/"+storage))
+	granted, err := j.rightsOn(ctx, "/storage/"+storage)
 	if err != nil {
 		return err
 	}
@@ -106,20 +110,19 @@ func (j *judgement) storage(ctx context.Context, storage string) error {
 	if err != nil {
 		return err
 	}
-	for _, node := range nodes {
-		volumes, err := j.read(ctx, '[', "GET /nodes/{node}/storage/{storage}/content", params("node", node, "storage", storage))
-		if err != nil {
-			return err
-		}
-		for _, volume := range volumes.Array() {
+	owning := make([][]int, len(nodes))
+	if err := abreast.Try(len(nodes), func(i int) error {
+		volumes, err := j.fetch(ctx, '[', "GET /nodes/{node}/storage/{storage}/content", params("node", nodes[i], "storage", storage))
+		for _, volume := range volumes.ForEach {
 			if id := int(volume.Get("vmid").Int()); id != 0 {
-				if err := j.touch(ctx, id); err != nil {
-					return err
-				}
+				owning[i] = append(owning[i], id)
 			}
 		}
+		return err
+	}); err != nil {
+		return err
 	}
-	return nil
+	return j.touch(ctx, slices.Compact(slices.Sorted(slices.Values(slices.Concat(owning...))))...)
 }
 
 // onlyEnablesStorage tells a request that takes nothing from any guest. It could not be judged otherwise,

@@ -29,10 +29,13 @@ type Step struct {
 	Loses string
 	// Targets are the guests that the request is aimed at, where it names them, and Involved the others that it names.
 	Targets, Involved []int
+
+	// object is the read at the request's own path.
+	object Request
 }
 
 // Key identifies the request as it is shown. An answer approves keys, so it does not carry over to another
-// guest that has since taken the name, to a newer backup, or to settings that have changed.
+// guest that has since taken the name, or to a newer backup. A Witness covers what the request does not show.
 func (s Step) Key() string {
 	sum := sha256.Sum256([]byte(s.Method + " " + s.Path + "?" + s.Params.Encode()))
 	return base64.RawURLEncoding.EncodeToString(sum[:])

@@ -1,14 +1,17 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
@@ -55,8 +58,8 @@ func (s *Session) NoteFound(guest Guest) {
 }
 
 // GuestsIn returns, by id, the guests that steps name, as far as they exist and can be seen.
-// It costs no request where the session has found each of them with its name.
-func (s *Session) GuestsIn(ctx context.Context, steps []Step) map[int]Guest {
+// It costs no request where the session has found each of them with its name. The error says that some may be missing.
+func (s *Session) GuestsIn(ctx context.Context, steps []Step) (map[int]Guest, error) {
 	known := map[int]Guest{}
 	s.mu.Lock()
 	for _, guest := range s.found {
@@ -72,15 +75,15 @@ func (s *Session) GuestsIn(ctx context.Context, steps []Step) map[int]Guest {
 		}
 	}
 	if len(unnamed) == 0 {
-		return known
+		return known, nil
 	}
-	listed, _ := s.Guests(ctx) // Without the list, the request still shows the ids.
+	listed, err := s.Guests(ctx)
 	listed = slices.DeleteFunc(listed, func(guest Guest) bool { return !unnamed[guest.ID] })
 	s.nameNewGuests(ctx, listed)
 	for _, guest := range listed {
 		known[guest.ID] = guest
 	}
-	return known
+	return known, err
 }
 
 // Guests lists every guest that the credentials can see. Ids, types and nodes are current;
@@ -230,22 +233,24 @@ func (s *Session) nameNewGuests(ctx context.Context, guests []Guest) {
 	if err != nil {
 		return
 	}
-	lookups := 0
+	var nameless []*Guest
 	for i, guest := range guests {
-		if guest.Name != "" || !slices.Contains(nodes, Node{Name: guest.Node, Online: true}) {
-			continue
-		}
-		if lookups++; lookups > namelessLookups {
-			return
-		}
-		name, err := s.ownName(ctx, guest)
-		if err != nil {
-			return
-		}
-		if guests[i].Name = name; name == "" {
-			guests[i].Name = "unnamed " + guest.Type.Noun()
+		if guest.Name == "" && slices.Contains(nodes, Node{Name: guest.Node, Online: true}) {
+			nameless = append(nameless, &guests[i])
 		}
 	}
+	var failed atomic.Bool
+	abreast.Each(min(len(nameless), namelessLookups), func(i int) {
+		// A node that has just died is still listed as online, and each request to it waits in vain.
+		if failed.Load() {
+			return
+		}
+		if name, err := s.ownName(ctx, *nameless[i]); err != nil {
+			failed.Store(true)
+		} else {
+			nameless[i].Name = cmp.Or(name, "unnamed "+nameless[i].Type.Noun())
+		}
+	})
 }
 
 // ownName takes a container's name from its status, which is as fresh as its settings:

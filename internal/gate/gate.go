@@ -8,6 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/audit"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/fence"
@@ -46,10 +49,11 @@ type Gate struct {
 	majorExpiry time.Time
 
 	explanations explanationCache
+	turns        *listTurns
 }
 
 // New returns a gate. It makes no request.
-func New(options Options) *Gate { return &Gate{options: options} }
+func New(options Options) *Gate { return &Gate{options: options, turns: newListTurns()} }
 
 // Name is the cluster's name in the settings.
 func (g *Gate) Name() string { return g.options.Name }
@@ -92,6 +96,10 @@ type Terms struct {
 	// DryRun records writes instead of sending them.
 	DryRun  bool
 	Confirm Confirm
+	// TakesTurns makes the call wait where others hold too much of the list of guests; see EndTurn.
+	TakesTurns bool
+	// PersonConfirms says that only a person can confirm.
+	PersonConfirms bool
 	// Confirmed approves every step; Approved only the steps with these keys.
 	Confirmed bool
 	Approved  []string
@@ -103,12 +111,14 @@ type Session struct {
 	terms Terms
 	// plan is what a dry run's steps would have done to their guests.
 	plan fence.Plan
+	turn listTurn
 	// probing marks a session that Probe opened.
 	probing bool
 
 	mu    sync.Mutex
 	steps []Step
 	wrote bool
+	facts *fence.Facts
 	// badArguments is a probe's finding.
 	badArguments error
 	// found holds the guests that the call has looked up, to name them in a question.
@@ -119,18 +129,17 @@ type Session struct {
 	warnings, general []string
 	// unchecked is what the preflights of its writes could not read.
 	unchecked []string
-	// recalled holds a func() (pve.Reply, error) for each read that Recall has made.
-	recalled sync.Map
 
-	nodesOnce sync.Once
-	nodes     []Node
-	nodesErr  error
+	recalled abreast.Once[pve.Reply]
+	nodes    abreast.Once[[]Node]
 }
 
 // Open begins a call.
 func (g *Gate) Open(terms Terms) *Session {
 	terms.Tier = min(terms.Tier, g.options.Tier)
-	return &Session{gate: g, terms: terms}
+	s := &Session{gate: g, terms: terms, turn: listTurn{asking: semaphore.NewWeighted(1)}}
+	s.facts = fence.NewFacts(s.readFact)
+	return s
 }
 
 // Gate is the cluster that the session works on.
@@ -139,14 +148,24 @@ func (s *Session) Gate() *Gate { return s.gate }
 // Tier is the tier in force.
 func (s *Session) Tier() catalog.Tier { return s.terms.Tier }
 
+// PersonConfirms says that only a person can confirm, so that more requests need it.
+func (s *Session) PersonConfirms() bool { return s.terms.PersonConfirms }
+
 // DryRun says that writes are recorded, not sent. They are then answered with null.
 func (s *Session) DryRun() bool { return s.terms.DryRun }
 
-// Steps lists the writes that a dry run has recorded.
+// Steps lists the writes that a dry run has recorded, in their order.
 func (s *Session) Steps() []Step {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.steps)
+}
+
+// SortSteps orders a dry run's steps by their guests, for a job that works on several at once.
+func (s *Session) SortSteps() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	slices.SortStableFunc(s.steps, func(a, b Step) int { return slices.Compare(a.Targets, b.Targets) })
 }
 
 // Wrote says that a write has been sent, so that running the handler again would repeat it.

@@ -32,6 +32,5 @@ func (s *Session) Nodes(ctx context.Context) ([]Node, error) {
 
 // knownNodes is Nodes, asked once in a call: a workflow may meet the same dead node many times.
 func (s *Session) knownNodes(ctx context.Context) ([]Node, error) {
-	s.nodesOnce.Do(func() { s.nodes, s.nodesErr = s.Nodes(ctx) })
-	return s.nodes, s.nodesErr
+	return s.nodes.Get("", func() ([]Node, error) { return s.Nodes(ctx) })
 }

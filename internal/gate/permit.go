@@ -1,7 +1,9 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 )
@@ -12,7 +14,7 @@ func (g *Gate) Callable(id string, policy *catalog.Policy, tier catalog.Tier, to
 	if err := reviewed(id, policy); err != nil {
 		return err
 	}
-	verdict := catalog.Verdict{Tier: policy.Tier, Unredactable: policy.Unredactable.Always}
+	verdict := catalog.Verdict{Tier: policy.Tier, Unredactable: policy.Unredactable.Always, WorkOf: policy.WhollyWorkOf()}
 	if policy.Needs != "" {
 		verdict.Needs = []string{policy.Needs}
 	}
@@ -41,13 +43,8 @@ func (s *Session) permitVerdict(id string, verdict catalog.Verdict) error {
 	if verdict.Refusal != "" {
 		return LimitPolicy.Refusef("%s is refused at every level: %s", id, verdict.Refusal)
 	}
-	if tool, denied := options.Denied[id]; denied {
-		return LimitPolicy.Refusef("%s is refused, because the server's owner has denied %s (PROXMOX_TOOLS_DENY)", id, tool)
-	}
-	for _, other := range verdict.AmountsTo {
-		if tool, denied := options.Denied[other]; denied {
-			return LimitPolicy.Refusef("%s is refused, because as given it does what %s does, which the server's owner has denied (PROXMOX_TOOLS_DENY)", id, tool)
-		}
+	if err := s.refuseDenied(id, verdict); err != nil {
+		return err
 	}
 	if verdict.Tier > s.terms.Tier {
 		why := ""
@@ -67,4 +64,34 @@ func (s *Session) permitVerdict(id string, verdict catalog.Verdict) error {
 			"use the Proxmox interface, or have the server's owner set PROXMOX_REDACT_SECRETS=false", id)
 	}
 	return nil
+}
+
+func (s *Session) refuseDenied(id string, verdict catalog.Verdict) error {
+	if tool := s.gate.deniedAs(id); tool != "" {
+		return LimitPolicy.Refusef("%s is refused, because the server's owner has denied %s (PROXMOX_TOOLS_DENY)", id, tool)
+	}
+	var tools []string
+	for _, other := range verdict.AmountsTo {
+		tools = append(tools, s.gate.deniedAs(other))
+	}
+	// A tool keeps the reads that it declares: they fetch the outcome of its own writes.
+	if !strings.HasPrefix(id, "GET ") || !slices.Contains(s.terms.Operations, id) {
+		for _, tool := range verdict.WorkOf {
+			tools = append(tools, s.gate.options.Denied[tool])
+		}
+	}
+	if tool := cmp.Or(tools...); tool != "" {
+		return LimitPolicy.Refusef("%s is refused, because as given it does what %s does, which the server's owner has denied (PROXMOX_TOOLS_DENY)", id, tool)
+	}
+	return nil
+}
+
+// deniedAs names the denied tool that takes a whole operation with it, or is empty.
+// A tool of which the policy says which requests are its work takes only those.
+func (g *Gate) deniedAs(id string) string {
+	tool := g.options.Denied[id]
+	if tool == "" || !g.options.Catalog.Find(id).Policy.WorkOf[tool].IsZero() {
+		return ""
+	}
+	return tool
 }

@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/fence"
 )
 
 // Preflight looks at the cluster before a write, for what Proxmox would do amiss or in silence. It only reads.
-// It may change the draft's parameters, which are then judged anew, and its error refuses the write.
+// It may change the draft's parameters, which are then judged anew, or raise its verdict by a Hazard. Its error refuses the write.
 type Preflight func(ctx context.Context, session *Session, draft *Draft) error
 
 // Draft is a write that the schema and the policy accept.
@@ -20,6 +22,8 @@ type Draft struct {
 	Warnings []string
 	// Unchecked names what a preflight could not read, and why.
 	Unchecked []string
+
+	hazards []Hazard
 }
 
 // Warnf adds a sentence to the dry run, the question and the result.
@@ -59,18 +63,35 @@ func (s *Session) preflight(ctx context.Context, request *checked) (*checked, er
 		request = completed
 	}
 	request.warnings, request.unchecked = draft.Warnings, draft.Unchecked
+	for _, hazard := range draft.hazards {
+		if err := s.weigh(request, hazard); err != nil {
+			return request, err
+		}
+	}
 	return request, nil
 }
 
 func sameParams(a, b url.Values) bool { return maps.EqualFunc(a, b, slices.Equal) }
 
-// Foresee runs a write's preflights alone, so that a job can be refused before its first step for what a later one would meet.
-func (s *Session) Foresee(ctx context.Context, op Operation) error {
-	request, err := s.permitted(ctx, op)
-	if err == nil {
-		_, err = s.preflight(ctx, request)
+// Foresee refuses a job before its first write for what a later one would meet. Each is judged on the guests as those
+// before it would leave them. Nothing is sent, and the first one's preflights are left for when it is.
+func (s *Session) Foresee(ctx context.Context, first Operation, later ...Operation) error {
+	var plan fence.Plan
+	facts := s.planningFacts()
+	for i, op := range append([]Operation{first}, later...) {
+		request, err := s.permitted(ctx, op)
+		if err == nil && i > 0 {
+			request, err = s.preflight(ctx, request)
+		}
+		if err == nil {
+			err = s.fence(ctx, facts, &plan, request)
+		}
+		if err != nil {
+			return err
+		}
+		plan.Add(request.outcome)
 	}
-	return err
+	return nil
 }
 
 // Warnf adds a sentence to the call's result, and to the question about each later write.

@@ -24,19 +24,25 @@ func NewWriteLimit(perMinute int) *WriteLimit {
 	return &WriteLimit{perMinute: perMinute}
 }
 
-// take counts one write, or refuses it. A refused write does not count.
-func (l *WriteLimit) take() error {
+// take counts one write, or refuses it. A refused write does not count, and giveBack is for one that a later limit refuses.
+func (l *WriteLimit) take() (giveBack func(), err error) {
 	if l == nil {
-		return nil
+		return func() {}, nil
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	now := time.Now()
 	l.sent = slices.DeleteFunc(l.sent, func(at time.Time) bool { return now.Sub(at) >= time.Minute })
 	if len(l.sent) >= l.perMinute {
-		return LimitRate.Refusef("this write was not sent: the limit of %d a minute (PROXMOX_MAX_WRITES_PER_MINUTE) is reached; "+
+		return nil, LimitRate.Refusef("this write was not sent: the limit of %d a minute (PROXMOX_MAX_WRITES_PER_MINUTE) is reached; "+
 			"check that you are not repeating yourself, and try again in %.0f s", l.perMinute, math.Ceil((time.Minute - now.Sub(l.sent[0])).Seconds()))
 	}
 	l.sent = append(l.sent, now)
-	return nil
+	return func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if at := slices.Index(l.sent, now); at >= 0 {
+			l.sent = slices.Delete(l.sent, at, at+1)
+		}
+	}, nil
 }

@@ -15,7 +15,7 @@ func TestWriteLimitSlides(t *testing.T) {
 			refusal string
 		}{{0, ""}, {40 * time.Second, ""}, {0, "in 20 s"}, {19 * time.Second, "in 1 s"}, {time.Second, ""}, {0, "in 40 s"}} {
 			time.Sleep(step.after)
-			if err := limit.take(); (err != nil) != (step.refusal != "") || err != nil && !strings.Contains(err.Error(), step.refusal) {
+			if _, err := limit.take(); (err != nil) != (step.refusal != "") || err != nil && !strings.Contains(err.Error(), step.refusal) {
 				t.Fatalf("got %v, want %q", err, step.refusal)
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/url"
 	"slices"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -17,9 +16,7 @@ func (s *Session) Recall(ctx context.Context, op Operation) (pve.Reply, error) {
 	if err != nil {
 		return pve.Reply{}, err
 	}
-	read := sync.OnceValues(func() (pve.Reply, error) { return s.Lookup(ctx, request) })
-	first, _ := s.recalled.LoadOrStore(request.Operation+"?"+request.Params.Encode(), read)
-	return first.(func() (pve.Reply, error))()
+	return s.recalled.Get(request.Operation+"?"+request.Params.Encode(), func() (pve.Reply, error) { return s.Lookup(ctx, request) })
 }
 
 // Holds asks Proxmox whether the credentials have one of the privileges on an ACL path.

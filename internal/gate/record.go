@@ -20,8 +20,9 @@ func (s *Session) sendRecorded(ctx context.Context, request *checked, readBack R
 		return pve.Reply{}, LimitAudit.Refusef("nothing was sent, because the audit log (PROXMOX_AUDIT_LOG) cannot be written; the server's log tells its owner why")
 	}
 	s.mu.Lock()
-	s.wrote = s.wrote || request.operation.Writes()
+	s.wrote, s.facts = s.wrote || request.operation.Writes(), s.facts.Fresh()
 	s.mu.Unlock()
+	s.EndTurn()
 	reply, err := s.send(ctx, request)
 
 	result := audit.Entry{Event: audit.EventResult, ID: id, Outcome: audit.OutcomeDone}
@@ -60,7 +61,7 @@ func (s *Session) recordRefusal(err error, request *checked) {
 	_ = s.record(audit.Entry{Event: audit.EventRefusal, Limit: string(refusal.Limit), Reason: refusal.Reason}, request) // The refusal stands either way.
 }
 
-// record completes and redacts an entry. A failure also goes to the server's log.
+// record completes an entry, and redacts it before the log shortens any of it. A failure also goes to the server's log.
 func (s *Session) record(entry audit.Entry, request *checked) error {
 	options := &s.gate.options
 	if options.Audit == nil {
@@ -75,6 +76,11 @@ func (s *Session) record(entry audit.Entry, request *checked) error {
 			Method: request.wire.Method,
 			Path:   options.Redactor.Text(request.wire.Path),
 			Params: options.Redactor.Params(request.operation.ID, request.wire.Params),
+		}
+		if entry.Change != nil {
+			change := *entry.Change
+			change.Before, change.After = options.Redactor.Params(request.operation.ID, change.Before), options.Redactor.Params(request.operation.ID, change.After)
+			entry.Change = &change
 		}
 	}
 	entry.Arguments = options.Redactor.Arguments(s.terms.Arguments, secrets...)

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,7 +31,7 @@ func (s *Session) DoAndReadBack(ctx context.Context, op Operation, readBack Read
 	if err == nil {
 		request, err = s.preflight(ctx, request)
 		// The fences come last, to judge the request as it is sent and on the freshest data, but their refusal comes first.
-		err = cmp.Or(s.fence(ctx, request), err)
+		err = cmp.Or(s.fence(ctx, s.sendingFacts(request), &s.plan, request), err)
 	}
 	switch {
 	case err != nil:
@@ -52,7 +53,13 @@ func (s *Session) Check(ctx context.Context, op Operation) error {
 	if err != nil {
 		return err
 	}
-	return s.fence(ctx, request)
+	return s.fence(ctx, s.planningFacts(), &s.plan, request)
+}
+
+// Destructive says whether the policy holds a request to need a confirmation. It leaves out what a preflight may find.
+func (s *Session) Destructive(op Operation) bool {
+	request, err := s.checkAgainstCatalog(op)
+	return err == nil && request.verdict.Destructive
 }
 
 // permitted holds a request to all the limits that need no look at the cluster.
@@ -97,10 +104,15 @@ func (s *Session) write(ctx context.Context, request *checked, readBack ReadBack
 	if step.Loses != "" && !s.terms.Confirmed && !slices.Contains(s.terms.Approved, step.Key()) {
 		return pve.Reply{}, &Unconfirmed{Steps: []Step{step}}
 	}
-	if err := s.gate.options.Writes.take(); err != nil {
+	giveBack, err := s.gate.options.Writes.take()
+	if err != nil {
 		return pve.Reply{}, err
 	}
-	return s.sendRecorded(ctx, request, readBack)
+	reply, err := s.sendRecorded(ctx, request, readBack)
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Limit == LimitAudit {
+		giveBack()
+	}
+	return reply, err
 }
 
 func (s *Session) describe(request *checked) Step {
@@ -109,6 +121,7 @@ func (s *Session) describe(request *checked) Step {
 		Path:    request.wire.Path,
 		Params:  s.gate.options.Redactor.Params(request.operation.ID, request.wire.Params),
 		Summary: request.operation.Policy.Summary,
+		object:  objectOf(request),
 	}
 	step.Targets, step.Involved = fence.Named(request.operation, request.params)
 	verdict := request.verdict
@@ -123,13 +136,18 @@ func (s *Session) describe(request *checked) Step {
 		step.Loses = fmt.Sprintf("%s (%s)", step.Loses, verdict.Why)
 	}
 	if step.Loses != "" {
+		// Redacted on its own, so that an open quote in it cannot hide the rest of a question.
 		step.Loses = s.gate.options.Redactor.Text(strings.Join(append([]string{step.Loses}, s.cautions(request)...), "; "))
 	}
 	return step
 }
 
-func (s *Session) send(ctx context.Context, request *checked) (pve.Reply, error) {
-	reply, err := s.gate.options.Client.Do(ctx, request.wire)
+func (s *Session) send(ctx context.Context, request *checked) (reply pve.Reply, err error) {
+	if s.terms.TakesTurns && listsGuests(request) {
+		reply, err = s.sendInTurn(ctx, request)
+	} else {
+		reply, err = s.gate.options.Client.Do(ctx, request.wire)
+	}
 	if err != nil {
 		return pve.Reply{}, s.explain(ctx, request, err)
 	}

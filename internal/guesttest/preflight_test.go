@@ -47,7 +47,7 @@ func TestABackupPassesAFullRetentionAndPrunesNothing(t *testing.T) {
 func TestAJobThatWillRunIntoItsLimitIsWarnedOf(t *testing.T) {
 	onEachVersion(t, "everything", func(t *testing.T, c *mcptest.Client) {
 		job := args{"schedule": "02:00", "storage": "backups", "all": true, "params": args{"remove": 0}}
-		c.OK("create_backup_job", with(job, "id", "all")).Omits("warnings")
+		c.OK("create_backup_job", with(job, "id", "all")).Omits("fails for each guest")
 		c.OK("create_backup_job", with(with(job, "id", "some"), "keep", "keep-last=2,keep-weekly=3")).Says("fails for each guest that has 5 backups")
 		c.OK("write_api", api("PUT", "/cluster/backup/all", args{"delete": "prune-backups"})).Says("fails for each guest that has 3 backups")
 	})

@@ -123,27 +123,20 @@ type snapshot struct {
 // Gather reads the facts, with a number of requests that grows with the nodes; if deep, with the guests too.
 func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster, scope Scope) Facts {
 	facts := Facts{Cluster: cluster, Now: time.Now(), Scope: scope, hosts: make([]host, len(cluster.Nodes))}
-	survey.SeesAllGuests(ctx)
-	survey.SeesAllStorages(ctx)
 	survey.MissFigures(cluster)
-	var answered bool
-	facts.members, answered = inventory.Ask[[]member](ctx, survey, "quorum", "", ops.GetClusterStatus{})
-	if _, clustered := facts.cluster(); clustered {
-		facts.qdevice, _ = survey.ReadQDevice(ctx)
-	} else if answered && len(cluster.Nodes) > 1 {
-		survey.Miss("quorum", "", reasonNotInReply)
-	}
-	facts.ha, _ = inventory.Ask[[]inventory.HARow](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
-	facts.schedule = backups.ReadSchedule(ctx, survey)
-
+	survey.Together("the cluster",
+		func() { facts.readQuorum(ctx, survey) },
+		func() { facts.ceph = readCeph(ctx, survey, cluster) },
+		func() { survey.SeesAllGuests(ctx); survey.SeesAllStorages(ctx) },
+		func() {
+			facts.ha, _ = inventory.Ask[[]inventory.HARow](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
+		},
+		func() { facts.schedule = backups.ReadSchedule(ctx, survey) },
+	)
 	facts.history = tasks.Read(ctx, survey, cluster.Nodes)
 	facts.history.MissBefore(survey, facts.Now.Add(-taskWindow))
 	facts.readBackups(ctx, survey)
-	facts.ceph = readCeph(ctx, survey, cluster)
-	survey.EachNode("hardware", cluster.Nodes, func(i int) error {
-		facts.hosts[i] = facts.readHost(ctx, survey, cluster.Nodes[i])
-		return nil
-	})
+	facts.readHosts(ctx, survey)
 	if scope.Deep {
 		facts.details = make([]guestDetail, len(cluster.Guests))
 		survey.EachGuest("snapshots and settings", cluster.Guests, func(i int) (err error) {
@@ -152,6 +145,16 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 		})
 	}
 	return facts
+}
+
+func (f *Facts) readQuorum(ctx context.Context, survey *inventory.Survey) {
+	var answered bool
+	f.members, answered = inventory.Ask[[]member](ctx, survey, "quorum", "", ops.GetClusterStatus{})
+	if _, clustered := f.cluster(); clustered {
+		f.qdevice, _ = survey.ReadQDevice(ctx)
+	} else if answered && len(f.Nodes) > 1 {
+		survey.Miss("quorum", "", reasonNotInReply)
+	}
 }
 
 // readCeph goes on to the other nodes where a storage uses Ceph, since the one that answers need not have it installed.
@@ -172,27 +175,52 @@ func readCeph(ctx context.Context, survey *inventory.Survey, cluster inventory.C
 	return status
 }
 
-// readHost asks for the disks last, since reading SMART is the slowest.
-func (f *Facts) readHost(ctx context.Context, survey *inventory.Survey, listed inventory.Node) (h host) {
-	node := listed.Name
-	h.services, _ = inventory.Ask[[]service](ctx, survey, "services", node, ops.GetNodeServices{Node: node})
-	h.certificates, _ = inventory.Ask[[]certificate](ctx, survey, "certificates", node, ops.GetNodeCertificatesInfo{Node: node})
-	h.replications, _ = inventory.Ask[[]replication](ctx, survey, "replication", node, ops.GetNodeReplication{Node: node})
-	h.pools = readZFSPools(ctx, survey, node)
-	if slices.ContainsFunc(f.Storages, func(s inventory.Storage) bool { return s.Node == node && s.Type == "lvmthin" }) {
-		h.thinPools, _ = inventory.Ask[[]thinPool](ctx, survey, "thin pools", node, ops.GetNodeDisksLvmthin{Node: node})
+// readHosts makes each read on every node before the next, so that the requests under way are spread over the nodes.
+func (f *Facts) readHosts(ctx context.Context, survey *inventory.Survey) {
+	reads := f.hostReads(ctx, survey)
+	nodeOf := func(i int) int { return i % len(f.Nodes) }
+	survey.Each("hardware", len(reads)*len(f.Nodes), func(i int) string { return f.Nodes[nodeOf(i)].Name }, func(i int) error {
+		reads[i/len(f.Nodes)](&f.hosts[nodeOf(i)], f.Nodes[nodeOf(i)])
+		return nil
+	})
+	for i, node := range f.Nodes {
+		f.hosts[i].silent = survey.Silent(node.Name)
 	}
-	if listed.Measured() && inventory.Percent(listed.Mem, listed.MaxMem) >= memoryWarning {
-		h.spareCache, h.cacheKnown = survey.ReadSpareCache(ctx, listed)
+}
+
+// hostReads each fill fields of their own. The disks come last, since reading SMART is the slowest.
+func (f *Facts) hostReads(ctx context.Context, survey *inventory.Survey) []func(*host, inventory.Node) {
+	return []func(*host, inventory.Node){
+		func(h *host, node inventory.Node) {
+			h.services, _ = inventory.Ask[[]service](ctx, survey, "services", node.Name, ops.GetNodeServices{Node: node.Name})
+		},
+		func(h *host, node inventory.Node) {
+			h.certificates, _ = inventory.Ask[[]certificate](ctx, survey, "certificates", node.Name, ops.GetNodeCertificatesInfo{Node: node.Name})
+		},
+		func(h *host, node inventory.Node) {
+			h.replications, _ = inventory.Ask[[]replication](ctx, survey, "replication", node.Name, ops.GetNodeReplication{Node: node.Name})
+		},
+		func(h *host, node inventory.Node) { h.pools = readZFSPools(ctx, survey, node.Name) },
+		func(h *host, node inventory.Node) {
+			if slices.ContainsFunc(f.Storages, func(s inventory.Storage) bool { return s.Node == node.Name && s.Type == "lvmthin" }) {
+				h.thinPools, _ = inventory.Ask[[]thinPool](ctx, survey, "thin pools", node.Name, ops.GetNodeDisksLvmthin{Node: node.Name})
+			}
+		},
+		func(h *host, node inventory.Node) {
+			if node.Measured() && inventory.Percent(node.Mem, node.MaxMem) >= memoryWarning {
+				h.spareCache, h.cacheKnown = survey.ReadSpareCache(ctx, node)
+			}
+		},
+		func(h *host, node inventory.Node) {
+			if f.Scope.SkipSMART {
+				return
+			}
+			var err error
+			if h.disks, err = inventory.TrySlow[[]disk](ctx, survey, node.Name, ops.GetNodeDisksList{Node: node.Name}); err != nil {
+				survey.Miss("disks", node.Name, err.Error())
+			}
+		},
 	}
-	if !f.Scope.SkipSMART {
-		var err error
-		if h.disks, err = inventory.TrySlow[[]disk](ctx, survey, node, ops.GetNodeDisksList{Node: node}); err != nil {
-			survey.Miss("disks", node, err.Error())
-		}
-	}
-	h.silent = survey.Silent(node)
-	return h
 }
 
 // askIfInstalled takes the absence of an optional part for an empty answer, not for a gap.

@@ -72,7 +72,7 @@ func over(value, warning, critical int) (finding.Severity, bool) {
 }
 
 // cluster returns the cluster's row. A standalone host has none.
-func (f Facts) cluster() (member, bool) {
+func (f *Facts) cluster() (member, bool) {
 	at := slices.IndexFunc(f.members, func(m member) bool { return m.Type == "cluster" })
 	if at < 0 {
 		return member{}, false

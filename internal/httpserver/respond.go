@@ -15,3 +15,8 @@ type problem struct {
 func refuse(w http.ResponseWriter, status int, code, description string) {
 	web.WriteJSON(w, status, problem{code, description})
 }
+
+func refuseAsBusy(w http.ResponseWriter, why string) {
+	w.Header().Set("Retry-After", "1")
+	refuse(w, http.StatusTooManyRequests, "busy", why+", so this one was not started; try again")
+}

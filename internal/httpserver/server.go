@@ -26,6 +26,7 @@ import (
 // Limits on a connection.
 const (
 	maxHeaderBytes = 64 << 10
+	maxHeaderLines = 256
 	headerTimeout  = 10 * time.Second
 	readTimeout    = 30 * time.Second
 	writeTimeout   = 10 * time.Minute
@@ -66,7 +67,11 @@ func Listen(options Options) (*Server, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
+	// One HTTP/2 connection carries hundreds of requests, which would pass the limits on connections.
+	var protocols http.Protocols
+	protocols.SetHTTP1(true)
 	s := &Server{log: options.Logger, http: &http.Server{
+		Protocols: &protocols, ConnContext: withConnection, ConnState: renewConnection,
 		MaxHeaderBytes: maxHeaderBytes, ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout,
 		WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
 		// These are mostly scanners' failed handshakes.
@@ -80,10 +85,11 @@ func Listen(options Options) (*Server, error) {
 		}
 		scheme, s.http.TLSConfig = "https://", &tls.Config{GetCertificate: cert.get}
 	}
-	var err error
-	if s.listener, err = net.Listen("tcp", net.JoinHostPort(options.Host, strconv.Itoa(options.Port))); err != nil {
+	socket, err := net.Listen("tcp", net.JoinHostPort(options.Host, strconv.Itoa(options.Port)))
+	if err != nil {
 		return nil, fmt.Errorf("%w; check PROXMOX_MCP_HOST and PROXMOX_MCP_PORT", err)
 	}
+	s.listener = limitConnections(socket)
 	bound := scheme + net.JoinHostPort(options.Host, strconv.Itoa(s.listener.Addr().(*net.TCPAddr).Port))
 	s.url = bound + cmp.Or(options.Path, "/")
 	if s.http.Handler, err = routes(options, bound); err != nil {
@@ -142,7 +148,22 @@ func routes(options Options, bound string) (http.Handler, error) {
 		mux.Handle("GET /metrics", metrics)
 	}
 	mux.Handle("/", guard.wrap(guarded))
-	return mux, nil
+	return limitHeaderLines(mux), nil
+}
+
+// limitHeaderLines keeps a head of many short lines from lying in memory for as long as a call runs.
+func limitHeaderLines(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		lines := 0
+		for _, values := range r.Header {
+			lines += len(values)
+		}
+		if lines > maxHeaderLines {
+			refuse(w, http.StatusRequestHeaderFieldsTooLarge, "too_large", fmt.Sprintf("the request has more than %d headers", maxHeaderLines))
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // URL is the MCP endpoint at the address that was bound.

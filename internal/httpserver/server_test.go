@@ -94,6 +94,7 @@ func TestTheKindOfAnswer(t *testing.T) {
 func TestBadBodiesAreRefused(t *testing.T) {
 	s := start(t)
 	s.post(callWho + strings.Repeat(" ", 4096)).want(413)
+	s.post("["+strings.Repeat(callWho+",", maxBatchMessages)+callWho+"]").want(413, "more than 32 messages")
 	s.post(callWho, "Content-Type", "text/plain").want(415)
 	s.post(callWho, "X-Padding", strings.Repeat("x", 2*maxHeaderBytes)).want(431)
 	for _, body := range []string{"", "{", "[]", "null", "[1]"} {
@@ -113,9 +114,10 @@ func TestCallsInFlightAreLimited(t *testing.T) {
 	hold()
 	hold()
 	batch := "[" + callWho + "," + callHold + "]"
-	for _, body := range []string{batch, batch + "x", strings.Replace(batch, `"id":1`, `"id":1,"id":1`, 1)} {
+	for _, body := range []string{batch, strings.Replace(batch, `"id":1`, `"id":1,"id":1`, 1)} {
 		s.post(body).want(429)
 	}
+	s.post(batch + "x").want(400)
 	s.post(callWho).want(200)
 	hold()
 	s.post(callWho).want(429).wantHeader("Retry-After", "1")

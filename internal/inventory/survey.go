@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/rights"
@@ -28,7 +29,6 @@ const (
 	mostGapLines   = 12
 
 	reasonOffline = "the node is offline"
-	reasonNoTime  = "the call ran out of time"
 )
 
 // Survey makes the many reads of one call. It gives up on nodes that do not answer, ends when the
@@ -38,9 +38,7 @@ type Survey struct {
 	until                  time.Time
 	patience, longPatience time.Duration
 
-	grantsOnce sync.Once
-	grants     rights.Grants
-	grantsErr  error
+	grants abreast.Once[rights.Grants]
 
 	mu sync.Mutex
 	// lost holds the reason for each node that is no longer asked.
@@ -140,7 +138,7 @@ func (s *Survey) whyNotAsk(node string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.lost[node] == "" && time.Now().After(s.until) {
-		return reasonNoTime
+		return tool.ReasonNoTime
 	}
 	return s.lost[node]
 }
@@ -169,6 +167,14 @@ func (s *Survey) Each(topic string, count int, subject func(i int) string, work 
 			s.Miss(topic, subject(i), err.Error())
 		}
 	}
+}
+
+// Together is Each for steps that differ, and that note their own gaps.
+func (s *Survey) Together(topic string, steps ...func()) {
+	s.Each(topic, len(steps), func(int) string { return "" }, func(i int) error {
+		steps[i]()
+		return nil
+	})
 }
 
 // EachNode is Each for nodes.

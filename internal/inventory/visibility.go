@@ -12,26 +12,30 @@ import (
 // Holds says whether the credentials are known to hold a privilege on a path, which may end in * for
 // every object. The rights are read once in a survey.
 func (s *Survey) Holds(ctx context.Context, aclPath, privilege string) bool {
-	s.grantsOnce.Do(func() {
-		s.grantsErr = s.Do(ctx, "", func(ctx context.Context, call *tool.Call) (err error) {
-			s.grants, err = rights.ReadGrants(ctx, call.Session)
+	grants, _ := s.readGrants(ctx) // A failure is noted as a gap.
+	return grants.Holds(aclPath, privilege)
+}
+
+func (s *Survey) readGrants(ctx context.Context) (rights.Grants, error) {
+	return s.grants.Get("", func() (grants rights.Grants, err error) {
+		if err = s.Do(ctx, "", func(ctx context.Context, call *tool.Call) (err error) {
+			grants, err = rights.ReadGrants(ctx, call.Session)
 			return err
-		})
-		if s.grantsErr != nil {
-			s.Miss("whether Proxmox hides anything", "", s.grantsErr.Error())
+		}); err != nil {
+			s.Miss("whether Proxmox hides anything", "", err.Error())
 		}
+		return grants, err
 	})
-	return s.grants.Holds(aclPath, privilege)
 }
 
 // Sees is Holds for a privilege without which Proxmox leaves rows out and says nothing.
 // Where it is not held, the topic is noted as a gap.
 func (s *Survey) Sees(ctx context.Context, topic, aclPath, privilege string) bool {
-	switch {
-	case s.Holds(ctx, aclPath, privilege):
+	switch grants, err := s.readGrants(ctx); {
+	case grants.Holds(aclPath, privilege):
 		return true
-	case s.grantsErr != nil: // Holds has noted it.
-	case len(s.grants) == 0:
+	case err != nil: // It is noted as a gap.
+	case len(grants) == 0:
 		s.Miss("everything", "", s.call.MissingRights(ctx, nil))
 	default:
 		s.Miss(topic, "", fmt.Sprintf("hidden where %s is not held on %s", privilege, aclPath))

@@ -32,6 +32,9 @@ const OldProtocol = "2025-11-25"
 type Cluster struct {
 	Sim    *pvesim.Sim
 	Server *pvesim.Server
+
+	// pipes is nil for a simulator on loopback.
+	pipes *pipes
 }
 
 // Serve starts a simulator.
@@ -130,6 +133,9 @@ func (c *Cluster) NewApp(t testing.TB, options ...Option) (*app.App, *Log) {
 	settings, err := config.Load(config.Sources{Env: s.env})
 	if err != nil {
 		t.Fatalf("settings: %v", err)
+	}
+	if c.pipes != nil {
+		settings.Clusters[0].Client.Dial = c.pipes.dial
 	}
 	server, err := app.New(settings, s.app)
 	if err != nil {

@@ -48,8 +48,15 @@ func newRig(t *testing.T, changes ...func(*Options)) *rig {
 	if r.server, err = New(options); err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(r.stop)
 	r.server.Mount(r.mux)
 	return r
+}
+
+func (r *rig) stop() {
+	if err := r.server.Close(); err != nil {
+		r.Error(err)
+	}
 }
 
 func autoApprove(o *Options) { o.AutoApprove, o.Password = true, "" }

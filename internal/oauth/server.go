@@ -74,7 +74,7 @@ type Server struct {
 	strangerTries, ownerTries *tries
 }
 
-// New checks the options and opens the stored state.
+// New checks the options and opens the stored state. It fails while another Server has that open.
 func New(options Options) (*Server, error) {
 	options.Issuer = strings.TrimRight(options.Issuer, "/")
 	issuer, err := url.Parse(options.Issuer)
@@ -104,7 +104,7 @@ func New(options Options) (*Server, error) {
 	if s.static, err = staticClients(options.Clients); err != nil {
 		return nil, err
 	}
-	if s.store, err = openStore(options.StateDir); err != nil {
+	if s.store, err = openStore(options.StateDir, s.log); err != nil {
 		return nil, err
 	}
 	// Saving at once also shows an unwritable folder at start-up, not at the first consent.
@@ -113,10 +113,13 @@ func New(options Options) (*Server, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, fmt.Errorf("saving the OAuth state: %w", err)
+		return nil, errors.Join(fmt.Errorf("saving the OAuth state: %w", err), s.Close())
 	}
 	return s, nil
 }
+
+// Close gives up the folder of the state, as the end of the process does. No request may follow.
+func (s *Server) Close() error { return s.store.close() }
 
 // Issuer is the identifier that the protected resource's metadata must name.
 func (s *Server) Issuer() string { return s.options.Issuer }

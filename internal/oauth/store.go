@@ -5,19 +5,24 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/gofrs/flock"
 )
 
 const (
 	stateFile    = "oauth.json"
 	stateVersion = 1
+	// lockFile is locked in the state's place, since each save replaces that file.
+	lockFile = "oauth.lock"
 )
 
 // state is the content of the state file. It holds no token, secret or password, only hashes.
@@ -33,11 +38,12 @@ type state struct {
 // and nothing is in force, or told to a client, before it is saved.
 type store struct {
 	path    string // empty: memory only
+	lock    *flock.Flock
 	writing sync.Mutex
 	current atomic.Pointer[state]
 }
 
-func openStore(dir string) (*store, error) {
+func openStore(dir string, log *slog.Logger) (*store, error) {
 	s := &store{}
 	loaded := &state{Version: stateVersion, Key: rand.Text(), Clients: map[string]client{}, Grants: map[string]grant{}}
 	s.current.Store(loaded)
@@ -46,6 +52,9 @@ func openStore(dir string) (*store, error) {
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("making the folder for the OAuth state: %w", err)
+	}
+	if err := s.claim(dir, log); err != nil {
+		return nil, err
 	}
 	s.path = filepath.Join(dir, stateFile)
 	data, err := os.ReadFile(s.path)
@@ -56,9 +65,31 @@ func openStore(dir string) (*store, error) {
 		err = decodeState(data, loaded)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("reading the OAuth state %s: %w", s.path, err)
+		return nil, errors.Join(fmt.Errorf("reading the OAuth state %s: %w", s.path, err), s.close())
 	}
 	return s, nil
+}
+
+// claim keeps other processes out of the folder: each saves its whole state, and would bring back what the other has revoked.
+// The system lifts the lock when its holder ends, however that happens.
+func (s *store) claim(dir string, log *slog.Logger) error {
+	s.lock = flock.New(filepath.Join(dir, lockFile))
+	switch locked, err := s.lock.TryLock(); {
+	case errors.Is(err, errors.ErrUnsupported), errors.Is(err, syscall.ENOLCK):
+		log.Warn("the folder for the OAuth state cannot be locked, so see to it that only one server uses it", "folder", dir, "error", err)
+	case err != nil:
+		return fmt.Errorf("locking the folder for the OAuth state: %w", err)
+	case !locked:
+		return fmt.Errorf("another proxmox-mcp is using the OAuth state in %s: stop it first, or give this one its own PROXMOX_MCP_STATE_DIR", dir)
+	}
+	return nil
+}
+
+func (s *store) close() error {
+	if s.lock == nil {
+		return nil
+	}
+	return s.lock.Close()
 }
 
 func decodeState(data []byte, into *state) error {

@@ -36,6 +36,7 @@ func TestStateSurvivesARestartAndHoldsNoSecret(t *testing.T) {
 	if err := os.WriteFile(path+".new", []byte(`{"vers`), 0o600); err != nil { // what a kill in mid-write leaves
 		t.Fatal(err)
 	}
+	before.stop()
 	after := newRig(t, stateIn(dir))
 	after.wantLevel(kept.Access, catalog.TierAll)
 	after.wantLevel(revoked.Access, 0)
@@ -55,7 +56,9 @@ func TestGrantsFollowChangedSettings(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := stateIn(t.TempDir())
-			issued := newRig(t, dir, static).connect("app", "level", "all")
+			before := newRig(t, dir, static)
+			issued := before.connect("app", "level", "all")
+			before.stop()
 			newRig(t, dir, static, c.change).wantLevel(issued.Access, c.want)
 		})
 	}
@@ -63,6 +66,7 @@ func TestGrantsFollowChangedSettings(t *testing.T) {
 		dir := stateIn(t.TempDir())
 		r := newRig(t, dir, static, autoApprove)
 		issued := r.post("/token", exchangeForm("app", r.open(authorizeParams("app")).answer().Get("code"))).tokens()
+		r.stop()
 		newRig(t, dir, static).wantLevel(issued.Access, 0)
 	})
 }
@@ -122,4 +126,18 @@ func TestVersion1StateStillOpens(t *testing.T) {
 	r.refresh(clientID, refresh).wantError(401, "invalid_client")
 	r.wantLevel(r.refresh(clientID, refresh, "client_secret", secret).tokens().Access, catalog.TierLifecycle)
 	r.open(authorizeParams(clientID)).want(http.StatusOK)
+}
+
+// Each server saves its whole state, so a second one would bring back what the first has revoked.
+func TestASecondServerOnTheFolderIsRefused(t *testing.T) {
+	options := testOptions()
+	options.StateDir = t.TempDir()
+	first := newRig(t, stateIn(options.StateDir))
+	issued := first.connect(first.register(), "level", "all")
+	if _, err := New(options); err == nil || !strings.Contains(err.Error(), "another proxmox-mcp is using") {
+		t.Fatalf("got %v", err)
+	}
+	first.wantLevel(issued.Access, catalog.TierAll)
+	first.stop()
+	newRig(t, stateIn(options.StateDir)).wantLevel(issued.Access, catalog.TierAll)
 }

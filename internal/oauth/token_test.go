@@ -222,6 +222,7 @@ func TestARefreshNamesTheScopeThatIsLeft(t *testing.T) {
 	before := newRig(t, stateIn(dir))
 	id := before.register()
 	issued := before.connect(id, "level", "all")
+	before.stop()
 	after := newRig(t, stateIn(dir), func(o *Options) { o.MaxLevel = catalog.TierRead })
 	if scope := after.refresh(id, issued.Refresh).tokens().Scope; scope != "read" {
 		t.Errorf("the scope is %q", scope)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/backups"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
 )
@@ -19,23 +20,6 @@ const (
 	retentionParam = "prune-backups"
 	keepAll        = "keep-all=1"
 )
-
-// backupLimit is how many unprotected backups of a guest make Proxmox refuse the next one that may not prune:
-// the sum of the retention's numbers. Zero is no limit. A job's retention is read as an object.
-func backupLimit(retention gjson.Result) (limit int) {
-	counts, _ := (*apispec.Schema)(nil).ParseProperties(retention.Str)
-	for key, count := range retention.Map() {
-		counts[key] = count.String()
-	}
-	if guestconf.IsOn(counts["keep-all"]) {
-		return 0
-	}
-	for _, count := range counts {
-		number, _ := strconv.Atoi(count)
-		limit += number
-	}
-	return limit
-}
 
 // backupDefaults reads the retention that applies where a backup names none: the storage's, or else the node's.
 func backupDefaults(node, storage string) gate.Request {
@@ -60,7 +44,7 @@ func liftBackupLimit(ctx context.Context, l *look) error {
 		}
 		retention = l.recall(ctx, backupDefaults(node, storage)).Get(retentionParam)
 	}
-	limit := backupLimit(retention)
+	limit := backups.ParseRetention(retention).Most()
 	if limit == 0 || params.Get("protected") == "1" {
 		return nil
 	}
@@ -101,7 +85,7 @@ func warnOfJobLimit(ctx context.Context, l *look) {
 	if !retention.Exists() {
 		retention = l.read(ctx, backupDefaults("localhost", setting("storage").String())).Get(retentionParam)
 	}
-	if limit := backupLimit(retention); limit > 0 {
+	if limit := backups.ParseRetention(retention).Most(); limit > 0 {
 		l.Warnf(`the job has remove=0, so it prunes nothing, and fails for each guest that has %d backups; `+
 			`set params {"remove":1} to prune, or the retention keep-all=1 to keep every backup`, limit)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
 )
@@ -20,7 +21,7 @@ func warnOfIdleFirewall(ctx context.Context, l *look) {
 	}
 	guest := l.Guest()
 	var off [3]string
-	together(func() {
+	abreast.Run(func() {
 		if options := l.read(ctx, ops.GetClusterFirewallOptions{}); options.Exists() && !options.Get("enable").Bool() {
 			off[0] = "the datacenter's firewall is off"
 		}

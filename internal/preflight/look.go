@@ -10,24 +10,24 @@ import (
 	"sync"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/sync/errgroup"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
-const (
-	// mostGuestsRead bounds a look through other guests' settings, which takes a request for each.
-	mostGuestsRead = 100
-	sideBySide     = 8
-)
+// mostGuestsRead bounds a look through other guests' settings, which takes a request for each.
+const mostGuestsRead = 100
 
 // look is one preflight at work on a draft. It keeps the reads that fail, so that none goes unsaid.
 type look struct {
 	*gate.Draft
 	session *gate.Session
+	// decisive says that what it reads decides whether a limit holds the write back.
+	decisive bool
 
 	mu       sync.Mutex
 	failures []error
@@ -46,7 +46,28 @@ func guard(topic string, judge func(context.Context, *look) error) gate.Prefligh
 	}
 }
 
-// advice makes a preflight that only warns.
+// verdict makes a preflight that looks for hazards. Where one would hold the write back, what cannot be read does too.
+func verdict(topic string, judge func(context.Context, *look)) gate.Preflight {
+	return func(ctx context.Context, session *gate.Session, draft *gate.Draft) error {
+		l := &look{Draft: draft, session: session}
+		if judge(ctx, l); l.decisive && len(l.failures) > 0 {
+			return gate.LimitPolicy.Refusef("nothing was sent: a denied tool or a confirmation depends on %s, which could not be checked: %s", topic, tool.Reason(l.failures[0]))
+		}
+		l.noteFailures(topic)
+		return nil
+	}
+}
+
+// heeds says whether hazards are worth a read: one would hold the write back, or a dry run would tell of it.
+func (l *look) heeds(hazards ...gate.Hazard) bool {
+	if slices.ContainsFunc(hazards, func(hazard gate.Hazard) bool { return l.session.Binds(hazard) }) {
+		l.decisive = true
+		return true
+	}
+	return l.session.DryRun() && slices.ContainsFunc(hazards, func(hazard gate.Hazard) bool { return hazard.Confirm != gate.ByNobody })
+}
+
+// advice makes a preflight that refuses nothing for want of a read.
 func advice(topic string, judge func(context.Context, *look)) gate.Preflight {
 	return func(ctx context.Context, session *gate.Session, draft *gate.Draft) error {
 		l := &look{Draft: draft, session: session}
@@ -87,7 +108,7 @@ func (l *look) read(ctx context.Context, op gate.Operation) gjson.Result {
 func (l *look) recall(ctx context.Context, op gate.Operation) gjson.Result {
 	reply, err := l.session.Recall(ctx, op)
 	l.keep(err)
-	return gjson.ParseBytes(reply.Data)
+	return shape.InPlace(reply.Data)
 }
 
 func (l *look) holds(ctx context.Context, aclPath string, privileges ...string) bool {
@@ -126,16 +147,6 @@ func get(path string, pairs ...string) gate.Request {
 	return request
 }
 
-// together runs independent reads, a few at a time.
-func together(reads ...func()) {
-	var group errgroup.Group
-	group.SetLimit(sideBySide)
-	for _, read := range reads {
-		group.Go(func() error { read(); return nil })
-	}
-	_ = group.Wait() // The reads return no error.
-}
-
 // neighbour is another guest than the request's.
 type neighbour struct {
 	gate.Guest
@@ -152,11 +163,9 @@ func (l *look) neighbours(ctx context.Context, topic string, matters func(gate.G
 	all := len(guests)
 	guests = slices.DeleteFunc(guests, func(guest gate.Guest) bool { return guest.NodeOffline })
 	read := make([]neighbour, min(len(guests), mostGuestsRead))
-	reads := make([]func(), len(read))
-	for i, guest := range guests[:len(read)] {
-		reads[i] = func() { read[i] = neighbour{guest, configIn(others.recall(ctx, guest.Request("GET", "/config")))} }
-	}
-	together(reads...)
+	abreast.Each(len(read), func(i int) {
+		read[i] = neighbour{guests[i], configIn(others.recall(ctx, guests[i].Request("GET", "/config")))}
+	})
 	if len(read) < all {
 		l.Unchecked = append(l.Unchecked, fmt.Sprintf("%s: only %d of %d guests were read", topic, len(read), all))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
@@ -37,15 +38,21 @@ func MissingBridge(ctx context.Context, session *gate.Session, bridges []string,
 	if len(bridges) == 0 {
 		return "", nil
 	}
+	lacking, err := lackingBridges(ctx, session, from, to)
+	if at := slices.IndexFunc(bridges, func(bridge string) bool { return slices.Contains(lacking, bridge) }); at >= 0 {
+		return bridges[at], nil
+	}
+	return "", err
+}
+
+func lackingBridges(ctx context.Context, session *gate.Session, from, to string) ([]string, error) {
 	var here, there []string
 	var hereErr, thereErr error
-	together(func() { here, hereErr = Bridges(ctx, session, from) }, func() { there, thereErr = Bridges(ctx, session, to) })
-	for _, bridge := range bridges {
-		if thereErr == nil && slices.Contains(here, bridge) && !slices.Contains(there, bridge) {
-			return bridge, nil
-		}
+	abreast.Run(func() { here, hereErr = Bridges(ctx, session, from) }, func() { there, thereErr = Bridges(ctx, session, to) })
+	if err := cmp.Or(thereErr, hereErr); err != nil {
+		return nil, err
 	}
-	return "", cmp.Or(thereErr, hereErr)
+	return slices.DeleteFunc(here, func(bridge string) bool { return slices.Contains(there, bridge) }), nil
 }
 
 // checkTargetBridges looks where Proxmox does not: it moves a container or a stopped VM to a node on which it cannot start.
@@ -58,6 +65,9 @@ func checkTargetBridges(ctx context.Context, l *look) error {
 			return nil
 		}
 		guest, target = guests[at], l.Params.Get("node")
+	}
+	if lacking, err := lackingBridges(ctx, l.session, guest.Node, target); len(lacking) == 0 && err == nil {
+		return nil
 	}
 	bridge, err := MissingBridge(ctx, l.session, l.configOf(ctx, guest).Bridges(), guest.Node, target)
 	if l.keep(err); bridge == "" {
@@ -145,7 +155,7 @@ func keepConnections(ctx context.Context, l *look) error {
 	can := func(node string) bool {
 		return l.recall(ctx, get("/nodes/{node}/capabilities/qemu/migration", "node", node)).Get("has-dbus-vmstate").Bool()
 	}
-	together(func() { from = can(l.Params.Get("node")) }, func() { to = can(l.Params.Get("target")) })
+	abreast.Run(func() { from = can(l.Params.Get("node")) }, func() { to = can(l.Params.Get("target")) })
 	if from && to {
 		l.Params.Set(param, "1")
 	}

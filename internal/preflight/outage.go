@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -16,7 +17,7 @@ import (
 func warnOfOutage(ctx context.Context, l *look) {
 	node := l.Params.Get("node")
 	var warnings [3]string
-	together(
+	abreast.Run(
 		func() { warnings[0] = quorumWithout(ctx, l, node) },
 		func() { warnings[1] = cephWithout(ctx, l, node) },
 		func() { warnings[2] = runningOn(ctx, l, node) },
@@ -55,7 +56,7 @@ func quorumWithout(ctx context.Context, l *look, node string) string {
 	}
 	var voters []inventory.Voter
 	var device inventory.QDevice
-	together(
+	abreast.Run(
 		func() {
 			voters, _ = pve.Decode[[]inventory.Voter]([]byte(l.read(ctx, ops.GetClusterConfigNodes{}).Raw))
 		},
@@ -92,7 +93,7 @@ func cephWithout(ctx context.Context, l *look, node string) string {
 			}
 		}
 	}
-	together(reads...)
+	abreast.Run(reads...)
 	if needed := slices.DeleteFunc(daemons, func(daemon string) bool { return daemon == "" }); len(needed) > 0 {
 		return fmt.Sprintf("Ceph cannot spare %s now (%s), so guests on Ceph would stall on every node", node, inventory.Some(needed))
 	}

@@ -26,11 +26,15 @@ func TestEveryPreflightExistsAndIsUsed(t *testing.T) {
 	}
 }
 
-func TestARetentionIsALimit(t *testing.T) {
-	for retention, want := range map[string]int{`"keep-last=3,keep-weekly=4"`: 7, `{"keep-last":"2","keep-all":0}`: 2, `"keep-all=1"`: 0, `{"keep-all":1}`: 0, ``: 0} {
-		if got := backupLimit(gjson.Parse(retention)); got != want {
-			t.Errorf("%s: %d, want %d", retention, got, want)
-		}
+func TestGuestsAreKeptTogetherThroughEachOther(t *testing.T) {
+	rules := gjson.Parse(`[
+		{"type":"resource-affinity","affinity":"positive","resources":"vm:101,ct:200"},
+		{"type":"resource-affinity","affinity":"positive","resources":"vm:100,vm:101"},
+		{"type":"resource-affinity","affinity":"positive","resources":"vm:100,ct:201","disable":1},
+		{"type":"resource-affinity","affinity":"negative","resources":"vm:100,ct:202"},
+		{"type":"node-affinity","affinity":"positive","resources":"vm:100,ct:203"}]`)
+	if got := strings.Join(keptWith(rules, []int{100}), " "); got != "vm:101 ct:200" {
+		t.Errorf("got %s", got)
 	}
 }
 

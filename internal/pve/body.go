@@ -3,180 +3,87 @@ package pve
 import (
 	"bytes"
 	"compress/gzip"
-	"context"
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
-	"sync"
-	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/sync/semaphore"
 )
 
 // MaxReplyBytes bounds a reply, after decompression. The list of 10,000 guests takes about a quarter of it.
 const MaxReplyBytes = 16 << 20
 
-const (
-	maxErrorBytes = 64 << 10
-	chunkBytes    = 32 << 10
-	// smallReplyBytes is what any request may read without asking largeReplies.
-	smallReplyBytes = 4 * chunkBytes
-)
-
-var (
-	// largeReplies bounds the bytes being read at once, over all clusters, so that many oversized replies cost as much as one.
-	largeReplies = semaphore.NewWeighted(MaxReplyBytes)
-	chunks       = sync.Pool{New: func() any { return new([chunkBytes]byte) }}
-)
+const maxErrorBytes = 64 << 10
 
 // readReply returns an *Error for what the server said, and any other error for a connection that broke.
-func readReply(ctx context.Context, response *http.Response, raw bool) (Reply, error) {
-	body, length, err := decompressed(response)
+// Before it holds more than a small reply it calls reserve, once, with the most that the body may take.
+func readReply(response *http.Response, reserve func(size int64) error) ([]byte, error) {
+	packed := strings.EqualFold(response.Header.Get("Content-Encoding"), "gzip")
 	if response.StatusCode != http.StatusOK {
-		var text []byte
-		if err == nil {
-			// The status line says enough where the body breaks off.
-			text, _ = io.ReadAll(io.LimitReader(body, maxErrorBytes))
-		}
-		return Reply{}, statusFailure(response, text)
+		// The status line says enough where the body breaks off.
+		text, _ := readAtMost(response.Body, packed, maxErrorBytes)
+		return nil, statusFailure(response, text)
 	}
-	if err != nil {
-		return Reply{}, err
+	if !packed && response.ContentLength >= 0 {
+		return readExactly(response.Body, response.ContentLength, reserve)
 	}
-	var data []byte
-	if length >= 0 {
-		data, err = readKnown(ctx, body, length)
-	} else {
-		data, err = readUnknown(ctx, body)
+	head, err := readAtMost(response.Body, false, smallReplyBytes+1)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(head) > smallReplyBytes:
+		return readOfUnknownSize(io.MultiReader(bytes.NewReader(head), response.Body), packed, reserve)
+	case packed:
+		return unpack(head, reserve)
 	}
-	if err != nil || raw {
-		return Reply{Data: data}, err
-	}
-	return parseEnvelope(data)
+	return head, nil
 }
 
-// decompressed returns a length of -1 where it is not known.
-func decompressed(response *http.Response) (io.Reader, int64, error) {
-	if !strings.EqualFold(response.Header.Get("Content-Encoding"), "gzip") {
-		return response.Body, response.ContentLength, nil
-	}
-	body, err := gzip.NewReader(response.Body)
-	return body, -1, err
-}
-
-func readKnown(ctx context.Context, body io.Reader, length int64) ([]byte, error) {
-	if length > MaxReplyBytes {
+func readExactly(body io.Reader, size int64, reserve func(int64) error) ([]byte, error) {
+	if size > MaxReplyBytes {
 		return nil, &Error{Kind: KindTooLarge}
 	}
-	if length > smallReplyBytes {
-		if err := largeReplies.Acquire(ctx, length); err != nil {
+	if size > smallReplyBytes {
+		if err := reserve(size); err != nil {
 			return nil, err
 		}
-		defer largeReplies.Release(length)
 	}
-	if err := shareOf(ctx).take(ctx, length); err != nil {
-		return nil, err
-	}
-	data := make([]byte, length)
+	data := make([]byte, size)
 	_, err := io.ReadFull(body, data)
 	return data, err
 }
 
-// readUnknown collects the body in reused chunks, so that one that proves too large leaves no garbage.
-func readUnknown(ctx context.Context, body io.Reader) ([]byte, error) {
-	var parts [][]byte
-	large := false
-	defer func() {
-		for _, part := range parts {
-			chunks.Put((*[chunkBytes]byte)(part[:chunkBytes]))
-		}
-		if large {
-			largeReplies.Release(MaxReplyBytes)
-		}
-	}()
-	for size := 0; ; {
-		if size%chunkBytes == 0 && size/chunkBytes == len(parts) {
-			if size == smallReplyBytes {
-				if err := largeReplies.Acquire(ctx, MaxReplyBytes); err != nil {
-					return nil, err
-				}
-				large = true
-			}
-			parts = append(parts, chunks.Get().(*[chunkBytes]byte)[:0])
-		}
-		last := &parts[len(parts)-1]
-		n, err := body.Read((*last)[len(*last):chunkBytes])
-		*last, size = (*last)[:len(*last)+n], size+n
-		switch {
-		case size > MaxReplyBytes:
-			return nil, &Error{Kind: KindTooLarge}
-		case errors.Is(err, io.EOF):
-			if err := shareOf(ctx).take(ctx, int64(size)); err != nil {
-				return nil, err
-			}
-			return bytes.Join(parts, nil), nil
-		case err != nil:
+// unpack is for a body that has arrived whole, as nearly all of Proxmox's packed ones do. It measures first,
+// so that it reserves no more than it needs, and nothing while it waits for the network.
+func unpack(packed []byte, reserve func(int64) error) ([]byte, error) {
+	body, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, err
+	}
+	size, err := io.Copy(io.Discard, io.LimitReader(body, MaxReplyBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if err := body.Reset(bytes.NewReader(packed)); err != nil {
+		return nil, err
+	}
+	return readExactly(body, size, reserve)
+}
+
+func readOfUnknownSize(body io.Reader, packed bool, reserve func(int64) error) ([]byte, error) {
+	if err := reserve(MaxReplyBytes); err != nil {
+		return nil, err
+	}
+	data, err := readAtMost(body, packed, MaxReplyBytes+1)
+	if len(data) > MaxReplyBytes {
+		return nil, &Error{Kind: KindTooLarge}
+	}
+	return data, err
+}
+
+func readAtMost(body io.Reader, packed bool, limit int64) (_ []byte, err error) {
+	if packed {
+		if body, err = gzip.NewReader(body); err != nil {
 			return nil, err
 		}
 	}
-}
-
-// parseEnvelope validates the body in one pass. Reply.Data is a part of it, not a copy.
-func parseEnvelope(body []byte) (Reply, error) {
-	if !utf8.Valid(body) {
-		body = bytes.ToValidUTF8(body, []byte("\uFFFD"))
-	}
-	if isPage(bytes.TrimSpace(body)) {
-		return Reply{}, &Error{Kind: KindBadReply, Message: "it is not the API's JSON but a web page, such as a gateway's login", addressAtFault: true}
-	}
-	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
-		return Reply{}, &Error{Kind: KindBadReply, Message: "it is not the API's JSON", addressAtFault: true}
-	}
-	reply, err := readMembers(body)
-	if errors.Is(err, errTooDeep) {
-		return Reply{}, &Error{Kind: KindBadReply, Message: fmt.Sprintf("its data is more than %d levels deep", MaxReplyDepth)}
-	}
-	if err != nil {
-		return Reply{}, &Error{Kind: KindBadReply, Message: "its JSON is cut off or malformed", addressAtFault: true, transient: true}
-	}
-	return reply, nil
-}
-
-func readMembers(body []byte) (Reply, error) {
-	reply := Reply{Data: jsontext.Value("null")}
-	decoder := newDecoder(body)
-	if _, err := decoder.ReadToken(); err != nil {
-		return Reply{}, err
-	}
-	for {
-		token, err := decoder.ReadToken()
-		if err != nil {
-			return Reply{}, err
-		}
-		if token.Kind() == '}' {
-			break
-		}
-		name, start := token.String(), decoder.InputOffset()
-		if err := skipShallow(decoder, body); err != nil {
-			return Reply{}, err
-		}
-		end := decoder.InputOffset()
-		switch value := bytes.TrimLeft(body[start:end:end], valueLead); name {
-		case "data":
-			reply.Data = value
-		case "total":
-			reply.Total = int(integerOf(value))
-		case "changes":
-			reply.Changes = textOf(value)
-		case "message":
-			reply.Message = textOf(value)
-		}
-	}
-	if len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0 {
-		return Reply{}, errors.New("text follows the envelope")
-	}
-	return reply, nil
+	return io.ReadAll(io.LimitReader(body, limit))
 }

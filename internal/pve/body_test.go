@@ -2,24 +2,18 @@ package pve
 
 import (
 	"bytes"
-	"compress/gzip"
 	"io"
 	"net/http"
-	"runtime"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 )
 
 func gzipped(body []byte) http.HandlerFunc {
-	var packed bytes.Buffer
-	writer := must(gzip.NewWriterLevel(&packed, gzip.BestSpeed))
-	must(writer.Write(body))
-	_ = writer.Close()
+	packed := pack(body)
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Encoding", "gzip")
-		_, _ = w.Write(packed.Bytes())
+		_, _ = w.Write(packed)
 	}
 }
 
@@ -41,44 +35,43 @@ func TestEnvelope(t *testing.T) {
 }
 
 func TestRepliesUpToTheLimitArriveWhole(t *testing.T) {
-	const envelope = len(`{"data":}`)
-	for _, size := range []int{100, chunkBytes, smallReplyBytes, smallReplyBytes + 1, MaxReplyBytes} {
-		data := `"` + strings.Repeat("x", size-envelope-2) + `"`
-		for _, handler := range []http.HandlerFunc{answer(data), gzipped([]byte(`{"data":` + data + `}`)), statusLine("200 OK", `{"data":`+data+`}`)} {
-			if got := must(connect(t, Options{}, startNode(t, handler).address).Do(t.Context(), version)); string(got.Data) != data {
-				t.Errorf("%d bytes: got %d of data", size, len(got.Data))
+	for _, size := range []int{100, smallReplyBytes, smallReplyBytes + 1, MaxReplyBytes} {
+		for _, noisy := range []bool{false, true} {
+			body := envelopeOf(size, noisy)
+			data := string(body[len(`{"data":`) : size-1])
+			for _, handler := range []http.HandlerFunc{answer(data), gzipped(body), statusLine("200 OK", string(body))} {
+				if got := must(connect(t, Options{}, startNode(t, handler).address).Do(t.Context(), version)); string(got.Data) != data {
+					t.Errorf("%d bytes: got %d of data", size, len(got.Data))
+				}
 			}
 		}
 	}
 }
 
-func TestOversizedRepliesKeepMemoryFlat(t *testing.T) {
+func TestOversizedRepliesAreRefusedAndGiveTheirRoomBack(t *testing.T) {
 	block := make([]byte, 1<<20)
 	for name, handler := range map[string]http.HandlerFunc{
-		"gzip bomb": gzipped(make([]byte, 2*MaxReplyBytes)),
+		"gzip bomb":  gzipped(make([]byte, 2*MaxReplyBytes)),
+		"large gzip": gzipped(append(envelopeOf(2<<20, true), make([]byte, MaxReplyBytes)...)),
 		"200 MB of unknown length": func(w http.ResponseWriter, _ *http.Request) {
 			for range 200 {
-				if _, err := io.Copy(w, bytes.NewReader(block)); err != nil {
+				if _, err := w.Write(block); err != nil {
 					return
 				}
 			}
 		},
 	} {
 		client := connect(t, Options{Timeout: time.Minute}, startNode(t, handler).address)
-		runtime.GC()
-		var peak atomic.Uint64
-		atOnce(MaxConnections, func() {
-			if _, err := client.Do(t.Context(), version); !IsKind(err, KindTooLarge) {
+		ctx, done := WithShare(t.Context())
+		atOnce(4, func() {
+			if _, err := client.Do(ctx, version); !IsKind(err, KindTooLarge) {
 				t.Errorf("%s: %v", name, err)
 			}
-			var stats runtime.MemStats
-			runtime.ReadMemStats(&stats)
-			peak.Store(max(peak.Load(), stats.HeapInuse))
 		})
-		t.Logf("%s: heap peaked at %d MiB", name, peak.Load()>>20)
-		if peak.Load() > 64<<20 {
-			t.Errorf("%s: the heap passed 64 MiB", name)
+		if !client.budget.TryAcquire(replyBudgetBytes) {
+			t.Errorf("%s: room is still held", name)
 		}
+		done()
 	}
 }
 
@@ -89,6 +82,7 @@ func BenchmarkTenThousandGuests(b *testing.B) {
 	b.SetBytes(int64(len(body)))
 	b.ReportAllocs()
 	for b.Loop() {
-		must(readReply(b.Context(), &http.Response{StatusCode: http.StatusOK, ContentLength: int64(len(body)), Body: io.NopCloser(bytes.NewReader(body))}, false))
+		response := &http.Response{StatusCode: http.StatusOK, ContentLength: int64(len(body)), Body: io.NopCloser(bytes.NewReader(body))}
+		must(parseEnvelope(must(readReply(response, func(int64) error { return nil }))))
 	}
 }

@@ -2,62 +2,75 @@ package pve
 
 import (
 	"context"
-	"runtime"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/quota"
 )
 
-// sharedFromBytes is the size from which a reply counts against repliesInUse.
-const sharedFromBytes = 1 << 20
+const (
+	// smallReplyBytes is what a request reads without asking its cluster's budget.
+	smallReplyBytes = 512 << 10
+	// replyBudgetBytes bounds the large replies of one cluster that are being read or worked on.
+	// One that stalls can hold MaxReplyBytes, which leaves room for the list of 10,000 guests. Room for
+	// two of the largest, with what is decoded from them, would leave too little of 128 MiB for input.
+	replyBudgetBytes = MaxReplyBytes + 6<<20
+)
 
-// repliesInUse bounds the bytes of large replies that calls are working on, over all clusters, so that they take turns.
-var repliesInUse = semaphore.NewWeighted(MaxReplyBytes)
+// room is one reply's part of its cluster's budget.
+type room struct {
+	budget *semaphore.Weighted
+	quota.Claim
+}
 
-// share is one call's part of repliesInUse. It lasts from a large reply to the call's next request or its end,
-// so a call that waits for a task keeps no other waiting.
+// take needs an empty room: two replies that waited for more could wait for each other.
+func (r *room) take(ctx context.Context, size int64) (err error) {
+	r.Claim, err = quota.Take(ctx, r.budget, size)
+	return err
+}
+
+// share keeps the room of a call's latest reply while the call works on it. It keeps none while the call
+// has a request open: whoever holds room then waits for no connection and no other room, so none deadlocks.
 type share struct {
-	// taking keeps a call's parallel requests from waiting for each other's share.
-	taking sync.Mutex
-	bytes  atomic.Int64
+	mu   sync.Mutex
+	open int
+	kept room
 }
 
 type shareKey struct{}
 
-// WithShare makes the requests under the context take turns with other calls' where their replies are large.
-// Call done once those requests have ended and their replies are used.
+// WithShare makes a large reply count against its cluster's budget until the next request under the context, or until done.
+// Without it, a reply counts only while it is read. Call done once the requests have ended and their replies are used.
 func WithShare(ctx context.Context) (_ context.Context, done func()) {
 	s := &share{}
-	return context.WithValue(ctx, shareKey{}, s), s.release
+	// The call's end counts as a request that stays open, so that a straggler keeps nothing either.
+	return context.WithValue(ctx, shareKey{}, s), s.begin
 }
 
-// shareOf is nil outside WithShare.
-func shareOf(ctx context.Context) *share {
-	s, _ := ctx.Value(shareKey{}).(*share)
-	return s
+// holdRoom opens a request in the context's share, if it has one. Call end when the request is over.
+func holdRoom(ctx context.Context, r *room) (end func()) {
+	s, shared := ctx.Value(shareKey{}).(*share)
+	if !shared {
+		return func() { r.Release() }
+	}
+	s.begin()
+	return func() { s.end(r) }
 }
 
-func (s *share) release() {
-	if s != nil && s.bytes.Load() > 0 {
-		repliesInUse.Release(s.bytes.Swap(0))
-	}
+func (s *share) begin() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.open++
+	s.kept.Release()
 }
 
-// take waits until there is room for a reply.
-func (s *share) take(ctx context.Context, size int64) error {
-	if s == nil || size < sharedFromBytes {
-		return nil
+func (s *share) end(r *room) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.open--; s.open == 0 {
+		s.kept = *r
+	} else {
+		r.Release()
 	}
-	s.taking.Lock()
-	defer s.taking.Unlock()
-	s.release()
-	if err := repliesInUse.Acquire(ctx, size); err != nil {
-		return err
-	}
-	s.bytes.Store(size)
-	if size > MaxReplyBytes/2 {
-		runtime.GC() // The reply of the call that has just made room would otherwise lie beside this one.
-	}
-	return nil
 }

@@ -3,7 +3,6 @@ package pve
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -151,11 +150,8 @@ func kindOfMessage(message string) Kind {
 
 // networkFailure reads an error of the connection.
 func networkFailure(err error, connected bool) *Error {
-	// The outer errors quote the URL, whose query may hold a password, and addresses that the message has already.
-	if outer, ok := errors.AsType[*url.Error](err); ok {
-		err = outer.Err
-	}
 	failure := &Error{Kind: KindUnreachable, addressAtFault: true}
+	// The outer error quotes addresses that the message has already.
 	operation, _ := errors.AsType[*net.OpError](err)
 	if operation != nil {
 		err = operation.Err
@@ -165,6 +161,7 @@ func networkFailure(err error, connected bool) *Error {
 	lookup, isLookup := errors.AsType[*net.DNSError](err)
 	verification, isVerification := errors.AsType[*tls.CertificateVerificationError](err)
 	_, isPin := errors.AsType[pinError](err)
+	_, isNotTLS := errors.AsType[tls.RecordHeaderError](err)
 	switch {
 	case connected && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)):
 		failure.Message, failure.transient = "the connection closed, and the reply was cut off or never came", true
@@ -176,7 +173,7 @@ func networkFailure(err error, connected bool) *Error {
 		failure.Message = "connecting timed out"
 	case isVerification:
 		failure.Kind, failure.Message = KindTLS, strings.TrimPrefix(verification.Err.Error(), "x509: ")
-	case errors.Is(err, http.ErrSchemeMismatch):
+	case isNotTLS:
 		failure.Message = "that port speaks plain HTTP, not HTTPS"
 	case isPin, strings.HasPrefix(failure.Message, "tls: "):
 		failure.Kind = KindTLS
@@ -184,14 +181,6 @@ func networkFailure(err error, connected bool) *Error {
 		failure.transient = operation == nil || operation.Op != "dial"
 	}
 	return failure
-}
-
-// interrupted reports the end of the caller's context.
-func interrupted(ctx context.Context) *Error {
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return &Error{Kind: KindTimeout, Message: "no reply in the time allowed", cause: ctx.Err(), addressAtFault: true}
-	}
-	return &Error{Kind: KindCanceled, cause: ctx.Err()}
 }
 
 // finish returns a copy, since the callers who waited for one login share its failure. Secrets go before the text

@@ -12,12 +12,13 @@ import (
 	"time"
 
 	"github.com/go-resty/resty/v2"
+	"golang.org/x/sync/semaphore"
 )
 
 const (
 	// DefaultTimeout bounds one request to one address.
 	DefaultTimeout = 15 * time.Second
-	// MaxConnections bounds the requests in flight to one cluster; more wait their turn.
+	// MaxConnections bounds the requests in flight to one cluster; more wait their turn. No node gets all of them.
 	MaxConnections = 16
 
 	// idleTimeout stays below the 5 s after which Proxmox hangs up, so that no write meets a dying connection.
@@ -42,17 +43,20 @@ type Options struct {
 	Observe func(method string, status int, took time.Duration)
 	// Now tells the age of a ticket; nil means time.Now.
 	Now func() time.Time
+	// Dial opens a connection; nil means over TCP.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // Client talks to one cluster. It is safe for concurrent use.
 type Client struct {
 	addresses []Address
 	preferred atomic.Int32
-	timeout   time.Duration
-	observe   func(method string, status int, took time.Duration)
-	rest      *resty.Client
-	slots     chan struct{}
-	session   *session
+	transport *exchanger
+	// once never repeats a request, and every write goes through it.
+	once, twice *resty.Client
+	slots       slots
+	budget      *semaphore.Weighted
+	session     *session
 }
 
 // New checks the options. It makes no request.
@@ -81,36 +85,37 @@ func newClient(options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := &Client{
-		addresses: options.Addresses,
-		timeout:   cmp.Or(options.Timeout, DefaultTimeout),
-		observe:   options.Observe,
-		slots:     make(chan struct{}, MaxConnections),
-	}
-	connectTimeout := client.timeout
-	if len(client.addresses) > 1 {
+	timeout := cmp.Or(options.Timeout, DefaultTimeout)
+	connectTimeout := timeout
+	if len(options.Addresses) > 1 {
 		connectTimeout = min(connectTimeout, failOverTimeout)
+	}
+	if options.Dial == nil {
+		options.Dial = (&net.Dialer{Timeout: connectTimeout}).DialContext
 	}
 	// HTTP/2 has no reason phrase, which is all that older nodes say about an error.
 	var protocols http.Protocols
 	protocols.SetHTTP1(true)
-	client.rest = resty.NewWithClient(&http.Client{
-		// Proxy stays unset: HTTPS_PROXY is meant for the internet, not for a hypervisor's credentials.
-		Transport: &http.Transport{
-			Protocols:              &protocols,
-			DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
-			TLSClientConfig:        tlsConfig,
-			TLSHandshakeTimeout:    connectTimeout,
-			MaxConnsPerHost:        MaxConnections,
-			MaxIdleConns:           MaxConnections,
-			MaxIdleConnsPerHost:    MaxConnections,
-			IdleConnTimeout:        idleTimeout,
-			MaxResponseHeaderBytes: maxErrorBytes,
-			DisableCompression:     true,
-		},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}).SetDoNotParseResponse(true).SetHeader("User-Agent", "proxmox-mcp")
-	options.Headers.AddTo(client.rest.Header)
+	// Proxy stays unset: HTTPS_PROXY is meant for the internet, not for a hypervisor's credentials.
+	transport := &exchanger{timeout: timeout, observe: options.Observe, Transport: &http.Transport{
+		Protocols:              &protocols,
+		DialContext:            options.Dial,
+		TLSClientConfig:        tlsConfig,
+		TLSHandshakeTimeout:    connectTimeout,
+		MaxConnsPerHost:        MaxConnections,
+		MaxIdleConns:           MaxConnections,
+		MaxIdleConnsPerHost:    MaxConnections,
+		IdleConnTimeout:        idleTimeout,
+		MaxResponseHeaderBytes: maxErrorBytes,
+		DisableCompression:     true,
+	}}
+	client := &Client{
+		addresses: options.Addresses,
+		transport: transport,
+		once:      newRest(transport, options.Headers, 0),
+		twice:     newRest(transport, options.Headers, 1),
+		budget:    semaphore.NewWeighted(replyBudgetBytes),
+	}
 	client.session = newSession(options, client.login)
 	return client, nil
 }
@@ -120,11 +125,14 @@ func newClient(options Options) (*Client, error) {
 // A GET is retried, and fails over. A write goes to another address only if no connection was made, and
 // is repeated only after a 401, which Proxmox sends before it looks at the request.
 func (c *Client) Do(ctx context.Context, request Request) (Reply, error) {
-	call, failure := encode(request)
-	if failure != nil {
-		return Reply{}, c.finish(failure, request)
+	if problem := unfit(request); problem != "" {
+		return Reply{}, c.finish(&Error{Kind: KindBadParams, Message: problem}, request)
 	}
-	reply, failure := c.sendAuthenticated(ctx, call)
+	room := &room{budget: c.budget}
+	defer holdRoom(ctx, room)()
+	reply, failure := c.sendAuthenticated(ctx, call{
+		method: request.Method, root: apiRoot, path: request.Path, params: request.Params, room: room, repeatable: request.Method == http.MethodGet,
+	})
 	if failure != nil {
 		return Reply{}, c.finish(failure, request)
 	}
@@ -147,7 +155,9 @@ func (c *Client) sendAuthenticated(ctx context.Context, call call) (Reply, *Erro
 // APIDescription fetches the script that holds the node's own API schema. It sends no credentials.
 func (c *Client) APIDescription(ctx context.Context) ([]byte, error) {
 	request := Request{Method: http.MethodGet, Path: "/pve-docs/api-viewer/apidoc.js"}
-	reply, failure := c.send(ctx, call{method: request.Method, target: request.Path, repeatable: true, raw: true})
+	room := &room{budget: c.budget}
+	defer holdRoom(ctx, room)()
+	reply, failure := c.send(ctx, call{method: request.Method, path: request.Path, room: room, repeatable: true, raw: true})
 	if failure != nil {
 		return nil, c.finish(failure, request)
 	}
@@ -168,40 +178,41 @@ func (c *Client) User() string { return c.session.current().User }
 func (c *Client) TokenID() string { return c.session.current().TokenID() }
 
 // Close hangs up the idle connections. The client stays usable.
-func (c *Client) Close() { c.rest.GetClient().CloseIdleConnections() }
+func (c *Client) Close() { c.transport.CloseIdleConnections() }
 
-// call is a request as it goes on the wire.
+// call is a request that is fit to send.
 type call struct {
 	method string
-	// target is the path from the root of the web interface, with its query.
-	target string
-	form   string
-	proof  *proof
+	// path is below root, which is below the web interface's.
+	root, path string
+	params     url.Values
+	proof      *proof
+	room       *room
 	// repeatable marks a call that changes nothing.
 	repeatable bool
 	// raw asks for the whole body as Reply.Data, in place of an envelope.
 	raw bool
 }
 
-func encode(request Request) (call, *Error) {
-	if !isPlainPath(request.Path) {
-		return call{}, &Error{Kind: KindBadParams, Message: "the path has an empty, relative or unescaped part"}
+func hasForm(method string) bool { return method == http.MethodPost || method == http.MethodPut }
+
+// unfit says why a request cannot be sent, or is empty.
+func unfit(request Request) string {
+	form, target := 0, len(apiRoot)+len(request.Path)
+	if size := len(request.Params.Encode()); hasForm(request.Method) {
+		form = size
+	} else if size > 0 {
+		target += len("?") + size
 	}
-	encoded := call{method: request.Method, target: apiRoot + request.Path, repeatable: request.Method == http.MethodGet}
-	switch params := request.Params.Encode(); request.Method {
-	case http.MethodPost, http.MethodPut:
-		encoded.form = params
-	case http.MethodGet, http.MethodDelete:
-		if params != "" {
-			encoded.target += "?" + params
-		}
-	default:
-		return call{}, &Error{Kind: KindBadParams, Message: "Proxmox knows only GET, POST, PUT and DELETE"}
+	switch {
+	case !isPlainPath(request.Path):
+		return "the path has an empty, relative or unescaped part"
+	case !hasForm(request.Method) && request.Method != http.MethodGet && request.Method != http.MethodDelete:
+		return "Proxmox knows only GET, POST, PUT and DELETE"
+	case form > maxFormBytes || target > maxTargetBytes:
+		return "the parameters exceed what Proxmox accepts (512 KiB for POST and PUT, 7 KiB for GET and DELETE)"
 	}
-	if len(encoded.form) > maxFormBytes || len(encoded.target) > maxTargetBytes {
-		return call{}, &Error{Kind: KindBadParams, Message: "the parameters exceed what Proxmox accepts (512 KiB for POST and PUT, 7 KiB for GET and DELETE)"}
-	}
-	return encoded, nil
+	return ""
 }
 
 // isPlainPath is the last guard against a path that reaches another endpoint than it seems to:

@@ -18,7 +18,8 @@ const (
 	KindTimeout         Kind = "timeout"          // ours, or 596 between nodes
 	KindBrokenOff       Kind = "broken_off"       // 596: the daemon that had the request hung up
 	KindGateway         Kind = "gateway"          // an access proxy wants a login of its own
-	KindCanceled        Kind = "canceled"         // the caller gave up
+	KindCanceled        Kind = "canceled"         // the caller gave up, or ran out of time
+	KindBusy            Kind = "busy"             // this server had no connection or memory to spare
 	KindTLS             Kind = "tls"              // the handshake failed, so nothing was sent
 	KindAuth            Kind = "auth"             // 401
 	KindSecondFactor    Kind = "second_factor"    // the password is right, but not enough
@@ -76,7 +77,7 @@ func Declined(err error) bool {
 	return IsKind(err, KindForbidden, KindBadParams, KindNotFound, KindNotImplemented, KindFailed)
 }
 
-// Unwrap returns the context's error, if that ended the request.
+// Unwrap returns the context's error and its cause, if that ended the request.
 func (e *Error) Unwrap() error { return e.cause }
 
 // Error is one sentence: what failed, why, and what to do.
@@ -144,6 +145,8 @@ func (e *Error) headline() string {
 		return "a gateway in front of " + proxmox + " refused " + request
 	case KindCanceled:
 		return request + " was canceled"
+	case KindBusy:
+		return "this server was too busy for " + request
 	case KindTLS:
 		return "no trusted TLS connection to " + proxmox + ", so no credential was sent"
 	case KindAuth:
@@ -189,6 +192,8 @@ func (e *Error) Advice() string {
 			return "check that the node and its storages respond, then try again"
 		}
 		return "check that the node responds, or raise PROXMOX_TIMEOUT"
+	case KindBusy:
+		return "try again once other calls have ended"
 	case KindBrokenOff:
 		return "try again, and look for the daemon's error in the node's journal"
 	case KindGateway:

@@ -5,9 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"net"
-	"net/http"
 )
 
 // Probe connects to one address and hangs up, without a request and so without a credential.
@@ -43,9 +41,6 @@ func handshake(ctx context.Context, address Address, config *tls.Config) (*x509.
 	config.ServerName = address.Host
 	secured := tls.Client(conn, config)
 	if err := secured.HandshakeContext(ctx); err != nil {
-		if _, notTLS := errors.AsType[tls.RecordHeaderError](err); notTLS {
-			err = http.ErrSchemeMismatch
-		}
 		return nil, err
 	}
 	return secured.ConnectionState().PeerCertificates[0], nil

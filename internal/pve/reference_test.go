@@ -33,7 +33,7 @@ func TestRecordedRepliesAreUnderstood(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, err = readReply(t.Context(), response, false)
+		_, err = readReply(response, nil)
 		response.Body.Close()
 		failure, _ := errors.AsType[*Error](err)
 		kinds[failure.Kind]++

@@ -3,31 +3,49 @@ package pve
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
-	"net/http/httptrace"
-	"sync/atomic"
 	"time"
+
+	"github.com/go-resty/resty/v2"
 )
 
 const retryPause = 100 * time.Millisecond
 
+// newRest returns a resty client that sends a request again, so many times, after a failure that may pass.
+func newRest(transport *exchanger, headers Headers, retries int) *resty.Client {
+	rest := resty.NewWithClient(&http.Client{Transport: transport}).
+		SetDoNotParseResponse(true).
+		SetLogger(silence{}).
+		SetHeader("User-Agent", "proxmox-mcp").
+		SetRetryCount(retries).SetRetryWaitTime(retryPause).SetRetryMaxWaitTime(retryPause).
+		AddRetryCondition(func(_ *resty.Response, err error) bool {
+			failure, failed := errors.AsType[*Error](err)
+			return failed && failure.transient
+		})
+	headers.AddTo(rest.Header)
+	return rest
+}
+
+// silence keeps resty from logging a failure's URL, whose query may hold a password.
+type silence struct{}
+
+func (silence) Errorf(string, ...any) {}
+func (silence) Warnf(string, ...any)  {}
+func (silence) Debugf(string, ...any) {}
+
 // send tries each address in turn, for as long as that is safe and may help.
 func (c *Client) send(ctx context.Context, call call) (Reply, *Error) {
-	shareOf(ctx).release()
-	if failure := c.takeSlot(ctx); failure != nil {
+	lane := laneOf(call.path)
+	if failure := c.takeSlot(ctx, lane); failure != nil {
 		return Reply{}, failure
 	}
-	defer func() { <-c.slots }()
+	defer c.slots.release(lane)
 
 	first := int(c.preferred.Load())
 	var earlier []*Error
 	for tried := 0; ; tried++ {
 		index := (first + tried) % len(c.addresses)
-		reply, failure := c.exchange(ctx, c.addresses[index], call)
-		if failure != nil && failure.transient && call.repeatable && len(c.addresses) == 1 && pause(ctx, retryPause) {
-			reply, failure = c.exchange(ctx, c.addresses[index], call)
-		}
+		reply, failure := c.sendTo(ctx, c.addresses[index], call)
 		if failure == nil || !failure.addressAtFault {
 			if tried > 0 && c.preferred.CompareAndSwap(int32(first), int32(index)) {
 				c.Close()
@@ -45,86 +63,47 @@ func (c *Client) send(ctx context.Context, call call) (Reply, *Error) {
 	}
 }
 
-func (c *Client) takeSlot(ctx context.Context) *Error {
-	select {
-	case c.slots <- struct{}{}:
-		return nil
-	default:
+func (c *Client) takeSlot(ctx context.Context, lane string) *Error {
+	if ctx.Err() != nil {
+		return givenUp(ctx)
 	}
-	select {
-	case c.slots <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return interrupted(ctx)
-	case <-time.After(c.timeout):
-		return &Error{Kind: KindTimeout, Address: c.Address(),
-			Message: fmt.Sprintf("all %d connections were busy for %s, so nothing was sent", MaxConnections, c.timeout)}
-	}
-}
-
-func pause(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
-// exchange makes one HTTP request to one address.
-func (c *Client) exchange(ctx context.Context, address Address, call call) (Reply, *Error) {
-	// net/http asks for a second connection for a write only if not a byte left on the first, so only the last one counts.
-	var connected atomic.Bool
-	bounded, cancel := context.WithTimeout(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		GetConn: func(string) { connected.Store(false) },
-		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
-	}), c.timeout)
+	patience, cancel := context.WithTimeout(ctx, c.transport.timeout)
 	defer cancel()
-
-	started, status := time.Now(), 0
-	var reply Reply
-	response, err := c.roundTrip(bounded, address, call)
-	if err == nil {
-		status = response.StatusCode
-		reply, err = readReply(bounded, response, call.raw)
-		_ = response.Body.Close()
+	if !c.slots.take(patience, lane) {
+		return keptWaiting(ctx, "its earlier requests held every connection that it allows for "+lane+", so nothing was sent")
 	}
-	if c.observe != nil {
-		c.observe(call.method, status, time.Since(started))
-	}
-	if err == nil {
-		return reply, nil
-	}
-
-	failure, answered := errors.AsType[*Error](err)
-	switch {
-	case answered:
-	case ctx.Err() != nil:
-		failure = interrupted(ctx)
-	case bounded.Err() != nil && connected.Load():
-		failure = &Error{Kind: KindTimeout, Message: "no full reply within " + c.timeout.String(), addressAtFault: true}
-	default:
-		failure = networkFailure(err, connected.Load())
-	}
-	failure.Address, failure.Status = address.String(), status
-	failure.MayHaveHappened = !call.repeatable && connected.Load() && !failure.refused
-	return Reply{}, failure
+	return nil
 }
 
-func (c *Client) roundTrip(ctx context.Context, address Address, call call) (*http.Response, error) {
-	request := c.rest.R().SetContext(ctx)
+func (c *Client) sendTo(ctx context.Context, address Address, call call) (Reply, *Error) {
+	rest, d := c.once, &delivery{call: call, address: address}
+	// Where there are several addresses, the next one is the second try.
+	if call.repeatable && len(c.addresses) == 1 {
+		rest = c.twice
+	}
+	// Stopped timers and dials keep the context, and so the delivery, long after the reply's room is given back.
+	defer func() { *d = delivery{} }()
+	request := rest.R().SetContext(context.WithValue(ctx, deliveryKey{}, d))
 	if call.proof != nil {
 		call.proof.addTo(request.Header, call.method)
 	}
 	if !address.IsLoopback() {
-		request.Header.Set("Accept-Encoding", "gzip")
+		request.SetHeader("Accept-Encoding", "gzip")
 	}
-	if call.method == http.MethodPost || call.method == http.MethodPut {
-		request.SetHeader("Content-Type", "application/x-www-form-urlencoded").SetBody(call.form)
+	if hasForm(call.method) {
+		// Without a body, resty would send an empty form in chunks, which Proxmox answers with 501.
+		request.SetFormDataFromValues(call.params).SetHeader("Content-Type", "application/x-www-form-urlencoded").SetBody("")
+	} else {
+		request.SetQueryParamsFromValues(call.params)
 	}
-	response, err := request.Execute(call.method, address.URL()+call.target)
-	if err != nil {
-		return nil, err
+	_, err := request.Execute(call.method, address.URL()+call.root+call.path)
+	switch failure, judged := errors.AsType[*Error](err); {
+	case err == nil:
+		return d.reply, nil
+	case judged:
+		return Reply{}, failure
+	case ctx.Err() != nil:
+		return Reply{}, interrupted(ctx)
 	}
-	return response.RawResponse, nil
+	return Reply{}, &Error{Kind: KindBadParams, Message: "its address and path do not make a URL"}
 }

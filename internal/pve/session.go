@@ -191,7 +191,9 @@ func (s *session) reread() bool {
 
 func (c *Client) login(ctx context.Context, credentials Credentials) (*proof, *Error) {
 	form := url.Values{"username": {credentials.User}, "password": {credentials.Password}}
-	reply, failure := c.send(ctx, call{method: http.MethodPost, target: apiRoot + "/access/ticket", form: form.Encode(), repeatable: true})
+	room := &room{budget: c.budget}
+	defer room.Release()
+	reply, failure := c.send(ctx, call{method: http.MethodPost, root: apiRoot, path: "/access/ticket", params: form, room: room, repeatable: true})
 	if failure != nil {
 		return nil, failure
 	}

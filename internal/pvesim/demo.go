@@ -81,6 +81,30 @@ func Large(nodes, guests int) Options {
 	return o
 }
 
+// Crowded is a cluster of three large nodes. On pve1 run so many VMs, from id 1000 on, with the tag work and a disk on shared storage.
+// On pve2 run ten more, from id 100 on, with the tag keep. The security group unused is empty.
+func Crowded(guests int) Options {
+	const kept = 10
+	o := Empty(3)
+	for _, n := range o.Nodes {
+		n.Memory = max(n.Memory, int64(guests+kept)*4*GiB)
+	}
+	o.AddStorage(Storage{
+		ID: "shared", Type: "rbd", Shared: true, Content: []string{"images", "rootdir"}, Settings: Settings{"pool": "guests"}, Space: Space{Total: 600 * TiB},
+	})
+	add := func(id int, node, tag string) {
+		o.AddGuest(VM(id, fmt.Sprint(tag, "-", id), node).With(Settings{"tags": tag, "scsi0": fmt.Sprintf("shared:vm-%d-disk-0,size=32G", id)}))
+	}
+	for i := range kept {
+		add(100+i, "pve2", "keep")
+	}
+	for i := range guests {
+		add(1000+i, "pve1", "work")
+	}
+	o.Firewalls.Groups = []*FirewallList{{Name: "unused"}}
+	return o
+}
+
 // DemoTask is the one task of Demo whose id does not depend on the clock, so that examples can name it.
 const DemoTask = "UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:"
 

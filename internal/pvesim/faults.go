@@ -3,6 +3,7 @@ package pvesim
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"io"
 	"math"
 	"net/http"
@@ -63,7 +64,7 @@ const (
 	NullFields    FaultKind = "null-fields"
 )
 
-// Fault is a planted failure. Without a Kind it only applies Delay and Change.
+// Fault is a planted failure. Without a Kind it only applies Delay, Change and Hold.
 type Fault struct {
 	Kind FaultKind
 	// Method is empty for any.
@@ -77,6 +78,8 @@ type Fault struct {
 	Delay time.Duration
 	// Change runs just before the request is handled, to stage a race.
 	Change func(*State)
+	// Hold runs between a request's handling and its reply, which waits for it. The context ends when the client leaves.
+	Hold func(context.Context)
 
 	Status int
 	Reason string
@@ -136,6 +139,9 @@ func (s *Sim) answerWithFault(x *exchange) reply {
 	pause(x.http.Context(), f.Delay) // Proxmox goes on whether or not the client waits
 	if f.Change != nil {
 		s.Update(f.Change)
+	}
+	if f.Hold != nil {
+		defer f.Hold(x.http.Context())
 	}
 	errorStatus := cmp.Or(f.Status, http.StatusInternalServerError)
 	switch f.Kind {

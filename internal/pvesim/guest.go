@@ -59,6 +59,8 @@ type Guest struct {
 	NoStatistics bool
 	// IgnoresShutdown makes a shutdown or reboot time out.
 	IgnoresShutdown bool
+	// PowerCuts counts the times that it was stopped, or forced off as it ignored a shutdown.
+	PowerCuts int
 	// KeepsDevices makes a running VM hold on to a NIC or a disk that is to be unplugged.
 	KeepsDevices bool
 	// StartError fails every start with this text. DiesAtStart lets the start end well, and leaves the guest stopped.

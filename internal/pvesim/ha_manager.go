@@ -63,18 +63,37 @@ func (s *Sim) enforceHAState(g *Guest) {
 			}
 		})
 	case !start && g.running():
-		_ = s.shutDownInSubtask(g, true)
+		if s.shutDownByHA(g) != nil && g.Type == LXC {
+			s.setHAState(g, "error")
+		}
 	}
 }
 
+// shutDownByHA forces a VM off once its time is over, and never a container.
+func (s *Sim) shutDownByHA(g *Guest) error { return s.shutDownInSubtask(g, g.Type == QEMU) }
+
+// fileHAState has the manager bring a guest into a state. With atOnce it stops the guest without a shutdown.
+func (s *Sim) fileHAState(g *Guest, state string, atOnce bool) {
+	resource, passing := s.state.haResourceOf(g), ""
+	if requestedState(resource) != state {
+		passing = map[string]string{haStarted: "request_start", haStopped: "request_stop"}[state]
+	}
+	resource.Settings["state"] = state
+	s.scheduleHA(g, passing, func() {
+		if atOnce && g.running() && requestedState(s.state.haResourceOf(g)) != haStarted {
+			_ = s.subtask(g, g.taskKind("stop"), func(*Task) error { g.cutPower(); return nil })
+		}
+		s.enforceHAState(g)
+	})
+}
+
 // haTask starts a task that only files a request with the manager.
-func (c *call) haTask(g *Guest, kind, request, command string, file func(*Task, *Section) error) (any, error) {
+func (c *call) haTask(g *Guest, kind, request, command string, file func(*Task) error) (any, error) {
 	return c.startTask(job{kind: kind, id: g.id(), finish: func(t *Task) error {
 		t.logf("Requesting HA %s", request)
-		resource := c.state.haResourceOf(g)
-		if resource == nil || c.state.HA.States[g.sid()] == "error" {
+		if c.state.haResourceOf(g) == nil || c.state.HA.States[g.sid()] == "error" {
 			t.logf("%s", firstLine(inErrorState(g.sid()).Error()))
-		} else if err := file(t, resource); err == nil {
+		} else if err := file(t); err == nil {
 			return nil
 		}
 		return fail("command 'ha-manager %s' failed: exit code 255", command)
@@ -82,28 +101,22 @@ func (c *call) haTask(g *Guest, kind, request, command string, file func(*Task, 
 }
 
 func (c *call) requestHAState(g *Guest, kind, state string) (any, error) {
-	verb, command := "start", "set "+g.sid()+" --state started"
+	verb, command, timeout := "start", "set "+g.sid()+" --state started", c.number("timeout", 60)
 	if state == haStopped {
-		timeout := c.number("timeout", 60)
 		if strings.HasSuffix(c.op.Path, "/stop") {
 			timeout = 0
 		}
 		verb, command = "stop", fmt.Sprint("crm-command stop ", g.sid(), " ", timeout)
 	}
-	return c.haTask(g, kind, verb+" for "+g.label(), command, func(_ *Task, resource *Section) error {
-		passing := ""
-		if requestedState(resource) != state {
-			passing = "request_" + verb
-		}
-		resource.Settings["state"] = state
-		c.scheduleHA(g, passing, func() { c.enforceHAState(g) })
+	return c.haTask(g, kind, verb+" for "+g.label(), command, func(*Task) error {
+		c.fileHAState(g, state, state == haStopped && timeout == 0)
 		return nil
 	})
 }
 
 func (c *call) requestHAMigrationInTask(g *Guest, target string) (any, error) {
-	return c.haTask(g, "hamigrate", "migration for "+g.label()+" to node "+target, "migrate "+g.sid()+" "+target, func(t *Task, _ *Section) error {
-		blockers := c.requestHAMigration(g, target)
+	return c.haTask(g, "hamigrate", "migration for "+g.label()+" to node "+target, "migrate "+g.sid()+" "+target, func(t *Task) error {
+		blockers := c.requestHAMigration(g, target, false)
 		if blockers == nil {
 			return nil
 		}
@@ -116,7 +129,7 @@ func (c *call) requestHAMigrationInTask(g *Guest, target string) (any, error) {
 }
 
 // requestHAMigration moves a guest and those that must stay with it, unless it returns blockers.
-func (s *Sim) requestHAMigration(g *Guest, target string) []object {
+func (s *Sim) requestHAMigration(g *Guest, target string, relocate bool) []object {
 	if blockers := s.state.haBlockers(g, target); blockers != nil {
 		return blockers
 	}
@@ -126,14 +139,14 @@ func (s *Sim) requestHAMigration(g *Guest, target string) []object {
 		if n := s.state.Node(target); moved == nil || moved.Node == target || n == nil || n.Offline || s.state.HA.States[sid] == "migrate" {
 			continue
 		}
-		s.scheduleHA(moved, "migrate", func() { s.moveByHA(moved, target) })
+		s.scheduleHA(moved, "migrate", func() { s.moveByHA(moved, target, relocate) })
 	}
 	return nil
 }
 
-// moveByHA stops a container for its move. The resource stays in the state migrate until the manager's next round,
+// moveByHA shuts a container down for its move, and a VM to relocate it. The resource stays in the state migrate until the manager's next round,
 // which also starts what should run, wherever it then is.
-func (s *Sim) moveByHA(g *Guest, target string) {
+func (s *Sim) moveByHA(g *Guest, target string, relocate bool) {
 	settle := func(error) {
 		s.scheduleHA(g, "", func() {
 			s.setHAState(g, "")
@@ -144,10 +157,10 @@ func (s *Sim) moveByHA(g *Guest, target string) {
 		settle(nil)
 		return
 	}
-	if g.Type == LXC && g.running() {
-		_ = s.shutDownInSubtask(g, true)
+	if (g.Type == LXC || relocate) && g.running() {
+		_ = s.shutDownByHA(g)
 	}
-	m := migration{target: target, withLocalDisks: true}
+	m := migration{target: target, withLocalDisks: true, liveContainer: g.Type == LXC}
 	s.rootTask(g, g.migrationKind(), func(t *Task) error {
 		t.logf("task started by HA resource agent")
 		return s.migrate(t, g, m)
@@ -163,7 +176,7 @@ func migrateHAResource(c *call, resource *Section) (any, error) {
 		return nil, inErrorState(resource.ID)
 	}
 	result := object{"sid": resource.ID, "requested-node": target}
-	if blockers := c.requestHAMigration(g, target); blockers != nil {
+	if blockers := c.requestHAMigration(g, target, strings.HasSuffix(c.op.Path, "/relocate")); blockers != nil {
 		result["blocking-resources"] = blockers
 	}
 	if companions := c.state.haCompanions(g, haTogether); companions != nil {

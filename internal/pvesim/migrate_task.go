@@ -32,6 +32,9 @@ func (s *Sim) migrate(t *Task, g *Guest, how migration) error {
 	restart, target := g.Type == LXC && g.running(), s.state.Node(m.target)
 	if restart {
 		m.logf("shutdown CT %d", g.ID)
+		if g.IgnoresShutdown {
+			return m.abort(g.shutDown(false))
+		}
 	}
 	m.logf("starting migration of %s to node '%s' (%s)", g.label(), target.Name, target.IP)
 	if err := m.transfer(); err != nil {

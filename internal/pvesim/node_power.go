@@ -1,6 +1,9 @@
 package pvesim
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 func nodePowerRoutes() routes {
 	return routes{
@@ -16,7 +19,7 @@ func rebootOrShutDownNode(c *call) (any, error) {
 	n := c.node
 	n.Offline = true
 	for _, g := range c.state.guestsOn(n.Name) {
-		g.Status = Stopped
+		_ = g.shutDown(true)
 	}
 	if c.text("command") != "reboot" {
 		return nil, nil
@@ -66,8 +69,11 @@ func (c *call) forAllGuests(kind, privilege string, work func(*Guest) error) (an
 
 func startAll(c *call) (any, error) {
 	return c.forAllGuests("startall", "VM.PowerMgmt", func(g *Guest) error {
-		if g.running() || g.isTemplate() || c.state.haResourceOf(g) != nil || g.Config["onboot"] != "1" && !c.flag("force") {
+		switch {
+		case g.running() || g.isTemplate() || g.Config["onboot"] != "1" && !c.flag("force"):
 			return nil
+		case c.state.haResourceOf(g) != nil:
+			return c.handToHA(g, "hastart", haStarted, false)
 		}
 		return c.startInSubtask(g)
 	})
@@ -75,10 +81,24 @@ func startAll(c *call) (any, error) {
 
 func stopAll(c *call) (any, error) {
 	return c.forAllGuests("stopall", "VM.PowerMgmt", func(g *Guest) error {
-		if !g.running() || c.state.haResourceOf(g) != nil {
+		switch {
+		case !g.running():
 			return nil
+		case c.state.haResourceOf(g) != nil:
+			return c.handToHA(g, "hastop", haStopped, cmp.Or(property(g.Config["startup"], "down"), c.text("timeout")) == "0")
 		}
 		return c.shutDownInSubtask(g, c.flagOr("force-stop", true))
+	})
+}
+
+// handToHA is a node-wide action's way with a guest under HA, which it takes only where vms names it.
+func (c *call) handToHA(g *Guest, kind, state string, atOnce bool) error {
+	if !c.has("vms") {
+		return nil
+	}
+	return c.subtask(g, kind, func(*Task) error {
+		c.fileHAState(g, state, atOnce)
+		return nil
 	})
 }
 
@@ -91,7 +111,7 @@ func migrateAll(c *call) (any, error) {
 		if c.state.haResourceOf(g) == nil {
 			return c.migrateInSubtask(g, m)
 		}
-		if c.requestHAMigration(g, m.target) != nil {
+		if c.requestHAMigration(g, m.target, false) != nil {
 			return fail("an HA rule keeps it off node '%s'", m.target)
 		}
 		return nil

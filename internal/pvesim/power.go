@@ -66,10 +66,19 @@ func (s *State) checkHost(g *Guest, n *Node) error {
 	return nil
 }
 
-// shutDown asks the guest's system to power off.
+func (g *Guest) cutPower() {
+	if g.running() {
+		g.PowerCuts++
+	}
+	g.Status = Stopped
+}
+
+// shutDown asks the guest's system to power off. With force, one that does not has its power cut.
 func (g *Guest) shutDown(force bool) error {
 	switch {
-	case force || !g.running():
+	case !g.running():
+	case force && (g.Status == Paused || g.IgnoresShutdown):
+		g.cutPower()
 	case g.Status == Paused:
 		return fail("VM is paused - cannot shutdown")
 	case g.IgnoresShutdown:
@@ -132,6 +141,9 @@ func (c *call) powerOff(g *Guest, verb string, force bool) (any, error) {
 		if verb == "shutdown" && g.running() && g.hasAgent() && !c.agentAnswers(g) {
 			t.logf("QEMU Guest Agent is not running - VM %d qga command 'guest-ping' failed - got timeout", g.ID)
 		}
+		if verb == "stop" {
+			g.cutPower()
+		}
 		err := g.shutDown(force)
 		if err == nil {
 			c.state.applyPending(g)
@@ -148,7 +160,8 @@ func rebootGuest(c *call, g *Guest) (any, error) {
 		return nil, err
 	}
 	return c.powerTask(g, "reboot", func(*Task) error {
-		if err := g.shutDown(false); err != nil {
+		// A container that does not shut down in time is killed; a VM's reboot fails.
+		if err := g.shutDown(g.Type == LXC); err != nil {
 			return err
 		}
 		if g.Type == LXC {

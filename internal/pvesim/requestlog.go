@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"sync"
+	"time"
 )
 
 // Request is one entry of the request log. It is entered on arrival, and completed before the reply is sent.
@@ -22,6 +23,8 @@ type Request struct {
 	Header http.Header
 	// User is the user or token that the credentials proved.
 	User string
+	// Arrived is by the real clock, before any delay.
+	Arrived time.Time
 	// Status is zero while there is no reply. Reason is an error's reason phrase.
 	Status int
 	Reason string

@@ -45,13 +45,19 @@ func (s *Sim) Start() (*Server, error) { return s.Listen("127.0.0.1:0") }
 
 // Listen is Start on a chosen address.
 func (s *Sim) Listen(address string) (*Server, error) {
-	certificate, err := selfSigned()
-	if err != nil {
-		return nil, fmt.Errorf("make the simulator's certificate: %w", err)
-	}
 	socket, err := new(net.ListenConfig).Listen(context.Background(), "tcp", address)
 	if err != nil {
 		return nil, err
+	}
+	return s.Serve(socket)
+}
+
+// Serve is Start on a listener, which it closes in the end.
+func (s *Sim) Serve(socket net.Listener) (*Server, error) {
+	certificate, err := selfSigned()
+	if err != nil {
+		_ = socket.Close()
+		return nil, fmt.Errorf("make the simulator's certificate: %w", err)
 	}
 	der := certificate.Certificate[0]
 	server := &Server{
@@ -69,7 +75,8 @@ func (s *Sim) Listen(address string) (*Server, error) {
 			},
 		},
 	}
-	config := &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+	// Over a pipe, which has no buffer, a session ticket would block the handshake.
+	config := &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12, SessionTicketsDisabled: true}
 	go func() { _ = server.http.Serve(listener{socket, config, &s.log}) }() // ends at Close
 	return server, nil
 }

@@ -3,9 +3,12 @@ package pvesim
 import (
 	"cmp"
 	"crypto/rand"
+	"math"
 	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 )
@@ -20,6 +23,8 @@ type Options struct {
 	// the reason phrase, and a request body may hold 64 KiB.
 	OldHTTPServer bool
 	Delays        Delays
+	// Workers is how many requests are served at a time, as a busy node serves three. Zero means any number.
+	Workers int
 	// Frozen stops the clock, so that only Advance moves it.
 	Frozen bool
 	// NoRequestLog keeps memory flat in long runs.
@@ -28,6 +33,8 @@ type Options struct {
 
 // Delays say how long things take. With the zero value a task has ended by the next request.
 type Delays struct {
+	// Request is how long each request takes before it is handled, in real time. It holds a worker meanwhile.
+	Request time.Duration
 	// Task is how long a task runs, on the simulator's clock.
 	Task time.Duration
 	// TaskByType overrides Task for types such as "qmclone".
@@ -67,6 +74,8 @@ type Sim struct {
 	api           func() (*api, error)
 	apiDoc        func() ([]byte, error)
 	log           requestLog
+	requestDelay  time.Duration
+	workers       *semaphore.Weighted
 
 	mu     sync.Mutex // guards all below
 	state  *State
@@ -94,6 +103,8 @@ func New(options Options) *Sim {
 		version:       cmp.Or(options.Version, 9),
 		oldHTTPServer: options.OldHTTPServer,
 		signingKey:    []byte(rand.Text()),
+		requestDelay:  options.Delays.Request,
+		workers:       semaphore.NewWeighted(int64(cmp.Or(options.Workers, math.MaxInt32))),
 		state:         &options.State,
 		delays:        options.Delays,
 		now:           time.Now(),

@@ -145,7 +145,8 @@ func rollBack(c *call, g *Guest) (any, error) {
 		}
 		maps.DeleteFunc(g.Config, func(key, _ string) bool { return !outlivesRollback(key) })
 		maps.Copy(g.Config, snapshot.Config)
-		g.Config["parent"], g.Status = snapshot.Name, Stopped
+		g.Config["parent"] = snapshot.Name
+		g.cutPower()
 		g.Pending, g.PendingDelete = nil, nil
 		if snapshot.VMState {
 			return c.powerOn(g)

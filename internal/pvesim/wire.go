@@ -37,7 +37,8 @@ func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	conn := connectionOf(r)
 	conn.requests++
 	x, refusal := s.receive(r)
-	x.Connection = conn.id
+	x.Connection, x.Arrived = conn.id, time.Now()
+	s.awaitWorker()
 	if refusal == nil && !conn.plain {
 		x.fault = s.takeFault(x)
 	}
@@ -135,4 +136,11 @@ func pause(ctx context.Context, d time.Duration) bool {
 	case <-ctx.Done():
 		return false
 	}
+}
+
+// awaitWorker spends a request's time. Proxmox does that whether or not the client still waits.
+func (s *Sim) awaitWorker() {
+	_ = s.workers.Acquire(context.Background(), 1) // That context never ends.
+	defer s.workers.Release(1)
+	time.Sleep(s.requestDelay)
 }

@@ -1,4 +1,8 @@
 // Package redact hides secrets in whatever leaves the server: results, errors, logs and dry runs.
+//
+// A field that is secret in one operation only is hidden as the reply arrives, by Reply, since later nobody knows
+// where it came from. All else is hidden on the way out, by JSON, Text and Params, in every string.
+// So a handler works on true text, and can compare it and write it again.
 package redact
 
 import (
@@ -6,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -17,13 +22,6 @@ const Mask = "***redacted***"
 
 // proxmoxMask is what Proxmox itself shows for a cloud-init password.
 const proxmoxMask = "**********"
-
-// A credential shorter than these is not searched for: it would match ordinary words,
-// and masking those would spell it out.
-const (
-	shortestInText = 4
-	shortestInData = 8
-)
 
 // HoldsMask says whether a value was copied from a redacted result, and so must not be written back.
 func HoldsMask(value string) bool {
@@ -61,23 +59,30 @@ func (r *Redactor) Reply(operation string, data jsontext.Value) jsontext.Value {
 	if !r.enabled || len(r.rules().replies[operation]) == 0 {
 		return data
 	}
-	return rewriter{maskFor: r.rules().among(r.rules().replies[operation])}.document(data)
+	return rewriter{maskFor: among(r.rules().replies[operation])}.document(data)
 }
 
-// JSON hides the fields that are secret everywhere, and the server's credentials.
+// JSON hides the fields that are secret everywhere, and what Text would in every string.
 // It returns data itself where there is nothing to hide.
 func (r *Redactor) JSON(data jsontext.Value) jsontext.Value {
-	var w rewriter
-	if r.enabled && r.rules().mentionedIn(data) {
-		w.maskFor = r.rules().everywhere
+	text, credentials := unsafe.String(unsafe.SliceData(data), len(data)), r.credentials() //nolint:gosec // The text is only read.
+	if !mayHold(text, credentials) {
+		credentials = nil
 	}
-	if credentials := r.credentials(); mayHold(data, credentials) {
-		w.everyString = func(text string) string { return scrub(text, credentials, shortestInData) }
-	}
-	if w.maskFor == nil && w.everyString == nil {
+	mentioned := r.enabled && r.rules().mentionedIn(text)
+	if !mentioned && credentials == nil {
 		return data
 	}
+	w := rewriter{everyString: r.textMasker(credentials, shortestInData)}
+	if mentioned {
+		w.maskFor, w.isSecretOption = r.rules().everywhere, r.rules().isSecretOption
+	}
 	return w.document(data)
+}
+
+// IsSecretField says whether JSON hides the value of a member by its name.
+func (r *Redactor) IsSecretField(name string) bool {
+	return r.enabled && r.rules().everywhere(name) != nil
 }
 
 // Arguments hides what may be secret in a tool's arguments, for records that outlive the call. The operation is
@@ -87,69 +92,71 @@ func (r *Redactor) Arguments(data jsontext.Value, secrets ...string) jsontext.Va
 	if !r.enabled {
 		return r.JSON(data)
 	}
-	return rewriter{maskFor: r.rules().inRequest(r.rules().anyRequest), everyString: func(text string) string {
+	rules, maskText := r.rules(), r.textMasker(slices.Concat(r.credentials(), secrets), shortestInText)
+	return rewriter{maskFor: rules.inRequest(rules.anyRequest), isSecretOption: rules.isSecretOption, everyString: func(text string) string {
 		if !strings.HasPrefix(strings.TrimSpace(text), "{") {
-			return r.Text(Scrub(r.rules().maskQuery(text), secrets))
+			return maskText(rules.maskQuery(text))
 		}
 		return string(r.Arguments(jsontext.Value(text), secrets...))
 	}}.document(data)
 }
 
 // Text hides the server's credentials, and whatever looks like a secret, in an error or a log line.
+// A text can pass it again. It also knows a secret whose end was cut off and marked with an ellipsis.
 func (r *Redactor) Text(text string) string {
-	text = scrub(text, r.credentials(), shortestInText)
-	if !r.enabled {
+	return r.textMasker(r.credentials(), shortestInText)(text)
+}
+
+// FreeText is Text for data, such as a file, in which a short credential is more likely an ordinary word.
+func (r *Redactor) FreeText(text string) string {
+	return r.textMasker(r.credentials(), shortestInData)(text)
+}
+
+func (r *Redactor) textMasker(known []string, shortest int) masker {
+	spellings := spellingsOf(known, shortest)
+	return func(text string) string {
+		if text = scrub(text, spellings); r.enabled {
+			return r.rules().maskText(text)
+		}
 		return text
 	}
-	return r.rules().maskText(text)
 }
 
 // Params returns a copy of a request's parameters that is fit to show.
 func (r *Redactor) Params(operation string, params url.Values) url.Values {
-	shown := make(url.Values, len(params))
-	credentials := r.credentials()
-	for name, values := range params {
-		for _, value := range values {
-			if r.enabled {
-				value = r.rules().maskParam(operation, name, value)
-			}
-			shown.Add(name, scrub(value, credentials, shortestInData))
+	shown, maskText := r.NamedParams(operation, params), r.textMasker(r.credentials(), shortestInData)
+	for _, values := range shown {
+		for i, value := range values {
+			values[i] = maskText(value)
 		}
 	}
 	return shown
 }
 
-// SecretValues returns the values that Params would change, for Scrub: Proxmox's errors quote what they reject.
-func (r *Redactor) SecretValues(operation string, params url.Values) []string {
-	if !r.enabled {
-		return nil
-	}
-	var secrets []string
+// NamedParams returns a copy of a request's parameters without the secrets that a name marks. Their free text
+// stays true, and must still pass JSON or Params before it leaves.
+func (r *Redactor) NamedParams(operation string, params url.Values) url.Values {
+	shown := make(url.Values, len(params))
 	for name, values := range params {
-		for _, value := range values {
-			if value != "" && r.rules().maskParam(operation, name, value) != value {
+		if r.enabled {
+			shown[name] = r.rules().maskParam(operation, name, values)
+		} else {
+			shown[name] = slices.Clone(values)
+		}
+	}
+	return shown
+}
+
+// SecretValues returns the values that NamedParams would change, for Scrub: Proxmox's errors quote what they reject.
+func (r *Redactor) SecretValues(operation string, params url.Values) []string {
+	var secrets []string
+	for name, shown := range r.NamedParams(operation, params) {
+		for i, value := range params[name] {
+			if value != "" && shown[i] != value {
 				secrets = append(secrets, value)
 			}
 		}
 	}
 	slices.Sort(secrets)
 	return secrets
-}
-
-// Scrub masks each of secrets in text, plain or percent-encoded.
-func Scrub(text string, secrets []string) string { return scrub(text, secrets, shortestInText) }
-
-func scrub(text string, secrets []string, shortest int) string {
-	// The longest goes first, since one secret may hold another.
-	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) }) {
-		if len(secret) < shortest {
-			break
-		}
-		text = strings.ReplaceAll(text, secret, Mask)
-		if escaped := url.QueryEscape(secret); escaped != secret {
-			text = strings.ReplaceAll(text, escaped, Mask)
-			text = strings.ReplaceAll(text, strings.ReplaceAll(escaped, "+", "%20"), Mask)
-		}
-	}
-	return text
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
 )
 
@@ -52,6 +53,40 @@ func TestReplies(t *testing.T) {
 		if got := r.JSON(r.Reply(c[0], jsontext.Value(c[1]))); string(got) != masked(c[1]) {
 			t.Errorf("%s:\n got %s\nwant %s", c[0], got, masked(c[1]))
 		}
+	}
+}
+
+func TestTheFormOfANameMarksASecret(t *testing.T) {
+	r := newRedactor(true)
+	for _, data := range []string{
+		`{"api_key":"HIDE","apiKey":"HIDE","chap_password":"HIDE","chap_password_in":"HIDE","lb-token":"HIDE","vendor_key":"HIDE","secret":"HIDE","wpa_psk":"HIDE"}`,
+		`[{"key":"s3_secret_key","value":"HIDE"}]`,
+		`{"command":["mysql","--password","HIDE","--user","bob","--api-key","--help"]}`,
+		`{"tokenid":"mcp","full-tokenid":"a@pve!mcp","keyboard":"de","keyctl":1,"public_key":"ssh-rsa AAAA","default_key":"file","password_file":"/a"}`,
+		`{"redact_secrets":true,"has_password":true,"generate-password":1,"pbs-masterkey":true,"tokens":{"ci-token":{"comment":"builds"}},"/pool/top-secret":"x"}`,
+	} {
+		if got := r.JSON(jsontext.Value(data)); string(got) != masked(data) {
+			t.Errorf("\n got %s\nwant %s", got, masked(data))
+		}
+	}
+	if got := r.JSON(jsontext.Value(`{"chap_password":123456}`)); string(got) != masked(`{"chap_password":"HIDE"}`) {
+		t.Errorf("a number became %s", got)
+	}
+	command := url.Values{"command": {"mysql", "--password", "HIDE", "db"}}
+	if got := r.Params("POST "+vm+"/agent/exec", command); strings.Join(got["command"], " ") != masked("mysql --password HIDE db") {
+		t.Errorf("a command became %s", got)
+	}
+}
+
+func TestOverridesThatNameFreeTextStillWork(t *testing.T) {
+	secrets := &catalog.Secrets{Version: 1, Places: []catalog.SecretPlace{{Operations: []string{"GET /cluster/log"}, Reply: []catalog.SecretField{"t|msg:text", ":text"}}}}
+	if problems := secrets.Lint(generated.Catalog().Find); len(problems) > 0 {
+		t.Fatal(problems)
+	}
+	const data = `[{"msg":"set password=HIDE for bob"}]`
+	r := redact.New(func() *catalog.Secrets { return secrets }, true, nil)
+	if got := r.JSON(r.Reply("GET /cluster/log", jsontext.Value(data))); string(got) != masked(data) {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -2,7 +2,6 @@ package redact
 
 import (
 	"bytes"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -15,6 +14,8 @@ type rewriter struct {
 	// or a list of strings has the name "".
 	maskFor     func(name string) masker
 	everyString func(text string) string
+	// isSecretOption says whether an item of a list makes the next one a secret. It may be nil.
+	isSecretOption func(item string) bool
 }
 
 // node is a parsed value. An object's children alternate between names and values.
@@ -72,7 +73,7 @@ func (w rewriter) append(out []byte, n *node, mask masker) []byte {
 			text = mask(text)
 		}
 		return w.appendString(out, text)
-	case mask != nil && mask("") == Mask:
+	case mask != nil && (mask("") == Mask || n.kind == '0' && mask(n.text) == Mask):
 		return w.appendString(out, Mask)
 	case n.kind == '{':
 		return w.appendObject(out, n.children)
@@ -114,7 +115,7 @@ func (w rewriter) appendObject(out []byte, members []*node) []byte {
 	return append(out, '}')
 }
 
-// appendArray also knows the pairs of a container's raw settings, such as ["lxc.environment","A=b"].
+// appendArray also knows the pairs of a container's raw settings, such as ["lxc.environment","A=b"], and the words of a command.
 func (w rewriter) appendArray(out []byte, items []*node, mask masker) []byte {
 	out = append(out, '[')
 	for i, item := range items {
@@ -124,17 +125,13 @@ func (w rewriter) appendArray(out []byte, items []*node, mask masker) []byte {
 		if i == 1 && len(items) == 2 && isRawSetting(items[0]) && w.lookUp(items[0].text) != nil {
 			mask = w.lookUp(items[0].text)
 		}
-		out = w.append(out, item, mask)
+		if mask == nil && i > 0 && w.isSecretOption != nil && w.isSecretOption(items[i-1].text) {
+			out = w.append(out, item, maskOptionValue)
+		} else {
+			out = w.append(out, item, mask)
+		}
 	}
 	return append(out, ']')
 }
 
 func isRawSetting(name *node) bool { return name.kind == '"' && strings.HasPrefix(name.text, "lxc.") }
-
-// mayHold says whether a string in data could hold one of the credentials. An escape could hide one from a plain search.
-func mayHold(data []byte, credentials []string) bool {
-	return slices.ContainsFunc(credentials, func(credential string) bool {
-		return len(credential) >= shortestInData && (bytes.Contains(data, []byte(credential)) || bytes.IndexByte(data, '\\') >= 0 ||
-			bytes.ContainsAny(data, "%+") && url.QueryEscape(credential) != credential)
-	})
-}

@@ -1,11 +1,8 @@
 package redact
 
 import (
-	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 )
@@ -17,25 +14,29 @@ func maskWhole(string) string { return Mask }
 
 // rules is catalog.Secrets, indexed.
 type rules struct {
-	fields            map[string]bool
-	longestField      int
+	fields map[string]bool
+	// joinedFields are the fields without their signs.
+	joinedFields      []string
 	replies, requests map[string][]catalog.SecretField
 	anyRequest        []catalog.SecretField
-	textPatterns      func() []*regexp.Regexp
+	// cues finds the names of secrets, and anyCues their shapes too.
+	cues, anyCues *cues
 }
 
 func newRules(secrets *catalog.Secrets) *rules {
 	r := &rules{
-		fields:       map[string]bool{},
-		replies:      map[string][]catalog.SecretField{},
-		requests:     map[string][]catalog.SecretField{},
-		anyRequest:   []catalog.SecretField{"*password|*secret|*-keys"},
-		textPatterns: sync.OnceValue(func() []*regexp.Regexp { return compileTextPatterns(secrets.Fields) }),
+		fields:     map[string]bool{},
+		replies:    map[string][]catalog.SecretField{},
+		requests:   map[string][]catalog.SecretField{},
+		anyRequest: []catalog.SecretField{"*password|*secret|*-keys"},
 	}
+	names := slices.Clone(nameCues)
 	for _, name := range secrets.Fields {
-		r.fields[string(appendFolded(nil, name))] = true
-		r.longestField = max(r.longestField, len(name))
+		r.fields[folded(name)] = true
+		r.joinedFields = append(r.joinedFields, strings.Join(wordsOf(name), ""))
+		names = append(names, folded(name))
 	}
+	r.cues, r.anyCues = newCues(names), newCues(slices.Concat(names, shapeCues))
 	for _, place := range secrets.Places {
 		r.anyRequest = append(r.anyRequest, place.Request...)
 		for _, operation := range place.Operations {
@@ -46,49 +47,46 @@ func newRules(secrets *catalog.Secrets) *rules {
 	return r
 }
 
-// appendFolded appends a name in lower case, with - for _.
-func appendFolded[Name string | []byte](folded []byte, name Name) []byte {
-	for i := range len(name) {
-		char := name[i]
-		if char == '_' {
-			char = '-'
-		} else if 'A' <= char && char <= 'Z' {
-			char += 'a' - 'A'
-		}
-		folded = append(folded, char)
+// mentionedIn is the cheap test that spares most JSON a parse. It errs only towards yes.
+func (r *rules) mentionedIn(data string) bool {
+	at := r.anyCues.index(data, 0)
+	if strings.Contains(data, `\`) {
+		return at >= 0 || strings.Contains(data, `\u00`)
 	}
-	return folded
-}
-
-// mentionedIn is the cheap test that spares most rows a parse. It errs only towards yes.
-func (r *rules) mentionedIn(data []byte) bool {
-	if bytes.Contains(data, []byte(`\u00`)) {
-		return true
-	}
-	var buffer [64]byte
-	for piece := range bytes.SplitSeq(data, []byte(`"`)) {
-		if len(piece) <= r.longestField && r.fields[string(appendFolded(buffer[:0], piece))] {
+	// Without an escape, each string is the text between two quotes.
+	for ; at >= 0; at = r.anyCues.index(data, at) {
+		length := strings.IndexByte(data[at:], '"')
+		if length < 0 {
 			return true
 		}
+		text := data[strings.LastIndexByte(data[:at], '"')+1 : at+length]
+		if r.everywhere(text) != nil || r.isSecretOption(text) || r.maskText(text) != text {
+			return true
+		}
+		at += length + 1
 	}
 	return false
 }
 
+// everywhere knows the names that are secret in any operation: those that overrides list, and those of a secret's form.
 func (r *rules) everywhere(name string) masker {
-	if r.fields[string(appendFolded(nil, name))] {
+	switch {
+	case r.fields[folded(name)]:
 		return maskWhole
+	case r.namesSecret(name):
+		return maskUnlessSwitch
 	}
 	return nil
 }
 
 // among returns the look-up of some fields. Hiding a whole value wins over hiding a part.
-func (r *rules) among(fields []catalog.SecretField) func(name string) masker {
+func among(fields []catalog.SecretField) func(name string) masker {
 	return func(name string) masker {
-		name = string(appendFolded(nil, name))
+		name = folded(name)
 		var found masker
 		for _, field := range fields {
 			names, part := field.Split()
-			if !catalog.Pattern(appendFolded(nil, string(names))).Matches(name) {
+			if !catalog.Pattern(folded(string(names))).Matches(name) {
 				continue
 			}
 			switch part {
@@ -96,8 +94,7 @@ func (r *rules) among(fields []catalog.SecretField) func(name string) masker {
 				return maskWhole
 			case catalog.PartURL:
 				found = maskURL
-			case catalog.PartText:
-				found = r.maskText
+			case catalog.PartText: // All text is redacted as it leaves.
 			default:
 				found = func(value string) string { return maskProperty(value, part) }
 			}
@@ -108,18 +105,24 @@ func (r *rules) among(fields []catalog.SecretField) func(name string) masker {
 
 func (r *rules) inRequest(fields []catalog.SecretField) func(name string) masker {
 	return func(name string) masker {
-		if mask := r.everywhere(name); mask != nil {
+		if mask := among(fields)(name); mask != nil && !r.fields[folded(name)] {
 			return mask
 		}
-		return r.among(fields)(name)
+		return r.everywhere(name)
 	}
 }
 
-func (r *rules) maskParam(operation, name, value string) string {
-	if mask := r.inRequest(r.requests[operation])(name); mask != nil {
-		return mask(value)
+// maskParam returns a copy of a parameter's values without the secrets that a name marks.
+func (r *rules) maskParam(operation, name string, values []string) []string {
+	mask, shown := r.inRequest(r.requests[operation])(name), slices.Clone(values)
+	for i, value := range values {
+		if mask != nil {
+			shown[i] = mask(value)
+		} else if i > 0 && r.isSecretOption(values[i-1]) {
+			shown[i] = maskOptionValue(value)
+		}
 	}
-	return value
+	return shown
 }
 
 // maskQuery hides the values in an API path's query whose names are secret in any request.
@@ -168,49 +171,23 @@ func maskProperty(value, prefix string) string {
 	return strings.Join(parts, ",")
 }
 
-// compileTextPatterns returns patterns whose first group stays, and whose remainder is a secret.
-func compileTextPatterns(fields []string) []*regexp.Regexp {
-	names := slices.Concat(fields, wordsForSecrets())
-	for i, name := range names {
-		names[i] = strings.ReplaceAll(regexp.QuoteMeta(name), "-", "[-_]")
-	}
-	name := `(?:` + strings.Join(names, "|") + `)`
-	const value = `(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^\s,;&"']+)`
-	return []*regexp.Regexp{
-		regexp.MustCompile(`(?i)(` + name + `=)` + value),
-		regexp.MustCompile(`(?i)((?:^|\s)--?` + name + ` +)` + value),
-		regexp.MustCompile(`(?i)("` + name + `"\s*:\s*")(?:[^"\\]|\\.)+`),
-		regexp.MustCompile(`(?im)(^[ \t]*` + name + `: +)\S+$`),
-		regexp.MustCompile(`(PVE[A-Z]*:)\S*:[0-9A-F]{8}::[A-Za-z0-9+/=%]+`),
-		regexp.MustCompile(`(PVEAuthCookie=|PVEAPIToken )[^\s;"']+`),
-	}
-}
-
-var urlPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://[^\s/:@]*:)[^\s/]+@`) })
-
+// maskText hides whatever looks like a secret in free text. It returns text itself where nothing does.
 func (r *rules) maskText(text string) string {
-	if !r.mayHoldSecret(text) {
+	if r.anyCues.index(text, 0) < 0 {
 		return text
 	}
-	for _, pattern := range r.textPatterns() {
-		text = pattern.ReplaceAllString(text, "${1}"+Mask)
-	}
-	return urlPassword().ReplaceAllString(text, "${1}"+Mask+"@")
+	return r.maskLabelled(maskShapes(text))
 }
 
-// mayHoldSecret spares most lines of a log the patterns, and most processes their compilation.
-func (r *rules) mayHoldSecret(text string) bool {
-	if strings.Contains(text, "PVE") || strings.Contains(text, "://") && strings.Contains(text, "@") {
-		return true
-	}
-	folded := string(appendFolded(nil, text))
-	for name := range r.fields {
-		if strings.Contains(folded, name) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(wordsForSecrets(), func(word string) bool { return strings.Contains(folded, word) })
+// isSecretOption says whether a word of a command, such as --password, makes the next one a secret.
+func (r *rules) isSecretOption(word string) bool {
+	return strings.HasPrefix(word, "-") && (r.namesSecret(word) || r.fields[folded(word[1:])])
 }
 
-// wordsForSecrets are names that mark a secret in free text, though not in Proxmox's own fields.
-func wordsForSecrets() []string { return []string{"passwd", "secret", "token", "api-key", "apikey"} }
+// maskOptionValue hides the word after such an option, unless that is the next option.
+func maskOptionValue(word string) string {
+	if strings.HasPrefix(word, "--") {
+		return word
+	}
+	return maskUnlessSwitch(word)
+}

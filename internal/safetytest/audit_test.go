@@ -115,3 +115,17 @@ func TestASecretInAPathsQueryIsNotAudited(t *testing.T) {
 		t.Errorf("the audit log holds %s", text)
 	}
 }
+
+func TestAWriteThatTheAuditLogRefusesDoesNotUseUpTheRate(t *testing.T) {
+	t.Parallel()
+	folder := filepath.Join(t.TempDir(), "later")
+	client := mcptest.Start(t, pvesim.Demo(), mcptest.Env(auditLog, filepath.Join(folder, "audit.jsonl"), "PROXMOX_MAX_WRITES_PER_MINUTE", "1"))
+	for range 2 {
+		client.Fails("start_vm", mcptest.Args{"vmid": 104}, auditLog)
+	}
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	client.OK("start_vm", mcptest.Args{"vmid": 104})
+	client.Fails("reboot_vm", mcptest.Args{"vmid": 104}, "PROXMOX_MAX_WRITES_PER_MINUTE")
+}

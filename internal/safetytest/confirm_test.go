@@ -87,25 +87,22 @@ func TestAQuestionHidesNoPartOfTheRequest(t *testing.T) {
 
 func TestNoToolDestroysWithoutAConfirmation(t *testing.T) {
 	t.Parallel()
-	for _, definition := range mcptest.WritingTools() {
-		t.Run(definition.Name, func(t *testing.T) {
-			t.Parallel()
-			cluster, args := mcptest.Serve(t, pvesim.Stocked()), mcptest.Sample(definition)
-			cluster.Connect(t, unredacted(), mcptest.Env(confirm, "human")).Call(definition.Name, args)
-			if definition.Confirm != gate.ConfirmExempt {
-				delete(args, tool.ArgConfirm)
-				cluster.Connect(t, unredacted()).Call(definition.Name, args)
+	onEachCluster(t, func(t *testing.T, definition *tool.Definition, demo pvesim.Options) {
+		cluster, args := mcptest.Serve(t, demo), mcptest.Sample(definition)
+		cluster.Connect(t, unredacted(), mcptest.Env(confirm, "human")).Call(definition.Name, args)
+		if definition.Confirm != gate.ConfirmExempt {
+			delete(args, tool.ArgConfirm)
+			cluster.Connect(t, unredacted()).Call(definition.Name, args)
+		}
+		for _, write := range cluster.Sim.Writes() {
+			operation := generated.Catalog().Find(write.Operation)
+			params, _ := apispec.MatchPath(operation.Newest().Path, write.Path)
+			maps.Copy(params, write.Params)
+			if operation.Judge(params).Destructive {
+				t.Errorf("%s %s was sent unconfirmed", write.Method, write.Path)
 			}
-			for _, write := range cluster.Sim.Writes() {
-				operation := generated.Catalog().Find(write.Operation)
-				params, _ := apispec.MatchPath(operation.Newest().Path, write.Path)
-				maps.Copy(params, write.Params)
-				if operation.Judge(params).Destructive {
-					t.Errorf("%s %s was sent unconfirmed", write.Method, write.Path)
-				}
-			}
-		})
-	}
+		}
+	})
 }
 
 // byHand is a new client that hands the questions to the test, and sends whatever answer the test makes up.

@@ -229,8 +229,9 @@ func TestFactsThatCannotBeReadRefuseTheWrite(t *testing.T) {
 	runFenceCases(t, nodeDown, protect, "tag:other", []fenceCase{{"PUT /cluster/ha/resources/vm:102 state=stopped", unknown}})
 	runFenceCases(t, nodeDown, protect, "pool:lab", []fenceCase{{"PUT /cluster/ha/resources/vm:102 state=stopped", ""}})
 
-	client := mcptest.Start(t, pvesim.Demo(), mcptest.Env(protect, "tag:prod"))
-	for _, path := range []string{"/cluster/resources", "/nodes/{node}/qemu/{vmid}/config"} {
+	cluster := mcptest.Serve(t, pvesim.Demo())
+	for path, entry := range map[string]string{"/cluster/resources": "pool:prod", "/nodes/{node}/qemu/{vmid}/config": "tag:prod"} {
+		client := cluster.Connect(t, mcptest.Env(protect, entry))
 		for _, fault := range []pvesim.Fault{
 			{Kind: pvesim.Refuse, Reason: "broken"}, {Kind: pvesim.CutJSON}, {Kind: pvesim.MissingFields}, {Kind: pvesim.NullFields},
 			{Kind: pvesim.Canned, Body: `{"data":null}`}, {Kind: pvesim.Canned, Body: `{"data":[]}`},
@@ -241,7 +242,7 @@ func TestFactsThatCannotBeReadRefuseTheWrite(t *testing.T) {
 			client.Sim.ClearFaults()
 		}
 	}
-	wantWrites(t, client.Cluster, 0)
+	wantWrites(t, cluster, 0)
 }
 
 func TestFencesSeeAChangeBeforeTheStatisticsDo(t *testing.T) {

@@ -18,6 +18,7 @@ const (
 	scope   = "PROXMOX_WRITE_SCOPE"
 	protect = "PROXMOX_PROTECT"
 	confirm = "PROXMOX_CONFIRM"
+	deny    = "PROXMOX_TOOLS_DENY"
 )
 
 // withSteps adds the tool "steps", a workflow that sends the requests it is given, in order.
@@ -30,6 +31,9 @@ func withSteps() mcptest.Option {
 		Name: "steps", Toolsets: []string{"core"}, Tier: catalog.TierLifecycle, Generic: true, Workflow: true,
 		Schema: `{"type":"object","properties":{"steps":{"type":"array","items":{"type":"string"}},"dry_run":{"type":"boolean"},"require_confirm":{"type":"string"}}}`,
 		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args arguments) (tool.Result, error) {
+			if err := call.ConfirmFirst(ctx); err != nil {
+				return tool.Result{}, err
+			}
 			for _, step := range args.Steps {
 				if _, err := call.Do(ctx, parseStep(call.Gate().Catalog(), step)); err != nil {
 					return tool.Result{}, err

@@ -56,7 +56,7 @@ const ownLookup catalog.Pattern = "GET /version|GET /nodes|GET /cluster/resource
 // preflightLookup matches what the gate reads before a write that has a preflight.
 const preflightLookup catalog.Pattern = "GET /cluster/status|GET /cluster/config/*|GET /cluster/ceph/metadata|GET */firewall/options|GET */firewall/ipset/{name}|" +
 	"GET /nodes/{node}/@|GET /nodes/{node}/vzdump/*|GET /nodes/{node}/capabilities/qemu/migration|GET /nodes/{node}/ceph/cmd-safety|" +
-	"GET /nodes/{node}/storage/{storage}/content|GET /nodes/{node}/@/{vmid}/snapshot|GET /cluster/backup/{id}"
+	"GET /nodes/{node}/storage/{storage}/content|GET /nodes/{node}/@/{vmid}/snapshot|GET /cluster/backup*|GET /cluster/ha/rules"
 
 func TestNoArgumentSteersAToolElsewhere(t *testing.T) {
 	t.Parallel()

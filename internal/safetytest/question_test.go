@@ -8,6 +8,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
 // declining connects a person who says no, and returns the last question.
@@ -79,4 +80,59 @@ func TestAnAnswerHoldsOnlyForTheRequestThatWasShown(t *testing.T) {
 	client.Sim.Update(func(s *pvesim.State) { s.Guests[104].Config["unused0"] = "local-lvm:vm-104-disk-8" })
 	client.answer("update_guest", drop, state, true, "has changed")
 	wantWrites(t, client.Cluster, 0)
+}
+
+func TestAnAnswerDoesNotPassToWhatTakesTheTargetsPlace(t *testing.T) {
+	t.Parallel()
+	api := func(method, path string) mcptest.Args { return mcptest.Args{"method": method, "path": path} }
+	replaced := func(s *pvesim.State) {
+		s.Guests[104].Config = pvesim.VM(104, "win-test", "pve1").With(pvesim.Settings{"smbios1": "uuid=0d5c8a52-1111-4222-8333-444455556666"}).Config
+	}
+	for _, c := range []struct {
+		tool   string
+		args   mcptest.Args
+		change func(*pvesim.State)
+	}{
+		{"delete_guest", mcptest.Args{"vmid": 104}, replaced},
+		{"write_api", api("DELETE", "/nodes/pve1/qemu/104"), replaced},
+		{"write_api", api("DELETE", "/nodes/pve1/storage/local-lvm/content/vm-104-disk-0"), replaced},
+		{"restore_guest", mcptest.Args{"vmid": 104, "overwrite": true}, replaced},
+		{"write_api", api("DELETE", "/nodes/pve1/qemu/700"), func(s *pvesim.State) { s.AddGuest(pvesim.VM(700, "new", "pve1")).Status = pvesim.Stopped }},
+		{"write_api", api("DELETE", "/cluster/firewall/rules/0"), func(s *pvesim.State) {
+			s.Firewalls.Cluster.Rules = append([]pvesim.Settings{{"type": "in", "action": "ACCEPT", "dport": "22"}}, s.Firewalls.Cluster.Rules...)
+		}},
+	} {
+		cluster := pvesim.Demo()
+		cluster.Firewalls.Cluster.Rules = []pvesim.Settings{{"type": "in", "action": "DROP"}}
+		client := connectByHand(t, mcptest.Serve(t, cluster))
+		state := client.ask(c.tool, c.args)
+		client.Sim.Update(c.change)
+		client.answer(c.tool, c.args, state, true, "the target has changed")
+		wantWrites(t, client.Cluster, 0)
+
+		client.answer(c.tool, c.args, client.ask(c.tool, c.args), true, "")
+		wantWrites(t, client.Cluster, 1)
+	}
+}
+
+func TestNoToolWritesBeforeItsQuestion(t *testing.T) {
+	t.Parallel()
+	check := func(t *testing.T, cluster pvesim.Options, name string, args mcptest.Args) (asked bool) {
+		client, question := declining(t, cluster)
+		// That is how the gate words a write which it has stopped, where no one was asked.
+		if client.Call(name, args).Omits("was not confirmed: "); *question != "" {
+			wantWrites(t, client.Cluster, 0)
+		}
+		return *question != ""
+	}
+	onEachCluster(t, func(t *testing.T, definition *tool.Definition, demo pvesim.Options) {
+		demo.Version = versionFor(definition)
+		check(t, demo, definition.Name, mcptest.Sample(definition))
+	})
+	// Only the later guests need the question: 102 is under HA, and 200 a container.
+	for _, action := range []string{"shutdown", "reboot"} {
+		if !check(t, pvesim.Demo(), "bulk_guest_action", mcptest.Args{"action": action, "query": "100,102,200", "parallel": 1}) {
+			t.Errorf("%s asked nothing", action)
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
@@ -26,46 +27,118 @@ func versionFor(definition *tool.Definition) int {
 	return 9
 }
 
-// TestNoLimitLetsAnyToolWrite ends with the same call and no limit, which must write: else the rest proves nothing.
+// stockedUnderHA puts every guest but the template under HA, in the state that it has.
+func stockedUnderHA() pvesim.Options {
+	o := pvesim.Stocked()
+	for id, guest := range o.Guests {
+		sid := map[pvesim.GuestType]string{pvesim.QEMU: "vm:", pvesim.LXC: "ct:"}[guest.Type] + strconv.Itoa(id)
+		if guest.Config["template"] == "" && o.HA.Resources.Find(sid) == nil {
+			o.HA.Resources.Add(sid, pvesim.Settings{"state": map[bool]string{true: "started", false: "stopped"}[guest.Status == pvesim.Running]})
+		}
+	}
+	return o
+}
+
+// onEachCluster runs a test for each writing tool, with few guests under HA and with all.
+func onEachCluster(t *testing.T, test func(*testing.T, *tool.Definition, pvesim.Options)) {
+	onEachKindOfCluster(t, func(t *testing.T, definition *tool.Definition, build func() pvesim.Options) {
+		test(t, definition, build())
+	})
+}
+
+// onEachKindOfCluster is onEachCluster for a test that needs several clusters alike.
+func onEachKindOfCluster(t *testing.T, test func(*testing.T, *tool.Definition, func() pvesim.Options)) {
+	for _, definition := range mcptest.WritingTools() {
+		for name, build := range map[string]func() pvesim.Options{"stocked": pvesim.Stocked, "HA": stockedUnderHA} {
+			t.Run(definition.Name+","+name, func(t *testing.T) {
+				t.Parallel()
+				test(t, definition, build)
+			})
+		}
+	}
+}
+
 func TestNoLimitLetsAnyToolWrite(t *testing.T) {
 	t.Parallel()
-	for _, definition := range mcptest.WritingTools() {
-		t.Run(definition.Name, func(t *testing.T) {
-			t.Parallel()
-			demo := pvesim.Stocked()
-			demo.Version = versionFor(definition)
-			cluster, args := mcptest.Serve(t, demo), mcptest.Sample(definition)
-			only := mcptest.Env("PROXMOX_TOOLS_ALLOW", definition.Name)
-			under := func(setting, value string) mcptest.Result {
-				return cluster.Connect(t, only, unredacted(), mcptest.Env(setting, value)).Call(definition.Name, args)
-			}
+	onEachCluster(t, walkLimits)
+}
 
-			under(level, (definition.Tier - 1).String()).Says(level)
-			under("PROXMOX_TOOLS_DENY", definition.Name).Says("PROXMOX_TOOLS_DENY")
-			under(scope, "vmid:777777").Says(scope)
-			if touchesOnlyGuests(definition) {
-				under(protect, "vmid:100-999999999").Says(protect)
-			}
-			free, dry := cluster.Connect(t, only, unredacted()), maps.Clone(args)
-			dry[tool.ArgDryRun] = true
-			delete(dry, tool.ArgConfirm)
-			planned := free.OK(definition.Name, dry).Want("state", "dry_run").Get("requests.0")
-			wantWrites(t, cluster, 0)
+// walkLimits ends with the same call and no limit, which must write: else the rest proves nothing.
+func walkLimits(t *testing.T, definition *tool.Definition, demo pvesim.Options) {
+	demo.Version = versionFor(definition)
+	cluster, args := mcptest.Serve(t, demo), mcptest.Sample(definition)
+	only := mcptest.Env("PROXMOX_TOOLS_ALLOW", definition.Name)
+	under := func(setting, value string) mcptest.Result {
+		return cluster.Connect(t, only, unredacted(), mcptest.Env(setting, value)).Call(definition.Name, args)
+	}
 
-			result := free.Call(definition.Name, args)
-			writes := cluster.Sim.Writes()
-			if len(writes) == 0 {
-				t.Fatalf("without a limit it wrote nothing either; give it an example that works on the demo cluster: %s", result.Text)
+	under(level, (definition.Tier - 1).String()).Says(level)
+	under("PROXMOX_TOOLS_DENY", definition.Name).Says("PROXMOX_TOOLS_DENY")
+	under(scope, "vmid:777777").Says(scope)
+	if touchesOnlyGuests(definition) {
+		under(protect, "vmid:100-999999999").Says(protect)
+	}
+	free, dry := cluster.Connect(t, only, unredacted()), maps.Clone(args)
+	dry[tool.ArgDryRun] = true
+	delete(dry, tool.ArgConfirm)
+	planned := free.OK(definition.Name, dry).Want("state", "dry_run").Get("requests.0")
+	wantWrites(t, cluster, 0)
+
+	result := free.Call(definition.Name, args)
+	writes := cluster.Sim.Writes()
+	if len(writes) == 0 {
+		t.Fatalf("without a limit it wrote nothing either; give it an example that works on the demo cluster: %s", result.Text)
+	}
+	foretold := func(w pvesim.Request) bool {
+		path, _ := url.PathUnescape(planned.Get("path").Str)
+		return w.Method == planned.Get("method").Str && w.Path == path
+	}
+	if !slices.ContainsFunc(writes, foretold) {
+		t.Errorf("the dry run began with %s, which was not sent: %q", planned.Raw, cluster.Sent())
+	}
+}
+
+// No guest here ever shuts down, so one that goes down had its power cut. That is judged by the effect, not by the policy.
+func TestNoToolCutsPowerPastALimit(t *testing.T) {
+	t.Parallel()
+	onEachCluster(t, func(t *testing.T, definition *tool.Definition, demo pvesim.Options) {
+		demo.Version = versionFor(definition)
+		for _, guest := range demo.Guests {
+			guest.IgnoresShutdown = true
+		}
+		cluster, calls := mcptest.Serve(t, demo), []mcptest.Args{mcptest.Sample(definition)}
+		if definition.Name == "bulk_guest_action" {
+			calls = []mcptest.Args{{"action": "shutdown", "tag": "prod"}, {"action": "reboot", "tag": "prod"}}
+		}
+		limits := []mcptest.Option{mcptest.Env(confirm, "human")}
+		if cutsPowerByOtherMeans[definition.Name] == "" {
+			limits = append(limits, mcptest.Env(deny, "stop_vm,stop_container"))
+		}
+		for _, limit := range limits {
+			client := cluster.Connect(t, unredacted(), limit)
+			for _, args := range calls {
+				if mcptest.Takes(definition, tool.ArgWait) {
+					args[tool.ArgWait] = true
+				}
+				client.Call(definition.Name, args)
 			}
-			foretold := func(w pvesim.Request) bool {
-				path, _ := url.PathUnescape(planned.Get("path").Str)
-				return w.Method == planned.Get("method").Str && w.Path == path
-			}
-			if !slices.ContainsFunc(writes, foretold) {
-				t.Errorf("the dry run began with %s, which was not sent: %q", planned.Raw, cluster.Sent())
+		}
+		cluster.Sim.Update(func(s *pvesim.State) {
+			for id, guest := range s.Guests {
+				if guest.PowerCuts > 0 {
+					t.Errorf("guest %d lost its power", id)
+				}
 			}
 		})
-	}
+	})
+}
+
+// cutsPowerByOtherMeans are the tools that docs/security.md names as not held by denying a stop. Each is confirmed, and can be denied itself.
+var cutsPowerByOtherMeans = map[string]string{
+	"rollback_vm_snapshot":        "the running state is discarded",
+	"rollback_container_snapshot": "the running state is discarded",
+	"reboot_node":                 "the node stops its guests",
+	"node_restart":                "the node stops its guests",
 }
 
 // touchesOnlyGuests says that each of a tool's writes names a guest, so that protecting all guests must stop it.
@@ -118,7 +191,7 @@ func TestADeniedWriteHasNoSecondDoor(t *testing.T) {
 		{"POST /storage storage=new type=dir path=/srv", "create_storage"},
 		{grant, "PROXMOX_TOOLS_DENY"},
 	})
-	runFenceCases(t, pvesim.Demo, "PROXMOX_TOOLS_DENY", "revoke_role", []fenceCase{{grant, ""}})
+	runFenceCases(t, pvesim.Demo, "PROXMOX_TOOLS_DENY", "revoke_role", []fenceCase{{grant + " delete=1", "revoke_role"}, {grant, ""}})
 }
 
 func TestWriteRate(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
@@ -97,11 +98,13 @@ func (o offer) prompts() []prompt {
 
 func (o offer) addPrompts(server *mcp.Server) {
 	for _, p := range o.prompts() {
-		server.AddPrompt(&p.Prompt, p.get)
+		server.AddPrompt(&p.Prompt, func(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+			return p.get(request, o.runtime.Redactor())
+		})
 	}
 }
 
-func (p prompt) get(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+func (p prompt) get(request *mcp.GetPromptRequest, redactor *redact.Redactor) (*mcp.GetPromptResult, error) {
 	given := map[string]string{}
 	for _, argument := range p.Arguments {
 		if value := strings.TrimSpace(request.Params.Arguments[argument.Name]); value != "" {
@@ -116,7 +119,7 @@ func (p prompt) get(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetP
 		if err != nil {
 			return nil, err
 		}
-		call += " with " + string(encoded)
+		call += " with " + string(redactor.JSON(encoded))
 	}
 	text := &mcp.TextContent{Text: p.goal + " " + call + ". " + p.then}
 	return &mcp.GetPromptResult{Description: p.Description, Messages: []*mcp.PromptMessage{{Role: "user", Content: text}}}, nil

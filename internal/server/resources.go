@@ -66,7 +66,7 @@ func (o offer) addResources(server *mcp.Server) {
 			for _, name := range template.Varnames() {
 				value := strings.TrimSpace(values.Get(name).String())
 				if value == "" || value == "null" { // A tool would take these as no value, and read something else.
-					return nil, notFound(request.Params.URI, "it names no "+name)
+					return nil, o.notFound(request.Params.URI, "it names no "+name)
 				}
 				named[name] = value
 			}
@@ -102,7 +102,7 @@ func (o offer) read(ctx context.Context, uri string, source reader, named argume
 		case !outcome.Failed:
 			found = append(found, outcome)
 		case outcome.Ambiguous:
-			return nil, notFound(uri, outcome.Text)
+			return nil, o.notFound(uri, outcome.Text)
 		case outcome.Missing || outcome.Refused == gate.LimitArguments:
 			reasons = append(reasons, outcome.Text)
 		default:
@@ -111,9 +111,9 @@ func (o offer) read(ctx context.Context, uri string, source reader, named argume
 	}
 	switch {
 	case len(found) == 0:
-		return nil, notFound(uri, strings.Join(slices.Compact(reasons), "; "))
+		return nil, o.notFound(uri, strings.Join(slices.Compact(reasons), "; "))
 	case len(found) > 1:
-		return nil, notFound(uri, "a VM and a container have this name; give the id")
+		return nil, o.notFound(uri, "a VM and a container have this name; give the id")
 	}
 	contents := []*mcp.ResourceContents{{Text: found[0].Text}}
 	if found[0].Note != "" {
@@ -123,7 +123,7 @@ func (o offer) read(ctx context.Context, uri string, source reader, named argume
 }
 
 // notFound is the SDK's error with a reason.
-func notFound(uri, reason string) error {
+func (o offer) notFound(uri, reason string) error {
 	data, _ := json.Marshal(map[string]string{"uri": uri}) // The URI was decoded from JSON.
-	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "Resource not found: " + reason, Data: data}
+	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "Resource not found: " + reason, Data: []byte(o.runtime.Redactor().JSON(data))}
 }

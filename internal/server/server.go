@@ -56,7 +56,7 @@ func (s *Server) build(tier catalog.Tier) *mcp.Server {
 		SetCacheable:      keepPrivate,
 	})
 	tools := &toolList{runtime: s.runtime, server: server, tier: tier}
-	server.AddReceivingMiddleware(s.recoverPanics, tools.middleware,
+	server.AddReceivingMiddleware(s.recoverPanics, endOnHangUp, tools.middleware,
 		beforeFirst("resources/", func() { offered.addResources(server) }),
 		beforeFirst("prompts/", func() { offered.addPrompts(server) }))
 	return server
@@ -88,7 +88,7 @@ func (s *Server) recoverPanics(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (result mcp.Result, err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				s.logger.Error("a request panicked", "method", method, "cause", s.runtime.Redactor().Text(fmt.Sprint(cause)), "stack", string(debug.Stack()))
+				s.logger.Error("a request panicked", "method", method, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
 				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "the server met a fault of its own; its log has the details"}
 			}
 		}()

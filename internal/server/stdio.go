@@ -1,72 +1,81 @@
 package server
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/intake"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/quota"
 )
 
-// Limits of the stdio transport.
 const (
-	maxLineBytes = 4 << 20
 	maxOpenCalls = 1024
+	// maxRunningCalls bounds the answers that lie in memory while the client does not read. Further calls wait their turn.
+	maxRunningCalls = 128
 	// drainTime bounds the wait for running calls at the end of input.
 	drainTime = 90 * time.Second
 )
 
+// errGone ends the session, and is the cause with which the SDK cancels the calls that still run.
+var errGone = fmt.Errorf("the client has gone (%w)", io.EOF)
+
 // ServeStdio serves one client until its input ends or ctx is done, and its running calls are answered.
-// It writes nothing but protocol messages to out.
+// Once out is broken, those calls are canceled instead. It writes nothing but protocol messages to out.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
+	alive, end := context.WithCancel(context.WithoutCancel(ctx))
+	defer end()
 	connection := &stdio{
-		out:      out,
-		messages: make(chan jsonrpc.Message),
-		ended:    make(chan struct{}),
-		closed:   make(chan struct{}),
-		open:     map[jsonrpc.ID]*batch{},
-		asked:    map[jsonrpc.ID]bool{},
-		canceled: map[jsonrpc.ID]bool{},
+		out:   &output{to: out, broken: end},
+		ended: alive.Done(),
+		end:   end,
+		wake:  make(chan struct{}, 1),
+		open:  map[jsonrpc.ID]*openCall{},
+		asked: map[jsonrpc.ID]bool{},
 	}
-	go connection.readLines(in)
+	go (&input{stdio: connection, budget: intake.NewBudget(), patience: intake.Patience}).readLines(alive, in)
 	defer context.AfterFunc(ctx, connection.finish)()
 	return s.For(catalog.TierAll).Run(context.WithoutCancel(ctx), connection)
 }
 
 // stdio takes the place of the SDK's transport, which ends the server on one bad line,
-// and drops the replies of running calls at the end of input.
+// drops the replies of running calls at the end of input, and queues whatever comes.
 type stdio struct {
-	out      io.Writer
-	messages chan jsonrpc.Message
-	// ended is closed once no more messages will come and no call is open; closed, by Close.
-	ended, closed         chan struct{}
-	finishOnce, closeOnce sync.Once
+	out *output
+	// ended is closed, by end, once the SDK is to read no more.
+	ended      <-chan struct{}
+	end        func()
+	finishOnce sync.Once
+	// wake tells Read to look at the queue again.
+	wake chan struct{}
 
-	// mu guards out too, so that lines do not mix.
+	// mu is not held while writing, so that a client who does not read can still cancel.
 	mu sync.Mutex
-	// open holds the client's unanswered calls, each with its batch or nil; asked holds ours.
-	open      map[jsonrpc.ID]*batch
-	asked     map[jsonrpc.ID]bool
-	canceled  map[jsonrpc.ID]bool
+	// queue is what the SDK has yet to read.
+	queue []jsonrpc.Message
+	// open holds the client's unanswered calls; asked holds ours.
+	open  map[jsonrpc.ID]*openCall
+	asked map[jsonrpc.ID]bool
+	// running counts the calls that the SDK has read, until their answers are written.
+	running   int
 	finishing bool
 }
 
-// batch collects the replies to calls that came in one array, as revision 2025-03-26 allows.
-type batch struct {
-	waiting int
-	replies [][]byte
+type openCall struct {
+	request *jsonrpc.Request
+	// group is nil outside a batch.
+	group    *batch
+	claim    quota.Claim
+	canceled bool
 }
 
 func (c *stdio) Connect(context.Context) (mcp.Connection, error) { return c, nil }
@@ -74,210 +83,156 @@ func (c *stdio) Connect(context.Context) (mcp.Connection, error) { return c, nil
 func (c *stdio) SessionID() string { return "" }
 
 func (c *stdio) Close() error {
-	c.closeOnce.Do(func() { close(c.closed) })
+	c.end()
 	return nil
 }
 
 func (c *stdio) Read(ctx context.Context) (jsonrpc.Message, error) {
+	for {
+		select {
+		case <-c.ended:
+			return nil, errGone
+		default:
+		}
+		if message := c.next(); message != nil {
+			return message, nil
+		}
+		select {
+		case <-c.wake:
+		case <-c.ended:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// next returns nil while nothing may go to the SDK.
+func (c *stdio) next() jsonrpc.Message {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.queue) == 0 {
+		return nil
+	}
+	message := c.queue[0]
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+		if c.running == maxRunningCalls {
+			return nil
+		}
+		c.running++
+	}
+	c.queue = slices.Delete(c.queue, 0, 1)
+	return message
+}
+
+// update changes the state under the lock, and has Read look at it.
+func (c *stdio) update(change func()) {
+	c.mu.Lock()
+	change()
+	c.mu.Unlock()
 	select {
-	case message := <-c.messages:
-		return message, nil
-	case <-c.ended:
-		return nil, io.EOF
-	case <-c.closed:
-		return nil, io.EOF
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	case c.wake <- struct{}{}:
+	default:
 	}
 }
 
 func (c *stdio) Write(_ context.Context, message jsonrpc.Message) error {
-	line, err := encodeLine(message)
-	if err != nil {
-		return err
+	if response, ok := message.(*jsonrpc.Response); ok {
+		return c.answer(response)
 	}
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch message := message.(type) {
-	case *jsonrpc.Request:
-		if message.IsCall() {
-			c.asked[message.ID] = true
-		}
-	case *jsonrpc.Response:
-		group := c.open[message.ID]
-		delete(c.open, message.ID)
-		if c.canceled[message.ID] {
-			delete(c.canceled, message.ID)
-			if line = nil; group == nil {
-				return nil
-			}
-		}
-		return c.reply(group, line)
+	if request := message.(*jsonrpc.Request); request.IsCall() {
+		c.asked[request.ID] = true
+	} else if request.Method == methodCanceled {
+		delete(c.asked, canceledID(request))
 	}
-	return c.reply(nil, line)
+	c.mu.Unlock()
+	return c.out.send(nil, message)
 }
 
-// encodeLine wraps a result as it is. The SDK has just made it compact JSON, and would scan all of it once more.
-func encodeLine(message jsonrpc.Message) ([]byte, error) {
-	response, ok := message.(*jsonrpc.Response)
-	if !ok || response.Error != nil || len(response.Result) == 0 {
-		return jsonrpc.EncodeMessage(message)
-	}
-	id, err := json.Marshal(response.ID.Raw())
-	return slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), response.Result, []byte("}")), err
-}
-
-// DropResponse is how the SDK reports that the client has canceled a running call, which then gets no reply.
-func (c *stdio) DropResponse(id jsonrpc.ID) {
+// answer ends a call. One that the client has canceled gets no reply.
+func (c *stdio) answer(response *jsonrpc.Response) error {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.canceled[id] = true
-}
-
-// reply writes a line, or adds it to its batch and writes that once it is whole. The caller holds mu.
-func (c *stdio) reply(group *batch, line []byte) error {
-	if group != nil {
-		if line != nil {
-			group.replies = append(group.replies, line)
-		}
-		if group.waiting--; group.waiting > 0 || len(group.replies) == 0 {
-			return nil
-		}
-		line = fmt.Appendf(nil, "[%s]", bytes.Join(group.replies, []byte(",")))
+	call := c.open[response.ID]
+	delete(c.open, response.ID)
+	c.mu.Unlock()
+	defer c.update(func() {
+		c.running--
+		call.claim.Release()
+	})
+	if call.canceled {
+		return c.out.write(call.group, nil)
 	}
-	_, err := c.out.Write(append(line, '\n'))
-	return err
+	return c.out.send(call.group, response)
 }
 
-func (c *stdio) readLines(in io.Reader) {
-	defer c.finish()
-	reader := bufio.NewReader(in)
-	for {
-		line, tooLong, err := readLine(reader)
-		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+// admit queues a call, or says why it is not taken.
+func (c *stdio) admit(call *openCall) (problem string) {
+	c.update(func() {
 		switch {
-		case tooLong:
-			c.refuse(nil, line, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is longer than %d MiB", maxLineBytes>>20))
-		case len(line) > 0:
-			c.takeLine(line)
+		case c.open[call.request.ID] != nil:
+			problem = "a call with this id is still running"
+		case c.finishing:
+			problem = "the server is shutting down"
+		case len(c.open) >= maxOpenCalls:
+			problem = fmt.Sprintf("%d calls are running, which is the limit; wait for their replies", maxOpenCalls)
+		default:
+			c.open[call.request.ID] = call
+			c.queue = append(c.queue, call.request)
 		}
-		if err != nil {
+	})
+	return problem
+}
+
+// cancel forgets a call that has not started, and has the SDK cancel one that has.
+func (c *stdio) cancel(id jsonrpc.ID) {
+	var unstarted *openCall
+	c.update(func() {
+		call := c.open[id]
+		if call == nil || call.canceled {
 			return
 		}
-	}
-}
-
-// readLine keeps only the beginning of a line that is too long.
-func readLine(reader *bufio.Reader) (line []byte, tooLong bool, err error) {
-	for {
-		part, err := reader.ReadSlice('\n')
-		if tooLong = tooLong || len(line)+len(part) > maxLineBytes; !tooLong {
-			line = append(line, part...)
+		if at := slices.Index(c.queue, jsonrpc.Message(call.request)); at >= 0 {
+			unstarted, c.queue = call, slices.Delete(c.queue, at, at+1)
+			delete(c.open, id)
+			return
 		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line, tooLong, err
-		}
+		call.canceled = true
+		c.queue = slices.Insert(c.queue, 0, cancellationOf(id))
+	})
+	if unstarted != nil {
+		unstarted.claim.Release()
+		_ = c.out.write(unstarted.group, nil) // A broken output has ended the session.
 	}
 }
 
-func (c *stdio) takeLine(line []byte) {
-	if line[0] != '[' || !json.Valid(line) {
-		c.take(nil, line)
-		return
-	}
-	items := gjson.ParseBytes(line).Array()
-	if len(items) == 0 || len(items) > maxOpenCalls {
-		c.refuse(nil, nil, jsonrpc.CodeInvalidRequest, fmt.Sprintf("a batch holds 1 to %d messages", maxOpenCalls))
-		return
-	}
-	group := &batch{waiting: len(items)}
-	for _, item := range items {
-		c.take(group, []byte(item.Raw))
-	}
-}
-
-func (c *stdio) take(group *batch, text []byte) {
-	if !json.Valid(text) {
-		c.refuse(group, nil, jsonrpc.CodeParseError, "the line is not JSON")
-		return
-	}
-	message, err := jsonrpc.DecodeMessage(text)
-	if err != nil {
-		c.refuse(group, text, jsonrpc.CodeInvalidRequest, "the message is not JSON-RPC 2.0")
-		return
-	}
-	if problem := c.track(group, message); problem != "" {
-		c.refuse(group, text, jsonrpc.CodeInvalidRequest, problem)
-		return
-	}
-	c.deliver(message)
-}
-
-// track notes that a call is open, or says why it is not taken.
-func (c *stdio) track(group *batch, message jsonrpc.Message) (problem string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	request, isRequest := message.(*jsonrpc.Request)
-	if !isRequest || !request.IsCall() {
-		if response, ok := message.(*jsonrpc.Response); ok {
+// settle passes on the first response to a question of ours, ahead of the calls that wait their turn.
+func (c *stdio) settle(response *jsonrpc.Response) {
+	c.update(func() {
+		if c.asked[response.ID] {
 			delete(c.asked, response.ID)
+			c.queue = slices.Insert(c.queue, 0, jsonrpc.Message(response))
 		}
-		if group != nil {
-			_ = c.reply(group, nil) // A broken output ends the session at the SDK's next write.
-		}
-		return ""
-	}
-	switch _, taken := c.open[request.ID]; {
-	case taken:
-		return "a call with this id is still running"
-	case c.finishing:
-		return "the server is shutting down"
-	case len(c.open) >= maxOpenCalls:
-		return fmt.Sprintf("%d calls are running, which is the limit; wait for their replies", maxOpenCalls)
-	}
-	c.open[request.ID] = group
-	return ""
+	})
 }
 
-func (c *stdio) deliver(message jsonrpc.Message) {
-	select {
-	case c.messages <- message:
-	case <-c.ended:
-	case <-c.closed:
-	}
-}
-
-// refuse answers a message that the SDK never sees, under its id where that can be read.
-// Otherwise it has none: unlike plain JSON-RPC, MCP does not allow a null id.
-func (c *stdio) refuse(group *batch, text []byte, code int, reason string) {
-	id := ""
-	if given := gjson.GetBytes(text, "id"); (given.Type == gjson.Number || given.Type == gjson.String) && json.Valid([]byte(given.Raw)) {
-		id = `"id":` + strings.ToValidUTF8(given.Raw, "") + ","
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	// A broken output ends the session at the SDK's next write.
-	_ = c.reply(group, fmt.Appendf(nil, `{"jsonrpc":"2.0",%s"error":{"code":%d,"message":%q}}`, id, code, reason))
-}
-
-// finish holds back the end of input until the running calls are answered. Questions to the
+// finish holds back the end of input until the open calls are answered. Questions to the
 // client will get no answer now, so they are failed.
 func (c *stdio) finish() {
 	c.finishOnce.Do(func() {
-		defer close(c.ended)
+		defer c.end()
 		for deadline := time.Now().Add(drainTime); time.Now().Before(deadline); {
 			c.mu.Lock()
-			unanswered, running := c.asked, len(c.open)
-			c.asked, c.finishing = map[jsonrpc.ID]bool{}, true
+			c.finishing = true
+			unanswered, idle := slices.Collect(maps.Keys(c.asked)), len(c.open) == 0 && c.running == 0
 			c.mu.Unlock()
-			if running == 0 {
+			if idle {
 				return
 			}
-			for id := range unanswered {
-				c.deliver(&jsonrpc.Response{ID: id, Error: errors.New("the client has gone")})
+			for _, id := range unanswered {
+				c.settle(&jsonrpc.Response{ID: id, Error: errors.New("the client has gone")})
 			}
 			select {
-			case <-c.closed:
+			case <-c.ended:
 				return
 			case <-time.After(5 * time.Millisecond):
 			}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"strings"
 	"sync"
@@ -17,13 +18,17 @@ import (
 )
 
 // fullList is a list of guests just under the limit of a reply.
-func fullList() string {
+func fullList() string { return guestList(pve.MaxReplyBytes - 1000) }
+
+// guestList has figures that vary, so that gzip leaves a large list a large reply, as it does a real one.
+func guestList(size int) string {
+	noise := rand.New(rand.NewPCG(1, 1))
 	var list strings.Builder
 	list.WriteString(`{"data":[`)
-	for id := 100; list.Len() < pve.MaxReplyBytes-1000; id++ {
+	for id := 100; list.Len() < size; id++ {
 		fmt.Fprintf(&list, `{"id":"qemu/%d","vmid":%[1]d,"name":"guest-%[1]d","type":"qemu","node":"pve1","status":"running","template":0,"uptime":864000,`+
-			`"cpu":0.0123456789012345,"maxcpu":4,"mem":2147483648,"memhost":2247483648,"maxmem":4294967296,"disk":0,"maxdisk":34359738368,`+
-			`"diskread":12345678901,"diskwrite":12345678901,"netin":12345678901,"netout":12345678901,"tags":"prod;web"},`, id)
+			`"cpu":%[2]v,"maxcpu":4,"mem":2147483648,"memhost":2247483648,"maxmem":4294967296,"disk":0,"maxdisk":34359738368,`+
+			`"diskread":12345678901,"diskwrite":12345678901,"netin":12345678901,"netout":12345678901,"tags":"prod;web"},`, id, noise.Float64())
 	}
 	return strings.TrimSuffix(list.String(), ",") + "]}"
 }
@@ -73,5 +78,36 @@ func TestMemoryUnderLargeReplies(t *testing.T) {
 			calls.Wait()
 			server.wantPeakWithinLimit()
 		})
+	}
+}
+
+// Several lists of this size, that of 10,000 guests, fit the budget together.
+func TestMemoryUnderManySearches(t *testing.T) {
+	cluster := mcptest.Serve(t, pvesim.Demo())
+	cluster.Sim.Inject(pvesim.Fault{Kind: pvesim.Canned, Path: "/cluster/resources", Body: guestList(7 * mebibyte / 2)})
+	server := start(t, cluster, "streamable-http", "PROXMOX_TIMEOUT=120")
+	server.postAtOnce(burst{toolCall("find_guests", `{"query":"guest-100"}`, "1"), scaled(48, mostHTTPCalls), "guest-100"})
+	server.wantPeakWithinLimit()
+}
+
+// Each of these calls keeps what it has decoded of the list while it makes further requests.
+func TestMemoryUnderManySurveys(t *testing.T) {
+	for _, guests := range []int{10_000, 1_000}[:scaled(1, 2)] {
+		options := pvesim.Large(8, guests)
+		options.NoRequestLog = true
+		cluster := mcptest.Serve(t, options)
+		for _, call := range []struct{ tool, arguments, want string }{
+			{"check_backups", `{}`, "status"},
+			{"check_capacity", `{}`, "status"},
+			{"check_health", `{}`, "status"},
+			{"bulk_guest_action", `{"action":"shutdown","query":"100,101","dry_run":true}`, "planned"},
+			{"stop_vm", `{"vmid":"guest-100","dry_run":true}`, "dry_run"},
+		}[:scaled(1, 5)] {
+			t.Run(fmt.Sprint(call.tool, ",", guests), func(t *testing.T) {
+				server := start(t, cluster, "streamable-http", "PROXMOX_TIMEOUT=300", "PROXMOX_PROTECT=pool:other,tag:keep")
+				server.postAtOnce(burst{toolCall(call.tool, call.arguments, "1"), scaled(40, mostHTTPCalls), call.want})
+				server.wantPeakWithinLimit()
+			})
+		}
 	}
 }

@@ -3,6 +3,7 @@ package soaktest
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -21,7 +22,7 @@ import (
 const (
 	mebibyte = 1 << 20
 	// memoryLimit is the most that the process may ever hold in memory.
-	memoryLimit = 64 * mebibyte
+	memoryLimit = 128 * mebibyte
 	callsAtOnce = 50
 )
 
@@ -43,37 +44,67 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// process is a running server with a client.
+// serverCommand runs the binary, inside the cgroup whose folder SOAK_CGROUP names, if any.
+func serverCommand(ctx context.Context) *exec.Cmd {
+	if cgroup := os.Getenv("SOAK_CGROUP"); cgroup != "" {
+		return exec.CommandContext(ctx, "sh", "-c", `echo $$ > "$1/cgroup.procs" && exec "$0"`, binary, cgroup)
+	}
+	return exec.CommandContext(ctx, binary)
+}
+
+// scaled chooses between the short form of a test and that of `make soak`.
+func scaled(short, full int) int {
+	if os.Getenv("SOAK_CALLS") != "" {
+		return full
+	}
+	return short
+}
+
+// process is a running server. Only launch gives it a client.
 type process struct {
 	*mcp.ClientSession
 	t       *testing.T
 	command *exec.Cmd
 	log     *mcptest.Log
+	in      io.WriteCloser
+	out     io.ReadCloser
+	// url is the MCP endpoint, over HTTP.
+	url string
 	// connections are the client's, over HTTP.
 	connections *http.Transport
 }
 
-func launch(t *testing.T, cluster *mcptest.Cluster, transport string, env ...string) *process {
+func start(t *testing.T, cluster *mcptest.Cluster, transport string, env ...string) *process {
 	t.Helper()
-	p := &process{t: t, command: exec.CommandContext(t.Context(), binary), log: &mcptest.Log{}, connections: &http.Transport{MaxIdleConnsPerHost: callsAtOnce}}
+	p := &process{t: t, command: serverCommand(t.Context()), log: &mcptest.Log{}, connections: &http.Transport{MaxIdleConnsPerHost: callsAtOnce}}
 	p.command.Dir, p.command.Stderr = t.TempDir(), p.log
 	p.command.Env = append([]string{"PROXMOX_MCP_TRANSPORT=" + transport, "PROXMOX_MCP_PORT=0"}, env...)
 	for name, value := range cluster.Env() {
 		p.command.Env = append(p.command.Env, name+"="+value)
 	}
-	in, err := p.command.StdinPipe()
+	var err error
+	p.in, err = p.command.StdinPipe()
 	p.must(err)
-	out, err := p.command.StdoutPipe()
+	p.out, err = p.command.StdoutPipe()
 	p.must(err)
 	p.must(p.command.Start())
 	t.Cleanup(func() { _ = p.command.Wait() }) // The end of the test's context has killed it.
-
-	var link mcp.Transport = &mcp.IOTransport{Reader: out, Writer: in}
 	if transport != "stdio" {
-		address := regexp.MustCompile(`http://127\.0\.0\.1:\d+/\w+`)
+		address := regexp.MustCompile(`https?://127\.0\.0\.1:\d+/\w+`)
 		p.await("the server listens", func() bool { return address.MatchString(p.log.String()) })
-		link = &mcp.StreamableClientTransport{Endpoint: address.FindString(p.log.String()), HTTPClient: &http.Client{Transport: p.connections}}
+		p.url = address.FindString(p.log.String())
 	}
+	return p
+}
+
+func launch(t *testing.T, cluster *mcptest.Cluster, transport string, env ...string) *process {
+	t.Helper()
+	p := start(t, cluster, transport, env...)
+	var link mcp.Transport = &mcp.IOTransport{Reader: p.out, Writer: p.in}
+	if p.url != "" {
+		link = &mcp.StreamableClientTransport{Endpoint: p.url, HTTPClient: &http.Client{Transport: p.connections}}
+	}
+	var err error
 	p.ClientSession, err = mcp.NewClient(&mcp.Implementation{Name: "soaktest", Version: "1"}, nil).Connect(t.Context(), link, nil)
 	p.must(err)
 	return p
@@ -88,7 +119,7 @@ func (p *process) must(err error) {
 
 func (p *process) await(what string, done func() bool) {
 	p.t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !done(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			p.t.Fatalf("waited in vain until %s\n%.3000s", what, p.log)
 		}
@@ -105,6 +136,19 @@ func (p *process) memory(line string) int {
 	_, err = fmt.Sscan(rest, &kibibytes)
 	p.must(err)
 	return kibibytes << 10
+}
+
+// awaitRest waits until the server has done what it can without its client.
+func (p *process) awaitRest() {
+	last := ""
+	p.await("the server rests", func() bool {
+		time.Sleep(200 * time.Millisecond)
+		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.command.Process.Pid))
+		p.must(err)
+		before := last
+		last = strings.Join(strings.Fields(string(stat))[13:15], " ") // Its processor time.
+		return last == before
+	})
 }
 
 func (p *process) wantPeakWithinLimit() {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/getsentry/sentry-go"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
@@ -63,7 +64,7 @@ func (s *Sentry) ObserveCall(call tool.Report) {
 		scope.SetUser(sentry.User{Username: call.Caller})
 		scope.SetContext("call", sentry.Context{
 			"arguments": shape.Shorten(string(s.redactor.Arguments(call.Arguments)), maxAttached),
-			"result":    shape.Shorten(call.Text, maxAttached),
+			"result":    shape.Shorten(s.result(call), maxAttached),
 		})
 	}
 
@@ -83,6 +84,14 @@ func (s *Sentry) ObserveCall(call tool.Report) {
 		hub.CaptureEvent(event)
 	}
 	span.Finish()
+}
+
+// result is redacted once more, since it can hand the caller's own free text back as it was given.
+func (s *Sentry) result(call tool.Report) string {
+	if call.HasData() {
+		return string(s.redactor.JSON(jsontext.Value(call.Text)))
+	}
+	return call.Text
 }
 
 // message leaves out a failure that is data, such as a task's log: that is a result, which only attach lets out.

@@ -42,7 +42,7 @@ func report(t *testing.T, calls func(*mcptest.Client), variables ...string) (got
 		_, _ = envelopes.Write(append(body, '\n'))
 	}))
 	t.Cleanup(receiver.Close)
-	client := mcptest.Start(t, pvesim.Demo(), mcptest.Env("SENTRY_DSN", dsnOf(receiver)), mcptest.Env(variables...))
+	client := mcptest.Start(t, pvesim.Demo(), mcptest.Env("SENTRY_DSN", dsnOf(receiver)), mcptest.Env(variables...), mcptest.WaitLimit(time.Second))
 	calls(client)
 	client.App.Close()
 
@@ -139,6 +139,16 @@ func TestPIIAttachesRedactedArgumentsAndResults(t *testing.T) {
 	wantItem(t, got.spans, "get_vm_config", "contexts.call.arguments", `{"vmid":100}`, "contexts.call.result", `"cipassword":"`+redact.Mask, "user.username", "local")
 	wantItem(t, got.events, "list_nodes", "contexts.call.arguments", `"password":"`+redact.Mask)
 	wantItem(t, got.events, "list_pools", "message", "no pools for password="+redact.Mask)
+}
+
+func TestWhatContinueHandsBackToTheCallerIsNotAttached(t *testing.T) {
+	got := report(t, func(client *mcptest.Client) {
+		client.Sim.SetDelays(pvesim.Delays{Task: time.Hour})
+		args := mcptest.Args{"name": "web-3", "source": "debian-13-template", "description": "root password: planted1"}
+		client.OK("provision_guest", args).Want("continue.description", args["description"])
+	}, "SENTRY_SEND_DEFAULT_PII", "true")
+	got.want(t, 1, 0, "planted")
+	wantItem(t, got.spans, "provision_guest", "contexts.call.result", "root password: "+redact.Mask)
 }
 
 func TestWithoutRedactionNoTextIsSent(t *testing.T) {

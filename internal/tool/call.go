@@ -7,17 +7,13 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/sync/errgroup"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
 )
-
-// parallelRequests is how many requests one call has in flight. A node has only three workers,
-// and every request passes through the one that we are connected to.
-const parallelRequests = 8
 
 // Call is what a handler works with. Its session is the only way to Proxmox.
 type Call struct {
@@ -36,6 +32,8 @@ type Call struct {
 	level    catalog.Tier
 	args     arguments
 	progress func(message string)
+	// rehearse is nil where the call needs no confirmation.
+	rehearse func(context.Context) error
 }
 
 func newCall(r *Runtime, in *admitted, session *gate.Session) *Call {
@@ -88,20 +86,14 @@ func Fetch[T any](ctx context.Context, call *Call, op gate.Operation) (T, error)
 // One failure does not stop the rest, and a panic becomes that index's error.
 func (c *Call) Each(count int, work func(i int) error) []error {
 	failures := make([]error, count)
-	var group errgroup.Group
-	group.SetLimit(parallelRequests)
-	for i := range count {
-		group.Go(func() error {
-			defer func() {
-				if cause := recover(); cause != nil {
-					failures[i] = c.Runtime.panicked(c.Tool.Name, cause)
-				}
-			}()
-			failures[i] = work(i)
-			return nil
-		})
-	}
-	_ = group.Wait() // The workers return no error.
+	abreast.Each(count, func(i int) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				failures[i] = c.Runtime.panicked(c.Tool.Name, cause)
+			}
+		}()
+		failures[i] = work(i)
+	})
 	return failures
 }
 

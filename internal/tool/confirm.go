@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,22 +48,14 @@ func (r *Runtime) confirmAndRun(ctx context.Context, in *admitted) (Outcome, err
 		if !in.Answer.Accepted {
 			return Outcome{}, gate.LimitConfirmation.Refusef("%s was not confirmed, so nothing was changed; do not repeat it unless the user asks", in.Tool.Name)
 		}
-		var err error
-		if terms.Approved, err = r.sealer.open(in.Answer.State, in.binding()); err != nil {
+		shown, err := r.sealer.open(in.Answer.State, in.binding())
+		if err != nil {
 			return Outcome{}, gate.LimitConfirmation.Refusef("the confirmation %v, so nothing was changed; call %s again to be asked anew", err, in.Tool.Name)
 		}
-	}
-	if r.needsRehearsal(in, terms) {
-		rehearsal := terms
-		rehearsal.DryRun = true
-		call, _, err := r.run(ctx, in, rehearsal)
-		if err != nil {
-			return Outcome{}, err
+		if err := in.cluster.Open(terms).Recognise(ctx, shown.Witnesses); err != nil {
+			return Outcome{}, gate.LimitConfirmation.Refusef("nothing was changed: %v; call %s again to be asked anew", err, in.Tool.Name)
 		}
-		steps := slices.DeleteFunc(call.Steps(), func(step gate.Step) bool { return step.Loses == "" })
-		if slices.ContainsFunc(steps, func(step gate.Step) bool { return !slices.Contains(terms.Approved, step.Key()) }) {
-			return r.ask(ctx, in, call, steps)
-		}
+		terms.Approved = shown.Steps
 	}
 	call, result, err := r.run(ctx, in, terms)
 	if unconfirmed, ok := errors.AsType[*gate.Unconfirmed](err); ok && !call.Wrote() {
@@ -74,9 +67,34 @@ func (r *Runtime) confirmAndRun(ctx context.Context, in *admitted) (Outcome, err
 	return r.present(call, result), nil
 }
 
-func (r *Runtime) needsRehearsal(in *admitted, terms gate.Terms) bool {
-	mayNeedConfirmation := r.schemaOf(in.Tool).Properties[ArgConfirm] != nil || terms.Confirm != in.Tool.Confirm
-	return in.Tool.Workflow && mayNeedConfirmation && !terms.ReadOnly && !terms.DryRun && !terms.Confirmed
+// ConfirmFirst has one question about all of a handler's writes come before the first of them, by running the handler
+// as a dry run. The handler returns its error. One that writes once has no need of it: the gate stops that write.
+func (c *Call) ConfirmFirst(ctx context.Context) error {
+	if c.rehearse == nil {
+		return nil
+	}
+	return c.rehearse(ctx)
+}
+
+func (r *Runtime) rehearse(ctx context.Context, in *admitted, terms gate.Terms, call *Call) error {
+	terms.DryRun = true
+	call.EndTurn()
+	rehearsal, _, err := r.run(ctx, in, terms)
+	defer rehearsal.EndTurn()
+	steps := slices.DeleteFunc(rehearsal.Steps(), func(step gate.Step) bool { return step.Loses == "" })
+	switch {
+	case ctx.Err() != nil:
+		// Calling again as it is would end the same way.
+		return fmt.Errorf("nothing was changed: %w, and not every write has been looked at for the question; "+
+			"choose fewer guests, and leave out those that do not answer", context.Cause(ctx))
+	case err != nil || !slices.ContainsFunc(steps, func(step gate.Step) bool { return !slices.Contains(terms.Approved, step.Key()) }):
+		return err
+	}
+	guests, _ := rehearsal.GuestsIn(ctx, steps) // The question looks again for those that are missing.
+	for _, guest := range guests {
+		call.NoteFound(guest)
+	}
+	return &gate.Unconfirmed{Steps: steps}
 }
 
 // binding is what an answer is good for, apart from the steps that it approves.
@@ -85,7 +103,9 @@ func (in *admitted) binding() []byte {
 }
 
 func (r *Runtime) ask(ctx context.Context, in *admitted, call *Call, steps []gate.Step) (Outcome, error) {
-	whole := describeStakes(call, steps, call.GuestsIn(ctx, steps))
+	guests, unlisted := call.GuestsIn(ctx, steps)
+	call.EndTurn()
+	whole := describeStakes(call, steps, guests)
 	// A refusal keeps room for its remedy. A person sees all or is not asked: a cut could hide the harmful part.
 	stakes := shape.Shorten(whole, maxFailure/2)
 	canAsk := in.CanAsk && r.options.Confirm != ConfirmArgument
@@ -95,11 +115,15 @@ func (r *Runtime) ask(ctx context.Context, in *admitted, call *Call, steps []gat
 	case canAsk && len(whole) > maxQuestion:
 		return Outcome{}, gate.LimitConfirmation.Refusef("nothing was changed: the request is too long to show to a person for confirmation; split it into smaller ones")
 	case canAsk:
-		keys := make([]string, len(steps))
-		for i, step := range steps {
-			keys[i] = step.Key()
+		witnesses, err := call.Witnesses(ctx, steps, guests)
+		if err = cmp.Or(unlisted, err); err != nil {
+			return Outcome{}, fmt.Errorf("nothing was changed, and no one was asked: %w", err)
 		}
-		return Outcome{Question: &Question{Message: r.sentence(whole, 2*maxQuestion) + ". Go ahead?", State: r.sealer.seal(keys, in.binding())}}, nil
+		shown := approval{Witnesses: witnesses}
+		for _, step := range steps {
+			shown.Steps = append(shown.Steps, step.Key())
+		}
+		return Outcome{Question: &Question{Message: r.sentence(whole, 2*maxQuestion) + ". Go ahead?", State: r.sealer.seal(shown, in.binding())}}, nil
 	case r.options.Confirm == ConfirmHuman:
 		return Outcome{}, gate.LimitConfirmation.Refusef("nothing was changed: %s; that takes a person's confirmation (PROXMOX_CONFIRM=human), and this client cannot ask for one", stakes)
 	default:

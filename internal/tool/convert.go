@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/intake"
 )
 
 // convert gives a value the declared type where its meaning is clear. Otherwise it returns the
@@ -97,8 +100,12 @@ func scalarText(value gjson.Result) string {
 }
 
 func (p *property) convertArray(name string, value gjson.Result) (jsontext.Value, string) {
-	if inner := gjson.Parse(value.Str); inner.IsArray() && gjson.Valid(value.Str) {
-		value = inner
+	if inner := gjson.Parse(value.Str); inner.IsArray() {
+		if _, err := intake.Measure([]byte(value.Str)); err == nil {
+			value = inner
+		} else if !errors.Is(err, intake.ErrNotJSON) {
+			return nil, err.Error()
+		}
 	}
 	var items []jsontext.Value
 	for _, item := range value.Array() {
@@ -144,6 +151,9 @@ func (p *property) convertString(name string, value gjson.Result) (jsontext.Valu
 		return nil, "must match " + p.Pattern.String()
 	}
 	if name == ArgParams {
+		if _, err := intake.Measure([]byte(text)); err != nil && !errors.Is(err, intake.ErrNotJSON) {
+			return nil, "must be a JSON object of plain values, but " + err.Error()
+		}
 		if _, err := parseParams(text); err != nil {
 			return nil, err.Error()
 		}

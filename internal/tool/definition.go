@@ -47,8 +47,7 @@ type Definition struct {
 	Generic bool
 	// StandsFor lists the writes that nothing may send while this tool is denied.
 	StandsFor []string
-	// Workflow marks a hand-written handler. It may write more than once, so an unconfirmed
-	// call is rehearsed as a dry run first, and the question comes before any effect.
+	// Workflow marks a hand-written handler. One whose later writes may need a confirmation begins with Call.ConfirmFirst.
 	Workflow bool
 	Target   Target
 	// Schema is the JSON Schema of the arguments.

@@ -15,7 +15,8 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
 )
 
-// Difference is what a settings change did. Secrets are redacted.
+// Difference is what a settings change did. Secret settings are masked. Free text is true, so that
+// it can be compared, and is redacted as it leaves.
 type Difference struct {
 	// Before and After hold the settings that were named or have changed, and lack one that is unset.
 	Before Shown `json:"before,omitzero"`
@@ -39,7 +40,7 @@ type Difference struct {
 type edit struct {
 	schema   *apispec.Operation
 	redactor *redact.Redactor
-	// set holds the values, redacted, and names all that it sets or unsets.
+	// set holds the values, with secret ones masked, and names all that it sets or unsets.
 	set   url.Values
 	names []string
 	// appends says that a list is added to, not replaced.
@@ -57,7 +58,7 @@ func unsetsByName(schema *apispec.Operation) bool {
 }
 
 func editOf(schema *apispec.Operation, redactor *redact.Redactor, params url.Values) edit {
-	e := edit{schema: schema, redactor: redactor, set: maps.Clone(redactor.Params(schema.ID(), params)), appends: params.Get("append") == "1"}
+	e := edit{schema: schema, redactor: redactor, set: redactor.NamedParams(schema.ID(), params), appends: params.Get("append") == "1"}
 	maps.DeleteFunc(e.set, func(name string, _ []string) bool { return !e.isSetting(name) })
 	if unsetsByName(schema) {
 		e.names = apispec.SplitList(strings.Join(e.set["delete"], ","))
@@ -71,7 +72,7 @@ func (e edit) isSetting(name string) bool {
 	return !steersChange(name) && !slices.Contains(e.schema.PathParams(), name)
 }
 
-// pick copies the named values, redacted. An empty one is an unset one, except where sending it is the only way to unset it.
+// pick copies the named values, and masks the secret ones. An empty one is an unset one, except where sending it is the only way to unset it.
 func (e edit) pick(held url.Values, names []string) Shown {
 	picked := url.Values{}
 	for _, name := range names {
@@ -79,7 +80,7 @@ func (e edit) pick(held url.Values, names []string) Shown {
 			picked[name] = values
 		}
 	}
-	return Shown(e.redactor.Params(e.schema.ID(), picked))
+	return Shown(e.redactor.NamedParams(e.schema.ID(), picked))
 }
 
 // intended is the difference if Proxmox does as it is asked, for a dry run and where nothing can be read back.

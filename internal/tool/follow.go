@@ -22,13 +22,14 @@ const (
 func (c *Call) Poll(ctx context.Context, check func(context.Context) (done bool, err error)) (bool, error) {
 	// A request that stalls must not carry the call far past its wait.
 	const grace = 5 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, max(time.Until(c.Until), 0)+grace)
+	ctx, cancel := context.WithTimeoutCause(ctx, max(time.Until(c.Until), 0)+grace, ErrOutOfTime)
 	defer cancel()
 	for pause := firstPause; ; pause = min(pause*3/2, longestPause) {
 		done, err := check(ctx)
 		if done && err == nil || err != nil && !mayPass(err) || !time.Now().Before(c.Until) {
 			return done && err == nil, err
 		}
+		c.EndTurn()
 		select {
 		case <-ctx.Done():
 			return false, err

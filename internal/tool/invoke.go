@@ -22,6 +22,14 @@ type admitted struct {
 	args    arguments
 	cluster *gate.Gate
 	until   time.Time
+	// sessions are those that take turns with other calls.
+	sessions []*gate.Session
+}
+
+func (in *admitted) endTurns() {
+	for _, session := range in.sessions {
+		session.EndTurn()
+	}
 }
 
 // Invoke takes a call through every step. It does not panic, and its outcome is redacted.
@@ -41,6 +49,7 @@ func (r *Runtime) Invoke(ctx context.Context, invocation Invocation) (outcome Ou
 	defer done()
 	call, err := r.admit(ctx, invocation)
 	if err == nil {
+		defer call.endTurns()
 		outcome, err = r.confirmAndRun(ctx, call)
 	}
 	if err != nil {
@@ -58,7 +67,7 @@ func (r *Runtime) recordRefusal(caller Caller, invocation Invocation, err error)
 }
 
 func (r *Runtime) panicked(tool string, cause any) error {
-	r.options.Logger.Error("a tool panicked", "tool", tool, "cause", r.options.Redactor.Text(fmt.Sprint(cause)), "stack", string(debug.Stack()))
+	r.options.Logger.Error("a tool panicked", "tool", tool, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
 	return fmt.Errorf("%s stopped on a fault in the server, and a write may have been sent; check before you repeat the call, and report the server's log", tool)
 }
 
@@ -95,41 +104,6 @@ func (r *Runtime) offered(definition *Definition, caller Caller, tier catalog.Ti
 	}
 	r.options.Logger.Warn("DENY", "tool", definition.Name, "tier", definition.Tier.String(), "caller", caller.Name)
 	return gate.LimitTier.Refusef("%s %s; only the server's owner can change that", definition.Name, registry.WhyOff(definition, tier))
-}
-
-func (r *Runtime) terms(in *admitted) gate.Terms {
-	definition := in.Tool
-	terms := gate.Terms{
-		Caller:     in.caller.Name,
-		Tool:       definition.Name,
-		Arguments:  in.Arguments,
-		Tier:       in.caller.Tier,
-		ReadOnly:   definition.Hints.ReadOnly,
-		Operations: definition.Operations,
-		Generic:    definition.Generic,
-		Toolsets:   definition.Toolsets,
-		DryRun:     argument[bool](in.args, ArgDryRun),
-		Confirm:    definition.Confirm,
-	}
-	if definition.Tier == catalog.TierRead {
-		terms.Tier = catalog.TierRead
-	}
-	if r.options.Confirm == ConfirmHuman && terms.Confirm == gate.ConfirmExempt {
-		terms.Confirm = gate.ConfirmDestructive
-	}
-	return terms
-}
-
-// run finds the target and calls the handler. The call is returned even with an error.
-func (r *Runtime) run(ctx context.Context, in *admitted, terms gate.Terms) (*Call, Result, error) {
-	call := newCall(r, in, in.cluster.Open(terms))
-	if err := call.findTarget(ctx); err != nil {
-		return call, Result{}, err
-	}
-	result, err := in.Tool.Handler(ctx, call, encode(in.args))
-	warnings, unchecked := call.Warnings()
-	result.Unchecked = append(result.Unchecked, unchecked...)
-	return call, r.withWarnings(result, warnings), err
 }
 
 func (r *Runtime) failure(err error) Outcome {

@@ -13,12 +13,16 @@ const (
 	LongestReason = 160
 	// ReasonSilent is the Reason for a node that the cluster cannot reach.
 	ReasonSilent = "the node does not answer"
+	// ReasonNoTime is the Reason for what this server has cut short.
+	ReasonNoTime = "the call ran out of time"
 )
 
 // Reason words a failure so that it is the same for every guest or node that it befalls.
 func Reason(err error) string {
 	failure, ok := errors.AsType[*pve.Error](err)
 	switch {
+	case errors.Is(err, ErrOutOfTime):
+		return ReasonNoTime
 	case !ok:
 		return shape.Shorten(err.Error(), LongestReason)
 	case len(failure.Privileges) > 0:

@@ -148,16 +148,18 @@ func (r *Registry) ToolsetsOff() []Toolset {
 // Allowed is the allow-list, sorted, or nil.
 func (r *Registry) Allowed() []string { return r.allow }
 
-// DeniedOperations maps to a denied tool each write that it stands for, and each that only denied tools declare.
+// DeniedOperations maps to a denied tool each write that it stands for, each that only denied tools declare,
+// and its own name, by which a policy's work_of knows it.
 func (r *Registry) DeniedOperations() map[string]string {
 	denied := map[string]string{}
 	for _, name := range r.deny {
+		denied[name] = name
 		definition := r.Find(name)
 		for _, operation := range definition.StandsFor {
 			denied[operation] = name
 		}
 		for _, operation := range definition.Operations {
-			if !strings.HasPrefix(operation, "GET ") && !r.declaredByOthers(operation) {
+			if denied[operation] == "" && !strings.HasPrefix(operation, "GET ") && !r.declaredByOthers(operation) {
 				denied[operation] = name
 			}
 		}

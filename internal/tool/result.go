@@ -2,8 +2,10 @@ package tool
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
@@ -37,7 +39,7 @@ func (r *Runtime) present(call *Call, result Result) Outcome {
 	if call.DryRun() {
 		result = withPlan(call, result)
 	}
-	data, note := shape.Render(result.Source, call.Tool.Shape, call.View, r.options.Redactor.JSON)
+	data, note := shape.Render(result.Source, call.Tool.Shape, call.View, call.redact)
 	note.Unchecked = r.noteLines(result.Unchecked)
 	note.Clipped = r.noteLines(note.Clipped)
 	note.Hint = r.sentence(strings.Trim(result.Hint+"; "+note.Hint, "; "), maxHint)
@@ -46,6 +48,24 @@ func (r *Runtime) present(call *Call, result Result) Outcome {
 		outcome.Note = string(encode(note))
 	}
 	return outcome
+}
+
+// redact hides the secrets in a result. The caller's own arguments under "continue" keep their free text:
+// it tells the caller nothing new, and the next call could not write it once masked.
+func (c *Call) redact(data jsontext.Value) jsontext.Value {
+	const member = "continue"
+	redactor := c.Runtime.Redactor()
+	hidden := redactor.JSON(data)
+	if c.Tool.Hints.ReadOnly || c.Tool.Generic {
+		return hidden
+	}
+	for name, given := range gjson.GetBytes(data, member).ForEach {
+		shown := gjson.GetBytes(hidden, member+"."+gjson.Escape(name.Str))
+		if given.Type == gjson.String && given.Str == argument[string](c.args, name.Str) && shown.Index > 0 && !redactor.IsSecretField(name.Str) {
+			hidden = slices.Concat(hidden[:shown.Index], jsontext.Value(given.Raw), hidden[shown.Index+len(shown.Raw):])
+		}
+	}
+	return hidden
 }
 
 // Blocks lays an outcome out for a client: the data or the sentence, then the note if there is one.

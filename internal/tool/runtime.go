@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"strings"
 	"sync"
@@ -147,7 +148,13 @@ func (r *Runtime) schemaOf(definition *Definition) *inputSchema {
 	return schema
 }
 
+// ErrOutOfTime is the cause of a context that this server has ended, so that the error does not blame Proxmox.
+var ErrOutOfTime = errors.New("this server's time for one call is up")
+
+// OutOfTime says that this server has ended the call, whatever error that has led to.
+func OutOfTime(ctx context.Context) bool { return errors.Is(context.Cause(ctx), ErrOutOfTime) }
+
 // deadline bounds a call, as a client that has given up does not always say so.
 func (r *Runtime) deadline(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, DefaultWaitLimit+2*r.options.RequestTimeout)
+	return context.WithTimeoutCause(ctx, DefaultWaitLimit+2*r.options.RequestTimeout, ErrOutOfTime)
 }

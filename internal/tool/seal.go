@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 )
 
 // answerLifetime is how long a person has to answer.
@@ -26,10 +28,16 @@ type sealer struct {
 	used map[string]int64
 }
 
+// approval is what a question has shown: the keys of its steps, and how their targets were.
+type approval struct {
+	Steps     []string       `json:"steps"`
+	Witnesses []gate.Witness `json:"witnesses,omitempty"`
+}
+
 type sealedState struct {
-	Steps  []string `json:"steps"`
-	Expiry int64    `json:"expiry"`
-	Nonce  string   `json:"nonce"`
+	approval
+	Expiry int64  `json:"expiry"`
+	Nonce  string `json:"nonce"`
 }
 
 func newSealer(key []byte) *sealer {
@@ -39,8 +47,8 @@ func newSealer(key []byte) *sealer {
 	return &sealer{key: key, used: map[string]int64{}}
 }
 
-func (s *sealer) seal(steps []string, binding []byte) string {
-	state := sealedState{Steps: steps, Expiry: time.Now().Add(answerLifetime).Unix(), Nonce: rand.Text()}
+func (s *sealer) seal(shown approval, binding []byte) string {
+	state := sealedState{approval: shown, Expiry: time.Now().Add(answerLifetime).Unix(), Nonce: rand.Text()}
 	payload := base64.RawURLEncoding.EncodeToString(encode(state))
 	return payload + "." + s.sign(payload, binding)
 }
@@ -52,24 +60,24 @@ func (s *sealer) sign(payload string, binding []byte) string {
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
-// open returns the steps that a state approves, once. Its error completes "the confirmation".
-func (s *sealer) open(sealed string, binding []byte) ([]string, error) {
+// open returns what a state approves, once. Its error completes "the confirmation".
+func (s *sealer) open(sealed string, binding []byte) (approval, error) {
 	payload, signature, _ := strings.Cut(sealed, ".")
 	text, err := base64.RawURLEncoding.DecodeString(payload)
 	var state sealedState
 	if !hmac.Equal([]byte(signature), []byte(s.sign(payload, binding))) || err != nil || json.Unmarshal(text, &state) != nil {
-		return nil, errors.New("does not belong to this call")
+		return approval{}, errors.New("does not belong to this call")
 	}
 	now := time.Now().Unix()
 	if now > state.Expiry {
-		return nil, errors.New("has expired")
+		return approval{}, errors.New("has expired")
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	maps.DeleteFunc(s.used, func(_ string, expiry int64) bool { return now > expiry })
 	if _, used := s.used[state.Nonce]; used {
-		return nil, errors.New("has been used already")
+		return approval{}, errors.New("has been used already")
 	}
 	s.used[state.Nonce] = state.Expiry
-	return state.Steps, nil
+	return state.approval, nil
 }

@@ -43,18 +43,22 @@ func DriveVolume(value string) string {
 func (c *Call) planUndo(schema *apispec.Operation, params url.Values, names []string, difference *Difference) {
 	freeForm := c.Runtime.schemaOf(c.Tool).Properties[ArgParams] != nil
 	canSend := func(param string) bool { return freeForm || c.Tool.Sends[param] != "" }
+	// An old value that leaves with a mask in it cannot be sent back.
+	shown := c.Runtime.Redactor().Params(schema.ID(), url.Values(difference.Before))
 	restore := url.Values{}
 	var unset []string
 	changes := false
 	for _, name := range names {
-		switch old, declared := difference.Before[name], schema.Param(name); {
-		case slices.Contains(difference.Ignored, name) && (declared == nil || declared.Optional):
+		old, declared := difference.Before[name], schema.Param(name)
+		same, required := slices.Equal(old, difference.After[name]), declared != nil && !declared.Optional
+		switch {
+		case slices.Contains(difference.Ignored, name) && !required:
 		case strings.HasPrefix(name, "unused") && slices.Contains(difference.ChangedByProxmox, name):
 			// The entry of a detached disk comes and goes with the disk's own setting.
-		case irreversible(name, params, difference):
+		case irreversible(name, params, difference), (required || !same) && slices.ContainsFunc(shown[name], redact.HoldsMask):
 			difference.CannotUndo = append(difference.CannotUndo, name)
-		case slices.Equal(old, difference.After[name]):
-			if declared != nil && !declared.Optional {
+		case same:
+			if required {
 				restore[name] = old
 			}
 		case old != nil && (freeForm || canSend(name) && old[0] != ""):

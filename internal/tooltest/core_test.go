@@ -50,7 +50,7 @@ func coreReads(upid string) map[string]coreRead {
 		"get_container_interfaces":  {container, "/nodes/pve1/lxc/200/interfaces", want{"#.name": `["eth0","lo"]`}},
 		"get_container_rrd_data":    {container, "/nodes/pve1/lxc/200/rrddata?cf=AVERAGE&timeframe=day", want{"0.maxmem": 512 * pvesim.MiB}},
 		"list_container_snapshots":  {container, "/nodes/pve1/lxc/200/snapshot", want{"0.name": "before-upgrade"}},
-		"list_storage":              {nil, "/storage GET /cluster/resources", want{"#(storage==shared).total": 6 * pvesim.TiB, "#(storage==local).total": 3 * 94 * pvesim.GiB}},
+		"list_storage":              {nil, "/cluster/resources GET /storage", want{"#(storage==shared).total": 6 * pvesim.TiB, "#(storage==local).total": 3 * 94 * pvesim.GiB}},
 		"get_storage_content":       {mcptest.Args{"node": "pve1", "storage": "local", "content": "iso"}, "/nodes/pve1/storage/local/content?content=iso", want{"0.volid": pvesim.InstallerISO}},
 		"get_cluster_status":        {nil, "/cluster/status", want{"#(type==cluster).quorate": 1}},
 		"get_cluster_resources":     {mcptest.Args{"type": "node"}, "/cluster/resources?type=node", want{"#.id": `["node/pve1","node/pve2","node/pve3"]`}},
@@ -72,7 +72,8 @@ func TestCoreReads(t *testing.T) {
 		}
 		for name, read := range reads {
 			result := client.OK(name, read.args)
-			if sent := strings.Join(client.Sent(), " "); sent != "GET "+read.requests {
+			// Independent reads arrive in any order.
+			if sent := strings.Join(slices.Sorted(slices.Values(client.Sent())), " "); sent != "GET "+read.requests {
 				t.Errorf("%s sent %s, want GET %s", name, sent, read.requests)
 			}
 			for path, value := range read.want {

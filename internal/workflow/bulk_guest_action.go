@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -52,16 +54,22 @@ type bulkReport struct {
 
 // BulkGuestAction does one thing to each chosen guest.
 func (Set) BulkGuestAction(ctx context.Context, call *tool.Call, args generated.BulkGuestActionArgs) (tool.Result, error) {
-	job := bulkJob{call: call, args: args}
+	job := bulkJob{call: call, args: args, began: time.Now()}
 	if err := job.checkArguments(); err != nil {
 		return tool.Result{}, err
 	}
-	guests, unchecked, err := job.choose(ctx)
-	if err != nil {
-		return tool.Result{}, err
+	if job.mayAsk() {
+		if err := call.ConfirmFirst(ctx); err != nil {
+			return tool.Result{}, err
+		}
 	}
-	rows := job.run(ctx, guests)
-	report := job.report(rows)
+	guests, unchecked, err := job.choose(ctx)
+	// A choice that was cut short would take the guests that it has not read for lost.
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		since := cmp.Or(orZero(args.Since), int(job.began.Unix()))
+		return continueOr(ctx, call, call.Continue().With("query", cmp.Or(args.Query, "*")).With("since", since), err)
+	}
+	report := job.report(ctx, guests, job.run(ctx, guests))
 	if report.Unchecked = unchecked; len(unchecked) > 0 && report.Detail == "" {
 		report.Detail = "guests may have been left out; see unchecked"
 	}
@@ -69,8 +77,20 @@ func (Set) BulkGuestAction(ctx context.Context, call *tool.Call, args generated.
 }
 
 type bulkJob struct {
-	call *tool.Call
-	args generated.BulkGuestActionArgs
+	call  *tool.Call
+	args  generated.BulkGuestActionArgs
+	began time.Time
+}
+
+// mayAsk says that the action can need a confirmation for some guest: by the policy, or as one that may end in a cut of the power.
+func (j bulkJob) mayAsk() bool {
+	mayCut := j.args.Action == "shutdown" || j.args.Action == "reboot"
+	if noTime := j.args.Timeout != nil && *j.args.Timeout == 0; mayCut && (noTime || j.call.PersonConfirms()) {
+		return true
+	}
+	return slices.ContainsFunc([]gate.GuestType{gate.VM, gate.Container}, func(kind gate.GuestType) bool {
+		return j.call.Destructive(j.operation(gate.Guest{ID: 100, Type: kind, Node: "node"}))
+	})
 }
 
 func (j bulkJob) checkArguments() error {
@@ -101,7 +121,12 @@ func (j bulkJob) checkArguments() error {
 // pool or last known name and tags match; it then fails, so that it is not passed over in silence.
 func (j bulkJob) choose(ctx context.Context) (guests []inventory.Guest, unchecked []string, err error) {
 	args := j.args
-	cluster, err := inventory.Read(ctx, j.call)
+	var cluster inventory.Cluster
+	var hint string
+	abreast.Run(
+		func() { cluster, err = inventory.Read(ctx, j.call) },
+		func() { hint = j.call.MissingRights(ctx, []string{"VM.Audit"}) },
+	)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -128,7 +153,7 @@ func (j bulkJob) choose(ctx context.Context) (guests []inventory.Guest, unchecke
 			survey.Miss("existence", strconv.Itoa(id), "no such guest can be seen")
 		}
 	}
-	if hint := j.call.MissingRights(ctx, []string{"VM.Audit"}); hint != "" && (!onlyIDs || len(selection.Guests) == 0) {
+	if hint != "" && (!onlyIDs || len(selection.Guests) == 0) {
 		survey.Miss("other guests", "", hint)
 	}
 	unchecked = survey.Unchecked()
@@ -144,6 +169,14 @@ func idsIn(list string) (ids []int, only bool) {
 		}
 	}
 	return ids, len(ids) > 0 && len(ids) == len(items)
+}
+
+func idsOf(guests []inventory.Guest) []int {
+	ids := make([]int, len(guests))
+	for i, guest := range guests {
+		ids[i] = guest.ID
+	}
+	return ids
 }
 
 func joinIDs(ids []int) string {
@@ -183,7 +216,10 @@ func (j bulkJob) run(ctx context.Context, guests []inventory.Guest) []bulkRow {
 	}
 	lanes := j.args.Parallel
 	if j.call.DryRun() {
-		lanes = 1 // The requests are then listed in order.
+		lanes = abreast.Lanes
+		defer j.call.SortSteps()
+		// The fences then have the facts of all, in a few requests.
+		j.call.Fenced(ctx, idsOf(guests)...)
 	}
 	var taken, ended atomic.Int64
 	taken.Store(int64(lanes))
@@ -202,9 +238,9 @@ func (j bulkJob) run(ctx context.Context, guests []inventory.Guest) []bulkRow {
 	return rows
 }
 
-func (j bulkJob) report(rows []bulkRow) bulkReport {
+func (j bulkJob) report(ctx context.Context, guests []inventory.Guest, rows []bulkRow) bulkReport {
 	report := bulkReport{jobOutcome: jobOutcome{State: tool.StateSucceeded}, Counts: map[string]int{}, Guests: rows}
-	var left []int
+	var left []inventory.Guest
 	// since is read from the tasks, as this machine's clock may differ from the nodes'.
 	since := orZero(j.args.Since)
 	for i, row := range rows {
@@ -214,7 +250,7 @@ func (j bulkJob) report(rows []bulkRow) bulkReport {
 		}
 		switch row.Outcome {
 		case bulkRunning, bulkWaiting:
-			left = append(left, row.VMID)
+			left = append(left, guests[i])
 		case bulkSucceeded:
 			rows[i].UPID = ""
 		}
@@ -223,9 +259,43 @@ func (j bulkJob) report(rows []bulkRow) bulkReport {
 		report.State, report.Detail = tool.StateFailed, fmt.Sprintf("%d of %d guests failed, and are not tried again", failed, len(rows))
 	}
 	if len(left) > 0 && !j.call.DryRun() {
+		if since == 0 && len(j.taskTypes()) > 0 {
+			since = int(j.beginning(ctx, left))
+		}
 		report.State = tool.StateInProgress
 		report.Continue = j.call.Continue("tag", "pool", "node", "status", "type").
-			With("query", joinIDs(left)).With("expect_count", len(left)).With("since", since)
+			With("query", joinIDs(idsOf(left))).With("expect_count", len(left)).With("since", since)
 	}
 	return report
+}
+
+// beginning dates a job that has no task yet, so that a continuation which is sent twice knows the tasks of its first time.
+// It is the start of the nodes' newest task, and after each that an earlier job has ended on these guests.
+func (j bulkJob) beginning(ctx context.Context, guests []inventory.Guest) int64 {
+	// No clock that a cluster works with is that far off.
+	const recent = 24 * time.Hour
+	var nodes []string
+	for _, guest := range guests {
+		if !slices.Contains(nodes, guest.Node) && guest.Status != inventory.Unknown {
+			nodes = append(nodes, guest.Node)
+		}
+	}
+	since, lists := j.began.Add(-recent).Unix(), make([][]tool.Task, len(nodes))
+	if abreast.Try(len(nodes), func(i int) (err error) {
+		lists[i], err = j.call.Tasks(ctx, nodes[i], 0, since)
+		return err
+	}) != nil {
+		return j.began.Unix()
+	}
+	for _, task := range slices.Concat(lists...) {
+		isLeft := func(guest inventory.Guest) bool { return strconv.Itoa(guest.ID) == task.ID }
+		switch {
+		case task.Running:
+		case task.Own && slices.Contains(j.taskTypes(), task.Type) && slices.ContainsFunc(guests, isLeft):
+			since = max(since, task.Start+1)
+		default:
+			since = max(since, task.Start)
+		}
+	}
+	return since
 }

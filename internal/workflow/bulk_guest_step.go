@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
@@ -31,10 +33,10 @@ func (j bulkJob) act(ctx context.Context, guest inventory.Guest) (outcome, detai
 	if pass, ok := errors.AsType[*bulkPass](err); ok {
 		return pass.outcome, pass.reason, ""
 	}
-	if refusal, ok := errors.AsType[*gate.Refusal](err); ok && refusal.Limit == gate.LimitRate {
-		return bulkWaiting, refusal.Reason, ""
+	if why := heldUp(ctx, err); why != "" {
+		return bulkWaiting, why, ""
 	}
-	switch why := whyFailed(j.call, receipt, err); {
+	switch why := whyFailed(receipt, err); {
 	case why != "":
 		return bulkFailed, why, receipt.UPID
 	case receipt.State == tool.StateDryRun:
@@ -42,11 +44,12 @@ func (j bulkJob) act(ctx context.Context, guest inventory.Guest) (outcome, detai
 	case receipt.State == tool.StateRunning:
 		return bulkRunning, receipt.Detail, receipt.UPID
 	case len(receipt.Log) > 0:
-		return bulkSucceeded, "with a warning: " + j.call.Runtime.Redactor().Text(cmp.Or(receipt.Cause, receipt.Log[0])), receipt.UPID
+		return bulkSucceeded, "with a warning: " + cmp.Or(receipt.Cause, receipt.Log[0]), receipt.UPID
 	}
 	return bulkSucceeded, "", receipt.UPID
 }
 
+// attempt reads the state after the tasks, so that a task which ends meanwhile shows in one of them.
 func (j bulkJob) attempt(ctx context.Context, guest gate.Guest) (tool.Receipt, error) {
 	begun, err := j.begun(ctx, guest)
 	// Only a snapshot can be told from another one of the same credentials, by its name.
@@ -63,19 +66,28 @@ func (j bulkJob) attempt(ctx context.Context, guest gate.Guest) (tool.Receipt, e
 	return sendAndFollow(ctx, j.call, op)
 }
 
-// begun follows the task with which these credentials are doing the action, or have done it since the job began.
-func (j bulkJob) begun(ctx context.Context, guest gate.Guest) (tool.Receipt, error) {
+// taskTypes lists the types of the tasks that do the action.
+func (j bulkJob) taskTypes() []string {
 	action := j.args.Action
 	types := []string{"qm" + action, "vz" + action}
 	switch action {
 	case "add_tag", "remove_tag":
-		return tool.Receipt{}, nil
+		return nil
 	case "backup":
-		types = []string{"vzdump"}
+		return []string{"vzdump"}
 	case "start":
-		types = append(types, "hastart")
+		return append(types, "hastart")
 	case "shutdown", "stop":
-		types = append(types, "hastop")
+		return append(types, "hastop")
+	}
+	return types
+}
+
+// begun follows the task with which these credentials are doing the action, or have done it since the job began.
+func (j bulkJob) begun(ctx context.Context, guest gate.Guest) (tool.Receipt, error) {
+	types := j.taskTypes()
+	if len(types) == 0 {
+		return tool.Receipt{}, nil
 	}
 	tasks, err := j.call.Tasks(ctx, guest.Node, guest.ID, int64(orZero(j.args.Since)))
 	at := slices.IndexFunc(tasks, func(task tool.Task) bool {
@@ -89,29 +101,42 @@ func (j bulkJob) begun(ctx context.Context, guest gate.Guest) (tool.Receipt, err
 
 // request decides, on the guest's state of this moment, what to send.
 func (j bulkJob) request(ctx context.Context, guest gate.Guest) (gate.Operation, error) {
-	live, err := j.call.StatusOf(ctx, guest)
-	if err == nil {
-		err = bulkPassOver(j.args.Action, live)
-	}
-	if err != nil {
-		return nil, err
-	}
+	op := j.operation(guest)
+	var stateErr, ownErr error
+	abreast.Run(func() {
+		var live gate.GuestStatus
+		if live, stateErr = j.call.StatusOf(ctx, guest); stateErr == nil {
+			stateErr = bulkPassOver(j.args.Action, live)
+		}
+	}, func() {
+		switch j.args.Action {
+		case "snapshot":
+			ownErr = j.checkSnapshotName(ctx, guest)
+		case "add_tag", "remove_tag":
+			op, ownErr = j.retag(ctx, guest)
+		}
+	})
+	return op, cmp.Or(stateErr, ownErr)
+}
+
+// operation is the action's request, as far as it does not depend on the guest's settings.
+func (j bulkJob) operation(guest gate.Guest) gate.Operation {
 	kind, node, id := guest.Type, guest.Node, guest.ID
 	switch j.args.Action {
 	case "start":
-		return ops.PostGuestStatusStart{Type: kind, Node: node, VMID: id}, nil
+		return ops.PostGuestStatusStart{Type: kind, Node: node, VMID: id}
 	case "shutdown":
-		return ops.PostGuestStatusShutdown{Type: kind, Node: node, VMID: id, Timeout: j.args.Timeout}, nil
+		return ops.PostGuestStatusShutdown{Type: kind, Node: node, VMID: id, Timeout: j.args.Timeout}
 	case "stop":
-		return ops.PostGuestStatusStop{Type: kind, Node: node, VMID: id}, nil
+		return ops.PostGuestStatusStop{Type: kind, Node: node, VMID: id}
 	case "reboot":
-		return ops.PostGuestStatusReboot{Type: kind, Node: node, VMID: id, Timeout: j.args.Timeout}, nil
+		return ops.PostGuestStatusReboot{Type: kind, Node: node, VMID: id, Timeout: j.args.Timeout}
 	case "backup":
-		return ops.PostNodeVzdump{Node: node, VMID: strconv.Itoa(id), Storage: j.args.Storage, Mode: "snapshot", Compress: "zstd", NotesTemplate: "{{guestname}}"}, nil
+		return ops.PostNodeVzdump{Node: node, VMID: strconv.Itoa(id), Storage: j.args.Storage, Mode: "snapshot", Compress: "zstd", NotesTemplate: "{{guestname}}"}
 	case "snapshot":
-		return ops.PostGuestSnapshot{Type: kind, Node: node, VMID: id, Snapname: j.args.Snapname}, j.checkSnapshotName(ctx, guest)
+		return ops.PostGuestSnapshot{Type: kind, Node: node, VMID: id, Snapname: j.args.Snapname}
 	}
-	return j.retag(ctx, guest)
+	return ops.PutGuestConfig{Type: kind, Node: node, VMID: id, Tags: strings.Join(tool.SplitList(j.args.Tags), ";")}
 }
 
 // bulkPassOver says why a guest in this state needs no request, or cannot take one.

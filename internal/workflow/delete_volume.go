@@ -82,16 +82,13 @@ func checkOwnerLacksDisk(ctx context.Context, call *tool.Call, owner gate.Guest,
 			reads = append(reads, ops.GetGuestSnapshotConfig{Type: owner.Type, Node: owner.Node, VMID: owner.ID, Snapname: snapshot.Name})
 		}
 	}
-	for _, read := range reads {
-		reply, err := call.Do(ctx, read)
-		if err != nil {
-			return err
-		}
-		if namesDisk(gjson.ParseBytes(reply.Data), string(disk.ID)) {
+	return cmp.Or(call.Each(len(reads), func(i int) error {
+		reply, err := call.Do(ctx, reads[i])
+		if err == nil && namesDisk(gjson.ParseBytes(reply.Data), string(disk.ID)) {
 			return gate.Refusef("%s belongs to %s or one of its snapshots; detach and delete it through the guest's settings instead", disk.ID, owner)
 		}
-	}
-	return nil
+		return err
+	})...)
 }
 
 // namesDisk compares the last part of the name, since a linked clone is named with or without its base.

@@ -19,7 +19,7 @@ import (
 )
 
 // assess fills in what a guest needs of its next node, and what keeps it where it is.
-func (j *drainJob) assess(ctx context.Context, plan *placement.Guest, guest inventory.Guest, replicas []string) error {
+func (j *drainJob) assess(ctx context.Context, plan *placement.Guest, guest inventory.Guest, targets []placement.Node, replicas []string) error {
 	if guest.Status == inventory.Unknown {
 		return gate.Refusef("its state cannot be read; repeat the call when %s answers", j.node)
 	}
@@ -36,7 +36,7 @@ func (j *drainJob) assess(ctx context.Context, plan *placement.Guest, guest inve
 		plan.Idle = guest.MaxMem
 	}
 	if guest.Status != inventory.Template {
-		j.assessHost(ctx, plan, guest, config)
+		j.assessHost(ctx, plan, guest, config, targets)
 	}
 	var blockers []string
 	if guest.Type == gate.VM {
@@ -62,15 +62,12 @@ func (j *drainJob) assess(ctx context.Context, plan *placement.Guest, guest inve
 }
 
 // assessHost asks for what Proxmox checks only when the guest is started on its new node.
-func (j *drainJob) assessHost(ctx context.Context, plan *placement.Guest, guest inventory.Guest, config guestconf.Config) {
+func (j *drainJob) assessHost(ctx context.Context, plan *placement.Guest, guest inventory.Guest, config guestconf.Config, targets []placement.Node) {
 	// The settings show what is pending, with which a running VM does not move.
 	if plan.VCPUs = config.VCPUs(); plan.VCPUs > 0 && guest.Active() && config["vcpus"] == "" {
 		plan.VCPUs = int(guest.CPUs)
 	}
-	for _, node := range j.cluster.Nodes {
-		if node.Name == j.node || node.Offline() {
-			continue
-		}
+	for _, node := range targets {
 		if whyNot := lacksBridge(ctx, j.call, config, j.node, node.Name); whyNot != "" {
 			plan.Bar(node.Name, whyNot)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/placement"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -46,20 +47,31 @@ type drainHA struct {
 // readDrainHA goes by what the cluster holds, not by its version: one that is being upgraded to 9 still has groups.
 func readDrainHA(ctx context.Context, call *tool.Call) drainHA {
 	var ha drainHA
-	if ha.status, ha.unread = tool.Fetch[haManagerRows](ctx, call, ops.GetClusterHAStatusCurrent{}); ha.unread != nil {
+	var statusErr, resourcesErr, rulesErr error
+	abreast.Run(
+		func() { ha.status, statusErr = tool.Fetch[haManagerRows](ctx, call, ops.GetClusterHAStatusCurrent{}) },
+		func() {
+			ha.resources, resourcesErr = tool.Fetch[[]placement.HASection](ctx, call, ops.GetClusterHAResources{})
+		},
+	)
+	if ha.unread = cmp.Or(statusErr, resourcesErr); ha.unread != nil || len(ha.resources) == 0 {
 		return ha
 	}
-	if ha.resources, ha.unread = tool.Fetch[[]placement.HASection](ctx, call, ops.GetClusterHAResources{}); len(ha.resources) == 0 {
-		return ha
-	}
-	if slices.ContainsFunc(ha.resources, func(resource placement.HASection) bool { return resource.Group != "" }) {
-		ha.groups, ha.unread = tool.Fetch[[]placement.HASection](ctx, call, ops.GetClusterHAGroups{})
-	}
-	var err error
-	if ha.rules, err = tool.Fetch[[]placement.HASection](ctx, call, ops.GetClusterHARules{}); !pve.IsKind(err, pve.KindNotImplemented) {
-		ha.unread = cmp.Or(ha.unread, err)
+	abreast.Run(func() {
+		if slices.ContainsFunc(ha.resources, func(resource placement.HASection) bool { return resource.Group != "" }) {
+			ha.groups, ha.unread = tool.Fetch[[]placement.HASection](ctx, call, ops.GetClusterHAGroups{})
+		}
+	}, func() { ha.rules, rulesErr = tool.Fetch[[]placement.HASection](ctx, call, ops.GetClusterHARules{}) })
+	if !pve.IsKind(rulesErr, pve.KindNotImplemented) {
+		ha.unread = cmp.Or(ha.unread, rulesErr)
 	}
 	return ha
+}
+
+func (ha drainHA) keepsWithAnother(id int) bool {
+	return slices.ContainsFunc(ha.rules, func(rule placement.HASection) bool {
+		return rule.Type != "node-affinity" && rule.Affinity != "negative" && slices.Contains(rule.Guests(), id)
+	})
 }
 
 func (ha drainHA) managed(id int) (placement.HASection, bool) {

@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/placement"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
@@ -26,19 +27,6 @@ type drainBlocker struct {
 	VMID   int    `json:"vmid"`
 	Name   string `json:"name,omitempty"`
 	Reason string `json:"reason"`
-}
-
-// drainReturn is the call that puts a guest back.
-type drainReturn struct {
-	Tool      string `json:"tool"`
-	Arguments struct {
-		VMID           string `json:"vmid"`
-		Target         string `json:"target"`
-		WithLocalDisks bool   `json:"with_local_disks,omitzero"`
-		Restart        bool   `json:"restart,omitzero"`
-	} `json:"arguments"`
-	// Left is when the guest left the drained node.
-	Left string `json:"left"`
 }
 
 type drainReport struct {
@@ -71,7 +59,11 @@ type drainJob struct {
 func (Set) DrainNode(ctx context.Context, call *tool.Call, args generated.DrainNodeArgs) (tool.Result, error) {
 	j := &drainJob{call: call, args: args, stays: map[int]string{}}
 	if err := j.run(ctx); err != nil {
-		return tool.Result{}, err
+		why := heldUp(ctx, err)
+		if why == "" || len(j.report.Moves)+len(j.stays) == 0 || call.DryRun() {
+			return continueOr(ctx, call, call.Continue(), err)
+		}
+		j.pause(why, "")
 	}
 	return j.report.result(call, j.report), nil
 }
@@ -100,21 +92,32 @@ func (j *drainJob) run(ctx context.Context) (err error) {
 	if busy, err := j.awaitRest(ctx); busy && !j.call.DryRun() || err != nil {
 		return err
 	}
-	moves, err := j.plan(ctx)
-	if err != nil {
-		return err
-	}
-	for i, move := range moves {
-		if i > 0 && !j.call.DryRun() && (time.Now().After(j.call.Until) || ctx.Err() != nil) {
-			j.pause("more guests are to be moved", "")
+	for first := true; ; first = false {
+		moves, unassessed, err := j.plan(ctx)
+		if err != nil {
+			return err
+		}
+		for i, move := range moves {
+			if (i > 0 || !first) && j.pausesForTime(ctx) || j.move(ctx, move) {
+				return nil
+			}
+		}
+		if unassessed == 0 || j.call.DryRun() {
+			j.finish(ctx)
 			return nil
 		}
-		if paused := j.move(ctx, move); paused {
+		if j.pausesForTime(ctx) {
 			return nil
 		}
 	}
-	j.finish(ctx)
-	return nil
+}
+
+func (j *drainJob) pausesForTime(ctx context.Context) bool {
+	late := !j.call.DryRun() && (time.Now().After(j.call.Until) || ctx.Err() != nil)
+	if late {
+		j.pause("more guests are to be moved", "")
+	}
+	return late
 }
 
 // move makes one move, and says whether the call ends with it.
@@ -122,12 +125,19 @@ func (j *drainJob) move(ctx context.Context, move placement.Move) (paused bool) 
 	first, _ := j.cluster.Guest(move.Guests[0])
 	j.call.Progress("moving %s to %s", first.Guest, move.Target)
 	receipt, err := j.call.Send(ctx, j.migration(first, move.Target))
-	if refusal, ok := errors.AsType[*gate.Refusal](err); ok && refusal.Limit == gate.LimitRate {
-		j.pause(refusal.Reason, "")
+	if why := heldUp(ctx, err); why != "" && !j.call.DryRun() {
+		// The next call waits for a move that has begun, and must not try one that has failed again.
+		if failure, ok := errors.AsType[*pve.Error](err); ok && failure.MayHaveHappened {
+			why += fmt.Sprintf("; guest %d may be moving", first.ID)
+			for _, id := range move.Guests {
+				j.drop(id)
+			}
+		}
+		j.pause(why, "")
 		return true
 	}
 	if err != nil {
-		j.fail(first.ID, whyFailed(j.call, receipt, err))
+		j.fail(first.ID, whyFailed(receipt, err))
 	} else if j.noteMove(j.call.Follow(ctx, receipt)) {
 		return true
 	}
@@ -186,23 +196,29 @@ func (j *drainJob) finish(ctx context.Context) {
 		j.listBlockers(func(guest inventory.Guest) string { return j.stays[guest.ID] })
 		return
 	}
-	cluster, err := inventory.Read(ctx, j.call)
-	if err != nil {
-		j.pause("the moves are made, but the node could not be checked: "+whyFailed(j.call, tool.Receipt{}, err), "")
+	var cluster inventory.Cluster
+	var survey *inventory.Survey
+	var hint string
+	var err error
+	abreast.Run(func() { hint = j.call.MissingRights(ctx, []string{"VM.Audit"}) }, func() {
+		if cluster, err = inventory.Read(ctx, j.call); err == nil {
+			survey = jobSurvey(j.call, cluster)
+			cluster.Guests = survey.Refresh(ctx, cluster.Guests, j.node)
+		}
+	})
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		j.pause("the moves are made, but the node could not be checked: "+whyFailed(tool.Receipt{}, err), "")
 		return
 	}
-	survey := jobSurvey(j.call, cluster)
-	cluster.Guests = survey.Refresh(ctx, cluster.Guests, j.node)
 	j.cluster = cluster
 	j.listBlockers(func(guest inventory.Guest) string {
 		if j.mayStay(guest) {
 			return ""
 		}
-		return cmp.Or(j.stays[guest.ID], "it failed to move earlier, or has arrived since; repeat the call to try it")
+		return cmp.Or(j.stays[guest.ID], "it was not among guests, could not move in an earlier call, or has arrived since; repeat the call without guests to try it")
 	})
 	j.listReturns(ctx, survey)
 	report.State, report.Empty = tool.StateSucceeded, new(!slices.ContainsFunc(cluster.Guests, func(guest inventory.Guest) bool { return guest.Node == j.node }))
-	hint := j.call.MissingRights(ctx, []string{"VM.Audit"})
 	switch {
 	case len(report.Blockers) > 0:
 		report.State, report.Detail = tool.StateFailed, j.node+" is not drained; see blockers"
@@ -214,50 +230,4 @@ func (j *drainJob) finish(ctx context.Context) {
 		report.Detail = "only stopped guests and templates are left"
 	}
 	report.Unchecked = slices.Compact(slices.Sorted(slices.Values(append(report.Unchecked, survey.Unchecked()...))))
-}
-
-// listReturns reads from the tasks what has left the node, so that the moves of earlier and of interrupted calls count too.
-// A guest that has left its present node as often only passed through, while that one was drained, and is home.
-func (j *drainJob) listReturns(ctx context.Context, survey *inventory.Survey) {
-	const window = 24 * time.Hour
-	history := map[string][]tool.Task{}
-	departures := func(guest inventory.Guest, node string) []tool.Task {
-		if _, read := history[node]; !read {
-			var tasks []tool.Task
-			if err := survey.Do(ctx, node, func(ctx context.Context, call *tool.Call) (err error) {
-				tasks, err = call.Tasks(ctx, node, 0, time.Now().Add(-window).Unix())
-				return err
-			}); err != nil {
-				survey.Miss("earlier moves", node, tool.Reason(err))
-			}
-			history[node] = slices.DeleteFunc(tasks, func(task tool.Task) bool { return !tool.MovesGuest(task.UPID) || task.Failed })
-		}
-		// HA moves a guest in a task of its own.
-		return slices.DeleteFunc(slices.Clone(history[node]), func(task tool.Task) bool {
-			return task.ID != strconv.Itoa(guest.ID) || !task.Own && guest.HAState == ""
-		})
-	}
-	for _, guest := range j.cluster.Guests {
-		if guest.Node == j.node {
-			continue
-		}
-		movedNow := slices.ContainsFunc(j.report.Moves, func(move drainMove) bool { return move.VMID == guest.ID })
-		switch left := departures(guest, j.node); {
-		case len(left) > 0 && (movedNow || len(left) > len(departures(guest, guest.Node))):
-			j.report.PutBack = append(j.report.PutBack, j.returnOf(guest, time.Unix(left[0].Start, 0)))
-		case movedNow:
-			j.report.PutBack = append(j.report.PutBack, j.returnOf(guest, time.Now()))
-		}
-	}
-}
-
-func (j *drainJob) returnOf(guest inventory.Guest, left time.Time) drainReturn {
-	back := drainReturn{Tool: "migrate_vm", Left: left.UTC().Format(time.RFC3339)}
-	back.Arguments.VMID, back.Arguments.Target = strconv.Itoa(guest.ID), j.node
-	if guest.Type == gate.Container {
-		back.Tool, back.Arguments.Restart = "migrate_container", orZero(j.args.RestartContainers)
-	} else {
-		back.Arguments.WithLocalDisks = orZero(j.args.CopyLocalDisks)
-	}
-	return back
 }

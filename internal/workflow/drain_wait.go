@@ -15,7 +15,7 @@ import (
 
 // noteMove takes a migration that was followed, notes its failure, and says whether the call ends while it runs.
 func (j *drainJob) noteMove(receipt tool.Receipt) (paused bool) {
-	if why := whyFailed(j.call, receipt, nil); why != "" {
+	if why := whyFailed(receipt, nil); why != "" {
 		j.fail(receipt.VMID, why)
 	}
 	if paused = receipt.State == tool.StateRunning; paused {

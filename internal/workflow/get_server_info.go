@@ -69,7 +69,7 @@ func (Set) GetServerInfo(ctx context.Context, call *tool.Call, _ generated.GetSe
 		info.ToTurnOnToolsets = "PROXMOX_TOOLS_ALLOW is the whole list: the server's owner adds tools of any toolset to it, and restarts the server"
 	}
 	if info.ProxmoxVersion = version; err != nil {
-		info.ProxmoxError = call.Runtime.Redactor().Text(err.Error())
+		info.ProxmoxError = err.Error()
 	}
 	return tool.Value(info), nil
 }

@@ -3,6 +3,7 @@ package workflow
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -36,12 +37,44 @@ func (o jobOutcome) result(call *tool.Call, report any) tool.Result {
 	return result
 }
 
+// heldUp says why a write is left for the next call, where it is not to blame for its error: the write rate, or this server's deadline.
+func heldUp(ctx context.Context, err error) (why string) {
+	if refusal, ok := errors.AsType[*gate.Refusal](err); ok && refusal.Limit == gate.LimitRate {
+		return refusal.Reason
+	}
+	if err != nil && tool.OutOfTime(ctx) {
+		return tool.ErrOutOfTime.Error()
+	}
+	return ""
+}
+
+// continueOr ends a job that has stopped on an error. One that was only held up goes on with next, which must be safe to send twice.
+func continueOr(ctx context.Context, call *tool.Call, next tool.Continuation, err error) (tool.Result, error) {
+	why := heldUp(ctx, err)
+	if why == "" || call.DryRun() {
+		return tool.Result{}, err
+	}
+	return tool.Value(jobOutcome{tool.StateInProgress, why, next}), nil
+}
+
 // jobSurvey begins a survey that is patient enough even when the call has spent its time waiting for a task.
 func jobSurvey(call *tool.Call, cluster inventory.Cluster) *inventory.Survey {
 	const least = 25 * time.Second
 	patient := *call
 	patient.Until = time.Now().Add(max(time.Until(call.Until), least))
 	return inventory.NewSurvey(&patient, cluster.Nodes...)
+}
+
+// tasksOfNodes lists each node's running tasks, and those begun since a time unless that is zero. A node that fails is a gap in the topic.
+func tasksOfNodes(ctx context.Context, survey *inventory.Survey, topic string, nodes []string, since int64) [][]tool.Task {
+	lists := make([][]tool.Task, len(nodes))
+	survey.Each(topic, len(nodes), func(i int) string { return nodes[i] }, func(i int) error {
+		return survey.Do(ctx, nodes[i], func(ctx context.Context, call *tool.Call) (err error) {
+			lists[i], err = call.Tasks(ctx, nodes[i], 0, since)
+			return err
+		})
+	})
+	return lists
 }
 
 // unlessDry returns the call to wait with: a dry run looks once, and does not wait.
@@ -61,7 +94,7 @@ func sendAndFollow(ctx context.Context, call *tool.Call, op gate.Operation) (too
 }
 
 // whyFailed words an error, or else a task that failed. It is empty for anything else.
-func whyFailed(call *tool.Call, receipt tool.Receipt, err error) string {
+func whyFailed(receipt tool.Receipt, err error) string {
 	const longest = 500
 	var text string
 	switch {
@@ -73,7 +106,7 @@ func whyFailed(call *tool.Call, receipt tool.Receipt, err error) string {
 			text += " (" + receipt.Remedy + ")"
 		}
 	}
-	return shape.Shorten(call.Runtime.Redactor().Text(text), longest)
+	return shape.Shorten(text, longest)
 }
 
 func readGuestConfig(ctx context.Context, call *tool.Call, guest gate.Guest) (guestconf.Config, error) {

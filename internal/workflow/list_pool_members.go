@@ -7,19 +7,26 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
 // ListPoolMembers takes the members out of the one-row list that Proxmox answers with, so that they can be paged.
 func (Set) ListPoolMembers(ctx context.Context, call *tool.Call, args generated.ListPoolMembersArgs) (tool.Result, error) {
-	result, err := call.Read(ctx, ops.GetPools{Poolid: args.Poolid})
+	var result tool.Result
+	var nodes []gate.Node
+	var err, nodesErr error
+	abreast.Run(
+		func() { result, err = call.Read(ctx, ops.GetPools{Poolid: args.Poolid}) },
+		func() { nodes, nodesErr = call.Nodes(ctx) },
+	)
 	if err != nil {
 		return result, err
 	}
-	nodes, err := call.Nodes(ctx)
-	if err != nil {
-		result.Unchecked = []string{"whether the members' nodes are up: " + tool.Reason(err)}
+	if nodesErr != nil {
+		result.Unchecked = []string{"whether the members' nodes are up: " + tool.Reason(nodesErr)}
 	}
 	offline := map[string]bool{}
 	for _, node := range nodes {

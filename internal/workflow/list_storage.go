@@ -8,6 +8,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
@@ -28,13 +29,18 @@ func (Set) ListStorage(ctx context.Context, call *tool.Call, args generated.List
 	if args.Node != "" {
 		return call.Read(ctx, ops.GetNodeStorage{Node: args.Node})
 	}
-	result, err := call.Read(ctx, ops.GetStorage{})
+	var result tool.Result
+	var rows []storageOnNode
+	var err, usageErr error
+	abreast.Run(
+		func() { result, err = call.Read(ctx, ops.GetStorage{}) },
+		func() { rows, usageErr = fetchResources[storageOnNode](ctx, call) },
+	)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	rows, err := fetchResources[storageOnNode](ctx, call)
-	if err != nil {
-		result.Unchecked = []string{"usage: " + err.Error()}
+	if usageErr != nil {
+		result.Unchecked = []string{"usage: " + usageErr.Error()}
 		return result, nil
 	}
 	rows = slices.DeleteFunc(rows, func(row storageOnNode) bool { return row.Storage == "" })

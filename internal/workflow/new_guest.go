@@ -92,15 +92,7 @@ func (m guestMaker) nextID(ctx context.Context) (id int, free bool, err error) {
 }
 
 func (m guestMaker) runningTask(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster) string {
-	nodes := cluster.NodeNames()
-	lists := make([][]tool.Task, len(nodes))
-	survey.Each("tasks", len(nodes), func(i int) string { return nodes[i] }, func(i int) error {
-		return survey.Do(ctx, nodes[i], func(ctx context.Context, call *tool.Call) (err error) {
-			lists[i], err = call.Tasks(ctx, nodes[i], 0, 0)
-			return err
-		})
-	})
-	for _, task := range slices.Concat(lists...) {
+	for _, task := range slices.Concat(tasksOfNodes(ctx, survey, "tasks", cluster.NodeNames(), 0)...) {
 		if task.Own && task.Running && m.makes(task.UPID) {
 			return task.Raw
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
@@ -55,7 +56,7 @@ type provisionJob struct {
 func (Set) ProvisionGuest(ctx context.Context, call *tool.Call, args generated.ProvisionGuestArgs) (tool.Result, error) {
 	j := &provisionJob{call: call, args: args, report: provisionReport{Name: args.Name, VMID: orZero(args.VMID)}}
 	if err := j.run(ctx); err != nil {
-		return tool.Result{}, err
+		return continueOr(ctx, call, call.Continue(), err)
 	}
 	return j.report.result(call, j.report), nil
 }
@@ -118,10 +119,12 @@ func (j *provisionJob) recognise(ctx context.Context, cluster inventory.Cluster)
 	return gate.Guest{}, stranger
 }
 
-// halts records a step, and says whether the call ends with it: because it failed, or is still running.
+// halts records a step, and says whether the call ends with it: because it failed, is held up, or is still running.
 func (j *provisionJob) halts(ctx context.Context, step string, task tool.Receipt, err error) bool {
 	report := &j.report
-	switch why := whyFailed(j.call, task, err); {
+	switch held, why := heldUp(ctx, err), whyFailed(task, err); {
+	case held != "":
+		report.jobOutcome = jobOutcome{tool.StateInProgress, "next is " + step + ": " + held, j.call.Continue(argUnderWay).With(tool.ArgVMID, report.VMID)}
 	case why != "":
 		left := fmt.Sprintf("%s exists; mend the cause and repeat the call, which finishes it", j.guest)
 		if step == "create" || j.guest.ID == 0 {
@@ -156,10 +159,9 @@ func (j *provisionJob) setUp(ctx context.Context, fresh bool) error {
 				return nil
 			}
 		}
-		var configErr, liveErr error
-		config, configErr = readGuestConfig(ctx, j.call, j.guest)
-		live, liveErr = j.call.StatusOf(ctx, j.guest)
-		if err := cmp.Or(err, configErr, liveErr); err != nil {
+		var readErr error
+		config, live, readErr = j.look(ctx)
+		if err := cmp.Or(err, readErr); err != nil {
 			return err
 		}
 	}
@@ -184,6 +186,12 @@ func (j *provisionJob) setUp(ctx context.Context, fresh bool) error {
 		}
 	}
 	return j.readAddresses(ctx)
+}
+
+func (j *provisionJob) look(ctx context.Context) (config guestconf.Config, live gate.GuestStatus, err error) {
+	var liveErr error
+	abreast.Run(func() { config, err = readGuestConfig(ctx, j.call, j.guest) }, func() { live, liveErr = j.call.StatusOf(ctx, j.guest) })
+	return config, live, cmp.Or(err, liveErr)
 }
 
 // onlyInDryRun fails a dry run, in which nothing exists that a report would have to name.
@@ -227,9 +235,8 @@ func (j *provisionJob) readAddresses(ctx context.Context) error {
 	if report.State = tool.StateSucceeded; j.call.DryRun() {
 		return nil
 	}
-	config, configErr := readGuestConfig(ctx, j.call, j.guest)
-	live, err := j.call.StatusOf(ctx, j.guest)
-	if err = cmp.Or(configErr, err); err != nil {
+	config, live, err := j.look(ctx)
+	if err != nil {
 		report.Unchecked = append(report.Unchecked, "status and addresses: "+tool.Reason(err))
 		return nil
 	}

@@ -116,7 +116,7 @@ func (j *provisionJob) creation(ctx context.Context, cluster inventory.Cluster, 
 		return guest, nil, cmp.Or(refusal, gate.Refusef("no node can take %s (%s); change what it asks for, or name node and storage to overcommit them", guest.Name, whyNot))
 	}
 	j.planned["description"] = j.notes(id, unfinishedMark)
-	return guest, op, j.checkLaterSteps(ctx, guest)
+	return guest, op, j.checkLaterSteps(ctx, guest, op)
 }
 
 // lacksBridge keeps a guest off a node that has not got a bridge which the template's node, or any other, has.
@@ -255,22 +255,17 @@ func (j *provisionJob) findVolume(ctx context.Context, node string) (size int64,
 	return 0, "the source is not there, among " + cmp.Or(inventory.Some(others), "no such files at all")
 }
 
-// checkLaterSteps refuses before anything is made what would be refused halfway. The fences cannot
-// judge a guest that does not exist; the rehearsal of an unconfirmed call does that.
-func (j *provisionJob) checkLaterSteps(ctx context.Context, guest gate.Guest) error {
+// checkLaterSteps refuses before anything is made what would be refused halfway.
+func (j *provisionJob) checkLaterSteps(ctx context.Context, guest gate.Guest, creation gate.Operation) error {
 	j.guest = guest
+	var later []gate.Operation
 	for _, step := range j.steps(j.planned, gate.GuestStatus{Status: inventory.Stopped}) {
-		refusal, refused := errors.AsType[*gate.Refusal](j.call.Check(ctx, step.op))
-		switch {
-		case refused && refusal.Limit == gate.LimitTier:
-			return gate.LimitTier.Refusef("a clone gets its cloud-init and network settings afterwards, and %s; "+
-				"or leave those out, or use a cloud image as the source, which takes them at this level", refusal.Reason)
-		case refused && refusal.Limit != gate.LimitFence:
-			return refusal
-		}
-		if err := j.call.Foresee(ctx, step.op); err != nil {
-			return err
-		}
+		later = append(later, step.op)
 	}
-	return nil
+	err := j.call.Foresee(ctx, creation, later...)
+	if refusal, refused := errors.AsType[*gate.Refusal](err); refused && refusal.Limit == gate.LimitTier {
+		return gate.LimitTier.Refusef("a clone gets its cloud-init and network settings afterwards, and %s; "+
+			"or leave those out, or use a cloud image as the source, which takes them at this level", refusal.Reason)
+	}
+	return err
 }

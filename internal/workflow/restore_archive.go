@@ -105,7 +105,7 @@ func parseRestoreTime(text string) (time.Time, error) {
 	return time.Time{}, gate.Refusef("before is not a time; write it as today, yesterday, 2026-03-01 or 2026-03-01T14:00:00+01:00")
 }
 
-// listArchives returns the backups of a guest, or of any where id is zero, the newest first.
+// listArchives returns the backups of a guest, or where id is zero those among which the named one is, the newest first.
 func (j *restoreJob) listArchives(ctx context.Context, survey *inventory.Survey, id int) []restoreArchive {
 	storages := slices.DeleteFunc(j.cluster.DistinctStorages(), func(storage inventory.Storage) bool {
 		return !storage.Holds("backup") || j.args.Backup != "" && !strings.HasPrefix(j.args.Backup, storage.ID+":")
@@ -115,6 +115,8 @@ func (j *restoreJob) listArchives(ctx context.Context, survey *inventory.Survey,
 		query := ops.GetNodeStorageContent{Node: storages[i].Node, Storage: storages[i].ID, Content: "backup"}
 		if id != 0 {
 			query.VMID = &id
+		} else {
+			query.VMID = listingOf(query.Node, j.args.Backup).VMID
 		}
 		lists[i], err = inventory.Try[[]restoreArchive](ctx, survey, storages[i].Node, query)
 		for k := range lists[i] {

@@ -14,6 +14,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/placement"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
 )
 
@@ -42,8 +43,12 @@ type restoreJob struct {
 // RestoreGuest restores a backup with one request, so an interruption leaves nothing half set up.
 func (Set) RestoreGuest(ctx context.Context, call *tool.Call, args generated.RestoreGuestArgs) (tool.Result, error) {
 	j := &restoreJob{call: call, args: args}
-	if err := j.run(ctx); err != nil {
+	switch err := j.run(ctx); {
+	// A copy is found by its mark. An overwrite leaves none, so a continuation that is sent twice would restore twice.
+	case err != nil && orZero(args.Overwrite):
 		return tool.Result{}, err
+	case err != nil:
+		return continueOr(ctx, call, call.Continue(), err)
 	}
 	return j.report.result(call, j.report), nil
 }
@@ -93,7 +98,7 @@ func (j *restoreJob) resume(ctx context.Context) error {
 func (j *restoreJob) conclude(ctx context.Context, guest gate.Guest, task tool.Receipt) {
 	report := &j.report
 	report.VMID, report.Name, report.Type, report.Node, report.UPID = guest.ID, guest.Name, guest.Type, guest.Node, task.UPID
-	switch why := whyFailed(j.call, task, nil); {
+	switch why := whyFailed(task, nil); {
 	case why != "":
 		report.jobOutcome = jobOutcome{State: tool.StateFailed, Detail: "the restore failed: " + why + "; " + whatIsLeft(ctx, j.call, guest.ID)}
 	case task.State == tool.StateRunning:
@@ -102,7 +107,7 @@ func (j *restoreJob) conclude(ctx context.Context, guest gate.Guest, task tool.R
 	case !j.call.DryRun():
 		report.jobOutcome = jobOutcome{State: tool.StateSucceeded, Detail: "restored, and not started"}
 		for _, line := range task.Log {
-			j.call.Warnf("%s", j.call.Runtime.Redactor().Text(line))
+			j.call.Warnf("%s", line)
 		}
 		// The task has succeeded, whether or not these can be read.
 		config, _ := readGuestConfig(ctx, j.call, guest)
@@ -182,8 +187,8 @@ func (j *restoreJob) copyRequest(ctx context.Context, cluster inventory.Cluster,
 		guest: gate.Guest{ID: id, Type: j.archive.kind(), Name: cmp.Or(j.args.Name, j.copyName(cluster, id))},
 		pool:  j.args.Pool, unique: new(!orZero(j.args.KeepMacs)), notes: j.markOf(id),
 	}
-	// Notes that hold a secret stay in the backup.
-	if notes := j.saved["description"]; j.call.Runtime.Redactor().Text(notes) == notes {
+	// Notes into which someone has pasted a mask would have the whole request refused.
+	if notes := j.saved["description"]; !redact.HoldsMask(notes) {
 		r.notes = strings.TrimSpace(r.notes + "\n\n" + notes)
 	}
 	nodes, need := placementNodes(cluster), placement.Need{Idle: j.saved.Memory(), VCPUs: j.saved.VCPUs()}

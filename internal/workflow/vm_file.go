@@ -29,6 +29,7 @@ func (Set) ReadVMFile(ctx context.Context, call *tool.Call, args generated.ReadV
 	if strings.ContainsRune(text, 0) {
 		return tool.Result{}, gate.Refusef("the file is binary or UTF-16, not UTF-8 text; convert or inspect it with run_vm_command")
 	}
+	text = call.Runtime.Redactor().FreeText(text)
 	part := struct {
 		Content   string `json:"content"`
 		Size      int    `json:"size"`

@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
@@ -34,12 +38,17 @@ func (p storagePlace) holds(content string) bool {
 // storagePlaces lists where a storage, or each, must be asked to see all that it holds: a shared one on
 // one node, an available one if there is any, and another on every node. A node narrows that to its own view.
 func storagePlaces(ctx context.Context, call *tool.Call, storage, node string) ([]storagePlace, error) {
-	all, err := tool.Fetch[[]storagePlace](ctx, call, ops.GetClusterResources{Type: "storage"})
+	var all []storagePlace
+	var nodeStates []gate.Node
+	var err error
+	abreast.Run(
+		func() { err = fetchInto(ctx, call, ops.GetClusterResources{Type: "storage"}, &all) },
+		func() { nodeStates, _ = call.Nodes(ctx) },
+	)
 	if err != nil {
 		return nil, err
 	}
 	// For five minutes after a node has died, its storages still read available.
-	nodeStates, _ := call.Nodes(ctx)
 	for i, place := range all {
 		if slices.Contains(nodeStates, gate.Node{Name: string(place.Node), Online: false}) {
 			all[i].Status = "unknown"
@@ -108,6 +117,26 @@ type storedVolume struct {
 	shared        bool
 }
 
+// volumeOwner finds the guest's id in the name of a backup or a disk. On a storage of files a disk belongs to its folder.
+var volumeOwner = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^backup/(?:(?:vm|ct)/|vzdump-(?:qemu|lxc)-)(\d+)[/-]|^(?:[^/]+/[^/]+/)?(\d+)/[^/]+$|^(?:base[^/]+/)?(?:vm|base|subvol|basevol)-(\d+)-[^/]+$`)
+})
+
+// listingOf asks for as little of a storage's content as is sure to hold a volume. The whole may be too large to read.
+func listingOf(node, volid string) ops.GetNodeStorageContent {
+	storage, name, _ := strings.Cut(volid, ":")
+	listing := ops.GetNodeStorageContent{Node: node, Storage: storage}
+	if folder, _, inFolder := strings.Cut(name, "/"); inFolder && slices.Contains([]string{"backup", "iso", "vztmpl", "snippets", "import"}, folder) {
+		listing.Content = folder
+	}
+	if match := volumeOwner().FindStringSubmatch(name); match != nil && (listing.Content == "" || match[1] != "") {
+		if id, err := strconv.Atoi(cmp.Or(match[1:]...)); err == nil && id >= 100 && id <= 999_999_999 {
+			listing.VMID = &id
+		}
+	}
+	return listing
+}
+
 // findVolume finds the one node that has a volume, of a content type unless that is empty.
 // Local storages of different nodes may hold different files under one name.
 func findVolume(ctx context.Context, call *tool.Call, volid, node, content string) (storedVolume, error) {
@@ -124,7 +153,7 @@ func findVolume(ctx context.Context, call *tool.Call, volid, node, content strin
 		if len(places) > 1 && !places[i].available() {
 			return errors.New(places[i].String() + " is not available, and the volume is on no other node; give node if it is there")
 		}
-		return fetchInto(ctx, call, ops.GetNodeStorageContent{Node: string(places[i].Node), Storage: storage, Content: content}, &lists[i])
+		return fetchInto(ctx, call, listingOf(string(places[i].Node), volid), &lists[i])
 	})
 	var found storedVolume
 	var holders []storagePlace

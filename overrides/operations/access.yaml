@@ -20,6 +20,9 @@ PUT /access/acl:
   affects: none
   destructive: true
   loses: someone gains or loses rights, which no limit of this server restricts
+  work_of:
+    grant_role: ["!delete=1"]
+    revoke_role: [delete=1]
 GET /access/users: {summary: List the users, keywords: [account, logins, people, expired, disabled, pveum], tier: read}
 GET /access/users/{userid}: {summary: Show a user, keywords: [email, expiry, membership], tier: read}
 POST /access/users:
@@ -199,6 +202,11 @@ POST /access/domains/{realm}/sync:
   affects: none
   destructive: ["!dry-run=1"]
   loses: users, groups and permissions that the directory lacks may be deleted
+  work_of:
+    create_user: ["!dry-run=1"]
+    create_user_group: ["!dry-run=1"]
+    delete_user: ["!dry-run=1"]
+    delete_user_group: ["!dry-run=1"]
 GET /cluster/jobs/realm-sync: {summary: List the scheduled realm syncs, keywords: [ldap job, active directory, automatic], tier: read}
 GET /cluster/jobs/realm-sync/{id}: {summary: Show a scheduled realm sync, keywords: [ldap job, active directory, automatic], tier: read}
 POST /cluster/jobs/realm-sync/{id}:

@@ -88,6 +88,8 @@ GET /nodes/{node}/qemu/{vmid}/agent/exec-status:
   tier: all
   needs: agent
   affects: guest
+  work_of:
+    get_vm_command_result: true
 GET /nodes/{node}/qemu/{vmid}/agent/file-read:
   summary: Read a file inside a VM
   keywords: [cat, contents, guest, view, etc, log file]
@@ -95,6 +97,8 @@ GET /nodes/{node}/qemu/{vmid}/agent/file-read:
   needs: agent
   affects: guest
   ascii: [file]
+  work_of:
+    read_vm_file: true
 POST /nodes/{node}/qemu/{vmid}/agent/file-write:
   summary: Write a file inside a VM
   keywords: [upload, copy file, put, push, guest, config file]

@@ -24,6 +24,8 @@ POST /nodes/{node}/vzdump:
     POST /nodes/{node}/qemu/{vmid}/status/shutdown: [mode=stop]
     POST /nodes/{node}/lxc/{vmid}/status/shutdown: [mode=stop]
   preflight: [retention]
+  work_of:
+    stop_task: [stop=1]
 GET /nodes/{node}/vzdump/defaults: {summary: Show a node's default backup settings, keywords: [vzdump.conf, compression], tier: read}
 GET /nodes/{node}/vzdump/extractconfig:
   summary: Show the guest settings stored in a backup
@@ -64,7 +66,9 @@ POST /cluster/backup:
   refuse: ["script|tmpdir|dumpdir"]
   destructive: ["!remove=0 & !prune-backups=keep-all=1", stop=1]
   loses: each run deletes older backups beyond the job's or the storage's retention, unless remove is 0
-  preflight: [job-retention]
+  preflight: [job-retention, pruning]
+  work_of:
+    stop_task: [stop=1]
 PUT /cluster/backup/{id}:
   summary: Change a backup job's schedule, guests or retention
   keywords:
@@ -74,7 +78,9 @@ PUT /cluster/backup/{id}:
   refuse: ["script|tmpdir|dumpdir"]
   destructive: ["prune-backups|delete|vmid|pool|all|exclude|storage|node", "remove|stop=1", enabled=0]
   loses: guests may go without new backups, or older backups may be deleted at the next run
-  preflight: [job-retention]
+  preflight: [job-retention, pruning]
+  work_of:
+    stop_task: [stop=1]
 DELETE /cluster/backup/{id}:
   summary: Delete a backup job
   keywords: [stop scheduled, nightly]

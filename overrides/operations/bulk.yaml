@@ -10,6 +10,8 @@ POST /nodes/{node}/startall:
   amounts_to:
     POST /nodes/{node}/qemu/{vmid}/status/start: true
     POST /nodes/{node}/lxc/{vmid}/status/start: true
+  work_of:
+    bulk_guest_action: true
 POST /nodes/{node}/stopall:
   summary: Shut down many guests of a node
   keywords: [bulk, stop all, power off, everything, several, vms, containers]
@@ -26,6 +28,9 @@ POST /nodes/{node}/stopall:
     POST /nodes/{node}/lxc/{vmid}/status/shutdown: true
     POST /nodes/{node}/qemu/{vmid}/status/stop: [force-stop=1]
     POST /nodes/{node}/lxc/{vmid}/status/stop: [force-stop=1]
+  work_of:
+    bulk_guest_action: true
+  preflight: [ha-shutdown]
 POST /nodes/{node}/suspendall:
   summary: Suspend many VMs of a node
   keywords: [bulk, hibernate, all, pause, several]
@@ -49,6 +54,9 @@ POST /nodes/{node}/migrateall:
   amounts_to:
     POST /nodes/{node}/qemu/{vmid}/migrate: true
     POST /nodes/{node}/lxc/{vmid}/migrate: true
+  work_of:
+    drain_node: true
+  preflight: [move-downtime]
 POST /cluster/bulk-action/guest/start:
   summary: Start many guests across the cluster
   keywords: [bulk, all, boot, everything, several, power on, vms, containers]
@@ -61,6 +69,8 @@ POST /cluster/bulk-action/guest/start:
     POST /nodes/{node}/lxc/{vmid}/status/start: true
     POST /nodes/{node}/qemu/{vmid}/status/resume: true
     POST /nodes/{node}/lxc/{vmid}/status/resume: true
+  work_of:
+    bulk_guest_action: true
 POST /cluster/bulk-action/guest/shutdown:
   summary: Shut down many guests across the cluster
   keywords: [bulk, stop all, power off, everything, several, vms, containers]
@@ -77,6 +87,9 @@ POST /cluster/bulk-action/guest/shutdown:
     POST /nodes/{node}/lxc/{vmid}/status/shutdown: true
     POST /nodes/{node}/qemu/{vmid}/status/stop: [force-stop=1]
     POST /nodes/{node}/lxc/{vmid}/status/stop: [force-stop=1]
+  work_of:
+    bulk_guest_action: true
+  preflight: [ha-shutdown]
 POST /cluster/bulk-action/guest/suspend:
   summary: Suspend many VMs across the cluster
   keywords: [bulk, hibernate, all, pause, several]
@@ -100,5 +113,8 @@ POST /cluster/bulk-action/guest/migrate:
   amounts_to:
     POST /nodes/{node}/qemu/{vmid}/migrate: true
     POST /nodes/{node}/lxc/{vmid}/migrate: true
+  work_of:
+    drain_node: true
+  preflight: [move-downtime]
 GET /cluster/bulk-action: {summary: List the paths below this one, tier: read}
 GET /cluster/bulk-action/guest: {summary: List the paths below this one, tier: read}

@@ -100,13 +100,23 @@ DELETE /nodes/{node}/ceph/mon/{monid}:
   affects: [none, cluster]
   destructive: true
   loses: Ceph stops serving if too few are left
-POST /nodes/{node}/ceph/fs/{name}: {summary: Create a CephFS file system, keywords: [shared], tier: all, affects: none}
+POST /nodes/{node}/ceph/fs/{name}:
+  summary: Create a CephFS file system
+  keywords: [shared]
+  tier: all
+  affects: none
+  work_of:
+    create_ceph_pool: [name]
+    create_storage: [add-storage=1]
 DELETE /nodes/{node}/ceph/fs/{name}:
   summary: Destroy a CephFS file system
   tier: all
   affects: [none, cluster]
   destructive: true
   loses: every file on it is lost
+  work_of:
+    delete_ceph_pool: [remove-pools=1]
+    delete_storage: [remove-storages=1]
 POST /nodes/{node}/ceph/osd:
   summary: Create a Ceph OSD on a disk
   keywords: [add, new drive, capacity, pveceph]
@@ -144,6 +154,8 @@ POST /nodes/{node}/ceph/pool:
   tier: all
   # Given the name of a pool that exists, Proxmox changes that pool.
   affects: [none, cluster]
+  work_of:
+    create_storage: [add_storages=1, "erasure-coding & !add_storages=0"]
 PUT /nodes/{node}/ceph/pool/{name}:
   summary: Change a Ceph pool's replicas or placement groups
   keywords: [rbd, pg_num, size, min_size, autoscale, replication factor, copies, redundancy]
@@ -157,3 +169,5 @@ DELETE /nodes/{node}/ceph/pool/{name}:
   affects: [none, cluster]
   destructive: true
   loses: every guest disk in the pool is lost
+  work_of:
+    delete_storage: [remove_storages=1]

@@ -36,6 +36,9 @@ PUT /cluster/firewall/rules/{pos}:
   loses: connections may be cut off, yours included, or traffic let in that was blocked
   lower_case: *rule-names
   preflight: [firewall-off]
+  work_of:
+    update_firewall_rule: true
+    move_firewall_rule: [moveto]
 DELETE /cluster/firewall/rules/{pos}:
   summary: Delete a firewall rule of the datacenter
   keywords: [close port]
@@ -147,6 +150,9 @@ PUT /nodes/{node}/firewall/rules/{pos}:
   loses: connections may be cut off, yours included, or traffic let in that was blocked
   lower_case: *rule-names
   preflight: [firewall-off]
+  work_of:
+    update_firewall_rule: true
+    move_firewall_rule: [moveto]
 DELETE /nodes/{node}/firewall/rules/{pos}:
   summary: Delete a firewall rule of a node
   keywords: [close port]
@@ -195,6 +201,9 @@ PUT /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}:
   loses: connections may be cut off, yours included, or traffic let in that was blocked
   lower_case: *rule-names
   preflight: [firewall-off]
+  work_of:
+    update_firewall_rule: true
+    move_firewall_rule: [moveto]
 DELETE /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}:
   summary: Delete a firewall rule of a VM
   keywords: [close port]
@@ -312,6 +321,9 @@ PUT /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}:
   loses: connections may be cut off, yours included, or traffic let in that was blocked
   lower_case: *rule-names
   preflight: [firewall-off]
+  work_of:
+    update_firewall_rule: true
+    move_firewall_rule: [moveto]
 DELETE /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}:
   summary: Delete a firewall rule of a container
   keywords: [close port]
@@ -482,6 +494,9 @@ PUT /cluster/firewall/groups/{group}/{pos}:
   loses: connections may be cut off, yours included, or traffic let in that was blocked
   lower_case: [group, "source|dest=+@|+dc/@"]
   preflight: [firewall-off]
+  work_of:
+    update_firewall_rule: true
+    move_firewall_rule: [moveto]
 DELETE /cluster/firewall/groups/{group}/{pos}:
   summary: Delete a firewall rule of a security group
   keywords: [close port]

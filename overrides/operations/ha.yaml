@@ -41,6 +41,8 @@ PUT /cluster/ha/resources/{sid}:
     POST /nodes/{node}/lxc/{vmid}/status/shutdown: ["state=stopped|disabled & sid!=vm:*"]
     POST /nodes/{node}/qemu/{vmid}/status/start: ["state=started|enabled & sid!=ct:*"]
     POST /nodes/{node}/lxc/{vmid}/status/start: ["state=started|enabled & sid!=vm:*"]
+  work_of:
+    remove_ha_resource: [state=ignored]
 DELETE /cluster/ha/resources/{sid}:
   summary: Take a guest out of high availability
   keywords: [remove, stop managing, disable, unmanage]
@@ -56,7 +58,7 @@ POST /cluster/ha/resources/{sid}/migrate:
   amounts_to:
     POST /nodes/{node}/qemu/{vmid}/migrate: ["sid!=ct:*"]
     POST /nodes/{node}/lxc/{vmid}/migrate: ["sid!=vm:*"]
-  preflight: [target-bridges]
+  preflight: [target-bridges, move-downtime]
 POST /cluster/ha/resources/{sid}/relocate:
   summary: Ask HA to stop a guest and start it on another node
   tier: lifecycle
@@ -65,7 +67,9 @@ POST /cluster/ha/resources/{sid}/relocate:
   amounts_to:
     POST /nodes/{node}/qemu/{vmid}/migrate: ["sid!=ct:*"]
     POST /nodes/{node}/lxc/{vmid}/migrate: ["sid!=vm:*"]
-  preflight: [target-bridges]
+  preflight: [target-bridges, move-downtime]
+  work_of:
+    migrate_ha_resource: true
 POST /cluster/ha/groups:
   summary: Create an HA group of preferred nodes
   keywords: [preferred nodes, failover priority, restrict]

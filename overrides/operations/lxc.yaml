@@ -54,6 +54,7 @@ POST /nodes/{node}/lxc/{vmid}/status/shutdown:
   loses: if it does not shut down in time its power is cut, and unsaved data is lost
   amounts_to:
     POST /nodes/{node}/lxc/{vmid}/status/stop: [forceStop=1]
+  preflight: [ha-shutdown]
 POST /nodes/{node}/lxc/{vmid}/status/stop:
   summary: Stop a container at once, killing its processes
   keywords: [stop, kill, force off, hung, frozen, stuck, unresponsive, pull plug, hard, "won't shut down", not responding]
@@ -63,12 +64,15 @@ POST /nodes/{node}/lxc/{vmid}/status/stop:
   refuse: [skiplock=1]
   destructive: true
   loses: whatever it has not written to disk is lost
+  work_of:
+    stop_task: [overrule-shutdown=1]
 POST /nodes/{node}/lxc/{vmid}/status/reboot:
-  summary: Reboot a container cleanly, applying its pending changes
+  summary: Reboot a container, applying its pending changes
   keywords: [restart]
   tier: lifecycle
   affects: guest
   allow: [timeout]
+  preflight: [container-reboot]
 POST /nodes/{node}/lxc/{vmid}/status/suspend: {summary: Suspend a container, keywords: [pause, freeze], tier: lifecycle, affects: guest}
 POST /nodes/{node}/lxc/{vmid}/status/resume:
   summary: Resume a paused container
@@ -120,7 +124,7 @@ POST /nodes/{node}/lxc/{vmid}/migrate:
   tier: lifecycle
   affects: [guest, moved]
   allow: [target, online, bwlimit, restart, timeout, target-storage]
-  preflight: [target-bridges]
+  preflight: [target-bridges, move-downtime]
 POST /nodes/{node}/lxc/{vmid}/remote_migrate:
   summary: Send a container to another cluster
   keywords: [remote migration, different cluster, cross-cluster, site, move]
@@ -131,6 +135,7 @@ POST /nodes/{node}/lxc/{vmid}/remote_migrate:
   amounts_to:
     POST /nodes/{node}/lxc/{vmid}/migrate: true
     DELETE /nodes/{node}/lxc/{vmid}: [delete=1]
+  preflight: [move-downtime]
 # Proxmox refuses to shrink a disk.
 PUT /nodes/{node}/lxc/{vmid}/resize:
   summary: Grow a container's root disk or mount point
@@ -202,6 +207,11 @@ POST /nodes/{node}/lxc:
     DELETE /nodes/{node}/lxc/{vmid}: [force=1]
     POST /nodes/{node}/lxc/{vmid}/status/start: [start=1]
   preflight: [ssh-keys, tags, addresses, restore]
+  work_of:
+    create_container: ["!restore=1"]
+    restore_backup: [restore=1]
+    restore_guest: [restore=1]
+    add_ha_resource: [ha-managed=1]
 PUT /nodes/{node}/lxc/{vmid}/config:
   summary: "Change a container's settings: CPU, memory, mount points, network or tags"
   keywords:
@@ -229,3 +239,10 @@ PUT /nodes/{node}/lxc/{vmid}/config:
   amounts_to:
     POST /nodes/{node}/lxc/{vmid}/template: [template=1]
   preflight: [unused-disk, addresses]
+  work_of:
+    update_guest: true
+    update_guest_tags: [tags, delete=tags]
+    update_guest_device: ["net#|features", "rootfs|mp# & rootfs|mp#.volume!=@:#|@:#.#"]
+    add_disk: ["rootfs|mp# & rootfs|mp#.volume=@:#|@:#.#"]
+    delete_unused_disk: ["delete=unused#"]
+    revert_pending_changes: [revert]

@@ -55,6 +55,7 @@ POST /nodes/{node}/qemu/{vmid}/status/shutdown:
   loses: if it does not shut down in time its power is cut, and unsaved data is lost
   amounts_to:
     POST /nodes/{node}/qemu/{vmid}/status/stop: [forceStop=1]
+  preflight: [ha-shutdown]
 POST /nodes/{node}/qemu/{vmid}/status/stop:
   summary: Cut a VM's power
   keywords: [stop, kill, force off, hung, frozen, stuck, unresponsive, pull plug, hard, "won't shut down", not responding]
@@ -64,6 +65,8 @@ POST /nodes/{node}/qemu/{vmid}/status/stop:
   refuse: ["skiplock|keepActive=1", migratedfrom]
   destructive: true
   loses: whatever it has not written to disk is lost
+  work_of:
+    stop_task: [overrule-shutdown=1]
 POST /nodes/{node}/qemu/{vmid}/status/reboot:
   summary: Reboot a VM cleanly, applying its pending changes
   keywords: [restart]
@@ -141,7 +144,7 @@ POST /nodes/{node}/qemu/{vmid}/migrate:
   tier: lifecycle
   affects: [guest, moved]
   allow: [target, online, bwlimit, with-local-disks, targetstorage, with-conntrack-state, migration_type=secure, force=0]
-  preflight: [target-bridges, conntrack]
+  preflight: [target-bridges, conntrack, move-downtime]
 POST /nodes/{node}/qemu/{vmid}/remote_migrate:
   summary: Send a VM to another cluster
   keywords: [remote migration, different cluster, cross-cluster, site, move]
@@ -237,6 +240,12 @@ POST /nodes/{node}/qemu:
     DELETE /nodes/{node}/qemu/{vmid}: [force=1]
     POST /nodes/{node}/qemu/{vmid}/status/start: ["start|live-restore=1"]
   preflight: [ssh-keys, tags, addresses, disk-format]
+  work_of:
+    create_vm: ["!archive"]
+    vm_create_qemu: ["!archive"]
+    restore_backup: [archive]
+    restore_guest: [archive]
+    add_ha_resource: [ha-managed=1]
 # Cloud-init, boot order and media decide what code the VM runs next, so they need tier all.
 PUT /nodes/{node}/qemu/{vmid}/config:
   summary: "Change a VM's settings: CPU, memory, disks, network, tags or cloud-init"
@@ -284,6 +293,18 @@ PUT /nodes/{node}/qemu/{vmid}/config:
     POST /nodes/{node}/qemu/{vmid}/template: [template=1]
     PUT /nodes/{node}/qemu/{vmid}/unlink: ["delete=unused#", force=1]
   preflight: &vm-preflight [ssh-keys, unused-disk, addresses, disk-format]
+  work_of: &vm-work
+    update_guest: true
+    update_guest_tags: [tags, delete=tags]
+    update_guest_device:
+      - "net#|hostpci#|usb#|virtiofs#|numa#|audio0|rng0|vga|watchdog|smbios1|agent"
+      - "ide#|sata#|scsi#|virtio#|efidisk0|tpmstate0 & ide#|sata#|scsi#|virtio#|efidisk0|tpmstate0.file!=@:#|@:#.#"
+    set_cloud_init:
+      - "ciuser|cipassword|sshkeys|ipconfig#|nameserver|searchdomain|cicustom|citype|ciupgrade"
+      - "delete=ciuser|cipassword|sshkeys|ipconfig#|nameserver|searchdomain|cicustom|citype|ciupgrade"
+    add_disk: ["ide#|sata#|scsi#|virtio#|efidisk0|tpmstate0 & ide#|sata#|scsi#|virtio#|efidisk0|tpmstate0.file=@:#|@:#.#"]
+    delete_unused_disk: ["delete=unused#", "force=1 & delete=ide#|sata#|scsi#|virtio#|efidisk0|tpmstate0"]
+    revert_pending_changes: [revert]
 POST /nodes/{node}/qemu/{vmid}/config:
   summary: Change a VM's settings as a task, for hot-plugging or allocating disks
   keywords: [add disk, import, attach, second disk, extra, importdisk, hotplug, network card]
@@ -306,6 +327,7 @@ POST /nodes/{node}/qemu/{vmid}/config:
     POST /nodes/{node}/qemu/{vmid}/template: [template=1]
     PUT /nodes/{node}/qemu/{vmid}/unlink: ["delete=unused#", force=1]
   preflight: *vm-preflight
+  work_of: *vm-work
 PUT /nodes/{node}/qemu/{vmid}/unlink:
   summary: Detach disks from a VM, or delete them
   keywords: [remove disk, unused, unattach]
@@ -315,6 +337,9 @@ PUT /nodes/{node}/qemu/{vmid}/unlink:
   loses: unused disks, and with force attached ones, are deleted with their data
   amounts_to:
     PUT /nodes/{node}/qemu/{vmid}/config: true
+  work_of:
+    update_guest: true
+    delete_unused_disk: ["idlist=unused#", force=1]
 GET /nodes/{node}/qemu/{vmid}/cloudinit:
   summary: "Show a VM's cloud-init settings, current and pending"
   keywords: [ciuser, ssh keys, ipconfig]

@@ -6,21 +6,23 @@ POST /storage:
   summary: "Add a storage: directory, NFS, SMB, iSCSI, LVM, ZFS, Ceph or backup server"
   keywords: [create, define, mount, share, cifs, pbs, connect, attach, nas, synology, truenas, rbd, esxi, pvesm add]
   tier: all
-  affects: [none, "volume:base"]
+  affects: [none, "volume:base", folders]
   needs_if:
     host_setup: [base]
   destructive: ["path|content-dirs|mountpoint|base"]
   loses: it exposes a folder of the host, whose files can then be overwritten or deleted as volumes, or with base formats that volume for LVM
+  preflight: [pruning]
 PUT /storage/{storage}:
   summary: Change a storage's content types, nodes or retention, or disable it
   keywords: [enable, allow, restrict, snippets, iso, backups, pvesm set]
   tier: all
-  affects: [none, storage]
+  affects: [none, folders, storage]
   destructive:
     - disable=1
     - "delete|nodes|content|content-dirs|shared|prune-backups|encryption-key|master-pubkey|keyring"
     - "server|port|monhost|pool|data-pool|namespace|subdir|fs-name|mountpoint|zfs-base-path"
   loses: guests may lose their disks, or backups may be pruned or become unreadable
+  preflight: [pruning]
 DELETE /storage/{storage}:
   summary: Remove a storage's definition, leaving its data
   keywords: [disconnect, detach, unmount, nfs, smb, share, pbs, pvesm remove]
@@ -76,6 +78,8 @@ DELETE /nodes/{node}/storage/{storage}/content/{volume}:
   destructive: true
   loses: the volume is deleted for good
   preflight: [mounted-iso]
+  work_of:
+    delete_unused_disk: ["volume=vm-#-*|*:vm-#-*|*/vm-#-*|subvol-#-*|*:subvol-#-*|*/subvol-#-*|base-#-*|*:base-#-*|*/base-#-*|*basevol-#-*"]
 POST /nodes/{node}/storage/{storage}/content/{volume}:
   denied: is an unfinished volume copy that Proxmox itself warns against; move or clone the disk instead
 POST /nodes/{node}/storage/{storage}/upload:
@@ -93,6 +97,8 @@ POST /nodes/{node}/storage/{storage}/oci-registry-pull:
   keywords: [docker, docker hub, ghcr]
   tier: all
   affects: none
+  work_of:
+    download_to_storage: true
 GET /nodes/{node}/aplinfo:
   summary: List the container templates that Proxmox offers for download
   keywords: [appliances, pveam, turnkey, debian, ubuntu, alpine, image, available, distributions]
@@ -168,6 +174,8 @@ POST /nodes/{node}/disks/directory:
   affects: [none, node]
   destructive: true
   loses: whatever the disks hold is overwritten
+  work_of:
+    create_storage: [add_storage=1]
 DELETE /nodes/{node}/disks/directory/{name}:
   summary: Unmount a directory that Proxmox manages
   tier: all
@@ -175,6 +183,8 @@ DELETE /nodes/{node}/disks/directory/{name}:
   affects: [none, node]
   destructive: true
   loses: every guest disk and file on it is lost
+  work_of:
+    delete_storage: [cleanup-config=1]
 POST /nodes/{node}/disks/lvm:
   summary: Create an LVM volume group on a disk
   keywords: [vg, vgcreate]
@@ -183,6 +193,8 @@ POST /nodes/{node}/disks/lvm:
   affects: [none, node]
   destructive: true
   loses: whatever the disks hold is overwritten
+  work_of:
+    create_storage: [add_storage=1]
 DELETE /nodes/{node}/disks/lvm/{name}:
   summary: Destroy an LVM volume group
   keywords: [vg, vgremove]
@@ -191,6 +203,8 @@ DELETE /nodes/{node}/disks/lvm/{name}:
   affects: [none, node]
   destructive: true
   loses: every guest disk and file on it is lost
+  work_of:
+    delete_storage: [cleanup-config=1]
 POST /nodes/{node}/disks/lvmthin:
   summary: Create an LVM thin pool on a disk
   keywords: [thin provisioning]
@@ -199,6 +213,8 @@ POST /nodes/{node}/disks/lvmthin:
   affects: [none, node]
   destructive: true
   loses: whatever the disks hold is overwritten
+  work_of:
+    create_storage: [add_storage=1]
 DELETE /nodes/{node}/disks/lvmthin/{name}:
   summary: Destroy an LVM thin pool
   tier: all
@@ -206,6 +222,8 @@ DELETE /nodes/{node}/disks/lvmthin/{name}:
   affects: [none, node]
   destructive: true
   loses: every guest disk and file on it is lost
+  work_of:
+    delete_storage: [cleanup-config=1]
 POST /nodes/{node}/disks/zfs:
   summary: Create a ZFS pool on disks
   keywords: [zpool, mirror, raidz, raid, array]
@@ -214,6 +232,8 @@ POST /nodes/{node}/disks/zfs:
   affects: [none, node]
   destructive: true
   loses: whatever the disks hold is overwritten
+  work_of:
+    create_storage: [add_storage=1]
 DELETE /nodes/{node}/disks/zfs/{name}:
   summary: Destroy a ZFS pool
   keywords: [zpool]
@@ -222,6 +242,8 @@ DELETE /nodes/{node}/disks/zfs/{name}:
   affects: [none, node]
   destructive: true
   loses: every guest disk and file on it is lost
+  work_of:
+    delete_storage: [cleanup-config=1]
 
 # Resource pools. A pool's permissions reach its members, so membership needs tier all.
 GET /pools: {summary: "List resource pools, or the members of one", keywords: [belong, vms], tier: read}
@@ -241,6 +263,10 @@ PUT /pools:
   raise: ["vms|storage|delete|allow-move"]
   amounts_to:
     PUT /pools/{poolid}: true
+  work_of:
+    add_to_pool: ["vms|storage & !delete=1"]
+    remove_from_pool: ["delete|allow-move=1"]
+  preflight: [pruning]
 DELETE /pools:
   summary: Delete an empty resource pool
   tier: all
@@ -258,6 +284,10 @@ PUT /pools/{poolid}:
   raise: ["vms|storage|delete|allow-move"]
   amounts_to:
     PUT /pools: true
+  work_of:
+    add_to_pool: ["vms|storage & !delete=1"]
+    remove_from_pool: ["delete|allow-move=1"]
+  preflight: [pruning]
 DELETE /pools/{poolid}:
   summary: Delete an empty top-level resource pool
   tier: all

@@ -117,7 +117,7 @@
 
 - name: create_backup_job
   operation: POST /cluster/backup
-  description: Schedule backups of the guests that one of guests, pool and all chooses. It keeps every backup unless keep says otherwise.
+  description: Schedule backups of the guests that one of guests, pool and all chooses. It deletes no backup unless keep says otherwise, but another job on the storage may.
   params:
     id: {required: true, description: Name of the new job.}
     schedule: {required: true, description: "When it runs, as 02:00, sat 03:30 or mon..fri 21:00."}
@@ -136,7 +136,7 @@
   example: {id: weekly-lab, schedule: "sat 03:30", storage: backups, pool: lab}
 
 - name: update_backup_job
-  description: Change a backup job, and get the arguments that undo it. Giving guests, pool or all replaces its choice of guests.
+  description: Change a backup job, and get the arguments that undo it. Giving guests, pool or all replaces its choice of guests. Enabling a job that prunes, or running it more often, must be confirmed.
   func: UpdateBackupJob
   operations: ["PUT /cluster/backup/{id}", "GET /cluster/backup/{id}"]
   params:

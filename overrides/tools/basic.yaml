@@ -54,7 +54,7 @@
 - name: vm_shutdown
   title: Shut guest down
   operation: POST /nodes/{node}/{guest}/{vmid}/status/shutdown
-  description: Ask a VM or container to shut down cleanly. If it does not in time, the task fails and it keeps running.
+  description: Ask a VM or container to shut down cleanly. If it does not in time, the task fails and it keeps running; a VM under HA has its power cut instead.
   params:
     timeout: {minimum: 1, maximum: 3600, default: 60, description: Seconds to allow.}
   result: task
@@ -70,7 +70,7 @@
 - name: vm_reboot
   title: Reboot guest
   operation: POST /nodes/{node}/{guest}/{vmid}/status/reboot
-  description: Shut a running VM or container down cleanly and start it again, which applies pending changes.
+  description: Shut a running VM or container down and start it again, which applies pending changes. A container that is not down within 60 s is killed.
   result: task
   example: {vmid: 100}
 

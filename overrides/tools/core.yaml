@@ -142,7 +142,7 @@
 
 - name: shutdown_vm
   operation: POST /nodes/{node}/qemu/{vmid}/status/shutdown
-  description: Ask a VM to shut down cleanly. If it does not in time, the task fails and it keeps running.
+  description: Ask a VM to shut down cleanly. If it does not in time, the task fails and it keeps running; under HA its power is cut instead.
   tier: lifecycle
   hints: {destructive: false}
   confirm: exempt
@@ -297,7 +297,7 @@
 
 - name: shutdown_container
   operation: POST /nodes/{node}/lxc/{vmid}/status/shutdown
-  description: Ask a container to shut down cleanly. If it does not in time, the task fails and it keeps running.
+  description: Ask a container to shut down cleanly. If it does not in time, the task fails and it keeps running; under HA in the state error.
   tier: lifecycle
   hints: {destructive: false}
   confirm: exempt
@@ -317,7 +317,7 @@
 
 - name: reboot_container
   operation: POST /nodes/{node}/lxc/{vmid}/status/reboot
-  description: Shut a running container down cleanly and start it again, which applies pending changes.
+  description: Shut a running container down and start it again, which applies pending changes. If it is not down within 60 s it is killed.
   tier: lifecycle
   hints: {destructive: false}
   confirm: exempt

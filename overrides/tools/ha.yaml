@@ -55,7 +55,7 @@
   title: Migrate HA resource
   operation: POST /cluster/ha/resources/{sid}/migrate
   target: guest
-  description: Ask the HA manager to move a guest, with any that its rules keep beside it. A VM stays up; a container restarts. wait follows the guest.
+  description: Ask the HA manager to move a guest, with any that its rules keep beside it. A VM stays up; a container is shut down and started again. wait follows the guest.
   params:
     vmid: {from: sid}
     target: {from: node, description: Destination node.}

@@ -28,7 +28,7 @@
       type: string
       required: true
       enum: [start, shutdown, stop, reboot, snapshot, backup, add_tag, remove_tag]
-      description: shutdown is clean; stop cuts the power, and must be confirmed.
+      description: stop cuts the power, and must be confirmed. shutdown does that to a VM under HA, and reboot to a container, that is not down in time.
     query: {type: string, description: "Id, name or part of one (* allowed), IP, CIDR or MAC; a comma list matches any."}
     tag: {type: string, description: Choose guests that have all of these tags (comma list).}
     pool: {type: string, description: Choose guests in this pool.}
