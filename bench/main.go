@@ -8,13 +8,16 @@ import (
 	"log"
 	"os"
 	"regexp"
+	"time"
 )
 
 // bench holds the programs under test, and the clusters that they talk to.
 type bench struct {
 	server, baseline string
-	few, many        *cluster
-	report           report
+	// delay is each request's, in the jobs.
+	delay     time.Duration
+	few, many *cluster
+	report    report
 }
 
 const (
@@ -26,7 +29,8 @@ func main() {
 	log.SetFlags(0)
 	server := flag.String("server", "bin/proxmox-mcp", "the binary to measure")
 	baseline := flag.String("baseline", "bin/onetool", "the one-tool server")
-	only := flag.String("only", "", "a pattern for the parts to run: start, status, page, scale, size, burst")
+	only := flag.String("only", "", "a pattern for the parts to run: start, status, page, scale, size, burst, fence, jobs")
+	delay := flag.Duration("delay", 200*time.Millisecond, "how long the cluster takes for each request of the jobs")
 	guests := flag.Int(serveFlag, 0, "serve a cluster of this many guests until the input ends, and measure nothing")
 	flag.Parse()
 
@@ -34,7 +38,7 @@ func main() {
 	if *guests > 0 {
 		err = serveCluster(*guests)
 	} else {
-		err = (&bench{server: *server, baseline: *baseline}).run(*only)
+		err = (&bench{server: *server, baseline: *baseline, delay: *delay}).run(*only)
 	}
 	if err != nil {
 		log.Fatal("bench: ", err)
@@ -61,6 +65,7 @@ func (b *bench) run(only string) error {
 		measure func() error
 	}{
 		{"start", b.startUp}, {"status", b.status}, {"page", b.firstPage}, {"scale", b.scale}, {"size", b.sizes}, {"burst", b.burst},
+		{"fence", b.fencedDryRun}, {"jobs", b.jobs},
 	} {
 		if !chosen.MatchString(part.name) {
 			continue

@@ -12,13 +12,17 @@ import (
 // report is a Markdown table.
 type report struct{ rows []string }
 
-// goal adds a row that is met if value is at most limit.
-func (r *report) goal(measure, measured string, value, limit float64, unit string) {
+func (r *report) row(measure, measured, goal string, met bool) {
 	verdict := "yes"
-	if value > limit {
+	if !met {
 		verdict = "**no**"
 	}
-	r.rows = append(r.rows, fmt.Sprintf("| %s | %s | at most %g%s | %s |", measure, measured, limit, unit, verdict))
+	r.rows = append(r.rows, fmt.Sprintf("| %s | %s | %s | %s |", measure, measured, goal, verdict))
+}
+
+// goal adds a row that is met if value is at most limit.
+func (r *report) goal(measure, measured string, value, limit float64, unit string) {
+	r.row(measure, measured, fmt.Sprintf("at most %g%s", limit, unit), value <= limit)
 }
 
 func (r *report) ratio(measure string, ours, baseline time.Duration, limit float64) {
@@ -40,10 +44,13 @@ func (r *report) print(out io.Writer) error {
 }
 
 func compared(ours, baseline time.Duration) string {
-	return fmt.Sprintf("%.2fx (%s against %s)", float64(ours)/float64(baseline), milliseconds(ours), milliseconds(baseline))
+	return fmt.Sprintf("%.2fx (%s against %s)", float64(ours)/float64(baseline), readable(ours), readable(baseline))
 }
 
-func milliseconds(took time.Duration) string {
+func readable(took time.Duration) string {
+	if took >= time.Second {
+		return fmt.Sprintf("%.1f s", took.Seconds())
+	}
 	if took >= 100*time.Millisecond {
 		return fmt.Sprintf("%d ms", took.Milliseconds())
 	}
