@@ -7,7 +7,7 @@ builds:
     goos: [linux]
     goarch: [amd64, arm64]
     main: ./cmd/proxmox-mcp
-    # The Dockerfile and packaging/bundle.sh take the binaries from here.
+    # The Dockerfile and deploy/bundle.sh take the binaries from here.
     binary: bin/{{ .Os }}-{{ .Arch }}/proxmox-mcp
     no_unique_dist_dir: true
     env: [CGO_ENABLED=0]

@@ -1,5 +1,5 @@
 # `docker build .` compiles from source. `--target prebuilt` needs no base image, and takes
-# what packaging/image.sh finds or puts in dist/.
+# what deploy/image.sh finds or puts in dist/.
 #
 # /state is an empty folder. A volume mounted there takes its owner, so that the server can
 # keep OAuth state or an audit log in it.

@@ -35,4 +35,65 @@ check-generated:
 clean:
 	rm -rf bin dist
 
--include mk/*.mk
+# Updating Proxmox's API, and reviewing what a change lets a model do: see docs/updating.md.
+# The recipes read their variables from the environment, so that no value is taken for shell code.
+
+.PHONY: update-pve surface-diff
+
+FAIL_ON ?= widening,breaking
+
+# The diff runs before generation, while the surface file still holds the state before the import.
+update-pve:
+	$(if $(and $(PVE),$(FROM)),,$(error usage: make update-pve PVE=9.3 FROM=file-or-address [CA_FILE=file] [FINGERPRINT=AB:CD:...]))
+	@go run ./gen import --pve "$$PVE" --ca-file "$$CA_FILE" --fingerprint "$$FINGERPRINT" $(if $(ALLOW_UNKNOWN),--allow-unknown) -- "$$FROM"
+	@go run ./gen diff --format "$${FORMAT:-text}" generated/surface.json
+	@go run ./gen
+
+comma := ,
+space := $() $()
+failing_classes = $(filter-out $(subst $(comma), ,$(ACCEPT)),$(subst $(comma), ,$(FAIL_ON)))
+
+surface-diff: export FAILING_CLASSES = $(subst $(space),$(comma),$(failing_classes))
+surface-diff:
+	$(if $(BASE),,$(error usage: make surface-diff BASE=revision [FORMAT=markdown] [ACCEPT=widening,breaking]))
+	@go run ./gen diff --format "$${FORMAT:-text}" --fail-on "$$FAILING_CLASSES" -- "$$BASE"
+
+# The acceptance suite, on the simulator or on a real cluster: see docs/acceptance.md.
+
+.PHONY: acceptance
+
+# Only this target passes -cluster, so `make test` never reaches a real one, whatever the environment holds.
+# There is no -timeout, since it would end the run without cleaning up; each scenario has its own.
+acceptance: build
+	@mkdir -p bin && go test -c -o bin/acceptance ./internal/test/acceptance
+	@bin/acceptance -test.run '^TestAcceptance$$' -test.v -binary bin/proxmox-mcp $(if $(PROXMOX_HOST)$(PVE_URL)$(ACCEPTANCE_IDS)$(ACCEPTANCE_STORAGE),-cluster -patience 5m)
+
+# The long forms of the fault tests: see docs/limits.md. `make test` runs their short forms.
+
+.PHONY: faults soak fuzz
+
+SOAK_CALLS ?= 100000
+FUZZTIME ?= 10s
+
+faults:
+	FAULTS=all go test -count=1 -timeout 1h -v ./internal/test/faults
+
+soak:
+	SOAK_CALLS=$(SOAK_CALLS) go test -count=1 -timeout 1h -v ./internal/test/soak
+
+# Go fuzzes one target at a time.
+fuzz:
+	@set -e; grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | sort | while IFS=': ' read -r file _ target; do \
+		echo "$$target in $${file%/*}"; \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x "$${file%/*}"; \
+	done
+
+# Measuring the built binary against its baselines: see docs/performance.md.
+
+.PHONY: bench
+
+# dd drops the programs from the page cache: pages that the linker has just written count as up to 1.5 MiB more memory.
+bench: build
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o bin/onetool ./internal/test/bench/onetool
+	for program in bin/proxmox-mcp bin/onetool; do sync $$program && dd if=$$program iflag=nocache count=0 status=none; done
+	go run ./internal/test/bench -server bin/proxmox-mcp -baseline bin/onetool $(BENCHFLAGS)

@@ -14,9 +14,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/httpserver"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	httpserver "github.com/proxmox-mcp/proxmox-mcp/internal/serve/http"
 )
 
 const secret = "5d1c7a52-0b7e-4c36-9a41-000000000000"
@@ -137,7 +137,7 @@ func TestSystemd(t *testing.T) {
 
 // A desktop client passes a field that was left blank as nothing, or as its placeholder.
 func TestBundleWithOnlyRequiredFields(t *testing.T) {
-	manifest := gjson.Parse(read(t, "../packaging/mcpb/manifest.json"))
+	manifest := gjson.Parse(read(t, "mcpb/manifest.json"))
 	filled := variables{"host": "pve.example", "token_id": "mcp@pve!mcp", "token_secret": secret}
 	for _, keepPlaceholders := range []bool{true, false} {
 		var env variables

@@ -12,7 +12,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/importer"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 )
 
 type importOptions struct {
@@ -83,24 +83,24 @@ func (o importOptions) read(ctx context.Context, from string) ([]byte, error) {
 		return source, nil
 	}
 	node, _, _ := strings.Cut(from, "/pve-docs/")
-	address, err := pve.ParseAddress(node, 8006)
+	address, err := client.ParseAddress(node, 8006)
 	if err != nil {
 		return nil, err
 	}
-	trust := pve.TLSOptions{Fingerprints: o.fingerprints}
+	trust := client.TLSOptions{Fingerprints: o.fingerprints}
 	if o.caFile != "" {
 		if trust.CAPEM, err = os.ReadFile(o.caFile); err == nil {
-			_, err = pve.ParseAuthorities(trust.CAPEM)
+			_, err = client.ParseAuthorities(trust.CAPEM)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("--ca-file: %w", err)
 		}
 	}
-	source, err := pve.FetchAPIDescription(ctx, address, trust)
+	source, err := client.FetchAPIDescription(ctx, address, trust)
 	// The client's own advice is about the server's settings.
-	if failure, ok := errors.AsType[*pve.Error](err); ok {
+	if failure, ok := errors.AsType[*client.Error](err); ok {
 		advice := "check that the address is a node's, or copy /usr/share/pve-docs/api-viewer/apidoc.js from one"
-		if failure.Kind == pve.KindTLS {
+		if failure.Kind == client.KindTLS {
 			advice = "pass the node's /etc/pve/pve-root-ca.pem as --ca-file, or what `pvenode cert info` shows as --fingerprint"
 		}
 		return nil, fmt.Errorf("cannot fetch the API description from %s: %s; %s", address, failure.Message, advice)

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 )
 
 const oneOperation = `const apiSchema = [{"path":"/version","info":{"GET":{}}}];`
@@ -54,7 +54,7 @@ func serveDescription(t *testing.T, body string) *httptest.Server {
 func TestImportWritesTheFileOfItsMajorVersion(t *testing.T) {
 	node := serveDescription(t, oneOperation)
 	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: node.Certificate().Raw})
-	pin := pve.Fingerprint(node.Certificate())
+	pin := client.Fingerprint(node.Certificate())
 	for name, args := range map[string][]string{
 		"file":        {putFile(t, filepath.Join(t.TempDir(), "apidoc.js"), oneOperation)},
 		"fingerprint": {node.URL, "--fingerprint", pin},
@@ -75,7 +75,7 @@ func TestImportWritesTheFileOfItsMajorVersion(t *testing.T) {
 
 func TestAFailedImportChangesNothing(t *testing.T) {
 	node, loginPage := serveDescription(t, oneOperation), serveDescription(t, "<html>Sign in</html>")
-	pin := pve.Fingerprint(node.Certificate())
+	pin := client.Fingerprint(node.Certificate())
 	file := func(content string) string { return putFile(t, filepath.Join(t.TempDir(), "file"), content) }
 	for want, args := range map[string][]string{
 		"as --ca-file":                      {node.URL},

@@ -14,7 +14,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/emit"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
 // portable has the only keywords that every known client takes, each in the only form that they take.

@@ -5,7 +5,7 @@ package generated
 import (
 	_ "embed"
 	"github.com/go-json-experiment/json"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
 //go:embed catalog.jsonl

@@ -5,9 +5,9 @@ package generated
 import (
 	"context"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/shape"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"net/url"
 )
 

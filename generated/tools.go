@@ -4,7 +4,7 @@ package generated
 
 import (
 	"context"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
 // Workflows are the hand-written handlers that overrides name with func.

@@ -4,4 +4,4 @@ set -euo pipefail
 
 need_conda actionlint=1.7.12 shellcheck=0.11.0
 actionlint
-shellcheck .github/*.sh packaging/*.sh packaging/mcpb/*.sh
+shellcheck .github/*.sh deploy/*.sh deploy/mcpb/*.sh

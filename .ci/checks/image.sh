@@ -31,7 +31,7 @@ for arch in amd64 arm64; do
 	CGO_ENABLED=0 GOOS=linux GOARCH=$arch go build -trimpath -ldflags '-s -w' -o "$work/context/dist/bin/linux-$arch/proxmox-mcp" ./cmd/proxmox-mcp
 done
 cd "$work/context"
-"$root/packaging/image.sh" localhost/proxmox-mcp
+"$root/deploy/image.sh" localhost/proxmox-mcp
 buildah manifest push --quiet --all localhost/proxmox-mcp "oci:$work/oci"
 as_root chown -R "$(id -u)" "$work/oci"
 

@@ -29,7 +29,7 @@ expect "the archive's binary works" lists_vms "$work/archive/proxmox-mcp"
 expect "it knows its version" grep -qF "$version" <<<"$("$work/archive/proxmox-mcp" --version)"
 expect "the archive has the licence, the manual and the unit" env -C "$work/archive" ls LICENSE docs/configuration.md deploy/systemd/proxmox-mcp.service
 
-packaging/bundle.sh "$version"
+deploy/bundle.sh "$version"
 bundle="$work/a bundle"
 unzip -q "dist/proxmox-mcp_$version.mcpb" -d "$bundle"
 find "$bundle" -type f -exec chmod -x {} + # as some unpackers leave it
@@ -39,6 +39,6 @@ mapfile -t unfilled < <(from_manifest '.env | to_entries[] | "\(.key)=\(.value)"
 expect "the bundle's command works with no field filled in" lists_vms "${unfilled[@]}" "${command[@]}"
 [ -n "$LINUX_ONLY" ] || expect "the bundle has the command for Windows" test -f "$(from_manifest .platform_overrides.win32.command)"
 
-packaging/server-json.sh "$version" owner/proxmox-mcp "registry.example/owner/proxmox-mcp:$version"
+deploy/server-json.sh "$version" owner/proxmox-mcp "registry.example/owner/proxmox-mcp:$version"
 expect "server.json is filled in" jq -e --arg version "$version" \
 	'(tojson | test("OWNER|REPOSITORY|IMAGE|BUNDLE_URL") | not) and .version == $version and (.description | length <= 100) and (.packages[1].fileSha256 | length == 64)' dist/server.json

@@ -56,12 +56,12 @@ jobs:
           GORELEASER_CURRENT_TAG: ${{ github.ref_name }}
       - name: Build the bundle and server.json
         run: |
-          packaging/bundle.sh "$VERSION"
-          packaging/server-json.sh "$VERSION" "$GITHUB_REPOSITORY" "$IMAGE:$VERSION"
+          deploy/bundle.sh "$VERSION"
+          deploy/server-json.sh "$VERSION" "$GITHUB_REPOSITORY" "$IMAGE:$VERSION"
           cd dist && sha256sum -- *.mcpb >> checksums.txt
       - name: Build the image
         run: >-
-          packaging/image.sh proxmox-mcp
+          deploy/image.sh proxmox-mcp
           --label "io.modelcontextprotocol.server.name=$(jq -r .name dist/server.json)"
           --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
           --label "org.opencontainers.image.version=$VERSION"

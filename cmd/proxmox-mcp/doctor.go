@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/doctor"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/app/doctor"
 )
 
 func newDoctorCommand() *cobra.Command {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 )
 
 func newHealthcheckCommand() *cobra.Command {
@@ -55,7 +55,7 @@ func loadListenerSettings(command *cobra.Command) (config.HTTP, error) {
 	sources := config.ProcessSources(command.Flags())
 	settings, err := config.Load(sources)
 	if err != nil {
-		sources.Demo = &pve.Options{}
+		sources.Demo = &client.Options{}
 		settings, err = config.Load(sources)
 	}
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
 )
 
 func TestMain(m *testing.M) {
@@ -19,14 +19,14 @@ func TestScripts(t *testing.T) {
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
-			server, err := pvesim.New(pvesim.Demo()).Start()
+			server, err := sim.New(sim.Demo()).Start()
 			if err != nil {
 				return err
 			}
 			env.Defer(server.Close)
 			env.Setenv("SIM", server.Address)
-			env.Setenv("SIM_TOKEN_ID", pvesim.AdminTokenID)
-			env.Setenv("SIM_SECRET", pvesim.AdminTokenSecret)
+			env.Setenv("SIM_TOKEN_ID", sim.AdminTokenID)
+			env.Setenv("SIM_SECRET", sim.AdminTokenSecret)
 			return nil
 		},
 	})

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/setup"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/app/setup"
 )
 
 func newSetupCommand() *cobra.Command {

@@ -4,9 +4,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
 // openSources gathers the sources of the settings, and starts the simulator if --demo asks for it. stop ends that.
@@ -23,7 +23,7 @@ func loadOffline(command *cobra.Command) (*config.Config, *tool.Registry, error)
 	sources := config.ProcessSources(command.Flags())
 	sources.Offline = true
 	if demo, _ := command.Flags().GetBool(demoFlag); demo {
-		sources.Demo = &pve.Options{}
+		sources.Demo = &client.Options{}
 	}
 	settings, err := config.Load(sources)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
 )
 
 const (
@@ -56,10 +56,10 @@ func TestStartUpLeavesUnusedPartsAlone(t *testing.T) {
 	t.Setenv("PROXMOX_HOST", "127.0.0.1:1")
 	t.Setenv("PROXMOX_USER", "admin@pve")
 	t.Setenv("PROXMOX_PASSWORD", "opens-nothing")
-	const catalog, simulator = module + "internal/catalog.decode", module + "internal/pvesim."
+	const catalog, simulator = module + "internal/core/catalog.decode", module + "internal/pve/sim."
 	parts := []string{
-		catalog, simulator, module + "apispec.", module + "internal/apisearch.", module + "internal/oauth.", module + "internal/httpserver.",
-		module + "internal/telemetry.", "github.com/getsentry/", "github.com/VictoriaMetrics/", "github.com/coreos/", "go.etcd.io/", "github.com/goccy/",
+		catalog, simulator, module + "apispec.", module + "internal/core/anyapi/search.", module + "internal/serve/oauth.", module + "internal/serve/http.",
+		module + "internal/app/telemetry.", "github.com/getsentry/", "github.com/VictoriaMetrics/", "github.com/coreos/", "go.etcd.io/", "github.com/goccy/",
 	}
 	if busy := partsThatAllocate(t, parts, opening); len(busy) > 0 {
 		t.Errorf("start-up does work in %v", busy)

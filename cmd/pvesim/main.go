@@ -10,7 +10,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
 )
 
 func main() {
@@ -28,29 +28,29 @@ func run() error {
 	instant := flag.Bool("instant", false, "end tasks at once, and let nothing lag")
 	flag.Parse()
 
-	options := pvesim.Troubled()
+	options := sim.Troubled()
 	switch {
 	case *version != 8 && *version != 9:
 		return errors.New("-pve must be 8 or 9")
 	case *nodes < 1 || *guests < 0:
 		return errors.New("-nodes must be at least 1, and -guests at least 0")
 	case *guests > 0:
-		options = pvesim.Large(*nodes, *guests)
+		options = sim.Large(*nodes, *guests)
 	}
 	options.Version, options.NoRequestLog = *version, true
 	if !*instant {
-		options.Delays = pvesim.RealDelays()
+		options.Delays = sim.RealDelays()
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	server, err := pvesim.New(options).Listen(*listen)
+	server, err := sim.New(options).Listen(*listen)
 	if err != nil {
 		return err
 	}
 	defer server.Close()
 	fmt.Printf("PROXMOX_HOST=%s\nPROXMOX_FINGERPRINT=%s\nPROXMOX_USER=%s\nPROXMOX_TOKEN_NAME=%s\nPROXMOX_TOKEN_VALUE=%s\n",
-		server.Address, server.Fingerprint, pvesim.AdminUser, pvesim.AdminTokenName, pvesim.AdminTokenSecret)
+		server.Address, server.Fingerprint, sim.AdminUser, sim.AdminTokenName, sim.AdminTokenSecret)
 	<-ctx.Done()
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
 // The subjects of the fixture, which is also the one that keeps format 1 readable.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
 // ToolList is the size of tools/list under one choice of settings, before and after.

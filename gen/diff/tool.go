@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
 func compareTools(about func(string) recorder, before, after *surface.Surface) {

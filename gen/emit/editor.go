@@ -7,7 +7,7 @@ import (
 	"github.com/invopop/jsonschema"
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
 // editorSchemas writes the JSON Schemas from which editors complete the files of overrides/.

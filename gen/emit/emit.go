@@ -17,10 +17,10 @@ const Dir = "generated"
 
 const (
 	module     = "github.com/proxmox-mcp/proxmox-mcp/"
-	catalogPkg = module + "internal/catalog"
-	gatePkg    = module + "internal/gate"
-	shapePkg   = module + "internal/shape"
-	toolPkg    = module + "internal/tool"
+	catalogPkg = module + "internal/core/catalog"
+	gatePkg    = module + "internal/core/gate"
+	shapePkg   = module + "internal/core/shape"
+	toolPkg    = module + "internal/core/tool"
 	opsPkg     = module + Dir + "/ops"
 	jsonPkg    = "github.com/go-json-experiment/json"
 )

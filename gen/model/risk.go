@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
 // risk is what a tool's requests to one operation can amount to.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
 // Tool is a resolved entry, with every default filled in.

@@ -9,7 +9,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
 // FormatVersion is the version of the folder's format, its lock file included.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/emit"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
 // Of returns the surface of a model.

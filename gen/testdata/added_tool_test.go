@@ -4,13 +4,13 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
 )
 
 // This runs in a server that was built with one more entry; see TestOneEntryMakesAWorkingTool.
 func TestTheAddedTool(t *testing.T) {
-	client := mcptest.Start(t, pvesim.Demo())
+	client := mcptest.Start(t, sim.Demo())
 	if !slices.Contains(client.Tools(), "resize_memory") {
 		t.Fatal("the added tool is not listed")
 	}

@@ -3,7 +3,7 @@
 package ops
 
 import (
-	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"net/url"
 )
 

@@ -12,18 +12,18 @@ import (
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/audit"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/catalog"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/fence"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/gate"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/preflight"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/server"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/telemetry"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/workflow"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/app/telemetry"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/audit"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/fence"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/preflight"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools"
+	mcpserver "github.com/proxmox-mcp/proxmox-mcp/internal/serve/mcp"
 )
 
 // Options are what the settings do not say.
@@ -42,9 +42,9 @@ type App struct {
 	Config  *config.Config
 	Logger  *slog.Logger
 	Runtime *tool.Runtime
-	Server  *server.Server
+	Server  *mcpserver.Server
 
-	clients []*pve.Client
+	clients []*client.Client
 	// metrics and sentry are nil while they are off.
 	metrics *telemetry.Metrics
 	sentry  *telemetry.Sentry
@@ -53,7 +53,7 @@ type App struct {
 // NewRegistry applies the settings' choice to the generated tools.
 func NewRegistry(settings *config.Config, further ...tool.Definition) (*tool.Registry, error) {
 	choice := tool.Choice{Toolsets: settings.Toolsets, Allow: settings.ToolsAllow, Deny: settings.ToolsDeny}
-	return tool.NewRegistry(append(generated.Tools(workflow.Set{}), further...), generated.Toolsets, choice)
+	return tool.NewRegistry(append(generated.Tools(tools.Set{}), further...), generated.Toolsets, choice)
 }
 
 // New builds the server. It makes no request, so Proxmox may be down.
@@ -81,15 +81,15 @@ func New(settings *config.Config, options Options) (*App, error) {
 		if a.metrics != nil {
 			cluster.Client.Observe = a.metrics.RequestObserver(cluster.Name)
 		}
-		client, err := pve.New(cluster.Client)
+		connection, err := client.New(cluster.Client)
 		if err != nil {
 			return nil, fmt.Errorf("cluster %s: %w", cluster.Name, err)
 		}
-		a.clients = append(a.clients, client)
-		slowest = max(slowest, cmp.Or(cluster.Client.Timeout, pve.DefaultTimeout))
+		a.clients = append(a.clients, connection)
+		slowest = max(slowest, cmp.Or(cluster.Client.Timeout, client.DefaultTimeout))
 		gates = append(gates, gate.New(gate.Options{
 			Name:       cluster.Name,
-			Client:     client,
+			Client:     connection,
 			Catalog:    generated.Catalog(),
 			Redactor:   redactor,
 			Tier:       cluster.Level,
@@ -115,7 +115,7 @@ func New(settings *config.Config, options Options) (*App, error) {
 		Observers:      observers,
 		Server:         tool.ServerInfo{Version: options.Version, Transport: string(settings.Transport), Demo: settings.Demo},
 	})
-	a.Server = server.New(a.Runtime, a.Logger)
+	a.Server = mcpserver.New(a.Runtime, a.Logger)
 	for _, warning := range settings.Warnings {
 		a.Logger.Warn(warning)
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
 )
 
 func writeFile(t *testing.T, path, content string) {
@@ -19,17 +19,17 @@ func writeFile(t *testing.T, path, content string) {
 }
 
 func TestEachClusterHasItsOwnCredentialsLevelAndFences(t *testing.T) {
-	small := pvesim.Empty(1)
+	small := sim.Empty(1)
 	small.Version = 8
-	small.AddGuest(pvesim.VM(100, "mail", "pve1"))
-	lab, office := mcptest.Serve(t, pvesim.Demo()), mcptest.Serve(t, small)
+	small.AddGuest(sim.VM(100, "mail", "pve1"))
+	lab, office := mcptest.Serve(t, sim.Demo()), mcptest.Serve(t, small)
 	file := filepath.Join(t.TempDir(), "settings.yaml")
 	writeFile(t, file, fmt.Sprintf(`default_server: "*"
 servers:
   lab: {pve_url: %q, pve_fingerprint: %q, pve_token: "%s=%s", protect: ["vmid:101"]}
   office: {pve_url: %q, pve_fingerprint: %q, pve_user: %s, pve_password: %s, pve_readonly: true}
-`, lab.Server.URL, lab.Server.Fingerprint, pvesim.AdminTokenID, pvesim.AdminTokenSecret,
-		office.Server.URL, office.Server.Fingerprint, pvesim.AdminUser, pvesim.AdminPassword))
+`, lab.Server.URL, lab.Server.Fingerprint, sim.AdminTokenID, sim.AdminTokenSecret,
+		office.Server.URL, office.Server.Fingerprint, sim.AdminUser, sim.AdminPassword))
 	client := lab.Connect(t, mcptest.Env("PROXMOX_MCP_CONFIG", file,
 		"PROXMOX_HOST", "", "PROXMOX_FINGERPRINT", "", "PROXMOX_USER", "", "PROXMOX_TOKEN_NAME", "", "PROXMOX_TOKEN_VALUE", ""))
 
@@ -42,8 +42,8 @@ servers:
 	client.Fails("stop_vm", mcptest.Args{"cluster": "lab", "vmid": 101}, "vmid:101")
 	client.OK("stop_vm", mcptest.Args{"cluster": "lab", "vmid": 100, "wait": true})
 
-	got := []pvesim.Status{lab.Sim.Guest(100).Status, lab.Sim.Guest(101).Status, office.Sim.Guest(100).Status}
-	if !slices.Equal(got, []pvesim.Status{pvesim.Stopped, pvesim.Running, pvesim.Running}) {
+	got := []sim.Status{lab.Sim.Guest(100).Status, lab.Sim.Guest(101).Status, office.Sim.Guest(100).Status}
+	if !slices.Equal(got, []sim.Status{sim.Stopped, sim.Running, sim.Running}) {
 		t.Errorf("the guests are %v", got)
 	}
 	for _, request := range office.Sim.Requests() {
@@ -54,7 +54,7 @@ servers:
 }
 
 func TestAddressesOfOneClusterFailOver(t *testing.T) {
-	cluster := mcptest.Serve(t, pvesim.Demo())
+	cluster := mcptest.Serve(t, sim.Demo())
 	first := cluster.Server
 	second, err := cluster.Sim.Start()
 	if err != nil {
@@ -64,10 +64,10 @@ func TestAddressesOfOneClusterFailOver(t *testing.T) {
 	both := mcptest.Env("PROXMOX_HOST", first.Address+","+second.Address, "PROXMOX_FINGERPRINT", first.Fingerprint+","+second.Fingerprint)
 	stop := func(vmid int, node string) mcptest.Args { return mcptest.Args{"vmid": vmid, "node": node} }
 
-	cluster.Sim.Inject(pvesim.Fault{Kind: pvesim.BadGateway, Method: "GET", Count: 1})
+	cluster.Sim.Inject(sim.Fault{Kind: sim.BadGateway, Method: "GET", Count: 1})
 	cluster.Connect(t, both).OK("get_server_info", nil).Want("proxmox_host", second.Address).Omits("proxmox_error")
 
-	cluster.Sim.Inject(pvesim.Fault{Kind: pvesim.ResetAfterEffect, Method: "POST", Count: 1})
+	cluster.Sim.Inject(sim.Fault{Kind: sim.ResetAfterEffect, Method: "POST", Count: 1})
 	cluster.Connect(t, both).Fails("stop_vm", stop(100, "pve1"), "may have happened")
 	if writes := cluster.Sim.Writes(); len(writes) != 1 {
 		t.Errorf("a write whose reply was lost was sent %d times", len(writes))
@@ -79,7 +79,7 @@ func TestAddressesOfOneClusterFailOver(t *testing.T) {
 	cluster.Sim.ClearRequests()
 	loggedIn.OK("list_nodes", nil).Want("#", 3)
 	cluster.Connect(t, both).OK("stop_vm", stop(101, "pve2"))
-	if writes := cluster.Sim.Writes(); len(writes) != 1 || cluster.Sim.Guest(101).Status != pvesim.Stopped {
+	if writes := cluster.Sim.Writes(); len(writes) != 1 || cluster.Sim.Guest(101).Status != sim.Stopped {
 		t.Errorf("want one write, and no new login, past a dead address: %v", cluster.Sent())
 	}
 
@@ -89,11 +89,11 @@ func TestAddressesOfOneClusterFailOver(t *testing.T) {
 
 func TestARotatedTokenNeedsNoRestart(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "token")
-	writeFile(t, file, pvesim.AdminTokenSecret+"\n")
-	client := mcptest.Start(t, pvesim.Demo(), mcptest.Env("PROXMOX_TOKEN_VALUE", "", "PROXMOX_TOKEN_VALUE_FILE", file))
+	writeFile(t, file, sim.AdminTokenSecret+"\n")
+	client := mcptest.Start(t, sim.Demo(), mcptest.Env("PROXMOX_TOKEN_VALUE", "", "PROXMOX_TOKEN_VALUE_FILE", file))
 	client.OK("list_nodes", nil)
-	client.Sim.Update(func(state *pvesim.State) {
-		state.Access.User(pvesim.AdminUser).Token(pvesim.AdminTokenName).Secret = mcptest.NewTokenSecret
+	client.Sim.Update(func(state *sim.State) {
+		state.Access.User(sim.AdminUser).Token(sim.AdminTokenName).Secret = mcptest.NewTokenSecret
 	})
 	client.Fails("list_nodes", nil, "refused the credentials")
 	writeFile(t, file, mcptest.NewTokenSecret+"\n")

@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
 )
 
 const serviceToken = "gate-4f9a1c77d2"
@@ -56,7 +56,7 @@ func TestAGatewaysRefusalIsBlamedOnTheGateway(t *testing.T) {
 		"JSON":      answering(http.StatusForbidden, `{"message":"Forbidden","code":403}`),
 	} {
 		t.Run(name, func(t *testing.T) {
-			cluster := mcptest.Serve(t, pvesim.Demo())
+			cluster := mcptest.Serve(t, sim.Demo())
 			gateway := behindGateway(t, cluster, refuse)
 			for _, client := range []*mcptest.Client{cluster.Connect(t, gateway), cluster.Connect(t, gateway, mcptest.WithPassword())} {
 				for tool, args := range map[string]mcptest.Args{"list_nodes": nil, "start_vm": {"vmid": 104, "node": "pve1"}} {
@@ -68,17 +68,17 @@ func TestAGatewaysRefusalIsBlamedOnTheGateway(t *testing.T) {
 }
 
 func TestProxmoxsRefusalThroughAGatewayIsProxmoxs(t *testing.T) {
-	mcptest.EachVersion(t, pvesim.Demo, func(t *testing.T, options pvesim.Options) {
+	mcptest.EachVersion(t, sim.Demo, func(t *testing.T, options sim.Options) {
 		cluster := mcptest.Serve(t, options)
 		gateway, token := behindGateway(t, cluster, http.NotFound), mcptest.Env("PROXMOX_HEADERS", "X-Gate-Token: "+serviceToken)
-		wrongRealm := mcptest.Env("PROXMOX_USER", strings.Replace(pvesim.AdminUser, "@pve", "@pam", 1))
+		wrongRealm := mcptest.Env("PROXMOX_USER", strings.Replace(sim.AdminUser, "@pve", "@pam", 1))
 		cluster.Connect(t, gateway, token, wrongRealm).Fails("list_nodes", nil, "refused the credentials", "realm").Omits("gateway")
 		cluster.Connect(t, gateway, token, mcptest.AsAuditor()).Fails("start_vm", mcptest.Args{"vmid": 104}, "ermission").Omits("gateway")
 	})
 }
 
 func TestHeadersPassAGatewayAndStaySecret(t *testing.T) {
-	cluster := mcptest.Serve(t, pvesim.Demo())
+	cluster := mcptest.Serve(t, sim.Demo())
 	var strayed atomic.Int32
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { strayed.Add(1) }))
 	defer elsewhere.Close()
@@ -89,9 +89,9 @@ func TestHeadersPassAGatewayAndStaySecret(t *testing.T) {
 	client.OK("start_vm", mcptest.Args{"vmid": 104, "wait": true}).Want("state", "succeeded")
 
 	cluster.Sim.Inject(
-		pvesim.Fault{Kind: pvesim.Refuse, Count: 1, Reason: "bad token " + serviceToken},
-		pvesim.Fault{Kind: pvesim.Canned, Count: 1, Body: `{"data":{"echo":"` + serviceToken + `"}}`},
-		pvesim.Fault{Kind: pvesim.Canned, Status: http.StatusTemporaryRedirect, Header: http.Header{"Location": {elsewhere.URL}}})
+		sim.Fault{Kind: sim.Refuse, Count: 1, Reason: "bad token " + serviceToken},
+		sim.Fault{Kind: sim.Canned, Count: 1, Body: `{"data":{"echo":"` + serviceToken + `"}}`},
+		sim.Fault{Kind: sim.Canned, Status: http.StatusTemporaryRedirect, Header: http.Header{"Location": {elsewhere.URL}}})
 	node := mcptest.Args{"node": "pve1"}
 	client.Fails("get_node_status", node, "bad token").Omits(serviceToken)
 	client.OK("get_node_status", node).Says("echo").Omits(serviceToken)

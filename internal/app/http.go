@@ -3,7 +3,7 @@ package app
 import (
 	"io"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/httpserver"
+	httpserver "github.com/proxmox-mcp/proxmox-mcp/internal/serve/http"
 )
 
 // ListenHTTP binds the address in the settings. stderr is told an OAuth password that is made at start-up.

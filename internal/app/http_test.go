@@ -15,8 +15,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
 )
 
 // withCallers writes a settings file with a bearer token for each level: its name and "-secret".
@@ -36,7 +36,7 @@ func withCallers(t *testing.T) mcptest.Option {
 
 func TestEachHTTPCallerHasALevelAndAName(t *testing.T) {
 	for _, protocol := range []string{mcptest.OldProtocol, ""} {
-		cluster := mcptest.Serve(t, pvesim.Demo())
+		cluster := mcptest.Serve(t, sim.Demo())
 		auditLog := filepath.Join(t.TempDir(), "audit.jsonl")
 		url := cluster.ServeHTTP(t, withCallers(t), mcptest.Env("PROXMOX_TOOLSETS", "core", "PROXMOX_AUDIT_LOG", auditLog))
 		callers := map[string]*mcptest.Client{}
@@ -67,7 +67,7 @@ func TestEachHTTPCallerHasALevelAndAName(t *testing.T) {
 }
 
 func TestTheServersLevelCapsAnHTTPCaller(t *testing.T) {
-	cluster := mcptest.Serve(t, pvesim.Demo())
+	cluster := mcptest.Serve(t, sim.Demo())
 	admin := cluster.Dial(t, cluster.ServeHTTP(t, withCallers(t), mcptest.Env("PROXMOX_RISK_LEVEL", "read")), "admin-secret")
 	admin.Fails("start_vm", mcptest.Args{"vmid": 104})
 	if slices.Contains(admin.Tools(), "start_vm") || len(cluster.Sim.Writes()) > 0 {
@@ -77,8 +77,8 @@ func TestTheServersLevelCapsAnHTTPCaller(t *testing.T) {
 
 func TestProgressStreamsWhileATaskRuns(t *testing.T) {
 	for _, protocol := range []string{mcptest.OldProtocol, ""} {
-		cluster := mcptest.Serve(t, pvesim.Demo())
-		cluster.Sim.SetDelays(pvesim.Delays{Task: time.Hour})
+		cluster := mcptest.Serve(t, sim.Demo())
+		cluster.Sim.SetDelays(sim.Delays{Task: time.Hour})
 		// The task ends only once the client has heard of it, so progress that is held back fails the call.
 		settle := mcptest.ClientOptions(func(options *mcp.ClientOptions) {
 			options.ProgressNotificationHandler = func(context.Context, *mcp.ProgressNotificationClientRequest) { cluster.Sim.Settle() }
@@ -97,7 +97,7 @@ func TestProgressStreamsWhileATaskRuns(t *testing.T) {
 }
 
 func TestAConfirmationEndsOnAnotherReplica(t *testing.T) {
-	cluster := mcptest.Serve(t, pvesim.Demo())
+	cluster := mcptest.Serve(t, sim.Demo())
 	byHand := mcptest.ClientOptions(func(options *mcp.ClientOptions) { options.MultiRoundTrip = &mcp.MultiRoundTripOptions{Disabled: true} })
 	replica := func(key, caller string) *mcp.ClientSession {
 		url := cluster.ServeHTTP(t, withCallers(t), mcptest.Env("PROXMOX_CONFIRM", "human", "PROXMOX_CONFIRM_KEY", key))
@@ -124,7 +124,7 @@ func TestAConfirmationEndsOnAnotherReplica(t *testing.T) {
 }
 
 func TestReadinessFollowsProxmox(t *testing.T) {
-	cluster := mcptest.Serve(t, pvesim.Demo())
+	cluster := mcptest.Serve(t, sim.Demo())
 	probe := func(url, path string) (int, string) {
 		response, err := http.Get(strings.TrimSuffix(url, "/mcp") + path)
 		if err != nil {
@@ -160,7 +160,7 @@ func TestReadinessFollowsProxmox(t *testing.T) {
 }
 
 func TestPromptsFollowEachCallersTier(t *testing.T) {
-	cluster := mcptest.Serve(t, pvesim.Demo())
+	cluster := mcptest.Serve(t, sim.Demo())
 	url := cluster.ServeHTTP(t, withCallers(t))
 	drain := &mcp.GetPromptParams{Name: "prepare_maintenance", Arguments: map[string]string{"node": "pve1"}}
 	for name, mayDrain := range map[string]bool{"admin": true, "viewer": false} {

@@ -10,15 +10,15 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
 )
 
 func TestAHangingNodeLeavesConnectionsToTheRest(t *testing.T) {
 	const calls = 40
-	cluster := mcptest.Serve(t, pvesim.Demo())
+	cluster := mcptest.Serve(t, sim.Demo())
 	hanging := make(chan struct{}, calls)
-	cluster.Sim.Inject(pvesim.Fault{Kind: pvesim.Stall, Path: "/nodes/pve2/status", Hold: func(context.Context) { hanging <- struct{}{} }})
+	cluster.Sim.Inject(sim.Fault{Kind: sim.Stall, Path: "/nodes/pve2/status", Hold: func(context.Context) { hanging <- struct{}{} }})
 	url := cluster.ServeHTTP(t, mcptest.Env("PROXMOX_TIMEOUT", "120"))
 	client := cluster.Dial(t, url, "")
 

@@ -4,8 +4,8 @@ import (
 	"io"
 	"log/slog"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
 )
 
 // newLogger redacts every value that it logs, of whatever type. Both formats quote line breaks, so no text can forge a line.

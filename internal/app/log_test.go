@@ -6,14 +6,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/mcptest"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pvesim"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
 )
 
 func TestTheLogRedactsValuesOfAnyType(t *testing.T) {
 	const text = "password=hunter2"
-	cluster := mcptest.Serve(t, pvesim.Empty(1))
+	cluster := mcptest.Serve(t, sim.Empty(1))
 	for _, format := range []string{"text", "json"} {
 		server, log := cluster.NewApp(t, mcptest.Env("PROXMOX_LOG_FORMAT", format))
 		address := &url.URL{Scheme: "https", User: url.UserPassword("bob", "hunter2"), Host: "files.example"}

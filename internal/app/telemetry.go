@@ -3,10 +3,10 @@ package app
 import (
 	"fmt"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/config"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/redact"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/telemetry"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/app/telemetry"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
 // startTelemetry sets up what the settings ask for, and returns what must be told of each call.

@@ -1,0 +1,180 @@
+// Package config turns flags, variables and a YAML file into one checked value.
+//
+// To add a setting, give it a field here and a row in settings.go, and run `go test ./internal/app/config -update`,
+// which brings the manual and the file's JSON Schema up to date.
+package config
+
+import (
+	"log/slog"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+)
+
+// Config is every setting, with defaults filled in. The names of tools and toolsets, and the entries of
+// fences, are checked by the packages that know them; Origin tells those what to call the setting.
+type Config struct {
+	// Clusters holds at least one.
+	Clusters []Cluster
+	// Level is the highest of the clusters' levels.
+	Level catalog.Tier
+	// Toolsets is never empty, and may hold the names of sets, such as "default".
+	Toolsets, ToolsAllow, ToolsDeny []string
+	Redact                          bool
+	Confirm                         ConfirmMode
+	// ConfirmKey signs confirmations; if it is empty, each process makes its own.
+	ConfirmKey string
+	// SingleBlock is for clients that pass on only the first text block of a result.
+	SingleBlock bool
+	// AuditLog is a path, or empty.
+	AuditLog string
+	// MaxWritesPerMinute is 0 for no limit.
+	MaxWritesPerMinute int
+
+	Transport Transport
+	HTTP      HTTP
+	OAuth     OAuth
+	OIDC      OIDC
+	Sentry    Sentry
+	Log       Log
+
+	// File is the path of the file that was read, or empty.
+	File string
+	// Demo says that the one cluster is the simulator.
+	Demo bool
+	// Given lists the values in force that someone set.
+	Given []Given
+	// Secrets holds every secret value that was read, for scrubbing.
+	Secrets []string
+	// Warnings are for the log at start-up.
+	Warnings []string
+}
+
+// Cluster is one Proxmox cluster, and the limits on it.
+type Cluster struct {
+	// Name is the key under `servers`; without one it is "default", or "demo".
+	Name   string
+	Client client.Options
+	// Level is already capped by the server's.
+	Level               catalog.Tier
+	WriteScope, Protect []string
+}
+
+// Given is a value that someone set.
+type Given struct {
+	Key string
+	// Cluster is empty for a setting of the whole server.
+	Cluster string
+	// Value is masked if it is a secret.
+	Value string
+	// Origin is the flag, the variable, or the key with its file and line.
+	Origin string
+}
+
+// Origin names a setting as the user gave it, for a message: `--toolsets`, `PROXMOX_TOOLSETS` or
+// `toolsets (proxmox-mcp.yaml:4)`. For one that was not given, it is the variable that would set it.
+func (c *Config) Origin(key string) string { return c.ClusterOrigin("", key) }
+
+// ClusterOrigin is Origin for a setting that each cluster has. Where several values add up, it names them all.
+func (c *Config) ClusterOrigin(cluster, key string) string {
+	origin := ""
+	for _, given := range c.Given {
+		if given.Key == key && (cluster == "" || given.Cluster == cluster) {
+			if origin != "" {
+				origin += " or "
+			}
+			origin += given.Origin
+		}
+	}
+	if origin == "" {
+		return settingFor(key).Name()
+	}
+	return origin
+}
+
+// ConfirmMode says who may confirm a destructive request.
+type ConfirmMode string
+
+// The modes of confirmation.
+const (
+	ConfirmAuto     ConfirmMode = "auto"
+	ConfirmArgument ConfirmMode = "argument"
+	ConfirmHuman    ConfirmMode = "human"
+)
+
+// Transport is how MCP is served.
+type Transport string
+
+// The transports.
+const (
+	TransportStdio Transport = "stdio"
+	TransportHTTP  Transport = "streamable-http"
+)
+
+// HTTP configures the listener.
+type HTTP struct {
+	Host string
+	// Port is 0 for any free one.
+	Port int
+	// Path starts with a slash.
+	Path                         string
+	JSONResponse                 bool
+	AllowedHosts, AllowedOrigins []string
+	// PublicURL has no final slash.
+	PublicURL string
+	// TLSCertFile and TLSKeyFile are both set, or neither.
+	TLSCertFile, TLSKeyFile string
+	MaxBodyBytes, MaxCalls  int
+	// Tokens guard the MCP endpoint. Their names differ, and so do their secrets.
+	Tokens []BearerToken
+	// HealthToken guards /health and /metrics, and nothing else.
+	HealthToken string
+	Metrics     bool
+}
+
+// BearerToken admits one caller.
+type BearerToken struct {
+	Name, Token string
+	Level       catalog.Tier
+}
+
+// OAuth configures the built-in authorization server.
+type OAuth struct {
+	Enabled bool
+	// Password is the owner's; it may be empty.
+	Password    string
+	AutoApprove bool
+	StateDir    string
+	Clients     []OAuthClient
+}
+
+// OAuthClient is known without registering.
+type OAuthClient struct {
+	ID   string
+	Name string
+	// Secret is empty for a public client.
+	Secret       string
+	RedirectURIs []string
+}
+
+// OIDC accepts the tokens of an outside provider. Issuer and Audience are both set, or neither.
+type OIDC struct {
+	Issuer, Audience string
+	// Scopes and Groups give the level that each grants.
+	Scopes, Groups map[string]catalog.Tier
+	GroupsClaim    string
+}
+
+// Sentry is off while DSN is empty.
+type Sentry struct {
+	DSN, Environment string
+	TracesSampleRate float64
+	SendDefaultPII   bool
+}
+
+// Log configures what goes to stderr.
+type Log struct {
+	Level slog.Level
+	// Format is "text" or "json".
+	Format string
+}

@@ -1,0 +1,106 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptrace"
+	"sync/atomic"
+	"time"
+)
+
+// errNoReply ends an exchange whose time is up.
+var errNoReply = errors.New("no reply in time")
+
+// exchanger is the transport below resty. It reads and judges each reply, so that resty sees only a success or
+// an *Error, and can repeat a read whose body was cut off. The request's context holds its delivery.
+type exchanger struct {
+	*http.Transport
+	timeout time.Duration
+	observe func(method string, status int, took time.Duration)
+}
+
+// delivery is a call on its way to one address, and the reply once there is one.
+type delivery struct {
+	call
+	address Address
+	reply   Reply
+}
+
+type deliveryKey struct{}
+
+func (e *exchanger) RoundTrip(request *http.Request) (*http.Response, error) {
+	ctx := request.Context()
+	d := ctx.Value(deliveryKey{}).(*delivery)
+	// net/http asks for a second connection for a write only if not a byte left on the first, so only the last one counts.
+	var connected atomic.Bool
+	bounded, cancel := context.WithCancelCause(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn: func(string) { connected.Store(false) },
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	}))
+	defer cancel(nil)
+	started, status := time.Now(), 0
+	clock := time.AfterFunc(e.timeout, func() { cancel(errNoReply) })
+	defer clock.Stop()
+
+	response, err := e.Transport.RoundTrip(request.WithContext(bounded))
+	if err == nil {
+		status = response.StatusCode
+		err = d.receive(response, func(size int64) error {
+			// The wait for room is ours, so Proxmox's clock stands still.
+			clock.Stop()
+			used := time.Since(started)
+			err := e.awaitRoom(ctx, d.room, size)
+			started = time.Now().Add(-used)
+			clock.Reset(e.timeout - used)
+			return err
+		})
+	}
+	if e.observe != nil {
+		e.observe(d.method, status, time.Since(started))
+	}
+	if err == nil {
+		return response, nil
+	}
+
+	failure, judged := errors.AsType[*Error](err)
+	switch {
+	case judged:
+	case ctx.Err() != nil:
+		failure = interrupted(ctx)
+	case bounded.Err() != nil && connected.Load():
+		failure = &Error{Kind: KindTimeout, Message: "no full reply within " + e.timeout.String(), addressAtFault: true}
+	case bounded.Err() != nil:
+		failure = networkFailure(context.DeadlineExceeded, false)
+	default:
+		failure = networkFailure(err, connected.Load())
+	}
+	failure.Address, failure.Status = d.address.String(), status
+	failure.MayHaveHappened = !d.repeatable && connected.Load() && !failure.refused
+	return nil, failure
+}
+
+func (e *exchanger) awaitRoom(ctx context.Context, r *room, size int64) error {
+	patience, cancel := context.WithTimeout(ctx, e.timeout)
+	defer cancel()
+	if r.take(patience, size) != nil {
+		return keptWaiting(ctx, "other large replies took all of the memory that it has for this cluster")
+	}
+	return nil
+}
+
+// receive uses up the response's body.
+func (d *delivery) receive(response *http.Response, reserve func(int64) error) error {
+	body, err := readReply(response, reserve)
+	_ = response.Body.Close()
+	response.Body = http.NoBody
+	d.reply = Reply{Data: body}
+	if err == nil && !d.raw {
+		d.reply, err = parseEnvelope(body)
+	}
+	if err != nil {
+		body, d.reply = nil, Reply{}
+	}
+	d.room.Shrink(int64(len(body)))
+	return err
+}

@@ -1,0 +1,175 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"testing"
+)
+
+var addresses = map[string]string{
+	"pve.example":                               "https://pve.example:8006",
+	" PVE.example\n":                            "https://pve.example:8006",
+	"https://pve.example":                       "https://pve.example:8006",
+	"https://pve.example:8006/":                 "https://pve.example:8006",
+	"https://pve.example:8006/api2/json":        "https://pve.example:8006",
+	"HTTPS://pve.example:8006/#v1:0:=node%2Fa:": "https://pve.example:8006",
+	"pve.example:443":                           "https://pve.example:443",
+	"http://127.0.0.1:8080/pve/api2/json/":      "http://127.0.0.1:8080/pve",
+	"2001:db8::5":                               "https://[2001:db8::5]:8006",
+	"2001:db8::5:443":                           "https://[2001:db8::5:443]:8006",
+	"[2001:db8::5]":                             "https://[2001:db8::5]:8006",
+	"[2001:db8::5]:443":                         "https://[2001:db8::5]:443",
+	"fe80::1%eth0":                              "https://[fe80::1%25eth0]:8006",
+	"":                                          "",
+	"pve.example:":                              "",
+	"pve.example:65536":                         "",
+	"pve example":                               "",
+	"192.0.2.300":                               "",
+	"192.0.2.5/24":                              "",
+	"tcp://192.0.2.5:8006":                      "",
+	"https://root:hunter2@pve.example":          "",
+	"pve.example/../x":                          "",
+}
+
+func TestParseAddress(t *testing.T) {
+	for text, want := range addresses {
+		got, err := ParseAddress(text, DefaultPort)
+		if (err == nil) != (want != "") || err == nil && got.URL() != want {
+			t.Errorf("%q: got %s, %v; want %q", text, got.URL(), err, want)
+		}
+	}
+}
+
+func FuzzParseAddress(f *testing.F) {
+	for text := range addresses {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		address, err := ParseAddress(text, DefaultPort)
+		if err != nil {
+			return
+		}
+		if parsed, err := url.Parse(address.URL()); err != nil || parsed.Hostname() != address.Host {
+			t.Fatalf("%s leads elsewhere than %s: %v", address.URL(), address.Host, err)
+		}
+		if again, err := ParseAddress(address.URL(), 1); err != nil || again != address {
+			t.Fatalf("%#v came back as %#v, %v", address, again, err)
+		}
+	})
+}
+
+func TestNewToken(t *testing.T) {
+	const uuid = "abcdef01-1111-4222-8333-444455556666"
+	for _, test := range []struct {
+		user, name, secret, want string
+		err                      error
+	}{
+		{"bot@pve", "mcp", uuid + "\r\n", "bot@pve!mcp", nil},
+		{"", "mcp", uuid, "root@pam!mcp", nil},
+		{"root@pam", "bot@pve!mcp", uuid, "bot@pve!mcp", nil},
+		{"bot@pve!mcp", "", uuid, "bot@pve!mcp", nil},
+		{"bot@pve!mcp", "mcp", uuid, "bot@pve!mcp", nil},
+		{"bot@pve!mcp", "bot@pve!mcp", uuid, "bot@pve!mcp", nil},
+		{"", "", "PVEAPIToken=a@b.example@oidc!mcp=" + uuid, "a@b.example@oidc!mcp", nil},
+		{"bot", "mcp", uuid, "", ErrUser},
+		{"bot@pve", "", uuid, "", ErrTokenName},
+		{"bot@pve", uuid, "mcp", "", ErrTokenName},
+		{"", "bot@pve!" + uuid, uuid, "", ErrTokenName},
+		{"", "bot@pve!mcp=" + uuid, uuid, "", ErrTokenName},
+		{"bot@pve", "mcp", "two\nlines", "", ErrTokenSecret},
+	} {
+		got, err := NewToken(test.user, test.name, test.secret)
+		if !errors.Is(err, test.err) || got.TokenID() != test.want || err == nil && got.TokenSecret != uuid {
+			t.Errorf("%+v: got %s, %v", test, got, err)
+		}
+		if printed := fmt.Sprintf("%v %+v %#v", got, Options{Credentials: got}, got); strings.Contains(printed, uuid) {
+			t.Errorf("the secret is printed: %s", printed)
+		}
+	}
+}
+
+func FuzzParseToken(f *testing.F) {
+	for _, seed := range []string{"bot@pve!mcp=" + testSecret, "bot@pve!" + testSecret, "bot!mcp=x", "ü%;@pve!a.b=c=d", "!@!="} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		token, err := ParseToken(text)
+		if err != nil {
+			if !errors.Is(err, errWholeToken) {
+				t.Fatalf("the error may quote the token: %v", err)
+			}
+			return
+		}
+		whole := token.TokenID() + "=" + token.TokenSecret
+		header := escapeHeader(whole)
+		if !strings.HasSuffix(strings.TrimSpace(text), whole) || strings.ContainsAny(header, " ;\r\n") || must(url.PathUnescape(header)) != whole {
+			t.Fatalf("%q would be sent as %q", text, header)
+		}
+	})
+}
+
+const testUPID = "UPID:pve-1:00000026:10001D763:6B2DD9F9:qmstart:101:bot@pve!mcp:"
+
+func TestParseUPID(t *testing.T) {
+	want := UPID{Node: "pve-1", PID: 0x26, ProcessStart: 0x10001D763, Start: 0x6B2DD9F9, Type: "qmstart", ID: "101", User: "bot@pve!mcp"}
+	if got := must(ParseUPID(testUPID)); got != want {
+		t.Errorf("got %+v", got)
+	}
+	for old, broken := range map[string]string{"mcp:": "mcp", "pve-1": "..", "101": "1/../2", "00000026": "26", "qmstart": "", "UPID": "OK"} {
+		if _, err := ParseUPID(strings.Replace(testUPID, old, broken, 1)); err == nil {
+			t.Errorf("accepted %q in place of %q", broken, old)
+		}
+	}
+}
+
+func FuzzParseUPID(f *testing.F) {
+	f.Add(testUPID)
+	f.Add("UPID:a:0000000a:00000000:00000000:vzdump::root@pam:")
+	f.Fuzz(func(t *testing.T, text string) {
+		upid, err := ParseUPID(text)
+		if err == nil && (!strings.HasPrefix(text, "UPID:"+upid.Node+":") || !strings.HasSuffix(text, ":"+upid.Type+":"+upid.ID+":"+upid.User+":") || strings.Contains(text, "/")) {
+			t.Fatalf("%q was read as %+v", text, upid)
+		}
+	})
+}
+
+func TestLenientValues(t *testing.T) {
+	type row struct {
+		I Int
+		F Float
+		B Bool
+		T Text
+	}
+	for value, want := range map[string]row{
+		`101`:              {101, 101, true, "101"},
+		`"101"`:            {101, 101, true, "101"},
+		`"1.5"`:            {1, 1.5, true, "1.5"},
+		`9007199254740993`: {9007199254740993, 9007199254740992, true, "9007199254740993"},
+		`1e3`:              {1000, 1000, true, "1e3"},
+		`true`:             {1, 1, true, "true"},
+		`"0"`:              {T: "0"},
+		`"N/A"`:            {T: "N/A"},
+		`"NaN"`:            {T: "NaN"},
+		`{"a":1}`:          {T: `{"a":1}`},
+		"\"a\xff\"":        {T: "a\uFFFD"},
+		`""`:               {},
+		`null`:             {},
+	} {
+		if got := must(Decode[row]([]byte(strings.ReplaceAll(`{"I":1,"I":$,"F":$,"B":$,"T":$}`, "$", value)))); got != want {
+			t.Errorf("%s: got %+v", value, got)
+		}
+	}
+	if _, err := Decode[[]row]([]byte(`["hunter2"]`)); !IsKind(err, KindBadReply) || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestRepairText(t *testing.T) {
+	for text, want := range map[string]string{"grÃ¼Ã\u009f": "grüß", "grüß": "grüß", "5 €": "5 €", "plain": "plain"} {
+		if got := RepairText(text); got != want {
+			t.Errorf("%q: got %q", text, got)
+		}
+	}
+}

@@ -1,0 +1,29 @@
+// Package client is the Proxmox VE client: login, encoding, errors and task ids. It knows nothing of MCP.
+package client
+
+import (
+	"net/url"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Request is one call of the API.
+type Request struct {
+	Method string
+	// Path is below /api2/json, concrete and escaped, as in /nodes/pve1/status.
+	Path string
+	// Params are in wire form: booleans are 1 or 0, an array repeats its key. Path values are not among them.
+	Params url.Values
+}
+
+// Reply is the envelope of a successful answer.
+type Reply struct {
+	// Data is valid JSON, and null where Proxmox sent none.
+	Data jsontext.Value
+	// Total counts all rows of a list that Proxmox paged; 0 where it does not say.
+	Total int
+	// Changes is the diff of pending network edits.
+	Changes string
+	// Message is what Proxmox says beside the data, which is rare in a success.
+	Message string
+}

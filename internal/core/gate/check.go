@@ -1,0 +1,146 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/fence"
+)
+
+// checked is a request that the schema accepts, with the policy's verdict on it.
+type checked struct {
+	operation *catalog.Operation
+	// params holds the path values and the policy's defaults too.
+	params  url.Values
+	wire    client.Request
+	verdict catalog.Verdict
+	outcome fence.Outcome
+	// warnings and unchecked are those of its preflights.
+	warnings, unchecked []string
+}
+
+// check holds a request to the cluster's own version, or else to any vendored version,
+// which costs no request.
+func (s *Session) check(ctx context.Context, op Operation, ownVersion bool) (*checked, error) {
+	request, err := s.checkAgainstCatalog(op)
+	if s.probing {
+		return nil, s.noteProbe(err)
+	}
+	if err != nil {
+		return nil, cmp.Or(s.refuseHostName(ctx, op), err)
+	}
+	operation := request.operation
+	if ownVersion && (len(operation.Versions) > 1 || len(operation.Majors()) < len(s.gate.options.Catalog.Majors())) {
+		if err := s.checkOwnVersion(ctx, operation, request.params); err != nil {
+			return nil, err
+		}
+	}
+	return request, nil
+}
+
+func (s *Session) checkAgainstCatalog(op Operation) (*checked, error) {
+	request, err := Encode(op)
+	if err != nil {
+		return nil, err
+	}
+	operation := s.gate.options.Catalog.Find(request.Operation)
+	if operation == nil {
+		return nil, Refusef("Proxmox has no operation %s", request.Operation)
+	}
+	if err := reviewed(operation.ID, operation.Policy); err != nil {
+		return nil, err
+	}
+	params := operation.Respell(request.Params)
+	if err := checkValues(operation, params); err != nil {
+		return nil, err
+	}
+	encodeInnerValues(operation.Newest(), params)
+	wire, err := toWire(operation.Newest(), params)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkAnyVersion(operation, params); err != nil {
+		return nil, err
+	}
+	return &checked{operation: operation, params: params, wire: wire, verdict: operation.Judge(params)}, nil
+}
+
+func checkValues(operation *catalog.Operation, params url.Values) error {
+	if name := operation.BeyondASCII(params); name != "" {
+		return Refusef("%s is not plain ASCII, which Proxmox would garble on its way into the VM, and that can hang the guest agent until the VM restarts; "+
+			"look for a typographic dash or quote, or put the text into a script with write_vm_file and run that", name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		for _, value := range params[name] {
+			// Proxmox splits a value at NUL, so the policy would judge something else than what arrives.
+			if strings.ContainsRune(value, 0) {
+				return Refusef("%s holds a NUL character; remove it", name)
+			}
+			if operation.Writes() && redact.HoldsMask(value) {
+				return Refusef("%s holds a redacted value, which would overwrite the real one; give the real value or leave %s out", name, name)
+			}
+		}
+	}
+	return nil
+}
+
+// encodeInnerValues percent-encodes the values that Proxmox wants encoded once more, such as
+// a VM's sshkeys. A value that is read back and sent again is already so.
+func encodeInnerValues(schema *apispec.Operation, params url.Values) {
+	for name, values := range params {
+		if param := schema.Param(name); param == nil || param.Format != "urlencoded" {
+			continue
+		}
+		for i, value := range values {
+			if !onlyOf(value, "-%_.!~*'()") {
+				values[i] = strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+			}
+		}
+	}
+}
+
+func checkAnyVersion(operation *catalog.Operation, params url.Values) error {
+	var fewest []apispec.Problem
+	for _, version := range operation.Versions {
+		problems := version.Schema.Check(params)
+		if len(problems) == 0 {
+			return nil
+		}
+		if fewest == nil || len(problems) < len(fewest) {
+			fewest = problems
+		}
+	}
+	return Refusef("%s was not sent: %s", operation.ID, listProblems(fewest))
+}
+
+func (s *Session) checkOwnVersion(ctx context.Context, operation *catalog.Operation, params url.Values) error {
+	major, err := s.Major(ctx)
+	if err != nil {
+		return err
+	}
+	schema := operation.In(major)
+	if schema == nil {
+		return Refusef("%s exists only in Proxmox VE %s, and this cluster's API is that of %d", operation.ID, listMajors(operation.Majors()), major)
+	}
+	if problems := schema.Check(params); len(problems) > 0 {
+		return Refusef("%s was not sent, as this cluster's API is that of Proxmox VE %d: %s", operation.ID, major, listProblems(problems))
+	}
+	return nil
+}
+
+func listProblems(problems []apispec.Problem) string {
+	const most = 4
+	var texts []string
+	for _, problem := range problems[:min(len(problems), most)] {
+		texts = append(texts, problem.Param+" "+problem.Message)
+	}
+	return strings.Join(texts, "; ")
+}

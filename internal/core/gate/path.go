@@ -1,0 +1,71 @@
+package gate
+
+import (
+	"maps"
+	"net/url"
+	"strings"
+	"unicode"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+)
+
+// toWire puts the path values into the path. They are held to an allow-list, since escaping
+// protects nothing: Proxmox decodes a path before it splits it, and drops empty segments, so
+// a snapshot named "" or "a%2Fb" would address another operation.
+func toWire(schema *apispec.Operation, params url.Values) (client.Request, error) {
+	request := client.Request{Method: schema.Method, Path: schema.Path, Params: maps.Clone(params)}
+	for _, name := range schema.PathParams() {
+		if len(params[name]) != 1 || params.Get(name) == "" {
+			return client.Request{}, Refusef("%s needs one value for %s", schema.ID(), name)
+		}
+		segments := []string{params.Get(name)}
+		if name == "volume" || name == "cidr" {
+			segments = strings.Split(segments[0], "/")
+		}
+		punctuation, anyScript := pathAlphabet(name)
+		for i, segment := range segments {
+			// Proxmox lists such names with each byte as a character, and wants the bytes back.
+			segment = client.RepairText(segment)
+			ascii := segment
+			if anyScript {
+				ascii = strings.Map(letterAsASCII, segment)
+			}
+			if strings.Trim(segment, ".") == "" || !onlyOf(ascii, punctuation) {
+				return client.Request{}, Refusef("%s is not a valid name: use only letters, digits and any of %q, and not dots alone", name, punctuation)
+			}
+			segments[i] = url.PathEscape(segment)
+		}
+		request.Path = strings.Replace(request.Path, "{"+name+"}", strings.Join(segments, "/"), 1)
+		delete(request.Params, name)
+	}
+	return request, nil
+}
+
+// pathAlphabet is wide for the names that are made outside Proxmox: a directory's users, who also appear
+// in task ids, and files copied to a storage. It never holds what a proxy might read as structure: % ; ? \.
+func pathAlphabet(name string) (punctuation string, anyScript bool) {
+	switch name {
+	case "node", "vmid", "snapname", "storage":
+		return "-_.", false
+	case "upid", "userid", "volume":
+		return "-_.:@!+=,'$~#&|()[]", true
+	default:
+		return "-_.:@", false
+	}
+}
+
+func letterAsASCII(r rune) rune {
+	if unicode.In(r, unicode.Letter, unicode.Mark) {
+		return 'a'
+	}
+	return r
+}
+
+// onlyOf says whether text holds nothing but ASCII letters, digits and the given punctuation.
+func onlyOf(text, punctuation string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		alphanumeric := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+		return !alphanumeric && !strings.ContainsRune(punctuation, r)
+	})
+}

@@ -1,0 +1,97 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+)
+
+// Callable says why no request for the operation would pass at this tier, or nil if some may.
+// toolsets are those of the tool that would send it.
+func (g *Gate) Callable(id string, policy *catalog.Policy, tier catalog.Tier, toolsets []string) error {
+	if err := reviewed(id, policy); err != nil {
+		return err
+	}
+	verdict := catalog.Verdict{Tier: policy.Tier, Unredactable: policy.Unredactable.Always, WorkOf: policy.WhollyWorkOf()}
+	if policy.Needs != "" {
+		verdict.Needs = []string{policy.Needs}
+	}
+	return g.Open(Terms{Tier: tier, Toolsets: toolsets}).permitVerdict(id, verdict)
+}
+
+func reviewed(id string, policy *catalog.Policy) error {
+	switch {
+	case policy == nil:
+		return LimitPolicy.Refusef("%s has not been reviewed, so nothing may call it", id)
+	case policy.Denied != "":
+		return LimitPolicy.Refusef("%s is denied at every level: %s", id, policy.Denied)
+	}
+	return nil
+}
+
+func (s *Session) permit(request *checked) error {
+	if s.terms.ReadOnly && request.operation.Writes() {
+		return LimitTier.Refusef("%s only reads, and %s is a write", s.terms.Tool, request.operation.ID)
+	}
+	return s.permitVerdict(request.operation.ID, request.verdict)
+}
+
+func (s *Session) permitVerdict(id string, verdict catalog.Verdict) error {
+	options := &s.gate.options
+	if verdict.Refusal != "" {
+		return LimitPolicy.Refusef("%s is refused at every level: %s", id, verdict.Refusal)
+	}
+	if err := s.refuseDenied(id, verdict); err != nil {
+		return err
+	}
+	if verdict.Tier > s.terms.Tier {
+		why := ""
+		if verdict.Why != "" {
+			why = " (because of " + verdict.Why + ")"
+		}
+		return LimitTier.Refusef("%s needs risk level %s%s, but this call has %s; only the server's owner can raise it (PROXMOX_RISK_LEVEL)",
+			id, verdict.Tier, why, s.terms.Tier)
+	}
+	for _, toolset := range verdict.Needs {
+		if !slices.Contains(options.Toolsets, toolset) && !slices.Contains(s.terms.Toolsets, toolset) {
+			return LimitPolicy.Refusef("%s needs the toolset %s, which is off; only the server's owner can add it to PROXMOX_TOOLSETS", id, toolset)
+		}
+	}
+	if verdict.Unredactable && options.Redactor.Enabled() {
+		return LimitPolicy.Refusef("%s is refused while redaction is on, because its reply holds secrets that cannot be hidden or would be lost; "+
+			"use the Proxmox interface, or have the server's owner set PROXMOX_REDACT_SECRETS=false", id)
+	}
+	return nil
+}
+
+func (s *Session) refuseDenied(id string, verdict catalog.Verdict) error {
+	if tool := s.gate.deniedAs(id); tool != "" {
+		return LimitPolicy.Refusef("%s is refused, because the server's owner has denied %s (PROXMOX_TOOLS_DENY)", id, tool)
+	}
+	var tools []string
+	for _, other := range verdict.AmountsTo {
+		tools = append(tools, s.gate.deniedAs(other))
+	}
+	// A tool keeps the reads that it declares: they fetch the outcome of its own writes.
+	if !strings.HasPrefix(id, "GET ") || !slices.Contains(s.terms.Operations, id) {
+		for _, tool := range verdict.WorkOf {
+			tools = append(tools, s.gate.options.Denied[tool])
+		}
+	}
+	if tool := cmp.Or(tools...); tool != "" {
+		return LimitPolicy.Refusef("%s is refused, because as given it does what %s does, which the server's owner has denied (PROXMOX_TOOLS_DENY)", id, tool)
+	}
+	return nil
+}
+
+// deniedAs names the denied tool that takes a whole operation with it, or is empty.
+// A tool of which the policy says which requests are its work takes only those.
+func (g *Gate) deniedAs(id string) string {
+	tool := g.options.Denied[id]
+	if tool == "" || !g.options.Catalog.Find(id).Policy.WorkOf[tool].IsZero() {
+		return ""
+	}
+	return tool
+}

@@ -1,0 +1,171 @@
+package shape
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+	"pgregory.net/rapid"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/test/seeded"
+)
+
+func unfiltered(value jsontext.Value) jsontext.Value { return value }
+
+func render(data string, spec Spec, view View) (string, Note) {
+	text, note := Render(Source{Data: jsontext.Value(data)}, spec, view, unfiltered)
+	return string(text), note
+}
+
+func TestRender(t *testing.T) {
+	nodes := Spec{Kind: Inventory, Fields: []string{"node", "cpu"}, Derived: []Percent{{"mem_pct", "mem", "maxmem"}, {Name: "cpu_pct", Part: "cpu"}}}
+	for _, test := range []struct {
+		name, data string
+		spec       Spec
+		view       View
+		want, note string
+	}{
+		{"keys are sorted and numbers kept", `{"b":9007199254740993, "a":0.123456789}`, Spec{}, View{}, `{"a":0.123456789,"b":9007199254740993}`, `{}`},
+		{"projection rounds and derives", `[{"node":"a","cpu":0.123456,"mem":"1","maxmem":3,"id":"x"}]`, nodes, View{}, `[{"node":"a","cpu":0.1235,"mem_pct":33.3,"cpu_pct":12.3}]`, `{}`},
+		{"a missing figure is not zero", `[{"node":"a","maxmem":3}]`, nodes, View{}, `[{"node":"a"}]`, `{}`},
+		{"verbose keeps every field", `[{"node":"a","cpu":0.123456,"id":"x"}]`, nodes, View{Verbose: true}, `[{"cpu":0.123456,"id":"x","node":"a","cpu_pct":12.3}]`, `{}`},
+		{"ids are numbers, in order", `[{"vmid":"1000"},{"vmid":200}]`, Spec{Kind: Inventory, Fields: []string{"vmid"}}, View{}, `[{"vmid":200},{"vmid":1000}]`, `{}`},
+		{"names sort as people do", `[{"node":"pve10"},{"node":"pve2"}]`, Spec{Kind: List}, View{}, `[{"node":"pve2"},{"node":"pve10"}]`, `{}`},
+		{"a minus reverses", `[{"time":1},{"time":2}]`, Spec{Kind: List, Sort: []string{"-time"}}, View{}, `[{"time":2},{"time":1}]`, `{}`},
+		{"lines keep their order", `["b","a"]`, Spec{Kind: List}, View{}, `["b","a"]`, `{}`},
+		{"limit and offset", `[1,2,3,4]`, Spec{Kind: Inventory}, View{Offset: 1, Limit: 2}, `[2,3]`, `{"shown":2,"total":4,"next_offset":3}`},
+		{"an offset past the end", `[1,2]`, Spec{Kind: List}, View{Offset: 5}, `[]`, `{"shown":0,"total":2}`},
+		{"an unknown field", `[{"node":"a"}]`, Spec{Kind: Inventory}, View{Fields: []string{"nod"}}, `[{}]`, `{"hint":"no row has nod; the fields are node"}`},
+		{"rows within an object", `{"rows":[[2],[1]],"total":2}`, Spec{Kind: Inventory, Within: "rows"}, View{Limit: 1}, `{"rows":[[2]],"total":2}`, `{"shown":1,"total":2,"next_offset":1}`},
+		{"wrap", `"105"`, Spec{Wrap: "next_vmid"}, View{}, `{"next_vmid":"105"}`, `{}`},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			got, note := render(test.data, test.spec, test.view)
+			noteText, _ := json.Marshal(note)
+			if got != test.want || string(noteText) != test.note {
+				t.Errorf("got %s %s, want %s %s", got, noteText, test.want, test.note)
+			}
+		})
+	}
+}
+
+func rowsOf(count int, format string) string {
+	rows := make([]string, count)
+	for i := range rows {
+		rows[count-1-i] = fmt.Sprintf(format, i)
+	}
+	return "[" + strings.Join(rows, ",") + "]"
+}
+
+func TestPagesHoldEveryRowOnce(t *testing.T) {
+	data := rowsOf(3000, `{"vmid":%d,"name":"a-guest-with-a-long-name"}`)
+	next := 0
+	for offset, more := 0, true; more; {
+		text, note := render(data, Spec{Kind: List}, View{Offset: offset})
+		for _, row := range gjson.Parse(text).Array() {
+			if got := int(row.Get("vmid").Int()); got != next {
+				t.Fatalf("row %d follows %d", got, next-1)
+			}
+			next++
+		}
+		offset, more = note.NextOffset, note.NextOffset > 0
+	}
+	if next != 3000 {
+		t.Errorf("saw %d rows", next)
+	}
+}
+
+func TestSeriesKeepsItsWholePeriod(t *testing.T) {
+	text, note := render(rowsOf(1440, `{"time":%d,"cpu":0.0123456789,"mem":123456789012,"netin":123456.789}`), Spec{Kind: Series}, View{})
+	rows := gjson.Parse(text).Array()
+	if len(text) > MaxResult || note.Every < 2 || rows[0].Get("time").Int() >= int64(note.Every) || rows[len(rows)-1].Get("time").Int() != 1439 {
+		t.Errorf("%d bytes from %s to %s, note %+v", len(text), rows[0].Raw, rows[len(rows)-1].Raw, note)
+	}
+}
+
+func TestOnlyTheLongPartOfAnObjectIsClipped(t *testing.T) {
+	text, note := render(`{"description":"`+strings.Repeat("ü", 40000)+`","name":"web"}`, Spec{}, View{})
+	if len(text) > MaxResult || gjson.Get(text, "name").Str != "web" || !slices.Equal(note.Clipped, []string{"description"}) {
+		t.Errorf("%d bytes, name %s, note %+v", len(text), gjson.Get(text, "name").Raw, note)
+	}
+}
+
+func TestLongTextIsPagedWhole(t *testing.T) {
+	want := strings.Repeat("line ü\n", 12000)
+	got := ""
+	for offset, more := 0, true; more; {
+		text, note := render(`{"content":`+quote(want)+`,"truncated":0}`, Spec{Kind: Any}, View{Offset: offset})
+		got += gjson.Get(text, "content").Str
+		offset, more = note.NextOffset, note.NextOffset > 0
+	}
+	if got != want {
+		t.Errorf("got %d bytes of %d", len(got), len(want))
+	}
+}
+
+func anyJSON(depth int) *rapid.Generator[string] {
+	return rapid.Custom(func(t *rapid.T) string {
+		kind := rapid.IntRange(0, 3).Draw(t, "kind")
+		if depth == 0 || kind == 0 {
+			size := rapid.SampledFrom([]int{0, 3, 300, 9000, 40000}).Draw(t, "size")
+			return rapid.SampledFrom([]string{"null", "1.5", "1e999", quote(strings.Repeat("\x01", size/6)), quote(strings.Repeat("ü", size/2))}).Draw(t, "scalar")
+		}
+		members := rapid.SliceOfN(anyJSON(depth-1), 0, 4).Draw(t, "members")
+		if len(members) > 0 && len(members[0]) < 400 && rapid.Bool().Draw(t, "many") {
+			members = slices.Repeat(members[:1], 300)
+		}
+		if kind == 1 {
+			return "[" + strings.Join(members, ",") + "]"
+		}
+		for i := range members {
+			members[i] = fmt.Sprintf(`"k%d":%s`, i, members[i])
+		}
+		return "{" + strings.Join(members, ",") + "}"
+	})
+}
+
+func checkFits(t interface{ Fatalf(string, ...any) }, data string, spec Spec, view View) {
+	if text, _ := render(data, spec, view); len(text) > dataBudget || !jsontext.Value(text).IsValid() {
+		t.Fatalf("%d bytes, valid: %v: %.200s", len(text), jsontext.Value(text).IsValid(), text)
+	}
+}
+
+func TestEveryResultIsValidAndFits(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		spec := Spec{Kind: Kind(rapid.IntRange(0, int(Any)).Draw(t, "shape")), Within: rapid.SampledFrom([]string{"", "k0"}).Draw(t, "within")}
+		checkFits(t, anyJSON(3).Draw(t, "data"), spec, View{Offset: rapid.IntRange(0, 2).Draw(t, "offset")})
+	})
+}
+
+func FuzzRender(f *testing.F) {
+	f.Add(`[{"vmid":"101","cpu":0.5,"mem":1,"maxmem":"2"},null,{"vmid":1e999}]`, uint8(2), uint8(0), "cpu")
+	f.Add(`{"rows":[1,2],"a":{"b":"c"}}`, uint8(4), uint8(1), "rows")
+	f.Fuzz(func(t *testing.T, data string, kind, offset uint8, field string) {
+		if !jsontext.Value(data).IsValid() || field == "vmid" || field == "pct" {
+			t.Skip()
+		}
+		spec := Spec{Kind: Kind(kind) % (Any + 1), Fields: []string{"vmid", field}, Derived: []Percent{{"pct", "mem", "maxmem"}}, Within: "rows"}
+		checkFits(t, data, spec, View{Offset: int(offset)})
+	})
+}
+
+// The test is not parallel, since it counts what the whole process allocates.
+func TestAPageOfALargeListAllocatesLessThanTheList(t *testing.T) {
+	rows := make([]string, 10_000)
+	for i := range rows {
+		rows[i] = fmt.Sprintf(`{"vmid":%d,"name":"guest-%[1]d","notes":%q}`, len(rows)-i, strings.Repeat("x", 300))
+	}
+	list := []byte("[" + strings.Join(rows, ",") + "]")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	page, _ := Render(Source{Data: list}, Spec{Kind: Inventory, Fields: []string{"vmid"}}, View{Limit: 2}, unfiltered)
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; string(page) != `[{"vmid":1},{"vmid":2}]` || allocated > uint64(len(list))/2 {
+		t.Errorf("a list of %d bytes gave %s, and took %d more", len(list), page, allocated)
+	}
+}

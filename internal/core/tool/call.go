@@ -1,0 +1,145 @@
+package tool
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
+)
+
+// Call is what a handler works with. Its session is the only way to Proxmox.
+type Call struct {
+	*gate.Session
+	Runtime *Runtime
+	Tool    *Definition
+	// Guest is set for a tool whose target is a guest; Node for those and for a task.
+	Guest gate.Guest
+	Node  string
+	// Wait says that the caller wants to see a task's end.
+	Wait bool
+	// Until is when waiting ends. A workflow that is not done by then says how to continue.
+	Until time.Time
+	View  shape.View
+
+	level    catalog.Tier
+	args     arguments
+	progress func(message string)
+	// rehearse is nil where the call needs no confirmation.
+	rehearse func(context.Context) error
+}
+
+func newCall(r *Runtime, in *admitted, session *gate.Session) *Call {
+	call := &Call{
+		Session:  session,
+		Runtime:  r,
+		Tool:     in.Tool,
+		Wait:     argument[bool](in.args, ArgWait),
+		Until:    in.until,
+		View:     shape.View{Offset: argument[int](in.args, ArgOffset)},
+		level:    min(in.caller.Tier, in.cluster.Tier()),
+		args:     in.args,
+		progress: in.Progress,
+	}
+	if kind := in.Tool.Shape.Kind; kind == shape.Inventory || kind == shape.Any {
+		call.View.Limit = argument[int](in.args, ArgLimit)
+		call.View.Fields = SplitList(argument[string](in.args, ArgFields))
+		call.View.Verbose = argument[bool](in.args, ArgVerbose)
+	}
+	return call
+}
+
+// Progress tells a client that asked for it what the call is doing.
+func (c *Call) Progress(format string, args ...any) {
+	if c.progress != nil && !c.DryRun() {
+		c.progress(c.Runtime.sentence(fmt.Sprintf(format, args...), maxHint))
+	}
+}
+
+// Level is the caller's tier on this cluster. It can be above the session's, which a reading tool caps at read.
+func (c *Call) Level() catalog.Tier { return c.level }
+
+// Offers says whether this caller can use the named tool here, so that a result may point to it.
+func (c *Call) Offers(tool string) bool {
+	registry := c.Runtime.Registry()
+	return registry.Offers(registry.Find(tool), c.level)
+}
+
+// Fetch sends a request and decodes the reply's data. Use pve's lenient scalars in T.
+func Fetch[T any](ctx context.Context, call *Call, op gate.Operation) (T, error) {
+	reply, err := call.Do(ctx, op)
+	if err != nil {
+		var none T
+		return none, err
+	}
+	return client.Decode[T](reply.Data)
+}
+
+// Each calls work for every index below count, a few at a time, and returns each one's error.
+// One failure does not stop the rest, and a panic becomes that index's error.
+func (c *Call) Each(count int, work func(i int) error) []error {
+	failures := make([]error, count)
+	abreast.Each(count, func(i int) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				failures[i] = c.Runtime.panicked(c.Tool.Name, cause)
+			}
+		}()
+		failures[i] = work(i)
+	})
+	return failures
+}
+
+// Read sends a read and makes its reply the result. Where Proxmox pages the list itself, the
+// caller's offset is passed on; where the list is empty, missing rights are looked into.
+func (c *Call) Read(ctx context.Context, op gate.Operation) (Result, error) {
+	request, err := gate.Encode(op)
+	if err != nil {
+		return Result{}, err
+	}
+	paged := c.pagedByProxmox(request.Operation)
+	if paged && c.View.Offset > 0 {
+		request.Params.Set("start", strconv.Itoa(c.View.Offset))
+	}
+	reply, err := c.Do(ctx, request)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Source: shape.Source{Data: reply.Data, Total: reply.Total}}
+	if paged {
+		result.Skipped, _ = strconv.Atoi(request.Params.Get("start"))
+	}
+	if reply.Changes != "" {
+		result.Hint = "some of these settings are pending: they have not been applied yet"
+	}
+	if (len(c.Tool.FilteredBy) > 0 || c.Tool.Generic) && showsNothing(reply.Data) {
+		result.Hint = c.MissingRights(ctx, c.Tool.FilteredBy)
+	}
+	return result, nil
+}
+
+func (c *Call) pagedByProxmox(id string) bool {
+	operation := c.Gate().Catalog().Find(id)
+	return operation != nil && operation.Newest().Params["start"] != nil && operation.Newest().Params["limit"] != nil
+}
+
+// showsNothing recognises what a caller without rights gets: no rows, or nodes without figures.
+func showsNothing(data []byte) bool {
+	const longestBareList = 16 << 10
+	if len(data) > longestBareList || len(data) == 0 || data[0] != '[' {
+		return false
+	}
+	for _, row := range gjson.ParseBytes(data).ForEach {
+		if row.Get("type").Str != "node" || !row.Get("status").Exists() || row.Get("maxmem").Exists() {
+			return false
+		}
+	}
+	return true
+}

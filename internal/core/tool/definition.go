@@ -1,0 +1,107 @@
+// Package tool says what a tool is, and takes every call through the same steps:
+// check the tier, convert the arguments, find the guest, confirm, run, then redact, project and page.
+package tool
+
+import (
+	"context"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
+)
+
+// Names of the arguments that the runtime reads itself. The generator adds them to a tool's
+// schema, all but ArgCluster, which depends on the settings.
+const (
+	ArgVMID    = "vmid"
+	ArgNode    = "node"
+	ArgUPID    = "upid"
+	ArgCluster = "cluster"
+	ArgParams  = "params"
+	ArgWait    = "wait"
+	ArgDryRun  = "dry_run"
+	ArgConfirm = "require_confirm"
+	ArgOffset  = "offset"
+	ArgLimit   = "limit"
+	ArgFields  = "fields"
+	ArgVerbose = "verbose"
+)
+
+// Definition is one tool, as the generator emits it.
+type Definition struct {
+	Name        string
+	Title       string
+	Description string
+	// Aliases are former names, which can be called and named in settings but are not listed.
+	Aliases  []string
+	Toolsets []string
+	Tier     catalog.Tier
+	Hints    Hints
+	Confirm  gate.Confirm
+	// Operations are the IDs of all that the handler may request.
+	Operations []string
+	// Generic lets the handler request any operation, checked against the cluster's own version.
+	Generic bool
+	// StandsFor lists the writes that nothing may send while this tool is denied.
+	StandsFor []string
+	// Workflow marks a hand-written handler. One whose later writes may need a confirmation begins with Call.ConfirmFirst.
+	Workflow bool
+	Target   Target
+	// Schema is the JSON Schema of the arguments.
+	Schema string
+	// Sends maps a Proxmox parameter to the argument that sets it. Undo arguments are built from it.
+	Sends map[string]string
+	// Carries lists the parameters that a generated handler may send, where its privileges depend on them.
+	Carries []string
+	Shape   shape.Spec
+	// FilteredBy names the privileges without which Proxmox leaves rows out and says nothing.
+	FilteredBy []string
+	// View names the MCP Apps view that shows the result.
+	View string
+	// Example is a JSON object of arguments that the tool accepts.
+	Example string
+	Handler Handler
+}
+
+// Hints are the MCP annotations. They inform a client's prompts; the tier is what limits a caller.
+type Hints struct {
+	ReadOnly    bool
+	Destructive bool
+	Idempotent  bool
+}
+
+// Target says what the runtime finds before the handler runs.
+type Target int
+
+// The targets. A guest is found from vmid and node, a task's node from upid.
+const (
+	TargetNone Target = iota
+	TargetVM
+	TargetContainer
+	TargetGuest
+	TargetTask
+)
+
+// Toolset is a named group of tools, or a switch that some operations need.
+type Toolset struct {
+	Name        string
+	Description string
+	Default     bool
+}
+
+// Handler runs a tool on arguments that have passed its schema.
+type Handler func(ctx context.Context, call *Call, arguments jsontext.Value) (Result, error)
+
+// Handle adapts a handler that takes its arguments as a struct.
+func Handle[Args any](handler func(context.Context, *Call, Args) (Result, error)) Handler {
+	return func(ctx context.Context, call *Call, arguments jsontext.Value) (Result, error) {
+		var args Args
+		if err := json.Unmarshal(arguments, &args); err != nil {
+			return Result{}, err
+		}
+		return handler(ctx, call, args)
+	}
+}

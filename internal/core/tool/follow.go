@@ -1,0 +1,149 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+)
+
+const (
+	firstPause   = 20 * time.Millisecond
+	longestPause = time.Second
+)
+
+// Poll calls check, less and less often, until it is done, fails, or the call's wait ends.
+// Failures that may pass, such as a node that does not answer, are tried again; the last one is returned.
+func (c *Call) Poll(ctx context.Context, check func(context.Context) (done bool, err error)) (bool, error) {
+	// A request that stalls must not carry the call far past its wait.
+	const grace = 5 * time.Second
+	ctx, cancel := context.WithTimeoutCause(ctx, max(time.Until(c.Until), 0)+grace, ErrOutOfTime)
+	defer cancel()
+	for pause := firstPause; ; pause = min(pause*3/2, longestPause) {
+		done, err := check(ctx)
+		if done && err == nil || err != nil && !mayPass(err) || !time.Now().Before(c.Until) {
+			return done && err == nil, err
+		}
+		c.EndTurn()
+		select {
+		case <-ctx.Done():
+			return false, err
+		case <-time.After(min(pause, time.Until(c.Until))):
+		}
+	}
+}
+
+func mayPass(err error) bool {
+	_, fromProxmox := errors.AsType[*client.Error](err)
+	return fromProxmox && !client.IsKind(err, client.KindAuth, client.KindGateway, client.KindForbidden, client.KindBadParams)
+}
+
+// Follow waits for an accepted write to take effect, and returns it as succeeded, failed or running.
+// Any other receipt is returned as it is. Ending the wait does not stop the task.
+func (c *Call) Follow(ctx context.Context, receipt Receipt) Receipt {
+	if receipt.State != StateAccepted && receipt.State != StateRunning {
+		return receipt
+	}
+	if receipt.UPID != "" {
+		if receipt = c.followTask(ctx, receipt); receipt.State != StateSucceeded {
+			return c.correctAlreadyRunning(ctx, receipt)
+		}
+	}
+	if receipt.goal != nil {
+		return c.await(ctx, receipt)
+	}
+	return receipt
+}
+
+// correctAlreadyRunning tells a paused VM from a running one, which Proxmox does not when it refuses a start.
+func (c *Call) correctAlreadyRunning(ctx context.Context, receipt Receipt) Receipt {
+	if receipt.goal != nil && strings.HasSuffix(receipt.ExitStatus, "already running") {
+		if status, _ := c.StatusOf(ctx, receipt.goal.guest); status.Power() == gate.Paused {
+			receipt.Remedy = "The VM is paused, not running: use resume_vm."
+		}
+	}
+	return receipt
+}
+
+// FollowTask is Follow for a task that this call did not start. It fails if Proxmox does not know the task.
+func (c *Call) FollowTask(ctx context.Context, id string) (Receipt, error) {
+	upid, err := client.ParseUPID(id)
+	if err != nil {
+		return Receipt{}, err
+	}
+	status, err := c.taskStatus(ctx, upid.Node, id)
+	if err != nil {
+		return Receipt{}, err
+	}
+	receipt := Receipt{State: StateAccepted, Operation: c.Tool.Name, Node: upid.Node, UPID: id, goal: goalOf(gate.Request{}, upid), late: status.ended()}
+	receipt.VMID, _ = strconv.Atoi(strings.TrimLeft(upid.ID, "vmct:"))
+	receipt.PollWith = c.pollWith(outlastsTask(receipt.goal, upid))
+	return c.Follow(ctx, receipt), nil
+}
+
+func taskRequest(part, node, upid string) gate.Request {
+	return gate.Request{Operation: "GET /nodes/{node}/tasks/{upid}/" + part, Params: url.Values{"node": {node}, "upid": {upid}}}
+}
+
+type taskStatus struct {
+	Status     client.Text `json:"status"`
+	ExitStatus client.Text `json:"exitstatus"`
+}
+
+func (s taskStatus) ended() bool { return s.Status == "stopped" }
+
+func (c *Call) taskStatus(ctx context.Context, node, upid string) (taskStatus, error) {
+	reply, err := c.Lookup(ctx, taskRequest("status", node, upid))
+	if err != nil {
+		return taskStatus{}, err
+	}
+	return client.Decode[taskStatus](reply.Data)
+}
+
+// followTask waits for a task's end, and judges it by its exit status and its log.
+func (c *Call) followTask(ctx context.Context, receipt Receipt) Receipt {
+	var status taskStatus
+	done, err := c.Poll(ctx, func(ctx context.Context) (_ bool, err error) {
+		c.Progress("waiting for %s", receipt.UPID)
+		status, err = c.taskStatus(ctx, receipt.Node, receipt.UPID)
+		return status.ended(), err
+	})
+	if !done {
+		receipt.State = StateRunning
+		if err != nil {
+			receipt.Detail = "the task was started, but its state cannot be read: " + err.Error()
+		}
+		return receipt
+	}
+	receipt.State, receipt.PollWith, receipt.Detail, receipt.ExitStatus = StateFailed, "", "", client.RepairText(string(status.ExitStatus))
+	task, _ := client.ParseUPID(receipt.UPID)
+	var lines []LogLine
+	if receipt.ExitStatus != "OK" || needsLog(task.Type) {
+		if lines, err = c.TaskLog(ctx, receipt.Node, receipt.UPID); err != nil {
+			receipt.Detail = "the task's log cannot be read: " + err.Error()
+		}
+	}
+	if receipt.ExitStatus != "OK" {
+		receipt.Log = LinesThatMatter(lines)
+		receipt.Cause, receipt.Remedy = Diagnose(receipt.ExitStatus, lines)
+	}
+	switch {
+	case !TaskSucceeded(receipt.ExitStatus):
+		return receipt
+	case err != nil && mayHideFailure(task.Type):
+		receipt.State, receipt.PollWith = StateRunning, c.pollWith(true)
+		return receipt
+	}
+	receipt.State = StateSucceeded
+	return c.unmask(ctx, receipt, task, lines)
+}
+
+// TaskSucceeded says whether an exit status is a success. One with warnings is.
+func TaskSucceeded(exitStatus string) bool {
+	return exitStatus == "OK" || strings.HasPrefix(exitStatus, "WARNINGS")
+}

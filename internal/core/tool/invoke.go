@@ -1,0 +1,118 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+)
+
+// admitted is a call whose tool, tier and arguments have passed.
+type admitted struct {
+	Invocation
+	caller  Caller
+	args    arguments
+	cluster *gate.Gate
+	until   time.Time
+	// sessions are those that take turns with other calls.
+	sessions []*gate.Session
+}
+
+func (in *admitted) endTurns() {
+	for _, session := range in.sessions {
+		session.EndTurn()
+	}
+}
+
+// Invoke takes a call through every step. It does not panic, and its outcome is redacted.
+func (r *Runtime) Invoke(ctx context.Context, invocation Invocation) (outcome Outcome) {
+	started := time.Now()
+	defer func() {
+		if cause := recover(); cause != nil {
+			outcome = r.failure(r.panicked(invocation.Tool.Name, cause))
+		}
+		for _, observe := range r.options.Observers {
+			observe(Report{invocation.Tool.Name, CallerFrom(ctx).Name, invocation.Arguments, started, time.Since(started), outcome})
+		}
+	}()
+	ctx, cancel := r.deadline(ctx)
+	defer cancel()
+	ctx, done := client.WithShare(ctx)
+	defer done()
+	call, err := r.admit(ctx, invocation)
+	if err == nil {
+		defer call.endTurns()
+		outcome, err = r.confirmAndRun(ctx, call)
+	}
+	if err != nil {
+		r.recordRefusal(CallerFrom(ctx), invocation, err)
+		return r.failure(err)
+	}
+	return outcome
+}
+
+// recordRefusal audits a refusal that came before any request, perhaps before the arguments were read.
+func (r *Runtime) recordRefusal(caller Caller, invocation Invocation, err error) {
+	cluster := r.options.Gates[max(0, slices.Index(r.clusters, gjson.GetBytes(invocation.Arguments, ArgCluster).Str))]
+	terms := gate.Terms{Caller: caller.Name, Tool: invocation.Tool.Name, Arguments: invocation.Arguments, ReadOnly: invocation.Tool.Hints.ReadOnly}
+	cluster.Open(terms).RecordRefusal(err)
+}
+
+func (r *Runtime) panicked(tool string, cause any) error {
+	r.options.Logger.Error("a tool panicked", "tool", tool, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+	return fmt.Errorf("%s stopped on a fault in the server, and a write may have been sent; check before you repeat the call, and report the server's log", tool)
+}
+
+func (r *Runtime) admit(ctx context.Context, invocation Invocation) (*admitted, error) {
+	caller, definition := CallerFrom(ctx), invocation.Tool
+	if err := r.offered(definition, caller, r.Tier(caller.Tier)); err != nil {
+		return nil, err
+	}
+	args, err := r.schemaOf(definition).parse(definition.Name, invocation.Arguments)
+	if err != nil {
+		return nil, err
+	}
+	cluster := r.options.Gates[0]
+	if len(r.clusters) > 1 && args[ArgCluster] != nil {
+		cluster = r.options.Gates[slices.Index(r.clusters, argument[string](args, ArgCluster))]
+	}
+	if err := r.offered(definition, caller, min(caller.Tier, cluster.Tier())); err != nil {
+		return nil, err
+	}
+	in := &admitted{Invocation: invocation, caller: caller, args: args, cluster: cluster, until: time.Now().Add(r.options.WaitLimit)}
+	if err := r.probeArguments(ctx, in); err != nil {
+		return nil, err
+	}
+	if !definition.Hints.ReadOnly {
+		r.options.Logger.Info("ALLOW", "tool", definition.Name, "tier", definition.Tier.String(), "caller", caller.Name)
+	}
+	return in, nil
+}
+
+func (r *Runtime) offered(definition *Definition, caller Caller, tier catalog.Tier) error {
+	registry := r.options.Registry
+	if registry.Offers(definition, tier) {
+		return nil
+	}
+	r.options.Logger.Warn("DENY", "tool", definition.Name, "tier", definition.Tier.String(), "caller", caller.Name)
+	return gate.LimitTier.Refusef("%s %s; only the server's owner can change that", definition.Name, registry.WhyOff(definition, tier))
+}
+
+func (r *Runtime) failure(err error) Outcome {
+	outcome := Outcome{Text: r.sentence(err.Error(), maxFailure), Failed: true}
+	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
+		outcome.Refused, outcome.Ambiguous = refusal.Limit, refusal.Ambiguous
+	}
+	if failure, ok := errors.AsType[*client.Error](err); ok {
+		outcome.Missing = failure.Kind == client.KindNotFound || failure.Kind == client.KindUnknownNode
+	}
+	return outcome
+}

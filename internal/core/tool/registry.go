@@ -1,0 +1,175 @@
+package tool
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+)
+
+// Choice is the owner's choice of tools.
+type Choice struct {
+	// Toolsets may hold "default" and "everything"; empty means the default ones.
+	Toolsets []string
+	// Allow, when set, is the whole list.
+	Allow []string
+	Deny  []string
+}
+
+// Registry holds every tool, and knows which the owner has turned on.
+type Registry struct {
+	tools    []Definition
+	toolsets []Toolset
+	on       []string
+	allow    []string
+	deny     []string
+}
+
+// NewRegistry applies a choice. The error names the setting that holds an unknown name.
+func NewRegistry(tools []Definition, toolsets []Toolset, choice Choice) (*Registry, error) {
+	r := &Registry{tools: tools, toolsets: toolsets}
+	var err error
+	if r.on, err = r.expandToolsets(choice.Toolsets); err != nil {
+		return nil, err
+	}
+	if r.allow, err = r.currentNames("PROXMOX_TOOLS_ALLOW", choice.Allow); err != nil {
+		return nil, err
+	}
+	if r.deny, err = r.currentNames("PROXMOX_TOOLS_DENY", choice.Deny); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Registry) expandToolsets(chosen []string) ([]string, error) {
+	if len(chosen) == 0 {
+		chosen = []string{"default"}
+	}
+	valid := []string{"default", "everything"}
+	var on []string
+	for _, toolset := range r.toolsets {
+		valid = append(valid, toolset.Name)
+		if slices.Contains(chosen, toolset.Name) || slices.Contains(chosen, "everything") || toolset.Default && slices.Contains(chosen, "default") {
+			on = append(on, toolset.Name)
+		}
+	}
+	for _, name := range chosen {
+		if !slices.Contains(valid, name) {
+			return nil, fmt.Errorf("PROXMOX_TOOLSETS: %q is not a toolset; use a comma list of %s", name, strings.Join(valid, ", "))
+		}
+	}
+	return on, nil
+}
+
+func (r *Registry) currentNames(setting string, names []string) ([]string, error) {
+	var current []string
+	for _, name := range names {
+		definition := r.Find(name)
+		if definition == nil {
+			return nil, fmt.Errorf("%s: %q is not a tool; the nearest name is %s", setting, name, r.Nearest(name))
+		}
+		current = append(current, definition.Name)
+	}
+	slices.Sort(current)
+	return slices.Compact(current), nil
+}
+
+// Nearest returns the tool whose name is most like this one.
+func (r *Registry) Nearest(name string) string {
+	return slices.MinFunc(r.tools, func(a, b Definition) int {
+		return levenshtein.ComputeDistance(name, a.Name) - levenshtein.ComputeDistance(name, b.Name)
+	}).Name
+}
+
+// Find returns the tool with this name or alias, on or off, or nil.
+func (r *Registry) Find(name string) *Definition {
+	for i := range r.tools {
+		if definition := &r.tools[i]; definition.Name == name || slices.Contains(definition.Aliases, name) {
+			return definition
+		}
+	}
+	return nil
+}
+
+// Enabled lists, by name, the tools that are on and within the tier.
+func (r *Registry) Enabled(tier catalog.Tier) []*Definition {
+	var enabled []*Definition
+	for i := range r.tools {
+		if definition := &r.tools[i]; r.Offers(definition, tier) {
+			enabled = append(enabled, definition)
+		}
+	}
+	slices.SortFunc(enabled, func(a, b *Definition) int { return strings.Compare(a.Name, b.Name) })
+	return enabled
+}
+
+// Offers says whether a tool is on and within the tier. A nil tool is not.
+func (r *Registry) Offers(definition *Definition, tier catalog.Tier) bool {
+	return definition != nil && definition.Tier <= tier && r.chosen(definition) && !slices.Contains(r.deny, definition.Name)
+}
+
+func (r *Registry) chosen(definition *Definition) bool {
+	if len(r.allow) > 0 {
+		return slices.Contains(r.allow, definition.Name)
+	}
+	return slices.ContainsFunc(definition.Toolsets, func(name string) bool { return slices.Contains(r.on, name) })
+}
+
+// WhyOff explains why Offers is false.
+func (r *Registry) WhyOff(definition *Definition, tier catalog.Tier) string {
+	switch {
+	case slices.Contains(r.deny, definition.Name):
+		return "is denied by PROXMOX_TOOLS_DENY"
+	case len(r.allow) > 0 && !r.chosen(definition):
+		return "is not in PROXMOX_TOOLS_ALLOW"
+	case !r.chosen(definition):
+		return "belongs to the toolset " + definition.Toolsets[0] + ", which is not in PROXMOX_TOOLSETS"
+	default:
+		return fmt.Sprintf("needs risk level %s, but this call has %s (PROXMOX_RISK_LEVEL)", definition.Tier, tier)
+	}
+}
+
+// InToolsets counts the tools of the toolsets that are on, at any tier and whatever the allow-list says.
+func (r *Registry) InToolsets() int {
+	return len((&Registry{tools: r.tools, on: r.on}).Enabled(catalog.TierAll))
+}
+
+// ToolsetsOn names the toolsets that are on.
+func (r *Registry) ToolsetsOn() []string { return r.on }
+
+// ToolsetsOff lists the toolsets that are off.
+func (r *Registry) ToolsetsOff() []Toolset {
+	return slices.DeleteFunc(slices.Clone(r.toolsets), func(toolset Toolset) bool { return slices.Contains(r.on, toolset.Name) })
+}
+
+// Allowed is the allow-list, sorted, or nil.
+func (r *Registry) Allowed() []string { return r.allow }
+
+// DeniedOperations maps to a denied tool each write that it stands for, each that only denied tools declare,
+// and its own name, by which a policy's work_of knows it.
+func (r *Registry) DeniedOperations() map[string]string {
+	denied := map[string]string{}
+	for _, name := range r.deny {
+		denied[name] = name
+		definition := r.Find(name)
+		for _, operation := range definition.StandsFor {
+			denied[operation] = name
+		}
+		for _, operation := range definition.Operations {
+			if denied[operation] == "" && !strings.HasPrefix(operation, "GET ") && !r.declaredByOthers(operation) {
+				denied[operation] = name
+			}
+		}
+	}
+	return denied
+}
+
+// declaredByOthers says whether a tool that is not denied declares the operation.
+func (r *Registry) declaredByOthers(operation string) bool {
+	return slices.ContainsFunc(r.tools, func(other Definition) bool {
+		return !slices.Contains(r.deny, other.Name) && slices.Contains(other.Operations, operation)
+	})
+}

@@ -1,0 +1,128 @@
+package tool
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
+)
+
+// Limits that keep a note within the room that shape leaves for it.
+const (
+	maxFailure   = 3000
+	maxHint      = 600
+	maxNoteLine  = 120
+	maxNoteLines = 5
+)
+
+// Result is what a handler found. The runtime redacts, projects and pages it by the tool's Shape.
+type Result struct {
+	shape.Source
+	// Unchecked names what could not be read, and why.
+	Unchecked []string
+	// Hint says why the data may be incomplete, or what to do next.
+	Hint string
+	// Failed marks the data as an error, such as a task that failed.
+	Failed bool
+}
+
+// Value makes a result of a value that the handler built. Struct fields and rows keep their order.
+func Value(value any) Result {
+	return Result{Source: shape.Source{Data: encode(value), Ordered: true}}
+}
+
+func (r *Runtime) present(call *Call, result Result) Outcome {
+	if call.DryRun() {
+		result = withPlan(call, result)
+	}
+	data, note := shape.Render(result.Source, call.Tool.Shape, call.View, call.redact)
+	note.Unchecked = r.noteLines(result.Unchecked)
+	note.Clipped = r.noteLines(note.Clipped)
+	note.Hint = r.sentence(strings.Trim(result.Hint+"; "+note.Hint, "; "), maxHint)
+	outcome := Outcome{Text: string(data), Failed: result.Failed}
+	if !note.Empty() {
+		outcome.Note = string(encode(note))
+	}
+	return outcome
+}
+
+// redact hides the secrets in a result. The caller's own arguments under "continue" keep their free text:
+// it tells the caller nothing new, and the next call could not write it once masked.
+func (c *Call) redact(data jsontext.Value) jsontext.Value {
+	const member = "continue"
+	redactor := c.Runtime.Redactor()
+	hidden := redactor.JSON(data)
+	if c.Tool.Hints.ReadOnly || c.Tool.Generic {
+		return hidden
+	}
+	for name, given := range gjson.GetBytes(data, member).ForEach {
+		shown := gjson.GetBytes(hidden, member+"."+gjson.Escape(name.Str))
+		if given.Type == gjson.String && given.Str == argument[string](c.args, name.Str) && shown.Index > 0 && !redactor.IsSecretField(name.Str) {
+			hidden = slices.Concat(hidden[:shown.Index], jsontext.Value(given.Raw), hidden[shown.Index+len(shown.Raw):])
+		}
+	}
+	return hidden
+}
+
+// Blocks lays an outcome out for a client: the data or the sentence, then the note if there is one.
+// With Options.SingleBlock the data stands under "data", with the note's members beside it.
+func (r *Runtime) Blocks(outcome Outcome) []string {
+	switch {
+	case r.options.SingleBlock && outcome.HasData() && outcome.Note == "":
+		return []string{`{"data":` + outcome.Text + "}"}
+	case r.options.SingleBlock && outcome.HasData():
+		return []string{`{"data":` + outcome.Text + "," + strings.TrimPrefix(outcome.Note, "{")}
+	case outcome.Note == "":
+		return []string{outcome.Text}
+	}
+	return []string{outcome.Text, outcome.Note}
+}
+
+// withPlan turns a handler's result into that of a dry run. What else the handler reports stays.
+func withPlan(call *Call, result Result) Result {
+	type plannedRequest struct {
+		Method string `json:"method"`
+		Path   string `json:"path"`
+		Params Shown  `json:"params,omitempty"`
+		// NeedsConfirmation says what a real call would put at stake.
+		NeedsConfirmation string `json:"needs_confirmation,omitempty"`
+	}
+	requests := []plannedRequest{}
+	for _, step := range call.Steps() {
+		requests = append(requests, plannedRequest{step.Method, step.Path, Shown(step.Params), step.Loses})
+	}
+	members := []string{`"state":"` + string(StateDryRun) + `"`}
+	if object := gjson.ParseBytes(result.Data); object.IsObject() {
+		for name, value := range object.ForEach {
+			if name.Str != "state" && name.Str != "requests" {
+				members = append(members, name.Raw+":"+value.Raw)
+			}
+		}
+	}
+	members = append(members, `"requests":`+string(encode(requests)))
+	result.Source = shape.Source{Data: []byte("{" + strings.Join(members, ",") + "}"), Ordered: true}
+	return result
+}
+
+func (r *Runtime) noteLines(lines []string) []string {
+	var shown []string
+	for _, line := range lines[:min(len(lines), maxNoteLines)] {
+		shown = append(shown, r.sentence(line, maxNoteLine))
+	}
+	if len(lines) > maxNoteLines {
+		shown = append(shown, fmt.Sprintf("and %d more", len(lines)-maxNoteLines))
+	}
+	return shown
+}
+
+// sentence makes a text safe to show: redacted, on one line and short.
+func (r *Runtime) sentence(text string, limit int) string {
+	if text == "" {
+		return ""
+	}
+	return shape.Shorten(strings.Join(strings.Fields(r.options.Redactor.Text(text)), " "), limit)
+}

@@ -1,0 +1,50 @@
+package tool
+
+import (
+	"context"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+)
+
+func (r *Runtime) terms(in *admitted) gate.Terms {
+	definition := in.Tool
+	terms := gate.Terms{
+		Caller:     in.caller.Name,
+		Tool:       definition.Name,
+		Arguments:  in.Arguments,
+		Tier:       in.caller.Tier,
+		ReadOnly:   definition.Hints.ReadOnly,
+		Operations: definition.Operations,
+		Generic:    definition.Generic,
+		Toolsets:   definition.Toolsets,
+		DryRun:     argument[bool](in.args, ArgDryRun),
+		Confirm:    definition.Confirm,
+	}
+	if definition.Tier == catalog.TierRead {
+		terms.Tier = catalog.TierRead
+	}
+	if terms.PersonConfirms = r.options.Confirm == ConfirmHuman; terms.PersonConfirms && terms.Confirm == gate.ConfirmExempt {
+		terms.Confirm = gate.ConfirmDestructive
+	}
+	return terms
+}
+
+// run finds the target and calls the handler. The call is returned even with an error.
+func (r *Runtime) run(ctx context.Context, in *admitted, terms gate.Terms) (*Call, Result, error) {
+	terms.TakesTurns = true
+	call := newCall(r, in, in.cluster.Open(terms))
+	in.sessions = append(in.sessions, call.Session)
+	if !terms.DryRun && !terms.Confirmed {
+		call.rehearse = func(ctx context.Context) error { return r.rehearse(ctx, in, terms, call) }
+	}
+	if err := call.findTarget(ctx); err != nil {
+		return call, Result{}, err
+	}
+	// The target's node may hang, and the list has done its work.
+	call.EndTurn()
+	result, err := in.Tool.Handler(ctx, call, encode(in.args))
+	warnings, unchecked := call.Warnings()
+	result.Unchecked = append(result.Unchecked, unchecked...)
+	return call, r.withWarnings(result, warnings), err
+}

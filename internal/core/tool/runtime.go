@@ -1,0 +1,160 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
+)
+
+// DefaultWaitLimit is how long a call follows a task. Clients give up after about a minute.
+const DefaultWaitLimit = 45 * time.Second
+
+// Options are what the runtime works with.
+type Options struct {
+	Registry *Registry
+	// Gates has one gate for each cluster; reads default to the first.
+	Gates    []*gate.Gate
+	Redactor *redact.Redactor
+	Logger   *slog.Logger
+	Confirm  ConfirmMode
+	// ConfirmKey signs questions. Replicas share one; empty means a random one.
+	ConfirmKey []byte
+	// SingleBlock puts a result's data and its note into one block.
+	SingleBlock bool
+	// WaitLimit is DefaultWaitLimit where it is zero.
+	WaitLimit time.Duration
+	// RequestTimeout is the longest that one request takes; with WaitLimit it bounds a call.
+	RequestTimeout time.Duration
+	Server         ServerInfo
+	// Observers are told of each call as it ends. They must not block.
+	Observers []func(Report)
+}
+
+// ServerInfo is what get_server_info says about the process.
+type ServerInfo struct {
+	Version   string
+	Transport string
+	Demo      bool
+}
+
+// Runtime runs tools. It keeps nothing between calls but caches and the answers already used.
+type Runtime struct {
+	options  Options
+	clusters []string
+	sealer   *sealer
+	// schemas holds each tool's parsed *inputSchema from its first call on.
+	schemas sync.Map
+}
+
+// NewRuntime returns a runtime. It makes no request.
+func NewRuntime(options Options) *Runtime {
+	if options.WaitLimit == 0 {
+		options.WaitLimit = DefaultWaitLimit
+	}
+	r := &Runtime{options: options, sealer: newSealer(options.ConfirmKey)}
+	for _, cluster := range options.Gates {
+		r.clusters = append(r.clusters, cluster.Name())
+	}
+	return r
+}
+
+// Registry holds the tools.
+func (r *Runtime) Registry() *Registry { return r.options.Registry }
+
+// Redactor hides secrets.
+func (r *Runtime) Redactor() *redact.Redactor { return r.options.Redactor }
+
+// Server describes the process.
+func (r *Runtime) Server() ServerInfo { return r.options.Server }
+
+// SingleBlock says that a result's note stands beside its data, and not in a second block.
+func (r *Runtime) SingleBlock() bool { return r.options.SingleBlock }
+
+// Gates lists the clusters' gates.
+func (r *Runtime) Gates() []*gate.Gate { return r.options.Gates }
+
+// Clusters names the clusters.
+func (r *Runtime) Clusters() []string { return r.clusters }
+
+// Tier is the highest tier that a caller of this tier has on any cluster.
+func (r *Runtime) Tier(caller catalog.Tier) catalog.Tier {
+	var highest catalog.Tier
+	for _, cluster := range r.options.Gates {
+		highest = max(highest, cluster.Tier())
+	}
+	return min(highest, caller)
+}
+
+// Invocation is one call as a transport received it.
+type Invocation struct {
+	Tool *Definition
+	// Arguments is whatever the client sent.
+	Arguments []byte
+	// CanAsk says that the client can put a question to its user.
+	CanAsk bool
+	// Answer is the reply to an earlier Question, or nil.
+	Answer *Answer
+	// Progress reports what a long call is doing; it may be nil.
+	Progress func(message string)
+}
+
+// Outcome is the end of a call: a result, a failure or a question.
+type Outcome struct {
+	// Text is the data, or the sentence that says what failed.
+	Text string
+	// Note says what the data lacks; it is empty if nothing.
+	Note   string
+	Failed bool
+	// Refused names the limit that stopped the call, if one did.
+	Refused gate.Limit
+	// Missing says that Proxmox does not know what the call named.
+	Missing bool
+	// Ambiguous says that the name it gave fits several guests.
+	Ambiguous bool
+	Question  *Question
+}
+
+// HasData says that Text is JSON, as it is for a failed task too, and not a sentence.
+func (o Outcome) HasData() bool { return !o.Failed || strings.HasPrefix(o.Text, "{") }
+
+// Report is a call that has ended, for an observer.
+type Report struct {
+	Tool, Caller string
+	// Arguments is whatever the client sent. Unlike the Outcome, it is not redacted.
+	Arguments []byte
+	Started   time.Time
+	Took      time.Duration
+	Outcome
+}
+
+func (r *Runtime) schemaOf(definition *Definition) *inputSchema {
+	if known, ok := r.schemas.Load(definition); ok {
+		return known.(*inputSchema)
+	}
+	schema := &inputSchema{readOnly: definition.Hints.ReadOnly}
+	if err := json.Unmarshal([]byte(definition.schemaFor(r.clusters)), schema); err != nil {
+		panic("the schema of " + definition.Name + " is broken: " + err.Error())
+	}
+	r.schemas.Store(definition, schema)
+	return schema
+}
+
+// ErrOutOfTime is the cause of a context that this server has ended, so that the error does not blame Proxmox.
+var ErrOutOfTime = errors.New("this server's time for one call is up")
+
+// OutOfTime says that this server has ended the call, whatever error that has led to.
+func OutOfTime(ctx context.Context) bool { return errors.Is(context.Cause(ctx), ErrOutOfTime) }
+
+// deadline bounds a call, as a client that has given up does not always say so.
+func (r *Runtime) deadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, DefaultWaitLimit+2*r.options.RequestTimeout, ErrOutOfTime)
+}

@@ -1,0 +1,68 @@
+package tool
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasklog"
+)
+
+// logWindow is how many lines are read from each end of a task's log.
+const logWindow = 20000
+
+// LogLine is a line of a task's log.
+type LogLine struct {
+	// Number counts from 1.
+	Number client.Int  `json:"n"`
+	Text   client.Text `json:"t"`
+}
+
+// TaskLog reads a task's log; of a very long one, its beginning and its end.
+func (c *Call) TaskLog(ctx context.Context, node, upid string) ([]LogLine, error) {
+	var lines []LogLine
+	for start := 0; ; {
+		request := taskRequest("log", node, upid)
+		request.Params.Set("start", strconv.Itoa(start))
+		request.Params.Set("limit", strconv.Itoa(logWindow))
+		reply, err := c.Lookup(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		part, err := client.Decode[[]LogLine](reply.Data)
+		if err != nil {
+			return nil, err
+		}
+		lines = append(lines, RepairLog(part)...)
+		if start > 0 || reply.Total <= logWindow {
+			return lines, nil
+		}
+		start = max(logWindow, reply.Total-logWindow)
+	}
+}
+
+// RepairLog undoes, in place, the double encoding that Proxmox gives to text beyond ASCII.
+func RepairLog(lines []LogLine) []LogLine {
+	for i, line := range lines {
+		lines[i].Text = client.Text(client.RepairText(string(line.Text)))
+	}
+	return lines
+}
+
+// LinesThatMatter picks the line that gives the cause of a failure, and those that report other trouble.
+func LinesThatMatter(lines []LogLine) []string { return tasklog.Excerpt(textOf(lines)) }
+
+// Diagnose says why a task failed or warned, and what to do if that is known. Both are empty for a task that ended OK.
+// Without a log, the exit status is the cause.
+func Diagnose(exitStatus string, lines []LogLine) (cause, remedy string) {
+	diagnosis := tasklog.Diagnose(exitStatus, textOf(lines))
+	return diagnosis.Cause, diagnosis.Remedy
+}
+
+func textOf(lines []LogLine) []string {
+	texts := make([]string, len(lines))
+	for i, line := range lines {
+		texts[i] = string(line.Text)
+	}
+	return texts
+}

@@ -1,0 +1,186 @@
+// Package backups judges whether each guest has a backup that is recent and real.
+package backups
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
+)
+
+// Job is a scheduled backup that is enabled.
+type Job struct {
+	ID string
+	// Storage is tasks.DefaultStorage where the job names none.
+	Storage string
+	// Interval is the longest time between two runs.
+	Interval time.Duration
+
+	node, pool string
+	// notes matches the notes that the job gives an archive. It is nil without a template.
+	notes *regexp.Regexp
+	all   bool
+	// ids are the guests that it takes, or with all, those that it leaves out.
+	ids map[int]bool
+}
+
+// Schedule is the cluster's enabled backup jobs, the most frequent first.
+// Proxmox's own list of guests without a job counts a disabled job as cover, so it is not used.
+type Schedule struct {
+	Jobs []Job
+	// Whole says that a guest which no job is seen to take has none.
+	Whole bool
+}
+
+type jobRow struct {
+	ID       client.Text  `json:"id"`
+	Enabled  *client.Bool `json:"enabled"`
+	Schedule client.Text  `json:"schedule"`
+	Weekdays client.Text  `json:"dow"`
+	Node     client.Text  `json:"node"`
+	Pool     client.Text  `json:"pool"`
+	All      client.Bool  `json:"all"`
+	VMID     client.Text  `json:"vmid"`
+	Exclude  client.Text  `json:"exclude"`
+	Storage  client.Text  `json:"storage"`
+	Notes    client.Text  `json:"notes-template"`
+}
+
+// ReadSchedule requests GET /cluster/backup.
+func ReadSchedule(ctx context.Context, survey *inventory.Survey) Schedule {
+	rows, ok := inventory.Ask[[]jobRow](ctx, survey, "backup jobs", "", ops.GetClusterBackup{})
+	schedule := Schedule{Whole: ok}
+	for _, row := range rows {
+		if row.Enabled != nil && !*row.Enabled {
+			continue
+		}
+		job := Job{
+			ID: string(row.ID), Interval: Interval(string(row.Weekdays + " " + row.Schedule)), node: string(row.Node), pool: string(row.Pool),
+			all: row.VMID == "" && (bool(row.All) || row.Exclude != ""), ids: map[int]bool{},
+			Storage: cmp.Or(string(row.Storage), tasks.DefaultStorage), notes: notesPattern(string(row.Notes)),
+		}
+		listed := row.VMID
+		if job.all {
+			listed = row.Exclude
+		}
+		for _, text := range apispec.SplitList(string(listed)) {
+			id, _ := strconv.Atoi(text)
+			job.ids[id] = true
+		}
+		if job.pool != "" && !survey.Sees(ctx, "the guests of backup job "+job.ID, "/pool/"+job.pool, "Pool.Audit") {
+			schedule.Whole = false
+		}
+		schedule.Jobs = append(schedule.Jobs, job)
+	}
+	slices.SortStableFunc(schedule.Jobs, func(a, b Job) int { return int((a.Interval - b.Interval) / time.Hour) })
+	return schedule
+}
+
+// Limit is the age from which the job's last backup is overdue.
+func (j Job) Limit() time.Duration { return j.Interval + grace }
+
+func (j Job) runsOn(node string) bool { return j.node == "" || j.node == node }
+
+// Takes says whether the job backs a guest up.
+func (j Job) Takes(guest inventory.Guest) bool {
+	if j.pool != "" {
+		return j.pool == guest.Pool && j.runsOn(guest.Node)
+	}
+	return j.all != j.ids[guest.ID] && j.runsOn(guest.Node)
+}
+
+// JobsOf lists the jobs that take a guest, the most frequent first.
+func (s Schedule) JobsOf(guest inventory.Guest) []Job {
+	var jobs []Job
+	for _, job := range s.Jobs {
+		if job.Takes(guest) {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
+}
+
+// suspects lists the jobs that a run may have been.
+func (s Schedule) suspects(run tasks.Attempt) []Job {
+	return slices.DeleteFunc(slices.Clone(s.Jobs), func(job Job) bool { return !run.To(job.Storage) || !job.runsOn(run.Task.Node) })
+}
+
+// Unmended keeps the failures that still matter. A success on another storage makes up for one only if no job needs the storage that failed.
+func (s Schedule) Unmended(cluster inventory.Cluster, failures []tasks.BackupFailure) []tasks.BackupFailure {
+	return slices.DeleteFunc(slices.Clone(failures), func(failure tasks.BackupFailure) bool {
+		guest, exists := cluster.Guest(failure.Guest)
+		return failure.WorksElsewhere && s.Whole && !slices.ContainsFunc(s.Jobs, func(job Job) bool {
+			return job.Storage == failure.Storage && (exists && job.Takes(guest) || !exists && job.runsOn(failure.Task.Node))
+		})
+	})
+}
+
+// Interval is the longest time between two runs of a Proxmox calendar event, and at least a day.
+// One that names a date counts as monthly.
+func Interval(event string) time.Duration {
+	days := 1
+	for word := range strings.FieldsSeq(strings.ToLower(event)) {
+		switch {
+		case word == "yearly" || word == "annually":
+			days = 366
+		case strings.HasPrefix(word, "semi"):
+			days = 184
+		case word == "quarterly":
+			days = 92
+		case word == "monthly" || strings.Contains(word, "-") && !strings.HasSuffix(word, "-*") && longestWeekdayGap(word) == 0:
+			days = max(days, 35) // "the first Saturday" can be five weeks from the next
+		case word == "weekly":
+			days = max(days, 7)
+		default:
+			days = max(days, longestWeekdayGap(word))
+		}
+	}
+	return time.Duration(days) * finding.Day
+}
+
+// weekdays reads a list such as mon..fri,sun. Monday comes first.
+func weekdays(word string) (runs [7]bool, ok bool) {
+	dayOf := func(name string) int {
+		return slices.IndexFunc([]string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}, func(day string) bool { return strings.HasPrefix(name, day) })
+	}
+	for item := range strings.SplitSeq(word, ",") {
+		from, to, isRange := strings.Cut(item, "..")
+		if !isRange {
+			to = from
+		}
+		first, last := dayOf(from), dayOf(to)
+		if first < 0 || last < 0 {
+			return runs, false
+		}
+		for day := first; day != last; day = (day + 1) % 7 {
+			runs[day] = true
+		}
+		runs[last] = true
+	}
+	return runs, true
+}
+
+// longestWeekdayGap gives 0 for a word that is no list of weekdays.
+func longestWeekdayGap(word string) int {
+	runs, ok := weekdays(word)
+	if !ok {
+		return 0
+	}
+	longest, gap := 0, 0
+	for day := range 14 {
+		if gap++; runs[day%7] {
+			longest, gap = max(longest, gap), 0
+		}
+	}
+	return longest
+}

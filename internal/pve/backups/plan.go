@@ -1,0 +1,179 @@
+package backups
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
+)
+
+// Plan is a backup job's settings, enabled or not, as they are or as a request would leave them. The zero value is no job.
+type Plan struct {
+	settings map[string]gjson.Result
+	// Storage and Retention are the job's own. Where it has none, the caller fills in those that apply.
+	Storage   string
+	Retention Retention
+}
+
+// PlanOf reads a row of GET /cluster/backup.
+func PlanOf(row gjson.Result) Plan { return planOf(row.Map()) }
+
+func planOf(settings map[string]gjson.Result) Plan {
+	return Plan{settings: settings, Storage: settings["storage"].Str, Retention: RetentionIn(settings)}
+}
+
+// RetentionIn reads the retention of a job's or a storage's settings, of which version 8 still has the older form.
+func RetentionIn(settings map[string]gjson.Result) Retention {
+	if given, ok := settings["prune-backups"]; ok {
+		return ParseRetention(given)
+	}
+	return Retention{keepLast: int(settings["maxfiles"].Int())}
+}
+
+// Settings turns a request's parameters into the form in which they are read back.
+func Settings(params url.Values) map[string]gjson.Result {
+	settings := map[string]gjson.Result{}
+	for name, values := range params {
+		settings[name] = gjson.Result{Type: gjson.String, Str: strings.Join(values, ",")}
+	}
+	return settings
+}
+
+// With returns the job as Proxmox would store it after a request.
+func (p Plan) With(params url.Values) Plan {
+	settings := map[string]gjson.Result{}
+	maps.Copy(settings, p.settings)
+	dropped := apispec.SplitList(params.Get("delete"))
+	switch {
+	case params.Has("vmid") || params.Has("pool"):
+		dropped = append(dropped, "vmid", "pool", "all", "exclude")
+	case guestconf.IsOn(params.Get("all")) || params.Has("exclude"):
+		dropped = append(dropped, "vmid", "pool")
+	}
+	if params.Has("schedule") || params.Has("starttime") {
+		dropped = append(dropped, "schedule", "starttime", "dow")
+	}
+	if params.Has("maxfiles") {
+		dropped = append(dropped, "prune-backups")
+	}
+	for _, name := range dropped {
+		delete(settings, name)
+	}
+	maps.Copy(settings, Settings(params))
+	return planOf(settings)
+}
+
+func (p Plan) text(name string) string   { return p.settings[name].String() }
+func (p Plan) list(name string) []string { return apispec.SplitList(p.text(name)) }
+func (p Plan) isOff(name string) bool    { return p.text(name) != "" && !guestconf.IsOn(p.text(name)) }
+
+// ID names the job.
+func (p Plan) ID() string { return p.text("id") }
+
+// Node is empty for a job that runs on every node.
+func (p Plan) Node() string { return p.text("node") }
+
+// Pool is the pool whose guests the job takes, if it chooses them so.
+func (p Plan) Pool() string { return p.text("pool") }
+
+// Runs says that the job exists and is enabled.
+func (p Plan) Runs() bool { return len(p.settings) > 0 && !p.isOff("enabled") }
+
+// MayPrune says that the job runs, and applies whatever retention there is.
+func (p Plan) MayPrune() bool { return p.Runs() && !p.isOff("remove") }
+
+// Prunes says that each run deletes the backups beyond Retention.
+func (p Plan) Prunes() bool { return p.MayPrune() && !p.Retention.KeepsAll() }
+
+// Inherits says that the job has no retention of its own, and so takes the storage's, or else the node's.
+func (p Plan) Inherits() bool {
+	return !p.settings["prune-backups"].Exists() && p.text("maxfiles") == ""
+}
+
+func (p Plan) schedule() string {
+	if event := p.text("schedule"); event != "" {
+		return event
+	}
+	return strings.Join(p.list("dow"), ",") + " " + p.text("starttime")
+}
+
+// feeds says that the job makes backups that count against a retention.
+func (p Plan) feeds() bool { return p.Runs() && !guestconf.IsOn(p.text("protected")) }
+
+// MayShareGuests is false only where the settings alone show that no guest is in both jobs.
+func (p Plan) MayShareGuests(other Plan) bool {
+	ours, theirs := p.list("vmid"), other.list("vmid")
+	switch {
+	case p.Node() != "" && other.Node() != "" && p.Node() != other.Node():
+		return false
+	case p.Pool() != "" && other.Pool() != "":
+		return p.Pool() == other.Pool()
+	case len(ours) > 0 && len(theirs) > 0:
+		return slices.ContainsFunc(ours, func(id string) bool { return slices.Contains(theirs, id) })
+	}
+	return true
+}
+
+// reachesBeyond says that the job may write backups of a guest, or to a storage, that it did not before.
+func (p Plan) reachesBeyond(before Plan) bool {
+	within := func(some, all []string) bool {
+		return !slices.ContainsFunc(some, func(id string) bool { return !slices.Contains(all, id) })
+	}
+	tookAll := before.Pool() == "" && before.text("vmid") == ""
+	switch {
+	case !before.Runs() || p.Storage != before.Storage || before.Node() != "" && p.Node() != before.Node():
+		return true
+	case tookAll:
+		return !within(before.list("exclude"), p.list("exclude"))
+	case p.text("vmid") != "":
+		return !within(p.list("vmid"), before.list("vmid"))
+	}
+	return p.Pool() == "" || p.Pool() != before.Pool()
+}
+
+// Bite is how a change of a job bears on the backups that exist.
+type Bite int
+
+const (
+	// Harmless deletes nothing that would have stayed.
+	Harmless Bite = iota
+	// Shared puts the job's backups under another job's retention, at no more than that job's own pace.
+	Shared
+	// Retimed moves the runs of a job that prunes. Done over and over, that brings on as many as a denser schedule would.
+	Retimed
+	// Deepened deletes backups that would have stayed, or deletes them sooner.
+	Deepened
+)
+
+// BiteOf judges a change of a job, beside the other jobs. It also returns the job that would do the deleting.
+// A prune counts every backup of a guest on the storage, whichever job made it.
+func BiteOf(before, after Plan, others []Plan) (Bite, Plan) {
+	// A backup that leaves everything out pushes a whole one out like any other.
+	feedsAnew := after.feeds() && (!before.feeds() || after.reachesBeyond(before) || after.text("exclude-path") != before.text("exclude-path"))
+	retimed := after.feeds() && after.schedule() != before.schedule()
+	hastens := func(retention Retention) bool {
+		return retimed && retention.Hastened(before.schedule(), after.schedule())
+	}
+	if after.Prunes() && (feedsAnew || !before.Prunes() || after.reachesBeyond(before) || after.Retention.KeepsLessThan(before.Retention) || hastens(after.Retention)) {
+		return Deepened, after
+	}
+	bite, by := Harmless, Plan{}
+	for _, other := range others {
+		switch {
+		case !other.Prunes() || other.Storage != after.Storage || !other.MayShareGuests(after):
+		case (feedsAnew || hastens(other.Retention)) && other.Retention.Hastened(other.schedule(), after.schedule()):
+			return Deepened, other
+		case feedsAnew:
+			bite, by = Shared, other
+		}
+	}
+	if after.Prunes() && retimed {
+		return Retimed, after
+	}
+	return bite, by
+}

@@ -1,0 +1,50 @@
+package fence
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+)
+
+// A volume's owner is told by its name. That holds only while each kind of content is in its usual folder.
+
+// folders judges where a storage's definition lays it on the host.
+func (j *judgement) folders(ctx context.Context) error {
+	fences := " (" + scopeSetting + ", " + protectSetting + ")"
+	if j.request.Get("content-dirs") != "" {
+		return crossing("content-dirs can show any guest's disks and backups as files of no owner, past the fences" + fences)
+	}
+	mounts := slices.Contains([]string{"nfs", "cifs", "cephfs", "glusterfs"}, j.request.Get("type"))
+	if at := j.request.Get("path"); mounts && at != "" && path.Clean(at) != "/mnt/pve/"+j.request.Get("storage") {
+		return crossing("a share that is mounted at a path of its own can hide any guest's disks and backups, past the fences" + fences)
+	}
+	var ids []int
+	for _, name := range []string{"path", "mountpoint", "pool", "export", "subdir"} {
+		for part := range strings.SplitSeq(j.request.Get(name), "/") {
+			ids = append(ids, ownerOfFile(part)...)
+		}
+	}
+	return j.touch(ctx, ids...)
+}
+
+// strayFile protects a guest's file that a storage shows as a snippet, an ISO image or an import, as one that was set up in Proxmox itself can.
+func (j *judgement) strayFile(ctx context.Context, volume string) error {
+	for _, id := range ownerOfFile(path.Base(volume)) {
+		if err := j.unprotected(ctx, j.now(id), "is"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ownerOfFile returns the guest that the name of a disk, a container's folder or an archive tells, or nil.
+func ownerOfFile(name string) []int {
+	if !catalog.Pattern("vm-#-disk-*|vm-#-state-*|base-#-disk-*|subvol-#-*|basevol-#-*|vzdump-qemu-#-*|vzdump-lxc-#-*|vzdump-openvz-#-*").Matches(name) {
+		return nil
+	}
+	ids, _ := parseIDs([]string{name[strings.IndexAny(name, "0123456789"):]})
+	return ids
+}

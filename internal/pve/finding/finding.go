@@ -1,0 +1,148 @@
+// Package finding is the common form of what the checking tools report, and its ranking.
+package finding
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+)
+
+// Severity says how soon someone should act. It is also the status of a whole check.
+type Severity string
+
+// The severities of findings, and the two further statuses of a check.
+const (
+	Critical Severity = "critical"
+	Warning  Severity = "warning"
+	// Info is worth knowing, and leaves the status as it is.
+	Info Severity = "info"
+	// Unknown means that nothing is wrong in what was seen, but that not all was seen.
+	Unknown Severity = "unknown"
+	OK      Severity = "ok"
+)
+
+// The percentages of use at which a storage or a file system is a finding.
+const (
+	SpaceWarning  = 85
+	SpaceCritical = 95
+)
+
+func (s Severity) rank() int {
+	return slices.Index([]Severity{Critical, Warning, Unknown, OK, Info}, s)
+}
+
+// Worse returns the status that needs more attention.
+func Worse(a, b Severity) Severity {
+	if b.rank() < a.rank() {
+		return b
+	}
+	return a
+}
+
+// Finding is one thing that is wrong.
+type Finding struct {
+	Severity Severity `json:"severity"`
+	// Check names the rule, such as storage_full.
+	Check    string `json:"check"`
+	Subject  string `json:"subject"`
+	Evidence string `json:"evidence"`
+	Next     string `json:"next"`
+	// UPID is the task that the evidence comes from.
+	UPID string `json:"upid,omitempty"`
+}
+
+// List collects findings. Within a severity, those added first rank first.
+type List []Finding
+
+// Add appends a finding.
+func (l *List) Add(severity Severity, check, subject, evidence, next string) {
+	l.AddTask(severity, check, subject, evidence, next, "")
+}
+
+// AddTask appends a finding about a task.
+func (l *List) AddTask(severity Severity, check, subject, evidence, next, upid string) {
+	const longestEvidence = 200
+	*l = append(*l, Finding{severity, check, subject, shape.Shorten(evidence, longestEvidence), next, upid})
+}
+
+// Ranked puts the worst first. Where a check has many findings of one severity, it keeps the first few
+// and folds the rest into one, so that a flood of one kind hides no other.
+func (l List) Ranked() List {
+	const apart = 2
+	type kind struct {
+		severity Severity
+		check    string
+	}
+	var kinds []kind
+	groups := map[kind]List{}
+	for _, found := range l {
+		key := kind{found.Severity, found.Check}
+		if groups[key] == nil {
+			kinds = append(kinds, key)
+		}
+		groups[key] = append(groups[key], found)
+	}
+	slices.SortStableFunc(kinds, func(a, b kind) int { return cmp.Compare(a.severity.rank(), b.severity.rank()) })
+	var ranked List
+	for _, key := range kinds {
+		group := groups[key]
+		if len(group) > apart+1 {
+			group = append(group[:apart:apart], group[apart:].folded())
+		}
+		ranked = append(ranked, group...)
+	}
+	return ranked
+}
+
+func (l List) folded() Finding {
+	subjects := make([]string, len(l))
+	for i, found := range l {
+		subjects[i] = found.Subject
+	}
+	one := l[0]
+	one.Subject, one.Evidence = inventory.Some(subjects), fmt.Sprintf("%d more of this kind; the first: %s", len(l), one.Evidence)
+	return one
+}
+
+// Status is the worst severity. It is OK only if nothing went unchecked.
+func (l List) Status(unchecked []string) Severity {
+	status := OK
+	if len(unchecked) > 0 {
+		status = Unknown
+	}
+	for _, found := range l {
+		status = Worse(status, found.Severity)
+	}
+	return status
+}
+
+// Day is 24 hours.
+const Day = 24 * time.Hour
+
+// Span words a length of time, roughly.
+func Span(d time.Duration) string {
+	switch {
+	case d >= 2*Day:
+		return fmt.Sprintf("%d days", d/Day)
+	case d >= 2*time.Hour:
+		return fmt.Sprintf("%d hours", d/time.Hour)
+	}
+	return fmt.Sprintf("%d min", max(d, 0)/time.Minute)
+}
+
+// Size words a number of bytes.
+func Size(bytes int64) string {
+	switch size := float64(bytes) / (1 << 30); {
+	case size >= 1024:
+		return fmt.Sprintf("%.1f TiB", size/1024)
+	case size >= 10:
+		return fmt.Sprintf("%.0f GiB", size)
+	case size >= 1:
+		return fmt.Sprintf("%.1f GiB", size)
+	}
+	return fmt.Sprintf("%d MiB", bytes>>20)
+}

@@ -1,0 +1,225 @@
+// Package inventory reads what a cluster holds, chooses guests, and finds their addresses.
+// Its Survey keeps account of whatever could not be seen on the way.
+//
+// Requests go through the call's session, so a tool must declare the operations that each function names.
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+)
+
+// The usual states of a guest. A VM can also be paused, io-error and the like.
+const (
+	Running  = "running"
+	Stopped  = "stopped"
+	Template = "template"
+	// Unknown is the state of a guest whose node is offline or sends no statistics, and of a new one.
+	Unknown = "unknown"
+)
+
+// Guest is a VM, a container or a template. Its name, status and figures lag by some seconds.
+// While its status is Unknown it has no usage; its name and sizes are known only for five minutes after its node died.
+type Guest struct {
+	gate.Guest
+	// Status is Template for a template.
+	Status              string
+	Pool, Lock, HAState string
+	Tags                []string
+	// CPU is the fraction of CPUs in use.
+	CPU, CPUs float64
+	// Sizes are bytes. Disk is known for containers only, and MaxDisk is the boot disk's.
+	Mem, MaxMem, Disk, MaxDisk int64
+	// Uptime is in seconds.
+	Uptime int64
+}
+
+// Active says that the guest holds memory on its node, even if it is paused.
+func (g Guest) Active() bool {
+	return g.Status != Stopped && g.Status != Template && g.Status != Unknown
+}
+
+// Label is the guest's id and name, as short as they can be written.
+func (g Guest) Label() string { return strings.TrimSpace(strconv.Itoa(g.ID) + " " + g.Name) }
+
+// Node is a host.
+type Node struct {
+	Name string
+	// Status is online, offline, or unknown for a member that sends no statistics.
+	Status                     string
+	CPU, CPUs                  float64
+	Mem, MaxMem, Disk, MaxDisk int64
+}
+
+// Offline says that the cluster has lost the node, so that asking it is of no use.
+func (n Node) Offline() bool { return n.Status == "offline" }
+
+// Measured says that the figures are there and current. They are hidden without Sys.Audit.
+func (n Node) Measured() bool { return n.Status == "online" && n.MaxMem > 0 }
+
+// Storage is a storage as one node sees it. A shared one has a row for each node.
+type Storage struct {
+	ID, Node, Type    string
+	Content           []string
+	Shared, Available bool
+	Used, Total       int64
+}
+
+// Holds says whether the storage takes a kind of content, such as images or backup.
+func (s Storage) Holds(content string) bool { return slices.Contains(s.Content, content) }
+
+// Label tells a node's own storage from its namesakes on other nodes.
+func (s Storage) Label() string {
+	if s.Shared {
+		return s.ID
+	}
+	return s.Node + "/" + s.ID
+}
+
+// Cluster is what the credentials can see. Guests are ordered by id, the rest by name.
+type Cluster struct {
+	Guests   []Guest
+	Nodes    []Node
+	Storages []Storage
+}
+
+// Read takes the whole inventory with one GET /cluster/resources.
+func Read(ctx context.Context, call *tool.Call) (Cluster, error) {
+	cluster, err := read(ctx, call)
+	// Even credentials without any right are shown the nodes.
+	if err == nil && len(cluster.Nodes) == 0 {
+		err = &client.Error{Kind: client.KindBadReply, Method: "GET", Endpoint: "/cluster/resources", Message: "it lists no node"}
+	}
+	return cluster, err
+}
+
+// ReadGuests is Read for the guests alone.
+func ReadGuests(ctx context.Context, call *tool.Call) ([]Guest, error) {
+	cluster, err := read(ctx, call)
+	return cluster.Guests, err
+}
+
+// resource is a row of /cluster/resources, of any type.
+type resource struct {
+	Type       client.Text  `json:"type"`
+	VMID       client.Int   `json:"vmid"`
+	Name       client.Text  `json:"name"`
+	Node       client.Text  `json:"node"`
+	Status     client.Text  `json:"status"`
+	Template   client.Bool  `json:"template"`
+	Pool       client.Text  `json:"pool"`
+	Tags       client.Text  `json:"tags"`
+	Lock       client.Text  `json:"lock"`
+	HAState    client.Text  `json:"hastate"`
+	CPU        client.Float `json:"cpu"`
+	MaxCPU     client.Float `json:"maxcpu"`
+	Mem        client.Int   `json:"mem"`
+	MaxMem     client.Int   `json:"maxmem"`
+	Disk       client.Int   `json:"disk"`
+	MaxDisk    client.Int   `json:"maxdisk"`
+	Uptime     client.Int   `json:"uptime"`
+	Storage    client.Text  `json:"storage"`
+	PluginType client.Text  `json:"plugintype"`
+	Content    client.Text  `json:"content"`
+	Shared     client.Bool  `json:"shared"`
+}
+
+func read(ctx context.Context, call *tool.Call) (Cluster, error) {
+	reply, err := call.Do(ctx, ops.GetClusterResources{})
+	if err != nil {
+		return Cluster{}, err
+	}
+	data, offline := WithoutStale(reply.Data)
+	rows, err := client.Decode[[]*resource](data)
+	if err != nil {
+		return Cluster{}, err
+	}
+	cluster := Cluster{Guests: make([]Guest, 0, len(rows))}
+	for _, row := range rows {
+		switch {
+		case row == nil || row.Node == "":
+		case (row.Type == "qemu" || row.Type == "lxc") && row.VMID != 0:
+			guest := row.guest()
+			guest.NodeOffline = offline[guest.Node]
+			cluster.Guests = append(cluster.Guests, guest)
+		case row.Type == "node":
+			cluster.Nodes = append(cluster.Nodes, row.node())
+		case row.Type == "storage":
+			cluster.Storages = append(cluster.Storages, row.storage())
+		}
+	}
+	slices.SortFunc(cluster.Guests, func(a, b Guest) int { return a.ID - b.ID })
+	slices.SortFunc(cluster.Nodes, func(a, b Node) int { return shape.CompareNames(a.Name, b.Name) })
+	slices.SortFunc(cluster.Storages, func(a, b Storage) int {
+		return cmp.Or(shape.CompareNames(a.ID, b.ID), shape.CompareNames(a.Node, b.Node))
+	})
+	return cluster, nil
+}
+
+func (r *resource) guest() Guest {
+	guest := Guest{
+		Guest:  gate.Guest{ID: int(r.VMID), Type: gate.GuestType(r.Type), Node: string(r.Node), Name: string(r.Name)},
+		Status: cmp.Or(string(r.Status), Unknown), Pool: string(r.Pool), Lock: string(r.Lock), HAState: string(r.HAState),
+		Tags: apispec.SplitList(string(r.Tags)), CPU: float64(r.CPU), CPUs: float64(r.MaxCPU),
+		Mem: int64(r.Mem), MaxMem: int64(r.MaxMem), Disk: int64(r.Disk), MaxDisk: int64(r.MaxDisk), Uptime: int64(r.Uptime),
+	}
+	if r.Template {
+		guest.Status = Template
+	}
+	return guest
+}
+
+func (r *resource) node() Node {
+	return Node{
+		Name: string(r.Node), Status: cmp.Or(string(r.Status), Unknown), CPU: float64(r.CPU), CPUs: float64(r.MaxCPU),
+		Mem: int64(r.Mem), MaxMem: int64(r.MaxMem), Disk: int64(r.Disk), MaxDisk: int64(r.MaxDisk),
+	}
+}
+
+func (r *resource) storage() Storage {
+	return Storage{
+		ID: string(r.Storage), Node: string(r.Node), Type: string(r.PluginType), Content: apispec.SplitList(string(r.Content)),
+		Shared: bool(r.Shared), Available: r.Status == "available", Used: int64(r.Disk), Total: int64(r.MaxDisk),
+	}
+}
+
+// Guest finds a guest by its id.
+func (c Cluster) Guest(id int) (Guest, bool) {
+	at, found := slices.BinarySearchFunc(c.Guests, id, func(guest Guest, id int) int { return guest.ID - id })
+	if !found {
+		return Guest{}, false
+	}
+	return c.Guests[at], true
+}
+
+// Label is Guest.Label for an id, which stands alone where the guest is gone or hidden.
+func (c Cluster) Label(id int) string {
+	guest, _ := c.Guest(id)
+	guest.ID = id
+	return guest.Label()
+}
+
+// DistinctStorages lists a shared storage once, as a node that reaches it sees it, if any does.
+func (c Cluster) DistinctStorages() []Storage {
+	var distinct []Storage
+	for _, storage := range c.Storages {
+		last := len(distinct) - 1
+		switch {
+		case !storage.Shared || last < 0 || distinct[last].ID != storage.ID:
+			distinct = append(distinct, storage)
+		case storage.Available && !distinct[last].Available:
+			distinct[last] = storage
+		}
+	}
+	return distinct
+}

@@ -1,0 +1,58 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+)
+
+// Refresh replaces the statistics of the guests on these nodes by what the nodes say now, as a write
+// needs it, and adds guests that have appeared there. A guest that its node does not confirm gets the
+// status Unknown, and keeps its name. It requests GET /nodes/{node}/{guest}.
+func (s *Survey) Refresh(ctx context.Context, guests []Guest, nodes ...string) []Guest {
+	types := []gate.GuestType{gate.VM, gate.Container}
+	lists := make([][]Guest, len(nodes)*len(types))
+	s.Each("guests", len(lists), func(i int) string { return nodes[i/len(types)] }, func(i int) error {
+		node, kind := nodes[i/len(types)], types[i%len(types)]
+		rows, err := Try[[]resource](ctx, s, node, ops.GetNodeGuest{Type: kind, Node: node})
+		for _, row := range rows {
+			if row.Node, row.Type = client.Text(node), client.Text(kind); row.VMID != 0 {
+				lists[i] = append(lists[i], row.guest())
+			}
+		}
+		return err
+	})
+	listed, fresh := map[int]Guest{}, map[int]Guest{}
+	for _, guest := range guests {
+		listed[guest.ID] = guest
+		if slices.Contains(nodes, guest.Node) {
+			guest.Status = Unknown
+		}
+		fresh[guest.ID] = guest
+	}
+	for _, guest := range slices.Concat(lists...) {
+		// A node's own list knows neither pools nor HA, and calls a paused VM running.
+		old := listed[guest.ID]
+		guest.Pool, guest.HAState, guest.CPUs = old.Pool, old.HAState, old.CPUs
+		guest.MaxMem = cmp.Or(guest.MaxMem, old.MaxMem)
+		if guest.Status == Running && old.Active() {
+			guest.Status = old.Status
+		}
+		fresh[guest.ID] = guest
+	}
+	return slices.SortedFunc(maps.Values(fresh), func(a, b Guest) int { return a.ID - b.ID })
+}
+
+// NodeNames lists the nodes by name, offline ones too.
+func (c Cluster) NodeNames() []string {
+	names := make([]string, len(c.Nodes))
+	for i, node := range c.Nodes {
+		names[i] = node.Name
+	}
+	return names
+}

@@ -1,0 +1,252 @@
+package inventory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/rights"
+)
+
+const (
+	// MostGuestsAsked caps the guests about which one call asks one by one.
+	MostGuestsAsked = 1000
+	// timeoutsToGiveUp is for a node that has answered before: one dead storage or agent is not a dead node.
+	timeoutsToGiveUp = 3
+	// workersPerNode is how many requests a node serves at once. More would wait there, and look like timeouts.
+	workersPerNode = 3
+	shortestSurvey = 5 * time.Second
+	mostGapLines   = 12
+
+	reasonOffline = "the node is offline"
+)
+
+// Survey makes the many reads of one call. It gives up on nodes that do not answer, ends when the
+// call's wait does, and remembers what was not seen. It is safe for concurrent use.
+type Survey struct {
+	call                   *tool.Call
+	until                  time.Time
+	patience, longPatience time.Duration
+
+	grants abreast.Once[rights.Grants]
+
+	mu sync.Mutex
+	// lost holds the reason for each node that is no longer asked.
+	lost map[string]string
+	// credit is how many more timeouts in a row a node is forgiven.
+	credit map[string]int
+	slots  map[string]chan struct{}
+	gaps   map[gap][]string
+}
+
+type gap struct{ topic, reason string }
+
+// NewSurvey begins a survey, which asks nothing of those of the nodes that are offline.
+func NewSurvey(call *tool.Call, nodes ...Node) *Survey {
+	length := max(time.Until(call.Until), shortestSurvey)
+	s := &Survey{
+		call: call, until: time.Now().Add(length), patience: length / 5, longPatience: length * 2 / 3,
+		lost: map[string]string{}, credit: map[string]int{}, slots: map[string]chan struct{}{}, gaps: map[gap][]string{},
+	}
+	for _, node := range nodes {
+		if node.Offline() {
+			s.lost[node.Name] = reasonOffline
+		}
+	}
+	return s
+}
+
+// Do runs a read that the node answers, or the cluster where node is empty. The error is a short
+// reason, fit for Miss, and wraps the cause.
+func (s *Survey) Do(ctx context.Context, node string, read func(context.Context, *tool.Call) error) error {
+	return s.within(ctx, s.patience, node, read)
+}
+
+func (s *Survey) within(ctx context.Context, patience time.Duration, node string, read func(context.Context, *tool.Call) error) error {
+	slots := s.slotsOf(node)
+	slots <- struct{}{}
+	defer func() { <-slots }()
+	if reason := s.whyNotAsk(node); reason != "" {
+		return &unseen{reason: reason}
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err := read(ctx, s.call)
+	s.learn(node, err)
+	if err != nil {
+		return &unseen{reason: tool.Reason(err), cause: err}
+	}
+	return nil
+}
+
+// Try is Do for one request.
+func Try[T any](ctx context.Context, s *Survey, node string, op gate.Operation) (T, error) {
+	return fetch[T](ctx, s, s.patience, node, op)
+}
+
+// TrySlow is Try for a request that is slow on a sound node, such as the list of a backup server's archives.
+// It may take two thirds of the survey's time, if the client's own time-out allows that.
+func TrySlow[T any](ctx context.Context, s *Survey, node string, op gate.Operation) (T, error) {
+	return fetch[T](ctx, s, s.longPatience, node, op)
+}
+
+func fetch[T any](ctx context.Context, s *Survey, patience time.Duration, node string, op gate.Operation) (value T, err error) {
+	err = s.within(ctx, patience, node, func(ctx context.Context, call *tool.Call) (err error) {
+		value, err = tool.Fetch[T](ctx, call, op)
+		return err
+	})
+	return value, err
+}
+
+// Ask is Try, with a failure noted as a gap in the node's topic.
+func Ask[T any](ctx context.Context, s *Survey, topic, node string, op gate.Operation) (T, bool) {
+	value, err := Try[T](ctx, s, node, op)
+	if err != nil {
+		s.Miss(topic, node, err.Error())
+	}
+	return value, err == nil
+}
+
+type unseen struct {
+	reason string
+	cause  error
+}
+
+func (u *unseen) Error() string { return u.reason }
+func (u *unseen) Unwrap() error { return u.cause }
+
+func (s *Survey) slotsOf(node string) chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.slots[node] == nil {
+		s.slots[node] = make(chan struct{}, workersPerNode)
+	}
+	return s.slots[node]
+}
+
+func (s *Survey) whyNotAsk(node string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.lost[node] == "" && time.Now().After(s.until) {
+		return tool.ReasonNoTime
+	}
+	return s.lost[node]
+}
+
+func (s *Survey) learn(node string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case node == "":
+	case client.IsKind(err, client.KindNodeUnreachable), client.IsKind(err, client.KindTimeout) && s.credit[node] == 0:
+		s.lost[node] = tool.ReasonSilent
+	case client.IsKind(err, client.KindTimeout):
+		s.credit[node]--
+	default:
+		s.credit[node] = timeoutsToGiveUp - 1
+	}
+}
+
+// Silent says that the node is a member of the cluster, but was given up because it does not answer.
+func (s *Survey) Silent(node string) bool { return s.whyNotAsk(node) == tool.ReasonSilent }
+
+// Each calls work for every index below count, a few at a time. What fails is noted as a gap in the topic.
+func (s *Survey) Each(topic string, count int, subject func(i int) string, work func(i int) error) {
+	for i, err := range s.call.Each(count, work) {
+		if err != nil {
+			s.Miss(topic, subject(i), err.Error())
+		}
+	}
+}
+
+// Together is Each for steps that differ, and that note their own gaps.
+func (s *Survey) Together(topic string, steps ...func()) {
+	s.Each(topic, len(steps), func(int) string { return "" }, func(i int) error {
+		steps[i]()
+		return nil
+	})
+}
+
+// EachNode is Each for nodes.
+func (s *Survey) EachNode(topic string, nodes []Node, work func(i int) error) {
+	s.Each(topic, len(nodes), func(i int) string { return nodes[i].Name }, work)
+}
+
+// EachGuest is Each for up to MostGuestsAsked guests. The rest are noted as a gap.
+func (s *Survey) EachGuest(topic string, guests []Guest, work func(i int) error) {
+	asked := min(len(guests), MostGuestsAsked)
+	s.Each(topic, asked, func(i int) string { return guests[i].Label() }, work)
+	s.MissGuests(topic, guests[asked:], fmt.Sprintf("one call asks about at most %d guests", MostGuestsAsked))
+}
+
+// Miss notes that a topic, such as "disks", was not seen for a subject, such as a node, or for all where that is empty.
+func (s *Survey) Miss(topic, subject, reason string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key := gap{topic, reason}
+	s.gaps[key] = append(s.gaps[key], subject)
+}
+
+// MissGuests is Miss for each of the guests.
+func (s *Survey) MissGuests(topic string, guests []Guest, reason string) {
+	for _, guest := range guests {
+		s.Miss(topic, guest.Label(), reason)
+	}
+}
+
+// Unchecked says what was not seen and why, with one line for all that shares a cause.
+func (s *Survey) Unchecked() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	topics := map[string][]string{}
+	for key, subjects := range s.gaps {
+		slices.SortFunc(subjects, shape.CompareNames)
+		ending := ": " + key.reason
+		if subjects[0] != "" {
+			ending = " of " + Some(slices.Compact(slices.Clone(subjects))) + ending
+		}
+		topics[ending] = append(topics[ending], key.topic)
+	}
+	var lines []string
+	for _, ending := range slices.Sorted(maps.Keys(topics)) {
+		slices.Sort(topics[ending])
+		lines = append(lines, strings.Join(topics[ending], ", ")+ending)
+	}
+	if len(lines) > mostGapLines {
+		return append(lines[:mostGapLines], fmt.Sprintf("and %d more", len(lines)-mostGapLines))
+	}
+	return lines
+}
+
+// Some lists the first few names, and counts the rest.
+func Some(names []string) string {
+	const most = 5
+	if len(names) <= most+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+// ThroughAnyNode reads something of a storage through a node on which it is active. For a shared one it
+// tries the next node where one turns out not to answer.
+func (s *Survey) ThroughAnyNode(cluster Cluster, storage Storage, read func(node string) error) error {
+	err := errors.New("the storage is not active, or its node is down")
+	for _, row := range cluster.Storages {
+		if row.Available && row.ID == storage.ID && (storage.Shared || row.Node == storage.Node) {
+			if err = read(row.Node); err == nil || !s.Silent(row.Node) {
+				break
+			}
+		}
+	}
+	return err
+}

@@ -1,0 +1,93 @@
+package preflight
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+)
+
+// subject is a guest that a request acts on.
+type subject struct {
+	gate.Guest
+	// managed says that HA starts, stops and moves it.
+	managed bool
+}
+
+// subjects finds the guests that a request names, or else all of its node or of the cluster. One that cannot be seen is a failure.
+// The list is read once in a call, whatever the number of its writes.
+func (l *look) subjects(ctx context.Context) []subject {
+	var named []int
+	for _, name := range []string{"vmid", "sid", "vms"} {
+		for _, item := range apispec.SplitList(strings.Join(l.Params[name], ",")) {
+			named = append(named, client.HAGuest(item))
+		}
+	}
+	rows := l.recall(ctx, ops.GetClusterResources{Type: "vm"})
+	node := l.Params.Get("node")
+	var found []subject
+	for _, row := range rows.ForEach {
+		id := int(row.Get("vmid").Int())
+		if len(named) > 0 && !slices.Contains(named, id) {
+			continue
+		}
+		// The state is null for a resource that was added without one, until the manager has taken it up.
+		state := row.Get("hastate")
+		guest := gate.Guest{ID: id, Type: gate.GuestType(row.Get("type").Str), Node: row.Get("node").Str}
+		if guest.Type == gate.VM || guest.Type == gate.Container {
+			found = append(found, subject{guest, state.Exists() && state.Str != "ignored"})
+		}
+	}
+	if len(named) == 0 {
+		if !l.holds(ctx, "/vms", "VM.Audit") {
+			l.keep(errors.New("not every guest can be seen; grant VM.Audit on /vms"))
+		}
+		// A node may be given by an alias such as localhost, which no row has.
+		if on := slices.DeleteFunc(slices.Clone(found), func(guest subject) bool { return guest.Node != node }); len(on) > 0 {
+			return on
+		}
+	}
+	for _, id := range named {
+		if len(l.failures) == 0 && !slices.ContainsFunc(found, func(guest subject) bool { return guest.ID == id }) {
+			l.keep(fmt.Errorf("guest %d cannot be seen; if it exists, grant VM.Audit on it", id))
+		}
+	}
+	return found
+}
+
+// keptWith lists the other resources that HA's rules keep on one node with any of the guests, also through each other.
+func keptWith(rules gjson.Result, guests []int) []string {
+	var groups [][]string
+	for _, rule := range rules.Array() {
+		if rule.Get("type").Str == "resource-affinity" && rule.Get("affinity").Str == "positive" && !rule.Get("disable").Bool() {
+			groups = append(groups, apispec.SplitList(rule.Get("resources").Str))
+		}
+	}
+	var kept []string
+	isKept := func(sid string) bool {
+		return slices.Contains(guests, client.HAGuest(sid)) || slices.Contains(kept, sid)
+	}
+	for {
+		at := slices.IndexFunc(groups, func(group []string) bool { return slices.ContainsFunc(group, isKept) })
+		if at < 0 {
+			return kept
+		}
+		kept = append(kept, slices.DeleteFunc(groups[at], isKept)...)
+		groups = slices.Delete(groups, at, at+1)
+	}
+}
+
+func kindOfResource(sid string) gate.GuestType {
+	if strings.HasPrefix(sid, "ct:") {
+		return gate.Container
+	}
+	return gate.VM
+}

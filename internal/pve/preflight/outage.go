@@ -1,0 +1,101 @@
+package preflight
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+)
+
+// warnOfOutage says what a node takes with it when it goes down: the cluster's quorum, Ceph's data, its guests.
+func warnOfOutage(ctx context.Context, l *look) {
+	node := l.Params.Get("node")
+	var warnings [3]string
+	abreast.Run(
+		func() { warnings[0] = quorumWithout(ctx, l, node) },
+		func() { warnings[1] = cephWithout(ctx, l, node) },
+		func() { warnings[2] = runningOn(ctx, l, node) },
+	)
+	for _, warning := range warnings {
+		if warning != "" {
+			l.Warnf("%s", warning)
+		}
+	}
+}
+
+func runningOn(ctx context.Context, l *look, node string) string {
+	var running []string
+	for _, kind := range []gate.GuestType{gate.VM, gate.Container} {
+		for _, row := range l.read(ctx, ops.GetNodeGuest{Type: kind, Node: node}).Get(`#(status=="running")#`).Array() {
+			running = append(running, row.Get("vmid").String()+" "+row.Get("name").String())
+		}
+	}
+	if slices.Sort(running); len(running) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("what runs on %s goes down with it, unless HA moves it: %s", node, inventory.Some(running))
+}
+
+func quorumWithout(ctx context.Context, l *look, node string) string {
+	var members []inventory.Node
+	for _, row := range l.read(ctx, ops.GetClusterStatus{}).Get(`#(type=="node")#`).Array() {
+		member := inventory.Node{Name: row.Get("name").Str}
+		if !row.Get("online").Bool() {
+			member.Status = "offline"
+		}
+		members = append(members, member)
+	}
+	if len(members) < 2 {
+		return ""
+	}
+	var voters []inventory.Voter
+	var device inventory.QDevice
+	abreast.Run(
+		func() {
+			voters, _ = client.Decode[[]inventory.Voter]([]byte(l.read(ctx, ops.GetClusterConfigNodes{}).Raw))
+		},
+		func() {
+			device, _ = client.Decode[inventory.QDevice]([]byte(l.read(ctx, ops.GetClusterConfigQdevice{}).Raw))
+		},
+	)
+	votes := inventory.CountVotes(members, voters, device)
+	if remaining, quorate := votes.Without(node); !quorate {
+		return fmt.Sprintf("without %s the cluster has no quorum (%d of %d votes): nothing can be started or changed, and each node that runs HA guests resets itself",
+			node, remaining, votes.Expected)
+	}
+	return ""
+}
+
+// cephWithout asks Ceph itself about the node's monitor and each of its OSDs.
+func cephWithout(ctx context.Context, l *look, node string) string {
+	metadata := l.read(ctx, get("/cluster/ceph/metadata"))
+	var daemons []string
+	for service, key := range map[string]string{"mon": "name", "osd": "id"} {
+		for _, daemon := range metadata.Get(service).ForEach {
+			if host, _, _ := strings.Cut(daemon.Get("hostname").Str, "."); host == node {
+				daemons = append(daemons, service+"."+daemon.Get(key).String())
+			}
+		}
+	}
+	slices.Sort(daemons)
+	reads := make([]func(), len(daemons))
+	for i, daemon := range daemons {
+		service, id, _ := strings.Cut(daemon, ".")
+		reads[i] = func() {
+			if safe := l.read(ctx, get("/nodes/{node}/ceph/cmd-safety", "node", node, "action", "stop", "service", service, "id", id)).Get("safe"); safe.Bool() || !safe.Exists() {
+				daemons[i] = ""
+			}
+		}
+	}
+	abreast.Run(reads...)
+	if needed := slices.DeleteFunc(daemons, func(daemon string) bool { return daemon == "" }); len(needed) > 0 {
+		return fmt.Sprintf("Ceph cannot spare %s now (%s), so guests on Ceph would stall on every node", node, inventory.Some(needed))
+	}
+	return ""
+}

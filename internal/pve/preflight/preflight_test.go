@@ -1,0 +1,60 @@
+package preflight
+
+import (
+	"net/url"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+)
+
+func TestEveryPreflightExistsAndIsUsed(t *testing.T) {
+	used := map[catalog.Preflight]bool{}
+	for _, policy := range generated.Catalog().Policies() {
+		for _, name := range policy.Preflight {
+			used[name] = true
+		}
+	}
+	for _, name := range catalog.Preflights {
+		if All()[name] == nil || !used[name] {
+			t.Errorf("%s: written %v, used %v", name, All()[name] != nil, used[name])
+		}
+	}
+}
+
+func TestGuestsAreKeptTogetherThroughEachOther(t *testing.T) {
+	rules := gjson.Parse(`[
+		{"type":"resource-affinity","affinity":"positive","resources":"vm:101,ct:200"},
+		{"type":"resource-affinity","affinity":"positive","resources":"vm:100,vm:101"},
+		{"type":"resource-affinity","affinity":"positive","resources":"vm:100,ct:201","disable":1},
+		{"type":"resource-affinity","affinity":"negative","resources":"vm:100,ct:202"},
+		{"type":"node-affinity","affinity":"positive","resources":"vm:100,ct:203"}]`)
+	if got := strings.Join(keptWith(rules, []int{100}), " "); got != "vm:101 ct:200" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAnIPSetEntryAsItIsStored(t *testing.T) {
+	for given, want := range map[string]string{"10.1.2.3/32": "10.1.2.3", "10.1.2.3/16": "10.1.0.0/16", "2001:DB8:0::1": "2001:db8::1", "dc/Office": "dc/Office"} {
+		if got := storedEntry(given); got != want {
+			t.Errorf("%s: %s, want %s", given, got, want)
+		}
+	}
+}
+
+// A settings tool adds the digest that it has read, which must not make a request more dangerous.
+func TestADigestChangesNoVerdict(t *testing.T) {
+	for id := range generated.Catalog().IDs() {
+		operation := generated.Catalog().Find(id)
+		if !strings.HasPrefix(id, "PUT ") || operation.Newest().Params["digest"] == nil {
+			continue
+		}
+		if plain, signed := operation.Judge(nil), operation.Judge(url.Values{"digest": {"0"}}); !reflect.DeepEqual(plain, signed) {
+			t.Errorf("%s: %+v, and with a digest %+v", id, plain, signed)
+		}
+	}
+}

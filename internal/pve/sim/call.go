@@ -1,0 +1,111 @@
+package sim
+
+import (
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+)
+
+// object is a free-form JSON object.
+type object = map[string]any
+
+// envelope is a reply that has members beside "data", such as "total".
+type envelope map[string]any
+
+// download is a reply that is not JSON.
+type download string
+
+// call is one checked request, as a handler sees it.
+type call struct {
+	*Sim
+	op *apispec.Operation
+	// params holds path values too.
+	params url.Values
+	caller caller
+	// node is the node in the path, or else the one that answers.
+	node *Node
+	// fault is the one that was planted for this request, or nil.
+	fault *Fault
+}
+
+func (c *call) has(name string) bool { return c.params.Has(name) }
+
+func (c *call) text(name string) string { return c.params.Get(name) }
+
+func (c *call) flag(name string) bool { return c.text(name) == "1" }
+
+// flagOr reads a boolean whose default may be true.
+func (c *call) flagOr(name string, fallback bool) bool {
+	if !c.has(name) {
+		return fallback
+	}
+	return c.flag(name)
+}
+
+func (c *call) number(name string, fallback int) int {
+	n, err := strconv.Atoi(c.text(name))
+	if err != nil {
+		return fallback
+	}
+	return n
+}
+
+func (c *call) list(name string) []string { return apispec.SplitList(c.text(name)) }
+
+// may reports whether the caller holds one of the privileges on an ACL path.
+func (c *call) may(path string, privileges ...string) bool {
+	for _, privilege := range privileges {
+		if granted, _ := c.holds(c.caller, path, privilege); granted {
+			return true
+		}
+	}
+	return false
+}
+
+// require refuses a caller who holds none of the privileges on an ACL path.
+func (c *call) require(path string, privileges ...string) error {
+	if c.may(path, privileges...) {
+		return nil
+	}
+	return forbidden(path + ", " + strings.Join(privileges, "|"))
+}
+
+// rootOnly refuses options that only root@pam, and none of its tokens, may send.
+func (c *call) rootOnly(names ...string) error {
+	for _, name := range names {
+		if value := c.text(name); value != "" && value != "0" && !c.caller.isRoot() {
+			return badParam(name, "Only root may use this option.")
+		}
+	}
+	return nil
+}
+
+// operation finds another operation of this version, or nil.
+func (c *call) operation(id string) *apispec.Operation {
+	a, _ := c.api() // a call exists only where this has worked
+	return a.operations[id]
+}
+
+// bit is a boolean as Proxmox writes it.
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// setIf adds a member unless its value is zero.
+func setIf[T comparable](o object, key string, value T) {
+	var zero T
+	if value != zero {
+		o[key] = value
+	}
+}
+
+// page cuts a list as the start and limit parameters do.
+func page[T any](rows []T, start, limit int) []T {
+	rows = rows[min(start, len(rows)):]
+	return rows[:min(limit, len(rows))]
+}

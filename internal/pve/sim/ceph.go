@@ -1,0 +1,65 @@
+package sim
+
+// Ceph is the cluster's own Ceph.
+type Ceph struct {
+	// Checks are the health checks that fail. None is HEALTH_OK.
+	Checks         []CephCheck
+	OSDs, OSDsDown int
+	Total, Used    int64
+	// OSDsOut lists the numbers of those that are marked out.
+	OSDsOut []int
+	// Flags lists those that are set, such as noout.
+	Flags []string
+	Pools Sections
+}
+
+// CephCheck is a failing health check, such as OSD_DOWN.
+type CephCheck struct {
+	// Severity is HEALTH_WARN or HEALTH_ERR.
+	Name, Severity, Message string
+}
+
+func cephRoutes() routes {
+	return routes{
+		"GET /cluster/ceph/status":         onCeph(readCephStatus),
+		"GET " + nodePath + "/ceph/status": onCeph(readCephStatus),
+	}
+}
+
+// onCeph makes a handler that fails where Ceph is not installed.
+func onCeph(handle func(*call, *Ceph) (any, error)) handler {
+	return func(c *call) (any, error) {
+		if c.state.Ceph == nil {
+			return nil, fail("binary not installed: /usr/bin/ceph-mon")
+		}
+		return handle(c, c.state.Ceph)
+	}
+}
+
+func readCephStatus(c *call, ceph *Ceph) (any, error) {
+	health, checks := "HEALTH_OK", object{}
+	for _, check := range ceph.Checks {
+		checks[check.Name] = object{"severity": check.Severity, "muted": false, "summary": object{"message": check.Message, "count": 1}, "detail": []object{{"message": check.Message}}}
+		if health != "HEALTH_ERR" {
+			health = check.Severity
+		}
+	}
+	var monitors []object
+	var quorum []string
+	for rank, n := range page(c.state.Nodes, 0, 3) {
+		monitors = append(monitors, object{"name": n.Name, "rank": rank, "addr": n.IP + ":6789/0"})
+		if !n.Offline {
+			quorum = append(quorum, n.Name)
+		}
+	}
+	const placementGroups = 129
+	return object{
+		"fsid": "6f1c2a9e-3b0d-4c57-8e21-5a7d90c4b3f6", "health": object{"status": health, "checks": checks, "mutes": []any{}},
+		"quorum_names": quorum, "monmap": object{"epoch": 3, "mons": monitors}, "mgrmap": object{"available": true, "active_name": c.state.Nodes[0].Name},
+		"osdmap": object{"epoch": 212, "num_osds": ceph.OSDs, "num_up_osds": ceph.OSDs - ceph.OSDsDown, "num_in_osds": ceph.OSDs - len(ceph.OSDsOut), "num_remapped_pgs": 0},
+		"pgmap": object{
+			"num_pgs": placementGroups, "pgs_by_state": []object{{"state_name": "active+clean", "count": placementGroups}},
+			"bytes_total": ceph.Total, "bytes_used": ceph.Used, "bytes_avail": ceph.Total - ceph.Used, "data_bytes": ceph.Used / 3,
+		},
+	}, nil
+}

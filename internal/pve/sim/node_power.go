@@ -1,0 +1,161 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+)
+
+func nodePowerRoutes() routes {
+	return routes{
+		"POST " + nodePath + "/status":     rebootOrShutDownNode,
+		"POST " + nodePath + "/startall":   startAll,
+		"POST " + nodePath + "/stopall":    stopAll,
+		"POST " + nodePath + "/migrateall": migrateAll,
+	}
+}
+
+// rebootOrShutDownNode takes a node away for Delays.Boot, or for good. The node that answers goes on answering.
+func rebootOrShutDownNode(c *call) (any, error) {
+	n := c.node
+	n.Offline = true
+	for _, g := range c.state.guestsOn(n.Name) {
+		_ = g.shutDown(true)
+	}
+	if c.text("command") != "reboot" {
+		return nil, nil
+	}
+	c.after(c.delays.Boot, func() {
+		n.Offline, n.Booted = false, c.now
+		for _, g := range c.state.guestsOn(n.Name) {
+			if c.state.haResourceOf(g) != nil {
+				c.enforceHAState(g)
+			} else if g.Config["onboot"] == "1" && !g.isTemplate() {
+				_ = c.startInSubtask(g)
+			}
+		}
+	})
+	return nil, nil
+}
+
+// forAllGuests starts a task that works through the node's guests, or those in vms.
+// A guest's failure shows only in that guest's own task.
+func (c *call) forAllGuests(kind, privilege string, work func(*Guest) error) (any, error) {
+	chosen := c.list("vms")
+	if err := c.require("/", privilege); err != nil && len(chosen) == 0 {
+		return nil, err
+	}
+	for _, id := range chosen {
+		if err := c.require("/vms/"+id, privilege); err != nil {
+			return nil, err
+		}
+	}
+	return c.startTask(job{kind: kind, finish: func(t *Task) error {
+		firstChild := len(c.state.Tasks)
+		for _, g := range c.state.guestsOn(c.node.Name) {
+			if len(chosen) > 0 && !slices.Contains(chosen, g.id()) {
+				continue
+			}
+			if err := work(g); err != nil && kind == "startall" {
+				t.logf("Starting %s failed: %s", g.label(), firstLine(err.Error()))
+			}
+		}
+		for _, child := range c.state.Tasks[firstChild:] {
+			child.User = t.User
+			child.UPID = child.upid()
+		}
+		return nil
+	}})
+}
+
+func startAll(c *call) (any, error) {
+	return c.forAllGuests("startall", "VM.PowerMgmt", func(g *Guest) error {
+		switch {
+		case g.running() || g.isTemplate() || g.Config["onboot"] != "1" && !c.flag("force"):
+			return nil
+		case c.state.haResourceOf(g) != nil:
+			return c.handToHA(g, "hastart", haStarted, false)
+		}
+		return c.startInSubtask(g)
+	})
+}
+
+func stopAll(c *call) (any, error) {
+	return c.forAllGuests("stopall", "VM.PowerMgmt", func(g *Guest) error {
+		switch {
+		case !g.running():
+			return nil
+		case c.state.haResourceOf(g) != nil:
+			return c.handToHA(g, "hastop", haStopped, cmp.Or(property(g.Config["startup"], "down"), c.text("timeout")) == "0")
+		}
+		return c.shutDownInSubtask(g, c.flagOr("force-stop", true))
+	})
+}
+
+// handToHA is a node-wide action's way with a guest under HA, which it takes only where vms names it.
+func (c *call) handToHA(g *Guest, kind, state string, atOnce bool) error {
+	if !c.has("vms") {
+		return nil
+	}
+	return c.subtask(g, kind, func(*Task) error {
+		c.fileHAState(g, state, atOnce)
+		return nil
+	})
+}
+
+func migrateAll(c *call) (any, error) {
+	m := migration{target: c.text("target"), withLocalDisks: c.flag("with-local-disks")}
+	if err := c.checkTarget(m.target); err != nil {
+		return nil, err
+	}
+	return c.forAllGuests("migrateall", "VM.Migrate", func(g *Guest) error {
+		if c.state.haResourceOf(g) == nil {
+			return c.migrateInSubtask(g, m)
+		}
+		if c.requestHAMigration(g, m.target, false) != nil {
+			return fail("an HA rule keeps it off node '%s'", m.target)
+		}
+		return nil
+	})
+}
+
+// subtask does work on a guest at once, as a task of root's, for the HA manager or a node-wide action.
+// The task records the error that it returns.
+func (s *Sim) subtask(g *Guest, kind string, work func(*Task) error) error {
+	t := s.state.AddTask(Task{Node: g.Node, Type: kind, ID: g.id(), Started: s.now})
+	err := g.checkUnlocked()
+	if err == nil {
+		err = work(t)
+	}
+	s.endTask(t, err)
+	return err
+}
+
+func (s *Sim) startInSubtask(g *Guest) error {
+	return s.subtask(g, g.taskKind("start"), func(*Task) error { return s.powerOn(g) })
+}
+
+func (s *Sim) shutDownInSubtask(g *Guest, force bool) error {
+	return s.subtask(g, g.taskKind("shutdown"), func(*Task) error { return g.shutDown(force) })
+}
+
+func (s *Sim) migrateInSubtask(g *Guest, m migration) error {
+	return s.subtask(g, g.migrationKind(), func(t *Task) error { return s.migrate(t, g, m) })
+}
+
+// rootTask is a subtask that takes its time, and then tells then, which may be nil, how it went.
+func (s *Sim) rootTask(g *Guest, kind string, work func(*Task) error, then func(error)) {
+	t := s.state.AddTask(Task{Node: g.Node, Type: kind, ID: g.id(), Started: s.now})
+	s.after(s.taskTime(kind), func() {
+		err := g.checkUnlocked()
+		if err == nil {
+			err = work(t)
+		}
+		if s.endTask(t, err); then != nil {
+			then(err)
+		}
+	})
+}
+
+func (s *Sim) startAsRoot(g *Guest, then func(error)) {
+	s.rootTask(g, g.taskKind("start"), func(*Task) error { return s.powerOn(g) }, then)
+}

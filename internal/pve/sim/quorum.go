@@ -1,0 +1,60 @@
+package sim
+
+import (
+	"cmp"
+	"strconv"
+)
+
+// QDevice is a vote from outside the cluster.
+type QDevice struct {
+	// State is Connected, Connect failed and so on.
+	State string
+	// LastManStanding gives it one vote fewer than there are nodes, in place of one.
+	LastManStanding bool
+}
+
+func (n *Node) votes() int { return cmp.Or(n.Votes, 1) }
+
+// Quorate reports whether the cluster accepts writes.
+func (s *State) Quorate() bool {
+	present, expected := 0, 0
+	for _, n := range s.Nodes {
+		expected += n.votes()
+		present += n.votes() * bit(!n.Offline)
+	}
+	if device := s.QDevice; device != nil {
+		votes := 1
+		if device.LastManStanding {
+			votes = len(s.Nodes) - 1
+		}
+		expected += votes
+		present += votes * bit(device.State == "Connected")
+	}
+	return !s.NoQuorum && present*2 > expected
+}
+
+func quorumRoutes() routes {
+	return routes{"GET /cluster/config/qdevice": readQDevice, "GET /cluster/config/nodes": listVoters}
+}
+
+func readQDevice(c *call) (any, error) {
+	device := c.state.QDevice
+	if device == nil {
+		return object{}, nil
+	}
+	algorithm := "Fifty-Fifty split"
+	if device.LastManStanding {
+		algorithm = "LMS"
+	}
+	return object{"Algorithm": algorithm, "Model": "Net", "QNetd host": "192.0.2.50:5403", "State": device.State, "Tie-breaker": "Node with lowest node ID"}, nil
+}
+
+func listVoters(c *call) (any, error) {
+	var rows []object
+	for i, n := range c.state.Nodes {
+		if c.state.ClusterName != "" {
+			rows = append(rows, object{"node": n.Name, "name": n.Name, "nodeid": strconv.Itoa(i + 1), "quorum_votes": strconv.Itoa(n.votes()), "ring0_addr": n.IP})
+		}
+	}
+	return rows, nil
+}

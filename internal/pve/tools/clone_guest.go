@@ -1,0 +1,44 @@
+package tools
+
+import (
+	"context"
+
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+)
+
+// VMClone is CloneGuest for a full copy beside the original.
+func (s Set) VMClone(ctx context.Context, call *tool.Call, args generated.VMCloneArgs) (tool.Result, error) {
+	return s.CloneGuest(ctx, call, generated.CloneGuestArgs{Newid: args.Newid, Name: args.Name, Full: true})
+}
+
+// CloneGuest copies a VM or a container. The receipt's vmid is the source, as in Proxmox's task.
+func (Set) CloneGuest(ctx context.Context, call *tool.Call, args generated.CloneGuestArgs) (tool.Result, error) {
+	clone := ops.PostGuestClone{
+		Type: call.Guest.Type, Node: call.Guest.Node, VMID: call.Guest.ID,
+		Full: &args.Full, Storage: args.Storage, Target: args.Target, Snapname: args.Snapname, Pool: args.Pool, Format: args.Format,
+	}
+	clone.Name, clone.Hostname = nameOrHostname(call.Guest.Type, args.Name)
+	id, receipt, err := sendUnderNewID(ctx, call, args.Newid, func(id int) gate.Operation {
+		clone.Newid = id
+		return clone
+	})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	receipt = call.FollowIfAsked(ctx, receipt)
+	return receipt.ResultWithin(struct {
+		tool.Receipt
+		NewID int `json:"newid"`
+	}{receipt, id}), nil
+}
+
+// nameOrHostname puts a name where the type of guest keeps it.
+func nameOrHostname(guestType gate.GuestType, given string) (name, hostname string) {
+	if guestType == gate.Container {
+		return "", given
+	}
+	return given, ""
+}

@@ -1,0 +1,123 @@
+package health
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
+)
+
+const askExplainTask = "Call explain_task with this upid."
+
+func (j *judge) guestStates() {
+	for _, guest := range j.Guests {
+		switch guest.Status {
+		case "io-error":
+			j.Add(finding.Critical, "guest_state", guest.Label(), "frozen by an I/O error", "Free or reconnect its storage, then resume it.")
+		case "internal-error", "guest-panicked":
+			j.Add(finding.Critical, "guest_state", guest.Label(), "has crashed: "+guest.Status, "Read the node's journal, then stop and start it.")
+		case inventory.Running, inventory.Stopped, inventory.Template, inventory.Unknown:
+		case "suspended":
+			j.Add(finding.Info, "guest_state", guest.Label(), "has put itself to sleep", "Resume it, and turn off sleep inside it.")
+		default:
+			// A backup, a snapshot and a migration all lock the VM while they hold it still.
+			if guest.Lock == "" {
+				j.Add(finding.Warning, "guest_state", guest.Label(), "does not run: its state is "+guest.Status, "Unless that is meant, resume it, or stop and start it.")
+			}
+		}
+		if guest.Type != gate.Container || !guest.Active() {
+			continue
+		}
+		if severity, full := over(inventory.Percent(guest.Disk, guest.MaxDisk), containerDiskWarning, containerDiskCritical); full {
+			j.Add(severity, "guest_disk", guest.Label(), "root disk "+usage(guest.Disk, guest.MaxDisk), "Clean up inside it, or enlarge rootfs.")
+		}
+	}
+}
+
+func (j *judge) ago(task tasks.Task) string { return finding.Span(j.Now.Sub(task.Start)) + " ago" }
+
+func (j *judge) failedTasks() {
+	recent := j.history.Since(j.Now.Add(-taskWindow))
+	subject := func(task tasks.Task) string {
+		if id := task.Guest(); id != 0 {
+			return j.Label(id)
+		}
+		return strings.TrimSpace(task.Node + " " + task.ID)
+	}
+	for _, task := range tasks.Latest(recent) {
+		evidence := fmt.Sprintf("%s %s: %s", task.Type, j.ago(task), task.Exit)
+		switch {
+		case task.Console():
+		case task.Warned():
+			j.AddTask(finding.Info, "task_warnings", subject(task), evidence, askExplainTask, task.UPID)
+		case task.Failed() && task.Type != tasks.Backup:
+			_, remedy := tasks.Remedy(task.Exit)
+			j.AddTask(finding.Warning, "task_failed", subject(task), evidence, cmp.Or(remedy, askExplainTask), task.UPID)
+		}
+	}
+	for _, task := range recent {
+		if task.Running() && !task.Console() && j.Now.Sub(task.Start) > longTask {
+			j.AddTask(finding.Warning, "task_stuck", subject(task), task.Type+" began "+j.ago(task)+" and still runs", "See in its log whether it moves; if not, stop it.", task.UPID)
+		}
+	}
+}
+
+func (j *judge) locks() {
+	// The guests were listed a moment before the tasks, so one that has just ended still explains a lock.
+	busy := slices.DeleteFunc(slices.Clone(j.history.Tasks), func(task tasks.Task) bool {
+		return task.Console() || !task.Running() && task.End.Before(j.Now.Add(-10*time.Second))
+	})
+	for _, guest := range j.Guests {
+		if guest.Lock == "" || guest.Lock == "suspended" { // hibernated
+			continue
+		}
+		unlock := fmt.Sprintf("qm unlock %d on %s", guest.ID, guest.Node)
+		if guest.Type == gate.Container {
+			unlock = "pct" + strings.TrimPrefix(unlock, "qm")
+		}
+		switch at := slices.IndexFunc(busy, func(task tasks.Task) bool { return mayHoldLock(task, guest) }); {
+		case at >= 0:
+			j.AddTask(finding.Info, "lock", guest.Label(), fmt.Sprintf("locked (%s) while %s runs", guest.Lock, busy[at].Type), "Wait for the task.", busy[at].UPID)
+		case j.history.Seen[guest.Node]:
+			j.Add(finding.Warning, "lock", guest.Label(), "locked ("+guest.Lock+"), and no task runs for it", "See what the broken task left, then run "+unlock+".")
+		default:
+			j.Add(finding.Warning, "lock", guest.Label(), "locked ("+guest.Lock+"); its node's tasks cannot be seen", "Only if no task runs for it: "+unlock+".")
+		}
+	}
+}
+
+// mayHoldLock knows that a backup of several guests names none, and that a clone names its source.
+func mayHoldLock(task tasks.Task, guest inventory.Guest) bool {
+	return task.Guest() == guest.ID ||
+		guest.Lock == "backup" && task.Type == tasks.Backup && task.Guest() == 0 && task.Node == guest.Node ||
+		(guest.Lock == "clone" || guest.Lock == "create") && strings.HasSuffix(task.Type, "clone")
+}
+
+func (j *judge) guestDetail(guest inventory.Guest, detail guestDetail) {
+	if bool(detail.OnBoot) && guest.HAState == "" {
+		j.Add(finding.Warning, "onboot_stopped", guest.Label(), "stopped, though set to start at boot", "Start it, or turn onboot off.")
+	}
+	old := 0
+	oldest := snapshot{}
+	for _, s := range detail.snapshots {
+		switch {
+		case s.State != "" && guest.Lock == "":
+			j.Add(finding.Warning, "snapshot_unfinished", guest.Label(), fmt.Sprintf("snapshot %s is stuck in state %s", s.Name, s.State), "Delete it, with force if need be.")
+		// The row named current has no time.
+		case s.Time > 0 && j.Now.Sub(time.Unix(int64(s.Time), 0)) > oldSnapshot:
+			if old++; old == 1 || s.Time < oldest.Time {
+				oldest = s
+			}
+		}
+	}
+	if old > 0 {
+		age := finding.Span(j.Now.Sub(time.Unix(int64(oldest.Time), 0)))
+		j.Add(finding.Warning, "snapshot_old", guest.Label(), fmt.Sprintf("%d old snapshot(s); %s is %s old", old, oldest.Name, age), "Delete those that are no longer needed; they hold space.")
+	}
+}

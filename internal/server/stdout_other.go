@@ -1,8 +1,0 @@
-//go:build !linux
-
-package server
-
-import "io"
-
-// watchForClose does nothing here, so a closed output shows at the next line that is written.
-func watchForClose(io.Writer, func()) {}
