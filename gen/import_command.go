@@ -13,6 +13,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/importer"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 type importOptions struct {
@@ -96,7 +97,7 @@ func (o importOptions) read(ctx context.Context, from string) ([]byte, error) {
 			return nil, fmt.Errorf("--ca-file: %w", err)
 		}
 	}
-	source, err := client.FetchAPIDescription(ctx, address, trust)
+	source, err := client.FetchAPIDescription(ctx, pve.Dialect, address, trust)
 	// The client's own advice is about the server's settings.
 	if failure, ok := errors.AsType[*client.Error](err); ok {
 		advice := "check that the address is a node's, or copy /usr/share/pve-docs/api-viewer/apidoc.js from one"

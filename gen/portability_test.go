@@ -15,6 +15,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/gen/emit"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // portable has the only keywords that every known client takes, each in the only form that they take.
@@ -115,7 +116,7 @@ func TestTheRuntimeKnowsEveryArgumentThatTheGeneratorAdds(t *testing.T) {
 		}
 	}
 	want := []string{
-		tool.ArgVMID, tool.ArgNode, tool.ArgUPID, tool.ArgParams, tool.ArgWait, tool.ArgDryRun,
+		pve.ArgVMID, tool.ArgNode, tool.ArgUPID, tool.ArgParams, tool.ArgWait, tool.ArgDryRun,
 		tool.ArgConfirm, tool.ArgOffset, tool.ArgLimit, tool.ArgFields, tool.ArgVerbose,
 	}
 	if got := slices.Sorted(maps.Keys(added)); !slices.Equal(got, slices.Sorted(slices.Values(want))) {

@@ -8,6 +8,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // ListUsersArgs are the arguments of list_users.
@@ -29,11 +30,11 @@ func defineListUsers() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.Inventory, Sort: []string{"userid"}},
 		FilteredBy: []string{"Sys.Audit"},
 		Example:    `{}`,
-		Handler:    tool.Handle(handleListUsers),
+		Handler:    pve.Handle(handleListUsers),
 	}
 }
 
-func handleListUsers(ctx context.Context, call *tool.Call, args ListUsersArgs) (tool.Result, error) {
+func handleListUsers(ctx context.Context, call *pve.Call, args ListUsersArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetAccessUsers{
 		Full: new(true),
 	})
@@ -73,11 +74,11 @@ func defineCreateUser() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["userid"]}`,
 		Example: `{"userid":"bot@pve"}`,
-		Handler: tool.Handle(handleCreateUser),
+		Handler: pve.Handle(handleCreateUser),
 	}
 }
 
-func handleCreateUser(ctx context.Context, call *tool.Call, args CreateUserArgs) (tool.Result, error) {
+func handleCreateUser(ctx context.Context, call *pve.Call, args CreateUserArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostAccessUsers{
 		Comment:   args.Comment,
 		Email:     args.Email,
@@ -139,7 +140,7 @@ func defineUpdateUser(w Workflows) tool.Definition {
 			"userid":    "userid",
 		},
 		Example: `{"email":"dev@example.com","userid":"dev@pve"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args UpdateUserArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateUserArgs) (tool.Result, error) {
 			return w.UpdateUser(ctx, call, args)
 		}),
 	}
@@ -165,11 +166,11 @@ func defineDeleteUser() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["userid"]}`,
 		Example: `{"userid":"dev@pve"}`,
-		Handler: tool.Handle(handleDeleteUser),
+		Handler: pve.Handle(handleDeleteUser),
 	}
 }
 
-func handleDeleteUser(ctx context.Context, call *tool.Call, args DeleteUserArgs) (tool.Result, error) {
+func handleDeleteUser(ctx context.Context, call *pve.Call, args DeleteUserArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteAccessUser{
 		Userid: args.Userid,
 	})
@@ -192,11 +193,11 @@ func defineListUserGroups() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"groupid"}},
 		FilteredBy: []string{"Sys.Audit"},
 		Example:    `{}`,
-		Handler:    tool.Handle(handleListUserGroups),
+		Handler:    pve.Handle(handleListUserGroups),
 	}
 }
 
-func handleListUserGroups(ctx context.Context, call *tool.Call, args ListUserGroupsArgs) (tool.Result, error) {
+func handleListUserGroups(ctx context.Context, call *pve.Call, args ListUserGroupsArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetAccessGroups{})
 }
 
@@ -221,11 +222,11 @@ func defineCreateUserGroup() tool.Definition {
 			`"comment":{"type":"string","description":"Free-text note."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["groupid"]}`,
 		Example: `{"groupid":"support"}`,
-		Handler: tool.Handle(handleCreateUserGroup),
+		Handler: pve.Handle(handleCreateUserGroup),
 	}
 }
 
-func handleCreateUserGroup(ctx context.Context, call *tool.Call, args CreateUserGroupArgs) (tool.Result, error) {
+func handleCreateUserGroup(ctx context.Context, call *pve.Call, args CreateUserGroupArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostAccessGroups{
 		Comment: args.Comment,
 		Groupid: args.Groupid,
@@ -252,11 +253,11 @@ func defineDeleteUserGroup() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["groupid"]}`,
 		Example: `{"groupid":"developers"}`,
-		Handler: tool.Handle(handleDeleteUserGroup),
+		Handler: pve.Handle(handleDeleteUserGroup),
 	}
 }
 
-func handleDeleteUserGroup(ctx context.Context, call *tool.Call, args DeleteUserGroupArgs) (tool.Result, error) {
+func handleDeleteUserGroup(ctx context.Context, call *pve.Call, args DeleteUserGroupArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteAccessGroup{
 		Groupid: args.Groupid,
 	})
@@ -278,11 +279,11 @@ func defineListRoles() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"roleid"}},
 		Example: `{}`,
-		Handler: tool.Handle(handleListRoles),
+		Handler: pve.Handle(handleListRoles),
 	}
 }
 
-func handleListRoles(ctx context.Context, call *tool.Call, args ListRolesArgs) (tool.Result, error) {
+func handleListRoles(ctx context.Context, call *pve.Call, args ListRolesArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetAccessRoles{})
 }
 
@@ -307,11 +308,11 @@ func defineCreateRole() tool.Definition {
 			`"privs":{"type":"string","description":"Comma list of privileges: VM.Audit,VM.PowerMgmt."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["roleid","privs"]}`,
 		Example: `{"privs":"VM.Audit,VM.Snapshot","roleid":"Snapshots"}`,
-		Handler: tool.Handle(handleCreateRole),
+		Handler: pve.Handle(handleCreateRole),
 	}
 }
 
-func handleCreateRole(ctx context.Context, call *tool.Call, args CreateRoleArgs) (tool.Result, error) {
+func handleCreateRole(ctx context.Context, call *pve.Call, args CreateRoleArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostAccessRoles{
 		Privs:  args.Privs,
 		Roleid: args.Roleid,
@@ -347,7 +348,7 @@ func defineUpdateRole(w Workflows) tool.Definition {
 			"roleid": "roleid",
 		},
 		Example: `{"privs":"VM.Audit,VM.Console","roleid":"Operator"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args UpdateRoleArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateRoleArgs) (tool.Result, error) {
 			return w.UpdateRole(ctx, call, args)
 		}),
 	}
@@ -373,11 +374,11 @@ func defineDeleteRole() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["roleid"]}`,
 		Example: `{"roleid":"Operator"}`,
-		Handler: tool.Handle(handleDeleteRole),
+		Handler: pve.Handle(handleDeleteRole),
 	}
 }
 
-func handleDeleteRole(ctx context.Context, call *tool.Call, args DeleteRoleArgs) (tool.Result, error) {
+func handleDeleteRole(ctx context.Context, call *pve.Call, args DeleteRoleArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteAccessRole{
 		Roleid: args.Roleid,
 	})
@@ -400,11 +401,11 @@ func defineListACL() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"path", "ugid", "roleid"}},
 		FilteredBy: []string{"Sys.Audit"},
 		Example:    `{}`,
-		Handler:    tool.Handle(handleListACL),
+		Handler:    pve.Handle(handleListACL),
 	}
 }
 
-func handleListACL(ctx context.Context, call *tool.Call, args ListACLArgs) (tool.Result, error) {
+func handleListACL(ctx context.Context, call *pve.Call, args ListACLArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetAccessACL{})
 }
 
@@ -437,11 +438,11 @@ func defineGrantRole() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["path","roles"]}`,
 		Example: `{"path":"/vms/100","roles":"PVEVMUser","users":"dev@pve"}`,
-		Handler: tool.Handle(handleGrantRole),
+		Handler: pve.Handle(handleGrantRole),
 	}
 }
 
-func handleGrantRole(ctx context.Context, call *tool.Call, args GrantRoleArgs) (tool.Result, error) {
+func handleGrantRole(ctx context.Context, call *pve.Call, args GrantRoleArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PutAccessACL{
 		Groups:    args.Groups,
 		Path:      args.Path,
@@ -483,7 +484,7 @@ func defineRevokeRole(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["path","roles"]}`,
 		Example: `{"groups":"developers","path":"/pool/lab","roles":"Operator"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args RevokeRoleArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args RevokeRoleArgs) (tool.Result, error) {
 			return w.RevokeRole(ctx, call, args)
 		}),
 	}
@@ -517,11 +518,11 @@ func defineCreateAPIToken() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["userid","tokenid"]}`,
 		Example: `{"tokenid":"deploy","userid":"dev@pve"}`,
-		Handler: tool.Handle(handleCreateAPIToken),
+		Handler: pve.Handle(handleCreateAPIToken),
 	}
 }
 
-func handleCreateAPIToken(ctx context.Context, call *tool.Call, args CreateAPITokenArgs) (tool.Result, error) {
+func handleCreateAPIToken(ctx context.Context, call *pve.Call, args CreateAPITokenArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostAccessUserTokenByTokenid{
 		Userid:  args.Userid,
 		Tokenid: args.Tokenid,
@@ -568,11 +569,11 @@ func defineUpdateAPIToken() tool.Definition {
 			"userid":     "userid",
 		},
 		Example: `{"comment":"Builds","tokenid":"ci","userid":"dev@pve"}`,
-		Handler: tool.Handle(handleUpdateAPIToken),
+		Handler: pve.Handle(handleUpdateAPIToken),
 	}
 }
 
-func handleUpdateAPIToken(ctx context.Context, call *tool.Call, args UpdateAPITokenArgs) (tool.Result, error) {
+func handleUpdateAPIToken(ctx context.Context, call *pve.Call, args UpdateAPITokenArgs) (tool.Result, error) {
 	return call.Change(ctx, ops.PutAccessUserTokenByTokenid{
 		Userid:     args.Userid,
 		Tokenid:    args.Tokenid,
@@ -605,11 +606,11 @@ func defineDeleteAPIToken() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["userid","tokenid"]}`,
 		Example: `{"tokenid":"ci","userid":"dev@pve"}`,
-		Handler: tool.Handle(handleDeleteAPIToken),
+		Handler: pve.Handle(handleDeleteAPIToken),
 	}
 }
 
-func handleDeleteAPIToken(ctx context.Context, call *tool.Call, args DeleteAPITokenArgs) (tool.Result, error) {
+func handleDeleteAPIToken(ctx context.Context, call *pve.Call, args DeleteAPITokenArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteAccessUserTokenByTokenid{
 		Userid:  args.Userid,
 		Tokenid: args.Tokenid,

@@ -7,6 +7,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // GetVMOSInfoArgs are the arguments of get_vm_os_info.
@@ -21,16 +22,16 @@ func defineGetVMOSInfo() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/agent/get-osinfo"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleGetVMOSInfo),
+		Handler: pve.Handle(handleGetVMOSInfo),
 	}
 }
 
-func handleGetVMOSInfo(ctx context.Context, call *tool.Call, args GetVMOSInfoArgs) (tool.Result, error) {
+func handleGetVMOSInfo(ctx context.Context, call *pve.Call, args GetVMOSInfoArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetQemuAgentGetOsinfo{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -49,16 +50,16 @@ func defineGetVMFilesystems() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/agent/get-fsinfo"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleGetVMFilesystems),
+		Handler: pve.Handle(handleGetVMFilesystems),
 	}
 }
 
-func handleGetVMFilesystems(ctx context.Context, call *tool.Call, args GetVMFilesystemsArgs) (tool.Result, error) {
+func handleGetVMFilesystems(ctx context.Context, call *pve.Call, args GetVMFilesystemsArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetQemuAgentGetFsinfo{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -85,7 +86,7 @@ func defineRunVMCommand(w Workflows) tool.Definition {
 		},
 		StandsFor: []string{"POST /nodes/{node}/qemu/{vmid}/agent/exec"},
 		Workflow:  true,
-		Target:    tool.TargetVM,
+		Target:    pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -94,7 +95,7 @@ func defineRunVMCommand(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","command"]}`,
 		Example: `{"command":["echo","hello"],"vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args RunVMCommandArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args RunVMCommandArgs) (tool.Result, error) {
 			return w.RunVMCommand(ctx, call, args)
 		}),
 	}
@@ -115,13 +116,13 @@ func defineGetVMCommandResult(w Workflows) tool.Definition {
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/agent/exec-status"},
 		Workflow:    true,
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"pid":{"type":"integer","description":"From run_vm_command."}},"type":"object","required":["vmid","pid"]}`,
 		Example: `{"pid":1200,"vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args GetVMCommandResultArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args GetVMCommandResultArgs) (tool.Result, error) {
 			return w.GetVMCommandResult(ctx, call, args)
 		}),
 	}
@@ -143,14 +144,14 @@ func defineReadVMFile(w Workflows) tool.Definition {
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/agent/file-read"},
 		Workflow:    true,
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"file":{"type":"string","description":"Absolute path inside the VM."},` +
 			`"start":{"type":"integer","minimum":0,"description":"The next_start of the part before (min 0, default 0).","default":0}},"type":"object","required":["vmid","file"]}`,
 		Example: `{"file":"/etc/hostname","vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args ReadVMFileArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ReadVMFileArgs) (tool.Result, error) {
 			return w.ReadVMFile(ctx, call, args)
 		}),
 	}
@@ -173,7 +174,7 @@ func defineWriteVMFile(w Workflows) tool.Definition {
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/agent/file-write"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/agent/file-write"},
 		Workflow:    true,
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -182,7 +183,7 @@ func defineWriteVMFile(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","file","content"]}`,
 		Example: `{"content":"Welcome","file":"/etc/motd","vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args WriteVMFileArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args WriteVMFileArgs) (tool.Result, error) {
 			return w.WriteVMFile(ctx, call, args)
 		}),
 	}
@@ -204,7 +205,7 @@ func defineSetVMUserPassword() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/agent/set-user-password"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/agent/set-user-password"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -213,11 +214,11 @@ func defineSetVMUserPassword() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","username","password"]}`,
 		Example: `{"password":"correct-horse-battery","username":"deploy","vmid":"100"}`,
-		Handler: tool.Handle(handleSetVMUserPassword),
+		Handler: pve.Handle(handleSetVMUserPassword),
 	}
 }
 
-func handleSetVMUserPassword(ctx context.Context, call *tool.Call, args SetVMUserPasswordArgs) (tool.Result, error) {
+func handleSetVMUserPassword(ctx context.Context, call *pve.Call, args SetVMUserPasswordArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostQemuAgentSetUserPassword{
 		Node:     call.Guest.Node,
 		VMID:     call.Guest.ID,

@@ -7,6 +7,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // SearchAPIArgs are the arguments of search_api.
@@ -27,7 +28,7 @@ func defineSearchAPI(w Workflows) tool.Definition {
 		Schema: `{"properties":{` +
 			`"query":{"type":"string","maxLength":300,"description":"Plain words, such as: SMART values of a disk (max 300 chars)."}},"type":"object","required":["query"]}`,
 		Example: `{"query":"SMART values of a disk"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args SearchAPIArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args SearchAPIArgs) (tool.Result, error) {
 			return w.SearchAPI(ctx, call, args)
 		}),
 	}
@@ -57,7 +58,7 @@ func defineDescribeAPI(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["method","path"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Within: "parameters"},
 		Example: `{"method":"GET","path":"/nodes/{node}/disks/smart"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args DescribeAPIArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args DescribeAPIArgs) (tool.Result, error) {
 			return w.DescribeAPI(ctx, call, args)
 		}),
 	}
@@ -87,7 +88,7 @@ func defineReadAPI(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["path"]}`,
 		Shape:   shape.Spec{Kind: shape.Any},
 		Example: `{"path":"/nodes/pve1/disks/list"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args ReadAPIArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ReadAPIArgs) (tool.Result, error) {
 			return w.ReadAPI(ctx, call, args)
 		}),
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // WriteAPIArgs are the arguments of write_api.
@@ -35,7 +36,7 @@ func defineWriteAPI(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["method","path"]}`,
 		Example: `{"method":"PUT","params":"{\"cores\":2}","path":"/nodes/pve1/qemu/104/config"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args WriteAPIArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args WriteAPIArgs) (tool.Result, error) {
 			return w.WriteAPI(ctx, call, args)
 		}),
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"net/url"
 	"strings"
 )
@@ -33,7 +34,7 @@ func defineCreateBackup() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /nodes/{node}/vzdump"},
 		StandsFor:   []string{"POST /nodes/{node}/vzdump"},
-		Target:      tool.TargetGuest,
+		Target:      pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -48,11 +49,11 @@ func defineCreateBackup() tool.Definition {
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","storage"]}`,
 		Carries: []string{"node", "vmid", "storage", "mode", "compress", "notes-template", "protected", "remove"},
 		Example: `{"storage":"backups","vmid":"100"}`,
-		Handler: tool.Handle(handleCreateBackup),
+		Handler: pve.Handle(handleCreateBackup),
 	}
 }
 
-func handleCreateBackup(ctx context.Context, call *tool.Call, args CreateBackupArgs) (tool.Result, error) {
+func handleCreateBackup(ctx context.Context, call *pve.Call, args CreateBackupArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostNodeVzdump{
 		Node:          call.Guest.Node,
 		Compress:      args.Compress,
@@ -100,7 +101,7 @@ func defineListBackups(w Workflows) tool.Definition {
 		},
 		FilteredBy: []string{"Datastore.AllocateSpace", "VM.Backup"},
 		Example:    `{"vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args ListBackupsArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListBackupsArgs) (tool.Result, error) {
 			return w.ListBackups(ctx, call, args)
 		}),
 	}
@@ -151,7 +152,7 @@ func defineRestoreBackup(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["volid"]}`,
 		Example: `{"volid":"backups:backup/vzdump-qemu-104-2025_09_01-02_00_00.vma.zst"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args RestoreBackupArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args RestoreBackupArgs) (tool.Result, error) {
 			return w.RestoreBackup(ctx, call, args)
 		}),
 	}
@@ -192,7 +193,7 @@ func defineUpdateBackup(w Workflows) tool.Definition {
 			"protected": "protected",
 		},
 		Example: `{"protected":true,"volid":"backups:backup/vzdump-qemu-104-2025_09_01-02_00_00.vma.zst"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args UpdateBackupArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateBackupArgs) (tool.Result, error) {
 			return w.UpdateBackup(ctx, call, args)
 		}),
 	}
@@ -226,7 +227,7 @@ func defineDeleteBackup(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["volid"]}`,
 		Example: `{"volid":"backups:backup/vzdump-qemu-104-2025_09_01-02_00_00.vma.zst"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args DeleteBackupArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args DeleteBackupArgs) (tool.Result, error) {
 			return w.DeleteBackup(ctx, call, args)
 		}),
 	}
@@ -261,7 +262,7 @@ func definePreviewPrune(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["storage"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"vmid", "-ctime"}},
 		Example: `{"keep":"keep-last=1","storage":"backups"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args PreviewPruneArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args PreviewPruneArgs) (tool.Result, error) {
 			return w.PreviewPrune(ctx, call, args)
 		}),
 	}
@@ -298,7 +299,7 @@ func definePruneBackups(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["storage","keep"]}`,
 		Example: `{"keep":"keep-last=2","storage":"backups","vmid":104}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args PruneBackupsArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args PruneBackupsArgs) (tool.Result, error) {
 			return w.PruneBackups(ctx, call, args)
 		}),
 	}
@@ -348,11 +349,11 @@ func defineCreateBackupJob() tool.Definition {
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["id","schedule","storage"]}`,
 		Carries: []string{"id", "schedule", "storage", "vmid", "pool", "all", "exclude", "prune-backups", "mode", "compress", "notes-template", "comment"},
 		Example: `{"id":"weekly-lab","pool":"lab","schedule":"sat 03:30","storage":"backups"}`,
-		Handler: tool.Handle(handleCreateBackupJob),
+		Handler: pve.Handle(handleCreateBackupJob),
 	}
 }
 
-func handleCreateBackupJob(ctx context.Context, call *tool.Call, args CreateBackupJobArgs) (tool.Result, error) {
+func handleCreateBackupJob(ctx context.Context, call *pve.Call, args CreateBackupJobArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostClusterBackup{
 		All:           args.All,
 		Comment:       args.Comment,
@@ -428,7 +429,7 @@ func defineUpdateBackupJob(w Workflows) tool.Definition {
 			"vmid":          "guests",
 		},
 		Example: `{"id":"backup-nightly","schedule":"03:00"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args UpdateBackupJobArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateBackupJobArgs) (tool.Result, error) {
 			return w.UpdateBackupJob(ctx, call, args)
 		}),
 	}
@@ -454,11 +455,11 @@ func defineDeleteBackupJob() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["id"]}`,
 		Example: `{"id":"backup-nightly"}`,
-		Handler: tool.Handle(handleDeleteBackupJob),
+		Handler: pve.Handle(handleDeleteBackupJob),
 	}
 }
 
-func handleDeleteBackupJob(ctx context.Context, call *tool.Call, args DeleteBackupJobArgs) (tool.Result, error) {
+func handleDeleteBackupJob(ctx context.Context, call *pve.Call, args DeleteBackupJobArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteClusterBackupByID{
 		ID: args.ID,
 	})
@@ -481,11 +482,11 @@ func defineListReplicationJobs() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"id"}},
 		FilteredBy: []string{"VM.Audit"},
 		Example:    `{}`,
-		Handler:    tool.Handle(handleListReplicationJobs),
+		Handler:    pve.Handle(handleListReplicationJobs),
 	}
 }
 
-func handleListReplicationJobs(ctx context.Context, call *tool.Call, args ListReplicationJobsArgs) (tool.Result, error) {
+func handleListReplicationJobs(ctx context.Context, call *pve.Call, args ListReplicationJobsArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetClusterReplication{})
 }
 
@@ -509,11 +510,11 @@ func defineGetReplicationStatus() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"id"}},
 		FilteredBy: []string{"VM.Audit"},
 		Example:    `{"node":"pve1"}`,
-		Handler:    tool.Handle(handleGetReplicationStatus),
+		Handler:    pve.Handle(handleGetReplicationStatus),
 	}
 }
 
-func handleGetReplicationStatus(ctx context.Context, call *tool.Call, args GetReplicationStatusArgs) (tool.Result, error) {
+func handleGetReplicationStatus(ctx context.Context, call *pve.Call, args GetReplicationStatusArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeReplication{
 		Node: args.Node,
 	})
@@ -544,11 +545,11 @@ func defineCreateReplicationJob() tool.Definition {
 			`"comment":{"type":"string","maxLength":4096,"description":"Free-text note (max 4096 chars)."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["id","target"]}`,
 		Example: `{"id":"103-1","target":"pve2"}`,
-		Handler: tool.Handle(handleCreateReplicationJob),
+		Handler: pve.Handle(handleCreateReplicationJob),
 	}
 }
 
-func handleCreateReplicationJob(ctx context.Context, call *tool.Call, args CreateReplicationJobArgs) (tool.Result, error) {
+func handleCreateReplicationJob(ctx context.Context, call *pve.Call, args CreateReplicationJobArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostClusterReplication{
 		Comment:  args.Comment,
 		ID:       args.ID,
@@ -599,11 +600,11 @@ func defineUpdateReplicationJob() tool.Definition {
 			"schedule": "schedule",
 		},
 		Example: `{"id":"103-0","schedule":"*/30"}`,
-		Handler: tool.Handle(handleUpdateReplicationJob),
+		Handler: pve.Handle(handleUpdateReplicationJob),
 	}
 }
 
-func handleUpdateReplicationJob(ctx context.Context, call *tool.Call, args UpdateReplicationJobArgs) (tool.Result, error) {
+func handleUpdateReplicationJob(ctx context.Context, call *pve.Call, args UpdateReplicationJobArgs) (tool.Result, error) {
 	return call.Change(ctx, ops.PutClusterReplicationByID{
 		ID:       args.ID,
 		Comment:  args.Comment,
@@ -635,11 +636,11 @@ func defineRunReplicationJob() tool.Definition {
 			`"id":{"type":"string","description":"The job, as 100-0."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","id"]}`,
 		Example: `{"id":"103-0","node":"pve3"}`,
-		Handler: tool.Handle(handleRunReplicationJob),
+		Handler: pve.Handle(handleRunReplicationJob),
 	}
 }
 
-func handleRunReplicationJob(ctx context.Context, call *tool.Call, args RunReplicationJobArgs) (tool.Result, error) {
+func handleRunReplicationJob(ctx context.Context, call *pve.Call, args RunReplicationJobArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostNodeReplicationScheduleNow{
 		Node: args.Node,
 		ID:   args.ID,
@@ -668,11 +669,11 @@ func defineDeleteReplicationJob() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["id"]}`,
 		Example: `{"id":"103-0"}`,
-		Handler: tool.Handle(handleDeleteReplicationJob),
+		Handler: pve.Handle(handleDeleteReplicationJob),
 	}
 }
 
-func handleDeleteReplicationJob(ctx context.Context, call *tool.Call, args DeleteReplicationJobArgs) (tool.Result, error) {
+func handleDeleteReplicationJob(ctx context.Context, call *pve.Call, args DeleteReplicationJobArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteClusterReplicationByID{
 		ID:   args.ID,
 		Keep: args.Keep,

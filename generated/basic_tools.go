@@ -9,6 +9,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // ClusterStatusArgs are the arguments of cluster_status.
@@ -33,7 +34,7 @@ func defineClusterStatus(w Workflows) tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Within: "guests"},
 		FilteredBy: []string{"VM.Audit"},
 		Example:    `{}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args ClusterStatusArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ClusterStatusArgs) (tool.Result, error) {
 			return w.ClusterStatus(ctx, call, args)
 		}),
 	}
@@ -74,7 +75,7 @@ func defineNodeStats(w Workflows) tool.Definition {
 			Sort: []string{"node"},
 		},
 		Example: `{}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args NodeStatsArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args NodeStatsArgs) (tool.Result, error) {
 			return w.NodeStats(ctx, call, args)
 		}),
 	}
@@ -95,16 +96,16 @@ func defineVMStatus() tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/status/current",
 			"GET /nodes/{node}/lxc/{vmid}/status/current",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleVMStatus),
+		Handler: pve.Handle(handleVMStatus),
 	}
 }
 
-func handleVMStatus(ctx context.Context, call *tool.Call, args VMStatusArgs) (tool.Result, error) {
+func handleVMStatus(ctx context.Context, call *pve.Call, args VMStatusArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetGuestStatusCurrent{
 		Type: call.Guest.Type,
 		Node: call.Guest.Node,
@@ -127,16 +128,16 @@ func defineVMConfig() tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/config",
 			"GET /nodes/{node}/lxc/{vmid}/config",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"200"}`,
-		Handler: tool.Handle(handleVMConfig),
+		Handler: pve.Handle(handleVMConfig),
 	}
 }
 
-func handleVMConfig(ctx context.Context, call *tool.Call, args VMConfigArgs) (tool.Result, error) {
+func handleVMConfig(ctx context.Context, call *pve.Call, args VMConfigArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetGuestConfig{
 		Type: call.Guest.Type,
 		Node: call.Guest.Node,
@@ -159,18 +160,18 @@ func defineListSnapshots() tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/snapshot",
 			"GET /nodes/{node}/lxc/{vmid}/snapshot",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["vmid"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"snaptime"}},
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleListSnapshots),
+		Handler: pve.Handle(handleListSnapshots),
 	}
 }
 
-func handleListSnapshots(ctx context.Context, call *tool.Call, args ListSnapshotsArgs) (tool.Result, error) {
+func handleListSnapshots(ctx context.Context, call *pve.Call, args ListSnapshotsArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetGuestSnapshot{
 		Type: call.Guest.Type,
 		Node: call.Guest.Node,
@@ -196,18 +197,18 @@ func defineVMStart() tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/status/start",
 			"POST /nodes/{node}/lxc/{vmid}/status/start",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"104"}`,
-		Handler: tool.Handle(handleVMStart),
+		Handler: pve.Handle(handleVMStart),
 	}
 }
 
-func handleVMStart(ctx context.Context, call *tool.Call, args VMStartArgs) (tool.Result, error) {
+func handleVMStart(ctx context.Context, call *pve.Call, args VMStartArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostGuestStatusStart{
 		Type: call.Guest.Type,
 		Node: call.Guest.Node,
@@ -235,7 +236,7 @@ func defineVMShutdown() tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/status/shutdown",
 			"POST /nodes/{node}/lxc/{vmid}/status/shutdown",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -243,11 +244,11 @@ func defineVMShutdown() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleVMShutdown),
+		Handler: pve.Handle(handleVMShutdown),
 	}
 }
 
-func handleVMShutdown(ctx context.Context, call *tool.Call, args VMShutdownArgs) (tool.Result, error) {
+func handleVMShutdown(ctx context.Context, call *pve.Call, args VMShutdownArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostGuestStatusShutdown{
 		Type:    call.Guest.Type,
 		Node:    call.Guest.Node,
@@ -275,7 +276,7 @@ func defineVMStop() tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/status/stop",
 			"POST /nodes/{node}/lxc/{vmid}/status/stop",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -283,11 +284,11 @@ func defineVMStop() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleVMStop),
+		Handler: pve.Handle(handleVMStop),
 	}
 }
 
-func handleVMStop(ctx context.Context, call *tool.Call, args VMStopArgs) (tool.Result, error) {
+func handleVMStop(ctx context.Context, call *pve.Call, args VMStopArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostGuestStatusStop{
 		Type: call.Guest.Type,
 		Node: call.Guest.Node,
@@ -313,18 +314,18 @@ func defineVMReboot() tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/status/reboot",
 			"POST /nodes/{node}/lxc/{vmid}/status/reboot",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleVMReboot),
+		Handler: pve.Handle(handleVMReboot),
 	}
 }
 
-func handleVMReboot(ctx context.Context, call *tool.Call, args VMRebootArgs) (tool.Result, error) {
+func handleVMReboot(ctx context.Context, call *pve.Call, args VMRebootArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostGuestStatusReboot{
 		Type: call.Guest.Type,
 		Node: call.Guest.Node,
@@ -350,7 +351,7 @@ func defineVMSuspend() tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/status/suspend",
 			"POST /nodes/{node}/lxc/{vmid}/status/suspend",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -358,11 +359,11 @@ func defineVMSuspend() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Carries: []string{"node", "vmid"},
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleVMSuspend),
+		Handler: pve.Handle(handleVMSuspend),
 	}
 }
 
-func handleVMSuspend(ctx context.Context, call *tool.Call, args VMSuspendArgs) (tool.Result, error) {
+func handleVMSuspend(ctx context.Context, call *pve.Call, args VMSuspendArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostGuestStatusSuspend{
 		Type: call.Guest.Type,
 		Node: call.Guest.Node,
@@ -388,18 +389,18 @@ func defineVMResume() tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/status/resume",
 			"POST /nodes/{node}/lxc/{vmid}/status/resume",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleVMResume),
+		Handler: pve.Handle(handleVMResume),
 	}
 }
 
-func handleVMResume(ctx context.Context, call *tool.Call, args VMResumeArgs) (tool.Result, error) {
+func handleVMResume(ctx context.Context, call *pve.Call, args VMResumeArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostGuestStatusResume{
 		Type: call.Guest.Type,
 		Node: call.Guest.Node,
@@ -428,7 +429,7 @@ func defineVMSnapshot() tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/snapshot",
 			"POST /nodes/{node}/lxc/{vmid}/snapshot",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -437,11 +438,11 @@ func defineVMSnapshot() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Example: `{"snapname":"checkpoint","vmid":"100"}`,
-		Handler: tool.Handle(handleVMSnapshot),
+		Handler: pve.Handle(handleVMSnapshot),
 	}
 }
 
-func handleVMSnapshot(ctx context.Context, call *tool.Call, args VMSnapshotArgs) (tool.Result, error) {
+func handleVMSnapshot(ctx context.Context, call *pve.Call, args VMSnapshotArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostGuestSnapshot{
 		Type:        call.Guest.Type,
 		Node:        call.Guest.Node,
@@ -474,7 +475,7 @@ func defineVMClone(w Workflows) tool.Definition {
 			"POST /nodes/{node}/lxc/{vmid}/clone",
 		},
 		Workflow: true,
-		Target:   tool.TargetGuest,
+		Target:   pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -483,7 +484,7 @@ func defineVMClone(w Workflows) tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"name":"web-copy","vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args VMCloneArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args VMCloneArgs) (tool.Result, error) {
 			return w.VMClone(ctx, call, args)
 		}),
 	}
@@ -533,7 +534,7 @@ func defineVMCreateQemu(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["name"]}`,
 		Example: `{"iso":"debian-13.1.0-amd64-netinst.iso","name":"new-vm","node":"pve1"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args VMCreateQemuArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args VMCreateQemuArgs) (tool.Result, error) {
 			return w.VMCreateQemu(ctx, call, args)
 		}),
 	}
@@ -561,7 +562,7 @@ func defineVMSnapshotDelete() tool.Definition {
 			"DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}",
 			"DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -569,11 +570,11 @@ func defineVMSnapshotDelete() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Example: `{"snapname":"before-upgrade","vmid":"100"}`,
-		Handler: tool.Handle(handleVMSnapshotDelete),
+		Handler: pve.Handle(handleVMSnapshotDelete),
 	}
 }
 
-func handleVMSnapshotDelete(ctx context.Context, call *tool.Call, args VMSnapshotDeleteArgs) (tool.Result, error) {
+func handleVMSnapshotDelete(ctx context.Context, call *pve.Call, args VMSnapshotDeleteArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteGuestSnapshotBySnapname{
 		Type:     call.Guest.Type,
 		Node:     call.Guest.Node,
@@ -603,7 +604,7 @@ func defineVMDelete() tool.Definition {
 			"DELETE /nodes/{node}/qemu/{vmid}",
 			"DELETE /nodes/{node}/lxc/{vmid}",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -612,11 +613,11 @@ func defineVMDelete() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"104"}`,
-		Handler: tool.Handle(handleVMDelete),
+		Handler: pve.Handle(handleVMDelete),
 	}
 }
 
-func handleVMDelete(ctx context.Context, call *tool.Call, args VMDeleteArgs) (tool.Result, error) {
+func handleVMDelete(ctx context.Context, call *pve.Call, args VMDeleteArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteGuest{
 		Type:  call.Guest.Type,
 		Node:  call.Guest.Node,
@@ -645,11 +646,11 @@ func defineNodeRestart() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve3"}`,
-		Handler: tool.Handle(handleNodeRestart),
+		Handler: pve.Handle(handleNodeRestart),
 	}
 }
 
-func handleNodeRestart(ctx context.Context, call *tool.Call, args NodeRestartArgs) (tool.Result, error) {
+func handleNodeRestart(ctx context.Context, call *pve.Call, args NodeRestartArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostNodeStatus{
 		Node:    args.Node,
 		Command: "reboot",

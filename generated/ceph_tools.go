@@ -8,6 +8,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // GetCephStatusArgs are the arguments of get_ceph_status.
@@ -24,11 +25,11 @@ func defineGetCephStatus() tool.Definition {
 		Operations:  []string{"GET /cluster/ceph/status"},
 		Schema:      `{"properties":{},"type":"object"}`,
 		Example:     `{}`,
-		Handler:     tool.Handle(handleGetCephStatus),
+		Handler:     pve.Handle(handleGetCephStatus),
 	}
 }
 
-func handleGetCephStatus(ctx context.Context, call *tool.Call, args GetCephStatusArgs) (tool.Result, error) {
+func handleGetCephStatus(ctx context.Context, call *pve.Call, args GetCephStatusArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetClusterCephStatus{})
 }
 
@@ -62,7 +63,7 @@ func defineListCephOSDs(w Workflows) tool.Definition {
 			Sort: []string{"id"},
 		},
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args ListCephOSDsArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListCephOSDsArgs) (tool.Result, error) {
 			return w.ListCephOSDs(ctx, call, args)
 		}),
 	}
@@ -90,11 +91,11 @@ func defineMarkCephOSDOut() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node","osdid"]}`,
 		Example: `{"node":"pve1","osdid":0}`,
-		Handler: tool.Handle(handleMarkCephOSDOut),
+		Handler: pve.Handle(handleMarkCephOSDOut),
 	}
 }
 
-func handleMarkCephOSDOut(ctx context.Context, call *tool.Call, args MarkCephOSDOutArgs) (tool.Result, error) {
+func handleMarkCephOSDOut(ctx context.Context, call *pve.Call, args MarkCephOSDOutArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostNodeCephOSDOut{
 		Node:  args.Node,
 		Osdid: args.Osdid,
@@ -122,11 +123,11 @@ func defineMarkCephOSDIn() tool.Definition {
 			`"osdid":{"type":"integer","description":"OSD number."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","osdid"]}`,
 		Example: `{"node":"pve1","osdid":0}`,
-		Handler: tool.Handle(handleMarkCephOSDIn),
+		Handler: pve.Handle(handleMarkCephOSDIn),
 	}
 }
 
-func handleMarkCephOSDIn(ctx context.Context, call *tool.Call, args MarkCephOSDInArgs) (tool.Result, error) {
+func handleMarkCephOSDIn(ctx context.Context, call *pve.Call, args MarkCephOSDInArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostNodeCephOSDIn{
 		Node:  args.Node,
 		Osdid: args.Osdid,
@@ -162,11 +163,11 @@ func defineListCephPools() tool.Definition {
 			Sort: []string{"pool_name"},
 		},
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(handleListCephPools),
+		Handler: pve.Handle(handleListCephPools),
 	}
 }
 
-func handleListCephPools(ctx context.Context, call *tool.Call, args ListCephPoolsArgs) (tool.Result, error) {
+func handleListCephPools(ctx context.Context, call *pve.Call, args ListCephPoolsArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeCephPool{
 		Node: args.Node,
 	})
@@ -211,7 +212,7 @@ func defineCreateCephPool(w Workflows) tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","name"]}`,
 		Example: `{"name":"fast","node":"pve1"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args CreateCephPoolArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args CreateCephPoolArgs) (tool.Result, error) {
 			return w.CreateCephPool(ctx, call, args)
 		}),
 	}
@@ -265,7 +266,7 @@ func defineUpdateCephPool(w Workflows) tool.Definition {
 			"size":              "size",
 		},
 		Example: `{"name":"guests","node":"pve1","pg_autoscale_mode":"warn"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args UpdateCephPoolArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateCephPoolArgs) (tool.Result, error) {
 			return w.UpdateCephPool(ctx, call, args)
 		}),
 	}
@@ -297,11 +298,11 @@ func defineDeleteCephPool() tool.Definition {
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node","name"]}`,
 		Carries: []string{"node", "name", "remove_storages"},
 		Example: `{"name":"scratch","node":"pve1"}`,
-		Handler: tool.Handle(handleDeleteCephPool),
+		Handler: pve.Handle(handleDeleteCephPool),
 	}
 }
 
-func handleDeleteCephPool(ctx context.Context, call *tool.Call, args DeleteCephPoolArgs) (tool.Result, error) {
+func handleDeleteCephPool(ctx context.Context, call *pve.Call, args DeleteCephPoolArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteNodeCephPoolByName{
 		Node:           args.Node,
 		Name:           args.Name,
@@ -325,11 +326,11 @@ func defineListCephFlags() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{}`,
-		Handler: tool.Handle(handleListCephFlags),
+		Handler: pve.Handle(handleListCephFlags),
 	}
 }
 
-func handleListCephFlags(ctx context.Context, call *tool.Call, args ListCephFlagsArgs) (tool.Result, error) {
+func handleListCephFlags(ctx context.Context, call *pve.Call, args ListCephFlagsArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetClusterCephFlags{})
 }
 
@@ -363,7 +364,7 @@ func defineSetCephFlag(w Workflows) tool.Definition {
 			"value": "value",
 		},
 		Example: `{"flag":"noout","value":true}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args SetCephFlagArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args SetCephFlagArgs) (tool.Result, error) {
 			return w.SetCephFlag(ctx, call, args)
 		}),
 	}

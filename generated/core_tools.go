@@ -9,6 +9,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // ListNodesArgs are the arguments of list_nodes.
@@ -39,11 +40,11 @@ func defineListNodes() tool.Definition {
 		},
 		FilteredBy: []string{"Sys.Audit"},
 		Example:    `{}`,
-		Handler:    tool.Handle(handleListNodes),
+		Handler:    pve.Handle(handleListNodes),
 	}
 }
 
-func handleListNodes(ctx context.Context, call *tool.Call, args ListNodesArgs) (tool.Result, error) {
+func handleListNodes(ctx context.Context, call *pve.Call, args ListNodesArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodes{})
 }
 
@@ -64,11 +65,11 @@ func defineGetNodeStatus() tool.Definition {
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(handleGetNodeStatus),
+		Handler: pve.Handle(handleGetNodeStatus),
 	}
 }
 
-func handleGetNodeStatus(ctx context.Context, call *tool.Call, args GetNodeStatusArgs) (tool.Result, error) {
+func handleGetNodeStatus(ctx context.Context, call *pve.Call, args GetNodeStatusArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeStatus{
 		Node: args.Node,
 	})
@@ -93,11 +94,11 @@ func defineGetNodeNetworks() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(handleGetNodeNetworks),
+		Handler: pve.Handle(handleGetNodeNetworks),
 	}
 }
 
-func handleGetNodeNetworks(ctx context.Context, call *tool.Call, args GetNodeNetworksArgs) (tool.Result, error) {
+func handleGetNodeNetworks(ctx context.Context, call *pve.Call, args GetNodeNetworksArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeNetwork{
 		Node: args.Node,
 	})
@@ -122,11 +123,11 @@ func defineGetNodeDisks() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(handleGetNodeDisks),
+		Handler: pve.Handle(handleGetNodeDisks),
 	}
 }
 
-func handleGetNodeDisks(ctx context.Context, call *tool.Call, args GetNodeDisksArgs) (tool.Result, error) {
+func handleGetNodeDisks(ctx context.Context, call *pve.Call, args GetNodeDisksArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeDisksList{
 		Node: args.Node,
 	})
@@ -151,11 +152,11 @@ func defineGetNodeServices() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(handleGetNodeServices),
+		Handler: pve.Handle(handleGetNodeServices),
 	}
 }
 
-func handleGetNodeServices(ctx context.Context, call *tool.Call, args GetNodeServicesArgs) (tool.Result, error) {
+func handleGetNodeServices(ctx context.Context, call *pve.Call, args GetNodeServicesArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeServices{
 		Node: args.Node,
 	})
@@ -180,11 +181,11 @@ func defineGetNodeUpdates() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(handleGetNodeUpdates),
+		Handler: pve.Handle(handleGetNodeUpdates),
 	}
 }
 
-func handleGetNodeUpdates(ctx context.Context, call *tool.Call, args GetNodeUpdatesArgs) (tool.Result, error) {
+func handleGetNodeUpdates(ctx context.Context, call *pve.Call, args GetNodeUpdatesArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeAptUpdate{
 		Node: args.Node,
 	})
@@ -213,11 +214,11 @@ func defineGetNodeRRDData() tool.Definition {
 		Shape:   shape.Spec{Kind: shape.Series},
 		View:    "history",
 		Example: `{"node":"pve1","timeframe":"hour"}`,
-		Handler: tool.Handle(handleGetNodeRRDData),
+		Handler: pve.Handle(handleGetNodeRRDData),
 	}
 }
 
-func handleGetNodeRRDData(ctx context.Context, call *tool.Call, args GetNodeRRDDataArgs) (tool.Result, error) {
+func handleGetNodeRRDData(ctx context.Context, call *pve.Call, args GetNodeRRDDataArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeRrddata{
 		Node:      args.Node,
 		Cf:        args.Cf,
@@ -249,11 +250,11 @@ func defineGetNodeTasks() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"-starttime"}},
 		FilteredBy: []string{"Sys.Audit"},
 		Example:    `{"node":"pve1"}`,
-		Handler:    tool.Handle(handleGetNodeTasks),
+		Handler:    pve.Handle(handleGetNodeTasks),
 	}
 }
 
-func handleGetNodeTasks(ctx context.Context, call *tool.Call, args GetNodeTasksArgs) (tool.Result, error) {
+func handleGetNodeTasks(ctx context.Context, call *pve.Call, args GetNodeTasksArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeTasks{
 		Node:   args.Node,
 		Errors: args.ErrorsOnly,
@@ -275,16 +276,16 @@ func defineGetTaskStatus() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/tasks/{upid}/status"},
-		Target:      tool.TargetTask,
+		Target:      pve.TargetTask,
 		Schema: `{"properties":{` +
 			`"upid":{"type":"string","description":"Task id (UPID:...)."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["upid"]}`,
 		Example: `{"upid":"UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:"}`,
-		Handler: tool.Handle(handleGetTaskStatus),
+		Handler: pve.Handle(handleGetTaskStatus),
 	}
 }
 
-func handleGetTaskStatus(ctx context.Context, call *tool.Call, args GetTaskStatusArgs) (tool.Result, error) {
+func handleGetTaskStatus(ctx context.Context, call *pve.Call, args GetTaskStatusArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeTaskStatus{
 		Node: call.Node,
 		UPID: args.UPID,
@@ -309,7 +310,7 @@ func defineGetTaskLog(w Workflows) tool.Definition {
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/tasks/{upid}/log"},
 		Workflow:    true,
-		Target:      tool.TargetTask,
+		Target:      pve.TargetTask,
 		Schema: `{"properties":{` +
 			`"upid":{"type":"string","description":"Task id (UPID:...)."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -319,7 +320,7 @@ func defineGetTaskLog(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["upid"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"n"}},
 		Example: `{"upid":"UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args GetTaskLogArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args GetTaskLogArgs) (tool.Result, error) {
 			return w.GetTaskLog(ctx, call, args)
 		}),
 	}
@@ -356,7 +357,7 @@ func defineListVMs(w Workflows) tool.Definition {
 		},
 		FilteredBy: []string{"VM.Audit"},
 		Example:    `{}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args ListVMsArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListVMsArgs) (tool.Result, error) {
 			return w.ListVMs(ctx, call, args)
 		}),
 	}
@@ -374,16 +375,16 @@ func defineGetVMStatus() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/status/current"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleGetVMStatus),
+		Handler: pve.Handle(handleGetVMStatus),
 	}
 }
 
-func handleGetVMStatus(ctx context.Context, call *tool.Call, args GetVMStatusArgs) (tool.Result, error) {
+func handleGetVMStatus(ctx context.Context, call *pve.Call, args GetVMStatusArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetQemuStatusCurrent{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -402,16 +403,16 @@ func defineGetVMConfig() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/config"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleGetVMConfig),
+		Handler: pve.Handle(handleGetVMConfig),
 	}
 }
 
-func handleGetVMConfig(ctx context.Context, call *tool.Call, args GetVMConfigArgs) (tool.Result, error) {
+func handleGetVMConfig(ctx context.Context, call *pve.Call, args GetVMConfigArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetQemuConfig{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -430,16 +431,16 @@ func defineGetVMNetworkInterfaces() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/agent/network-get-interfaces"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleGetVMNetworkInterfaces),
+		Handler: pve.Handle(handleGetVMNetworkInterfaces),
 	}
 }
 
-func handleGetVMNetworkInterfaces(ctx context.Context, call *tool.Call, args GetVMNetworkInterfacesArgs) (tool.Result, error) {
+func handleGetVMNetworkInterfaces(ctx context.Context, call *pve.Call, args GetVMNetworkInterfacesArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetQemuAgentNetworkGetInterfaces{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -461,7 +462,7 @@ func defineGetVMRRDData() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/rrddata"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -470,11 +471,11 @@ func defineGetVMRRDData() tool.Definition {
 		Shape:   shape.Spec{Kind: shape.Series},
 		View:    "history",
 		Example: `{"timeframe":"hour","vmid":"100"}`,
-		Handler: tool.Handle(handleGetVMRRDData),
+		Handler: pve.Handle(handleGetVMRRDData),
 	}
 }
 
-func handleGetVMRRDData(ctx context.Context, call *tool.Call, args GetVMRRDDataArgs) (tool.Result, error) {
+func handleGetVMRRDData(ctx context.Context, call *pve.Call, args GetVMRRDDataArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetQemuRrddata{
 		Node:      call.Guest.Node,
 		VMID:      call.Guest.ID,
@@ -495,18 +496,18 @@ func defineListVMSnapshots() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/snapshot"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["vmid"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"snaptime"}},
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleListVMSnapshots),
+		Handler: pve.Handle(handleListVMSnapshots),
 	}
 }
 
-func handleListVMSnapshots(ctx context.Context, call *tool.Call, args ListVMSnapshotsArgs) (tool.Result, error) {
+func handleListVMSnapshots(ctx context.Context, call *pve.Call, args ListVMSnapshotsArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetQemuSnapshot{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -526,18 +527,18 @@ func defineStartVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/status/start"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/status/start"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"104"}`,
-		Handler: tool.Handle(handleStartVM),
+		Handler: pve.Handle(handleStartVM),
 	}
 }
 
-func handleStartVM(ctx context.Context, call *tool.Call, args StartVMArgs) (tool.Result, error) {
+func handleStartVM(ctx context.Context, call *pve.Call, args StartVMArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostQemuStatusStart{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -559,7 +560,7 @@ func defineShutdownVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/status/shutdown"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/status/shutdown"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -567,11 +568,11 @@ func defineShutdownVM() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleShutdownVM),
+		Handler: pve.Handle(handleShutdownVM),
 	}
 }
 
-func handleShutdownVM(ctx context.Context, call *tool.Call, args ShutdownVMArgs) (tool.Result, error) {
+func handleShutdownVM(ctx context.Context, call *pve.Call, args ShutdownVMArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostQemuStatusShutdown{
 		Node:    call.Guest.Node,
 		VMID:    call.Guest.ID,
@@ -593,18 +594,18 @@ func defineStopVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/status/stop"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/status/stop"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleStopVM),
+		Handler: pve.Handle(handleStopVM),
 	}
 }
 
-func handleStopVM(ctx context.Context, call *tool.Call, args StopVMArgs) (tool.Result, error) {
+func handleStopVM(ctx context.Context, call *pve.Call, args StopVMArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostQemuStatusStop{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -624,18 +625,18 @@ func defineRebootVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/status/reboot"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/status/reboot"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleRebootVM),
+		Handler: pve.Handle(handleRebootVM),
 	}
 }
 
-func handleRebootVM(ctx context.Context, call *tool.Call, args RebootVMArgs) (tool.Result, error) {
+func handleRebootVM(ctx context.Context, call *pve.Call, args RebootVMArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostQemuStatusReboot{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -655,7 +656,7 @@ func defineSuspendVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/status/suspend"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/status/suspend"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -663,11 +664,11 @@ func defineSuspendVM() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Carries: []string{"node", "vmid"},
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleSuspendVM),
+		Handler: pve.Handle(handleSuspendVM),
 	}
 }
 
-func handleSuspendVM(ctx context.Context, call *tool.Call, args SuspendVMArgs) (tool.Result, error) {
+func handleSuspendVM(ctx context.Context, call *pve.Call, args SuspendVMArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostQemuStatusSuspend{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -687,18 +688,18 @@ func defineResumeVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/status/resume"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/status/resume"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleResumeVM),
+		Handler: pve.Handle(handleResumeVM),
 	}
 }
 
-func handleResumeVM(ctx context.Context, call *tool.Call, args ResumeVMArgs) (tool.Result, error) {
+func handleResumeVM(ctx context.Context, call *pve.Call, args ResumeVMArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostQemuStatusResume{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -722,7 +723,7 @@ func defineCloneVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/clone"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/clone"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -732,11 +733,11 @@ func defineCloneVM() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","newid"]}`,
 		Example: `{"name":"web-copy","newid":990,"vmid":"100"}`,
-		Handler: tool.Handle(handleCloneVM),
+		Handler: pve.Handle(handleCloneVM),
 	}
 }
 
-func handleCloneVM(ctx context.Context, call *tool.Call, args CloneVMArgs) (tool.Result, error) {
+func handleCloneVM(ctx context.Context, call *pve.Call, args CloneVMArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostQemuClone{
 		Node:  call.Guest.Node,
 		VMID:  call.Guest.ID,
@@ -763,7 +764,7 @@ func defineMigrateVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/migrate"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/migrate"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -774,11 +775,11 @@ func defineMigrateVM() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","target"]}`,
 		Carries: []string{"node", "vmid", "target", "online", "with-local-disks"},
 		Example: `{"target":"pve2","vmid":"100"}`,
-		Handler: tool.Handle(handleMigrateVM),
+		Handler: pve.Handle(handleMigrateVM),
 	}
 }
 
-func handleMigrateVM(ctx context.Context, call *tool.Call, args MigrateVMArgs) (tool.Result, error) {
+func handleMigrateVM(ctx context.Context, call *pve.Call, args MigrateVMArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostQemuMigrate{
 		Node:           call.Guest.Node,
 		VMID:           call.Guest.ID,
@@ -804,7 +805,7 @@ func defineCreateVMSnapshot() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/snapshot"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/snapshot"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -813,11 +814,11 @@ func defineCreateVMSnapshot() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Example: `{"snapname":"checkpoint","vmid":"100"}`,
-		Handler: tool.Handle(handleCreateVMSnapshot),
+		Handler: pve.Handle(handleCreateVMSnapshot),
 	}
 }
 
-func handleCreateVMSnapshot(ctx context.Context, call *tool.Call, args CreateVMSnapshotArgs) (tool.Result, error) {
+func handleCreateVMSnapshot(ctx context.Context, call *pve.Call, args CreateVMSnapshotArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostQemuSnapshot{
 		Node:        call.Guest.Node,
 		VMID:        call.Guest.ID,
@@ -842,7 +843,7 @@ func defineDeleteVMSnapshot() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}"},
 		StandsFor:   []string{"DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -850,11 +851,11 @@ func defineDeleteVMSnapshot() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Example: `{"snapname":"before-upgrade","vmid":"100"}`,
-		Handler: tool.Handle(handleDeleteVMSnapshot),
+		Handler: pve.Handle(handleDeleteVMSnapshot),
 	}
 }
 
-func handleDeleteVMSnapshot(ctx context.Context, call *tool.Call, args DeleteVMSnapshotArgs) (tool.Result, error) {
+func handleDeleteVMSnapshot(ctx context.Context, call *pve.Call, args DeleteVMSnapshotArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteQemuSnapshotBySnapname{
 		Node:     call.Guest.Node,
 		VMID:     call.Guest.ID,
@@ -878,7 +879,7 @@ func defineRollbackVMSnapshot() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/rollback"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/rollback"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -887,11 +888,11 @@ func defineRollbackVMSnapshot() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Carries: []string{"node", "vmid", "snapname"},
 		Example: `{"snapname":"before-upgrade","vmid":"100"}`,
-		Handler: tool.Handle(handleRollbackVMSnapshot),
+		Handler: pve.Handle(handleRollbackVMSnapshot),
 	}
 }
 
-func handleRollbackVMSnapshot(ctx context.Context, call *tool.Call, args RollbackVMSnapshotArgs) (tool.Result, error) {
+func handleRollbackVMSnapshot(ctx context.Context, call *pve.Call, args RollbackVMSnapshotArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostQemuSnapshotRollback{
 		Node:     call.Guest.Node,
 		VMID:     call.Guest.ID,
@@ -930,7 +931,7 @@ func defineListContainers(w Workflows) tool.Definition {
 		},
 		FilteredBy: []string{"VM.Audit"},
 		Example:    `{}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args ListContainersArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListContainersArgs) (tool.Result, error) {
 			return w.ListContainers(ctx, call, args)
 		}),
 	}
@@ -948,16 +949,16 @@ func defineGetContainerStatus() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/lxc/{vmid}/status/current"},
-		Target:      tool.TargetContainer,
+		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"200"}`,
-		Handler: tool.Handle(handleGetContainerStatus),
+		Handler: pve.Handle(handleGetContainerStatus),
 	}
 }
 
-func handleGetContainerStatus(ctx context.Context, call *tool.Call, args GetContainerStatusArgs) (tool.Result, error) {
+func handleGetContainerStatus(ctx context.Context, call *pve.Call, args GetContainerStatusArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetLxcStatusCurrent{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -976,16 +977,16 @@ func defineGetContainerConfig() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/lxc/{vmid}/config"},
-		Target:      tool.TargetContainer,
+		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"200"}`,
-		Handler: tool.Handle(handleGetContainerConfig),
+		Handler: pve.Handle(handleGetContainerConfig),
 	}
 }
 
-func handleGetContainerConfig(ctx context.Context, call *tool.Call, args GetContainerConfigArgs) (tool.Result, error) {
+func handleGetContainerConfig(ctx context.Context, call *pve.Call, args GetContainerConfigArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetLxcConfig{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -1004,18 +1005,18 @@ func defineGetContainerInterfaces() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/lxc/{vmid}/interfaces"},
-		Target:      tool.TargetContainer,
+		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["vmid"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"vmid":"200"}`,
-		Handler: tool.Handle(handleGetContainerInterfaces),
+		Handler: pve.Handle(handleGetContainerInterfaces),
 	}
 }
 
-func handleGetContainerInterfaces(ctx context.Context, call *tool.Call, args GetContainerInterfacesArgs) (tool.Result, error) {
+func handleGetContainerInterfaces(ctx context.Context, call *pve.Call, args GetContainerInterfacesArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetLxcInterfaces{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -1037,7 +1038,7 @@ func defineGetContainerRRDData() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/lxc/{vmid}/rrddata"},
-		Target:      tool.TargetContainer,
+		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -1046,11 +1047,11 @@ func defineGetContainerRRDData() tool.Definition {
 		Shape:   shape.Spec{Kind: shape.Series},
 		View:    "history",
 		Example: `{"timeframe":"hour","vmid":"200"}`,
-		Handler: tool.Handle(handleGetContainerRRDData),
+		Handler: pve.Handle(handleGetContainerRRDData),
 	}
 }
 
-func handleGetContainerRRDData(ctx context.Context, call *tool.Call, args GetContainerRRDDataArgs) (tool.Result, error) {
+func handleGetContainerRRDData(ctx context.Context, call *pve.Call, args GetContainerRRDDataArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetLxcRrddata{
 		Node:      call.Guest.Node,
 		VMID:      call.Guest.ID,
@@ -1071,18 +1072,18 @@ func defineListContainerSnapshots() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/lxc/{vmid}/snapshot"},
-		Target:      tool.TargetContainer,
+		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["vmid"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"snaptime"}},
 		Example: `{"vmid":"200"}`,
-		Handler: tool.Handle(handleListContainerSnapshots),
+		Handler: pve.Handle(handleListContainerSnapshots),
 	}
 }
 
-func handleListContainerSnapshots(ctx context.Context, call *tool.Call, args ListContainerSnapshotsArgs) (tool.Result, error) {
+func handleListContainerSnapshots(ctx context.Context, call *pve.Call, args ListContainerSnapshotsArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetLxcSnapshot{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -1102,18 +1103,18 @@ func defineStartContainer() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/lxc/{vmid}/status/start"},
 		StandsFor:   []string{"POST /nodes/{node}/lxc/{vmid}/status/start"},
-		Target:      tool.TargetContainer,
+		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"202"}`,
-		Handler: tool.Handle(handleStartContainer),
+		Handler: pve.Handle(handleStartContainer),
 	}
 }
 
-func handleStartContainer(ctx context.Context, call *tool.Call, args StartContainerArgs) (tool.Result, error) {
+func handleStartContainer(ctx context.Context, call *pve.Call, args StartContainerArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostLxcStatusStart{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -1135,7 +1136,7 @@ func defineShutdownContainer() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/lxc/{vmid}/status/shutdown"},
 		StandsFor:   []string{"POST /nodes/{node}/lxc/{vmid}/status/shutdown"},
-		Target:      tool.TargetContainer,
+		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -1143,11 +1144,11 @@ func defineShutdownContainer() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"200"}`,
-		Handler: tool.Handle(handleShutdownContainer),
+		Handler: pve.Handle(handleShutdownContainer),
 	}
 }
 
-func handleShutdownContainer(ctx context.Context, call *tool.Call, args ShutdownContainerArgs) (tool.Result, error) {
+func handleShutdownContainer(ctx context.Context, call *pve.Call, args ShutdownContainerArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostLxcStatusShutdown{
 		Node:    call.Guest.Node,
 		VMID:    call.Guest.ID,
@@ -1169,18 +1170,18 @@ func defineStopContainer() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/lxc/{vmid}/status/stop"},
 		StandsFor:   []string{"POST /nodes/{node}/lxc/{vmid}/status/stop"},
-		Target:      tool.TargetContainer,
+		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"200"}`,
-		Handler: tool.Handle(handleStopContainer),
+		Handler: pve.Handle(handleStopContainer),
 	}
 }
 
-func handleStopContainer(ctx context.Context, call *tool.Call, args StopContainerArgs) (tool.Result, error) {
+func handleStopContainer(ctx context.Context, call *pve.Call, args StopContainerArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostLxcStatusStop{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -1200,18 +1201,18 @@ func defineRebootContainer() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/lxc/{vmid}/status/reboot"},
 		StandsFor:   []string{"POST /nodes/{node}/lxc/{vmid}/status/reboot"},
-		Target:      tool.TargetContainer,
+		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"200"}`,
-		Handler: tool.Handle(handleRebootContainer),
+		Handler: pve.Handle(handleRebootContainer),
 	}
 }
 
-func handleRebootContainer(ctx context.Context, call *tool.Call, args RebootContainerArgs) (tool.Result, error) {
+func handleRebootContainer(ctx context.Context, call *pve.Call, args RebootContainerArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostLxcStatusReboot{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -1234,7 +1235,7 @@ func defineCreateContainerSnapshot() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/lxc/{vmid}/snapshot"},
 		StandsFor:   []string{"POST /nodes/{node}/lxc/{vmid}/snapshot"},
-		Target:      tool.TargetContainer,
+		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -1243,11 +1244,11 @@ func defineCreateContainerSnapshot() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Example: `{"snapname":"checkpoint","vmid":"200"}`,
-		Handler: tool.Handle(handleCreateContainerSnapshot),
+		Handler: pve.Handle(handleCreateContainerSnapshot),
 	}
 }
 
-func handleCreateContainerSnapshot(ctx context.Context, call *tool.Call, args CreateContainerSnapshotArgs) (tool.Result, error) {
+func handleCreateContainerSnapshot(ctx context.Context, call *pve.Call, args CreateContainerSnapshotArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostLxcSnapshot{
 		Node:        call.Guest.Node,
 		VMID:        call.Guest.ID,
@@ -1272,7 +1273,7 @@ func defineDeleteContainerSnapshot() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}"},
 		StandsFor:   []string{"DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}"},
-		Target:      tool.TargetContainer,
+		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -1280,11 +1281,11 @@ func defineDeleteContainerSnapshot() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Example: `{"snapname":"before-upgrade","vmid":"200"}`,
-		Handler: tool.Handle(handleDeleteContainerSnapshot),
+		Handler: pve.Handle(handleDeleteContainerSnapshot),
 	}
 }
 
-func handleDeleteContainerSnapshot(ctx context.Context, call *tool.Call, args DeleteContainerSnapshotArgs) (tool.Result, error) {
+func handleDeleteContainerSnapshot(ctx context.Context, call *pve.Call, args DeleteContainerSnapshotArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteLxcSnapshotBySnapname{
 		Node:     call.Guest.Node,
 		VMID:     call.Guest.ID,
@@ -1308,7 +1309,7 @@ func defineRollbackContainerSnapshot() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/rollback"},
 		StandsFor:   []string{"POST /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/rollback"},
-		Target:      tool.TargetContainer,
+		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -1316,11 +1317,11 @@ func defineRollbackContainerSnapshot() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Example: `{"snapname":"before-upgrade","vmid":"200"}`,
-		Handler: tool.Handle(handleRollbackContainerSnapshot),
+		Handler: pve.Handle(handleRollbackContainerSnapshot),
 	}
 }
 
-func handleRollbackContainerSnapshot(ctx context.Context, call *tool.Call, args RollbackContainerSnapshotArgs) (tool.Result, error) {
+func handleRollbackContainerSnapshot(ctx context.Context, call *pve.Call, args RollbackContainerSnapshotArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostLxcSnapshotRollback{
 		Node:     call.Guest.Node,
 		VMID:     call.Guest.ID,
@@ -1355,7 +1356,7 @@ func defineListStorage(w Workflows) tool.Definition {
 		Shape:      shape.Spec{Kind: shape.Inventory, Sort: []string{"storage"}},
 		FilteredBy: []string{"Datastore.Audit"},
 		Example:    `{}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args ListStorageArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListStorageArgs) (tool.Result, error) {
 			return w.ListStorage(ctx, call, args)
 		}),
 	}
@@ -1387,11 +1388,11 @@ func defineGetStorageContent() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.Inventory, Sort: []string{"volid"}},
 		FilteredBy: []string{"Datastore.AllocateSpace", "VM.Backup", "VM.Config.Disk"},
 		Example:    `{"node":"pve1","storage":"local"}`,
-		Handler:    tool.Handle(handleGetStorageContent),
+		Handler:    pve.Handle(handleGetStorageContent),
 	}
 }
 
-func handleGetStorageContent(ctx context.Context, call *tool.Call, args GetStorageContentArgs) (tool.Result, error) {
+func handleGetStorageContent(ctx context.Context, call *pve.Call, args GetStorageContentArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeStorageContent{
 		Node:    args.Node,
 		Storage: args.Storage,
@@ -1415,11 +1416,11 @@ func defineGetClusterStatus() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{}`,
-		Handler: tool.Handle(handleGetClusterStatus),
+		Handler: pve.Handle(handleGetClusterStatus),
 	}
 }
 
-func handleGetClusterStatus(ctx context.Context, call *tool.Call, args GetClusterStatusArgs) (tool.Result, error) {
+func handleGetClusterStatus(ctx context.Context, call *pve.Call, args GetClusterStatusArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetClusterStatus{})
 }
 
@@ -1447,7 +1448,7 @@ func defineGetClusterResources(w Workflows) tool.Definition {
 		Shape:      shape.Spec{Kind: shape.Inventory, Fields: []string{"vmid", "name", "node", "type", "status", "lock", "template", "tags", "uptime", "cpu", "maxcpu", "mem", "maxmem", "maxdisk", "pool", "hastate", "id", "disk", "storage", "plugintype", "shared", "content"}},
 		FilteredBy: []string{"VM.Audit", "Datastore.Audit", "Pool.Audit", "SDN.Audit", "Sys.Audit"},
 		Example:    `{}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args GetClusterResourcesArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args GetClusterResourcesArgs) (tool.Result, error) {
 			return w.GetClusterResources(ctx, call, args)
 		}),
 	}
@@ -1469,11 +1470,11 @@ func defineGetClusterBackups() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{}`,
-		Handler: tool.Handle(handleGetClusterBackups),
+		Handler: pve.Handle(handleGetClusterBackups),
 	}
 }
 
-func handleGetClusterBackups(ctx context.Context, call *tool.Call, args GetClusterBackupsArgs) (tool.Result, error) {
+func handleGetClusterBackups(ctx context.Context, call *pve.Call, args GetClusterBackupsArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetClusterBackup{})
 }
 
@@ -1493,11 +1494,11 @@ func defineGetHAStatus() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{}`,
-		Handler: tool.Handle(handleGetHAStatus),
+		Handler: pve.Handle(handleGetHAStatus),
 	}
 }
 
-func handleGetHAStatus(ctx context.Context, call *tool.Call, args GetHAStatusArgs) (tool.Result, error) {
+func handleGetHAStatus(ctx context.Context, call *pve.Call, args GetHAStatusArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetClusterHAStatusCurrent{})
 }
 
@@ -1520,11 +1521,11 @@ func defineListPools() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.Inventory, Sort: []string{"poolid"}},
 		FilteredBy: []string{"Pool.Audit"},
 		Example:    `{}`,
-		Handler:    tool.Handle(handleListPools),
+		Handler:    pve.Handle(handleListPools),
 	}
 }
 
-func handleListPools(ctx context.Context, call *tool.Call, args ListPoolsArgs) (tool.Result, error) {
+func handleListPools(ctx context.Context, call *pve.Call, args ListPoolsArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetPools{})
 }
 
@@ -1548,11 +1549,11 @@ func defineGetClusterLog() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"-time", "-uid"}},
 		FilteredBy: []string{"Sys.Syslog"},
 		Example:    `{}`,
-		Handler:    tool.Handle(handleGetClusterLog),
+		Handler:    pve.Handle(handleGetClusterLog),
 	}
 }
 
-func handleGetClusterLog(ctx context.Context, call *tool.Call, args GetClusterLogArgs) (tool.Result, error) {
+func handleGetClusterLog(ctx context.Context, call *pve.Call, args GetClusterLogArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetClusterLog{
 		Max: new(args.Limit),
 	})
@@ -1573,11 +1574,11 @@ func defineGetNextVMID() tool.Definition {
 		Schema:      `{"properties":{},"type":"object"}`,
 		Shape:       shape.Spec{Wrap: "next_vmid"},
 		Example:     `{}`,
-		Handler:     tool.Handle(handleGetNextVMID),
+		Handler:     pve.Handle(handleGetNextVMID),
 	}
 }
 
-func handleGetNextVMID(ctx context.Context, call *tool.Call, args GetNextVMIDArgs) (tool.Result, error) {
+func handleGetNextVMID(ctx context.Context, call *pve.Call, args GetNextVMIDArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetClusterNextid{})
 }
 
@@ -1596,7 +1597,7 @@ func defineGetServerInfo(w Workflows) tool.Definition {
 		Workflow:    true,
 		Schema:      `{"properties":{},"type":"object"}`,
 		Example:     `{}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args GetServerInfoArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args GetServerInfoArgs) (tool.Result, error) {
 			return w.GetServerInfo(ctx, call, args)
 		}),
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // ListFirewallRulesArgs are the arguments of list_firewall_rules.
@@ -42,7 +43,7 @@ func defineListFirewallRules(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["level"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"level":"cluster"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args ListFirewallRulesArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListFirewallRulesArgs) (tool.Result, error) {
 			return w.ListFirewallRules(ctx, call, args)
 		}),
 	}
@@ -104,7 +105,7 @@ func defineAddFirewallRule(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","type","action"]}`,
 		Example: `{"action":"ACCEPT","level":"guest","macro":"SSH","type":"in","vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args AddFirewallRuleArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args AddFirewallRuleArgs) (tool.Result, error) {
 			return w.AddFirewallRule(ctx, call, args)
 		}),
 	}
@@ -194,7 +195,7 @@ func defineUpdateFirewallRule(w Workflows) tool.Definition {
 			"type":    "type",
 		},
 		Example: `{"digest":"53bb5e26d549e01455c0793c153ffb6a0f5ec1b7","enable":false,"level":"guest","pos":0,"vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args UpdateFirewallRuleArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateFirewallRuleArgs) (tool.Result, error) {
 			return w.UpdateFirewallRule(ctx, call, args)
 		}),
 	}
@@ -243,7 +244,7 @@ func defineMoveFirewallRule(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","pos","digest","to"]}`,
 		Example: `{"digest":"53bb5e26d549e01455c0793c153ffb6a0f5ec1b7","level":"guest","pos":0,"to":1,"vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args MoveFirewallRuleArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args MoveFirewallRuleArgs) (tool.Result, error) {
 			return w.MoveFirewallRule(ctx, call, args)
 		}),
 	}
@@ -297,7 +298,7 @@ func defineDeleteFirewallRule(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","pos","digest"]}`,
 		Example: `{"digest":"53bb5e26d549e01455c0793c153ffb6a0f5ec1b7","level":"guest","pos":0,"vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args DeleteFirewallRuleArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args DeleteFirewallRuleArgs) (tool.Result, error) {
 			return w.DeleteFirewallRule(ctx, call, args)
 		}),
 	}
@@ -330,7 +331,7 @@ func defineGetFirewallOptions(w Workflows) tool.Definition {
 			`"node":{"type":"string","description":"For level node."},` +
 			`"vmid":{"type":"string","description":"For level guest: id or name of a VM or container."}},"type":"object","required":["level"]}`,
 		Example: `{"level":"cluster"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args GetFirewallOptionsArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args GetFirewallOptionsArgs) (tool.Result, error) {
 			return w.GetFirewallOptions(ctx, call, args)
 		}),
 	}
@@ -388,7 +389,7 @@ func defineUpdateFirewallOptions(w Workflows) tool.Definition {
 			"policy_out": "policy_out",
 		},
 		Example: `{"level":"guest","policy_in":"REJECT","vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args UpdateFirewallOptionsArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateFirewallOptionsArgs) (tool.Result, error) {
 			return w.UpdateFirewallOptions(ctx, call, args)
 		}),
 	}
@@ -420,7 +421,7 @@ func defineListFirewallAliases(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["level"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"level":"cluster"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args ListFirewallAliasesArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListFirewallAliasesArgs) (tool.Result, error) {
 			return w.ListFirewallAliases(ctx, call, args)
 		}),
 	}
@@ -469,7 +470,7 @@ func defineSetFirewallAlias(w Workflows) tool.Definition {
 			"name":    "name",
 		},
 		Example: `{"cidr":"10.20.0.112","level":"guest","name":"database","vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args SetFirewallAliasArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args SetFirewallAliasArgs) (tool.Result, error) {
 			return w.SetFirewallAlias(ctx, call, args)
 		}),
 	}
@@ -511,7 +512,7 @@ func defineDeleteFirewallAlias(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","name"]}`,
 		Example: `{"level":"cluster","name":"office"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args DeleteFirewallAliasArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args DeleteFirewallAliasArgs) (tool.Result, error) {
 			return w.DeleteFirewallAlias(ctx, call, args)
 		}),
 	}
@@ -548,7 +549,7 @@ func defineListIPSets(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["level"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"name", "cidr"}},
 		Example: `{"level":"cluster"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args ListIPSetsArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListIPSetsArgs) (tool.Result, error) {
 			return w.ListIPSets(ctx, call, args)
 		}),
 	}
@@ -584,7 +585,7 @@ func defineCreateIPSet(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","name"]}`,
 		Example: `{"level":"guest","name":"peers","vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args CreateIPSetArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args CreateIPSetArgs) (tool.Result, error) {
 			return w.CreateIPSet(ctx, call, args)
 		}),
 	}
@@ -625,7 +626,7 @@ func defineDeleteIPSet(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","name"]}`,
 		Example: `{"force":true,"level":"cluster","name":"monitoring"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args DeleteIPSetArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args DeleteIPSetArgs) (tool.Result, error) {
 			return w.DeleteIPSet(ctx, call, args)
 		}),
 	}
@@ -665,7 +666,7 @@ func defineAddIPSetEntry(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","name","cidr"]}`,
 		Example: `{"cidr":"198.51.100.0/24","level":"cluster","name":"monitoring"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args AddIPSetEntryArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args AddIPSetEntryArgs) (tool.Result, error) {
 			return w.AddIPSetEntry(ctx, call, args)
 		}),
 	}
@@ -709,7 +710,7 @@ func defineRemoveIPSetEntry(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","name","cidr"]}`,
 		Example: `{"cidr":"192.0.2.50","level":"cluster","name":"monitoring"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args RemoveIPSetEntryArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args RemoveIPSetEntryArgs) (tool.Result, error) {
 			return w.RemoveIPSetEntry(ctx, call, args)
 		}),
 	}
@@ -731,11 +732,11 @@ func defineListSecurityGroups() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"group"}},
 		Example: `{}`,
-		Handler: tool.Handle(handleListSecurityGroups),
+		Handler: pve.Handle(handleListSecurityGroups),
 	}
 }
 
-func handleListSecurityGroups(ctx context.Context, call *tool.Call, args ListSecurityGroupsArgs) (tool.Result, error) {
+func handleListSecurityGroups(ctx context.Context, call *pve.Call, args ListSecurityGroupsArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetClusterFirewallGroups{})
 }
 
@@ -760,11 +761,11 @@ func defineCreateSecurityGroup() tool.Definition {
 			`"comment":{"type":"string","description":"Free-text note."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["group"]}`,
 		Example: `{"group":"databases"}`,
-		Handler: tool.Handle(handleCreateSecurityGroup),
+		Handler: pve.Handle(handleCreateSecurityGroup),
 	}
 }
 
-func handleCreateSecurityGroup(ctx context.Context, call *tool.Call, args CreateSecurityGroupArgs) (tool.Result, error) {
+func handleCreateSecurityGroup(ctx context.Context, call *pve.Call, args CreateSecurityGroupArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostClusterFirewallGroups{
 		Comment: args.Comment,
 		Group:   args.Group,
@@ -791,11 +792,11 @@ func defineDeleteSecurityGroup() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["group"]}`,
 		Example: `{"group":"spare"}`,
-		Handler: tool.Handle(handleDeleteSecurityGroup),
+		Handler: pve.Handle(handleDeleteSecurityGroup),
 	}
 }
 
-func handleDeleteSecurityGroup(ctx context.Context, call *tool.Call, args DeleteSecurityGroupArgs) (tool.Result, error) {
+func handleDeleteSecurityGroup(ctx context.Context, call *pve.Call, args DeleteSecurityGroupArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteClusterFirewallGroup{
 		Group: args.Group,
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"strings"
 )
 
@@ -66,7 +67,7 @@ func defineCreateVM(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["name"]}`,
 		Example: `{"iso":"debian-13.1.0-amd64-netinst.iso","name":"new-vm","node":"pve1"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args CreateVMArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args CreateVMArgs) (tool.Result, error) {
 			return w.CreateVM(ctx, call, args)
 		}),
 	}
@@ -131,7 +132,7 @@ func defineCreateContainer(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["name","template"]}`,
 		Example: `{"name":"new-ct","node":"pve1","template":"debian-13-standard_13.1-2_amd64.tar.zst"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args CreateContainerArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args CreateContainerArgs) (tool.Result, error) {
 			return w.CreateContainer(ctx, call, args)
 		}),
 	}
@@ -166,7 +167,7 @@ func defineCloneGuest(w Workflows) tool.Definition {
 			"POST /nodes/{node}/lxc/{vmid}/clone",
 		},
 		Workflow: true,
-		Target:   tool.TargetGuest,
+		Target:   pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -181,7 +182,7 @@ func defineCloneGuest(w Workflows) tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"name":"web-3","vmid":"9000"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args CloneGuestArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args CloneGuestArgs) (tool.Result, error) {
 			return w.CloneGuest(ctx, call, args)
 		}),
 	}
@@ -206,7 +207,7 @@ func defineConvertToTemplate() tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/template",
 			"POST /nodes/{node}/lxc/{vmid}/template",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -214,11 +215,11 @@ func defineConvertToTemplate() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"104"}`,
-		Handler: tool.Handle(handleConvertToTemplate),
+		Handler: pve.Handle(handleConvertToTemplate),
 	}
 }
 
-func handleConvertToTemplate(ctx context.Context, call *tool.Call, args ConvertToTemplateArgs) (tool.Result, error) {
+func handleConvertToTemplate(ctx context.Context, call *pve.Call, args ConvertToTemplateArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostGuestTemplate{
 		Type: call.Guest.Type,
 		Node: call.Guest.Node,
@@ -242,7 +243,7 @@ func defineMigrateContainer() tool.Definition {
 		Tier:        catalog.TierLifecycle,
 		Operations:  []string{"POST /nodes/{node}/lxc/{vmid}/migrate"},
 		StandsFor:   []string{"POST /nodes/{node}/lxc/{vmid}/migrate"},
-		Target:      tool.TargetContainer,
+		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -253,11 +254,11 @@ func defineMigrateContainer() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","target"]}`,
 		Carries: []string{"node", "vmid", "target", "restart", "target-storage"},
 		Example: `{"target":"pve1","vmid":"202"}`,
-		Handler: tool.Handle(handleMigrateContainer),
+		Handler: pve.Handle(handleMigrateContainer),
 	}
 }
 
-func handleMigrateContainer(ctx context.Context, call *tool.Call, args MigrateContainerArgs) (tool.Result, error) {
+func handleMigrateContainer(ctx context.Context, call *pve.Call, args MigrateContainerArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostLxcMigrate{
 		Node:          call.Guest.Node,
 		VMID:          call.Guest.ID,
@@ -288,7 +289,7 @@ func defineDeleteGuest() tool.Definition {
 			"DELETE /nodes/{node}/qemu/{vmid}",
 			"DELETE /nodes/{node}/lxc/{vmid}",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -297,11 +298,11 @@ func defineDeleteGuest() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"104"}`,
-		Handler: tool.Handle(handleDeleteGuest),
+		Handler: pve.Handle(handleDeleteGuest),
 	}
 }
 
-func handleDeleteGuest(ctx context.Context, call *tool.Call, args DeleteGuestArgs) (tool.Result, error) {
+func handleDeleteGuest(ctx context.Context, call *pve.Call, args DeleteGuestArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteGuest{
 		Type:  call.Guest.Type,
 		Node:  call.Guest.Node,
@@ -340,7 +341,7 @@ func defineUpdateGuest(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/pending",
 		},
 		Workflow: true,
-		Target:   tool.TargetGuest,
+		Target:   pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -366,7 +367,7 @@ func defineUpdateGuest(w Workflows) tool.Definition {
 			"protection":  "protection",
 		},
 		Example: `{"cores":4,"vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args UpdateGuestArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateGuestArgs) (tool.Result, error) {
 			return w.UpdateGuest(ctx, call, args)
 		}),
 	}
@@ -397,7 +398,7 @@ func defineUpdateGuestDevice(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/pending",
 		},
 		Workflow: true,
-		Target:   tool.TargetGuest,
+		Target:   pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -409,7 +410,7 @@ func defineUpdateGuestDevice(w Workflows) tool.Definition {
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","device"]}`,
 		Sends:   map[string]string{"digest": "digest"},
 		Example: `{"device":"net0","set":"tag=20","vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args UpdateGuestDeviceArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateGuestDeviceArgs) (tool.Result, error) {
 			return w.UpdateGuestDevice(ctx, call, args)
 		}),
 	}
@@ -438,7 +439,7 @@ func defineUpdateGuestTags(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/pending",
 		},
 		Workflow: true,
-		Target:   tool.TargetGuest,
+		Target:   pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -448,7 +449,7 @@ func defineUpdateGuestTags(w Workflows) tool.Definition {
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
 		Sends:   map[string]string{},
 		Example: `{"add":["monitored"],"vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args UpdateGuestTagsArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateGuestTagsArgs) (tool.Result, error) {
 			return w.UpdateGuestTags(ctx, call, args)
 		}),
 	}
@@ -483,7 +484,7 @@ func defineSetCloudInit(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/pending",
 		},
 		Workflow: true,
-		Target:   tool.TargetVM,
+		Target:   pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -508,7 +509,7 @@ func defineSetCloudInit(w Workflows) tool.Definition {
 			"sshkeys":      "ssh_keys",
 		},
 		Example: `{"user":"admin","vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args SetCloudInitArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args SetCloudInitArgs) (tool.Result, error) {
 			return w.SetCloudInit(ctx, call, args)
 		}),
 	}
@@ -527,17 +528,17 @@ func defineRegenerateCloudInit() tool.Definition {
 		Hints:       tool.Hints{Idempotent: true},
 		Operations:  []string{"PUT /nodes/{node}/qemu/{vmid}/cloudinit"},
 		StandsFor:   []string{"PUT /nodes/{node}/qemu/{vmid}/cloudinit"},
-		Target:      tool.TargetVM,
+		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleRegenerateCloudInit),
+		Handler: pve.Handle(handleRegenerateCloudInit),
 	}
 }
 
-func handleRegenerateCloudInit(ctx context.Context, call *tool.Call, args RegenerateCloudInitArgs) (tool.Result, error) {
+func handleRegenerateCloudInit(ctx context.Context, call *pve.Call, args RegenerateCloudInitArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PutQemuCloudinit{
 		Node: call.Guest.Node,
 		VMID: call.Guest.ID,
@@ -560,14 +561,14 @@ func defineGetPendingChanges(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/pending",
 		},
 		Workflow: true,
-		Target:   tool.TargetGuest,
+		Target:   pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["vmid"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"key"}},
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args GetPendingChangesArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args GetPendingChangesArgs) (tool.Result, error) {
 			return w.GetPendingChanges(ctx, call, args)
 		}),
 	}
@@ -589,7 +590,7 @@ func defineRevertPendingChanges() tool.Definition {
 			"PUT /nodes/{node}/qemu/{vmid}/config",
 			"PUT /nodes/{node}/lxc/{vmid}/config",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -597,11 +598,11 @@ func defineRevertPendingChanges() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","settings"]}`,
 		Carries: []string{"node", "vmid", "revert"},
 		Example: `{"settings":["cores"],"vmid":"100"}`,
-		Handler: tool.Handle(handleRevertPendingChanges),
+		Handler: pve.Handle(handleRevertPendingChanges),
 	}
 }
 
-func handleRevertPendingChanges(ctx context.Context, call *tool.Call, args RevertPendingChangesArgs) (tool.Result, error) {
+func handleRevertPendingChanges(ctx context.Context, call *pve.Call, args RevertPendingChangesArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PutGuestConfig{
 		Type:   call.Guest.Type,
 		Node:   call.Guest.Node,
@@ -636,7 +637,7 @@ func defineAddDisk(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/pending",
 		},
 		Workflow: true,
-		Target:   tool.TargetGuest,
+		Target:   pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -649,7 +650,7 @@ func defineAddDisk(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","storage","size"]}`,
 		Example: `{"size":10,"storage":"shared","vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args AddDiskArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args AddDiskArgs) (tool.Result, error) {
 			return w.AddDisk(ctx, call, args)
 		}),
 	}
@@ -677,7 +678,7 @@ func defineResizeDisk() tool.Definition {
 			"PUT /nodes/{node}/qemu/{vmid}/resize",
 			"PUT /nodes/{node}/lxc/{vmid}/resize",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -687,11 +688,11 @@ func defineResizeDisk() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","disk","size"]}`,
 		Example: `{"disk":"scsi0","size":"64G","vmid":"100"}`,
-		Handler: tool.Handle(handleResizeDisk),
+		Handler: pve.Handle(handleResizeDisk),
 	}
 }
 
-func handleResizeDisk(ctx context.Context, call *tool.Call, args ResizeDiskArgs) (tool.Result, error) {
+func handleResizeDisk(ctx context.Context, call *pve.Call, args ResizeDiskArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PutGuestResize{
 		Type:   call.Guest.Type,
 		Node:   call.Guest.Node,
@@ -728,7 +729,7 @@ func defineMoveDisk(w Workflows) tool.Definition {
 			"POST /nodes/{node}/lxc/{vmid}/move_volume",
 		},
 		Workflow: true,
-		Target:   tool.TargetGuest,
+		Target:   pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -741,7 +742,7 @@ func defineMoveDisk(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","disk","storage"]}`,
 		Example: `{"disk":"scsi0","storage":"local-lvm","vmid":"100"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args MoveDiskArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args MoveDiskArgs) (tool.Result, error) {
 			return w.MoveDisk(ctx, call, args)
 		}),
 	}
@@ -765,7 +766,7 @@ func defineDeleteUnusedDisk() tool.Definition {
 			"PUT /nodes/{node}/qemu/{vmid}/config",
 			"PUT /nodes/{node}/lxc/{vmid}/config",
 		},
-		Target: tool.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -779,11 +780,11 @@ func defineDeleteUnusedDisk() tool.Definition {
 		},
 		Carries: []string{"node", "vmid", "delete", "digest"},
 		Example: `{"disk":"unused0","vmid":"104"}`,
-		Handler: tool.Handle(handleDeleteUnusedDisk),
+		Handler: pve.Handle(handleDeleteUnusedDisk),
 	}
 }
 
-func handleDeleteUnusedDisk(ctx context.Context, call *tool.Call, args DeleteUnusedDiskArgs) (tool.Result, error) {
+func handleDeleteUnusedDisk(ctx context.Context, call *pve.Call, args DeleteUnusedDiskArgs) (tool.Result, error) {
 	return call.Change(ctx, ops.PutGuestConfig{
 		Type:   call.Guest.Type,
 		Node:   call.Guest.Node,

@@ -9,6 +9,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // ListHAResourcesArgs are the arguments of list_ha_resources.
@@ -27,11 +28,11 @@ func defineListHAResources() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"sid"}},
 		Example: `{}`,
-		Handler: tool.Handle(handleListHAResources),
+		Handler: pve.Handle(handleListHAResources),
 	}
 }
 
-func handleListHAResources(ctx context.Context, call *tool.Call, args ListHAResourcesArgs) (tool.Result, error) {
+func handleListHAResources(ctx context.Context, call *pve.Call, args ListHAResourcesArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetClusterHAResources{})
 }
 
@@ -55,7 +56,7 @@ func defineAddHAResource() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /cluster/ha/resources"},
 		StandsFor:   []string{"POST /cluster/ha/resources"},
-		Target:      tool.TargetGuest,
+		Target:      pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -68,11 +69,11 @@ func defineAddHAResource() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(handleAddHAResource),
+		Handler: pve.Handle(handleAddHAResource),
 	}
 }
 
-func handleAddHAResource(ctx context.Context, call *tool.Call, args AddHAResourceArgs) (tool.Result, error) {
+func handleAddHAResource(ctx context.Context, call *pve.Call, args AddHAResourceArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostClusterHAResources{
 		Comment:     args.Comment,
 		Failback:    args.Failback,
@@ -105,7 +106,7 @@ func defineUpdateHAResource() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"PUT /cluster/ha/resources/{sid}"},
-		Target:      tool.TargetGuest,
+		Target:      pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -130,11 +131,11 @@ func defineUpdateHAResource() tool.Definition {
 			"state":        "state",
 		},
 		Example: `{"max_restart":3,"vmid":"102"}`,
-		Handler: tool.Handle(handleUpdateHAResource),
+		Handler: pve.Handle(handleUpdateHAResource),
 	}
 }
 
-func handleUpdateHAResource(ctx context.Context, call *tool.Call, args UpdateHAResourceArgs) (tool.Result, error) {
+func handleUpdateHAResource(ctx context.Context, call *pve.Call, args UpdateHAResourceArgs) (tool.Result, error) {
 	return call.Change(ctx, ops.PutClusterHAResource{
 		Sid:         gate.Text(call.Guest.ID),
 		Comment:     args.Comment,
@@ -161,18 +162,18 @@ func defineRemoveHAResource() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /cluster/ha/resources/{sid}"},
 		StandsFor:   []string{"DELETE /cluster/ha/resources/{sid}"},
-		Target:      tool.TargetGuest,
+		Target:      pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"102"}`,
-		Handler: tool.Handle(handleRemoveHAResource),
+		Handler: pve.Handle(handleRemoveHAResource),
 	}
 }
 
-func handleRemoveHAResource(ctx context.Context, call *tool.Call, args RemoveHAResourceArgs) (tool.Result, error) {
+func handleRemoveHAResource(ctx context.Context, call *pve.Call, args RemoveHAResourceArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteClusterHAResource{
 		Sid: gate.Text(call.Guest.ID),
 	})
@@ -192,7 +193,7 @@ func defineMigrateHAResource() tool.Definition {
 		Tier:        catalog.TierLifecycle,
 		Operations:  []string{"POST /cluster/ha/resources/{sid}/migrate"},
 		StandsFor:   []string{"POST /cluster/ha/resources/{sid}/migrate"},
-		Target:      tool.TargetGuest,
+		Target:      pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -200,11 +201,11 @@ func defineMigrateHAResource() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","target"]}`,
 		Example: `{"target":"pve1","vmid":"102"}`,
-		Handler: tool.Handle(handleMigrateHAResource),
+		Handler: pve.Handle(handleMigrateHAResource),
 	}
 }
 
-func handleMigrateHAResource(ctx context.Context, call *tool.Call, args MigrateHAResourceArgs) (tool.Result, error) {
+func handleMigrateHAResource(ctx context.Context, call *pve.Call, args MigrateHAResourceArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostClusterHAResourceMigrate{
 		Sid:  gate.Text(call.Guest.ID),
 		Node: args.Target,
@@ -227,11 +228,11 @@ func defineListHAGroups() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"group"}},
 		Example: `{}`,
-		Handler: tool.Handle(handleListHAGroups),
+		Handler: pve.Handle(handleListHAGroups),
 	}
 }
 
-func handleListHAGroups(ctx context.Context, call *tool.Call, args ListHAGroupsArgs) (tool.Result, error) {
+func handleListHAGroups(ctx context.Context, call *pve.Call, args ListHAGroupsArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetClusterHAGroups{})
 }
 
@@ -262,11 +263,11 @@ func defineCreateHAGroup() tool.Definition {
 			`"comment":{"type":"string","maxLength":4096,"description":"Free-text note (max 4096 chars)."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["group","nodes"]}`,
 		Example: `{"group":"database","nodes":"pve2:2,pve1"}`,
-		Handler: tool.Handle(handleCreateHAGroup),
+		Handler: pve.Handle(handleCreateHAGroup),
 	}
 }
 
-func handleCreateHAGroup(ctx context.Context, call *tool.Call, args CreateHAGroupArgs) (tool.Result, error) {
+func handleCreateHAGroup(ctx context.Context, call *pve.Call, args CreateHAGroupArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostClusterHAGroups{
 		Comment:    args.Comment,
 		Group:      args.Group,
@@ -316,11 +317,11 @@ func defineUpdateHAGroup() tool.Definition {
 			"restricted": "restricted",
 		},
 		Example: `{"comment":"Every node will do","group":"any-node"}`,
-		Handler: tool.Handle(handleUpdateHAGroup),
+		Handler: pve.Handle(handleUpdateHAGroup),
 	}
 }
 
-func handleUpdateHAGroup(ctx context.Context, call *tool.Call, args UpdateHAGroupArgs) (tool.Result, error) {
+func handleUpdateHAGroup(ctx context.Context, call *pve.Call, args UpdateHAGroupArgs) (tool.Result, error) {
 	return call.Change(ctx, ops.PutClusterHAGroup{
 		Group:      args.Group,
 		Comment:    args.Comment,
@@ -352,11 +353,11 @@ func defineDeleteHAGroup() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["group"]}`,
 		Example: `{"group":"any-node"}`,
-		Handler: tool.Handle(handleDeleteHAGroup),
+		Handler: pve.Handle(handleDeleteHAGroup),
 	}
 }
 
-func handleDeleteHAGroup(ctx context.Context, call *tool.Call, args DeleteHAGroupArgs) (tool.Result, error) {
+func handleDeleteHAGroup(ctx context.Context, call *pve.Call, args DeleteHAGroupArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteClusterHAGroup{
 		Group: args.Group,
 	})
@@ -381,11 +382,11 @@ func defineListHARules() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"rule"}},
 		Example: `{}`,
-		Handler: tool.Handle(handleListHARules),
+		Handler: pve.Handle(handleListHARules),
 	}
 }
 
-func handleListHARules(ctx context.Context, call *tool.Call, args ListHARulesArgs) (tool.Result, error) {
+func handleListHARules(ctx context.Context, call *pve.Call, args ListHARulesArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetClusterHARules{
 		Resource: args.Resource,
 	})
@@ -425,11 +426,11 @@ func defineCreateHARule() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["rule","type","resources"]}`,
 		Example: `{"disable":true,"nodes":"pve2:2,pve1","resources":"vm:102","rule":"database","type":"node-affinity"}`,
-		Handler: tool.Handle(handleCreateHARule),
+		Handler: pve.Handle(handleCreateHARule),
 	}
 }
 
-func handleCreateHARule(ctx context.Context, call *tool.Call, args CreateHARuleArgs) (tool.Result, error) {
+func handleCreateHARule(ctx context.Context, call *pve.Call, args CreateHARuleArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostClusterHARules{
 		Affinity:  args.Affinity,
 		Comment:   args.Comment,
@@ -491,11 +492,11 @@ func defineUpdateHARule() tool.Definition {
 			"type":      "type",
 		},
 		Example: `{"comment":"Every node will do","rule":"any-node","type":"node-affinity"}`,
-		Handler: tool.Handle(handleUpdateHARule),
+		Handler: pve.Handle(handleUpdateHARule),
 	}
 }
 
-func handleUpdateHARule(ctx context.Context, call *tool.Call, args UpdateHARuleArgs) (tool.Result, error) {
+func handleUpdateHARule(ctx context.Context, call *pve.Call, args UpdateHARuleArgs) (tool.Result, error) {
 	return call.Change(ctx, ops.PutClusterHARule{
 		Rule:      args.Rule,
 		Affinity:  args.Affinity,
@@ -530,11 +531,11 @@ func defineDeleteHARule() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["rule"]}`,
 		Example: `{"rule":"any-node"}`,
-		Handler: tool.Handle(handleDeleteHARule),
+		Handler: pve.Handle(handleDeleteHARule),
 	}
 }
 
-func handleDeleteHARule(ctx context.Context, call *tool.Call, args DeleteHARuleArgs) (tool.Result, error) {
+func handleDeleteHARule(ctx context.Context, call *pve.Call, args DeleteHARuleArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteClusterHARule{
 		Rule: args.Rule,
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"net/url"
 )
 
@@ -29,7 +30,7 @@ func defineGetPendingNetworkChanges(w Workflows) tool.Definition {
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args GetPendingNetworkChangesArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args GetPendingNetworkChangesArgs) (tool.Result, error) {
 			return w.GetPendingNetworkChanges(ctx, call, args)
 		}),
 	}
@@ -81,11 +82,11 @@ func defineCreateNetworkInterface() tool.Definition {
 			`"params":{"type":"string","description":"Further Proxmox parameters, as a JSON object: {\"name\":\"value\"}."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","iface","type"]}`,
 		Example: `{"cidr":"10.30.0.11/24","iface":"vmbr2","node":"pve1","type":"bridge"}`,
-		Handler: tool.Handle(handleCreateNetworkInterface),
+		Handler: pve.Handle(handleCreateNetworkInterface),
 	}
 }
 
-func handleCreateNetworkInterface(ctx context.Context, call *tool.Call, args CreateNetworkInterfaceArgs) (tool.Result, error) {
+func handleCreateNetworkInterface(ctx context.Context, call *pve.Call, args CreateNetworkInterfaceArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostNodeNetwork{
 		Node:            args.Node,
 		Autostart:       new(args.Autostart),
@@ -171,7 +172,7 @@ func defineUpdateNetworkInterface(w Workflows) tool.Definition {
 			"slaves":            "slaves",
 		},
 		Example: `{"iface":"vmbr0","mtu":9000,"node":"pve1"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args UpdateNetworkInterfaceArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateNetworkInterfaceArgs) (tool.Result, error) {
 			return w.UpdateNetworkInterface(ctx, call, args)
 		}),
 	}
@@ -199,11 +200,11 @@ func defineDeleteNetworkInterface() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node","iface"]}`,
 		Example: `{"iface":"vmbr0","node":"pve1"}`,
-		Handler: tool.Handle(handleDeleteNetworkInterface),
+		Handler: pve.Handle(handleDeleteNetworkInterface),
 	}
 }
 
-func handleDeleteNetworkInterface(ctx context.Context, call *tool.Call, args DeleteNetworkInterfaceArgs) (tool.Result, error) {
+func handleDeleteNetworkInterface(ctx context.Context, call *pve.Call, args DeleteNetworkInterfaceArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteNodeNetworkByIface{
 		Node:  args.Node,
 		Iface: args.Iface,
@@ -231,11 +232,11 @@ func defineApplyNetworkChanges() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(handleApplyNetworkChanges),
+		Handler: pve.Handle(handleApplyNetworkChanges),
 	}
 }
 
-func handleApplyNetworkChanges(ctx context.Context, call *tool.Call, args ApplyNetworkChangesArgs) (tool.Result, error) {
+func handleApplyNetworkChanges(ctx context.Context, call *pve.Call, args ApplyNetworkChangesArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PutNodeNetwork{
 		Node: args.Node,
 	})
@@ -261,11 +262,11 @@ func defineRevertNetworkChanges() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(handleRevertNetworkChanges),
+		Handler: pve.Handle(handleRevertNetworkChanges),
 	}
 }
 
-func handleRevertNetworkChanges(ctx context.Context, call *tool.Call, args RevertNetworkChangesArgs) (tool.Result, error) {
+func handleRevertNetworkChanges(ctx context.Context, call *pve.Call, args RevertNetworkChangesArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteNodeNetwork{
 		Node: args.Node,
 	})
@@ -288,11 +289,11 @@ func defineListSDNZones() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"zone"}},
 		FilteredBy: []string{"SDN.Audit"},
 		Example:    `{}`,
-		Handler:    tool.Handle(handleListSDNZones),
+		Handler:    pve.Handle(handleListSDNZones),
 	}
 }
 
-func handleListSDNZones(ctx context.Context, call *tool.Call, args ListSDNZonesArgs) (tool.Result, error) {
+func handleListSDNZones(ctx context.Context, call *pve.Call, args ListSDNZonesArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetClusterSDNZones{
 		Pending: new(true),
 	})
@@ -332,11 +333,11 @@ func defineCreateSDNZone() tool.Definition {
 			`"params":{"type":"string","description":"Further Proxmox parameters, as a JSON object: {\"name\":\"value\"}."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["zone","type"]}`,
 		Example: `{"bridge":"vmbr0","type":"vlan","zone":"office"}`,
-		Handler: tool.Handle(handleCreateSDNZone),
+		Handler: pve.Handle(handleCreateSDNZone),
 	}
 }
 
-func handleCreateSDNZone(ctx context.Context, call *tool.Call, args CreateSDNZoneArgs) (tool.Result, error) {
+func handleCreateSDNZone(ctx context.Context, call *pve.Call, args CreateSDNZoneArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostClusterSDNZones{
 		Bridge: args.Bridge,
 		Dhcp:   args.Dhcp,
@@ -397,11 +398,11 @@ func defineUpdateSDNZone() tool.Definition {
 			"zone":   "zone",
 		},
 		Example: `{"mtu":1400,"zone":"lab"}`,
-		Handler: tool.Handle(handleUpdateSDNZone),
+		Handler: pve.Handle(handleUpdateSDNZone),
 	}
 }
 
-func handleUpdateSDNZone(ctx context.Context, call *tool.Call, args UpdateSDNZoneArgs) (tool.Result, error) {
+func handleUpdateSDNZone(ctx context.Context, call *pve.Call, args UpdateSDNZoneArgs) (tool.Result, error) {
 	return call.Change(ctx, ops.PutClusterSDNZone{
 		Zone:   args.Zone,
 		Bridge: args.Bridge,
@@ -436,11 +437,11 @@ func defineDeleteSDNZone() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["zone"]}`,
 		Example: `{"zone":"spare"}`,
-		Handler: tool.Handle(handleDeleteSDNZone),
+		Handler: pve.Handle(handleDeleteSDNZone),
 	}
 }
 
-func handleDeleteSDNZone(ctx context.Context, call *tool.Call, args DeleteSDNZoneArgs) (tool.Result, error) {
+func handleDeleteSDNZone(ctx context.Context, call *pve.Call, args DeleteSDNZoneArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteClusterSDNZone{
 		Zone: args.Zone,
 	})
@@ -463,11 +464,11 @@ func defineListSDNVnets() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"vnet"}},
 		FilteredBy: []string{"SDN.Audit"},
 		Example:    `{}`,
-		Handler:    tool.Handle(handleListSDNVnets),
+		Handler:    pve.Handle(handleListSDNVnets),
 	}
 }
 
-func handleListSDNVnets(ctx context.Context, call *tool.Call, args ListSDNVnetsArgs) (tool.Result, error) {
+func handleListSDNVnets(ctx context.Context, call *pve.Call, args ListSDNVnetsArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetClusterSDNVnets{
 		Pending: new(true),
 	})
@@ -502,11 +503,11 @@ func defineCreateSDNVnet() tool.Definition {
 			`"isolate_ports":{"type":"boolean","description":"Keep its guests on a node from reaching each other."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vnet","zone"]}`,
 		Example: `{"vnet":"testnet","zone":"lab"}`,
-		Handler: tool.Handle(handleCreateSDNVnet),
+		Handler: pve.Handle(handleCreateSDNVnet),
 	}
 }
 
-func handleCreateSDNVnet(ctx context.Context, call *tool.Call, args CreateSDNVnetArgs) (tool.Result, error) {
+func handleCreateSDNVnet(ctx context.Context, call *pve.Call, args CreateSDNVnetArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostClusterSDNVnets{
 		Alias:        args.Alias,
 		IsolatePorts: args.IsolatePorts,
@@ -559,11 +560,11 @@ func defineUpdateSDNVnet() tool.Definition {
 			"zone":          "zone",
 		},
 		Example: `{"alias":"Lab network","vnet":"labnet"}`,
-		Handler: tool.Handle(handleUpdateSDNVnet),
+		Handler: pve.Handle(handleUpdateSDNVnet),
 	}
 }
 
-func handleUpdateSDNVnet(ctx context.Context, call *tool.Call, args UpdateSDNVnetArgs) (tool.Result, error) {
+func handleUpdateSDNVnet(ctx context.Context, call *pve.Call, args UpdateSDNVnetArgs) (tool.Result, error) {
 	return call.Change(ctx, ops.PutClusterSDNVnet{
 		Vnet:         args.Vnet,
 		Alias:        args.Alias,
@@ -596,11 +597,11 @@ func defineDeleteSDNVnet() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vnet"]}`,
 		Example: `{"vnet":"sparenet"}`,
-		Handler: tool.Handle(handleDeleteSDNVnet),
+		Handler: pve.Handle(handleDeleteSDNVnet),
 	}
 }
 
-func handleDeleteSDNVnet(ctx context.Context, call *tool.Call, args DeleteSDNVnetArgs) (tool.Result, error) {
+func handleDeleteSDNVnet(ctx context.Context, call *pve.Call, args DeleteSDNVnetArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteClusterSDNVnet{
 		Vnet: args.Vnet,
 	})
@@ -625,11 +626,11 @@ func defineListSDNSubnets() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["vnet"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"vnet":"labnet"}`,
-		Handler: tool.Handle(handleListSDNSubnets),
+		Handler: pve.Handle(handleListSDNSubnets),
 	}
 }
 
-func handleListSDNSubnets(ctx context.Context, call *tool.Call, args ListSDNSubnetsArgs) (tool.Result, error) {
+func handleListSDNSubnets(ctx context.Context, call *pve.Call, args ListSDNSubnetsArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetClusterSDNVnetSubnets{
 		Vnet:    args.Vnet,
 		Pending: new(true),
@@ -664,11 +665,11 @@ func defineCreateSDNSubnet() tool.Definition {
 			`"params":{"type":"string","description":"Further Proxmox parameters, as a JSON object: {\"name\":\"value\"}."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vnet","cidr"]}`,
 		Example: `{"cidr":"10.41.0.0/24","gateway":"10.41.0.1","vnet":"labnet"}`,
-		Handler: tool.Handle(handleCreateSDNSubnet),
+		Handler: pve.Handle(handleCreateSDNSubnet),
 	}
 }
 
-func handleCreateSDNSubnet(ctx context.Context, call *tool.Call, args CreateSDNSubnetArgs) (tool.Result, error) {
+func handleCreateSDNSubnet(ctx context.Context, call *pve.Call, args CreateSDNSubnetArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostClusterSDNVnetSubnets{
 		Vnet:      args.Vnet,
 		DhcpRange: args.DhcpRange,
@@ -721,11 +722,11 @@ func defineUpdateSDNSubnet() tool.Definition {
 			"vnet":       "vnet",
 		},
 		Example: `{"snat":true,"subnet":"lab-10.40.0.0-24","vnet":"labnet"}`,
-		Handler: tool.Handle(handleUpdateSDNSubnet),
+		Handler: pve.Handle(handleUpdateSDNSubnet),
 	}
 }
 
-func handleUpdateSDNSubnet(ctx context.Context, call *tool.Call, args UpdateSDNSubnetArgs) (tool.Result, error) {
+func handleUpdateSDNSubnet(ctx context.Context, call *pve.Call, args UpdateSDNSubnetArgs) (tool.Result, error) {
 	return call.Change(ctx, ops.PutClusterSDNVnetSubnet{
 		Vnet:      args.Vnet,
 		Subnet:    args.Subnet,
@@ -760,11 +761,11 @@ func defineDeleteSDNSubnet() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vnet","subnet"]}`,
 		Example: `{"subnet":"lab-10.40.0.0-24","vnet":"labnet"}`,
-		Handler: tool.Handle(handleDeleteSDNSubnet),
+		Handler: pve.Handle(handleDeleteSDNSubnet),
 	}
 }
 
-func handleDeleteSDNSubnet(ctx context.Context, call *tool.Call, args DeleteSDNSubnetArgs) (tool.Result, error) {
+func handleDeleteSDNSubnet(ctx context.Context, call *pve.Call, args DeleteSDNSubnetArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteClusterSDNVnetSubnet{
 		Vnet:   args.Vnet,
 		Subnet: args.Subnet,
@@ -789,10 +790,10 @@ func defineApplySDNChanges() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object"}`,
 		Example: `{}`,
-		Handler: tool.Handle(handleApplySDNChanges),
+		Handler: pve.Handle(handleApplySDNChanges),
 	}
 }
 
-func handleApplySDNChanges(ctx context.Context, call *tool.Call, args ApplySDNChangesArgs) (tool.Result, error) {
+func handleApplySDNChanges(ctx context.Context, call *pve.Call, args ApplySDNChangesArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PutClusterSDN{})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // RebootNodeArgs are the arguments of reboot_node.
@@ -30,11 +31,11 @@ func defineRebootNode() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve3"}`,
-		Handler: tool.Handle(handleRebootNode),
+		Handler: pve.Handle(handleRebootNode),
 	}
 }
 
-func handleRebootNode(ctx context.Context, call *tool.Call, args RebootNodeArgs) (tool.Result, error) {
+func handleRebootNode(ctx context.Context, call *pve.Call, args RebootNodeArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostNodeStatus{
 		Node:    args.Node,
 		Command: "reboot",
@@ -63,11 +64,11 @@ func defineStartNodeService() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","service"]}`,
 		Example: `{"node":"pve1","service":"postfix"}`,
-		Handler: tool.Handle(handleStartNodeService),
+		Handler: pve.Handle(handleStartNodeService),
 	}
 }
 
-func handleStartNodeService(ctx context.Context, call *tool.Call, args StartNodeServiceArgs) (tool.Result, error) {
+func handleStartNodeService(ctx context.Context, call *pve.Call, args StartNodeServiceArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostNodeServiceStart{
 		Node:    args.Node,
 		Service: args.Service,
@@ -97,11 +98,11 @@ func defineStopNodeService() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node","service"]}`,
 		Example: `{"node":"pve1","service":"postfix"}`,
-		Handler: tool.Handle(handleStopNodeService),
+		Handler: pve.Handle(handleStopNodeService),
 	}
 }
 
-func handleStopNodeService(ctx context.Context, call *tool.Call, args StopNodeServiceArgs) (tool.Result, error) {
+func handleStopNodeService(ctx context.Context, call *pve.Call, args StopNodeServiceArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostNodeServiceStop{
 		Node:    args.Node,
 		Service: args.Service,
@@ -131,11 +132,11 @@ func defineRestartNodeService() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node","service"]}`,
 		Example: `{"node":"pve1","service":"pvestatd"}`,
-		Handler: tool.Handle(handleRestartNodeService),
+		Handler: pve.Handle(handleRestartNodeService),
 	}
 }
 
-func handleRestartNodeService(ctx context.Context, call *tool.Call, args RestartNodeServiceArgs) (tool.Result, error) {
+func handleRestartNodeService(ctx context.Context, call *pve.Call, args RestartNodeServiceArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostNodeServiceRestart{
 		Node:    args.Node,
 		Service: args.Service,
@@ -163,11 +164,11 @@ func defineGetNodeJournal() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(handleGetNodeJournal),
+		Handler: pve.Handle(handleGetNodeJournal),
 	}
 }
 
-func handleGetNodeJournal(ctx context.Context, call *tool.Call, args GetNodeJournalArgs) (tool.Result, error) {
+func handleGetNodeJournal(ctx context.Context, call *pve.Call, args GetNodeJournalArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeJournal{
 		Node:        args.Node,
 		Lastentries: new(args.Lines),
@@ -201,11 +202,11 @@ func defineGetNodeSyslog() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node","since"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"node":"pve1","since":"2026-01-31"}`,
-		Handler: tool.Handle(handleGetNodeSyslog),
+		Handler: pve.Handle(handleGetNodeSyslog),
 	}
 }
 
-func handleGetNodeSyslog(ctx context.Context, call *tool.Call, args GetNodeSyslogArgs) (tool.Result, error) {
+func handleGetNodeSyslog(ctx context.Context, call *pve.Call, args GetNodeSyslogArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeSyslog{
 		Node:    args.Node,
 		Limit:   new(args.Limit),
@@ -234,11 +235,11 @@ func defineGetDiskSmart() tool.Definition {
 			`"node":{"type":"string","description":"Node name."},` +
 			`"disk":{"type":"string","description":"Device path from get_node_disks, such as /dev/sda."}},"type":"object","required":["node","disk"]}`,
 		Example: `{"disk":"/dev/sda","node":"pve1"}`,
-		Handler: tool.Handle(handleGetDiskSmart),
+		Handler: pve.Handle(handleGetDiskSmart),
 	}
 }
 
-func handleGetDiskSmart(ctx context.Context, call *tool.Call, args GetDiskSmartArgs) (tool.Result, error) {
+func handleGetDiskSmart(ctx context.Context, call *pve.Call, args GetDiskSmartArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeDisksSmart{
 		Node: args.Node,
 		Disk: args.Disk,
@@ -264,11 +265,11 @@ func defineListZFSPools() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(handleListZFSPools),
+		Handler: pve.Handle(handleListZFSPools),
 	}
 }
 
-func handleListZFSPools(ctx context.Context, call *tool.Call, args ListZFSPoolsArgs) (tool.Result, error) {
+func handleListZFSPools(ctx context.Context, call *pve.Call, args ListZFSPoolsArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeDisksZFS{
 		Node: args.Node,
 	})
@@ -293,11 +294,11 @@ func defineGetZFSPool() tool.Definition {
 			`"node":{"type":"string","description":"Node name."},` +
 			`"name":{"type":"string","description":"Pool name."}},"type":"object","required":["node","name"]}`,
 		Example: `{"name":"tank","node":"pve1"}`,
-		Handler: tool.Handle(handleGetZFSPool),
+		Handler: pve.Handle(handleGetZFSPool),
 	}
 }
 
-func handleGetZFSPool(ctx context.Context, call *tool.Call, args GetZFSPoolArgs) (tool.Result, error) {
+func handleGetZFSPool(ctx context.Context, call *pve.Call, args GetZFSPoolArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeDisksZFSByName{
 		Node: args.Node,
 		Name: args.Name,
@@ -330,11 +331,11 @@ func defineListNodeCertificates() tool.Definition {
 			Sort:   []string{"filename"},
 		},
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(handleListNodeCertificates),
+		Handler: pve.Handle(handleListNodeCertificates),
 	}
 }
 
-func handleListNodeCertificates(ctx context.Context, call *tool.Call, args ListNodeCertificatesArgs) (tool.Result, error) {
+func handleListNodeCertificates(ctx context.Context, call *pve.Call, args ListNodeCertificatesArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeCertificatesInfo{
 		Node: args.Node,
 	})
@@ -360,11 +361,11 @@ func defineRefreshNodeUpdates() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(handleRefreshNodeUpdates),
+		Handler: pve.Handle(handleRefreshNodeUpdates),
 	}
 }
 
-func handleRefreshNodeUpdates(ctx context.Context, call *tool.Call, args RefreshNodeUpdatesArgs) (tool.Result, error) {
+func handleRefreshNodeUpdates(ctx context.Context, call *pve.Call, args RefreshNodeUpdatesArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostNodeAptUpdate{
 		Node: args.Node,
 	})
@@ -385,18 +386,18 @@ func defineStopTask() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /nodes/{node}/tasks/{upid}"},
 		StandsFor:   []string{"DELETE /nodes/{node}/tasks/{upid}"},
-		Target:      tool.TargetTask,
+		Target:      pve.TargetTask,
 		Schema: `{"properties":{` +
 			`"upid":{"type":"string","description":"Task id (UPID:...)."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["upid"]}`,
 		Example: `{"upid":"UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:"}`,
-		Handler: tool.Handle(handleStopTask),
+		Handler: pve.Handle(handleStopTask),
 	}
 }
 
-func handleStopTask(ctx context.Context, call *tool.Call, args StopTaskArgs) (tool.Result, error) {
+func handleStopTask(ctx context.Context, call *pve.Call, args StopTaskArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteNodeTask{
 		Node: call.Node,
 		UPID: args.UPID,

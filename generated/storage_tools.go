@@ -8,6 +8,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"net/url"
 	"strings"
 )
@@ -31,11 +32,11 @@ func defineGetStorageStatus() tool.Definition {
 			`"node":{"type":"string","description":"Node name."},` +
 			`"storage":{"type":"string","description":"Storage id."}},"type":"object","required":["node","storage"]}`,
 		Example: `{"node":"pve1","storage":"local-lvm"}`,
-		Handler: tool.Handle(handleGetStorageStatus),
+		Handler: pve.Handle(handleGetStorageStatus),
 	}
 }
 
-func handleGetStorageStatus(ctx context.Context, call *tool.Call, args GetStorageStatusArgs) (tool.Result, error) {
+func handleGetStorageStatus(ctx context.Context, call *pve.Call, args GetStorageStatusArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeStorageStatus{
 		Node:    args.Node,
 		Storage: args.Storage,
@@ -59,11 +60,11 @@ func defineGetStorageConfig() tool.Definition {
 		Schema: `{"properties":{` +
 			`"storage":{"type":"string","description":"Storage id."}},"type":"object","required":["storage"]}`,
 		Example: `{"storage":"backups"}`,
-		Handler: tool.Handle(handleGetStorageConfig),
+		Handler: pve.Handle(handleGetStorageConfig),
 	}
 }
 
-func handleGetStorageConfig(ctx context.Context, call *tool.Call, args GetStorageConfigArgs) (tool.Result, error) {
+func handleGetStorageConfig(ctx context.Context, call *pve.Call, args GetStorageConfigArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetStorageByStorage{
 		Storage: args.Storage,
 	})
@@ -120,11 +121,11 @@ func defineCreateStorage() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["storage","type"]}`,
 		Example: `{"content":["iso"],"export":"/tank/isos","server":"192.0.2.40","storage":"isos","type":"nfs"}`,
-		Handler: tool.Handle(handleCreateStorage),
+		Handler: pve.Handle(handleCreateStorage),
 	}
 }
 
-func handleCreateStorage(ctx context.Context, call *tool.Call, args CreateStorageArgs) (tool.Result, error) {
+func handleCreateStorage(ctx context.Context, call *pve.Call, args CreateStorageArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostStorage{
 		Content:      strings.Join(args.Content, ","),
 		Datastore:    args.Datastore,
@@ -194,11 +195,11 @@ func defineUpdateStorage() tool.Definition {
 			"storage":       "storage",
 		},
 		Example: `{"keep":"keep-last=7","storage":"backups"}`,
-		Handler: tool.Handle(handleUpdateStorage),
+		Handler: pve.Handle(handleUpdateStorage),
 	}
 }
 
-func handleUpdateStorage(ctx context.Context, call *tool.Call, args UpdateStorageArgs) (tool.Result, error) {
+func handleUpdateStorage(ctx context.Context, call *pve.Call, args UpdateStorageArgs) (tool.Result, error) {
 	return call.Change(ctx, ops.PutStorageByStorage{
 		Storage:      args.Storage,
 		Content:      strings.Join(args.Content, ","),
@@ -233,11 +234,11 @@ func defineDeleteStorage() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["storage"]}`,
 		Example: `{"storage":"backups"}`,
-		Handler: tool.Handle(handleDeleteStorage),
+		Handler: pve.Handle(handleDeleteStorage),
 	}
 }
 
-func handleDeleteStorage(ctx context.Context, call *tool.Call, args DeleteStorageArgs) (tool.Result, error) {
+func handleDeleteStorage(ctx context.Context, call *pve.Call, args DeleteStorageArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeleteStorageByStorage{
 		Storage: args.Storage,
 	})
@@ -278,7 +279,7 @@ func defineDeleteVolume(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["volid"]}`,
 		Example: `{"node":"pve3","volid":"local:iso/debian-13.1.0-amd64-netinst.iso"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args DeleteVolumeArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args DeleteVolumeArgs) (tool.Result, error) {
 			return w.DeleteVolume(ctx, call, args)
 		}),
 	}
@@ -315,11 +316,11 @@ func defineDownloadToStorage() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","storage","url","content","filename"]}`,
 		Example: `{"content":"iso","filename":"rescue.iso","node":"pve1","storage":"local","url":"https://images.example/rescue.iso"}`,
-		Handler: tool.Handle(handleDownloadToStorage),
+		Handler: pve.Handle(handleDownloadToStorage),
 	}
 }
 
-func handleDownloadToStorage(ctx context.Context, call *tool.Call, args DownloadToStorageArgs) (tool.Result, error) {
+func handleDownloadToStorage(ctx context.Context, call *pve.Call, args DownloadToStorageArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostNodeStorageDownloadURL{
 		Node:              args.Node,
 		Storage:           args.Storage,
@@ -357,11 +358,11 @@ func defineListContainerTemplates() tool.Definition {
 			Sort:   []string{"section", "template"},
 		},
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(handleListContainerTemplates),
+		Handler: pve.Handle(handleListContainerTemplates),
 	}
 }
 
-func handleListContainerTemplates(ctx context.Context, call *tool.Call, args ListContainerTemplatesArgs) (tool.Result, error) {
+func handleListContainerTemplates(ctx context.Context, call *pve.Call, args ListContainerTemplatesArgs) (tool.Result, error) {
 	return call.Read(ctx, ops.GetNodeAplinfo{
 		Node: args.Node,
 	})
@@ -390,11 +391,11 @@ func defineDownloadContainerTemplate() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","storage","template"]}`,
 		Example: `{"node":"pve1","storage":"local","template":"ubuntu-24.04-standard_24.04-2_amd64.tar.zst"}`,
-		Handler: tool.Handle(handleDownloadContainerTemplate),
+		Handler: pve.Handle(handleDownloadContainerTemplate),
 	}
 }
 
-func handleDownloadContainerTemplate(ctx context.Context, call *tool.Call, args DownloadContainerTemplateArgs) (tool.Result, error) {
+func handleDownloadContainerTemplate(ctx context.Context, call *pve.Call, args DownloadContainerTemplateArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostNodeAplinfo{
 		Node:     args.Node,
 		Storage:  args.Storage,
@@ -429,7 +430,7 @@ func defineListPoolMembers(w Workflows) tool.Definition {
 			Sort:   []string{"vmid", "storage", "node"},
 		},
 		Example: `{"poolid":"prod"}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args ListPoolMembersArgs) (tool.Result, error) {
+		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListPoolMembersArgs) (tool.Result, error) {
 			return w.ListPoolMembers(ctx, call, args)
 		}),
 	}
@@ -455,11 +456,11 @@ func defineCreatePool() tool.Definition {
 			`"comment":{"type":"string","description":"Free-text note."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["poolid"]}`,
 		Example: `{"poolid":"staging"}`,
-		Handler: tool.Handle(handleCreatePool),
+		Handler: pve.Handle(handleCreatePool),
 	}
 }
 
-func handleCreatePool(ctx context.Context, call *tool.Call, args CreatePoolArgs) (tool.Result, error) {
+func handleCreatePool(ctx context.Context, call *pve.Call, args CreatePoolArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PostPools{
 		Comment: args.Comment,
 		Poolid:  args.Poolid,
@@ -490,11 +491,11 @@ func defineAddToPool() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["poolid"]}`,
 		Carries: []string{"poolid", "vms", "storage", "allow-move"},
 		Example: `{"guests":["9000"],"poolid":"lab"}`,
-		Handler: tool.Handle(handleAddToPool),
+		Handler: pve.Handle(handleAddToPool),
 	}
 }
 
-func handleAddToPool(ctx context.Context, call *tool.Call, args AddToPoolArgs) (tool.Result, error) {
+func handleAddToPool(ctx context.Context, call *pve.Call, args AddToPoolArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PutPools{
 		AllowMove: args.Move,
 		Poolid:    args.Poolid,
@@ -526,11 +527,11 @@ func defineRemoveFromPool() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["poolid"]}`,
 		Carries: []string{"delete", "poolid", "vms", "storage"},
 		Example: `{"guests":["104"],"poolid":"lab"}`,
-		Handler: tool.Handle(handleRemoveFromPool),
+		Handler: pve.Handle(handleRemoveFromPool),
 	}
 }
 
-func handleRemoveFromPool(ctx context.Context, call *tool.Call, args RemoveFromPoolArgs) (tool.Result, error) {
+func handleRemoveFromPool(ctx context.Context, call *pve.Call, args RemoveFromPoolArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.PutPools{
 		Delete:  new(true),
 		Poolid:  args.Poolid,
@@ -559,11 +560,11 @@ func defineDeletePool() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["poolid"]}`,
 		Example: `{"poolid":"spare"}`,
-		Handler: tool.Handle(handleDeletePool),
+		Handler: pve.Handle(handleDeletePool),
 	}
 }
 
-func handleDeletePool(ctx context.Context, call *tool.Call, args DeletePoolArgs) (tool.Result, error) {
+func handleDeletePool(ctx context.Context, call *pve.Call, args DeletePoolArgs) (tool.Result, error) {
 	return call.Write(ctx, ops.DeletePools{
 		Poolid: args.Poolid,
 	})

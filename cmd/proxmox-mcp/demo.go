@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
 )
 
@@ -18,7 +19,7 @@ func startDemo() (*client.Options, func(), error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	address, err := client.ParseAddress(server.Address, client.DefaultPort)
+	address, err := client.ParseAddress(server.Address, pve.DefaultPort)
 	if err != nil {
 		server.Close()
 		return nil, nil, err

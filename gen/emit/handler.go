@@ -9,7 +9,7 @@ import (
 func handlerSignature(t *model.Tool) *jen.Statement {
 	return jen.Params(
 		jen.Id("ctx").Qual("context", "Context"),
-		jen.Id("call").Op("*").Qual(toolPkg, "Call"),
+		jen.Id("call").Op("*").Qual(pvePkg, "Call"),
 		jen.Id("args").Id(t.GoName+"Args"),
 	).Params(jen.Qual(toolPkg, "Result"), jen.Error())
 }

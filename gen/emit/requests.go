@@ -39,7 +39,7 @@ func addRequest(file *jen.File, request *model.Request) {
 	var fields []jen.Code
 	receiver, id := jen.Id(request.Name), jen.Lit(request.ID)
 	if before, after, twins := request.Twins(); twins {
-		fields = append(fields, jen.Id("Type").Qual(gatePkg, "GuestType").Tag(map[string]string{"pve": "-"}))
+		fields = append(fields, jen.Id("Type").Qual(pvePkg, "GuestType").Tag(map[string]string{"pve": "-"}))
 		receiver = jen.Id("o").Id(request.Name)
 		id = jen.Lit(before).Op("+").String().Call(jen.Id("o").Dot("Type"))
 		if after != "" {

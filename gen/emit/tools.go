@@ -82,7 +82,7 @@ func (o *output) definition(t *model.Tool) *jen.Statement {
 		field{"Generic", t.Generic},
 		field{"StandsFor", longList(t.StandsFor)},
 		field{"Workflow", t.Workflow()},
-		field{"Target", constant(toolPkg, t.Target, map[model.Target]string{
+		field{"Target", constant(pvePkg, t.Target, map[model.Target]string{
 			model.TargetVM: "TargetVM", model.TargetContainer: "TargetContainer", model.TargetGuest: "TargetGuest", model.TargetTask: "TargetTask"})},
 		field{"Schema", o.schemaLiteral(t)},
 		field{"Sends", sends(t)},
@@ -91,7 +91,7 @@ func (o *output) definition(t *model.Tool) *jen.Statement {
 		field{"FilteredBy", t.Result.FilteredBy},
 		field{"View", t.View},
 		field{"Example", example},
-		field{"Handler", jen.Qual(toolPkg, "Handle").Call(handle)},
+		field{"Handler", jen.Qual(pvePkg, "Handle").Call(handle)},
 	)
 	return jen.Func().Id("define"+t.GoName).Params(params).Qual(toolPkg, "Definition").Block(jen.Return(body.of(toolPkg, "Definition")))
 }

@@ -3,20 +3,20 @@
 package ops
 
 import (
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"net/url"
 )
 
 // DeleteGuest is DELETE /nodes/{node}/{guest}/{vmid}.
 type DeleteGuest struct {
-	Type                     gate.GuestType `pve:"-"`
-	Node                     string         `pve:"node"`
-	VMID                     int            `pve:"vmid"`
-	DestroyUnreferencedDisks *bool          `pve:"destroy-unreferenced-disks"`
-	Force                    *bool          `pve:"force"`
-	Purge                    *bool          `pve:"purge"`
-	Skiplock                 *bool          `pve:"skiplock"`
-	More                     url.Values     `pve:"*"`
+	Type                     pve.GuestType `pve:"-"`
+	Node                     string        `pve:"node"`
+	VMID                     int           `pve:"vmid"`
+	DestroyUnreferencedDisks *bool         `pve:"destroy-unreferenced-disks"`
+	Force                    *bool         `pve:"force"`
+	Purge                    *bool         `pve:"purge"`
+	Skiplock                 *bool         `pve:"skiplock"`
+	More                     url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -26,12 +26,12 @@ func (o DeleteGuest) OperationID() string {
 
 // DeleteGuestFirewallAlias is DELETE /nodes/{node}/{guest}/{vmid}/firewall/aliases/{name}.
 type DeleteGuestFirewallAlias struct {
-	Type   gate.GuestType `pve:"-"`
-	Node   string         `pve:"node"`
-	VMID   int            `pve:"vmid"`
-	Name   string         `pve:"name"`
-	Digest string         `pve:"digest"`
-	More   url.Values     `pve:"*"`
+	Type   pve.GuestType `pve:"-"`
+	Node   string        `pve:"node"`
+	VMID   int           `pve:"vmid"`
+	Name   string        `pve:"name"`
+	Digest string        `pve:"digest"`
+	More   url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -41,13 +41,13 @@ func (o DeleteGuestFirewallAlias) OperationID() string {
 
 // DeleteGuestFirewallIpsetByCIDR is DELETE /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}/{cidr}.
 type DeleteGuestFirewallIpsetByCIDR struct {
-	Type   gate.GuestType `pve:"-"`
-	Node   string         `pve:"node"`
-	VMID   int            `pve:"vmid"`
-	Name   string         `pve:"name"`
-	CIDR   string         `pve:"cidr"`
-	Digest string         `pve:"digest"`
-	More   url.Values     `pve:"*"`
+	Type   pve.GuestType `pve:"-"`
+	Node   string        `pve:"node"`
+	VMID   int           `pve:"vmid"`
+	Name   string        `pve:"name"`
+	CIDR   string        `pve:"cidr"`
+	Digest string        `pve:"digest"`
+	More   url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -57,12 +57,12 @@ func (o DeleteGuestFirewallIpsetByCIDR) OperationID() string {
 
 // DeleteGuestFirewallIpsetByName is DELETE /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}.
 type DeleteGuestFirewallIpsetByName struct {
-	Type  gate.GuestType `pve:"-"`
-	Node  string         `pve:"node"`
-	VMID  int            `pve:"vmid"`
-	Name  string         `pve:"name"`
-	Force *bool          `pve:"force"`
-	More  url.Values     `pve:"*"`
+	Type  pve.GuestType `pve:"-"`
+	Node  string        `pve:"node"`
+	VMID  int           `pve:"vmid"`
+	Name  string        `pve:"name"`
+	Force *bool         `pve:"force"`
+	More  url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -72,12 +72,12 @@ func (o DeleteGuestFirewallIpsetByName) OperationID() string {
 
 // DeleteGuestFirewallRule is DELETE /nodes/{node}/{guest}/{vmid}/firewall/rules/{pos}.
 type DeleteGuestFirewallRule struct {
-	Type   gate.GuestType `pve:"-"`
-	Node   string         `pve:"node"`
-	VMID   int            `pve:"vmid"`
-	Pos    int            `pve:"pos"`
-	Digest string         `pve:"digest"`
-	More   url.Values     `pve:"*"`
+	Type   pve.GuestType `pve:"-"`
+	Node   string        `pve:"node"`
+	VMID   int           `pve:"vmid"`
+	Pos    int           `pve:"pos"`
+	Digest string        `pve:"digest"`
+	More   url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -87,12 +87,12 @@ func (o DeleteGuestFirewallRule) OperationID() string {
 
 // DeleteGuestSnapshotBySnapname is DELETE /nodes/{node}/{guest}/{vmid}/snapshot/{snapname}.
 type DeleteGuestSnapshotBySnapname struct {
-	Type     gate.GuestType `pve:"-"`
-	Node     string         `pve:"node"`
-	VMID     int            `pve:"vmid"`
-	Snapname string         `pve:"snapname"`
-	Force    *bool          `pve:"force"`
-	More     url.Values     `pve:"*"`
+	Type     pve.GuestType `pve:"-"`
+	Node     string        `pve:"node"`
+	VMID     int           `pve:"vmid"`
+	Snapname string        `pve:"snapname"`
+	Force    *bool         `pve:"force"`
+	More     url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -102,12 +102,12 @@ func (o DeleteGuestSnapshotBySnapname) OperationID() string {
 
 // GetGuestConfig is GET /nodes/{node}/{guest}/{vmid}/config.
 type GetGuestConfig struct {
-	Type     gate.GuestType `pve:"-"`
-	Node     string         `pve:"node"`
-	VMID     int            `pve:"vmid"`
-	Current  *bool          `pve:"current"`
-	Snapshot string         `pve:"snapshot"`
-	More     url.Values     `pve:"*"`
+	Type     pve.GuestType `pve:"-"`
+	Node     string        `pve:"node"`
+	VMID     int           `pve:"vmid"`
+	Current  *bool         `pve:"current"`
+	Snapshot string        `pve:"snapshot"`
+	More     url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -117,10 +117,10 @@ func (o GetGuestConfig) OperationID() string {
 
 // GetGuestFirewallAliases is GET /nodes/{node}/{guest}/{vmid}/firewall/aliases.
 type GetGuestFirewallAliases struct {
-	Type gate.GuestType `pve:"-"`
-	Node string         `pve:"node"`
-	VMID int            `pve:"vmid"`
-	More url.Values     `pve:"*"`
+	Type pve.GuestType `pve:"-"`
+	Node string        `pve:"node"`
+	VMID int           `pve:"vmid"`
+	More url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -130,10 +130,10 @@ func (o GetGuestFirewallAliases) OperationID() string {
 
 // GetGuestFirewallIpset is GET /nodes/{node}/{guest}/{vmid}/firewall/ipset.
 type GetGuestFirewallIpset struct {
-	Type gate.GuestType `pve:"-"`
-	Node string         `pve:"node"`
-	VMID int            `pve:"vmid"`
-	More url.Values     `pve:"*"`
+	Type pve.GuestType `pve:"-"`
+	Node string        `pve:"node"`
+	VMID int           `pve:"vmid"`
+	More url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -143,11 +143,11 @@ func (o GetGuestFirewallIpset) OperationID() string {
 
 // GetGuestFirewallIpsetByName is GET /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}.
 type GetGuestFirewallIpsetByName struct {
-	Type gate.GuestType `pve:"-"`
-	Node string         `pve:"node"`
-	VMID int            `pve:"vmid"`
-	Name string         `pve:"name"`
-	More url.Values     `pve:"*"`
+	Type pve.GuestType `pve:"-"`
+	Node string        `pve:"node"`
+	VMID int           `pve:"vmid"`
+	Name string        `pve:"name"`
+	More url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -157,10 +157,10 @@ func (o GetGuestFirewallIpsetByName) OperationID() string {
 
 // GetGuestFirewallOptions is GET /nodes/{node}/{guest}/{vmid}/firewall/options.
 type GetGuestFirewallOptions struct {
-	Type gate.GuestType `pve:"-"`
-	Node string         `pve:"node"`
-	VMID int            `pve:"vmid"`
-	More url.Values     `pve:"*"`
+	Type pve.GuestType `pve:"-"`
+	Node string        `pve:"node"`
+	VMID int           `pve:"vmid"`
+	More url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -170,10 +170,10 @@ func (o GetGuestFirewallOptions) OperationID() string {
 
 // GetGuestFirewallRules is GET /nodes/{node}/{guest}/{vmid}/firewall/rules.
 type GetGuestFirewallRules struct {
-	Type gate.GuestType `pve:"-"`
-	Node string         `pve:"node"`
-	VMID int            `pve:"vmid"`
-	More url.Values     `pve:"*"`
+	Type pve.GuestType `pve:"-"`
+	Node string        `pve:"node"`
+	VMID int           `pve:"vmid"`
+	More url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -183,10 +183,10 @@ func (o GetGuestFirewallRules) OperationID() string {
 
 // GetGuestPending is GET /nodes/{node}/{guest}/{vmid}/pending.
 type GetGuestPending struct {
-	Type gate.GuestType `pve:"-"`
-	Node string         `pve:"node"`
-	VMID int            `pve:"vmid"`
-	More url.Values     `pve:"*"`
+	Type pve.GuestType `pve:"-"`
+	Node string        `pve:"node"`
+	VMID int           `pve:"vmid"`
+	More url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -196,12 +196,12 @@ func (o GetGuestPending) OperationID() string {
 
 // GetGuestRrddata is GET /nodes/{node}/{guest}/{vmid}/rrddata.
 type GetGuestRrddata struct {
-	Type      gate.GuestType `pve:"-"`
-	Node      string         `pve:"node"`
-	VMID      int            `pve:"vmid"`
-	Cf        string         `pve:"cf"`
-	Timeframe string         `pve:"timeframe"`
-	More      url.Values     `pve:"*"`
+	Type      pve.GuestType `pve:"-"`
+	Node      string        `pve:"node"`
+	VMID      int           `pve:"vmid"`
+	Cf        string        `pve:"cf"`
+	Timeframe string        `pve:"timeframe"`
+	More      url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -211,10 +211,10 @@ func (o GetGuestRrddata) OperationID() string {
 
 // GetGuestSnapshot is GET /nodes/{node}/{guest}/{vmid}/snapshot.
 type GetGuestSnapshot struct {
-	Type gate.GuestType `pve:"-"`
-	Node string         `pve:"node"`
-	VMID int            `pve:"vmid"`
-	More url.Values     `pve:"*"`
+	Type pve.GuestType `pve:"-"`
+	Node string        `pve:"node"`
+	VMID int           `pve:"vmid"`
+	More url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -224,11 +224,11 @@ func (o GetGuestSnapshot) OperationID() string {
 
 // GetGuestSnapshotConfig is GET /nodes/{node}/{guest}/{vmid}/snapshot/{snapname}/config.
 type GetGuestSnapshotConfig struct {
-	Type     gate.GuestType `pve:"-"`
-	Node     string         `pve:"node"`
-	VMID     int            `pve:"vmid"`
-	Snapname string         `pve:"snapname"`
-	More     url.Values     `pve:"*"`
+	Type     pve.GuestType `pve:"-"`
+	Node     string        `pve:"node"`
+	VMID     int           `pve:"vmid"`
+	Snapname string        `pve:"snapname"`
+	More     url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -238,10 +238,10 @@ func (o GetGuestSnapshotConfig) OperationID() string {
 
 // GetGuestStatusCurrent is GET /nodes/{node}/{guest}/{vmid}/status/current.
 type GetGuestStatusCurrent struct {
-	Type gate.GuestType `pve:"-"`
-	Node string         `pve:"node"`
-	VMID int            `pve:"vmid"`
-	More url.Values     `pve:"*"`
+	Type pve.GuestType `pve:"-"`
+	Node string        `pve:"node"`
+	VMID int           `pve:"vmid"`
+	More url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -251,10 +251,10 @@ func (o GetGuestStatusCurrent) OperationID() string {
 
 // GetNodeGuest is GET /nodes/{node}/{guest}.
 type GetNodeGuest struct {
-	Type gate.GuestType `pve:"-"`
-	Node string         `pve:"node"`
-	Full *bool          `pve:"full"`
-	More url.Values     `pve:"*"`
+	Type pve.GuestType `pve:"-"`
+	Node string        `pve:"node"`
+	Full *bool         `pve:"full"`
+	More url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -264,21 +264,21 @@ func (o GetNodeGuest) OperationID() string {
 
 // PostGuestClone is POST /nodes/{node}/{guest}/{vmid}/clone.
 type PostGuestClone struct {
-	Type        gate.GuestType `pve:"-"`
-	Node        string         `pve:"node"`
-	VMID        int            `pve:"vmid"`
-	Bwlimit     *float64       `pve:"bwlimit"`
-	Description string         `pve:"description"`
-	Format      string         `pve:"format"`
-	Full        *bool          `pve:"full"`
-	Hostname    string         `pve:"hostname"`
-	Name        string         `pve:"name"`
-	Newid       int            `pve:"newid"`
-	Pool        string         `pve:"pool"`
-	Snapname    string         `pve:"snapname"`
-	Storage     string         `pve:"storage"`
-	Target      string         `pve:"target"`
-	More        url.Values     `pve:"*"`
+	Type        pve.GuestType `pve:"-"`
+	Node        string        `pve:"node"`
+	VMID        int           `pve:"vmid"`
+	Bwlimit     *float64      `pve:"bwlimit"`
+	Description string        `pve:"description"`
+	Format      string        `pve:"format"`
+	Full        *bool         `pve:"full"`
+	Hostname    string        `pve:"hostname"`
+	Name        string        `pve:"name"`
+	Newid       int           `pve:"newid"`
+	Pool        string        `pve:"pool"`
+	Snapname    string        `pve:"snapname"`
+	Storage     string        `pve:"storage"`
+	Target      string        `pve:"target"`
+	More        url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -288,13 +288,13 @@ func (o PostGuestClone) OperationID() string {
 
 // PostGuestFirewallAliases is POST /nodes/{node}/{guest}/{vmid}/firewall/aliases.
 type PostGuestFirewallAliases struct {
-	Type    gate.GuestType `pve:"-"`
-	Node    string         `pve:"node"`
-	VMID    int            `pve:"vmid"`
-	CIDR    string         `pve:"cidr"`
-	Comment string         `pve:"comment"`
-	Name    string         `pve:"name"`
-	More    url.Values     `pve:"*"`
+	Type    pve.GuestType `pve:"-"`
+	Node    string        `pve:"node"`
+	VMID    int           `pve:"vmid"`
+	CIDR    string        `pve:"cidr"`
+	Comment string        `pve:"comment"`
+	Name    string        `pve:"name"`
+	More    url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -304,14 +304,14 @@ func (o PostGuestFirewallAliases) OperationID() string {
 
 // PostGuestFirewallIpset is POST /nodes/{node}/{guest}/{vmid}/firewall/ipset.
 type PostGuestFirewallIpset struct {
-	Type    gate.GuestType `pve:"-"`
-	Node    string         `pve:"node"`
-	VMID    int            `pve:"vmid"`
-	Comment string         `pve:"comment"`
-	Digest  string         `pve:"digest"`
-	Name    string         `pve:"name"`
-	Rename  string         `pve:"rename"`
-	More    url.Values     `pve:"*"`
+	Type    pve.GuestType `pve:"-"`
+	Node    string        `pve:"node"`
+	VMID    int           `pve:"vmid"`
+	Comment string        `pve:"comment"`
+	Digest  string        `pve:"digest"`
+	Name    string        `pve:"name"`
+	Rename  string        `pve:"rename"`
+	More    url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -321,14 +321,14 @@ func (o PostGuestFirewallIpset) OperationID() string {
 
 // PostGuestFirewallIpsetByName is POST /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}.
 type PostGuestFirewallIpsetByName struct {
-	Type    gate.GuestType `pve:"-"`
-	Node    string         `pve:"node"`
-	VMID    int            `pve:"vmid"`
-	Name    string         `pve:"name"`
-	CIDR    string         `pve:"cidr"`
-	Comment string         `pve:"comment"`
-	Nomatch *bool          `pve:"nomatch"`
-	More    url.Values     `pve:"*"`
+	Type    pve.GuestType `pve:"-"`
+	Node    string        `pve:"node"`
+	VMID    int           `pve:"vmid"`
+	Name    string        `pve:"name"`
+	CIDR    string        `pve:"cidr"`
+	Comment string        `pve:"comment"`
+	Nomatch *bool         `pve:"nomatch"`
+	More    url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -338,25 +338,25 @@ func (o PostGuestFirewallIpsetByName) OperationID() string {
 
 // PostGuestFirewallRules is POST /nodes/{node}/{guest}/{vmid}/firewall/rules.
 type PostGuestFirewallRules struct {
-	Type      gate.GuestType `pve:"-"`
-	Node      string         `pve:"node"`
-	VMID      int            `pve:"vmid"`
-	Action    string         `pve:"action"`
-	Comment   string         `pve:"comment"`
-	Dest      string         `pve:"dest"`
-	Digest    string         `pve:"digest"`
-	Dport     string         `pve:"dport"`
-	Enable    *int           `pve:"enable"`
-	IcmpType  string         `pve:"icmp-type"`
-	Iface     string         `pve:"iface"`
-	Log       string         `pve:"log"`
-	Macro     string         `pve:"macro"`
-	Pos       *int           `pve:"pos"`
-	Proto     string         `pve:"proto"`
-	Source    string         `pve:"source"`
-	Sport     string         `pve:"sport"`
-	TypeParam string         `pve:"type"`
-	More      url.Values     `pve:"*"`
+	Type      pve.GuestType `pve:"-"`
+	Node      string        `pve:"node"`
+	VMID      int           `pve:"vmid"`
+	Action    string        `pve:"action"`
+	Comment   string        `pve:"comment"`
+	Dest      string        `pve:"dest"`
+	Digest    string        `pve:"digest"`
+	Dport     string        `pve:"dport"`
+	Enable    *int          `pve:"enable"`
+	IcmpType  string        `pve:"icmp-type"`
+	Iface     string        `pve:"iface"`
+	Log       string        `pve:"log"`
+	Macro     string        `pve:"macro"`
+	Pos       *int          `pve:"pos"`
+	Proto     string        `pve:"proto"`
+	Source    string        `pve:"source"`
+	Sport     string        `pve:"sport"`
+	TypeParam string        `pve:"type"`
+	More      url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -366,13 +366,13 @@ func (o PostGuestFirewallRules) OperationID() string {
 
 // PostGuestSnapshot is POST /nodes/{node}/{guest}/{vmid}/snapshot.
 type PostGuestSnapshot struct {
-	Type        gate.GuestType `pve:"-"`
-	Node        string         `pve:"node"`
-	VMID        int            `pve:"vmid"`
-	Description string         `pve:"description"`
-	Snapname    string         `pve:"snapname"`
-	Vmstate     *bool          `pve:"vmstate"`
-	More        url.Values     `pve:"*"`
+	Type        pve.GuestType `pve:"-"`
+	Node        string        `pve:"node"`
+	VMID        int           `pve:"vmid"`
+	Description string        `pve:"description"`
+	Snapname    string        `pve:"snapname"`
+	Vmstate     *bool         `pve:"vmstate"`
+	More        url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -382,11 +382,11 @@ func (o PostGuestSnapshot) OperationID() string {
 
 // PostGuestStatusReboot is POST /nodes/{node}/{guest}/{vmid}/status/reboot.
 type PostGuestStatusReboot struct {
-	Type    gate.GuestType `pve:"-"`
-	Node    string         `pve:"node"`
-	VMID    int            `pve:"vmid"`
-	Timeout *int           `pve:"timeout"`
-	More    url.Values     `pve:"*"`
+	Type    pve.GuestType `pve:"-"`
+	Node    string        `pve:"node"`
+	VMID    int           `pve:"vmid"`
+	Timeout *int          `pve:"timeout"`
+	More    url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -396,12 +396,12 @@ func (o PostGuestStatusReboot) OperationID() string {
 
 // PostGuestStatusResume is POST /nodes/{node}/{guest}/{vmid}/status/resume.
 type PostGuestStatusResume struct {
-	Type     gate.GuestType `pve:"-"`
-	Node     string         `pve:"node"`
-	VMID     int            `pve:"vmid"`
-	Nocheck  *bool          `pve:"nocheck"`
-	Skiplock *bool          `pve:"skiplock"`
-	More     url.Values     `pve:"*"`
+	Type     pve.GuestType `pve:"-"`
+	Node     string        `pve:"node"`
+	VMID     int           `pve:"vmid"`
+	Nocheck  *bool         `pve:"nocheck"`
+	Skiplock *bool         `pve:"skiplock"`
+	More     url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -411,14 +411,14 @@ func (o PostGuestStatusResume) OperationID() string {
 
 // PostGuestStatusShutdown is POST /nodes/{node}/{guest}/{vmid}/status/shutdown.
 type PostGuestStatusShutdown struct {
-	Type       gate.GuestType `pve:"-"`
-	Node       string         `pve:"node"`
-	VMID       int            `pve:"vmid"`
-	ForceStop  *bool          `pve:"forceStop"`
-	KeepActive *bool          `pve:"keepActive"`
-	Skiplock   *bool          `pve:"skiplock"`
-	Timeout    *int           `pve:"timeout"`
-	More       url.Values     `pve:"*"`
+	Type       pve.GuestType `pve:"-"`
+	Node       string        `pve:"node"`
+	VMID       int           `pve:"vmid"`
+	ForceStop  *bool         `pve:"forceStop"`
+	KeepActive *bool         `pve:"keepActive"`
+	Skiplock   *bool         `pve:"skiplock"`
+	Timeout    *int          `pve:"timeout"`
+	More       url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -428,22 +428,22 @@ func (o PostGuestStatusShutdown) OperationID() string {
 
 // PostGuestStatusStart is POST /nodes/{node}/{guest}/{vmid}/status/start.
 type PostGuestStatusStart struct {
-	Type               gate.GuestType `pve:"-"`
-	Node               string         `pve:"node"`
-	VMID               int            `pve:"vmid"`
-	Debug              *bool          `pve:"debug"`
-	ForceCPU           string         `pve:"force-cpu"`
-	Machine            string         `pve:"machine"`
-	Migratedfrom       string         `pve:"migratedfrom"`
-	MigrationNetwork   string         `pve:"migration_network"`
-	MigrationType      string         `pve:"migration_type"`
-	NetsHostMtu        string         `pve:"nets-host-mtu"`
-	Skiplock           *bool          `pve:"skiplock"`
-	Stateuri           string         `pve:"stateuri"`
-	Targetstorage      string         `pve:"targetstorage"`
-	Timeout            *int           `pve:"timeout"`
-	WithConntrackState *bool          `pve:"with-conntrack-state"`
-	More               url.Values     `pve:"*"`
+	Type               pve.GuestType `pve:"-"`
+	Node               string        `pve:"node"`
+	VMID               int           `pve:"vmid"`
+	Debug              *bool         `pve:"debug"`
+	ForceCPU           string        `pve:"force-cpu"`
+	Machine            string        `pve:"machine"`
+	Migratedfrom       string        `pve:"migratedfrom"`
+	MigrationNetwork   string        `pve:"migration_network"`
+	MigrationType      string        `pve:"migration_type"`
+	NetsHostMtu        string        `pve:"nets-host-mtu"`
+	Skiplock           *bool         `pve:"skiplock"`
+	Stateuri           string        `pve:"stateuri"`
+	Targetstorage      string        `pve:"targetstorage"`
+	Timeout            *int          `pve:"timeout"`
+	WithConntrackState *bool         `pve:"with-conntrack-state"`
+	More               url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -453,15 +453,15 @@ func (o PostGuestStatusStart) OperationID() string {
 
 // PostGuestStatusStop is POST /nodes/{node}/{guest}/{vmid}/status/stop.
 type PostGuestStatusStop struct {
-	Type             gate.GuestType `pve:"-"`
-	Node             string         `pve:"node"`
-	VMID             int            `pve:"vmid"`
-	KeepActive       *bool          `pve:"keepActive"`
-	Migratedfrom     string         `pve:"migratedfrom"`
-	OverruleShutdown *bool          `pve:"overrule-shutdown"`
-	Skiplock         *bool          `pve:"skiplock"`
-	Timeout          *int           `pve:"timeout"`
-	More             url.Values     `pve:"*"`
+	Type             pve.GuestType `pve:"-"`
+	Node             string        `pve:"node"`
+	VMID             int           `pve:"vmid"`
+	KeepActive       *bool         `pve:"keepActive"`
+	Migratedfrom     string        `pve:"migratedfrom"`
+	OverruleShutdown *bool         `pve:"overrule-shutdown"`
+	Skiplock         *bool         `pve:"skiplock"`
+	Timeout          *int          `pve:"timeout"`
+	More             url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -471,13 +471,13 @@ func (o PostGuestStatusStop) OperationID() string {
 
 // PostGuestStatusSuspend is POST /nodes/{node}/{guest}/{vmid}/status/suspend.
 type PostGuestStatusSuspend struct {
-	Type         gate.GuestType `pve:"-"`
-	Node         string         `pve:"node"`
-	VMID         int            `pve:"vmid"`
-	Skiplock     *bool          `pve:"skiplock"`
-	Statestorage string         `pve:"statestorage"`
-	Todisk       *bool          `pve:"todisk"`
-	More         url.Values     `pve:"*"`
+	Type         pve.GuestType `pve:"-"`
+	Node         string        `pve:"node"`
+	VMID         int           `pve:"vmid"`
+	Skiplock     *bool         `pve:"skiplock"`
+	Statestorage string        `pve:"statestorage"`
+	Todisk       *bool         `pve:"todisk"`
+	More         url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -487,11 +487,11 @@ func (o PostGuestStatusSuspend) OperationID() string {
 
 // PostGuestTemplate is POST /nodes/{node}/{guest}/{vmid}/template.
 type PostGuestTemplate struct {
-	Type gate.GuestType `pve:"-"`
-	Node string         `pve:"node"`
-	VMID int            `pve:"vmid"`
-	Disk string         `pve:"disk"`
-	More url.Values     `pve:"*"`
+	Type pve.GuestType `pve:"-"`
+	Node string        `pve:"node"`
+	VMID int           `pve:"vmid"`
+	Disk string        `pve:"disk"`
+	More url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -501,7 +501,7 @@ func (o PostGuestTemplate) OperationID() string {
 
 // PutGuestConfig is PUT /nodes/{node}/{guest}/{vmid}/config.
 type PutGuestConfig struct {
-	Type              gate.GuestType `pve:"-"`
+	Type              pve.GuestType  `pve:"-"`
 	Node              string         `pve:"node"`
 	VMID              int            `pve:"vmid"`
 	Acpi              *bool          `pve:"acpi"`
@@ -614,15 +614,15 @@ func (o PutGuestConfig) OperationID() string {
 
 // PutGuestFirewallAlias is PUT /nodes/{node}/{guest}/{vmid}/firewall/aliases/{name}.
 type PutGuestFirewallAlias struct {
-	Type    gate.GuestType `pve:"-"`
-	Node    string         `pve:"node"`
-	VMID    int            `pve:"vmid"`
-	Name    string         `pve:"name"`
-	CIDR    string         `pve:"cidr"`
-	Comment string         `pve:"comment"`
-	Digest  string         `pve:"digest"`
-	Rename  string         `pve:"rename"`
-	More    url.Values     `pve:"*"`
+	Type    pve.GuestType `pve:"-"`
+	Node    string        `pve:"node"`
+	VMID    int           `pve:"vmid"`
+	Name    string        `pve:"name"`
+	CIDR    string        `pve:"cidr"`
+	Comment string        `pve:"comment"`
+	Digest  string        `pve:"digest"`
+	Rename  string        `pve:"rename"`
+	More    url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -632,22 +632,22 @@ func (o PutGuestFirewallAlias) OperationID() string {
 
 // PutGuestFirewallOptions is PUT /nodes/{node}/{guest}/{vmid}/firewall/options.
 type PutGuestFirewallOptions struct {
-	Type        gate.GuestType `pve:"-"`
-	Node        string         `pve:"node"`
-	VMID        int            `pve:"vmid"`
-	Delete      string         `pve:"delete"`
-	Dhcp        *bool          `pve:"dhcp"`
-	Digest      string         `pve:"digest"`
-	Enable      *bool          `pve:"enable"`
-	Ipfilter    *bool          `pve:"ipfilter"`
-	LogLevelIn  string         `pve:"log_level_in"`
-	LogLevelOut string         `pve:"log_level_out"`
-	Macfilter   *bool          `pve:"macfilter"`
-	Ndp         *bool          `pve:"ndp"`
-	PolicyIn    string         `pve:"policy_in"`
-	PolicyOut   string         `pve:"policy_out"`
-	Radv        *bool          `pve:"radv"`
-	More        url.Values     `pve:"*"`
+	Type        pve.GuestType `pve:"-"`
+	Node        string        `pve:"node"`
+	VMID        int           `pve:"vmid"`
+	Delete      string        `pve:"delete"`
+	Dhcp        *bool         `pve:"dhcp"`
+	Digest      string        `pve:"digest"`
+	Enable      *bool         `pve:"enable"`
+	Ipfilter    *bool         `pve:"ipfilter"`
+	LogLevelIn  string        `pve:"log_level_in"`
+	LogLevelOut string        `pve:"log_level_out"`
+	Macfilter   *bool         `pve:"macfilter"`
+	Ndp         *bool         `pve:"ndp"`
+	PolicyIn    string        `pve:"policy_in"`
+	PolicyOut   string        `pve:"policy_out"`
+	Radv        *bool         `pve:"radv"`
+	More        url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -657,27 +657,27 @@ func (o PutGuestFirewallOptions) OperationID() string {
 
 // PutGuestFirewallRule is PUT /nodes/{node}/{guest}/{vmid}/firewall/rules/{pos}.
 type PutGuestFirewallRule struct {
-	Type      gate.GuestType `pve:"-"`
-	Node      string         `pve:"node"`
-	VMID      int            `pve:"vmid"`
-	Pos       int            `pve:"pos"`
-	Action    string         `pve:"action"`
-	Comment   string         `pve:"comment"`
-	Delete    string         `pve:"delete"`
-	Dest      string         `pve:"dest"`
-	Digest    string         `pve:"digest"`
-	Dport     string         `pve:"dport"`
-	Enable    *int           `pve:"enable"`
-	IcmpType  string         `pve:"icmp-type"`
-	Iface     string         `pve:"iface"`
-	Log       string         `pve:"log"`
-	Macro     string         `pve:"macro"`
-	Moveto    *int           `pve:"moveto"`
-	Proto     string         `pve:"proto"`
-	Source    string         `pve:"source"`
-	Sport     string         `pve:"sport"`
-	TypeParam string         `pve:"type"`
-	More      url.Values     `pve:"*"`
+	Type      pve.GuestType `pve:"-"`
+	Node      string        `pve:"node"`
+	VMID      int           `pve:"vmid"`
+	Pos       int           `pve:"pos"`
+	Action    string        `pve:"action"`
+	Comment   string        `pve:"comment"`
+	Delete    string        `pve:"delete"`
+	Dest      string        `pve:"dest"`
+	Digest    string        `pve:"digest"`
+	Dport     string        `pve:"dport"`
+	Enable    *int          `pve:"enable"`
+	IcmpType  string        `pve:"icmp-type"`
+	Iface     string        `pve:"iface"`
+	Log       string        `pve:"log"`
+	Macro     string        `pve:"macro"`
+	Moveto    *int          `pve:"moveto"`
+	Proto     string        `pve:"proto"`
+	Source    string        `pve:"source"`
+	Sport     string        `pve:"sport"`
+	TypeParam string        `pve:"type"`
+	More      url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -687,14 +687,14 @@ func (o PutGuestFirewallRule) OperationID() string {
 
 // PutGuestResize is PUT /nodes/{node}/{guest}/{vmid}/resize.
 type PutGuestResize struct {
-	Type     gate.GuestType `pve:"-"`
-	Node     string         `pve:"node"`
-	VMID     int            `pve:"vmid"`
-	Digest   string         `pve:"digest"`
-	Disk     string         `pve:"disk"`
-	Size     string         `pve:"size"`
-	Skiplock *bool          `pve:"skiplock"`
-	More     url.Values     `pve:"*"`
+	Type     pve.GuestType `pve:"-"`
+	Node     string        `pve:"node"`
+	VMID     int           `pve:"vmid"`
+	Digest   string        `pve:"digest"`
+	Disk     string        `pve:"disk"`
+	Size     string        `pve:"size"`
+	Skiplock *bool         `pve:"skiplock"`
+	More     url.Values    `pve:"*"`
 }
 
 // OperationID implements gate.Operation.

@@ -20,7 +20,9 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/fence"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/outcome"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/preflight"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools"
 	mcpserver "github.com/proxmox-mcp/proxmox-mcp/internal/serve/mcp"
@@ -81,6 +83,7 @@ func New(settings *config.Config, options Options) (*App, error) {
 		if a.metrics != nil {
 			cluster.Client.Observe = a.metrics.RequestObserver(cluster.Name)
 		}
+		cluster.Client.Dialect = pve.Dialect
 		connection, err := client.New(cluster.Client)
 		if err != nil {
 			return nil, fmt.Errorf("cluster %s: %w", cluster.Name, err)
@@ -88,21 +91,24 @@ func New(settings *config.Config, options Options) (*App, error) {
 		a.clients = append(a.clients, connection)
 		slowest = max(slowest, cmp.Or(cluster.Client.Timeout, client.DefaultTimeout))
 		gates = append(gates, gate.New(gate.Options{
-			Name:       cluster.Name,
-			Client:     connection,
-			Catalog:    generated.Catalog(),
-			Redactor:   redactor,
-			Tier:       cluster.Level,
-			Toolsets:   registry.ToolsetsOn(),
-			Denied:     registry.DeniedOperations(),
-			Preflights: preflight.All(),
-			Fences:     fences,
-			Writes:     writes,
-			Audit:      auditLog,
-			Logger:     a.Logger,
+			Name:        cluster.Name,
+			Client:      connection,
+			Catalog:     generated.Catalog(),
+			Redactor:    redactor,
+			Tier:        cluster.Level,
+			Toolsets:    registry.ToolsetsOn(),
+			Denied:      registry.DeniedOperations(),
+			Preflights:  preflight.All(),
+			Fence:       fences,
+			Diagnoser:   pve.Diagnoser{},
+			IsInventory: pve.IsInventory,
+			Writes:      writes,
+			Audit:       auditLog,
+			Logger:      a.Logger,
 		}))
 	}
 	a.Runtime = tool.NewRuntime(tool.Options{
+		Product:        outcome.Product(),
 		Registry:       registry,
 		Gates:          gates,
 		Redactor:       redactor,

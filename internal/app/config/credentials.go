@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // loadCredentials takes them all from the first source that holds any part of a token, or a password.
@@ -78,9 +79,9 @@ func readCredentials(source layer) (client.Credentials, error) {
 	case whole != "" && name+secret != "":
 		return credentials, fmt.Errorf("%s and %s both give a token: keep one", source[keyToken].origin, stack{source}.firstOf(keyTokenName, keyTokenValue).origin)
 	case whole != "":
-		credentials, err = client.ParseToken(unquote(whole))
+		credentials, err = pve.Dialect.ParseToken(unquote(whole))
 	case name+secret != "":
-		credentials, err = client.NewToken(user, name, unquote(secret))
+		credentials, err = pve.Dialect.NewToken(user, name, unquote(secret))
 	default:
 		credentials, err = client.NewPassword(user, password)
 	}

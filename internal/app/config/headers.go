@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 var headers = reader[client.Headers]{shape{types: []string{"object", "array", "string"}}, readHeaders}
@@ -18,7 +19,7 @@ func readHeaders(v *value) (all client.Headers, err error) {
 	for i := 0; i < len(entries) && err == nil; i++ {
 		var text string
 		if text, err = entries[i].value.scalar(); err == nil {
-			err = all.Add(unquote(entries[i].key), unquote(text))
+			err = all.Add(pve.Dialect, unquote(entries[i].key), unquote(text))
 		}
 	}
 	return all, err

@@ -14,7 +14,7 @@ import (
 )
 
 // checkFences only warns of an entry that matches nothing: it may be meant for guests that are yet to be made.
-func (r *report) checkFences(ctx context.Context, session *gate.Session, cluster config.Cluster) {
+func (r *report) checkFences(ctx context.Context, session gate.Reader, cluster config.Cluster) {
 	fences, _ := fence.Parse(cluster.WriteScope, cluster.Protect) // The server was built from the same entries.
 	if fences == nil {
 		return
@@ -37,7 +37,7 @@ func (r *report) checkFences(ctx context.Context, session *gate.Session, cluster
 	}
 }
 
-func takeCensus(ctx context.Context, session *gate.Session) (census fence.Census, err error) {
+func takeCensus(ctx context.Context, session gate.Reader) (census fence.Census, err error) {
 	reply, err := session.Lookup(ctx, gate.Request{Operation: "GET /cluster/resources"})
 	if err != nil {
 		return census, err

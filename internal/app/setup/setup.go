@@ -12,6 +12,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/rights"
 )
 
@@ -38,7 +39,7 @@ func (p Plan) Render() (string, error) {
 	if len(p.Settings.Clusters) > 1 {
 		return "", errors.New("each cluster has its own level and token: choose one with --server")
 	}
-	token, err := client.NewToken(p.User, p.Token, secretPlaceholder)
+	token, err := pve.Dialect.NewToken(p.User, p.Token, secretPlaceholder)
 	if err != nil {
 		return "", fmt.Errorf("--user or --token-name: %w", err)
 	}

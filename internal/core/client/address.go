@@ -10,9 +10,6 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/web"
 )
 
-// DefaultPort is where Proxmox VE serves its API.
-const DefaultPort = 8006
-
 const apiRoot = "/api2/json"
 
 // Address is one way to reach a cluster: a node, or a proxy in front of one.

@@ -15,12 +15,12 @@ const maxErrorBytes = 64 << 10
 
 // readReply returns an *Error for what the server said, and any other error for a connection that broke.
 // Before it holds more than a small reply it calls reserve, once, with the most that the body may take.
-func readReply(response *http.Response, reserve func(size int64) error) ([]byte, error) {
+func readReply(dialect *Dialect, response *http.Response, reserve func(size int64) error) ([]byte, error) {
 	packed := strings.EqualFold(response.Header.Get("Content-Encoding"), "gzip")
 	if response.StatusCode != http.StatusOK {
 		// The status line says enough where the body breaks off.
 		text, _ := readAtMost(response.Body, packed, maxErrorBytes)
-		return nil, statusFailure(response, text)
+		return nil, statusFailure(dialect, response, text)
 	}
 	if !packed && response.ContentLength >= 0 {
 		return readExactly(response.Body, response.ContentLength, reserve)

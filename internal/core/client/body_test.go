@@ -83,6 +83,6 @@ func BenchmarkTenThousandGuests(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		response := &http.Response{StatusCode: http.StatusOK, ContentLength: int64(len(body)), Body: io.NopCloser(bytes.NewReader(body))}
-		must(parseEnvelope(must(readReply(response, func(int64) error { return nil }))))
+		must(parseEnvelope(must(readReply(dialect, response, func(int64) error { return nil }))))
 	}
 }

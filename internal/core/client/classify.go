@@ -10,22 +10,10 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 )
-
-// The statuses of a node that forwards a request, to another node or to its own daemon.
-const (
-	statusForwardConnect = 595
-	statusForwardRequest = 596
-	statusForwardBody    = 597
-	statusForwardOther   = 599
-)
-
-// agentError begins what a VM's guest agent has refused.
-const agentError = "Agent error:"
 
 const (
 	maxMessageBytes = 600
@@ -36,7 +24,7 @@ const (
 )
 
 // statusFailure reads an answer other than 200. Its cause may be in a JSON body, a text body or the status line alone.
-func statusFailure(response *http.Response, body []byte) *Error {
+func statusFailure(dialect *Dialect, response *http.Response, body []byte) *Error {
 	status := response.StatusCode
 	failure := &Error{Kind: KindFailed, refused: true}
 	failure.Message = strings.TrimSpace(strings.TrimPrefix(response.Status, strconv.Itoa(status)))
@@ -58,15 +46,12 @@ func statusFailure(response *http.Response, body []byte) *Error {
 	}
 	failure.Message = cmp.Or(failure.Message, "HTTP status "+strconv.Itoa(status))
 
+	cause := dialect.Classify(status, failure.Message)
 	switch {
 	case status == http.StatusUnauthorized:
 		failure.Kind = KindAuth
-	case status == statusForwardConnect:
-		failure.Kind = KindNodeUnreachable
-	case status == statusForwardRequest:
-		failure.Kind, failure.refused = kindOfForwarding(failure.Message)
-	case status >= statusForwardBody && status <= statusForwardOther:
-		failure.Kind, failure.refused, failure.transient = KindNodeUnreachable, false, true
+	case cause.Forwarded:
+		failure.Kind, failure.Forwarded, failure.refused, failure.transient = cause.Kind, true, !cause.Unsure, cause.Transient
 	case status == http.StatusNotImplemented:
 		failure.Kind = KindNotImplemented
 	case status > http.StatusNotImplemented && status != http.StatusVariantAlsoNegotiates, status == http.StatusInternalServerError && isPage(body):
@@ -82,70 +67,14 @@ func statusFailure(response *http.Response, body []byte) *Error {
 	case isPage(body) || status == http.StatusNotFound:
 		failure.Kind, failure.Message = KindBadReply, "it is "+response.Status+", and not from the API"
 		failure.addressAtFault = response.Request.Method == http.MethodGet
+	case cause.Kind != "":
+		failure.Kind, failure.Path, failure.Privileges = cause.Kind, cause.Path, cause.Privileges
 	case status == http.StatusBadRequest:
 		failure.Kind = KindBadParams
 	case status == http.StatusForbidden:
 		failure.Kind = KindForbidden
-		failure.Path, failure.Privileges = missingPrivileges(failure.Message)
-	case status == http.StatusInternalServerError:
-		failure.Kind = kindOfMessage(failure.Message)
 	}
 	return failure
-}
-
-// missingPrivileges reads "Permission check failed (/vms/100, VM.Audit|VM.Backup)".
-func missingPrivileges(message string) (path string, privileges []string) {
-	_, rest, _ := strings.Cut(message, "(/")
-	rest, _, _ = strings.Cut(rest, ")")
-	path, list, found := strings.Cut(rest, ", ")
-	if !found {
-		return "", nil
-	}
-	return "/" + path, strings.FieldsFunc(list, func(r rune) bool { return r == '|' || r == ',' || r == ' ' })
-}
-
-// holds says whether a message has any of the phrases, which are in lower case.
-func holds(message string, phrases ...string) bool {
-	message = strings.ToLower(message)
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
-}
-
-// kindOfForwarding tells apart the failures that all have status 596: whatever goes wrong between connecting and the reply's head.
-func kindOfForwarding(message string) (kind Kind, refused bool) {
-	switch {
-	case holds(message, "certificate", "handshake"):
-		return KindNodeUnreachable, true
-	case holds(message, "broken pipe", "connection reset"):
-		return KindBrokenOff, false
-	}
-	return KindTimeout, false
-}
-
-// MeansNoQuorum says whether an error's text comes from a lost quorum. That makes /etc/pve read-only,
-// so many writes say only that permission was denied. Reading below priv is denied for another reason.
-func MeansNoQuorum(message string) bool {
-	inClusterFiles := holds(message, " /etc/pve/", "'/etc/pve/") && (!holds(message, "/etc/pve/priv/") || holds(message, ".tmp"))
-	return holds(message, "no quorum") || inClusterFiles && holds(message, "permission denied")
-}
-
-// kindOfMessage tells apart the failures that all have status 500.
-func kindOfMessage(message string) Kind {
-	switch {
-	case strings.HasPrefix(message, agentError):
-		// The words are the guest's, and say nothing of the cluster.
-		return KindFailed
-	case MeansNoQuorum(message):
-		return KindNoQuorum
-	case holds(message, "hostname lookup '", "no such cluster node", "no such node"):
-		return KindUnknownNode
-	case holds(message, "is locked (", "can't lock file", "got lock request timeout"):
-		return KindLocked
-	case holds(message, "only root can"):
-		return KindForbidden
-	case holds(message, "does not exist", "no such ") && !holds(message, "no such file or directory", "no such device", "no such process"):
-		return KindNotFound
-	}
-	return KindFailed
 }
 
 // networkFailure reads an error of the connection.
@@ -218,6 +147,7 @@ func (c *Client) finish(shared *Error, request Request) *Error {
 	for _, other := range shared.earlier {
 		failure.earlier = append(failure.earlier, &Error{Address: other.Address, Message: clean(other.Message)})
 	}
+	failure.advice = c.dialect.Advise(&failure)
 	return &failure
 }
 

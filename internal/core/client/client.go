@@ -32,6 +32,7 @@ const (
 
 // Options configure a Client.
 type Options struct {
+	Dialect *Dialect
 	// Addresses all lead to one cluster. The one that answered last is tried first.
 	Addresses   []Address
 	Credentials Credentials
@@ -49,6 +50,7 @@ type Options struct {
 
 // Client talks to one cluster. It is safe for concurrent use.
 type Client struct {
+	dialect   *Dialect
 	addresses []Address
 	preferred atomic.Int32
 	transport *exchanger
@@ -71,8 +73,8 @@ func New(options Options) (*Client, error) {
 }
 
 // FetchAPIDescription is APIDescription for a caller that has no credentials.
-func FetchAPIDescription(ctx context.Context, address Address, trust TLSOptions) ([]byte, error) {
-	client, err := newClient(Options{Addresses: []Address{address}, TLS: trust})
+func FetchAPIDescription(ctx context.Context, dialect *Dialect, address Address, trust TLSOptions) ([]byte, error) {
+	client, err := newClient(Options{Dialect: dialect, Addresses: []Address{address}, TLS: trust})
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +99,7 @@ func newClient(options Options) (*Client, error) {
 	var protocols http.Protocols
 	protocols.SetHTTP1(true)
 	// Proxy stays unset: HTTPS_PROXY is meant for the internet, not for a hypervisor's credentials.
-	transport := &exchanger{timeout: timeout, observe: options.Observe, Transport: &http.Transport{
+	transport := &exchanger{dialect: options.Dialect, timeout: timeout, observe: options.Observe, Transport: &http.Transport{
 		Protocols:              &protocols,
 		DialContext:            options.Dial,
 		TLSClientConfig:        tlsConfig,
@@ -110,6 +112,7 @@ func newClient(options Options) (*Client, error) {
 		DisableCompression:     true,
 	}}
 	client := &Client{
+		dialect:   options.Dialect,
 		addresses: options.Addresses,
 		transport: transport,
 		once:      newRest(transport, options.Headers, 0),
@@ -154,7 +157,7 @@ func (c *Client) sendAuthenticated(ctx context.Context, call call) (Reply, *Erro
 
 // APIDescription fetches the script that holds the node's own API schema. It sends no credentials.
 func (c *Client) APIDescription(ctx context.Context) ([]byte, error) {
-	request := Request{Method: http.MethodGet, Path: "/pve-docs/api-viewer/apidoc.js"}
+	request := Request{Method: http.MethodGet, Path: c.dialect.DescriptionPath}
 	room := &room{budget: c.budget}
 	defer holdRoom(ctx, room)()
 	reply, failure := c.send(ctx, call{method: request.Method, path: request.Path, room: room, repeatable: true, raw: true})
@@ -167,6 +170,9 @@ func (c *Client) APIDescription(ctx context.Context) ([]byte, error) {
 // Secrets returns the headers' values, the token's secret, the password and the tickets, current and recent, for scrubbing.
 // The caller must not change the slice.
 func (c *Client) Secrets() []string { return c.session.knownSecrets() }
+
+// Dialect is that of the cluster's product.
+func (c *Client) Dialect() *Dialect { return c.dialect }
 
 // Address returns the host:port that the next request tries first.
 func (c *Client) Address() string { return c.addresses[c.preferred.Load()].String() }

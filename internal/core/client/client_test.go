@@ -26,6 +26,20 @@ var (
 	stopVM    = Request{Method: "POST", Path: "/nodes/pve2/qemu/100/status/stop"}
 )
 
+const testPort = 8006
+
+// dialect is that of no real product.
+var dialect = &Dialect{
+	TokenScheme: "ABCToken", SecretMark: "=", Cookie: "ABCCookie", DescriptionPath: "/docs/api.js",
+	Classify: func(status int, _ string) Cause {
+		if status == 590 {
+			return Cause{Kind: KindNodeUnreachable, Forwarded: true}
+		}
+		return Cause{}
+	},
+	Advise: func(e *Error) string { return map[int]string{590: "look at the switch"}[e.Status] },
+}
+
 // node is a scripted server that counts what reaches it.
 type node struct {
 	*httptest.Server
@@ -50,7 +64,7 @@ func startNode(t testing.TB, handler http.HandlerFunc) *node {
 	}
 	n.StartTLS()
 	t.Cleanup(n.Close)
-	n.address = must(ParseAddress(n.URL, DefaultPort))
+	n.address = must(ParseAddress(n.URL, testPort))
 	return n
 }
 
@@ -69,7 +83,7 @@ func must[T any](value T, err error) T {
 
 func connect(t testing.TB, options Options, addresses ...Address) *Client {
 	t.Helper()
-	options.Addresses, options.TLS.Insecure = addresses, true
+	options.Dialect, options.Addresses, options.TLS.Insecure = dialect, addresses, true
 	if options.Credentials.User == "" {
 		options.Credentials = testToken
 	}
@@ -132,7 +146,7 @@ func TestEncoding(t *testing.T) {
 		"POST /api2/json/x|":                   {"POST", "/x", nil},
 		"GET /api2/json/c/local:iso%2Fa.iso|":  {"GET", "/c/local:iso%2Fa.iso", nil},
 	} {
-		want = "HTTP/1.1 " + want + "|[]|PVEAPIToken=bot@pve!mcp=" + testSecret + "|"
+		want = "HTTP/1.1 " + want + "|[]|ABCToken=bot@pve!mcp=" + testSecret + "|"
 		if got := must(Decode[string](must(client.Do(t.Context(), request)).Data)); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
@@ -171,19 +185,14 @@ func TestFailures(t *testing.T) {
 		unsure bool
 		reads  int32
 	}{
-		{"status line only", statusLine("500 storage 'x' does not exist", `{"data":null}`), KindNotFound, "storage 'x' does not exist", false, 1},
+		{"status line only", statusLine("500 storage 'x' does not exist", `{"data":null}`), KindFailed, "storage 'x' does not exist", false, 1},
 		{"message", statusLine("500 one", `{"message":"one\ntwo\n"}`), KindFailed, "failed: one two", false, 1},
 		{"text body", statusLine("500 Internal Server Error", "it broke"), KindFailed, "it broke", false, 1},
 		{"parameters", statusLine("400 Parameter verification failed.", `{"errors":{"b":"too low\n","a":"unknown"}}`), KindBadParams, "a: unknown, b: too low", false, 1},
 		{"401", statusLine("401 Authentication failed!", ""), KindAuth, "credentials of bot@pve!mcp", false, 1},
-		{"403", statusLine("403 Permission check failed (/nodes/pve1, Sys.Modify|Sys.Audit)", ""), KindForbidden, "lacks Sys.Modify or Sys.Audit on /nodes/pve1", false, 1},
 		{"root only", statusLine("403 Permission check failed (user != root@pam)", ""), KindForbidden, "no token counts", false, 1},
-		{"lock", statusLine("500 can't lock file '/var/lock/qemu-server/lock-100.conf' - got timeout", ""), KindLocked, "another task", false, 1},
-		{"quorum", statusLine("500 cfs-lock 'file-user_cfg' error: no quorum!", ""), KindNoQuorum, "no quorum", false, 1},
-		{"unknown node", statusLine("500 hostname lookup 'pve2' failed - no such host", ""), KindUnknownNode, "does not know pve2", false, 1},
 		{"501", statusLine("501 Method 'GET /x' not implemented", ""), KindNotImplemented, "version", false, 1},
-		{"595", statusLine("595 No route to host", ""), KindNodeUnreachable, "cannot reach node pve2", false, 1},
-		{"596", statusLine("596 Connection timed out", ""), KindTimeout, "596", true, 1},
+		{"forwarded", statusLine("590 lost on the way", ""), KindNodeUnreachable, "cannot reach node pve2 (590): lost on the way; look at the switch", false, 1},
 		{"proxy page", statusLine("502 Bad Gateway", "<html>"+strings.Repeat("<p>oops</p>", 9000)), KindUnreachable, "502 Bad Gateway", true, 2},
 		{"login page", statusLine("200 OK", "<html>Sign in</html>"), KindBadReply, "not the API's JSON", true, 1},
 		{"redirect", wire("HTTP/1.1 308 Permanent Redirect\r\nLocation: /elsewhere\r\nContent-Length: 0\r\n\r\n"), KindBadReply, "never followed; set the address", false, 1},
@@ -292,7 +301,7 @@ func TestAPIDescriptionSendsNoCredentials(t *testing.T) {
 	n := startNode(t, func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, r.URL.Path+r.Header.Get("Authorization"))
 	})
-	if got := must(connect(t, Options{}, n.address).APIDescription(t.Context())); string(got) != "/pve-docs/api-viewer/apidoc.js" {
+	if got := must(connect(t, Options{}, n.address).APIDescription(t.Context())); string(got) != "/docs/api.js" {
 		t.Errorf("got %s", got)
 	}
 }

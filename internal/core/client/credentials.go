@@ -30,10 +30,10 @@ var (
 	errWholeToken  = errors.New("expected a token in the form user@realm!name=secret")
 )
 
-// ParseToken reads user@realm!name=secret, with or without the header's PVEAPIToken= before it.
-func ParseToken(text string) (Credentials, error) {
-	user, rest, _ := cutTokenID(strings.TrimSpace(text))
-	name, secret, _ := strings.Cut(rest, "=")
+// ParseToken reads a token's id and its secret, with or without the header's scheme before them.
+func (d *Dialect) ParseToken(text string) (Credentials, error) {
+	user, rest, _ := d.cutTokenID(strings.TrimSpace(text))
+	name, secret, _ := strings.Cut(rest, d.SecretMark)
 	credentials := Credentials{User: user, TokenName: name, TokenSecret: secret}
 	if credentials.checkToken() != nil {
 		return Credentials{}, errWholeToken
@@ -43,15 +43,15 @@ func ParseToken(text string) (Credentials, error) {
 
 // NewToken joins a token that is given in parts. A whole token id may stand in place of the user or of
 // the name, and a whole token in place of the secret; the user in it then wins, as the secret fits no other.
-func NewToken(user, name, secret string) (Credentials, error) {
-	if whole, err := ParseToken(secret); err == nil {
+func (d *Dialect) NewToken(user, name, secret string) (Credentials, error) {
+	if whole, err := d.ParseToken(secret); err == nil {
 		return whole, nil
 	}
 	user, name = strings.TrimSpace(user), strings.TrimSpace(name)
-	if owner, ownName, found := cutTokenID(user); found {
+	if owner, ownName, found := d.cutTokenID(user); found {
 		user, name = owner, cmp.Or(name, ownName)
 	}
-	if owner, ownName, found := cutTokenID(name); found {
+	if owner, ownName, found := d.cutTokenID(name); found {
 		user, name = owner, ownName
 	}
 	credentials := Credentials{User: cmp.Or(user, DefaultUser), TokenName: name, TokenSecret: strings.TrimSpace(secret)}
@@ -71,8 +71,8 @@ func NewPassword(user, password string) (Credentials, error) {
 }
 
 // cutTokenID splits at the ! that follows the realm. A user's name may itself hold @.
-func cutTokenID(text string) (user, rest string, found bool) {
-	for _, prefix := range []string{"PVEAPIToken=", "PVEAPIToken "} {
+func (d *Dialect) cutTokenID(text string) (user, rest string, found bool) {
+	for _, prefix := range []string{d.TokenScheme + "=", d.TokenScheme + " "} {
 		text = strings.TrimPrefix(text, prefix)
 	}
 	at := max(strings.IndexByte(text, '@'), 0)

@@ -15,8 +15,8 @@ type Kind string
 // The kinds of failure.
 const (
 	KindUnreachable     Kind = "unreachable"      // no connection, one that broke, or a proxy that has none
-	KindTimeout         Kind = "timeout"          // ours, or 596 between nodes
-	KindBrokenOff       Kind = "broken_off"       // 596: the daemon that had the request hung up
+	KindTimeout         Kind = "timeout"          // ours, or between nodes
+	KindBrokenOff       Kind = "broken_off"       // the daemon that had the request hung up
 	KindGateway         Kind = "gateway"          // an access proxy wants a login of its own
 	KindCanceled        Kind = "canceled"         // the caller gave up, or ran out of time
 	KindBusy            Kind = "busy"             // this server had no connection or memory to spare
@@ -26,9 +26,9 @@ const (
 	KindForbidden       Kind = "forbidden"        // 403, or a setting that only root@pam may touch
 	KindBadParams       Kind = "bad_params"       // 400, or a request that was not fit to send
 	KindNotFound        Kind = "not_found"        // a 404, or told from the text of a 500
-	KindLocked          Kind = "locked"           // a guest's lock, or a lock file
+	KindLocked          Kind = "locked"           // an object's lock, or a lock file
 	KindNoQuorum        Kind = "no_quorum"        // the cluster is read-only
-	KindNodeUnreachable Kind = "node_unreachable" // 595, 597, 599 or a failed handshake between nodes
+	KindNodeUnreachable Kind = "node_unreachable" // one node cannot reach another
 	KindUnknownNode     Kind = "unknown_node"     // the node's name does not resolve
 	KindNotImplemented  Kind = "not_implemented"  // 501: this version has no such operation
 	KindBadReply        Kind = "bad_reply"        // not the API's JSON, or a redirect
@@ -50,6 +50,8 @@ type Error struct {
 	Privileges []string
 	// MayHaveHappened marks a write that Proxmox may have carried out all the same.
 	MayHaveHappened bool
+	// Forwarded says that the node which was asked could not get an answer from the one that the request is for.
+	Forwarded bool
 
 	// Method and Endpoint are the request's, without its parameters.
 	Method, Endpoint string
@@ -58,6 +60,8 @@ type Error struct {
 	// Identity is the token id or the user.
 	Identity string
 
+	// advice is the dialect's.
+	advice string
 	// refused marks an answer that proves the request was not carried out, or says how it ended.
 	refused bool
 	// addressAtFault says that another address may do better; transient, that the same one may.
@@ -98,11 +102,6 @@ func (e *Error) Node() string {
 	return node
 }
 
-// BetweenNodes says that the node which was asked could not get an answer from the one that the request is for.
-func (e *Error) BetweenNodes() bool {
-	return e.Status >= statusForwardConnect && e.Status <= statusForwardOther
-}
-
 // Summary says what failed and why, for callers that have better advice to give.
 func (e *Error) Summary() string {
 	summary := e.headline()
@@ -135,12 +134,12 @@ func (e *Error) headline() string {
 	case KindUnreachable:
 		return "cannot reach " + proxmox
 	case KindTimeout:
-		if e.Status == statusForwardRequest {
-			return request + " timed out inside the cluster (596)"
+		if e.Forwarded {
+			return fmt.Sprintf("%s timed out inside the cluster (%d)", request, e.Status)
 		}
 		return request + " timed out waiting for " + proxmox
 	case KindBrokenOff:
-		return request + " was broken off inside the cluster (596)"
+		return fmt.Sprintf("%s was broken off inside the cluster (%d)", request, e.Status)
 	case KindGateway:
 		return "a gateway in front of " + proxmox + " refused " + request
 	case KindCanceled:
@@ -177,9 +176,8 @@ func (e *Error) headline() string {
 
 // Advice says what to do, or is empty where Proxmox's message is all that is known.
 func (e *Error) Advice() string {
-	if e.Kind == KindBrokenOff && strings.HasSuffix(e.Endpoint, "/agent/exec") {
-		// The agent's refusal has curly quotes, on which the daemon fails as it writes its status line.
-		return "that is how Proxmox reports a program that the guest cannot start, so check that it exists there and give its full path; if it does, it may have run"
+	if e.advice != "" {
+		return e.advice
 	}
 	if e.MayHaveHappened {
 		return "the change may have happened: check the node's recent tasks and the target's state before you repeat it"
@@ -188,7 +186,7 @@ func (e *Error) Advice() string {
 	case KindUnreachable:
 		return "check that the host is up, and that the address and port are right"
 	case KindTimeout:
-		if e.Status == statusForwardRequest {
+		if e.Forwarded {
 			return "check that the node and its storages respond, then try again"
 		}
 		return "check that the node responds, or raise PROXMOX_TIMEOUT"
@@ -212,18 +210,12 @@ func (e *Error) Advice() string {
 	case KindBadParams:
 		return "correct that and try again"
 	case KindNotFound:
-		if strings.HasPrefix(e.Message, "Configuration file") {
-			return "the guest may be on another node or of the other type, so list the guests to find it"
-		}
 		return "check the name against a fresh list"
 	case KindLocked:
 		return "another task holds the lock, so wait for it to end and try again"
 	case KindNoQuorum:
 		return "the cluster has no quorum and accepts no changes until enough nodes are back"
 	case KindNodeUnreachable:
-		if e.Status == statusForwardRequest {
-			return "the nodes do not trust each other's certificates, so run pvecm updatecerts and restart pveproxy on them"
-		}
 		return "that node may be offline, so check the cluster's status"
 	case KindUnknownNode:
 		return "use a name from the list of nodes"
@@ -236,10 +228,6 @@ func (e *Error) Advice() string {
 		return "try again, and check that the address leads to the Proxmox API and that no proxy alters it"
 	case KindTooLarge:
 		return "ask for less, with a filter or a limit"
-	case KindFailed:
-		if strings.HasPrefix(e.Message, agentError) {
-			return "that is the answer of the guest agent inside the VM"
-		}
 	}
 	return ""
 }

@@ -16,6 +16,7 @@ var errNoReply = errors.New("no reply in time")
 // an *Error, and can repeat a read whose body was cut off. The request's context holds its delivery.
 type exchanger struct {
 	*http.Transport
+	dialect *Dialect
 	timeout time.Duration
 	observe func(method string, status int, took time.Duration)
 }
@@ -46,7 +47,7 @@ func (e *exchanger) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := e.Transport.RoundTrip(request.WithContext(bounded))
 	if err == nil {
 		status = response.StatusCode
-		err = d.receive(response, func(size int64) error {
+		err = d.receive(e.dialect, response, func(size int64) error {
 			// The wait for room is ours, so Proxmox's clock stands still.
 			clock.Stop()
 			used := time.Since(started)
@@ -90,8 +91,8 @@ func (e *exchanger) awaitRoom(ctx context.Context, r *room, size int64) error {
 }
 
 // receive uses up the response's body.
-func (d *delivery) receive(response *http.Response, reserve func(int64) error) error {
-	body, err := readReply(response, reserve)
+func (d *delivery) receive(dialect *Dialect, response *http.Response, reserve func(int64) error) error {
+	body, err := readReply(dialect, response, reserve)
 	_ = response.Body.Close()
 	response.Body = http.NoBody
 	d.reply = Reply{Data: body}

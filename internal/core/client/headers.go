@@ -11,7 +11,7 @@ import (
 
 // reservedHeaders carry Proxmox's credentials, or say how a request is framed and where it goes.
 var reservedHeaders = []string{
-	"Authorization", "Cookie", "Csrfpreventiontoken", "Pveapitoken", "Pveticket", "Pveclientip", "Pvedisableproxy",
+	"Authorization", "Cookie", "Csrfpreventiontoken",
 	"Host", "Connection", "Upgrade", "Expect", "Te", "Trailer", "Transfer-Encoding",
 	"Accept", "Accept-Encoding", "Content-Encoding", "Content-Length", "Content-Type",
 }
@@ -21,12 +21,12 @@ var reservedHeaders = []string{
 type Headers struct{ header http.Header }
 
 // Add takes one more header. Its error quotes no input but a reserved name, as a misplaced secret may be in either part.
-func (h *Headers) Add(name, value string) error {
+func (h *Headers) Add(dialect *Dialect, name, value string) error {
 	name = http.CanonicalHeaderKey(name)
 	switch {
 	case !isIdentifier(name):
 		return errors.New("expected a header's name, as in X-Access-Token, before each value")
-	case slices.Contains(reservedHeaders, name):
+	case slices.Contains(reservedHeaders, name) || slices.Contains(dialect.OwnHeaders, name):
 		return fmt.Errorf("the header %s belongs to the request to Proxmox and cannot be set; have the proxy read another", name)
 	case value == "" || strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' }):
 		return errors.New("expected a value for each header, on one line and in ASCII")

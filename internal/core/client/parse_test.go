@@ -35,7 +35,7 @@ var addresses = map[string]string{
 
 func TestParseAddress(t *testing.T) {
 	for text, want := range addresses {
-		got, err := ParseAddress(text, DefaultPort)
+		got, err := ParseAddress(text, testPort)
 		if (err == nil) != (want != "") || err == nil && got.URL() != want {
 			t.Errorf("%q: got %s, %v; want %q", text, got.URL(), err, want)
 		}
@@ -47,7 +47,7 @@ func FuzzParseAddress(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		address, err := ParseAddress(text, DefaultPort)
+		address, err := ParseAddress(text, testPort)
 		if err != nil {
 			return
 		}
@@ -72,7 +72,7 @@ func TestNewToken(t *testing.T) {
 		{"bot@pve!mcp", "", uuid, "bot@pve!mcp", nil},
 		{"bot@pve!mcp", "mcp", uuid, "bot@pve!mcp", nil},
 		{"bot@pve!mcp", "bot@pve!mcp", uuid, "bot@pve!mcp", nil},
-		{"", "", "PVEAPIToken=a@b.example@oidc!mcp=" + uuid, "a@b.example@oidc!mcp", nil},
+		{"", "", "ABCToken=a@b.example@oidc!mcp=" + uuid, "a@b.example@oidc!mcp", nil},
 		{"bot", "mcp", uuid, "", ErrUser},
 		{"bot@pve", "", uuid, "", ErrTokenName},
 		{"bot@pve", uuid, "mcp", "", ErrTokenName},
@@ -80,7 +80,7 @@ func TestNewToken(t *testing.T) {
 		{"", "bot@pve!mcp=" + uuid, uuid, "", ErrTokenName},
 		{"bot@pve", "mcp", "two\nlines", "", ErrTokenSecret},
 	} {
-		got, err := NewToken(test.user, test.name, test.secret)
+		got, err := dialect.NewToken(test.user, test.name, test.secret)
 		if !errors.Is(err, test.err) || got.TokenID() != test.want || err == nil && got.TokenSecret != uuid {
 			t.Errorf("%+v: got %s, %v", test, got, err)
 		}
@@ -95,7 +95,7 @@ func FuzzParseToken(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		token, err := ParseToken(text)
+		token, err := dialect.ParseToken(text)
 		if err != nil {
 			if !errors.Is(err, errWholeToken) {
 				t.Fatalf("the error may quote the token: %v", err)
@@ -106,31 +106,6 @@ func FuzzParseToken(f *testing.F) {
 		header := escapeHeader(whole)
 		if !strings.HasSuffix(strings.TrimSpace(text), whole) || strings.ContainsAny(header, " ;\r\n") || must(url.PathUnescape(header)) != whole {
 			t.Fatalf("%q would be sent as %q", text, header)
-		}
-	})
-}
-
-const testUPID = "UPID:pve-1:00000026:10001D763:6B2DD9F9:qmstart:101:bot@pve!mcp:"
-
-func TestParseUPID(t *testing.T) {
-	want := UPID{Node: "pve-1", PID: 0x26, ProcessStart: 0x10001D763, Start: 0x6B2DD9F9, Type: "qmstart", ID: "101", User: "bot@pve!mcp"}
-	if got := must(ParseUPID(testUPID)); got != want {
-		t.Errorf("got %+v", got)
-	}
-	for old, broken := range map[string]string{"mcp:": "mcp", "pve-1": "..", "101": "1/../2", "00000026": "26", "qmstart": "", "UPID": "OK"} {
-		if _, err := ParseUPID(strings.Replace(testUPID, old, broken, 1)); err == nil {
-			t.Errorf("accepted %q in place of %q", broken, old)
-		}
-	}
-}
-
-func FuzzParseUPID(f *testing.F) {
-	f.Add(testUPID)
-	f.Add("UPID:a:0000000a:00000000:00000000:vzdump::root@pam:")
-	f.Fuzz(func(t *testing.T, text string) {
-		upid, err := ParseUPID(text)
-		if err == nil && (!strings.HasPrefix(text, "UPID:"+upid.Node+":") || !strings.HasSuffix(text, ":"+upid.Type+":"+upid.ID+":"+upid.User+":") || strings.Contains(text, "/")) {
-			t.Fatalf("%q was read as %+v", text, upid)
 		}
 	})
 }

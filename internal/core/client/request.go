@@ -1,4 +1,4 @@
-// Package client is the Proxmox VE client: login, encoding, errors and task ids. It knows nothing of MCP.
+// Package client talks to a Proxmox API: login, TLS, fail-over, encoding and errors. It knows nothing of MCP, and of a product only its Dialect.
 package client
 
 import (

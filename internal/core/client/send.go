@@ -85,7 +85,7 @@ func (c *Client) sendTo(ctx context.Context, address Address, call call) (Reply,
 	defer func() { *d = delivery{} }()
 	request := rest.R().SetContext(context.WithValue(ctx, deliveryKey{}, d))
 	if call.proof != nil {
-		call.proof.addTo(request.Header, call.method)
+		call.proof.addTo(c.dialect, request.Header, call.method)
 	}
 	if !address.IsLoopback() {
 		request.SetHeader("Accept-Encoding", "gzip")

@@ -28,12 +28,12 @@ type proof struct {
 	renewAt time.Time
 }
 
-func (p *proof) addTo(header http.Header, method string) {
+func (p *proof) addTo(dialect *Dialect, header http.Header, method string) {
 	if p.token != "" {
-		header.Set("Authorization", "PVEAPIToken="+escapeHeader(p.token))
+		header.Set("Authorization", dialect.TokenScheme+"="+escapeHeader(p.token))
 		return
 	}
-	header.Set("Cookie", "PVEAuthCookie="+escapeHeader(p.ticket))
+	header.Set("Cookie", dialect.Cookie+"="+escapeHeader(p.ticket))
 	if method != http.MethodGet {
 		header.Set("CSRFPreventionToken", p.csrf)
 	}
@@ -59,7 +59,8 @@ type session struct {
 	now    func() time.Time
 	logins singleflight.Group
 	// lasting are the secrets that never change: the values of the access proxy's headers.
-	lasting []string
+	lasting    []string
+	secretMark string
 
 	mu          sync.Mutex
 	credentials Credentials
@@ -68,7 +69,7 @@ type session struct {
 }
 
 func newSession(options Options, login func(context.Context, Credentials) (*proof, *Error)) *session {
-	s := &session{login: login, reload: options.Credentials.Reload, now: options.Now, lasting: options.Headers.Secrets()}
+	s := &session{login: login, reload: options.Credentials.Reload, now: options.Now, lasting: options.Headers.Secrets(), secretMark: options.Dialect.SecretMark}
 	if s.now == nil {
 		s.now = time.Now
 	}
@@ -80,7 +81,7 @@ func newSession(options Options, login func(context.Context, Credentials) (*proo
 func (s *session) adopt(credentials Credentials) {
 	s.credentials, s.held = credentials, nil
 	if id := credentials.TokenID(); id != "" {
-		s.held = &proof{token: id + "=" + credentials.TokenSecret}
+		s.held = &proof{token: id + s.secretMark + credentials.TokenSecret}
 	}
 	s.remember()
 }
@@ -203,7 +204,7 @@ func (c *Client) login(ctx context.Context, credentials Credentials) (*proof, *E
 		NeedTFA Bool `json:"NeedTFA"`
 	}](reply.Data)
 	switch {
-	case bool(granted.NeedTFA) || strings.HasPrefix(string(granted.Ticket), "PVE:!tfa!"):
+	case bool(granted.NeedTFA) || strings.Contains(string(granted.Ticket), ":!tfa!"):
 		return nil, &Error{Kind: KindSecondFactor, Address: c.Address()}
 	case granted.Ticket == "":
 		return nil, &Error{Kind: KindBadReply, Address: c.Address(), Message: "the answer to the login holds no ticket"}

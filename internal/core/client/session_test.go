@@ -24,7 +24,7 @@ func (o *ticketOffice) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	live := o.logins.Load()
-	if live == o.revoked.Load() || r.Header.Get("Cookie") != fmt.Sprintf("PVEAuthCookie=PVE:bot@pve:%d::a+b/c==", live) ||
+	if live == o.revoked.Load() || r.Header.Get("Cookie") != fmt.Sprintf("ABCCookie=PVE:bot@pve:%d::a+b/c==", live) ||
 		r.Header.Get("Authorization") != "" || r.Method != http.MethodGet && r.Header.Get("CSRFPreventionToken") != "csrf" {
 		w.WriteHeader(http.StatusUnauthorized)
 		return
@@ -84,13 +84,13 @@ func TestPasswordIsReadAgainAfter401(t *testing.T) {
 
 func TestTokenIsReadAgainAfter401(t *testing.T) {
 	n := startNode(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") != "PVEAPIToken=bot@pve!mcp=rotated" {
+		if r.Header.Get("Authorization") != "ABCToken=bot@pve!mcp=rotated" {
 			w.WriteHeader(http.StatusUnauthorized)
 		}
 		answer("null")(w, r)
 	})
 	credentials, inFile := testToken, testSecret
-	credentials.Reload = func() (Credentials, error) { return NewToken("bot@pve", "mcp", inFile) }
+	credentials.Reload = func() (Credentials, error) { return dialect.NewToken("bot@pve", "mcp", inFile) }
 	client := connect(t, Options{Credentials: credentials}, n.address)
 	for _, inFile = range []string{testSecret, ""} {
 		if failure := failureOf(t, client, stopVM); failure.Kind != KindAuth || n.requests.Swap(0) != 1 {
@@ -138,7 +138,7 @@ func TestTrust(t *testing.T) {
 		{"authority", TLSOptions{CAPEM: authority}, true},
 		{"authority and wrong pin", TLSOptions{CAPEM: authority, Fingerprints: []string{wrong}}, false},
 	} {
-		client := must(New(Options{Addresses: []Address{n.address}, Credentials: testToken, TLS: test.options}))
+		client := must(New(Options{Dialect: dialect, Addresses: []Address{n.address}, Credentials: testToken, TLS: test.options}))
 		_, err := client.Do(t.Context(), stopVM)
 		if sent := n.requests.Swap(0) > 0; sent != test.trusted || IsKind(err, KindTLS) == test.trusted {
 			t.Errorf("%s: sent=%v, %v", test.name, sent, err)

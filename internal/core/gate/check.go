@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"net/url"
 	"slices"
@@ -12,7 +13,6 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/fence"
 )
 
 // checked is a request that the schema accepts, with the policy's verdict on it.
@@ -22,36 +22,44 @@ type checked struct {
 	params  url.Values
 	wire    client.Request
 	verdict catalog.Verdict
-	outcome fence.Outcome
+	// assume has the fences take the request as done.
+	assume func()
 	// warnings and unchecked are those of its preflights.
 	warnings, unchecked []string
 }
 
+// whole is the request with its path values.
+func (c *checked) whole() Request { return Request{Operation: c.operation.ID, Params: c.params} }
+
 // check holds a request to the cluster's own version, or else to any vendored version,
 // which costs no request.
-func (s *Session) check(ctx context.Context, op Operation, ownVersion bool) (*checked, error) {
-	request, err := s.checkAgainstCatalog(op)
-	if s.probing {
-		return nil, s.noteProbe(err)
+func (p *Passage) check(ctx context.Context, op Operation, ownVersion bool) (*checked, error) {
+	request, err := p.checkAgainstCatalog(op)
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Limit == LimitArguments {
+		given, _ := Encode(op) // One that cannot be encoded has nothing to diagnose.
+		refusal.Reason = cmp.Or(p.gate.options.Diagnoser.Refusal(ctx, p, given), refusal.Reason)
+	}
+	if p.probing {
+		return nil, p.noteProbe(err)
 	}
 	if err != nil {
-		return nil, cmp.Or(s.refuseHostName(ctx, op), err)
+		return nil, err
 	}
 	operation := request.operation
-	if ownVersion && (len(operation.Versions) > 1 || len(operation.Majors()) < len(s.gate.options.Catalog.Majors())) {
-		if err := s.checkOwnVersion(ctx, operation, request.params); err != nil {
+	if ownVersion && (len(operation.Versions) > 1 || len(operation.Majors()) < len(p.gate.options.Catalog.Majors())) {
+		if err := p.checkOwnVersion(ctx, operation, request.params); err != nil {
 			return nil, err
 		}
 	}
 	return request, nil
 }
 
-func (s *Session) checkAgainstCatalog(op Operation) (*checked, error) {
+func (p *Passage) checkAgainstCatalog(op Operation) (*checked, error) {
 	request, err := Encode(op)
 	if err != nil {
 		return nil, err
 	}
-	operation := s.gate.options.Catalog.Find(request.Operation)
+	operation := p.gate.options.Catalog.Find(request.Operation)
 	if operation == nil {
 		return nil, Refusef("Proxmox has no operation %s", request.Operation)
 	}
@@ -75,8 +83,7 @@ func (s *Session) checkAgainstCatalog(op Operation) (*checked, error) {
 
 func checkValues(operation *catalog.Operation, params url.Values) error {
 	if name := operation.BeyondASCII(params); name != "" {
-		return Refusef("%s is not plain ASCII, which Proxmox would garble on its way into the VM, and that can hang the guest agent until the VM restarts; "+
-			"look for a typographic dash or quote, or put the text into a script with write_vm_file and run that", name)
+		return Refusef("%s is not plain ASCII, which Proxmox would garble", name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		for _, value := range params[name] {
@@ -93,14 +100,14 @@ func checkValues(operation *catalog.Operation, params url.Values) error {
 }
 
 // encodeInnerValues percent-encodes the values that Proxmox wants encoded once more, such as
-// a VM's sshkeys. A value that is read back and sent again is already so.
+// SSH keys. A value that is read back and sent again is already so.
 func encodeInnerValues(schema *apispec.Operation, params url.Values) {
 	for name, values := range params {
 		if param := schema.Param(name); param == nil || param.Format != "urlencoded" {
 			continue
 		}
 		for i, value := range values {
-			if !onlyOf(value, "-%_.!~*'()") {
+			if !OnlyOf(value, "-%_.!~*'()") {
 				values[i] = strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
 			}
 		}
@@ -121,17 +128,17 @@ func checkAnyVersion(operation *catalog.Operation, params url.Values) error {
 	return Refusef("%s was not sent: %s", operation.ID, listProblems(fewest))
 }
 
-func (s *Session) checkOwnVersion(ctx context.Context, operation *catalog.Operation, params url.Values) error {
-	major, err := s.Major(ctx)
+func (p *Passage) checkOwnVersion(ctx context.Context, operation *catalog.Operation, params url.Values) error {
+	major, err := p.Major(ctx)
 	if err != nil {
 		return err
 	}
 	schema := operation.In(major)
 	if schema == nil {
-		return Refusef("%s exists only in Proxmox VE %s, and this cluster's API is that of %d", operation.ID, listMajors(operation.Majors()), major)
+		return Refusef("%s exists only in %s, and this cluster's API is that of %d", operation.ID, p.gate.versions(operation.Majors()), major)
 	}
 	if problems := schema.Check(params); len(problems) > 0 {
-		return Refusef("%s was not sent, as this cluster's API is that of Proxmox VE %d: %s", operation.ID, major, listProblems(problems))
+		return Refusef("%s was not sent, as this cluster's API is that of %s: %s", operation.ID, p.gate.versions([]int{major}), listProblems(problems))
 	}
 	return nil
 }

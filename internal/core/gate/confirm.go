@@ -27,15 +27,12 @@ type Step struct {
 	Summary string
 	// Loses says what is at stake; it is empty unless the step needs a confirmation.
 	Loses string
-	// Targets are the guests that the request is aimed at, where it names them, and Involved the others that it names.
-	Targets, Involved []int
-
-	// object is the read at the request's own path.
-	object Request
+	// Request is not redacted, and holds the path values too. It is for telling what the step is about, and never shown.
+	Request Request
 }
 
 // Key identifies the request as it is shown. An answer approves keys, so it does not carry over to another
-// guest that has since taken the name, or to a newer backup. A Witness covers what the request does not show.
+// object that has since taken the name, or to a newer backup. A Witness covers what the request does not show.
 func (s Step) Key() string {
 	sum := sha256.Sum256([]byte(s.Method + " " + s.Path + "?" + s.Params.Encode()))
 	return base64.RawURLEncoding.EncodeToString(sum[:])

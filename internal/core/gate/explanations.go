@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/apidoc"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
 const (
@@ -17,15 +17,15 @@ const (
 
 type explanationCache struct {
 	mu      sync.Mutex
-	texts   apidoc.Explanations
+	texts   catalog.Explanations
 	failure error
 	retry   time.Time
 }
 
 // Explanations returns the prose of the node's own API description, fetched on first need.
 // That is a static file which takes no login, so it passes beside the gate's checks.
-func (g *Gate) Explanations(ctx context.Context) (apidoc.Explanations, error) {
-	cache := &g.explanations
+func (c *cluster) Explanations(ctx context.Context) (catalog.Explanations, error) {
+	cache := &c.explanations
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	if cache.texts != nil || time.Now().Before(cache.retry) {
@@ -33,9 +33,9 @@ func (g *Gate) Explanations(ctx context.Context) (apidoc.Explanations, error) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), explanationsTime)
 	defer cancel()
-	script, err := g.options.Client.APIDescription(ctx)
+	script, err := c.options.Client.APIDescription(ctx)
 	if err == nil {
-		cache.texts, err = apidoc.Parse(script)
+		cache.texts, err = catalog.ParseExplanations(script)
 	}
 	cache.failure, cache.retry = err, time.Now().Add(explanationsRetry)
 	return cache.texts, err

@@ -4,45 +4,41 @@ import (
 	"context"
 	"net/url"
 
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/fence"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
-// Fenced returns a *Refusal for each of these guests that the fences would keep any write from.
+// Fence keeps writes away from what the server's owner has set apart. What a request touches, the product knows.
+type Fence interface {
+	// Watch begins the work on one call. It learns its facts through cluster.
+	Watch(cluster Reader) Watch
+}
+
+// Watch judges the requests of one call. Its errors are words for the caller. It is safe for concurrent use.
+type Watch interface {
+	// Judge refuses a request that crosses a fence, or that cannot be judged. One that is sent if it passes rests on facts
+	// of its own, and any other shares those read since the last write. After assume, later requests are judged as if it had been sent.
+	Judge(ctx context.Context, operation *catalog.Operation, params url.Values, sending bool) (assume func(), err error)
+	// JudgeEach gives the reason for each of these objects that no write may touch.
+	JudgeEach(ctx context.Context, ids []int) map[int]error
+	// Sending says that a request is on its way, which outdates the shared facts.
+	Sending()
+	// Aside returns a watch on the same facts that assumes nothing yet, and whose assumptions stay its own.
+	Aside() Watch
+}
+
+// Fenced returns a *Refusal for each of these objects that the fences would keep any write from.
 // It writes nothing, and costs nothing where there are no fences. Check judges a particular request.
-func (s *Session) Fenced(ctx context.Context, ids ...int) map[int]error {
-	fenced := s.gate.options.Fences.Guests(ctx, s.planningFacts(), &s.plan, ids)
+func (p *Passage) Fenced(ctx context.Context, ids ...int) map[int]error {
+	fenced := p.watch.JudgeEach(ctx, ids)
 	for id, reason := range fenced {
 		fenced[id] = LimitFence.Refusef("%v", reason)
 	}
 	return fenced
 }
 
-// planningFacts are for a judgement on which no request is sent. They are shared from one write of the call to the next.
-func (s *Session) planningFacts() *fence.Facts {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.facts
-}
-
-// sendingFacts are for the judgement of a request that is sent if it passes.
-func (s *Session) sendingFacts(request *checked) *fence.Facts {
-	if s.terms.DryRun && request.operation.Writes() {
-		return s.planningFacts()
-	}
-	return s.planningFacts().Fresh()
-}
-
-func (s *Session) fence(ctx context.Context, facts *fence.Facts, plan *fence.Plan, request *checked) (err error) {
-	request.outcome, err = s.gate.options.Fences.Judge(ctx, facts, plan, request.operation, request.params)
-	if err != nil {
-		return LimitFence.Refusef("%s %s is refused: %v", request.wire.Method, request.wire.Path, err)
+func (c *checked) fence(ctx context.Context, watch Watch, sending bool) (err error) {
+	if c.assume, err = watch.Judge(ctx, c.operation, c.params, sending); err != nil {
+		return LimitFence.Refusef("%s %s is refused: %v", c.wire.Method, c.wire.Path, err)
 	}
 	return nil
-}
-
-func (s *Session) readFact(ctx context.Context, operation string, params url.Values) (jsontext.Value, error) {
-	reply, err := s.Lookup(ctx, Request{Operation: operation, Params: params})
-	return reply.Data, err
 }

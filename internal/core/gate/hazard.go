@@ -28,14 +28,15 @@ const (
 	ByAnyone
 )
 
-func (s *Session) destroys(hazard Hazard) bool {
-	return hazard.Confirm == ByAnyone || hazard.Confirm == ByPerson && s.terms.PersonConfirms
+func (p *Passage) destroys(hazard Hazard) bool {
+	return hazard.Confirm == ByAnyone || hazard.Confirm == ByPerson && p.terms.PersonConfirms
 }
 
 // Binds says whether a hazard would hold a request of this call back, so that it must be known before the request is sent.
-func (s *Session) Binds(hazard Hazard) bool {
-	return slices.ContainsFunc(hazard.AmountsTo, func(id string) bool { return s.gate.deniedAs(id) != "" }) ||
-		s.destroys(hazard) && s.terms.Confirm != ConfirmExempt && !s.terms.Confirmed
+func (d *Draft) Binds(hazard Hazard) bool {
+	p := d.passage
+	return slices.ContainsFunc(hazard.AmountsTo, func(id string) bool { return p.gate.deniedAs(id) != "" }) ||
+		p.destroys(hazard) && p.terms.Confirm != ConfirmExempt && !p.terms.Confirmed
 }
 
 // Raise adds a hazard to the draft, once.
@@ -46,15 +47,15 @@ func (d *Draft) Raise(hazard Hazard) {
 }
 
 // weigh refuses a request for a hazard, or writes that into its verdict or its warnings.
-func (s *Session) weigh(request *checked, hazard Hazard) error {
+func (p *Passage) weigh(request *checked, hazard Hazard) error {
 	for _, id := range hazard.AmountsTo {
-		if tool := s.gate.deniedAs(id); tool != "" {
+		if tool := p.gate.deniedAs(id); tool != "" {
 			return LimitPolicy.Refusef("%s is refused, because here it does what %s does, which the server's owner has denied (PROXMOX_TOOLS_DENY): %s",
 				request.operation.ID, tool, hazard.Why)
 		}
 	}
 	switch verdict := &request.verdict; {
-	case s.destroys(hazard):
+	case p.destroys(hazard):
 		verdict.Destructive, verdict.Loses = true, strings.TrimPrefix(verdict.Loses+"; "+hazard.Why, "; ")
 	case hazard.Confirm != ByNobody:
 		request.warnings = append(request.warnings, hazard.Why)

@@ -31,7 +31,7 @@ func toWire(schema *apispec.Operation, params url.Values) (client.Request, error
 			if anyScript {
 				ascii = strings.Map(letterAsASCII, segment)
 			}
-			if strings.Trim(segment, ".") == "" || !onlyOf(ascii, punctuation) {
+			if strings.Trim(segment, ".") == "" || !OnlyOf(ascii, punctuation) {
 				return client.Request{}, Refusef("%s is not a valid name: use only letters, digits and any of %q, and not dots alone", name, punctuation)
 			}
 			segments[i] = url.PathEscape(segment)
@@ -62,8 +62,8 @@ func letterAsASCII(r rune) rune {
 	return r
 }
 
-// onlyOf says whether text holds nothing but ASCII letters, digits and the given punctuation.
-func onlyOf(text, punctuation string) bool {
+// OnlyOf says whether text holds nothing but ASCII letters, digits and the given punctuation.
+func OnlyOf(text, punctuation string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool {
 		alphanumeric := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
 		return !alphanumeric && !strings.ContainsRune(punctuation, r)

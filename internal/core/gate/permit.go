@@ -10,7 +10,7 @@ import (
 
 // Callable says why no request for the operation would pass at this tier, or nil if some may.
 // toolsets are those of the tool that would send it.
-func (g *Gate) Callable(id string, policy *catalog.Policy, tier catalog.Tier, toolsets []string) error {
+func (c *cluster) Callable(id string, policy *catalog.Policy, tier catalog.Tier, toolsets []string) error {
 	if err := reviewed(id, policy); err != nil {
 		return err
 	}
@@ -18,7 +18,7 @@ func (g *Gate) Callable(id string, policy *catalog.Policy, tier catalog.Tier, to
 	if policy.Needs != "" {
 		verdict.Needs = []string{policy.Needs}
 	}
-	return g.Open(Terms{Tier: tier, Toolsets: toolsets}).permitVerdict(id, verdict)
+	return (&Passage{gate: c, terms: Terms{Tier: min(tier, c.options.Tier), Toolsets: toolsets}}).permitVerdict(id, verdict)
 }
 
 func reviewed(id string, policy *catalog.Policy) error {
@@ -31,31 +31,31 @@ func reviewed(id string, policy *catalog.Policy) error {
 	return nil
 }
 
-func (s *Session) permit(request *checked) error {
-	if s.terms.ReadOnly && request.operation.Writes() {
-		return LimitTier.Refusef("%s only reads, and %s is a write", s.terms.Tool, request.operation.ID)
+func (p *Passage) permit(request *checked) error {
+	if p.terms.ReadOnly && request.operation.Writes() {
+		return LimitTier.Refusef("%s only reads, and %s is a write", p.terms.Tool, request.operation.ID)
 	}
-	return s.permitVerdict(request.operation.ID, request.verdict)
+	return p.permitVerdict(request.operation.ID, request.verdict)
 }
 
-func (s *Session) permitVerdict(id string, verdict catalog.Verdict) error {
-	options := &s.gate.options
+func (p *Passage) permitVerdict(id string, verdict catalog.Verdict) error {
+	options := &p.gate.options
 	if verdict.Refusal != "" {
 		return LimitPolicy.Refusef("%s is refused at every level: %s", id, verdict.Refusal)
 	}
-	if err := s.refuseDenied(id, verdict); err != nil {
+	if err := p.refuseDenied(id, verdict); err != nil {
 		return err
 	}
-	if verdict.Tier > s.terms.Tier {
+	if verdict.Tier > p.terms.Tier {
 		why := ""
 		if verdict.Why != "" {
 			why = " (because of " + verdict.Why + ")"
 		}
 		return LimitTier.Refusef("%s needs risk level %s%s, but this call has %s; only the server's owner can raise it (PROXMOX_RISK_LEVEL)",
-			id, verdict.Tier, why, s.terms.Tier)
+			id, verdict.Tier, why, p.terms.Tier)
 	}
 	for _, toolset := range verdict.Needs {
-		if !slices.Contains(options.Toolsets, toolset) && !slices.Contains(s.terms.Toolsets, toolset) {
+		if !slices.Contains(options.Toolsets, toolset) && !slices.Contains(p.terms.Toolsets, toolset) {
 			return LimitPolicy.Refusef("%s needs the toolset %s, which is off; only the server's owner can add it to PROXMOX_TOOLSETS", id, toolset)
 		}
 	}
@@ -66,18 +66,18 @@ func (s *Session) permitVerdict(id string, verdict catalog.Verdict) error {
 	return nil
 }
 
-func (s *Session) refuseDenied(id string, verdict catalog.Verdict) error {
-	if tool := s.gate.deniedAs(id); tool != "" {
+func (p *Passage) refuseDenied(id string, verdict catalog.Verdict) error {
+	if tool := p.gate.deniedAs(id); tool != "" {
 		return LimitPolicy.Refusef("%s is refused, because the server's owner has denied %s (PROXMOX_TOOLS_DENY)", id, tool)
 	}
 	var tools []string
 	for _, other := range verdict.AmountsTo {
-		tools = append(tools, s.gate.deniedAs(other))
+		tools = append(tools, p.gate.deniedAs(other))
 	}
 	// A tool keeps the reads that it declares: they fetch the outcome of its own writes.
-	if !strings.HasPrefix(id, "GET ") || !slices.Contains(s.terms.Operations, id) {
+	if !strings.HasPrefix(id, "GET ") || !slices.Contains(p.terms.Operations, id) {
 		for _, tool := range verdict.WorkOf {
-			tools = append(tools, s.gate.options.Denied[tool])
+			tools = append(tools, p.gate.options.Denied[tool])
 		}
 	}
 	if tool := cmp.Or(tools...); tool != "" {
@@ -88,9 +88,9 @@ func (s *Session) refuseDenied(id string, verdict catalog.Verdict) error {
 
 // deniedAs names the denied tool that takes a whole operation with it, or is empty.
 // A tool of which the policy says which requests are its work takes only those.
-func (g *Gate) deniedAs(id string) string {
-	tool := g.options.Denied[id]
-	if tool == "" || !g.options.Catalog.Find(id).Policy.WorkOf[tool].IsZero() {
+func (c *cluster) deniedAs(id string) string {
+	tool := c.options.Denied[id]
+	if tool == "" || !c.options.Catalog.Find(id).Policy.WorkOf[tool].IsZero() {
 		return ""
 	}
 	return tool

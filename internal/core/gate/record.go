@@ -14,16 +14,17 @@ import (
 )
 
 // sendRecorded sends a request between its two lines in the audit log, and not at all without the first.
-func (s *Session) sendRecorded(ctx context.Context, request *checked, readBack ReadBack) (client.Reply, error) {
+func (p *Passage) sendRecorded(ctx context.Context, request *checked, readBack ReadBack) (client.Reply, error) {
 	id := rand.Text()
-	if s.record(audit.Entry{Event: audit.EventRequest, ID: id}, request) != nil {
+	if p.record(audit.Entry{Event: audit.EventRequest, ID: id}, request) != nil {
 		return client.Reply{}, LimitAudit.Refusef("nothing was sent, because the audit log (PROXMOX_AUDIT_LOG) cannot be written; the server's log tells its owner why")
 	}
-	s.mu.Lock()
-	s.wrote, s.facts = s.wrote || request.operation.Writes(), s.facts.Fresh()
-	s.mu.Unlock()
-	s.EndTurn()
-	reply, err := s.send(ctx, request)
+	p.mu.Lock()
+	p.wrote = p.wrote || request.operation.Writes()
+	p.mu.Unlock()
+	p.watch.Sending()
+	p.EndTurn()
+	reply, err := p.send(ctx, request)
 
 	result := audit.Entry{Event: audit.EventResult, ID: id, Outcome: audit.OutcomeDone}
 	answer := gjson.ParseBytes(reply.Data).Str
@@ -32,12 +33,12 @@ func (s *Session) sendRecorded(ctx context.Context, request *checked, readBack R
 		if failure, ok := errors.AsType[*client.Error](err); ok && failure.MayHaveHappened {
 			result.Outcome = audit.OutcomeUnknown
 		}
-	} else if _, notTask := client.ParseUPID(answer); notTask == nil {
+	} else if _, isTask := p.gate.Dialect().TaskNode(answer); isTask {
 		result.Outcome, result.UPID = audit.OutcomeAccepted, answer
 	}
 	if message := strings.TrimSpace(reply.Message); message != "" {
-		result.Reason = redact.Scrub(message, s.gate.options.Redactor.SecretValues(request.operation.ID, request.params))
-		s.note(&s.warnings, "Proxmox took the request, but says: "+result.Reason)
+		result.Reason = redact.Scrub(message, p.gate.options.Redactor.SecretValues(request.operation.ID, request.params))
+		p.note(&p.warnings, "Proxmox took the request, but says: "+result.Reason)
 	}
 	if readBack != nil {
 		result.Change = readBack(reply, err)
@@ -45,29 +46,29 @@ func (s *Session) sendRecorded(ctx context.Context, request *checked, readBack R
 	if change := result.Change; change != nil {
 		result.Outcome = change.Outcome
 	}
-	_ = s.record(result, request) // The request has been sent, and the caller needs its result.
+	_ = p.record(result, request) // The request has been sent, and the caller needs its result.
 	return reply, err
 }
 
 // RecordRefusal writes a refusal to the audit log, once. Any other error is ignored, and so is
 // a slip in the arguments of a tool that only reads.
-func (s *Session) RecordRefusal(err error) { s.recordRefusal(err, nil) }
+func (p *Passage) RecordRefusal(err error) { p.recordRefusal(err, nil) }
 
-func (s *Session) recordRefusal(err error, request *checked) {
+func (p *Passage) recordRefusal(err error, request *checked) {
 	refusal, ok := errors.AsType[*Refusal](err)
-	if !ok || refusal.Limit == LimitArguments && s.terms.ReadOnly || refusal.recorded.Swap(true) {
+	if !ok || refusal.Limit == LimitArguments && p.terms.ReadOnly || refusal.recorded.Swap(true) {
 		return
 	}
-	_ = s.record(audit.Entry{Event: audit.EventRefusal, Limit: string(refusal.Limit), Reason: refusal.Reason}, request) // The refusal stands either way.
+	_ = p.record(audit.Entry{Event: audit.EventRefusal, Limit: string(refusal.Limit), Reason: refusal.Reason}, request) // The refusal stands either way.
 }
 
 // record completes an entry, and redacts it before the log shortens any of it. A failure also goes to the server's log.
-func (s *Session) record(entry audit.Entry, request *checked) error {
-	options := &s.gate.options
+func (p *Passage) record(entry audit.Entry, request *checked) error {
+	options := &p.gate.options
 	if options.Audit == nil {
 		return nil
 	}
-	entry.Caller, entry.Cluster, entry.Tool = s.terms.Caller, options.Name, s.terms.Tool
+	entry.Caller, entry.Cluster, entry.Tool = p.terms.Caller, options.Name, p.terms.Tool
 	entry.Reason = options.Redactor.Text(entry.Reason)
 	var secrets []string
 	if request != nil {
@@ -83,7 +84,7 @@ func (s *Session) record(entry audit.Entry, request *checked) error {
 			entry.Change = &change
 		}
 	}
-	entry.Arguments = options.Redactor.Arguments(s.terms.Arguments, secrets...)
+	entry.Arguments = options.Redactor.Arguments(p.terms.Arguments, secrets...)
 	err := options.Audit.Write(entry)
 	if err != nil {
 		options.Logger.Error("the audit log cannot be written", "event", string(entry.Event), "tool", entry.Tool, "error", err)

@@ -10,7 +10,7 @@ type Refusal struct {
 	// Limit names what refused it, for the audit log and the metrics.
 	Limit  Limit
 	Reason string
-	// Ambiguous says that a name fits several guests.
+	// Ambiguous says that a name fits several objects.
 	Ambiguous bool
 
 	recorded atomic.Bool

@@ -16,7 +16,7 @@ const nullWhileStopped = "GET /nodes/{node}/lxc/{vmid}/interfaces"
 // checkContent refuses the reply to a read that is well-formed and has lost its content. A handler would take it
 // for "none" or "all is well", or build a write on it. Proxmox keeps to its schema only loosely, so a reply
 // fails only if it holds no value at all where one is due. A list is judged by its first row.
-func (s *Session) checkContent(request *checked, data jsontext.Value) error {
+func (p *Passage) checkContent(request *checked, data jsontext.Value) error {
 	returns := request.operation.Newest().Returns
 	if request.operation.Writes() || returns == nil {
 		return nil
@@ -42,7 +42,7 @@ func (s *Session) checkContent(request *checked, data jsontext.Value) error {
 	if lost == "" {
 		return nil
 	}
-	return &client.Error{Kind: client.KindBadReply, Message: lost, Method: request.wire.Method, Endpoint: request.wire.Path, Address: s.gate.options.Client.Address()}
+	return &client.Error{Kind: client.KindBadReply, Message: lost, Method: request.wire.Method, Endpoint: request.wire.Path, Address: p.gate.options.Client.Address()}
 }
 
 // firstValue reads an object's members up to the first that is not null.

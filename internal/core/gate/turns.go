@@ -12,9 +12,9 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/quota"
 )
 
-// A call that has read the list of all guests keeps about twice its size while it reads on, so such calls take turns by that size.
+// A call that has read a cluster's inventory keeps about twice its size while it reads on, so such calls take turns by that size.
 const (
-	// listBudget has room for four lists of 10,000 guests, and for forty of 1,000.
+	// listBudget has room for four lists of 10,000 rows, and for forty of 1,000.
 	listBudget = client.MaxReplyBytes
 	// unknownListSize counts until a cluster has sent its list.
 	unknownListSize = listBudget / 4
@@ -43,60 +43,55 @@ type listTurn struct {
 	held quota.Claim
 }
 
-func listsGuests(request *checked) bool {
-	kind := request.params.Get("type")
-	return request.operation.ID == "GET /cluster/resources" && (kind == "" || kind == "vm")
-}
-
-// sendInTurn sends the request for the list of guests.
-func (s *Session) sendInTurn(ctx context.Context, request *checked) (client.Reply, error) {
-	if err := s.awaitTurn(ctx); err != nil {
+// sendInTurn sends the request for the inventory.
+func (p *Passage) sendInTurn(ctx context.Context, request *checked) (client.Reply, error) {
+	if err := p.awaitTurn(ctx); err != nil {
 		return client.Reply{}, &client.Error{
-			Kind: client.KindBusy, Method: request.wire.Method, Endpoint: request.wire.Path, Message: "other calls are working on the list of all guests",
+			Kind: client.KindBusy, Method: request.wire.Method, Endpoint: request.wire.Path, Message: "other calls are working on the cluster's inventory",
 		}
 	}
-	reply, err := s.gate.options.Client.Do(ctx, request.wire)
+	reply, err := p.gate.options.Client.Do(ctx, request.wire)
 	if size := int64(len(reply.Data)); err == nil {
-		s.gate.turns.lastSize.Store(min(size, listBudget))
-		s.keepAtMost(size)
+		p.gate.turns.lastSize.Store(min(size, listBudget))
+		p.keepAtMost(size)
 	}
 	return reply, err
 }
 
-func (s *Session) awaitTurn(ctx context.Context) error {
+func (p *Passage) awaitTurn(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return nil // The client words that.
 	}
 	ctx, cancel := context.WithTimeout(ctx, longestTurnWait)
 	defer cancel()
-	if err := s.turn.asking.Acquire(ctx, 1); err != nil {
+	if err := p.turn.asking.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer s.turn.asking.Release(1)
-	s.turn.mu.Lock()
-	held := s.turn.held.Size()
-	s.turn.mu.Unlock()
+	defer p.turn.asking.Release(1)
+	p.turn.mu.Lock()
+	held := p.turn.held.Size()
+	p.turn.mu.Unlock()
 	if held > 0 {
 		return nil
 	}
-	claim, err := quota.Take(ctx, s.gate.turns.budget, s.gate.turns.lastSize.Load())
+	claim, err := quota.Take(ctx, p.gate.turns.budget, p.gate.turns.lastSize.Load())
 	if err != nil {
 		return err
 	}
-	s.turn.mu.Lock()
-	s.turn.held = claim
-	s.turn.mu.Unlock()
+	p.turn.mu.Lock()
+	p.turn.held = claim
+	p.turn.mu.Unlock()
 	// The list's size may have become known meanwhile.
-	s.keepAtMost(s.gate.turns.lastSize.Load())
+	p.keepAtMost(p.gate.turns.lastSize.Load())
 	return nil
 }
 
-func (s *Session) keepAtMost(size int64) {
-	s.turn.mu.Lock()
-	defer s.turn.mu.Unlock()
-	s.turn.held.Shrink(size)
+func (p *Passage) keepAtMost(size int64) {
+	p.turn.mu.Lock()
+	defer p.turn.mu.Unlock()
+	p.turn.held.Shrink(size)
 }
 
-// EndTurn lets other calls have the list of guests. A session with Terms.TakesTurns must call it at its end,
+// EndTurn lets other calls have the inventory. A session with Terms.TakesTurns must call it at its end,
 // and should before it waits for anything slow. A write calls it too.
-func (s *Session) EndTurn() { s.keepAtMost(0) }
+func (p *Passage) EndTurn() { p.keepAtMost(0) }

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -13,15 +14,15 @@ import (
 const majorLifetime = 10 * time.Minute
 
 // Major returns the vendored major version that is nearest to the cluster's.
-func (s *Session) Major(ctx context.Context) (int, error) {
-	g := s.gate
+func (p *Passage) Major(ctx context.Context) (int, error) {
+	g := p.gate
 	g.mu.Lock()
 	major, expiry := g.major, g.majorExpiry
 	g.mu.Unlock()
 	if time.Now().Before(expiry) {
 		return major, nil
 	}
-	reply, err := s.Lookup(ctx, Request{Operation: "GET /version"})
+	reply, err := p.Lookup(ctx, Request{Operation: "GET /version"})
 	if err != nil {
 		return 0, err
 	}
@@ -37,10 +38,7 @@ func (s *Session) Major(ctx context.Context) (int, error) {
 	return major, nil
 }
 
-func listMajors(majors []int) string {
-	texts := make([]string, len(majors))
-	for i, major := range majors {
-		texts[i] = strconv.Itoa(major)
-	}
-	return strings.Join(texts, " and ")
+// versions names the product in some major versions.
+func (c *cluster) versions(majors []int) string {
+	return c.Dialect().Product + " " + strings.ReplaceAll(strings.Trim(fmt.Sprint(majors), "[]"), " ", " and ")
 }

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -37,6 +38,17 @@ type property struct {
 	Pattern     *regexp.Regexp `json:"pattern,omitempty"`
 	Default     jsontext.Value `json:"default,omitzero"`
 	Items       *property      `json:"items,omitempty"`
+
+	// respell and isID are the product's part; see adapt.
+	respell func(text string) string
+	isID    bool
+}
+
+func (p *property) adapt(name string, product Product) {
+	p.respell, p.isID = func(text string) string { return product.Respell(name, text) }, name == product.IDArgument
+	if p.Items != nil {
+		p.Items.adapt(name, product)
+	}
 }
 
 // arguments are a call's values, each of the type that its schema gives.
@@ -63,7 +75,7 @@ func (s *inputSchema) parse(tool string, raw []byte) (arguments, error) {
 			return nil, gate.Refusef("%s has no argument %q; %s", tool, shape.Shorten(name, 64), s.validNames())
 		}
 		required := slices.Contains(s.Required, name)
-		if declared.isFiller(value, required) || s.readOnly && !required && declared.isIdleZero(name, value) {
+		if declared.isFiller(value, required) || s.readOnly && !required && declared.isIdleZero(value) {
 			continue
 		}
 		converted, problem := declared.convert(name, value)
@@ -114,9 +126,9 @@ func (p *property) isFiller(value jsontext.Value, required bool) bool {
 
 // isIdleZero recognises a zero where none is valid, which is how some clients leave a number out.
 // Only a read may take it so: in a write, timeout=0 could mean "at once".
-func (p *property) isIdleZero(name string, value jsontext.Value) bool {
+func (p *property) isIdleZero(value jsontext.Value) bool {
 	number, err := strconv.ParseFloat(strings.Trim(string(value), `" `), 64)
-	return err == nil && number == 0 && (p.Minimum != nil && *p.Minimum > 0 || name == ArgVMID)
+	return err == nil && number == 0 && (p.Minimum != nil && *p.Minimum > 0 || p.isID)
 }
 
 // argument returns a value of the type that its schema gives, or the zero value.
@@ -141,4 +153,9 @@ func encode(value any) jsontext.Value {
 		panic(err)
 	}
 	return text
+}
+
+// OrZero reads an optional argument.
+func OrZero[T any](value *T) T {
+	return *cmp.Or(value, new(T))
 }

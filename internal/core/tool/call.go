@@ -1,12 +1,11 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
@@ -17,18 +16,18 @@ import (
 
 // Call is what a handler works with. Its session is the only way to Proxmox.
 type Call struct {
-	*gate.Session
-	Runtime *Runtime
+	gate.Session
+	Runtime Setup
 	Tool    *Definition
-	// Guest is set for a tool whose target is a guest; Node for those and for a task.
-	Guest gate.Guest
-	Node  string
+	Target  Target
 	// Wait says that the caller wants to see a task's end.
 	Wait bool
-	// Until is when waiting ends. A workflow that is not done by then says how to continue.
+	// Until is when waiting ends. A job that is not done by then says how to continue.
 	Until time.Time
 	View  shape.View
 
+	passage  *gate.Passage
+	runtime  *Runtime
 	level    catalog.Tier
 	args     arguments
 	progress func(message string)
@@ -36,14 +35,17 @@ type Call struct {
 	rehearse func(context.Context) error
 }
 
-func newCall(r *Runtime, in *admitted, session *gate.Session) *Call {
+func newCall(r *Runtime, in *admitted, passage *gate.Passage, target Target) *Call {
 	call := &Call{
-		Session:  session,
-		Runtime:  r,
+		Session:  passage,
+		Runtime:  r.setup,
+		Target:   target,
 		Tool:     in.Tool,
 		Wait:     argument[bool](in.args, ArgWait),
 		Until:    in.until,
 		View:     shape.View{Offset: argument[int](in.args, ArgOffset)},
+		passage:  passage,
+		runtime:  r,
 		level:    min(in.caller.Tier, in.cluster.Tier()),
 		args:     in.args,
 		progress: in.Progress,
@@ -59,9 +61,12 @@ func newCall(r *Runtime, in *admitted, session *gate.Session) *Call {
 // Progress tells a client that asked for it what the call is doing.
 func (c *Call) Progress(format string, args ...any) {
 	if c.progress != nil && !c.DryRun() {
-		c.progress(c.Runtime.sentence(fmt.Sprintf(format, args...), maxHint))
+		c.progress(c.runtime.sentence(fmt.Sprintf(format, args...), maxHint))
 	}
 }
+
+// Given returns an argument that is a text, or "".
+func (c *Call) Given(name string) string { return argument[string](c.args, name) }
 
 // Level is the caller's tier on this cluster. It can be above the session's, which a reading tool caps at read.
 func (c *Call) Level() catalog.Tier { return c.level }
@@ -72,9 +77,9 @@ func (c *Call) Offers(tool string) bool {
 	return registry.Offers(registry.Find(tool), c.level)
 }
 
-// Fetch sends a request and decodes the reply's data. Use pve's lenient scalars in T.
-func Fetch[T any](ctx context.Context, call *Call, op gate.Operation) (T, error) {
-	reply, err := call.Do(ctx, op)
+// Fetch sends a request and decodes the reply's data. Use the client's lenient scalars in T.
+func Fetch[T any](ctx context.Context, session gate.Session, op gate.Operation) (T, error) {
+	reply, err := session.Do(ctx, op)
 	if err != nil {
 		var none T
 		return none, err
@@ -89,7 +94,7 @@ func (c *Call) Each(count int, work func(i int) error) []error {
 	abreast.Each(count, func(i int) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				failures[i] = c.Runtime.panicked(c.Tool.Name, cause)
+				failures[i] = c.runtime.panicked(c.Tool.Name, cause)
 			}
 		}()
 		failures[i] = work(i)
@@ -119,8 +124,8 @@ func (c *Call) Read(ctx context.Context, op gate.Operation) (Result, error) {
 	if reply.Changes != "" {
 		result.Hint = "some of these settings are pending: they have not been applied yet"
 	}
-	if (len(c.Tool.FilteredBy) > 0 || c.Tool.Generic) && showsNothing(reply.Data) {
-		result.Hint = c.MissingRights(ctx, c.Tool.FilteredBy)
+	if len(c.Tool.FilteredBy) > 0 || c.Tool.Generic {
+		result.Hint = cmp.Or(c.runtime.options.Product.Outcomes.WhyEmpty(ctx, c, reply.Data), result.Hint)
 	}
 	return result, nil
 }
@@ -130,16 +135,8 @@ func (c *Call) pagedByProxmox(id string) bool {
 	return operation != nil && operation.Newest().Params["start"] != nil && operation.Newest().Params["limit"] != nil
 }
 
-// showsNothing recognises what a caller without rights gets: no rows, or nodes without figures.
-func showsNothing(data []byte) bool {
-	const longestBareList = 16 << 10
-	if len(data) > longestBareList || len(data) == 0 || data[0] != '[' {
-		return false
-	}
-	for _, row := range gjson.ParseBytes(data).ForEach {
-		if row.Get("type").Str != "node" || !row.Get("status").Exists() || row.Get("maxmem").Exists() {
-			return false
-		}
-	}
-	return true
+// FetchInto is Fetch for a variable whose type has no name.
+func FetchInto[T any](ctx context.Context, session gate.Session, op gate.Operation, into *T) (err error) {
+	*into, err = Fetch[T](ctx, session, op)
+	return err
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/audit"
@@ -41,14 +42,14 @@ func (c *Call) Change(ctx context.Context, op gate.Operation) (Result, error) {
 }
 
 // ReadAndChange is Change before it becomes a result. Where the old settings cannot be read it goes ahead without an undo,
-// unless they are a guest's and only their reply was lost.
+// unless they are vital and only their reply was lost.
 func (c *Call) ReadAndChange(ctx context.Context, op gate.Operation) (ChangeReceipt, error) {
 	// A bad argument is refused before any request.
 	if err := c.Check(ctx, op); err != nil {
 		return ChangeReceipt{}, err
 	}
 	before, err := c.ReadSettings(ctx, op)
-	if err != nil && isGuestConfig(op.OperationID()) && !client.Declined(err) {
+	if err != nil && c.settings().ObjectAt(c.Gate().Catalog().Find(op.OperationID()).Newest().Path).Vital && !client.Declined(err) {
 		return ChangeReceipt{}, err
 	}
 	return c.ChangeFrom(ctx, op, before)
@@ -66,15 +67,16 @@ func (c *Call) ChangeFrom(ctx context.Context, op gate.Operation, before Held) (
 	if digest := before.Values.Get("digest"); digest != "" && schema.Params["digest"] != nil && request.Params.Get("digest") == "" {
 		request.Params.Set("digest", digest)
 	}
-	change := pendingChange{call: c, request: request, before: before, edit: editOf(schema, c.Runtime.Redactor(), request.Params)}
+	change := pendingChange{call: c, request: request, before: before, edit: editOf(schema, c.settings(), c.Runtime.Redactor(), request.Params)}
+	change.complete = c.runtime.options.Product.Outcomes.Expect(ctx, c, request)
 	change.receipt.Difference = change.edit.intended(before)
-	reply, err := c.DoAndReadBack(ctx, request, func(reply client.Reply, err error) *audit.Change { return change.readBack(ctx, reply, err) })
+	reply, err := c.passage.DoAndReadBack(ctx, request, func(reply client.Reply, err error) *audit.Change { return change.readBack(ctx, reply, err) })
 	receipt := change.receipt
 	switch {
 	case err != nil && receipt.State != StateFailed:
 		return ChangeReceipt{}, err
 	case c.DryRun():
-		receipt.Receipt = c.receiptOf(request, reply)
+		receipt.Receipt = change.complete(c.receiptOf(request, reply))
 	}
 	if before.Values == nil {
 		receipt.CannotUndo = receipt.names
@@ -86,11 +88,12 @@ func (c *Call) ChangeFrom(ctx context.Context, op gate.Operation, before Held) (
 
 // pendingChange is a change between its sending and its account.
 type pendingChange struct {
-	call    *Call
-	request gate.Request
-	edit    edit
-	before  Held
-	receipt ChangeReceipt
+	call     *Call
+	request  gate.Request
+	edit     edit
+	before   Held
+	receipt  ChangeReceipt
+	complete func(Receipt) Receipt
 }
 
 // mayHaveStored says that Proxmox has refused a request, perhaps midway. After a wrong digest, what differs is someone else's work.
@@ -108,14 +111,16 @@ func (p *pendingChange) readBack(ctx context.Context, reply client.Reply, refusa
 	}
 	if refusal == nil {
 		// A tool without the argument wait has nothing else to report.
-		if receipt.Receipt = c.receiptOf(p.request, reply); c.Wait || c.Runtime.schemaOf(c.Tool).Properties[ArgWait] == nil {
+		if receipt.Receipt = p.complete(c.receiptOf(p.request, reply)); c.Wait || c.runtime.schemaOf(c.Tool).Properties[ArgWait] == nil {
 			receipt.Receipt = c.Follow(ctx, receipt.Receipt)
 		}
 	}
 	after, err := p.readAfter(ctx)
 	if err != nil {
 		receipt.unchecked = []string{"after is as asked, not read back: " + Reason(err)}
-		receipt.Detail = cmp.Or(receipt.Detail, staging(p.edit.schema.Path))
+		if p.edit.object.Staged {
+			receipt.Detail = cmp.Or(receipt.Detail, p.edit.object.Waits)
+		}
 		return nil
 	}
 	difference := p.edit.observed(p.before, after, p.documents)
@@ -125,7 +130,7 @@ func (p *pendingChange) readBack(ctx context.Context, reply client.Reply, refusa
 	}
 	receipt.Difference, receipt.Digest = difference, after.Values.Get("digest")
 	if refusal != nil {
-		receipt.Receipt = c.receiptOf(p.request, client.Reply{})
+		receipt.Receipt = p.complete(c.receiptOf(p.request, client.Reply{}))
 		receipt.State, receipt.Cause = StateFailed, refusalIn(refusal)
 	}
 	p.conclude(changed)
@@ -138,7 +143,7 @@ func (p *pendingChange) readAfter(ctx context.Context) (Held, error) {
 		return Held{}, errors.New("the settings cannot be read")
 	case state == StateAccepted || state == StateRunning:
 		return Held{}, errors.New("the task has not ended")
-	case p.request.Params.Has("moveto") || p.request.Params.Has("rename"):
+	case slices.ContainsFunc(p.edit.names, func(name string) bool { return p.edit.product.RoleOf(name) == Moving }):
 		return Held{}, errors.New("the object has moved")
 	}
 	after, err := p.call.ReadSettings(ctx, p.request)
@@ -157,8 +162,8 @@ func refusalIn(err error) string {
 
 // documents says whether a read would show the setting if it were set.
 func (p *pendingChange) documents(name string) bool {
-	if path := p.edit.schema.Path; isGuestConfig(path) {
-		return name != "revert" && name != "cdrom"
+	if shows := p.edit.object.Shows; shows != nil {
+		return shows(name)
 	}
 	read := p.call.Gate().Catalog().Find("GET " + p.edit.schema.Path).Newest()
 	return read.Returns != nil && read.Returns.Fields[name] != nil
@@ -182,10 +187,10 @@ func (p *pendingChange) conclude(changed bool) {
 		receipt.State = StateFailed
 	}
 	say(receipt.ChangedByProxmox, "Proxmox chose the new value of ", " itself")
-	if waits := staging(p.edit.schema.Path); waits != "" && len(receipt.Pending) > 0 {
-		parts = append(parts, waits)
+	if p.edit.object.Staged && len(receipt.Pending) > 0 {
+		parts = append(parts, p.edit.object.Waits)
 	} else {
-		say(receipt.Pending, "pending until the guest is next started or rebooted through Proxmox: ", "")
+		say(receipt.Pending, p.edit.object.Waits+": ", "")
 	}
 	for _, name := range receipt.unshown {
 		if !redact.HoldsMask(p.edit.set.Get(name)) {

@@ -58,7 +58,7 @@ func (r *Runtime) confirmAndRun(ctx context.Context, in *admitted) (Outcome, err
 		terms.Approved = shown.Steps
 	}
 	call, result, err := r.run(ctx, in, terms)
-	if unconfirmed, ok := errors.AsType[*gate.Unconfirmed](err); ok && !call.Wrote() {
+	if unconfirmed, ok := errors.AsType[*gate.Unconfirmed](err); ok && !call.passage.Wrote() {
 		return r.ask(ctx, in, call, unconfirmed.Steps)
 	}
 	if err != nil {
@@ -78,21 +78,17 @@ func (c *Call) ConfirmFirst(ctx context.Context) error {
 
 func (r *Runtime) rehearse(ctx context.Context, in *admitted, terms gate.Terms, call *Call) error {
 	terms.DryRun = true
-	call.EndTurn()
+	call.passage.EndTurn()
 	rehearsal, _, err := r.run(ctx, in, terms)
-	defer rehearsal.EndTurn()
-	steps := slices.DeleteFunc(rehearsal.Steps(), func(step gate.Step) bool { return step.Loses == "" })
+	defer rehearsal.passage.EndTurn()
+	steps := slices.DeleteFunc(rehearsal.passage.Steps(), func(step gate.Step) bool { return step.Loses == "" })
 	switch {
 	case ctx.Err() != nil:
 		// Calling again as it is would end the same way.
 		return fmt.Errorf("nothing was changed: %w, and not every write has been looked at for the question; "+
-			"choose fewer guests, and leave out those that do not answer", context.Cause(ctx))
+			"choose fewer, and leave out those that do not answer", context.Cause(ctx))
 	case err != nil || !slices.ContainsFunc(steps, func(step gate.Step) bool { return !slices.Contains(terms.Approved, step.Key()) }):
 		return err
-	}
-	guests, _ := rehearsal.GuestsIn(ctx, steps) // The question looks again for those that are missing.
-	for _, guest := range guests {
-		call.NoteFound(guest)
 	}
 	return &gate.Unconfirmed{Steps: steps}
 }
@@ -103,9 +99,9 @@ func (in *admitted) binding() []byte {
 }
 
 func (r *Runtime) ask(ctx context.Context, in *admitted, call *Call, steps []gate.Step) (Outcome, error) {
-	guests, unlisted := call.GuestsIn(ctx, steps)
-	call.EndTurn()
-	whole := describeStakes(call, steps, guests)
+	subjects, unlisted := call.Target.Subjects(ctx, call, steps)
+	call.passage.EndTurn()
+	whole := describeStakes(call, steps, subjects)
 	// A refusal keeps room for its remedy. A person sees all or is not asked: a cut could hide the harmful part.
 	stakes := shape.Shorten(whole, maxFailure/2)
 	canAsk := in.CanAsk && r.options.Confirm != ConfirmArgument
@@ -115,7 +111,11 @@ func (r *Runtime) ask(ctx context.Context, in *admitted, call *Call, steps []gat
 	case canAsk && len(whole) > maxQuestion:
 		return Outcome{}, gate.LimitConfirmation.Refusef("nothing was changed: the request is too long to show to a person for confirmation; split it into smaller ones")
 	case canAsk:
-		witnesses, err := call.Witnesses(ctx, steps, guests)
+		var reads []gate.Witness
+		for _, about := range subjects {
+			reads = append(reads, about.Witnesses...)
+		}
+		witnesses, err := call.passage.Witnesses(ctx, reads)
 		if err = cmp.Or(unlisted, err); err != nil {
 			return Outcome{}, fmt.Errorf("nothing was changed, and no one was asked: %w", err)
 		}
@@ -132,15 +132,15 @@ func (r *Runtime) ask(ctx context.Context, in *admitted, call *Call, steps []gat
 }
 
 // describeStakes names the targets and what is lost. Steps that differ only in their target are told once.
-func describeStakes(call *Call, steps []gate.Step, guests map[int]gate.Guest) string {
+func describeStakes(call *Call, steps []gate.Step, subjects []Subjects) string {
 	var kinds []string
 	targets := map[string][]string{}
-	for _, step := range steps {
+	for i, step := range steps {
 		kind := fmt.Sprintf("%q (%s)", step.Summary, step.Loses)
 		if targets[kind] == nil {
 			kinds = append(kinds, kind)
 		}
-		targets[kind] = append(targets[kind], describeTarget(step, guests))
+		targets[kind] = append(targets[kind], describeTarget(step, subjects[i]))
 	}
 	for i, kind := range kinds {
 		if count := len(targets[kind]); count > 1 {
@@ -149,32 +149,22 @@ func describeStakes(call *Call, steps []gate.Step, guests map[int]gate.Guest) st
 		kinds[i] += ", on " + strings.Join(targets[kind], ", ")
 	}
 	where := ""
-	if len(call.Runtime.clusters) > 1 {
+	if len(call.runtime.clusters) > 1 {
 		where = " in cluster " + call.Gate().Name()
 	}
 	return call.Tool.Name + where + " would carry out " + strings.Join(kinds, "; and ")
 }
 
-func describeTarget(step gate.Step, guests map[int]gate.Guest) string {
+func describeTarget(step gate.Step, about Subjects) string {
 	request := step.Method + " " + step.Path
 	for _, name := range slices.Sorted(maps.Keys(step.Params)) {
 		for _, value := range step.Params[name] {
 			request += fmt.Sprintf(" %s=%q", name, value)
 		}
 	}
-	text := strings.TrimSpace(nameGuests(step.Targets, guests) + " [" + request + "]")
-	if others := nameGuests(step.Involved, guests); others != "" {
-		text += ", which also involves " + others
+	text := strings.TrimSpace(about.Aimed + " [" + request + "]")
+	if about.Involved != "" {
+		text += ", which also involves " + about.Involved
 	}
 	return text
-}
-
-func nameGuests(ids []int, guests map[int]gate.Guest) string {
-	var names []string
-	for _, id := range ids {
-		if guest, exists := guests[id]; exists {
-			names = append(names, guest.String())
-		}
-	}
-	return strings.Join(names, " and ")
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Continuation holds the arguments that carry a workflow on, on any replica.
+// Continuation holds the arguments that carry a job on, on any replica.
 type Continuation map[string]jsontext.Value
 
 // Continue returns the call's own arguments, without the named ones.

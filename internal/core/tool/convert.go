@@ -18,7 +18,7 @@ import (
 // convert gives a value the declared type where its meaning is clear. Otherwise it returns the
 // end of a sentence about the argument, which never quotes the value: that may be a secret.
 func (p *property) convert(name string, raw jsontext.Value) (jsontext.Value, string) {
-	value := withGuestIDs(name, gjson.ParseBytes(raw))
+	value := p.respelled(gjson.ParseBytes(raw))
 	switch p.Type {
 	case "boolean":
 		return convertBoolean(value)
@@ -31,22 +31,10 @@ func (p *property) convert(name string, raw jsontext.Value) (jsontext.Value, str
 	}
 }
 
-// guestArguments name one guest or several.
-var guestArguments = []string{ArgVMID, "guests", "exclude", "query", "source"}
-
-// withGuestIDs reads each "VM 100" of a comma list as 100. Proxmox lists a VM without a name so, and no real name has a blank.
-// Split at the blank, it would also choose every guest with "vm" in its name.
-func withGuestIDs(name string, value gjson.Result) gjson.Result {
-	if value.Type != gjson.String || !slices.Contains(guestArguments, name) {
-		return value
+func (p *property) respelled(value gjson.Result) gjson.Result {
+	if value.Type == gjson.String && p.respell != nil {
+		value.Str = p.respell(value.Str)
 	}
-	items := strings.Split(value.Str, ",")
-	for i, item := range items {
-		if words := strings.Fields(item); len(words) == 2 && strings.EqualFold(words[0], "VM") && strings.Trim(words[1], "0123456789") == "" {
-			items[i] = words[1]
-		}
-	}
-	value.Str = strings.Join(items, ",")
 	return value
 }
 
@@ -125,7 +113,7 @@ func (p *property) convertString(name string, value gjson.Result) (jsontext.Valu
 	case value.IsArray() && name != ArgParams:
 		var words []string
 		for _, item := range value.Array() {
-			word := scalarText(withGuestIDs(name, item))
+			word := scalarText(p.respelled(item))
 			if item.Type == gjson.JSON || len(SplitList(word)) != 1 {
 				return nil, "must be a string"
 			}

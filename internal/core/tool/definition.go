@@ -1,5 +1,5 @@
 // Package tool says what a tool is, and takes every call through the same steps:
-// check the tier, convert the arguments, find the guest, confirm, run, then redact, project and page.
+// check the tier, convert the arguments, find the target, confirm, run, then redact, project and page.
 package tool
 
 import (
@@ -49,7 +49,7 @@ type Definition struct {
 	StandsFor []string
 	// Workflow marks a hand-written handler. One whose later writes may need a confirmation begins with Call.ConfirmFirst.
 	Workflow bool
-	Target   Target
+	Target   TargetKind
 	// Schema is the JSON Schema of the arguments.
 	Schema string
 	// Sends maps a Proxmox parameter to the argument that sets it. Undo arguments are built from it.
@@ -72,18 +72,6 @@ type Hints struct {
 	Destructive bool
 	Idempotent  bool
 }
-
-// Target says what the runtime finds before the handler runs.
-type Target int
-
-// The targets. A guest is found from vmid and node, a task's node from upid.
-const (
-	TargetNone Target = iota
-	TargetVM
-	TargetContainer
-	TargetGuest
-	TargetTask
-)
 
 // Toolset is a named group of tools, or a switch that some operations need.
 type Toolset struct {

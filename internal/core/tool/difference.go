@@ -39,6 +39,8 @@ type Difference struct {
 // edit is a request as a change of settings.
 type edit struct {
 	schema   *apispec.Operation
+	product  Settings
+	object   Object
 	redactor *redact.Redactor
 	// set holds the values, with secret ones masked, and names all that it sets or unsets.
 	set   url.Values
@@ -47,18 +49,14 @@ type edit struct {
 	appends bool
 }
 
-// steersChange says that a parameter governs how a change is made, and is no setting itself.
-func steersChange(name string) bool {
-	return slices.Contains([]string{"digest", "force", "skiplock", "background_delay", "import-working-storage", "append", "lock-token"}, name)
-}
-
 // unsetsByName says whether the operation's delete parameter lists settings to unset. On some it is a flag.
 func unsetsByName(schema *apispec.Operation) bool {
 	return schema.Params["delete"] != nil && schema.Params["delete"].Type != "boolean"
 }
 
-func editOf(schema *apispec.Operation, redactor *redact.Redactor, params url.Values) edit {
-	e := edit{schema: schema, redactor: redactor, set: redactor.NamedParams(schema.ID(), params), appends: params.Get("append") == "1"}
+func editOf(schema *apispec.Operation, product Settings, redactor *redact.Redactor, params url.Values) edit {
+	e := edit{schema: schema, product: product, object: product.ObjectAt(schema.Path), redactor: redactor}
+	e.set, e.appends = redactor.NamedParams(schema.ID(), params), params.Get("append") == "1"
 	maps.DeleteFunc(e.set, func(name string, _ []string) bool { return !e.isSetting(name) })
 	if unsetsByName(schema) {
 		e.names = apispec.SplitList(strings.Join(e.set["delete"], ","))
@@ -69,7 +67,7 @@ func editOf(schema *apispec.Operation, redactor *redact.Redactor, params url.Val
 }
 
 func (e edit) isSetting(name string) bool {
-	return !steersChange(name) && !slices.Contains(e.schema.PathParams(), name)
+	return e.product.RoleOf(name) != Steering && !slices.Contains(e.schema.PathParams(), name)
 }
 
 // pick copies the named values, and masks the secret ones. An empty one is an unset one, except where sending it is the only way to unset it.
@@ -102,11 +100,13 @@ func (e edit) observed(before, after Held, documented func(name string) bool) Di
 		asked, held := e.set[name], after.Values[name]
 		if param := e.schema.Param(name); e.appends && param != nil && param.IsList() {
 			asked = slices.Concat(before.Values[name], asked)
-		} else if name == "macro" && strings.EqualFold(e.set.Get(name), after.Values.Get(name)) {
-			asked = held // Proxmox spells a firewall macro its own way.
+		}
+		fulfilled, known := e.product.Fulfils(name, strings.Join(asked, ","), strings.Join(held, ","))
+		if !known {
+			fulfilled = sameSetting(e.schema.Param(name), asked, held, true)
 		}
 		switch secret := redact.HoldsMask(strings.Join(slices.Concat(asked, held), ",")); {
-		case secret && asked != nil && held != nil, sameSetting(e.schema.Param(name), asked, held, true):
+		case secret && asked != nil && held != nil, fulfilled:
 			if moved(name) {
 				d.applied = append(d.applied, name)
 			}
@@ -119,7 +119,7 @@ func (e edit) observed(before, after Held, documented func(name string) bool) Di
 		}
 	}
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(before.Values)), slices.Collect(maps.Keys(after.Values))) {
-		if e.schema.Param(name) != nil && e.isSetting(name) && !isDerived(name) && !slices.Contains(d.names, name) && moved(name) {
+		if e.schema.Param(name) != nil && e.isSetting(name) && e.product.RoleOf(name) != Derived && !slices.Contains(d.names, name) && moved(name) {
 			d.names, d.ChangedByProxmox = append(d.names, name), append(d.ChangedByProxmox, name)
 		}
 	}
@@ -130,20 +130,15 @@ func (e edit) observed(before, after Held, documented func(name string) bool) Di
 		d.After[name] = e.set[name]
 	}
 	for _, name := range d.names {
-		if slices.Contains(after.Pending, name) || staging(e.schema.Path) != "" && moved(name) {
+		if slices.Contains(after.Pending, name) || e.object.Staged && moved(name) {
 			d.Pending = append(d.Pending, name)
 		}
 	}
 	return d
 }
 
-// isDerived recognises what changes along with a setting, or with a task, and cannot be put back by itself.
-func isDerived(name string) bool {
-	return slices.Contains([]string{"lock", "address", "netmask", "address6", "netmask6"}, name)
-}
-
 // sameSetting says whether two values mean the same to Proxmox, which sorts lists, trims text and leaves out defaults.
-// With loosely, the second may also have keys that the first lacks, as a NIC gains its MAC address.
+// With loosely, the second may also have keys that the first lacks, which Proxmox has filled in.
 func sameSetting(schema *apispec.Schema, first, second []string, loosely bool) bool {
 	schema = cmp.Or(schema, &apispec.Schema{})
 	a, b := strings.TrimSpace(strings.Join(first, ",")), strings.TrimSpace(strings.Join(second, ","))
@@ -189,10 +184,6 @@ func sortedItems(list string) []string {
 func hasProperties(schema *apispec.Schema, asked, held string) bool {
 	wanted, _ := schema.ParseProperties(asked)
 	stored, _ := schema.ParseProperties(held)
-	// A drive that asks for a new volume gets its name, and loses the keys that said how to make it.
-	if storage, size, _ := strings.Cut(DriveVolume(asked), ":"); size == "cloudinit" || size != "" && strings.Trim(size, "0123456789.") == "" {
-		return strings.HasPrefix(DriveVolume(held), storage+":")
-	}
 	for key, value := range wanted {
 		if !strings.EqualFold(value, stored[key]) && !sameSetting(schema.Keys[key], []string{value}, []string{stored[key]}, true) {
 			return false

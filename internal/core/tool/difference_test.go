@@ -26,7 +26,6 @@ func TestValuesThatMeanTheSameToProxmox(t *testing.T) {
 		"shorter list":          {&apispec.Schema{Format: "pve-tag-list"}, "web,db", "web", false},
 		"NIC with its address":  {nic, "firewall=0,bridge=vmbr0", "bridge=vmbr0,macaddr=BC:24:11:00:00:01", true},
 		"NIC on another bridge": {nic, "bridge=vmbr1", "bridge=vmbr0", false},
-		"new disk":              {nic, "local:8,format=qcow2", "local:100/vm-100-disk-1.qcow2,size=8G", true},
 		"NIC that stays":        {nic, "", "bridge=vmbr0", false},
 	} {
 		if got := sameSetting(c.schema, []string{c.asked}, []string{c.held}, true); got != c.same {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -29,7 +28,7 @@ func (c *Call) Poll(ctx context.Context, check func(context.Context) (done bool,
 		if done && err == nil || err != nil && !mayPass(err) || !time.Now().Before(c.Until) {
 			return done && err == nil, err
 		}
-		c.EndTurn()
+		c.passage.EndTurn()
 		select {
 		case <-ctx.Done():
 			return false, err
@@ -49,41 +48,21 @@ func (c *Call) Follow(ctx context.Context, receipt Receipt) Receipt {
 	if receipt.State != StateAccepted && receipt.State != StateRunning {
 		return receipt
 	}
-	if receipt.UPID != "" {
-		if receipt = c.followTask(ctx, receipt); receipt.State != StateSucceeded {
-			return c.correctAlreadyRunning(ctx, receipt)
-		}
-	}
-	if receipt.goal != nil {
-		return c.await(ctx, receipt)
-	}
-	return receipt
-}
-
-// correctAlreadyRunning tells a paused VM from a running one, which Proxmox does not when it refuses a start.
-func (c *Call) correctAlreadyRunning(ctx context.Context, receipt Receipt) Receipt {
-	if receipt.goal != nil && strings.HasSuffix(receipt.ExitStatus, "already running") {
-		if status, _ := c.StatusOf(ctx, receipt.goal.guest); status.Power() == gate.Paused {
-			receipt.Remedy = "The VM is paused, not running: use resume_vm."
-		}
-	}
-	return receipt
+	return receipt.Sequel.Follow(ctx, c, receipt)
 }
 
 // FollowTask is Follow for a task that this call did not start. It fails if Proxmox does not know the task.
 func (c *Call) FollowTask(ctx context.Context, id string) (Receipt, error) {
-	upid, err := client.ParseUPID(id)
+	node, isTask := c.Gate().Dialect().TaskNode(id)
+	if !isTask {
+		return Receipt{}, errors.New("expected a whole task id, from UPID: to the closing colon")
+	}
+	status, err := c.taskStatus(ctx, node, id)
 	if err != nil {
 		return Receipt{}, err
 	}
-	status, err := c.taskStatus(ctx, upid.Node, id)
-	if err != nil {
-		return Receipt{}, err
-	}
-	receipt := Receipt{State: StateAccepted, Operation: c.Tool.Name, Node: upid.Node, UPID: id, goal: goalOf(gate.Request{}, upid), late: status.ended()}
-	receipt.VMID, _ = strconv.Atoi(strings.TrimLeft(upid.ID, "vmct:"))
-	receipt.PollWith = c.pollWith(outlastsTask(receipt.goal, upid))
-	return c.Follow(ctx, receipt), nil
+	receipt := Receipt{State: StateAccepted, Operation: c.Tool.Name, Node: node, UPID: id}
+	return c.Follow(ctx, c.runtime.options.Product.Outcomes.Adopt(c, receipt, status.ended())), nil
 }
 
 func taskRequest(part, node, upid string) gate.Request {
@@ -105,8 +84,8 @@ func (c *Call) taskStatus(ctx context.Context, node, upid string) (taskStatus, e
 	return client.Decode[taskStatus](reply.Data)
 }
 
-// followTask waits for a task's end, and judges it by its exit status and its log.
-func (c *Call) followTask(ctx context.Context, receipt Receipt) Receipt {
+// AwaitTask waits for the end of a receipt's task, and believes its exit status. It is for a Sequel; a handler uses Follow.
+func (c *Call) AwaitTask(ctx context.Context, receipt Receipt) Receipt {
 	var status taskStatus
 	done, err := c.Poll(ctx, func(ctx context.Context) (_ bool, err error) {
 		c.Progress("waiting for %s", receipt.UPID)
@@ -121,26 +100,10 @@ func (c *Call) followTask(ctx context.Context, receipt Receipt) Receipt {
 		return receipt
 	}
 	receipt.State, receipt.PollWith, receipt.Detail, receipt.ExitStatus = StateFailed, "", "", client.RepairText(string(status.ExitStatus))
-	task, _ := client.ParseUPID(receipt.UPID)
-	var lines []LogLine
-	if receipt.ExitStatus != "OK" || needsLog(task.Type) {
-		if lines, err = c.TaskLog(ctx, receipt.Node, receipt.UPID); err != nil {
-			receipt.Detail = "the task's log cannot be read: " + err.Error()
-		}
+	if TaskSucceeded(receipt.ExitStatus) {
+		receipt.State = StateSucceeded
 	}
-	if receipt.ExitStatus != "OK" {
-		receipt.Log = LinesThatMatter(lines)
-		receipt.Cause, receipt.Remedy = Diagnose(receipt.ExitStatus, lines)
-	}
-	switch {
-	case !TaskSucceeded(receipt.ExitStatus):
-		return receipt
-	case err != nil && mayHideFailure(task.Type):
-		receipt.State, receipt.PollWith = StateRunning, c.pollWith(true)
-		return receipt
-	}
-	receipt.State = StateSucceeded
-	return c.unmask(ctx, receipt, task, lines)
+	return receipt
 }
 
 // TaskSucceeded says whether an exit status is a success. One with warnings is.

@@ -22,13 +22,15 @@ type admitted struct {
 	args    arguments
 	cluster *gate.Gate
 	until   time.Time
-	// sessions are those that take turns with other calls.
-	sessions []*gate.Session
+	// target outlives a rehearsal, so that the question can name what that has found.
+	target Target
+	// passages are those that take turns with other calls.
+	passages []*gate.Passage
 }
 
 func (in *admitted) endTurns() {
-	for _, session := range in.sessions {
-		session.EndTurn()
+	for _, passage := range in.passages {
+		passage.EndTurn()
 	}
 }
 
@@ -87,7 +89,7 @@ func (r *Runtime) admit(ctx context.Context, invocation Invocation) (*admitted, 
 	if err := r.offered(definition, caller, min(caller.Tier, cluster.Tier())); err != nil {
 		return nil, err
 	}
-	in := &admitted{Invocation: invocation, caller: caller, args: args, cluster: cluster, until: time.Now().Add(r.options.WaitLimit)}
+	in := &admitted{Invocation: invocation, caller: caller, args: args, cluster: cluster, target: r.options.Product.NewTarget(), until: time.Now().Add(r.options.WaitLimit)}
 	if err := r.probeArguments(ctx, in); err != nil {
 		return nil, err
 	}

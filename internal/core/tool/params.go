@@ -55,19 +55,20 @@ func wireValues(value gjson.Result) (values []string, ok bool) {
 					return nil, false
 				}
 				if member.Type != gjson.Null {
-					pairs = append(pairs, key.Str+"="+wireScalar(member))
+					pairs = append(pairs, key.Str+"="+WireScalar(member))
 				}
 			}
 			slices.Sort(pairs)
 			values = append(values, strings.Join(pairs, ","))
 		case item.Type != gjson.Null:
-			values = append(values, wireScalar(item))
+			values = append(values, WireScalar(item))
 		}
 	}
 	return values, true
 }
 
-func wireScalar(value gjson.Result) string {
+// WireScalar is a plain JSON value as Proxmox reads it in a form.
+func WireScalar(value gjson.Result) string {
 	switch value.Type {
 	case gjson.True:
 		return "1"

@@ -17,7 +17,7 @@ const (
 	ReasonNoTime = "the call ran out of time"
 )
 
-// Reason words a failure so that it is the same for every guest or node that it befalls.
+// Reason words a failure so that it is the same for everything that it befalls.
 func Reason(err error) string {
 	failure, ok := errors.AsType[*client.Error](err)
 	switch {

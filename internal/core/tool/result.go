@@ -92,7 +92,7 @@ func withPlan(call *Call, result Result) Result {
 		NeedsConfirmation string `json:"needs_confirmation,omitempty"`
 	}
 	requests := []plannedRequest{}
-	for _, step := range call.Steps() {
+	for _, step := range call.passage.Steps() {
 		requests = append(requests, plannedRequest{step.Method, step.Path, Shown(step.Params), step.Loses})
 	}
 	members := []string{`"state":"` + string(StateDryRun) + `"`}

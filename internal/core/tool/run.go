@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
@@ -33,18 +34,33 @@ func (r *Runtime) terms(in *admitted) gate.Terms {
 // run finds the target and calls the handler. The call is returned even with an error.
 func (r *Runtime) run(ctx context.Context, in *admitted, terms gate.Terms) (*Call, Result, error) {
 	terms.TakesTurns = true
-	call := newCall(r, in, in.cluster.Open(terms))
-	in.sessions = append(in.sessions, call.Session)
+	call := newCall(r, in, in.cluster.Open(terms), in.target)
+	in.passages = append(in.passages, call.passage)
 	if !terms.DryRun && !terms.Confirmed {
 		call.rehearse = func(ctx context.Context) error { return r.rehearse(ctx, in, terms, call) }
 	}
-	if err := call.findTarget(ctx); err != nil {
+	if err := call.Target.Find(ctx, call); err != nil {
 		return call, Result{}, err
 	}
 	// The target's node may hang, and the list has done its work.
-	call.EndTurn()
+	call.passage.EndTurn()
 	result, err := in.Tool.Handler(ctx, call, encode(in.args))
-	warnings, unchecked := call.Warnings()
+	warnings, unchecked := call.passage.Warnings()
 	result.Unchecked = append(result.Unchecked, unchecked...)
 	return call, r.withWarnings(result, warnings), err
+}
+
+// probeArguments refuses a bad argument before the target is looked up. It runs the handler on each
+// stand-in, in a passage that sends nothing, and fails if the schema would take the request for none.
+func (r *Runtime) probeArguments(ctx context.Context, in *admitted) (first error) {
+	for _, standIn := range in.target.StandIns(newCall(r, in, nil, in.target)) {
+		call := newCall(r, in, in.cluster.Probe(r.terms(in)), standIn)
+		call.progress = nil
+		_, _ = in.Tool.Handler(ctx, call, encode(in.args)) // It fails at its first request.
+		if call.passage.BadArguments() == nil {
+			return nil
+		}
+		first = cmp.Or(first, call.passage.BadArguments())
+	}
+	return first
 }

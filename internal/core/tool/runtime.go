@@ -20,6 +20,7 @@ const DefaultWaitLimit = 45 * time.Second
 
 // Options are what the runtime works with.
 type Options struct {
+	Product  Product
 	Registry *Registry
 	// Gates has one gate for each cluster; reads default to the first.
 	Gates    []*gate.Gate
@@ -46,11 +47,25 @@ type ServerInfo struct {
 	Demo      bool
 }
 
-// Runtime runs tools. It keeps nothing between calls but caches and the answers already used.
-type Runtime struct {
+// Setup is what a handler may know of the runtime.
+type Setup interface {
+	Registry() *Registry
+	Redactor() *redact.Redactor
+	Server() ServerInfo
+	Clusters() []string
+	Tier(caller catalog.Tier) catalog.Tier
+}
+
+// setup is a runtime without the means to begin a call or to reach a gate.
+type setup struct {
 	options  Options
 	clusters []string
-	sealer   *sealer
+}
+
+// Runtime runs tools. It keeps nothing between calls but caches and the answers already used.
+type Runtime struct {
+	*setup
+	sealer *sealer
 	// schemas holds each tool's parsed *inputSchema from its first call on.
 	schemas sync.Map
 }
@@ -60,7 +75,7 @@ func NewRuntime(options Options) *Runtime {
 	if options.WaitLimit == 0 {
 		options.WaitLimit = DefaultWaitLimit
 	}
-	r := &Runtime{options: options, sealer: newSealer(options.ConfirmKey)}
+	r := &Runtime{setup: &setup{options: options}, sealer: newSealer(options.ConfirmKey)}
 	for _, cluster := range options.Gates {
 		r.clusters = append(r.clusters, cluster.Name())
 	}
@@ -68,13 +83,13 @@ func NewRuntime(options Options) *Runtime {
 }
 
 // Registry holds the tools.
-func (r *Runtime) Registry() *Registry { return r.options.Registry }
+func (r *setup) Registry() *Registry { return r.options.Registry }
 
 // Redactor hides secrets.
-func (r *Runtime) Redactor() *redact.Redactor { return r.options.Redactor }
+func (r *setup) Redactor() *redact.Redactor { return r.options.Redactor }
 
 // Server describes the process.
-func (r *Runtime) Server() ServerInfo { return r.options.Server }
+func (r *setup) Server() ServerInfo { return r.options.Server }
 
 // SingleBlock says that a result's note stands beside its data, and not in a second block.
 func (r *Runtime) SingleBlock() bool { return r.options.SingleBlock }
@@ -83,10 +98,10 @@ func (r *Runtime) SingleBlock() bool { return r.options.SingleBlock }
 func (r *Runtime) Gates() []*gate.Gate { return r.options.Gates }
 
 // Clusters names the clusters.
-func (r *Runtime) Clusters() []string { return r.clusters }
+func (r *setup) Clusters() []string { return r.clusters }
 
 // Tier is the highest tier that a caller of this tier has on any cluster.
-func (r *Runtime) Tier(caller catalog.Tier) catalog.Tier {
+func (r *setup) Tier(caller catalog.Tier) catalog.Tier {
 	var highest catalog.Tier
 	for _, cluster := range r.options.Gates {
 		highest = max(highest, cluster.Tier())
@@ -118,7 +133,7 @@ type Outcome struct {
 	Refused gate.Limit
 	// Missing says that Proxmox does not know what the call named.
 	Missing bool
-	// Ambiguous says that the name it gave fits several guests.
+	// Ambiguous says that the name it gave fits several objects.
 	Ambiguous bool
 	Question  *Question
 }
@@ -143,6 +158,9 @@ func (r *Runtime) schemaOf(definition *Definition) *inputSchema {
 	schema := &inputSchema{readOnly: definition.Hints.ReadOnly}
 	if err := json.Unmarshal([]byte(definition.schemaFor(r.clusters)), schema); err != nil {
 		panic("the schema of " + definition.Name + " is broken: " + err.Error())
+	}
+	for name, declared := range schema.Properties {
+		declared.adapt(name, r.options.Product)
 	}
 	r.schemas.Store(definition, schema)
 	return schema

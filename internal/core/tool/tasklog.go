@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasklog"
 )
 
 // logWindow is how many lines are read from each end of a task's log.
@@ -49,17 +48,8 @@ func RepairLog(lines []LogLine) []LogLine {
 	return lines
 }
 
-// LinesThatMatter picks the line that gives the cause of a failure, and those that report other trouble.
-func LinesThatMatter(lines []LogLine) []string { return tasklog.Excerpt(textOf(lines)) }
-
-// Diagnose says why a task failed or warned, and what to do if that is known. Both are empty for a task that ended OK.
-// Without a log, the exit status is the cause.
-func Diagnose(exitStatus string, lines []LogLine) (cause, remedy string) {
-	diagnosis := tasklog.Diagnose(exitStatus, textOf(lines))
-	return diagnosis.Cause, diagnosis.Remedy
-}
-
-func textOf(lines []LogLine) []string {
+// LogTexts drops the numbers of a log's lines.
+func LogTexts(lines []LogLine) []string {
 	texts := make([]string, len(lines))
 	for i, line := range lines {
 		texts[i] = string(line.Text)

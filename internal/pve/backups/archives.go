@@ -13,6 +13,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
 )
@@ -40,11 +41,11 @@ type archive struct {
 func (a archive) taken() time.Time { return time.Unix(int64(a.Time), 0) }
 
 // kind is empty where the archive's name does not tell.
-func (a archive) kind() gate.GuestType {
+func (a archive) kind() pve.GuestType {
 	if kind := cmp.Or(a.Subtype, a.Type); kind != "unknown" {
-		return gate.GuestType(kind)
+		return pve.GuestType(kind)
 	}
-	return gate.AnyGuest
+	return pve.AnyGuest
 }
 
 // finished knows that a backup server lists a snapshot that is still being written, or broke off, with a size of 1.
@@ -117,7 +118,7 @@ func (f *Facts) readArchives(ctx context.Context, survey *inventory.Survey, clus
 func (f *Facts) telling(all []archive, storage *inventory.Storage) []archive {
 	type likeness struct {
 		guest   client.Int
-		kind    gate.GuestType
+		kind    pve.GuestType
 		corrupt bool
 		// doubtfulNotes are empty unless they name another guest.
 		doubtfulNotes client.Text

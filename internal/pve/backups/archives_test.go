@@ -5,12 +5,12 @@ import (
 	"testing"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
 func TestOnlyTellingArchivesAreHeld(t *testing.T) {
-	facts := Facts{Guests: []inventory.Guest{{Guest: gate.Guest{ID: 100, Name: "web"}}}}
+	facts := Facts{Guests: []inventory.Guest{{Guest: pve.Guest{ID: 100, Name: "web"}}}}
 	facts.schedule.Jobs = []Job{{Storage: "pbs", all: true, notes: notesPattern("{{guestname}}")}}
 	var all []archive
 	for taken := range client.Int(1000) {

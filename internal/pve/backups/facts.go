@@ -9,7 +9,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
 )
@@ -86,7 +86,7 @@ func births(newestFirst []tasks.Task) map[int]time.Time {
 func (f *Facts) readCreationTimes(ctx context.Context, survey *inventory.Survey) {
 	doubtful := slices.DeleteFunc(slices.Clone(f.Guests), func(guest inventory.Guest) bool {
 		archives := f.archives[guest.ID]
-		return guest.Type != gate.VM || guest.Status == inventory.Unknown || len(archives) == 0 ||
+		return guest.Type != pve.VM || guest.Status == inventory.Unknown || len(archives) == 0 ||
 			f.Now.Sub(archives[0].taken()) < time.Duration(guest.Uptime)*time.Second
 	})
 	type settings struct {

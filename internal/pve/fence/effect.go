@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 func (j *judgement) effect(ctx context.Context, effect catalog.Effect) error {
-	value, named := j.request.Get(effect.Param), items(j.request, effect.Param)
+	value, named := j.request.Get(effect.Param), pve.Items(j.request, effect.Param)
 	switch effect.Reach {
 	case catalog.ReachNone:
 		return j.noGuest(ctx)
@@ -118,7 +119,7 @@ func (j *judgement) clone(ctx context.Context, param string) error {
 	if err := j.copyFrom(ctx, source); err != nil {
 		return err
 	}
-	copied := j.now(source).with(byPool, known(items(j.request, "pool")...))
+	copied := j.now(source).with(byPool, known(pve.Items(j.request, "pool")...))
 	if copied.id, err = j.oneID(param); err != nil {
 		return err
 	}
@@ -139,11 +140,11 @@ func (j *judgement) clone(ctx context.Context, param string) error {
 
 // backup judges all that a selection could mean: Proxmox refuses to mix its three forms, or prefers one.
 func (j *judgement) backup(ctx context.Context, selection url.Values) error {
-	if err := j.touchNamed(ctx, items(selection, "vmid")); err != nil {
+	if err := j.touchNamed(ctx, pve.Items(selection, "vmid")); err != nil {
 		return err
 	}
 	node, pool := selection.Get("node"), selection.Get("pool")
-	excluded, err := parseIDs(items(selection, "exclude"))
+	excluded, err := guestconf.ParseIDs(pve.Items(selection, "exclude"))
 	var ids []int
 	switch {
 	case err != nil:
@@ -177,7 +178,7 @@ func (j *judgement) backupJob(ctx context.Context, id string) error {
 	if err := j.backup(ctx, selection); err != nil {
 		return err
 	}
-	for _, key := range items(j.request, "delete") {
+	for _, key := range pve.Items(j.request, "delete") {
 		selection.Del(key)
 	}
 	// Naming guests or a pool ends a job's "all but these".
@@ -195,7 +196,7 @@ func (j *judgement) pool(ctx context.Context, pool string) error {
 			return err
 		}
 	}
-	if err := j.touchNamed(ctx, items(j.request, "vms")); err != nil {
+	if err := j.touchNamed(ctx, pve.Items(j.request, "vms")); err != nil {
 		return err
 	}
 	joined := known(pool)
@@ -207,12 +208,12 @@ func (j *judgement) pool(ctx context.Context, pool string) error {
 
 // task judges the guest of a task. One that names none may be working on any guest within its reach.
 func (j *judgement) task(ctx context.Context, text string) error {
-	upid, err := client.ParseUPID(text)
+	upid, err := pve.ParseUPID(text)
 	if err != nil {
 		return err
 	}
-	if named := guestOfTask(upid); named != nil {
-		return j.touchNamed(ctx, named)
+	if ids := upid.Guests(); len(ids) > 0 {
+		return j.touch(ctx, ids...)
 	}
 	if err := j.noGuest(ctx); err != nil {
 		return err
@@ -221,13 +222,4 @@ func (j *judgement) task(ctx context.Context, text string) error {
 		return j.touchEvery(ctx, "")
 	}
 	return j.touchEvery(ctx, upid.Node)
-}
-
-// guestOfTask returns the one guest that a task names, or nil.
-func guestOfTask(upid client.UPID) []string {
-	id, _, _ := strings.Cut(upid.ID, "@")
-	if catalog.Pattern("qm*|vz*|ha*|resize|move_volume|imgdel").Matches(upid.Type) && catalog.Pattern("#|@:#").Matches(id) {
-		return []string{id}
-	}
-	return nil
 }

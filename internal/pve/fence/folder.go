@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // A volume's owner is told by its name. That holds only while each kind of content is in its usual folder.
@@ -45,6 +46,6 @@ func ownerOfFile(name string) []int {
 	if !catalog.Pattern("vm-#-disk-*|vm-#-state-*|base-#-disk-*|subvol-#-*|basevol-#-*|vzdump-qemu-#-*|vzdump-lxc-#-*|vzdump-openvz-#-*").Matches(name) {
 		return nil
 	}
-	ids, _ := parseIDs([]string{name[strings.IndexAny(name, "0123456789"):]})
+	ids, _ := guestconf.ParseIDs([]string{name[strings.IndexAny(name, "0123456789"):]})
 	return ids
 }

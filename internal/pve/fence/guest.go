@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // lookup finds the values of one trait: none, one, or several tags.
@@ -56,18 +57,13 @@ func (g guest) labelledBy(source settingsSource) guest {
 
 // relabelled applies what a request sets or deletes of the name and the tags.
 func (g guest) relabelled(request url.Values) guest {
-	deleted := items(request, "delete")
+	deleted := pve.Items(request, "delete")
 	for key, t := range map[string]trait{"name": byName, "hostname": byName, "tags": byTag} {
 		if request.Has(key) || slices.Contains(deleted, key) {
-			g = g.with(t, known(items(request, key)...))
+			g = g.with(t, known(pve.Items(request, key)...))
 		}
 	}
 	return g
-}
-
-// items splits a parameter that is a list or an array.
-func items(request url.Values, name string) []string {
-	return apispec.SplitList(strings.Join(request[name], ","))
 }
 
 // isOn errs towards on, which touches more guests.

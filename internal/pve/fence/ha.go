@@ -10,6 +10,8 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 func (j *judgement) haGroup(ctx context.Context, group string) error {
@@ -82,7 +84,7 @@ func (j *judgement) places(ctx context.Context) ([]string, error) {
 	switch {
 	case j.request.Get("affinity") == "negative":
 	case j.request.Has("nodes"):
-		return items(j.request, "nodes"), nil
+		return pve.Items(j.request, "nodes"), nil
 	case j.request.Has("group"):
 		stored, err = j.read(ctx, '{', "GET /cluster/ha/groups/{group}", params("group", j.request.Get("group")))
 	case !j.request.Has("rule"):
@@ -125,7 +127,7 @@ func (j *judgement) touchTogether(ctx context.Context, rules gjson.Result) error
 		if rule.Get("type").Str != "resource-affinity" || rule.Get("affinity").Str != "positive" || rule.Get("disable").Bool() {
 			continue
 		}
-		ids, err := parseIDs(apispec.SplitList(rule.Get("resources").String()))
+		ids, err := guestconf.ParseIDs(apispec.SplitList(rule.Get("resources").String()))
 		if slices.ContainsFunc(ids, func(id int) bool { _, moves := j.touched[id]; return moves }) {
 			err = j.touch(ctx, ids...)
 		}

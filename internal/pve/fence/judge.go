@@ -7,12 +7,13 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // Plan holds the guests as the earlier steps of a dry run would have left them, so that a later
@@ -263,22 +264,8 @@ func (j *judgement) noGuest(ctx context.Context) error {
 	return err
 }
 
-// parseIDs reads guest ids, also as HA (vm:100) and replication (100-0) write them.
-func parseIDs(texts []string) ([]int, error) {
-	ids := make([]int, len(texts))
-	for i, text := range texts {
-		digits, _, _ := strings.Cut(text[strings.IndexByte(text, ':')+1:], "-")
-		id, err := strconv.Atoi(digits)
-		if err != nil || id <= 0 {
-			return nil, fmt.Errorf("%q is not a guest's id", text)
-		}
-		ids[i] = id
-	}
-	return ids, nil
-}
-
 func (j *judgement) touchNamed(ctx context.Context, texts []string) error {
-	ids, err := parseIDs(texts)
+	ids, err := guestconf.ParseIDs(texts)
 	if err != nil {
 		return err
 	}
@@ -287,7 +274,7 @@ func (j *judgement) touchNamed(ctx context.Context, texts []string) error {
 
 // oneID reads a parameter that must name exactly one guest.
 func (j *judgement) oneID(param string) (int, error) {
-	ids, err := parseIDs(items(j.request, param))
+	ids, err := guestconf.ParseIDs(pve.Items(j.request, param))
 	if err != nil || len(ids) != 1 {
 		return 0, fmt.Errorf("%s does not name one guest", param)
 	}

@@ -9,44 +9,12 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
-// owners reads from a volume's name whose it is, as Proxmox does. The base that a linked clone's
-// name starts with is not among them: it is only read. A name that tells nothing is an error.
-func owners(volume string) ([]int, error) {
-	name := volume
-	if storage, rest, found := strings.Cut(volume, ":"); found && !strings.Contains(storage, "/") {
-		name = rest
-	}
-	parts := strings.Split(name, "/")
-	last := parts[len(parts)-1]
-	matches := func(pattern catalog.Pattern) bool { return pattern.Matches(name) }
-	var ids []string
-	switch {
-	case slices.Contains(parts, ".."):
-	case matches("|none|cdrom|cloudinit|#|#.#|iso/*|vztmpl/*|snippets/*|import/*"):
-		return nil, nil
-	case matches("backup/vm/#/*|backup/ct/#/*"):
-		ids = parts[2:3]
-	case matches("backup/vzdump-qemu-#-@|backup/vzdump-lxc-#-@|backup/vzdump-openvz-#-@"):
-		ids = strings.Split(last, "-")[2:3]
-	case !matches("backup/*"):
-		if len(parts) > 1 && catalog.Pattern("#").Matches(parts[len(parts)-2]) {
-			ids = append(ids, parts[len(parts)-2])
-		}
-		if catalog.Pattern("vm-#-*|base-#-*|subvol-#-*|basevol-#-*").Matches(last) {
-			ids = append(ids, strings.Split(last, "-")[1])
-		}
-	}
-	if len(ids) == 0 {
-		return nil, fmt.Errorf("the name of the volume %s does not tell which guest it belongs to", volume)
-	}
-	return parseIDs(ids)
-}
-
 func (j *judgement) volume(ctx context.Context, volume string) error {
-	ids, err := owners(volume)
+	ids, err := guestconf.Owners(volume)
 	if err != nil {
 		return err
 	}
@@ -56,12 +24,10 @@ func (j *judgement) volume(ctx context.Context, volume string) error {
 	return j.touch(ctx, ids...)
 }
 
-const diskSettings catalog.Pattern = "ide#|sata#|scsi#|virtio#|efidisk#|tpmstate#|unused#|cdrom|rootfs|mp#"
-
 // disks judges the owners of the volumes that a request attaches or imports.
 func (j *judgement) disks(ctx context.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(j.request)) {
-		if !diskSettings.Matches(name) {
+		if !guestconf.IsDrive(name) {
 			continue
 		}
 		for _, value := range j.request[name] {
@@ -83,7 +49,7 @@ func (j *judgement) disk(ctx context.Context, name, value string) error {
 			return err
 		}
 	}
-	sources, err := owners(keys["import-from"])
+	sources, err := guestconf.Owners(keys["import-from"])
 	for _, source := range sources {
 		err = cmp.Or(err, j.copyFrom(ctx, source))
 	}
@@ -92,7 +58,7 @@ func (j *judgement) disk(ctx context.Context, name, value string) error {
 
 // storage judges the one guest that the request names, or else each that has a volume on the storage.
 func (j *judgement) storage(ctx context.Context, storage string) error {
-	if named := items(j.request, "vmid"); len(named) > 0 {
+	if named := pve.Items(j.request, "vmid"); len(named) > 0 {
 		return j.touchNamed(ctx, named)
 	}
 	if j.onlyEnablesStorage() {

@@ -115,3 +115,9 @@ func WithProperty(text, key, value string) string {
 	}
 	return strings.Join(items, ",")
 }
+
+// InFamily says whether a name is one of the families with a number, as net0 is of net.
+func InFamily(name string, families ...string) bool {
+	family := strings.TrimRight(name, "0123456789")
+	return family != name && slices.Contains(families, family)
+}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 )
 
 // Volume is a disk, a CD-ROM with a medium, or a mount point.
@@ -54,10 +56,7 @@ func (c Config) Volumes() []Volume {
 func (v Volume) Unused() bool { return strings.HasPrefix(v.Key, "unused") }
 
 // New says that the setting asks for a volume to be made.
-func (v Volume) New() bool {
-	size := strings.TrimPrefix(v.ID, v.Storage+":")
-	return v.Storage != "" && size != "" && strings.Trim(size, "0123456789.") == ""
-}
+func (v Volume) New() bool { return v.Storage != "" && AsksForNew(v.ID) }
 
 // Copied says that a clone or a restore makes a volume of its own for this one.
 func (v Volume) Copied() bool { return v.Storage != "" && !v.ISO && !v.Unused() }
@@ -83,4 +82,29 @@ func parseSize(text string) int64 {
 		amount *= float64(int64(1) << (10 * (1 + strings.IndexByte(units, text[len(number)]))))
 	}
 	return int64(amount)
+}
+
+// IsDrive says whether a setting names a volume. It is the one list of the buses.
+func IsDrive(name string) bool {
+	return name == "rootfs" || name == "cdrom" || InFamily(name, "ide", "sata", "scsi", "virtio", "efidisk", "tpmstate", "mp", "unused")
+}
+
+// DriveVolume returns the volume in the value of a disk or a mount point.
+func DriveVolume(value string) string {
+	keys, _ := (*apispec.Schema)(nil).ParseProperties(value)
+	return cmp.Or(keys[""], keys["file"], keys["volume"])
+}
+
+// AsksForNew says that a volume is written STORAGE:GIB, which has one made.
+func AsksForNew(volume string) bool {
+	_, size, _ := strings.Cut(volume, ":")
+	return size != "" && strings.Trim(size, "0123456789.") == ""
+}
+
+// FormatKey is a new disk's format as a part of its setting. Without one the gate chooses.
+func FormatKey(format string) string {
+	if format == "" {
+		return ""
+	}
+	return ",format=" + format
 }

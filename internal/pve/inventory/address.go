@@ -18,6 +18,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // Network is how a guest can be reached.
@@ -33,7 +34,7 @@ type Network struct {
 // LiveAddresses asks a running guest for its addresses, the most useful first, and none that is loopback or
 // link-local. No address and no error means that it has none yet. It requests
 // GET /nodes/{node}/qemu/{vmid}/agent/network-get-interfaces or GET /nodes/{node}/lxc/{vmid}/interfaces.
-func LiveAddresses(ctx context.Context, call *tool.Call, guest gate.Guest) ([]netip.Addr, error) {
+func LiveAddresses(ctx context.Context, call *pve.Call, guest pve.Guest) ([]netip.Addr, error) {
 	reply, err := tool.Fetch[jsontext.Value](ctx, call, interfacesOf(guest))
 	if err != nil {
 		return nil, err
@@ -41,8 +42,8 @@ func LiveAddresses(ctx context.Context, call *tool.Call, guest gate.Guest) ([]ne
 	return reportedAddresses(reply)
 }
 
-func interfacesOf(guest gate.Guest) gate.Operation {
-	if guest.Type == gate.Container {
+func interfacesOf(guest pve.Guest) gate.Operation {
+	if guest.Type == pve.Container {
 		return ops.GetLxcInterfaces{Node: guest.Node, VMID: guest.ID}
 	}
 	return ops.GetQemuAgentNetworkGetInterfaces{Node: guest.Node, VMID: guest.ID}

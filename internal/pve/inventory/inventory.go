@@ -14,9 +14,8 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // The usual states of a guest. A VM can also be paused, io-error and the like.
@@ -31,7 +30,7 @@ const (
 // Guest is a VM, a container or a template. Its name, status and figures lag by some seconds.
 // While its status is Unknown it has no usage; its name and sizes are known only for five minutes after its node died.
 type Guest struct {
-	gate.Guest
+	pve.Guest
 	// Status is Template for a template.
 	Status              string
 	Pool, Lock, HAState string
@@ -94,7 +93,7 @@ type Cluster struct {
 }
 
 // Read takes the whole inventory with one GET /cluster/resources.
-func Read(ctx context.Context, call *tool.Call) (Cluster, error) {
+func Read(ctx context.Context, call *pve.Call) (Cluster, error) {
 	cluster, err := read(ctx, call)
 	// Even credentials without any right are shown the nodes.
 	if err == nil && len(cluster.Nodes) == 0 {
@@ -104,7 +103,7 @@ func Read(ctx context.Context, call *tool.Call) (Cluster, error) {
 }
 
 // ReadGuests is Read for the guests alone.
-func ReadGuests(ctx context.Context, call *tool.Call) ([]Guest, error) {
+func ReadGuests(ctx context.Context, call *pve.Call) ([]Guest, error) {
 	cluster, err := read(ctx, call)
 	return cluster.Guests, err
 }
@@ -134,7 +133,7 @@ type resource struct {
 	Shared     client.Bool  `json:"shared"`
 }
 
-func read(ctx context.Context, call *tool.Call) (Cluster, error) {
+func read(ctx context.Context, call *pve.Call) (Cluster, error) {
 	reply, err := call.Do(ctx, ops.GetClusterResources{})
 	if err != nil {
 		return Cluster{}, err
@@ -168,7 +167,7 @@ func read(ctx context.Context, call *tool.Call) (Cluster, error) {
 
 func (r *resource) guest() Guest {
 	guest := Guest{
-		Guest:  gate.Guest{ID: int(r.VMID), Type: gate.GuestType(r.Type), Node: string(r.Node), Name: string(r.Name)},
+		Guest:  pve.Guest{ID: int(r.VMID), Type: pve.GuestType(r.Type), Node: string(r.Node), Name: string(r.Name)},
 		Status: cmp.Or(string(r.Status), Unknown), Pool: string(r.Pool), Lock: string(r.Lock), HAState: string(r.HAState),
 		Tags: apispec.SplitList(string(r.Tags)), CPU: float64(r.CPU), CPUs: float64(r.MaxCPU),
 		Mem: int64(r.Mem), MaxMem: int64(r.MaxMem), Disk: int64(r.Disk), MaxDisk: int64(r.MaxDisk), Uptime: int64(r.Uptime),

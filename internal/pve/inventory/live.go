@@ -6,16 +6,20 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // Refresh replaces the statistics of the guests on these nodes by what the nodes say now, as a write
 // needs it, and adds guests that have appeared there. A guest that its node does not confirm gets the
 // status Unknown, and keeps its name. It requests GET /nodes/{node}/{guest}.
 func (s *Survey) Refresh(ctx context.Context, guests []Guest, nodes ...string) []Guest {
-	types := []gate.GuestType{gate.VM, gate.Container}
+	types := []pve.GuestType{pve.VM, pve.Container}
 	lists := make([][]Guest, len(nodes)*len(types))
 	s.Each("guests", len(lists), func(i int) string { return nodes[i/len(types)] }, func(i int) error {
 		node, kind := nodes[i/len(types)], types[i%len(types)]
@@ -55,4 +59,24 @@ func (c Cluster) NodeNames() []string {
 		names[i] = node.Name
 	}
 	return names
+}
+
+// ReadConfig reads settings that a write may rest on. It requests GET /nodes/{node}/{guest}/{vmid}/config.
+func ReadConfig(ctx context.Context, call *pve.Call, guest pve.Guest) (guestconf.Config, error) {
+	reply, err := call.Do(ctx, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
+	if err != nil {
+		return nil, err
+	}
+	config := guestconf.Config{}
+	for name, value := range gjson.ParseBytes(reply.Data).ForEach {
+		// Proxmox leaves out what is unset. To take a null for that would wipe tags, or reuse a disk's slot.
+		if value.Type == gjson.Null {
+			return nil, gate.Refusef("the settings of %s came with null for %s, so they cannot be changed safely; try again", guest, name.Str)
+		}
+		config[name.Str] = value.String()
+	}
+	if config["digest"] == "" {
+		return nil, gate.Refusef("the settings of %s came without a digest, so they cannot be changed safely; try again", guest)
+	}
+	return config, nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/rights"
 )
 
@@ -34,7 +35,7 @@ const (
 // Survey makes the many reads of one call. It gives up on nodes that do not answer, ends when the
 // call's wait does, and remembers what was not seen. It is safe for concurrent use.
 type Survey struct {
-	call                   *tool.Call
+	call                   *pve.Call
 	until                  time.Time
 	patience, longPatience time.Duration
 
@@ -52,7 +53,7 @@ type Survey struct {
 type gap struct{ topic, reason string }
 
 // NewSurvey begins a survey, which asks nothing of those of the nodes that are offline.
-func NewSurvey(call *tool.Call, nodes ...Node) *Survey {
+func NewSurvey(call *pve.Call, nodes ...Node) *Survey {
 	length := max(time.Until(call.Until), shortestSurvey)
 	s := &Survey{
 		call: call, until: time.Now().Add(length), patience: length / 5, longPatience: length * 2 / 3,
@@ -68,11 +69,11 @@ func NewSurvey(call *tool.Call, nodes ...Node) *Survey {
 
 // Do runs a read that the node answers, or the cluster where node is empty. The error is a short
 // reason, fit for Miss, and wraps the cause.
-func (s *Survey) Do(ctx context.Context, node string, read func(context.Context, *tool.Call) error) error {
+func (s *Survey) Do(ctx context.Context, node string, read func(context.Context, *pve.Call) error) error {
 	return s.within(ctx, s.patience, node, read)
 }
 
-func (s *Survey) within(ctx context.Context, patience time.Duration, node string, read func(context.Context, *tool.Call) error) error {
+func (s *Survey) within(ctx context.Context, patience time.Duration, node string, read func(context.Context, *pve.Call) error) error {
 	slots := s.slotsOf(node)
 	slots <- struct{}{}
 	defer func() { <-slots }()
@@ -101,7 +102,7 @@ func TrySlow[T any](ctx context.Context, s *Survey, node string, op gate.Operati
 }
 
 func fetch[T any](ctx context.Context, s *Survey, patience time.Duration, node string, op gate.Operation) (value T, err error) {
-	err = s.within(ctx, patience, node, func(ctx context.Context, call *tool.Call) (err error) {
+	err = s.within(ctx, patience, node, func(ctx context.Context, call *pve.Call) (err error) {
 		value, err = tool.Fetch[T](ctx, call, op)
 		return err
 	})

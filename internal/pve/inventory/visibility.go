@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/rights"
 )
 
@@ -18,8 +18,8 @@ func (s *Survey) Holds(ctx context.Context, aclPath, privilege string) bool {
 
 func (s *Survey) readGrants(ctx context.Context) (rights.Grants, error) {
 	return s.grants.Get("", func() (grants rights.Grants, err error) {
-		if err = s.Do(ctx, "", func(ctx context.Context, call *tool.Call) (err error) {
-			grants, err = rights.ReadGrants(ctx, call.Session)
+		if err = s.Do(ctx, "", func(ctx context.Context, call *pve.Call) (err error) {
+			grants, err = rights.ReadGrants(ctx, call)
 			return err
 		}); err != nil {
 			s.Miss("whether Proxmox hides anything", "", err.Error())
@@ -78,4 +78,14 @@ func (s *Survey) MissFigures(cluster Cluster) {
 	s.MissGuests("state", slices.DeleteFunc(slices.Clone(cluster.Guests), func(guest Guest) bool {
 		return guest.Status != Unknown || !reporting[guest.Node]
 	}), "no statistics yet")
+}
+
+// OtherClustersHint keeps an answer about one of several clusters from being taken for all. It is empty where there is only one.
+func OtherClustersHint(call *pve.Call) string {
+	own := call.Gate().Name()
+	others := slices.DeleteFunc(slices.Clone(call.Runtime.Clusters()), func(name string) bool { return name == own })
+	if len(others) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("only cluster %s was searched; for %s, call again with cluster", own, Some(others))
 }

@@ -3,6 +3,7 @@ package placement
 import (
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // HASection is a resource, a group or a rule of HA.
@@ -26,7 +27,7 @@ type HASection struct {
 func (s HASection) Guests() []int {
 	var ids []int
 	for _, sid := range apispec.SplitList(string(s.SID + s.Resources)) {
-		if id := client.HAGuest(sid); id != 0 {
+		if id := guestconf.HAGuest(sid); id != 0 {
 			ids = append(ids, id)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/backups"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
@@ -103,7 +104,7 @@ func checkContainerRestore(ctx context.Context, l *look) error {
 	if !ownLayout && !params.Has("storage") {
 		storage := saved.BootDisk().Storage
 		if params.Get("force") == "1" {
-			storage = cmp.Or(l.configOf(ctx, l.Guest()).BootDisk().Storage, storage)
+			storage = cmp.Or(l.configOf(ctx, pve.GuestOf(l.Request)).BootDisk().Storage, storage)
 		}
 		if storage != "" {
 			params.Set("storage", storage)

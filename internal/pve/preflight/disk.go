@@ -9,6 +9,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
@@ -48,10 +49,10 @@ func checkUnusedDisks(ctx context.Context, l *look) error {
 	if len(slots) == 0 {
 		return nil
 	}
-	config := l.configOf(ctx, l.Guest())
+	config := l.configOf(ctx, pve.GuestOf(l.Request))
 	for _, slot := range slots {
 		if len(config) > 0 && config[slot] == "" {
-			return gate.Refusef("%s has no %s, so nothing was deleted; its unused disks are: %s", l.Guest(), slot, cmp.Or(strings.Join(config.Keys("unused"), ", "), "none"))
+			return gate.Refusef("%s has no %s, so nothing was deleted; its unused disks are: %s", pve.GuestOf(l.Request), slot, cmp.Or(strings.Join(config.Keys("unused"), ", "), "none"))
 		}
 	}
 	return nil
@@ -65,7 +66,7 @@ func warnOfMountedISO(ctx context.Context, l *look) {
 		return
 	}
 	shared := l.recall(ctx, ops.GetNodeStorage{Node: node, Storage: storage}).Get("0.shared").Bool()
-	vms := l.neighbours(ctx, "whether a VM has it mounted", func(guest gate.Guest) bool { return guest.Type == gate.VM && (shared || guest.Node == node) })
+	vms := l.neighbours(ctx, "whether a VM has it mounted", func(guest pve.Guest) bool { return guest.Type == pve.VM && (shared || guest.Node == node) })
 	var users []string
 	for _, vm := range vms {
 		if slices.ContainsFunc(vm.config.Volumes(), func(drive guestconf.Volume) bool { return drive.ID == volume }) {

@@ -10,6 +10,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
@@ -19,7 +20,7 @@ func warnOfIdleFirewall(ctx context.Context, l *look) {
 	if enable := l.Params.Get("enable"); enable == "0" || isSwitch && enable == "" || l.Params.Has("moveto") {
 		return
 	}
-	guest := l.Guest()
+	guest := pve.GuestOf(l.Request)
 	var off [3]string
 	abreast.Run(func() {
 		if options := l.read(ctx, ops.GetClusterFirewallOptions{}); options.Exists() && !options.Get("enable").Bool() {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
@@ -27,8 +28,8 @@ func checkSSHKeys(_ context.Context, l *look) error {
 }
 
 // MayTag says whether a guest can be given tags as it is made. That takes a right on its id: one on its pool holds only afterwards.
-func MayTag(ctx context.Context, session *gate.Session, id int) (bool, error) {
-	return session.Holds(ctx, "/vms/"+strconv.Itoa(id), "VM.Config.Options")
+func MayTag(ctx context.Context, session gate.Reader, id int) (bool, error) {
+	return pve.NewReader(session).Holds(ctx, "/vms/"+strconv.Itoa(id), "VM.Config.Options")
 }
 
 // checkTagRight refuses at once what Proxmox refuses only after it has made or imported the disks.
@@ -36,7 +37,7 @@ func checkTagRight(ctx context.Context, l *look) error {
 	if l.Params.Get("tags") == "" {
 		return nil
 	}
-	id := l.Guest().ID
+	id := pve.GuestOf(l.Request).ID
 	may, err := MayTag(ctx, l.session, id)
 	if l.keep(err); may || err != nil {
 		return nil
@@ -46,8 +47,8 @@ func checkTagRight(ctx context.Context, l *look) error {
 
 // checkResume keeps a stopped VM stopped: under a backup it has a process, which Proxmox would resume and so boot.
 func checkResume(ctx context.Context, l *look) error {
-	if status := l.statusOf(ctx, l.Guest()); status.Power() == gate.Stopped && status.Lock == "backup" {
-		return gate.Refusef("%s is stopped and being backed up, not paused, and resuming would boot it; start it when the backup is over", l.Guest())
+	if status := l.statusOf(ctx, pve.GuestOf(l.Request)); status.Power() == pve.Stopped && status.Lock == "backup" {
+		return gate.Refusef("%s is stopped and being backed up, not paused, and resuming would boot it; start it when the backup is over", pve.GuestOf(l.Request))
 	}
 	return nil
 }
@@ -56,7 +57,7 @@ func warnOfRollbackStop(ctx context.Context, l *look) {
 	if l.Params.Get("start") == "1" {
 		return
 	}
-	guest := l.Guest()
+	guest := pve.GuestOf(l.Request)
 	var snapshot, present gjson.Result
 	for _, row := range l.read(ctx, ops.GetGuestSnapshot{Type: guest.Type, Node: guest.Node, VMID: guest.ID}).Array() {
 		switch row.Get("name").Str {

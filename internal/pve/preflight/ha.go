@@ -11,13 +11,13 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // subject is a guest that a request acts on.
 type subject struct {
-	gate.Guest
+	pve.Guest
 	// managed says that HA starts, stops and moves it.
 	managed bool
 }
@@ -28,7 +28,7 @@ func (l *look) subjects(ctx context.Context) []subject {
 	var named []int
 	for _, name := range []string{"vmid", "sid", "vms"} {
 		for _, item := range apispec.SplitList(strings.Join(l.Params[name], ",")) {
-			named = append(named, client.HAGuest(item))
+			named = append(named, guestconf.HAGuest(item))
 		}
 	}
 	rows := l.recall(ctx, ops.GetClusterResources{Type: "vm"})
@@ -41,8 +41,8 @@ func (l *look) subjects(ctx context.Context) []subject {
 		}
 		// The state is null for a resource that was added without one, until the manager has taken it up.
 		state := row.Get("hastate")
-		guest := gate.Guest{ID: id, Type: gate.GuestType(row.Get("type").Str), Node: row.Get("node").Str}
-		if guest.Type == gate.VM || guest.Type == gate.Container {
+		guest := pve.Guest{ID: id, Type: pve.GuestType(row.Get("type").Str), Node: row.Get("node").Str}
+		if guest.Type == pve.VM || guest.Type == pve.Container {
 			found = append(found, subject{guest, state.Exists() && state.Str != "ignored"})
 		}
 	}
@@ -73,7 +73,7 @@ func keptWith(rules gjson.Result, guests []int) []string {
 	}
 	var kept []string
 	isKept := func(sid string) bool {
-		return slices.Contains(guests, client.HAGuest(sid)) || slices.Contains(kept, sid)
+		return slices.Contains(guests, guestconf.HAGuest(sid)) || slices.Contains(kept, sid)
 	}
 	for {
 		at := slices.IndexFunc(groups, func(group []string) bool { return slices.ContainsFunc(group, isKept) })
@@ -85,9 +85,9 @@ func keptWith(rules gjson.Result, guests []int) []string {
 	}
 }
 
-func kindOfResource(sid string) gate.GuestType {
+func kindOfResource(sid string) pve.GuestType {
 	if strings.HasPrefix(sid, "ct:") {
-		return gate.Container
+		return pve.Container
 	}
-	return gate.VM
+	return pve.VM
 }

@@ -9,17 +9,18 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // The ways in which a guest goes down although the request says otherwise. Their texts name no guest,
 // so that a question about many tells them once.
 
-func powerOperation(kind gate.GuestType, verb string) []string {
-	return []string{gate.Guest{Type: kind}.Request("POST", "/status/"+verb).Operation}
+func powerOperation(kind pve.GuestType, verb string) []string {
+	return []string{pve.Guest{Type: kind}.Request("POST", "/status/"+verb).Operation}
 }
 
-func stoppedAtOnce(kind gate.GuestType) gate.Hazard {
+func stoppedAtOnce(kind pve.GuestType) gate.Hazard {
 	return gate.Hazard{
 		AmountsTo: powerOperation(kind, "stop"), Confirm: gate.ByAnyone,
 		Why: "given no time, HA stops a " + kind.Noun() + " at once, and unsaved data is lost",
@@ -29,19 +30,19 @@ func stoppedAtOnce(kind gate.GuestType) gate.Hazard {
 // forcedOff has no twin for containers: HA gives up on one that does not shut down.
 func forcedOff() gate.Hazard {
 	return gate.Hazard{
-		AmountsTo: powerOperation(gate.VM, "stop"), Confirm: gate.ByPerson,
+		AmountsTo: powerOperation(pve.VM, "stop"), Confirm: gate.ByPerson,
 		Why: "HA cuts the power of a VM that has not shut down in time, and unsaved data is lost",
 	}
 }
 
 func killedToReboot() gate.Hazard {
 	return gate.Hazard{
-		AmountsTo: powerOperation(gate.Container, "stop"), Confirm: gate.ByPerson,
+		AmountsTo: powerOperation(pve.Container, "stop"), Confirm: gate.ByPerson,
 		Why: "a reboot kills a container that has not shut down in time, and unsaved data is lost",
 	}
 }
 
-func shutDownToMove(kind gate.GuestType) gate.Hazard {
+func shutDownToMove(kind pve.GuestType) gate.Hazard {
 	return gate.Hazard{AmountsTo: powerOperation(kind, "shutdown"), Why: "the move shuts a " + kind.Noun() + " down"}
 }
 
@@ -57,26 +58,26 @@ func judgeContainerReboot(_ context.Context, l *look) {
 
 // judgeShutdown knows that HA takes over the shutdown of its guests, and keeps nothing of the request but the time.
 func judgeShutdown(ctx context.Context, l *look) {
-	single := l.Guest().Type
+	single := pve.GuestOf(l.Request).Type
 	// The policy holds a forced shutdown to be a stop already. Without a list, a bulk shutdown passes HA's guests over.
-	if guestconf.IsOn(l.Params.Get("forceStop")) || guestconf.IsOn(l.Params.Get("force-stop")) || single == gate.AnyGuest && !l.Params.Has("vms") {
+	if guestconf.IsOn(l.Params.Get("forceStop")) || guestconf.IsOn(l.Params.Get("force-stop")) || single == pve.AnyGuest && !l.Params.Has("vms") {
 		return
 	}
 	noTime := isZero(l.Params.Get("timeout"))
-	ofVM, ofContainer := forcedOff(), stoppedAtOnce(gate.Container)
+	ofVM, ofContainer := forcedOff(), stoppedAtOnce(pve.Container)
 	if noTime {
-		ofVM = stoppedAtOnce(gate.VM)
+		ofVM = stoppedAtOnce(pve.VM)
 	}
-	vmsMatter := single != gate.Container && l.heeds(ofVM)
-	containersMatter := (single == gate.AnyGuest || single == gate.Container && noTime) && l.heeds(ofContainer)
+	vmsMatter := single != pve.Container && l.heeds(ofVM)
+	containersMatter := (single == pve.AnyGuest || single == pve.Container && noTime) && l.heeds(ofContainer)
 	if !vmsMatter && !containersMatter {
 		return
 	}
-	var containers []gate.Guest
+	var containers []pve.Guest
 	for _, guest := range l.subjects(ctx) {
 		switch {
 		case !guest.managed:
-		case guest.Type == gate.VM:
+		case guest.Type == pve.VM:
 			l.Raise(ofVM)
 		case noTime:
 			l.Raise(ofContainer)
@@ -90,7 +91,7 @@ func judgeShutdown(ctx context.Context, l *look) {
 }
 
 // anyGivenNoTime reads the guests' own time to shut down, which a bulk request puts before its timeout.
-func anyGivenNoTime(ctx context.Context, l *look, guests []gate.Guest) bool {
+func anyGivenNoTime(ctx context.Context, l *look, guests []pve.Guest) bool {
 	found := make([]bool, len(guests))
 	abreast.Each(len(guests), func(i int) { found[i] = isZero(guestconf.Property(l.configOf(ctx, guests[i])["startup"], "down")) })
 	return slices.Contains(found, true)
@@ -106,23 +107,23 @@ func isZero(text string) bool {
 func judgeMove(ctx context.Context, l *look) {
 	askedOfHA, relocates := l.Params.Has("sid"), strings.HasSuffix(l.Operation, "/relocate")
 	restarts := askedOfHA || strings.HasSuffix(l.Operation, "/migrateall") || guestconf.IsOn(l.Params.Get("restart")) || guestconf.IsOn(l.Params.Get("online"))
-	fates := map[gate.GuestType][]gate.Hazard{gate.Container: {shutDownToMove(gate.Container)}}
+	fates := map[pve.GuestType][]gate.Hazard{pve.Container: {shutDownToMove(pve.Container)}}
 	if relocates {
-		fates[gate.VM] = []gate.Hazard{shutDownToMove(gate.VM), forcedOff()}
+		fates[pve.VM] = []gate.Hazard{shutDownToMove(pve.VM), forcedOff()}
 	}
-	suffer := func(kind gate.GuestType) {
+	suffer := func(kind pve.GuestType) {
 		for _, hazard := range fates[kind] {
 			l.Raise(hazard)
 		}
 	}
-	if hazard := shutDownToMove(gate.Container); restarts && l.Guest().Type == gate.Container && l.session.Binds(hazard) {
+	if hazard := shutDownToMove(pve.Container); restarts && pve.GuestOf(l.Request).Type == pve.Container && l.Binds(hazard) {
 		l.Raise(hazard)
 		return
 	}
 	if strings.HasSuffix(l.Operation, "/remote_migrate") { // Proxmox refuses that for a guest under HA.
 		return
 	}
-	fatesMatter := l.heeds(slices.Concat(fates[gate.VM], fates[gate.Container])...)
+	fatesMatter := l.heeds(slices.Concat(fates[pve.VM], fates[pve.Container])...)
 	if !fatesMatter && (askedOfHA || !l.heeds(movedByHA())) {
 		return
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
@@ -25,7 +26,7 @@ const mostGuestsRead = 100
 // look is one preflight at work on a draft. It keeps the reads that fail, so that none goes unsaid.
 type look struct {
 	*gate.Draft
-	session *gate.Session
+	session gate.Reader
 	// decisive says that what it reads decides whether a limit holds the write back.
 	decisive bool
 
@@ -35,7 +36,7 @@ type look struct {
 
 // guard makes a preflight that may change or refuse the write, and so must not judge on a read that was lost.
 func guard(topic string, judge func(context.Context, *look) error) gate.Preflight {
-	return func(ctx context.Context, session *gate.Session, draft *gate.Draft) error {
+	return func(ctx context.Context, session gate.Reader, draft *gate.Draft) error {
 		l := &look{Draft: draft, session: session}
 		refusal := judge(ctx, l)
 		if at := slices.IndexFunc(l.failures, func(err error) bool { return !client.Declined(err) }); at >= 0 {
@@ -48,7 +49,7 @@ func guard(topic string, judge func(context.Context, *look) error) gate.Prefligh
 
 // verdict makes a preflight that looks for hazards. Where one would hold the write back, what cannot be read does too.
 func verdict(topic string, judge func(context.Context, *look)) gate.Preflight {
-	return func(ctx context.Context, session *gate.Session, draft *gate.Draft) error {
+	return func(ctx context.Context, session gate.Reader, draft *gate.Draft) error {
 		l := &look{Draft: draft, session: session}
 		if judge(ctx, l); l.decisive && len(l.failures) > 0 {
 			return gate.LimitPolicy.Refusef("nothing was sent: a denied tool or a confirmation depends on %s, which could not be checked: %s", topic, tool.Reason(l.failures[0]))
@@ -60,16 +61,16 @@ func verdict(topic string, judge func(context.Context, *look)) gate.Preflight {
 
 // heeds says whether hazards are worth a read: one would hold the write back, or a dry run would tell of it.
 func (l *look) heeds(hazards ...gate.Hazard) bool {
-	if slices.ContainsFunc(hazards, func(hazard gate.Hazard) bool { return l.session.Binds(hazard) }) {
+	if slices.ContainsFunc(hazards, func(hazard gate.Hazard) bool { return l.Binds(hazard) }) {
 		l.decisive = true
 		return true
 	}
-	return l.session.DryRun() && slices.ContainsFunc(hazards, func(hazard gate.Hazard) bool { return hazard.Confirm != gate.ByNobody })
+	return l.DryRun() && slices.ContainsFunc(hazards, func(hazard gate.Hazard) bool { return hazard.Confirm != gate.ByNobody })
 }
 
 // advice makes a preflight that refuses nothing for want of a read.
 func advice(topic string, judge func(context.Context, *look)) gate.Preflight {
-	return func(ctx context.Context, session *gate.Session, draft *gate.Draft) error {
+	return func(ctx context.Context, session gate.Reader, draft *gate.Draft) error {
 		l := &look{Draft: draft, session: session}
 		judge(ctx, l)
 		l.noteFailures(topic)
@@ -112,19 +113,19 @@ func (l *look) recall(ctx context.Context, op gate.Operation) gjson.Result {
 }
 
 func (l *look) holds(ctx context.Context, aclPath string, privileges ...string) bool {
-	held, err := l.session.Holds(ctx, aclPath, privileges...)
+	held, err := pve.NewReader(l.session).Holds(ctx, aclPath, privileges...)
 	l.keep(err)
 	return held
 }
 
-func (l *look) statusOf(ctx context.Context, guest gate.Guest) gate.GuestStatus {
-	status, err := l.session.StatusOf(ctx, guest)
+func (l *look) statusOf(ctx context.Context, guest pve.Guest) pve.GuestStatus {
+	status, err := pve.NewReader(l.session).StatusOf(ctx, guest)
 	l.keep(err)
 	return status
 }
 
 // configOf is empty for a guest that cannot be read, or does not exist yet.
-func (l *look) configOf(ctx context.Context, guest gate.Guest) guestconf.Config {
+func (l *look) configOf(ctx context.Context, guest pve.Guest) guestconf.Config {
 	return configIn(l.read(ctx, guest.Request("GET", "/config")))
 }
 
@@ -149,19 +150,19 @@ func get(path string, pairs ...string) gate.Request {
 
 // neighbour is another guest than the request's.
 type neighbour struct {
-	gate.Guest
+	pve.Guest
 	config guestconf.Config
 }
 
 // neighbours reads the settings of the guests that matter, within the bound. One that cannot be read holds up no write.
-func (l *look) neighbours(ctx context.Context, topic string, matters func(gate.Guest) bool) []neighbour {
+func (l *look) neighbours(ctx context.Context, topic string, matters func(pve.Guest) bool) []neighbour {
 	others := &look{Draft: l.Draft, session: l.session}
 	defer others.noteFailures(topic)
-	guests, err := l.session.Guests(ctx)
+	guests, err := pve.NewReader(l.session).Guests(ctx)
 	others.keep(err)
-	guests = slices.DeleteFunc(guests, func(guest gate.Guest) bool { return !matters(guest) })
+	guests = slices.DeleteFunc(guests, func(guest pve.Guest) bool { return !matters(guest) })
 	all := len(guests)
-	guests = slices.DeleteFunc(guests, func(guest gate.Guest) bool { return guest.NodeOffline })
+	guests = slices.DeleteFunc(guests, func(guest pve.Guest) bool { return guest.NodeOffline })
 	read := make([]neighbour, min(len(guests), mostGuestsRead))
 	abreast.Each(len(read), func(i int) {
 		read[i] = neighbour{guests[i], configIn(others.recall(ctx, guests[i].Request("GET", "/config")))}

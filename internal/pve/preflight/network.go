@@ -14,12 +14,13 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
 // Bridges lists the bridges and vnets that a node shows to these credentials.
-func Bridges(ctx context.Context, session *gate.Session, node string) ([]string, error) {
+func Bridges(ctx context.Context, session gate.Reader, node string) ([]string, error) {
 	reply, err := session.Recall(ctx, ops.GetNodeNetwork{Node: node, Type: "any_bridge"})
 	var names []string
 	for _, row := range gjson.ParseBytes(reply.Data).Array() {
@@ -34,7 +35,7 @@ func Bridges(ctx context.Context, session *gate.Session, node string) ([]string,
 
 // MissingBridge names one of a guest's bridges that its present node lists and the target does not, or is empty.
 // A bridge that neither lists may be hidden by rights, or made outside Proxmox's own file.
-func MissingBridge(ctx context.Context, session *gate.Session, bridges []string, from, to string) (string, error) {
+func MissingBridge(ctx context.Context, session gate.Reader, bridges []string, from, to string) (string, error) {
 	if len(bridges) == 0 {
 		return "", nil
 	}
@@ -45,7 +46,7 @@ func MissingBridge(ctx context.Context, session *gate.Session, bridges []string,
 	return "", err
 }
 
-func lackingBridges(ctx context.Context, session *gate.Session, from, to string) ([]string, error) {
+func lackingBridges(ctx context.Context, session gate.Reader, from, to string) ([]string, error) {
 	var here, there []string
 	var hereErr, thereErr error
 	abreast.Run(func() { here, hereErr = Bridges(ctx, session, from) }, func() { there, thereErr = Bridges(ctx, session, to) })
@@ -57,10 +58,10 @@ func lackingBridges(ctx context.Context, session *gate.Session, from, to string)
 
 // checkTargetBridges looks where Proxmox does not: it moves a container or a stopped VM to a node on which it cannot start.
 func checkTargetBridges(ctx context.Context, l *look) error {
-	guest, target := l.Guest(), l.Params.Get("target")
+	guest, target := pve.GuestOf(l.Request), l.Params.Get("target")
 	if sid := l.Params.Get("sid"); sid != "" {
-		guests, err := l.session.Guests(ctx)
-		at := slices.IndexFunc(guests, func(guest gate.Guest) bool { return strconv.Itoa(guest.ID) == sid[strings.IndexByte(sid, ':')+1:] })
+		guests, err := pve.NewReader(l.session).Guests(ctx)
+		at := slices.IndexFunc(guests, func(guest pve.Guest) bool { return strconv.Itoa(guest.ID) == sid[strings.IndexByte(sid, ':')+1:] })
 		if l.keep(err); at < 0 {
 			return nil
 		}
@@ -73,7 +74,7 @@ func checkTargetBridges(ctx context.Context, l *look) error {
 	if l.keep(err); bridge == "" {
 		return nil
 	}
-	if status := l.statusOf(ctx, guest); status.Power() != gate.Stopped {
+	if status := l.statusOf(ctx, guest); status.Power() != pve.Stopped {
 		return gate.Refusef("%s lacks the bridge %s, so %s could not run there; create it, give the guest another, or choose another node", target, bridge, guest)
 	}
 	l.Warnf("%s lacks the bridge %s, so guest %d cannot start there until it has another", target, bridge, guest.ID)
@@ -82,7 +83,7 @@ func checkTargetBridges(ctx context.Context, l *look) error {
 
 // checkAddresses judges the bridges and static addresses that a request gives a guest anew. Proxmox stores any.
 func checkAddresses(ctx context.Context, l *look) error {
-	guest, sent := l.Guest(), guestconf.FromParams(l.Params)
+	guest, sent := pve.GuestOf(l.Request), guestconf.FromParams(l.Params)
 	if len(sent.Keys("net", "ipconfig")) == 0 {
 		return nil
 	}
@@ -129,7 +130,7 @@ func checkNotTaken(ctx context.Context, l *look, addresses []guestconf.Address) 
 	if len(addresses) == 0 {
 		return nil
 	}
-	others := l.neighbours(ctx, "whether the address is free", func(other gate.Guest) bool { return strconv.Itoa(other.ID) != l.Params.Get("vmid") })
+	others := l.neighbours(ctx, "whether the address is free", func(other pve.Guest) bool { return strconv.Itoa(other.ID) != l.Params.Get("vmid") })
 	for _, other := range others {
 		for _, theirs := range other.config.Addresses() {
 			at := slices.IndexFunc(addresses, func(ours guestconf.Address) bool { return ours.Prefix.Addr() == theirs.Prefix.Addr() })

@@ -9,7 +9,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
@@ -31,7 +31,7 @@ func warnOfOutage(ctx context.Context, l *look) {
 
 func runningOn(ctx context.Context, l *look, node string) string {
 	var running []string
-	for _, kind := range []gate.GuestType{gate.VM, gate.Container} {
+	for _, kind := range []pve.GuestType{pve.VM, pve.Container} {
 		for _, row := range l.read(ctx, ops.GetNodeGuest{Type: kind, Node: node}).Get(`#(status=="running")#`).Array() {
 			running = append(running, row.Get("vmid").String()+" "+row.Get("name").String())
 		}

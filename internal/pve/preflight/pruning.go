@@ -43,7 +43,7 @@ func judgePruning(ctx context.Context, l *look) {
 			unsure = gate.ByAnyone
 		}
 	}
-	if hazard := pruning(unsure, "a backup job may then delete backups that would have stayed"); len(l.failures) > 0 && l.session.Binds(hazard) {
+	if hazard := pruning(unsure, "a backup job may then delete backups that would have stayed"); len(l.failures) > 0 && l.Binds(hazard) {
 		l.Raise(hazard)
 	}
 }
@@ -74,7 +74,7 @@ func judgeJob(ctx context.Context, l *look) {
 	case backups.Deepened:
 		l.Raise(pruning(gate.ByAnyone, "%s, so backups go that would have stayed, up to a guest's whole history", eachRun(by)))
 	case backups.Retimed:
-		if hazard := pruning(gate.ByPerson, "%s, and a new schedule can bring runs forward", eachRun(by)); l.session.Binds(hazard) {
+		if hazard := pruning(gate.ByPerson, "%s, and a new schedule can bring runs forward", eachRun(by)); l.Binds(hazard) {
 			l.Raise(hazard)
 		}
 	case backups.Shared:

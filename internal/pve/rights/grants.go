@@ -79,7 +79,7 @@ type Holder struct {
 }
 
 // Read asks the cluster what the session's credentials hold.
-func Read(ctx context.Context, session *gate.Session) (Holder, error) {
+func Read(ctx context.Context, session gate.Reader) (Holder, error) {
 	identity := session.Gate().Identity()
 	holder := Holder{User: identity.User, TokenID: identity.TokenID}
 	var err error
@@ -97,11 +97,11 @@ func Read(ctx context.Context, session *gate.Session) (Holder, error) {
 }
 
 // ReadGrants is Read for the credentials' own grants alone, which takes one request.
-func ReadGrants(ctx context.Context, session *gate.Session) (Grants, error) {
+func ReadGrants(ctx context.Context, session gate.Reader) (Grants, error) {
 	return readGrants(ctx, session, nil)
 }
 
-func readGrants(ctx context.Context, session *gate.Session, params url.Values) (Grants, error) {
+func readGrants(ctx context.Context, session gate.Reader, params url.Values) (Grants, error) {
 	reply, err := session.Lookup(ctx, gate.Request{Operation: "GET /access/permissions", Params: params})
 	if err != nil {
 		return nil, err

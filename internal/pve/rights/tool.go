@@ -8,6 +8,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // argSet is the argument through which a caller names keys of a device.
@@ -96,10 +97,10 @@ func requestsOf(operations *catalog.Catalog, definition *tool.Definition) []stri
 
 // findsGuest says whether a tool looks up the guest that its caller names: as its target, or by itself in some calls.
 func findsGuest(definition *tool.Definition) bool {
-	if definition.Target != tool.TargetNone {
-		return definition.Target != tool.TargetTask
+	if definition.Target != 0 {
+		return definition.Target != pve.TargetTask
 	}
-	return definition.Workflow && takes(definition, tool.ArgVMID) &&
+	return definition.Workflow && takes(definition, pve.ArgVMID) &&
 		slices.ContainsFunc(definition.Operations, func(id string) bool { return strings.Contains(id, "/{vmid}/") })
 }
 

@@ -186,3 +186,16 @@ func lastComplaint(lines []line) int {
 	}
 	return -1
 }
+
+// MeansNoQuorum says whether an error's text comes from a lost quorum. That makes /etc/pve read-only,
+// so many writes say only that permission was denied. Reading below priv is denied for another reason.
+func MeansNoQuorum(message string) bool {
+	inClusterFiles := Says(message, " /etc/pve/", "'/etc/pve/") && (!Says(message, "/etc/pve/priv/") || Says(message, ".tmp"))
+	return Says(message, "no quorum") || inClusterFiles && Says(message, "permission denied")
+}
+
+// Says tells whether a message has any of the phrases, which are in lower case.
+func Says(message string, phrases ...string) bool {
+	message = strings.ToLower(message)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
+}

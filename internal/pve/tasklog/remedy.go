@@ -1,9 +1,5 @@
 package tasklog
 
-import (
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
-)
-
 // knownCause is a cause that has a remedy. One without a remedy keeps the entries after it from a line that only looks like theirs.
 type knownCause struct {
 	form   form
@@ -115,7 +111,7 @@ func Remedy(cause string) string { return remedyFor(parse(cause).message, cause)
 
 // remedyFor goes by the cause alone, never by another line of the log. The verdict only says where to learn more.
 func remedyFor(cause, verdict string) string {
-	if client.MeansNoQuorum(cause) {
+	if MeansNoQuorum(cause) {
 		return "The node has no quorum, which makes /etc/pve read-only: bring nodes back, and check pvecm status."
 	}
 	for _, known := range knownCauses {

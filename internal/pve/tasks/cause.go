@@ -2,10 +2,14 @@ package tasks
 
 import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasklog"
 )
 
 // Remedy diagnoses a task by its exit status alone. The remedy is empty for an unknown cause.
-func Remedy(exitStatus string) (cause, remedy string) { return tool.Diagnose(exitStatus, nil) }
+func Remedy(exitStatus string) (cause, remedy string) {
+	diagnosis := tasklog.Diagnose(exitStatus, nil)
+	return diagnosis.Cause, diagnosis.Remedy
+}
 
 // Diagnosis is why a task, or one guest's part of it, went wrong.
 type Diagnosis struct {
@@ -18,8 +22,9 @@ type Diagnosis struct {
 
 // Diagnose reads a log. The verdict is the task's own last word, which stands as the cause unless the log has a better one.
 func Diagnose(verdict string, log []tool.LogLine) Diagnosis {
-	cause, remedy := tool.Diagnose(verdict, log)
-	return Diagnosis{cause, remedy, tool.LinesThatMatter(log)}
+	texts := tool.LogTexts(log)
+	diagnosis := tasklog.Diagnose(verdict, texts)
+	return Diagnosis{diagnosis.Cause, diagnosis.Remedy, tasklog.Excerpt(texts)}
 }
 
 // Diagnose tells why the attempt failed.

@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
@@ -52,15 +52,7 @@ func (t Task) Console() bool {
 }
 
 // Guest is the id of the guest that the task is about, or 0. A backup of several guests has none.
-func (t Task) Guest() int {
-	if !slices.ContainsFunc([]string{"qm", "vz", "ha", "resize", "move_volume", "vncproxy", "spiceproxy"},
-		func(prefix string) bool { return strings.HasPrefix(t.Type, prefix) }) {
-		return 0
-	}
-	first, _, _ := strings.Cut(t.ID, "-")
-	id, _ := strconv.Atoi(strings.TrimLeft(first, "vmct:"))
-	return id
-}
+func (t Task) Guest() int { return pve.UPID{Type: t.Type, ID: t.ID}.Guest() }
 
 // Job is what a task and its repeats have in common. A guest's job follows it from node to node.
 type Job struct{ Type, ID, Node string }
@@ -91,7 +83,7 @@ type taskRow struct {
 
 // Parse makes a running task of an id.
 func Parse(id string) (Task, error) {
-	upid, err := client.ParseUPID(id)
+	upid, err := pve.ParseUPID(id)
 	return Task{UPID: id, Node: upid.Node, Type: upid.Type, ID: upid.ID, User: upid.User, Start: time.Unix(upid.Start, 0)}, err
 }
 
@@ -165,7 +157,7 @@ func Latest(newestFirst []Task) []Task {
 
 // Log reads a task's log, with GET /nodes/{node}/tasks/{upid}/log.
 func Log(ctx context.Context, survey *inventory.Survey, task Task) (lines []tool.LogLine, err error) {
-	err = survey.Do(ctx, task.Node, func(ctx context.Context, call *tool.Call) (err error) {
+	err = survey.Do(ctx, task.Node, func(ctx context.Context, call *pve.Call) (err error) {
 		lines, err = call.TaskLog(ctx, task.Node, task.UPID)
 		return err
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 const sampleUPID = "UPID:pve1:00001000:00002000:66000000:vzdump::root@pam:"
@@ -63,15 +64,15 @@ func sampleValue(definition *tool.Definition, name string, property gjson.Result
 		return true
 	case kind == "array":
 		return []any{sampleValue(definition, name, property.Get("items"))}
-	case kind != "string" && (name == tool.ArgVMID || name == "newid"):
+	case kind != "string" && (name == pve.ArgVMID || name == "newid"):
 		return 999
 	case kind != "string":
 		return cmp.Or(property.Get("minimum").Float(), 1)
-	case name == tool.ArgVMID && definition.Target == tool.TargetContainer:
+	case name == pve.ArgVMID && definition.Target == pve.TargetContainer:
 		return "200"
 	}
 	return cmp.Or(map[string]string{
-		tool.ArgVMID:   "100",
+		pve.ArgVMID:    "100",
 		tool.ArgNode:   "pve1",
 		tool.ArgUPID:   sampleUPID,
 		tool.ArgParams: "{}",

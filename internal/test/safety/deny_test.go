@@ -8,6 +8,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
 )
@@ -76,7 +77,7 @@ func TestDenyingAnyToolReachesEachOfItsOperations(t *testing.T) {
 		denied := registry.DeniedOperations()
 		for _, id := range definition.Operations {
 			operation := generated.Catalog().Find(id)
-			neverSent := definition.Target == tool.TargetVM && strings.Contains(id, "/lxc/")
+			neverSent := definition.Target == pve.TargetVM && strings.Contains(id, "/lxc/")
 			if operation.Policy.Tier == catalog.TierRead || !operation.Writes() && !definition.Hints.ReadOnly || neverSent {
 				continue
 			}

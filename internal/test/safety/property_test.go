@@ -19,6 +19,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/test/seeded"
@@ -73,7 +74,7 @@ func TestNoArgumentSteersAToolElsewhere(t *testing.T) {
 				for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 1, 2).Draw(r, "names") {
 					args[name] = awkward(args[name]).Draw(r, name)
 				}
-				targets := guestsNamed(client.Sim, args[tool.ArgVMID])
+				targets := guestsNamed(client.Sim, args[pve.ArgVMID])
 				client.Sim.ClearRequests()
 				client.Call(definition.Name, args)
 				for _, request := range client.Sim.Requests() {
@@ -119,7 +120,7 @@ func strayed(definition *tool.Definition, targets []string, request sim.Request)
 			return "has a second " + name
 		}
 	}
-	namesGuest := definition.Target == tool.TargetVM || definition.Target == tool.TargetContainer || definition.Target == tool.TargetGuest
+	namesGuest := definition.Target == pve.TargetVM || definition.Target == pve.TargetContainer || definition.Target == pve.TargetGuest
 	// A workflow may read other guests, and go on to write to one that it has made.
 	exempt := definition.Workflow && (request.Method == http.MethodGet || slices.ContainsFunc(definition.Operations, makesGuest.Matches))
 	if id := inPath.Get("vmid"); namesGuest && !exempt && id != "" && !slices.Contains(targets, id) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/placement"
 )
@@ -32,7 +33,7 @@ func readRecovery(ctx context.Context, survey *inventory.Survey, guests []invent
 	}
 	inGroup := map[client.Text][]int{}
 	for _, row := range status {
-		if id := client.HAGuest(string(row.SID)); id != 0 {
+		if id := guestconf.HAGuest(string(row.SID)); id != 0 {
 			r.restarts[id] = row.Requested == "started" && !slices.Contains([]client.Text{"error", "freeze", "queued"}, row.State)
 			if row.Group != "" {
 				inGroup[row.Group] = append(inGroup[row.Group], id)

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
@@ -70,7 +70,7 @@ func (f *Facts) allotments() map[string]allotment {
 
 // takesAllCPUs knows that a container without a limit is listed with every CPU of its node, though it was given none.
 func (f *Facts) takesAllCPUs(guest inventory.Guest) bool {
-	return guest.Type == gate.Container && slices.ContainsFunc(f.Nodes, func(node inventory.Node) bool {
+	return guest.Type == pve.Container && slices.ContainsFunc(f.Nodes, func(node inventory.Node) bool {
 		return node.Name == guest.Node && node.CPUs > 0 && guest.CPUs >= node.CPUs
 	})
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
@@ -73,8 +73,8 @@ func (f *Facts) readMobility(ctx context.Context, survey *inventory.Survey) {
 }
 
 // mobilityOf takes from shared, for each storage that can be seen, whether it is shared.
-func mobilityOf(kind gate.GuestType, config guestconf.Config, shared map[string]bool, replicas []string) (m mobility) {
-	if kind == gate.VM {
+func mobilityOf(kind pve.GuestType, config guestconf.Config, shared map[string]bool, replicas []string) (m mobility) {
+	if kind == pve.VM {
 		count := func(key string) float64 {
 			number, _ := strconv.ParseFloat(config[key], 64)
 			return cmp.Or(number, 1)

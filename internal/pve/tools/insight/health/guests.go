@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
@@ -31,7 +31,7 @@ func (j *judge) guestStates() {
 				j.Add(finding.Warning, "guest_state", guest.Label(), "does not run: its state is "+guest.Status, "Unless that is meant, resume it, or stop and start it.")
 			}
 		}
-		if guest.Type != gate.Container || !guest.Active() {
+		if guest.Type != pve.Container || !guest.Active() {
 			continue
 		}
 		if severity, full := over(inventory.Percent(guest.Disk, guest.MaxDisk), containerDiskWarning, containerDiskCritical); full {
@@ -78,7 +78,7 @@ func (j *judge) locks() {
 			continue
 		}
 		unlock := fmt.Sprintf("qm unlock %d on %s", guest.ID, guest.Node)
-		if guest.Type == gate.Container {
+		if guest.Type == pve.Container {
 			unlock = "pct" + strings.TrimPrefix(unlock, "qm")
 		}
 		switch at := slices.IndexFunc(busy, func(task tasks.Task) bool { return mayHoldLock(task, guest) }); {

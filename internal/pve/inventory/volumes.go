@@ -1,0 +1,177 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+)
+
+// Place is a storage as one node reaches it.
+type Place struct {
+	Storage client.Text `json:"storage"`
+	Node    client.Text `json:"node"`
+	Status  client.Text `json:"status"`
+	Content client.Text `json:"content"`
+	Shared  client.Bool `json:"shared"`
+}
+
+func (p Place) Available() bool { return p.Status == "available" }
+func (p Place) String() string  { return string(p.Storage + " on " + p.Node) }
+
+func (p Place) Holds(content string) bool {
+	return slices.Contains(apispec.SplitList(string(p.Content)), content)
+}
+
+// Places lists where a storage, or each, must be asked to see all that it holds: a shared one on
+// one node, an available one if there is any, and another on every node. A node narrows that to its own view.
+func Places(ctx context.Context, call *pve.Call, storage, node string) ([]Place, error) {
+	var all []Place
+	var nodeStates []pve.Node
+	var err error
+	abreast.Run(
+		func() { err = tool.FetchInto(ctx, call, ops.GetClusterResources{Type: "storage"}, &all) },
+		func() { nodeStates, _ = call.Nodes(ctx) },
+	)
+	if err != nil {
+		return nil, err
+	}
+	// For five minutes after a node has died, its storages still read available.
+	for i, place := range all {
+		if slices.Contains(nodeStates, pve.Node{Name: string(place.Node), Online: false}) {
+			all[i].Status = "unknown"
+		}
+	}
+	slices.SortFunc(all, func(a, b Place) int {
+		// "available" sorts before "unknown".
+		return cmp.Or(cmp.Compare(a.Storage, b.Storage), cmp.Compare(a.Status, b.Status), shape.CompareNames(string(a.Node), string(b.Node)))
+	})
+	host, _, _ := strings.Cut(node, ".")
+	var places []Place
+	var storages, nodes []string
+	for _, place := range all {
+		storages = append(storages, string(place.Storage))
+		if storage != "" && string(place.Storage) != storage {
+			continue
+		}
+		nodes = append(nodes, string(place.Node))
+		if node == "" || strings.EqualFold(host, string(place.Node)) {
+			places = append(places, place)
+		}
+	}
+	switch {
+	case len(places) > 0 || storage == "" && (node == "" || len(all) == 0):
+		return slices.CompactFunc(places, func(a, b Place) bool { return bool(a.Shared) && a.Storage == b.Storage }), nil
+	case len(all) == 0:
+		return nil, gate.Refusef("no storage is visible to these credentials; grant them Datastore.Audit on /storage")
+	case len(nodes) == 0:
+		return nil, gate.Refusef("there is no such storage in use; the storages are %s", strings.Join(slices.Compact(storages), ", "))
+	}
+	slices.Sort(nodes)
+	return nil, gate.Refusef("the storage is not on that node; leave node out, or give one of %s", strings.Join(slices.Compact(nodes), ", "))
+}
+
+// OnePlace finds the node through which to act on a whole storage.
+func OnePlace(ctx context.Context, call *pve.Call, storage, node string) (Place, error) {
+	places, err := Places(ctx, call, storage, node)
+	if err != nil {
+		return Place{}, err
+	}
+	if len(places) > 1 {
+		return Place{}, gate.Refusef("each node has its own %s; give node, one of %s", storage, nodesOfPlaces(places))
+	}
+	return places[0], nil
+}
+
+func nodesOfPlaces(places []Place) string {
+	nodes := make([]string, len(places))
+	for i, place := range places {
+		nodes[i] = string(place.Node)
+	}
+	return strings.Join(nodes, ", ")
+}
+
+// StoredVolume is a row of a storage's content.
+type StoredVolume struct {
+	ID      client.Text `json:"volid"`
+	Content client.Text `json:"content"`
+	// Subtype is the type of guest that a backup holds.
+	Subtype   client.Text `json:"subtype"`
+	VMID      client.Int  `json:"vmid"`
+	Size      client.Int  `json:"size"`
+	Protected client.Bool `json:"protected"`
+
+	Storage, Node string `json:"-"`
+	Shared        bool   `json:"-"`
+}
+
+// volumeOwner finds the guest's id in the name of a backup or a disk. On a storage of files a disk belongs to its folder.
+var volumeOwner = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^backup/(?:(?:vm|ct)/|vzdump-(?:qemu|lxc)-)(\d+)[/-]|^(?:[^/]+/[^/]+/)?(\d+)/[^/]+$|^(?:base[^/]+/)?(?:vm|base|subvol|basevol)-(\d+)-[^/]+$`)
+})
+
+// ListingOf asks for as little of a storage's content as is sure to hold a volume. The whole may be too large to read.
+func ListingOf(node, volid string) ops.GetNodeStorageContent {
+	storage, name, _ := strings.Cut(volid, ":")
+	listing := ops.GetNodeStorageContent{Node: node, Storage: storage}
+	if folder, _, inFolder := strings.Cut(name, "/"); inFolder && slices.Contains([]string{"backup", "iso", "vztmpl", "snippets", "import"}, folder) {
+		listing.Content = folder
+	}
+	if match := volumeOwner().FindStringSubmatch(name); match != nil && (listing.Content == "" || match[1] != "") {
+		if id, err := strconv.Atoi(cmp.Or(match[1:]...)); err == nil && id >= 100 && id <= 999_999_999 {
+			listing.VMID = &id
+		}
+	}
+	return listing
+}
+
+// FindVolume finds the one node that has a volume, of a content type unless that is empty.
+// Local storages of different nodes may hold different files under one name.
+func FindVolume(ctx context.Context, call *pve.Call, volid, node, content string) (StoredVolume, error) {
+	storage, name, _ := strings.Cut(volid, ":")
+	if storage == "" || name == "" || content != "" && !strings.HasPrefix(name, content+"/") {
+		return StoredVolume{}, gate.Refusef("volid must be whole, of the form STORAGE:%s", strings.TrimPrefix(content+"/NAME", "/"))
+	}
+	places, err := Places(ctx, call, storage, node)
+	if err != nil {
+		return StoredVolume{}, err
+	}
+	lists := make([][]StoredVolume, len(places))
+	failures := call.Each(len(places), func(i int) error {
+		if len(places) > 1 && !places[i].Available() {
+			return errors.New(places[i].String() + " is not available, and the volume is on no other node; give node if it is there")
+		}
+		return tool.FetchInto(ctx, call, ListingOf(string(places[i].Node), volid), &lists[i])
+	})
+	var found StoredVolume
+	var holders []Place
+	for i, list := range lists {
+		if at := slices.IndexFunc(list, func(volume StoredVolume) bool { return string(volume.ID) == volid }); at >= 0 {
+			found, holders = list[at], append(holders, places[i])
+			found.Storage, found.Node, found.Shared = storage, string(places[i].Node), bool(places[i].Shared)
+		}
+	}
+	switch {
+	case len(holders) == 1:
+		return found, nil
+	case len(holders) > 1:
+		return found, gate.Refusef("several nodes have a volume of that name; give node, one of %s", nodesOfPlaces(holders))
+	case cmp.Or(failures...) != nil:
+		return found, cmp.Or(failures...)
+	}
+	return found, gate.Refusef("storage %s on %s shows no such volume; check its name, and note that seeing a backup takes Datastore.AllocateSpace and VM.Backup",
+		storage, nodesOfPlaces(places))
+}

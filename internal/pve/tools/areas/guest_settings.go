@@ -1,0 +1,120 @@
+package areas
+
+import (
+	"context"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
+)
+
+// guestSettings is a guest's configuration in wire form, with its pending values and its digest.
+type guestSettings map[string]string
+
+func readGuestSettings(ctx context.Context, call *pve.Call) (guestSettings, error) {
+	held, err := call.ReadSettings(ctx, editOf(call))
+	return guestSettings(guestconf.FromParams(held.Values)), err
+}
+
+// editOf begins a change of the call's guest.
+func editOf(call *pve.Call) ops.PutGuestConfig {
+	return ops.PutGuestConfig{Type: call.Guest.Type, Node: call.Guest.Node, VMID: call.Guest.ID}
+}
+
+// settingSchema describes one setting of the call's guest, or is nil.
+func settingSchema(call *pve.Call, name string) *apispec.Schema {
+	return call.Gate().Catalog().Find(editOf(call).OperationID()).Newest().Param(name)
+}
+
+// guestChange is the account of a change to a guest's settings.
+type guestChange struct {
+	tool.ChangeReceipt
+	// Disk is the slot that a new disk was given.
+	Disk string `json:"disk,omitempty"`
+	// NotApplied says which settings were stored but have no effect, and why.
+	NotApplied string `json:"not_applied,omitempty"`
+}
+
+// apply sends an edit that was worked out from these settings.
+func (s guestSettings) apply(ctx context.Context, call *pve.Call, edit gate.Operation) (guestChange, error) {
+	request, err := gate.Encode(edit)
+	if err != nil {
+		return guestChange{}, err
+	}
+	before := tool.Held{Values: url.Values{}}
+	for name, value := range s {
+		before.Values.Set(name, value)
+	}
+	receipt, err := call.ChangeFrom(ctx, request, before)
+	return guestChange{ChangeReceipt: receipt, NotApplied: s.idleCloudInit(request)}, err
+}
+
+// idleCloudInit warns of cloud-init settings for a VM that has no drive to hand them over on.
+func (s guestSettings) idleCloudInit(request gate.Request) string {
+	var idle []string
+	isDrive := func(name, value string) bool {
+		return guestconf.InFamily(name, "ide", "sata", "scsi") && strings.Contains(guestconf.DriveVolume(value), "cloudinit")
+	}
+	for name, value := range s {
+		if isDrive(name, value) {
+			return ""
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(request.Params)) {
+		if isDrive(name, request.Params.Get(name)) {
+			return ""
+		}
+		if guestconf.InFamily(name, "ipconfig") || slices.Contains([]string{"ciuser", "cipassword", "sshkeys", "nameserver", "searchdomain"}, name) {
+			idle = append(idle, name)
+		}
+	}
+	if len(idle) == 0 || !strings.Contains(request.Operation, "/qemu/") {
+		return ""
+	}
+	return strings.Join(idle, ", ") + `: stored, but the VM has no cloud-init drive; add one with update_guest and params {"ide0":"STORAGE:cloudinit"}`
+}
+
+// undoneBy replaces the undo, for a tool whose arguments are not settings themselves. Where nothing has changed there is none.
+func (c guestChange) undoneBy(undo map[string]jsontext.Value) guestChange {
+	if c.State != tool.StateDryRun && (c.Undo != nil || c.CannotUndo != nil) {
+		c.Undo = undo
+	}
+	c.CannotUndo = nil
+	return c
+}
+
+func (c guestChange) result() tool.Result { return c.ResultWithin(c) }
+
+// unchangedGuest is the result of a call that asked for what is already so.
+func unchangedGuest(call *pve.Call) tool.Result {
+	return tool.Receipt{
+		State: tool.StateDone, Operation: call.Tool.Name, Node: call.Guest.Node, VMID: call.Guest.ID,
+		Detail: "it was so already, and nothing was sent",
+	}.Result()
+}
+
+// GetPendingChanges leaves out the settings that have no pending change, which Proxmox lists too.
+func (Set) GetPendingChanges(ctx context.Context, call *pve.Call, _ generated.GetPendingChangesArgs) (tool.Result, error) {
+	result, err := call.Read(ctx, pendingOf(call.Guest))
+	result.Keep = isPending
+	return result, err
+}
+
+func pendingOf(guest pve.Guest) ops.GetGuestPending {
+	return ops.GetGuestPending{Type: guest.Type, Node: guest.Node, VMID: guest.ID}
+}
+
+func isPending(row gjson.Result) bool {
+	return row.Get("pending").Exists() || row.Get("delete").Int() != 0
+}

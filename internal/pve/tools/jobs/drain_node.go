@@ -1,0 +1,234 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/placement"
+)
+
+type drainMove struct {
+	VMID   int    `json:"vmid"`
+	Name   string `json:"name,omitempty"`
+	Target string `json:"target"`
+}
+
+type drainBlocker struct {
+	VMID   int    `json:"vmid"`
+	Name   string `json:"name,omitempty"`
+	Reason string `json:"reason"`
+}
+
+type drainReport struct {
+	jobOutcome
+	Node string `json:"node"`
+	// Empty is set once the node has been looked at again.
+	Empty *bool `json:"empty,omitempty"`
+	// Moves are those that this call has made, or that a dry run would make.
+	Moves    []drainMove    `json:"moves"`
+	Blockers []drainBlocker `json:"blockers,omitempty"`
+	// Problems are guests that have left, and may not be running as they did before.
+	Problems  []drainBlocker `json:"problems,omitempty"`
+	PutBack   []drainReturn  `json:"put_back,omitempty"`
+	HACommand string         `json:"ha_maintenance_command,omitempty"`
+	Unchecked []string       `json:"unchecked,omitempty"`
+}
+
+type drainJob struct {
+	call    *pve.Call
+	args    generated.DrainNodeArgs
+	node    string
+	cluster inventory.Cluster
+	// left are the guests that have neither moved nor failed to; stays says why a guest is still there.
+	left   []int
+	stays  map[int]string
+	report drainReport
+}
+
+// DrainNode moves a node's guests away, one at a time, so that each plan starts from a cluster at rest.
+func (Set) DrainNode(ctx context.Context, call *pve.Call, args generated.DrainNodeArgs) (tool.Result, error) {
+	j := &drainJob{call: call, args: args, stays: map[int]string{}}
+	if err := j.run(ctx); err != nil {
+		why := heldUp(ctx, err)
+		if why == "" || len(j.report.Moves)+len(j.stays) == 0 || call.DryRun() {
+			return continueOr(ctx, call, call.Continue(), err)
+		}
+		j.pause(why, "")
+	}
+	return j.report.result(call, j.report), nil
+}
+
+func (j *drainJob) run(ctx context.Context) (err error) {
+	if j.cluster, err = inventory.Read(ctx, j.call); err != nil {
+		return err
+	}
+	if j.node, err = onlineNode(j.cluster, j.args.Node); err != nil {
+		return err
+	}
+	j.report.Node = j.node
+	chosen, _ := idsIn(j.args.Guests)
+	for _, guest := range j.cluster.Guests {
+		if guest.Node == j.node && (len(chosen) == 0 || slices.Contains(chosen, guest.ID)) {
+			j.left = append(j.left, guest.ID)
+		}
+	}
+	if len(j.cluster.Nodes) == 1 && len(j.left) > 0 {
+		return gate.Refusef("%s is a standalone host, so its guests have nowhere to go; shut them down with bulk_guest_action instead", j.node)
+	}
+	// A task that cannot be followed is no obstacle: whatever is running is waited for next.
+	if receipt, err := unlessDry(j.call).FollowTask(ctx, j.args.UnderWay); err == nil && j.noteMove(receipt) {
+		return nil
+	}
+	if busy, err := j.awaitRest(ctx); busy && !j.call.DryRun() || err != nil {
+		return err
+	}
+	for first := true; ; first = false {
+		moves, unassessed, err := j.plan(ctx)
+		if err != nil {
+			return err
+		}
+		for i, move := range moves {
+			if (i > 0 || !first) && j.pausesForTime(ctx) || j.move(ctx, move) {
+				return nil
+			}
+		}
+		if unassessed == 0 || j.call.DryRun() {
+			j.finish(ctx)
+			return nil
+		}
+		if j.pausesForTime(ctx) {
+			return nil
+		}
+	}
+}
+
+func (j *drainJob) pausesForTime(ctx context.Context) bool {
+	late := !j.call.DryRun() && (time.Now().After(j.call.Until) || ctx.Err() != nil)
+	if late {
+		j.pause("more guests are to be moved", "")
+	}
+	return late
+}
+
+// move makes one move, and says whether the call ends with it.
+func (j *drainJob) move(ctx context.Context, move placement.Move) (paused bool) {
+	first, _ := j.cluster.Guest(move.Guests[0])
+	j.call.Progress("moving %s to %s", first.Guest, move.Target)
+	receipt, err := j.call.Send(ctx, j.migration(first, move.Target))
+	if why := heldUp(ctx, err); why != "" && !j.call.DryRun() {
+		// The next call waits for a move that has begun, and must not try one that has failed again.
+		if failure, ok := errors.AsType[*client.Error](err); ok && failure.MayHaveHappened {
+			why += fmt.Sprintf("; guest %d may be moving", first.ID)
+			for _, id := range move.Guests {
+				j.drop(id)
+			}
+		}
+		j.pause(why, "")
+		return true
+	}
+	if err != nil {
+		j.fail(first.ID, whyFailed(receipt, err))
+	} else if j.noteMove(j.call.Follow(ctx, receipt)) {
+		return true
+	}
+	if why := j.stays[first.ID]; why != "" {
+		for _, id := range move.Guests[1:] {
+			j.fail(id, fmt.Sprintf("it moves only with guest %d", first.ID))
+		}
+		return false
+	}
+	for _, id := range move.Guests {
+		guest, _ := j.cluster.Guest(id)
+		j.report.Moves = append(j.report.Moves, drainMove{id, guest.Name, move.Target})
+		j.drop(id)
+	}
+	if len(move.Guests) > 1 && !j.call.DryRun() {
+		return j.awaitCompanions(ctx, move, receipt)
+	}
+	return false
+}
+
+func (j *drainJob) drop(id int) {
+	j.left = slices.DeleteFunc(j.left, func(other int) bool { return other == id })
+}
+
+func (j *drainJob) fail(id int, why string) {
+	j.stays[id] = "the move failed: " + why
+	j.drop(id)
+}
+
+func (j *drainJob) pause(detail, task string) {
+	j.report.jobOutcome = jobOutcome{tool.StateInProgress, detail, j.call.Continue().With(argUnderWay, task)}
+	if len(j.left) > 0 {
+		j.report.Continue.With("guests", joinIDs(j.left))
+	}
+	j.listBlockers(func(guest inventory.Guest) string { return j.stays[guest.ID] })
+}
+
+func (j *drainJob) listBlockers(reason func(inventory.Guest) string) {
+	for _, guest := range j.cluster.Guests {
+		if why := reason(guest); why != "" && guest.Node == j.node {
+			j.report.Blockers = append(j.report.Blockers, drainBlocker{guest.ID, guest.Name, why})
+		} else if why := j.stays[guest.ID]; why != "" && guest.Node != j.node {
+			j.report.Problems = append(j.report.Problems, drainBlocker{guest.ID, guest.Name, "it is on " + guest.Node + ", so check that it runs; " + why})
+		}
+	}
+}
+
+func (j *drainJob) mayStay(guest inventory.Guest) bool {
+	return tool.OrZero(j.args.RunningOnly) && (guest.Status == inventory.Stopped || guest.Status == inventory.Template)
+}
+
+// finish looks at the node again: only that says whether it is empty.
+func (j *drainJob) finish(ctx context.Context) {
+	report := &j.report
+	if j.call.DryRun() {
+		j.listBlockers(func(guest inventory.Guest) string { return j.stays[guest.ID] })
+		return
+	}
+	var cluster inventory.Cluster
+	var survey *inventory.Survey
+	var hint string
+	var err error
+	abreast.Run(func() { hint = j.call.MissingRights(ctx, []string{"VM.Audit"}) }, func() {
+		if cluster, err = inventory.Read(ctx, j.call); err == nil {
+			survey = jobSurvey(j.call, cluster)
+			cluster.Guests = survey.Refresh(ctx, cluster.Guests, j.node)
+		}
+	})
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		j.pause("the moves are made, but the node could not be checked: "+whyFailed(tool.Receipt{}, err), "")
+		return
+	}
+	j.cluster = cluster
+	j.listBlockers(func(guest inventory.Guest) string {
+		if j.mayStay(guest) {
+			return ""
+		}
+		return cmp.Or(j.stays[guest.ID], "it was not among guests, could not move in an earlier call, or has arrived since; repeat the call without guests to try it")
+	})
+	j.listReturns(ctx, survey)
+	report.State, report.Empty = tool.StateSucceeded, new(!slices.ContainsFunc(cluster.Guests, func(guest inventory.Guest) bool { return guest.Node == j.node }))
+	switch {
+	case len(report.Blockers) > 0:
+		report.State, report.Detail = tool.StateFailed, j.node+" is not drained; see blockers"
+	case len(report.Problems) > 0:
+		report.State, report.Detail = tool.StateFailed, "the guests have left, but not all of them well; see problems"
+	case hint != "":
+		report.State, report.Empty, report.Detail = tool.StateFailed, nil, j.node+" may hold guests that cannot be seen: "+hint
+	case !*report.Empty:
+		report.Detail = "only stopped guests and templates are left"
+	}
+	report.Unchecked = slices.Compact(slices.Sorted(slices.Values(append(report.Unchecked, survey.Unchecked()...))))
+}

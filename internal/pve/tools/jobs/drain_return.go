@@ -1,0 +1,84 @@
+package jobs
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+)
+
+// drainReturn is the call that puts a guest back.
+type drainReturn struct {
+	Tool      string `json:"tool"`
+	Arguments struct {
+		VMID           string `json:"vmid"`
+		Target         string `json:"target"`
+		WithLocalDisks bool   `json:"with_local_disks,omitzero"`
+		Restart        bool   `json:"restart,omitzero"`
+	} `json:"arguments"`
+	// Left is when the guest left the drained node.
+	Left string `json:"left"`
+}
+
+// departures holds the migrations of the last day that have not failed, by the node that they left, the newest first.
+type departures map[string][]pve.Task
+
+func (d departures) read(ctx context.Context, survey *inventory.Survey, nodes ...string) {
+	const window = 24 * time.Hour
+	lists := tasksOfNodes(ctx, survey, "earlier moves", nodes, time.Now().Add(-window).Unix())
+	for i, node := range nodes {
+		d[node] = slices.DeleteFunc(lists[i], func(task pve.Task) bool { return !task.MovesGuest() || task.Failed })
+	}
+}
+
+func (d departures) of(guest inventory.Guest, node string) (tasks []pve.Task) {
+	id := strconv.Itoa(guest.ID)
+	for _, task := range d[node] {
+		// HA moves a guest in a task of its own.
+		if task.ID == id && (task.Own || guest.HAState != "") {
+			tasks = append(tasks, task)
+		}
+	}
+	return tasks
+}
+
+// listReturns reads from the tasks what has left the node, so that the moves of earlier and of interrupted calls count too.
+// A guest that has left its present node as often only passed through, while that one was drained, and is home.
+func (j *drainJob) listReturns(ctx context.Context, survey *inventory.Survey) {
+	movedNow := func(guest inventory.Guest) bool {
+		return slices.ContainsFunc(j.report.Moves, func(move drainMove) bool { return move.VMID == guest.ID })
+	}
+	history := departures{}
+	history.read(ctx, survey, j.node)
+	var hosts []string
+	for _, guest := range j.cluster.Guests {
+		if guest.Node != j.node && !slices.Contains(hosts, guest.Node) && !movedNow(guest) && len(history.of(guest, j.node)) > 0 {
+			hosts = append(hosts, guest.Node)
+		}
+	}
+	history.read(ctx, survey, hosts...)
+	for _, guest := range j.cluster.Guests {
+		switch left := history.of(guest, j.node); {
+		case guest.Node == j.node:
+		case len(left) > 0 && (movedNow(guest) || len(left) > len(history.of(guest, guest.Node))):
+			j.report.PutBack = append(j.report.PutBack, j.returnOf(guest, time.Unix(left[0].Start, 0)))
+		case movedNow(guest):
+			j.report.PutBack = append(j.report.PutBack, j.returnOf(guest, time.Now()))
+		}
+	}
+}
+
+func (j *drainJob) returnOf(guest inventory.Guest, left time.Time) drainReturn {
+	back := drainReturn{Tool: "migrate_vm", Left: left.UTC().Format(time.RFC3339)}
+	back.Arguments.VMID, back.Arguments.Target = strconv.Itoa(guest.ID), j.node
+	if guest.Type == pve.Container {
+		back.Tool, back.Arguments.Restart = "migrate_container", tool.OrZero(j.args.RestartContainers)
+	} else {
+		back.Arguments.WithLocalDisks = tool.OrZero(j.args.CopyLocalDisks)
+	}
+	return back
+}

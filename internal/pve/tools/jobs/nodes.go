@@ -1,0 +1,87 @@
+package jobs
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/placement"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/preflight"
+)
+
+// onlineNode matches a caller's name for a node, in any case and with any domain.
+func onlineNode(cluster inventory.Cluster, given string) (string, error) {
+	host, _, _ := strings.Cut(given, ".")
+	at := slices.IndexFunc(cluster.Nodes, func(node inventory.Node) bool { return strings.EqualFold(node.Name, host) })
+	switch {
+	case at < 0:
+		return "", gate.Refusef("the cluster has no node %s; use one of %s", given, strings.Join(cluster.NodeNames(), ", "))
+	case cluster.Nodes[at].Offline():
+		return "", gate.Refusef("node %s is offline, so nothing can move to or from it; bring it back, or choose another", cluster.Nodes[at].Name)
+	}
+	return cluster.Nodes[at].Name, nil
+}
+
+// placementNodes describes the nodes that are not offline.
+func placementNodes(cluster inventory.Cluster) []placement.Node {
+	var nodes []placement.Node
+	for _, node := range cluster.Nodes {
+		if node.Offline() {
+			continue
+		}
+		host := placement.Node{Name: node.Name, CPUs: int(node.CPUs), Memory: node.MaxMem, Used: node.Mem, Room: map[string]int64{}}
+		for _, guest := range cluster.Guests {
+			if guest.Node == node.Name && guest.Status != inventory.Template {
+				if host.Configured += guest.MaxMem; guest.Active() {
+					host.Committed += guest.MaxMem
+				}
+			}
+		}
+		for _, storage := range cluster.Storages {
+			if storage.Node == node.Name && storage.Available {
+				host.Room[storage.ID] = max(storage.Total-storage.Used, 0)
+			}
+		}
+		nodes = append(nodes, host)
+	}
+	return nodes
+}
+
+// lacksBridge says why a node is no place for a guest whose bridges another node has.
+func lacksBridge(ctx context.Context, call *pve.Call, config guestconf.Config, other, node string) (whyNot string) {
+	switch bridge, err := preflight.MissingBridge(ctx, call, config.Bridges(), other, node); {
+	case bridge != "":
+		return "it lacks the bridge " + bridge
+	case err != nil && !client.Declined(err):
+		return "the bridges cannot be read: " + tool.Reason(err)
+	}
+	return ""
+}
+
+// haManagerRows is the reply of GET /cluster/ha/status/current.
+type haManagerRows []inventory.HARow
+
+func (rows haManagerRows) inMaintenance() []string {
+	var nodes []string
+	for _, row := range rows {
+		if row.Type == "lrm" && strings.Contains(string(row.Status), "maintenance mode") {
+			nodes = append(nodes, string(row.Node))
+		}
+	}
+	return nodes
+}
+
+func (rows haManagerRows) isMovingFrom(node string) bool {
+	for _, row := range rows {
+		if row.Type == "service" && string(row.Node) == node && (row.State == "migrate" || row.State == "relocate") {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,247 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/placement"
+)
+
+type restoreReport struct {
+	jobOutcome
+	VMID      int           `json:"vmid,omitzero"`
+	Name      string        `json:"name,omitempty"`
+	Type      pve.GuestType `json:"type,omitempty"`
+	Node      string        `json:"node,omitempty"`
+	Backup    string        `json:"backup,omitempty"`
+	Taken     string        `json:"taken,omitempty"`
+	UPID      string        `json:"upid,omitempty"`
+	Unchecked []string      `json:"unchecked,omitempty"`
+}
+
+type restoreJob struct {
+	call    *pve.Call
+	args    generated.RestoreGuestArgs
+	cluster inventory.Cluster
+	archive restoreArchive
+	// saved holds the settings in the archive.
+	saved  guestconf.Config
+	report restoreReport
+}
+
+// RestoreGuest restores a backup with one request, so an interruption leaves nothing half set up.
+func (Set) RestoreGuest(ctx context.Context, call *pve.Call, args generated.RestoreGuestArgs) (tool.Result, error) {
+	j := &restoreJob{call: call, args: args}
+	switch err := j.run(ctx); {
+	// A copy is found by its mark. An overwrite leaves none, so a continuation that is sent twice would restore twice.
+	case err != nil && tool.OrZero(args.Overwrite):
+		return tool.Result{}, err
+	case err != nil:
+		return continueOr(ctx, call, call.Continue(), err)
+	}
+	return j.report.result(call, j.report), nil
+}
+
+func isRestore(task pve.UPID) bool { return task.Type == "qmrestore" || task.Type == "vzrestore" }
+
+func (j *restoreJob) run(ctx context.Context) (err error) {
+	if j.args.UnderWay != "" {
+		return j.resume(ctx)
+	}
+	if j.cluster, err = inventory.Read(ctx, j.call); err != nil {
+		return err
+	}
+	if err := j.findArchive(ctx); err != nil {
+		return err
+	}
+	j.report.Backup, j.report.Taken = string(j.archive.ID), j.archive.taken()
+	id := tool.OrZero(j.args.NewVMID)
+	if tool.OrZero(j.args.Overwrite) {
+		id = cmp.Or(id, int(j.archive.VMID))
+		if guest, exists := j.cluster.Guest(id); exists {
+			return j.overwrite(ctx, guest.Guest)
+		}
+	}
+	return j.makeCopy(ctx, id)
+}
+
+// resume only follows the task, so it never restores twice.
+func (j *restoreJob) resume(ctx context.Context) error {
+	upid, err := pve.ParseUPID(j.args.UnderWay)
+	if err != nil || !isRestore(upid) {
+		return gate.Refusef("under_way is not the task of a restore; give it as continue had it")
+	}
+	task, err := unlessDry(j.call).FollowTask(ctx, j.args.UnderWay)
+	if err != nil {
+		return err
+	}
+	guest := pve.Guest{ID: task.VMID, Type: pve.VM, Node: upid.Node}
+	if upid.Type == "vzrestore" {
+		guest.Type = pve.Container
+	}
+	j.report.Backup = j.args.Backup
+	j.conclude(ctx, guest, task)
+	return nil
+}
+
+func (j *restoreJob) conclude(ctx context.Context, guest pve.Guest, task tool.Receipt) {
+	report := &j.report
+	report.VMID, report.Name, report.Type, report.Node, report.UPID = guest.ID, guest.Name, guest.Type, guest.Node, task.UPID
+	switch why := whyFailed(task, nil); {
+	case why != "":
+		report.jobOutcome = jobOutcome{State: tool.StateFailed, Detail: "the restore failed: " + why + "; " + whatIsLeft(ctx, j.call, guest.ID)}
+	case task.State == tool.StateRunning:
+		next := j.call.Continue(tool.ArgConfirm, "overwrite", "before").With("backup", report.Backup).With(argUnderWay, task.UPID)
+		report.jobOutcome = jobOutcome{tool.StateInProgress, cmp.Or(task.Detail, "the restore is running"), next}
+	case !j.call.DryRun():
+		report.jobOutcome = jobOutcome{State: tool.StateSucceeded, Detail: "restored, and not started"}
+		for _, line := range task.Log {
+			j.call.Warnf("%s", line)
+		}
+		// The task has succeeded, whether or not these can be read.
+		config, _ := inventory.ReadConfig(ctx, j.call, guest)
+		report.Name = cmp.Or(config.Name(), report.Name)
+		if static := config.StaticAddresses(); len(static) > 0 && strings.HasPrefix(config["description"], j.markOf(guest.ID)) {
+			j.call.Warnf("it has the static address %s of the original; change it before both run", strings.Join(static, ", "))
+		}
+	}
+}
+
+func (j *restoreJob) markOf(id int) string { return originMark("Restored", id, j.report.Backup) }
+
+func (j *restoreJob) makeCopy(ctx context.Context, id int) error {
+	if original, exists := j.cluster.Guest(int(j.archive.VMID)); exists && tool.OrZero(j.args.KeepMacs) {
+		if earlier, err := j.recognise(ctx, j.cluster); err != nil || earlier.ID != original.ID {
+			return cmp.Or(err, gate.Refusef("%s still exists, and two guests must not share MAC addresses; leave keep_macs out", original.Guest))
+		}
+	}
+	makes := func(task pve.UPID) bool { return isRestore(task) && (id == 0 || task.ID == strconv.Itoa(id)) }
+	made, err := guestMaker{call: j.call, id: id, makes: makes, recognise: j.recognise, request: j.copyRequest}.make(ctx)
+	j.report.Unchecked = append(j.report.Unchecked, made.unchecked...)
+	switch {
+	case err != nil:
+		return err
+	case made.ID == 0:
+		next := j.call.Continue("before").With("backup", j.report.Backup)
+		j.report.jobOutcome = jobOutcome{tool.StateInProgress, "waiting for " + made.task.UPID + ", which may be this restore", next}
+	case made.sent:
+		j.conclude(ctx, made.Guest, made.task)
+	default:
+		j.conclude(ctx, made.Guest, tool.Receipt{})
+		j.report.Detail = "an earlier call restored this backup, so nothing was changed; that copy may have been used since, and a free new_vmid gives a fresh one"
+	}
+	return nil
+}
+
+const restoredSuffix = "-restored"
+
+// recognise finds a copy that was restored from the same archive, among the guests with a name that it could have been given.
+func (j *restoreJob) recognise(ctx context.Context, cluster inventory.Cluster) (pve.Guest, error) {
+	for _, guest := range cluster.Guests {
+		base, _, _ := strings.Cut(guest.Name, restoredSuffix)
+		candidate := guest.Name == j.args.Name || j.args.Name == "" && base == j.baseName()
+		if wanted := tool.OrZero(j.args.NewVMID); wanted != 0 {
+			candidate = guest.ID == wanted
+		}
+		// A node that has just died still lists its guests, the original among them, but cannot be asked.
+		if !candidate || guest.NodeOffline || guest.Status == inventory.Unknown && guest.Name == "" {
+			continue
+		}
+		if config, err := inventory.ReadConfig(ctx, j.call, guest.Guest); err != nil || strings.HasPrefix(config["description"], j.markOf(guest.ID)) && config["lock"] != "create" {
+			return guest.Guest, err
+		}
+	}
+	return pve.Guest{}, nil
+}
+
+func (j *restoreJob) baseName() string {
+	base, _, _ := strings.Cut(j.saved.Name(), restoredSuffix)
+	return cmp.Or(base, fmt.Sprint("guest-", j.archive.VMID))
+}
+
+// copyName keeps names unambiguous, as tools take a name for a guest.
+func (j *restoreJob) copyName(cluster inventory.Cluster, id int) string {
+	original, exists := cluster.Guest(int(j.archive.VMID))
+	for _, name := range []string{j.baseName(), j.baseName() + restoredSuffix} {
+		taken := slices.ContainsFunc(cluster.Guests, func(guest inventory.Guest) bool { return strings.EqualFold(guest.Name, name) })
+		if mayBeTaken := exists && original.Name == "" && name == j.baseName(); !taken && !mayBeTaken {
+			return name
+		}
+	}
+	return fmt.Sprint(j.baseName(), restoredSuffix, "-", id)
+}
+
+func (j *restoreJob) copyRequest(ctx context.Context, cluster inventory.Cluster, id int) (pve.Guest, gate.Operation, error) {
+	r := restoration{
+		guest: pve.Guest{ID: id, Type: j.archive.kind(), Name: cmp.Or(j.args.Name, j.copyName(cluster, id))},
+		pool:  j.args.Pool, unique: new(!tool.OrZero(j.args.KeepMacs)), notes: j.markOf(id),
+	}
+	// Notes into which someone has pasted a mask would have the whole request refused.
+	if notes := j.saved["description"]; !redact.HoldsMask(notes) {
+		r.notes = strings.TrimSpace(r.notes + "\n\n" + notes)
+	}
+	nodes, need := placementNodes(cluster), placement.Need{Idle: j.saved.Memory(), VCPUs: j.saved.VCPUs()}
+	if original, exists := cluster.Guest(int(j.archive.VMID)); exists {
+		need.Prefer(original.Node, 1)
+	}
+	if j.args.Node != "" {
+		wanted, err := onlineNode(cluster, j.args.Node)
+		if err != nil {
+			return r.guest, nil, err
+		}
+		nodes = slices.DeleteFunc(nodes, func(node placement.Node) bool { return node.Name != wanted })
+	}
+	for _, volume := range j.saved.Volumes() {
+		if volume.Copied() && volume.InBackup && j.args.Storage == "" {
+			if r.guest.Type == pve.Container {
+				volume.Storage = j.saved.BootDisk().Storage
+			}
+			need.Take(volume.Storage, volume.Size)
+		}
+	}
+	var refusal error
+	node, whyNot := placement.Choose(nodes, need, func(node string) (whyNot string) {
+		r.guest.Node = node
+		if r.storage, whyNot = j.storageOn(node, j.saved); whyNot != "" {
+			return whyNot
+		}
+		if err := j.call.Check(ctx, j.request(r)); err != nil {
+			refusal = cmp.Or(refusal, err)
+			return "refused"
+		}
+		return ""
+	})
+	if node == "" {
+		return r.guest, nil, cmp.Or(refusal, gate.Refusef("no node can take the copy (%s); name another node or storage", whyNot))
+	}
+	return r.guest, j.request(r), nil
+}
+
+func (j *restoreJob) overwrite(ctx context.Context, guest pve.Guest) error {
+	// A question names the guests that the call has found.
+	guest, err := j.call.FindGuest(ctx, pve.GuestQuery{Ref: strconv.Itoa(guest.ID), Node: j.args.Node})
+	if err != nil {
+		return err
+	}
+	r, err := j.replacement(ctx, guest)
+	if err != nil {
+		return err
+	}
+	j.call.Progress("overwriting %s", guest)
+	task, err := sendAndFollow(ctx, j.call, j.request(r))
+	if err == nil {
+		j.conclude(ctx, guest, task)
+	}
+	return err
+}
