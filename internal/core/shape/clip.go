@@ -40,23 +40,27 @@ func (r *renderer) clipMembers(path string, value gjson.Result, budget int) stri
 	if value.IsObject() {
 		share = fairShare(value, budget-2)
 	}
-	var parts []string
+	var members []Member
+	var items []string
 	left, count := budget-2, 0
 	for name, member := range value.ForEach {
-		prefix, at := "", path
+		label, at := 0, path
 		if value.IsObject() {
-			prefix, at = name.Raw+":", strings.TrimPrefix(path+"."+name.Str, ".")
+			label, at = len(name.Raw)+len(":"), strings.TrimPrefix(path+"."+name.Str, ".")
 		}
-		if count++; len(parts) < count-1 || min(len(prefix)+len(member.Raw), share) > left || len(prefix) > share/2 {
+		if count++; len(items) < count-1 || min(label+len(member.Raw), share) > left || label > share/2 {
 			continue
 		}
-		part := prefix + r.clipAt(at, member, share-len(prefix))
-		parts, left = append(parts, part), left-len(part)-1
+		item := r.clipAt(at, member, share-label)
+		members, items, left = append(members, Member{name.Str, item}), append(items, item), left-label-len(item)-1
 	}
-	if len(parts) < count {
-		r.noteClipped(strings.TrimSpace(fmt.Sprintf("%s (%d of %d entries)", path, len(parts), count)))
+	if len(items) < count {
+		r.noteClipped(strings.TrimSpace(fmt.Sprintf("%s (%d of %d entries)", path, len(items), count)))
 	}
-	return value.Raw[:1] + strings.Join(parts, ",") + value.Raw[len(value.Raw)-1:]
+	if value.IsObject() {
+		return ObjectOf(members...)
+	}
+	return ListOf(items...)
 }
 
 // fairShare is the size to which an object's largest members must be cut for all to fit.

@@ -1,7 +1,7 @@
 package shape
 
 import (
-	"strings"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -9,29 +9,27 @@ import (
 
 // page renders the rows from the caller's offset on, as many as fit.
 func (r *renderer) page(rows []string, budget int, render func(row string) string) string {
-	return "[" + r.window(len(rows), budget, func(i int) string { return r.clip(render(rows[i]), budget-2) }) + "]"
+	var items []string
+	shown := r.window(len(rows), budget, func(i int) int {
+		items = append(items, r.clip(render(rows[i]), budget-2))
+		return len(items[len(items)-1])
+	})
+	return ListOf(items[:shown]...)
 }
 
-// window joins the items that the view asks for, and notes where the next page begins.
-func (r *renderer) window(count, budget int, item func(i int) string) string {
+// window has add render the items that the view asks for and tell their sizes, until one does not fit.
+// It returns how many do, and notes where the next page begins.
+func (r *renderer) window(count, budget int, add func(i int) (size int)) (shown int) {
 	first := min(max(r.view.Offset-r.source.Skipped, 0), count)
-	var page strings.Builder
-	shown := 0
-	for first+shown < count && (r.view.Limit == 0 || shown < r.view.Limit) {
+	for used := len("["); first+shown < count && (r.view.Limit == 0 || shown < r.view.Limit); shown++ {
 		clipped := len(r.note.Clipped)
-		text := item(first + shown)
-		if shown > 0 {
-			if page.Len()+len(text)+3 > budget {
-				r.note.Clipped = r.note.Clipped[:clipped]
-				break
-			}
-			page.WriteByte(',')
+		if used += add(first+shown) + len(","); shown > 0 && used > budget {
+			r.note.Clipped = r.note.Clipped[:clipped]
+			break
 		}
-		page.WriteString(text)
-		shown++
 	}
 	r.notePage(r.source.Skipped+first, shown, max(r.source.Total, r.source.Skipped+count))
-	return page.String()
+	return shown
 }
 
 func (r *renderer) notePage(first, shown, total int) {
@@ -46,16 +44,18 @@ func (r *renderer) notePage(first, shown, total int) {
 
 // pageWithin pages one member of a clean object, and keeps the others.
 func (r *renderer) pageWithin(object gjson.Result, member string) string {
-	rows := object.Get(gjson.Escape(member))
-	if len(object.Raw)-len(rows.Raw) > dataBudget/2 {
+	rows, members := object.Get(gjson.Escape(member)), AppendMembers(nil, object.Raw)
+	others := len(object.Raw) - len(rows.Raw)
+	at := slices.IndexFunc(members, func(m Member) bool { return m.Name == member })
+	switch {
+	case at < 0 || others > dataBudget/2:
 		return r.clip(object.Raw, dataBudget)
+	case rows.Type == gjson.String:
+		members[at].Value = r.pageText(rows.Str, dataBudget-others)
+	default:
+		members[at].Value = r.page(itemsOf(rows, nil), dataBudget-others, func(row string) string { return row })
 	}
-	before, after := object.Raw[:rows.Index], object.Raw[rows.Index+len(rows.Raw):]
-	budget := dataBudget - len(before) - len(after)
-	if rows.Type == gjson.String {
-		return before + r.pageText(rows.Str, budget) + after
-	}
-	return before + r.page(itemsOf(rows, nil), budget, func(row string) string { return row }) + after
+	return ObjectOf(members...)
 }
 
 // pageOversized pages a clean value that is no list: a text by its characters, an object by
@@ -67,16 +67,20 @@ func (r *renderer) pageOversized(data gjson.Result) string {
 	if !data.IsObject() {
 		return data.Raw
 	}
-	var names, values []gjson.Result
 	for name, value := range data.ForEach {
 		if (value.IsArray() || value.Type == gjson.String) && len(value.Raw) > len(data.Raw)/2 {
 			return r.pageWithin(data, name.Str)
 		}
-		names, values = append(names, name), append(values, value)
 	}
-	return "{" + r.window(len(names), dataBudget, func(i int) string {
-		return names[i].Raw + ":" + r.clip(values[i].Raw, dataBudget-len(names[i].Raw)-3)
-	}) + "}"
+	var page []Member
+	members := AppendMembers(nil, data.Raw)
+	shown := r.window(len(members), dataBudget, func(i int) int {
+		label := len(quote(members[i].Name)) + len(":")
+		value := r.clip(members[i].Value, dataBudget-label-2)
+		page = append(page, Member{members[i].Name, value})
+		return label + len(value)
+	})
+	return ObjectOf(page[:shown]...)
 }
 
 func (r *renderer) pageText(text string, budget int) string {
@@ -104,7 +108,7 @@ func (r *renderer) thin(rows []string) string {
 		for i := (len(texts) - 1) % every; i >= 0 && i < len(texts); i += every {
 			kept = append(kept, texts[i])
 		}
-		text := "[" + strings.Join(kept, ",") + "]"
+		text := ListOf(kept...)
 		if len(text) > dataBudget && len(kept) > 1 {
 			continue
 		}

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -12,61 +13,37 @@ import (
 
 // row renders one row or object with the fields that the caller or the tool chose.
 func (r *renderer) row(raw string) string {
-	text := r.clean(raw)
-	fields := r.view.Fields
-	if !strings.HasPrefix(raw, "{") {
+	text, fields := r.clean(raw), r.view.Fields
+	whole := len(fields) == 0 && (r.view.Verbose || len(r.spec.Fields) == 0)
+	if !strings.HasPrefix(raw, "{") || whole && len(r.spec.Derived) == 0 {
 		return text
 	}
-	if len(fields) == 0 && (r.view.Verbose || len(r.spec.Fields) == 0) {
-		return r.withDerived(text)
+	r.members, r.shown = AppendMembers(r.members[:0], text), r.shown[:0]
+	if whole {
+		r.shown = append(r.shown, r.members...)
+	} else if len(fields) == 0 {
+		fields = r.spec.Fields
 	}
-	if len(fields) == 0 {
-		fields = slices.Clone(r.spec.Fields)
-		for _, derived := range r.spec.Derived {
-			fields = append(fields, derived.Name)
-		}
-	}
-	members := r.membersOf(text)
-	projected := make([]string, 0, len(fields))
 	for _, name := range fields {
-		if value := r.field(members, name); value != "" {
-			projected = append(projected, quote(name)+":"+value)
-		}
+		r.shown = append(r.shown, Member{name, r.field(name)})
 	}
-	return "{" + strings.Join(projected, ",") + "}"
-}
-
-// withDerived adds the derived fields to a whole row, which then holds all that a compact one does.
-func (r *renderer) withDerived(object string) string {
 	for _, derived := range r.spec.Derived {
-		members := r.membersOf(object)
-		if value := derived.of(members); value != "" && !members[derived.Name].Exists() {
-			object = strings.TrimSuffix(object, "}") + "," + quote(derived.Name) + ":" + value + "}"
+		// A whole row gets them too, and so holds all that a compact one does.
+		if len(r.view.Fields) == 0 && (!whole || !r.members.get(derived.Name).Exists()) {
+			r.shown = append(r.shown, Member{derived.Name, derived.of(r.members)})
 		}
 	}
-	return object
-}
-
-// membersOf returns a map that the next call reuses: a new one for each row would be most of a page's garbage.
-// The first of two members with one name counts.
-func (r *renderer) membersOf(object string) map[string]gjson.Result {
-	clear(r.members)
-	for name, value := range gjson.Parse(object).ForEach {
-		if _, known := r.members[name.Str]; !known {
-			r.members[name.Str] = value
-		}
-	}
-	return r.members
+	return ObjectOf(r.shown...)
 }
 
 // field returns a field's compact form, or "" where the row lacks it: a missing figure is unknown, not zero.
-func (r *renderer) field(members map[string]gjson.Result, name string) string {
+func (r *renderer) field(name string) string {
 	for _, derived := range r.spec.Derived {
 		if derived.Name == name {
-			return derived.of(members)
+			return derived.of(r.members)
 		}
 	}
-	value := members[name]
+	value := r.members.get(name)
 	if name == "vmid" && value.Type == gjson.String {
 		if id, err := strconv.Atoi(value.Str); err == nil {
 			return strconv.Itoa(id)
@@ -78,11 +55,19 @@ func (r *renderer) field(members map[string]gjson.Result, name string) string {
 	return value.Raw
 }
 
-func (p Percent) of(members map[string]gjson.Result) string {
-	part, known := number(members[p.Part])
+// get returns the first member of this name.
+func (o object) get(name string) gjson.Result {
+	if at := slices.IndexFunc(o, func(m Member) bool { return m.Name == name }); at >= 0 {
+		return gjson.Parse(o[at].Value)
+	}
+	return gjson.Result{}
+}
+
+func (p Percent) of(row object) string {
+	part, known := number(row.get(p.Part))
 	whole := 1.0
 	if p.Whole != "" {
-		whole, _ = number(members[p.Whole])
+		whole, _ = number(row.get(p.Whole))
 	}
 	if !known || whole <= 0 {
 		return ""
@@ -134,10 +119,5 @@ func (r *renderer) noteUnknownFields(rows []string) {
 			return
 		}
 	}
-	names := make([]string, 0, len(known))
-	for name := range known {
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	r.note.Hint = "no row has " + strings.Join(unknown, ", ") + "; the fields are " + strings.Join(names, ", ")
+	r.note.Hint = "no row has " + strings.Join(unknown, ", ") + "; the fields are " + strings.Join(slices.Sorted(maps.Keys(known)), ", ")
 }

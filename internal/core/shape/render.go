@@ -1,7 +1,6 @@
 package shape
 
 import (
-	"strconv"
 	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,28 +27,31 @@ type Source struct {
 type Filter func(jsontext.Value) jsontext.Value
 
 type renderer struct {
-	source  Source
-	spec    Spec
-	view    View
-	filter  Filter
-	note    Note
-	members map[string]gjson.Result
+	source Source
+	spec   Spec
+	view   View
+	filter Filter
+	note   Note
+	// members and shown are reused for each row: new ones would be most of a page's garbage.
+	members, shown object
 }
 
 // Render returns compact JSON within the size limit, and a note on what was left out.
 func Render(source Source, spec Spec, view View, filter Filter) (jsontext.Value, Note) {
-	r := &renderer{source: source, spec: spec, view: view, filter: filter, members: map[string]gjson.Result{}}
+	r := &renderer{source: source, spec: spec, view: view, filter: filter}
 	text := r.render(InPlace(source.Data))
 	if spec.Wrap != "" {
-		text = "{" + strconv.Quote(spec.Wrap) + ":" + text + "}"
+		text = ObjectOf(Member{spec.Wrap, text})
 	}
 	return jsontext.Value(text), r.note
 }
 
 // InPlace is gjson.ParseBytes without its copy, for a reply that may take megabytes.
 // data must not change while the result, or any text taken from it, is in use.
-func InPlace(data jsontext.Value) gjson.Result {
-	return gjson.Parse(unsafe.String(unsafe.SliceData(data), len(data))) //nolint:gosec // The text is only read.
+func InPlace(data jsontext.Value) gjson.Result { return gjson.Parse(asText(data)) }
+
+func asText(data []byte) string {
+	return unsafe.String(unsafe.SliceData(data), len(data)) //nolint:gosec // The callers' bytes do not change.
 }
 
 func (r *renderer) render(data gjson.Result) string {
@@ -77,5 +79,5 @@ func (r *renderer) clean(raw string) string {
 	value := r.filter(jsontext.Value(raw))
 	// The value is valid JSON, and Format leaves it alone on an error.
 	_ = value.Format(jsontext.ReorderRawObjects(!r.source.Ordered), jsontext.PreserveRawStrings(false))
-	return string(value)
+	return asText(value)
 }

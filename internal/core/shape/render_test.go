@@ -169,3 +169,16 @@ func TestAPageOfALargeListAllocatesLessThanTheList(t *testing.T) {
 		t.Errorf("a list of %d bytes gave %s, and took %d more", len(list), page, allocated)
 	}
 }
+
+func BenchmarkPageOf10000Guests(b *testing.B) {
+	list := jsontext.Value(rowsOf(10_000, `{"vmid":%d,"name":"guest-%[1]d","node":"pve1","status":"running","cpu":0.0123456,"mem":1073741824,"maxmem":4294967296}`))
+	spec := Spec{Kind: Inventory, Fields: []string{"vmid", "name", "node", "status", "cpu"}, Derived: []Percent{{"mem_pct", "mem", "maxmem"}}}
+	for name, view := range map[string]View{"compact": {}, "verbose": {Verbose: true}} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				Render(Source{Data: list}, spec, view, unfiltered)
+			}
+		})
+	}
+}
