@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxSourceBytes bounds a description. That of Proxmox VE 9 has about 4 MB.
@@ -42,7 +44,7 @@ func uncompress(source []byte) ([]byte, error) {
 // decodeTree reads the array that the script assigns first (to apiSchema, or to pveapi
 // before release 7), or a bare array, and ignores the viewer's code that follows it.
 func decodeTree(text []byte) ([]any, error) {
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // It replaces what it cannot read.
 	content := bytes.TrimSpace(text)
 	if len(content) == 0 {
 		return nil, errors.New("the file is empty; " + expectedSource)

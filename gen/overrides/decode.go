@@ -1,7 +1,6 @@
 package overrides
 
 import (
-	"bytes"
 	"encoding"
 	"errors"
 	"maps"
@@ -11,38 +10,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
 )
-
-// parse reads one YAML document. Its Source is empty where the syntax is broken.
-func parse(file string, text []byte, problems *Problems) Source {
-	source := Source{file: file, line: 1, aliases: map[ast.Node]ast.Node{}}
-	// YAML takes it for part of a name, so a rule or a secret's field would silently match nothing.
-	if before, _, found := bytes.Cut(text, []byte("\u00a0")); found {
-		at := source.At()
-		at.Line += bytes.Count(before, []byte("\n"))
-		problems.Add(at, "the line holds a no-break space (U+00A0), as text from a web page does; replace it with a plain one")
-		return source
-	}
-	parsed, err := parser.ParseBytes(text, 0)
-	if err != nil {
-		at := source.At()
-		if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
-			at.Line = located.GetToken().Position.Line
-		}
-		problems.Add(at, "%s; mend the YAML (text that holds a colon, a comma or braces needs quotes)", plainMessage(err))
-		return source
-	}
-	if len(parsed.Docs) > 1 {
-		problems.Add(source.At(), "the file holds several documents; remove the --- between them")
-	}
-	if len(parsed.Docs) == 0 || parsed.Docs[0].Body == nil {
-		return source
-	}
-	body := parsed.Docs[0].Body
-	ast.Walk(aliasLinker{map[string]ast.Node{}, source.aliases}, body)
-	return source.child(body, body)
-}
 
 func plainMessage(err error) string {
 	if located, ok := errors.AsType[yaml.Error](err); ok {
@@ -66,34 +34,33 @@ func decodeValue(name string, source Source, into reflect.Value, problems *Probl
 		into.Set(reflect.New(into.Type().Elem()))
 		into = into.Elem()
 	}
-	_, isMap := source.node.(*ast.MappingNode)
-	_, isList := source.node.(*ast.SequenceNode)
+	syntax, isMap := source.node.Syntax, source.node.IsMapping
 	result, isResult := into.Addr().Interface().(*Result)
 	switch kind := into.Kind(); {
-	case source.node.Type() == ast.AliasType:
-		problems.Add(source.At(), "%s has no anchor above it; quote text that begins with *", source.node)
+	case syntax.Type() == ast.AliasType:
+		problems.Add(source.At(), "%s has no anchor above it; quote text that begins with *", syntax)
 	case isResult && !isMap:
 		decodeValue(name, source, reflect.ValueOf(&result.Kind).Elem(), problems)
 	case decodesItself(into):
-		if err := yaml.NodeToValue(source.node, into.Addr().Interface(), yaml.Strict()); err != nil {
+		if err := yaml.NodeToValue(syntax, into.Addr().Interface(), yaml.Strict()); err != nil {
 			problems.Add(source.At(), "%s: %s", name, plainMessage(err))
 		}
 	case kind == reflect.Struct && isMap:
 		decodeStruct(source, into, problems)
 	case kind == reflect.Map && isMap:
 		into.Set(reflect.MakeMap(into.Type()))
-		for _, m := range source.members() {
+		for _, m := range source.children() {
 			value := reflect.New(into.Type().Elem()).Elem()
-			decodeValue(m.key, m.Source, value, problems)
-			into.SetMapIndex(reflect.ValueOf(m.key).Convert(into.Type().Key()), value)
+			decodeValue(m.node.Key, m, value, problems)
+			into.SetMapIndex(reflect.ValueOf(m.node.Key).Convert(into.Type().Key()), value)
 		}
-	case kind == reflect.Slice && isList:
-		items := source.items()
+	case kind == reflect.Slice && source.node.IsList:
+		items := source.children()
 		into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 		for i, item := range items {
 			decodeValue("each item of "+name, item, into.Index(i), problems)
 		}
-	case kind == reflect.Struct, kind == reflect.Map, kind == reflect.Slice, yaml.NodeToValue(source.node, into.Addr().Interface()) != nil:
+	case kind == reflect.Struct, kind == reflect.Map, kind == reflect.Slice, yaml.NodeToValue(syntax, into.Addr().Interface()) != nil:
 		problems.Add(source.At(), "%s has the wrong form; write %s", name, form(kind))
 	}
 }
@@ -107,15 +74,16 @@ func decodeStruct(source Source, into reflect.Value, problems *Problems) {
 			value.Set(reflect.ValueOf(source))
 		}
 	}
-	for _, m := range source.members() {
-		field, known := fields[m.key]
+	mapping, _ := source.node.Syntax.(*ast.MappingNode)
+	for _, m := range source.children() {
+		field, known := fields[m.node.Key]
 		switch {
 		case known:
-			decodeValue(m.key, m.Source, field, problems)
-		case m.empty() && source.node.(*ast.MappingNode).IsFlowStyle:
-			problems.Add(m.At(), "unknown key %q; inside braces, quote text that holds a comma", m.key)
+			decodeValue(m.node.Key, m, field, problems)
+		case m.empty() && mapping != nil && mapping.IsFlowStyle:
+			problems.Add(m.At(), "unknown key %q; inside braces, quote text that holds a comma", m.node.Key)
 		default:
-			problems.Add(m.At(), "unknown key %q; %s", m.key, Suggest(m.key, slices.Collect(maps.Keys(fields))))
+			problems.Add(m.At(), "unknown key %q; %s", m.node.Key, Suggest(m.node.Key, slices.Collect(maps.Keys(fields))))
 		}
 	}
 }

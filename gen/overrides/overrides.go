@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/document"
 )
 
 // FormatVersion is the version of the folder's format, its lock file included.
@@ -120,7 +121,7 @@ func (l *loader) read(file string) Source {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		l.problems.Add(Position{file, 1}, "%v; make it a readable file", err)
 	}
-	source := parse(file, text, &l.problems)
+	source := parse(file, document.Text(text), &l.problems)
 	l.unreadable = l.unreadable || len(l.problems) > before
 	return source
 }
@@ -166,18 +167,18 @@ func (l *loader) list(dir string) []string {
 }
 
 func (l *loader) policies(file Source, into map[string]Policy) {
-	members := file.members()
-	if len(members) == 0 && !file.empty() {
+	if !file.empty() && (!file.node.IsMapping || len(file.node.Children) == 0) {
 		l.problems.Add(file.At(), "the file has the wrong form; write a map from \"METHOD /path\" to its policy")
+		return
 	}
-	for _, m := range members {
-		if earlier, ok := into[m.key]; ok {
-			l.problems.Add(m.At(), "%s already has a policy at %s; keep one", m.key, earlier.Source.At())
+	for _, m := range file.children() {
+		if earlier, ok := into[m.node.Key]; ok {
+			l.problems.Add(m.At(), "%s already has a policy at %s; keep one", m.node.Key, earlier.Source.At())
 			continue
 		}
-		entry := Policy{Source: m.Source}
-		decodeValue(m.key, m.Source, reflect.ValueOf(&entry.Policy).Elem(), &l.problems)
-		into[m.key] = entry
+		entry := Policy{Source: m}
+		decodeValue(m.node.Key, m, reflect.ValueOf(&entry.Policy).Elem(), &l.problems)
+		into[m.node.Key] = entry
 	}
 }
 

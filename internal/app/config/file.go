@@ -59,19 +59,19 @@ func (l *loader) readFile() (layer, []server, error) {
 		return nil, nil, err
 	}
 	var servers []server
-	for _, entry := range root.entries {
+	for _, entry := range root.children() {
 		switch {
-		case entry.value.isUnset():
-		case entry.key == keyVersion:
-			err = checkVersion(entry.value)
-		case entry.key == keyServers:
-			servers, err = l.readServers(entry.value)
+		case entry.isUnset():
+		case entry.Key == keyVersion:
+			err = checkVersion(entry)
+		case entry.Key == keyServers:
+			servers, err = l.readServers(entry)
 		}
 		if err != nil {
-			return nil, nil, fmt.Errorf("%s (%s:%d): %w", entry.key, l.File, entry.value.line, err)
+			return nil, nil, fmt.Errorf("%s (%s:%d): %w", entry.Key, l.File, entry.Line, err)
 		}
 	}
-	top, problems := fileLayer(root.entries, settings(), keyVersion, keyServers)
+	top, problems := fileLayer(root.children(), settings(), keyVersion, keyServers)
 	l.note(problems...)
 	return top, servers, nil
 }
@@ -89,22 +89,22 @@ func checkVersion(v *value) error {
 
 func (l *loader) readServers(v *value) ([]server, error) {
 	expected := errors.New("expected names without a comma or a *, each with keys such as pve_url indented below it")
-	if v.kind != kindMapping {
+	if !v.IsMapping {
 		return nil, expected
 	}
 	var servers []server
-	for _, entry := range v.entries {
-		if entry.value.kind != kindMapping || entry.key == "" || strings.ContainsAny(entry.key, ",*") {
+	for _, entry := range v.children() {
+		if !entry.IsMapping || entry.Key == "" || strings.ContainsAny(entry.Key, ",*") {
 			return nil, expected
 		}
-		own, problems := fileLayer(entry.value.entries, settings())
+		own, problems := fileLayer(entry.children(), settings())
 		l.note(problems...)
 		for _, s := range settings() {
 			if given := own[s.Key]; given != nil && s.scope == scopeServer {
 				l.fail("%s holds for all servers: move it to the top of the file", given.origin)
 			}
 		}
-		servers = append(servers, server{entry.key, own})
+		servers = append(servers, server{entry.Key, own})
 	}
 	return servers, nil
 }

@@ -191,24 +191,25 @@ func parseWebURL(text string) (string, error) {
 
 // readLevelMap reads a mapping, or a list of name=level.
 func readLevelMap(v *value) (map[string]catalog.Tier, error) {
-	entries := v.entries
-	if v.kind != kindMapping {
+	entries := v.children()
+	if !v.IsMapping {
 		items, err := v.list()
 		if err != nil {
 			return nil, err
 		}
+		entries = nil
 		for _, item := range items {
 			cut := strings.LastIndexByte(item, '=')
-			entries = append(entries, entry{strings.TrimSpace(item[:max(cut, 0)]), &value{text: item[cut+1:]}})
+			entries = append(entries, member(strings.TrimSpace(item[:max(cut, 0)]), item[cut+1:]))
 		}
 	}
 	levels := map[string]catalog.Tier{}
 	for _, entry := range entries {
-		tier, err := level.read(entry.value)
-		if _, twice := levels[entry.key]; err != nil || entry.key == "" || twice {
+		tier, err := level.read(entry)
+		if _, twice := levels[entry.Key]; err != nil || entry.Key == "" || twice {
 			return nil, errors.New("expected each name once, with read, lifecycle or all, as in staff=read,ops=lifecycle")
 		}
-		levels[entry.key] = tier
+		levels[entry.Key] = tier
 	}
 	return levels, nil
 }

@@ -17,20 +17,20 @@ func readHeaders(v *value) (all client.Headers, err error) {
 	entries, err := headerEntries(v)
 	for i := 0; i < len(entries) && err == nil; i++ {
 		var text string
-		if text, err = entries[i].value.scalar(); err == nil {
-			err = all.Add(unquote(entries[i].key), unquote(text))
+		if text, err = entries[i].scalar(); err == nil {
+			err = all.Add(unquote(entries[i].Key), unquote(text))
 		}
 	}
 	return all, err
 }
 
 // headerEntries reads a mapping, a JSON object, or a list of `Name: value` or `Name=value`.
-func headerEntries(v *value) (entries []entry, err error) {
+func headerEntries(v *value) (entries []*value, err error) {
 	switch text := strings.TrimSpace(v.text); {
-	case v.kind == kindMapping:
-		return v.entries, nil
-	case v.kind == kindList:
-		for _, item := range v.items {
+	case v.IsMapping:
+		return v.children(), nil
+	case v.IsList:
+		for _, item := range v.children() {
 			more, err := headerEntries(item)
 			if err != nil {
 				return nil, err
@@ -43,13 +43,13 @@ func headerEntries(v *value) (entries []entry, err error) {
 			return nil, errors.New(`expected a JSON object that gives each name once, as in {"X-Access-Token":"secret"}`)
 		}
 		for _, name := range slices.Sorted(maps.Keys(object)) {
-			entries = append(entries, entry{name, &value{text: object[name]}})
+			entries = append(entries, member(name, object[name]))
 		}
 	default:
 		for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ';' || r == '\n' }) {
 			item = unquote(item)
 			if cut := strings.IndexAny(item, ":="); cut >= 0 {
-				entries = append(entries, entry{item[:cut], &value{text: item[cut+1:]}})
+				entries = append(entries, member(item[:cut], item[cut+1:]))
 			} else if item != "" {
 				return nil, errors.New("expected `Name: value`, divided by commas or lines; give a value that holds a comma or a semicolon in a JSON object")
 			}

@@ -126,19 +126,19 @@ func inUpperCase(env map[string]string) map[string]string {
 }
 
 // fileLayer reads a mapping of the file. The extra keys are valid, but are left to the caller.
-func fileLayer(entries []entry, valid []*setting, extra ...string) (layer, []error) {
+func fileLayer(entries []*value, valid []*setting, extra ...string) (layer, []error) {
 	found := layer{}
 	var problems []error
 	for _, entry := range entries {
-		at := fmt.Sprintf("%s:%d", entry.value.place.file, entry.value.line)
-		index := slices.IndexFunc(valid, func(s *setting) bool { return slices.Contains(s.spellings(s.Key, "_file"), entry.key) })
+		at := fmt.Sprintf("%s:%d", entry.place.file, entry.Line)
+		index := slices.IndexFunc(valid, func(s *setting) bool { return slices.Contains(s.spellings(s.Key, "_file"), entry.Key) })
 		if index >= 0 {
 			key := valid[index].Key
-			if err := found.add(key, &assignment{value: entry.value, origin: entry.key + " (" + at + ")", indirect: entry.key != key}); err != nil {
+			if err := found.add(key, &assignment{value: entry, origin: entry.Key + " (" + at + ")", indirect: entry.Key != key}); err != nil {
 				problems = append(problems, err)
 			}
-		} else if !slices.Contains(extra, entry.key) {
-			problems = append(problems, fmt.Errorf("%s: %s", at, unknownKey(entry.key, valid, extra)))
+		} else if !slices.Contains(extra, entry.Key) {
+			problems = append(problems, fmt.Errorf("%s: %s", at, unknownKey(entry.Key, valid, extra)))
 		}
 	}
 	return found, problems

@@ -253,7 +253,7 @@ func FuzzParseYAML(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string) {
 		root, err := parseYAML(source, &place{file: "f"})
 		if err == nil {
-			fileLayer(root.entries, settings())
+			fileLayer(root.children(), settings())
 		} else if !strings.HasPrefix(err.Error(), "f:") {
 			t.Errorf("the error does not name the file: %v", err)
 		}

@@ -11,17 +11,17 @@ import (
 // records makes a reader for a list of mappings that have the given keys.
 func records[T any](fields []*setting, build func(*record) T) reader[[]T] {
 	return reader[[]T]{shape{types: []string{"array"}, fields: fields}, func(v *value) ([]T, error) {
-		if v.kind != kindList {
+		if !v.IsList {
 			return nil, errors.New("expected a list, each entry starting with a dash")
 		}
 		var built []T
 		var problems []error
-		for _, item := range v.items {
-			if item.kind != kindMapping {
+		for _, item := range v.children() {
+			if !item.IsMapping {
 				return nil, fmt.Errorf("expected keys such as %s in each entry", fields[0].Key)
 			}
 			r := &record{value: item}
-			r.fields, r.problems = fileLayer(item.entries, fields)
+			r.fields, r.problems = fileLayer(item.children(), fields)
 			built = append(built, build(r))
 			problems = append(problems, r.problems...)
 		}
@@ -52,7 +52,7 @@ func optional[T any](r *record, key string, with reader[T]) (result T) {
 
 func required[T any](r *record, key string, with reader[T]) T {
 	if r.fields[key] == nil {
-		r.problems = append(r.problems, fmt.Errorf("the entry on line %d has no %s", r.value.line, key))
+		r.problems = append(r.problems, fmt.Errorf("the entry on line %d has no %s", r.value.Line, key))
 	}
 	return optional(r, key, with)
 }

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -11,33 +9,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/document"
 )
 
 const maxFileBytes = 1 << 20
 
-type valueKind int
-
-const (
-	kindScalar valueKind = iota
-	kindList
-	kindMapping
-)
-
 // value is a setting's value as it was written, in a flag, a variable or the file.
 type value struct {
-	kind    valueKind
-	text    string
-	items   []*value
-	entries []entry
-	place   *place
-	line    int
-}
-
-type entry struct {
-	key   string
-	value *value
+	text  string
+	place *place
+	// Node is zero outside the file.
+	document.Node
 }
 
 // place is where values were written.
@@ -48,11 +32,26 @@ type place struct {
 	dir, home string
 }
 
+func (p *place) valueOf(node document.Node) *value { return &value{node.Text, p, node} }
+
+// children returns the items of a list, or the members of a mapping.
+func (v *value) children() (children []*value) {
+	for _, child := range v.Children {
+		children = append(children, v.place.valueOf(child))
+	}
+	return children
+}
+
+// member is an entry of a mapping that was written as text.
+func member(key, text string) *value { return &value{text: text, Node: document.Node{Key: key}} }
+
+func (v *value) isScalar() bool { return !v.IsList && !v.IsMapping }
+
 // isUnset reports whether a value counts as left out, as `KEY=` and `key:` do.
-func (v *value) isUnset() bool { return v.kind == kindScalar && strings.TrimSpace(v.text) == "" }
+func (v *value) isUnset() bool { return v.isScalar() && strings.TrimSpace(v.text) == "" }
 
 func (v *value) scalar() (string, error) {
-	if v.kind != kindScalar {
+	if !v.isScalar() {
 		return "", errors.New("expected a single value; quote one that starts with a bracket or a brace")
 	}
 	return v.text, nil
@@ -60,13 +59,13 @@ func (v *value) scalar() (string, error) {
 
 // list reads a YAML list, or text that commas or line ends divide. A variable may hold it in brackets, as JSON does.
 func (v *value) list() ([]string, error) {
-	scalars := v.items
-	if v.kind != kindList {
+	scalars := v.children()
+	if !v.IsList {
 		scalars = []*value{v}
 	}
 	var items []string
 	for _, scalar := range scalars {
-		if scalar.kind != kindScalar {
+		if !scalar.isScalar() {
 			return nil, errors.New("expected a list of plain values, with no blank after a colon inside one")
 		}
 		text := strings.TrimSpace(scalar.text)
@@ -96,13 +95,13 @@ func (v *value) path() (string, error) {
 
 // String shows a value that is no secret. Records may hold one, so they are only counted.
 func (v *value) String() string {
-	if v.kind == kindScalar {
+	if v.isScalar() {
 		return v.text
 	}
 	if items, err := v.list(); err == nil {
 		return strings.Join(items, ",")
 	}
-	return fmt.Sprintf("(%d given)", len(v.items)+len(v.entries))
+	return fmt.Sprintf("(%d given)", len(v.Children))
 }
 
 // unquote drops the blanks and the one pair of quotes that `docker --env-file` leaves around a value.
@@ -114,38 +113,20 @@ func unquote(text string) string {
 	return text
 }
 
-// readText reads a file as editors and shells save it: with a byte order mark, as UTF-16, with CRLF.
-// Its errors leave the path out, in case a secret was given in place of one.
+// readText leaves the path out of its errors, in case a secret was given in place of one.
 func readText(path string) (string, error) {
-	data, err := readBounded(path)
+	file, err := os.Open(path)
+	var data []byte
+	if err == nil {
+		defer func() { _ = file.Close() }()
+		data, err = io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	}
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return "", fmt.Errorf("cannot read the file: %w", failure.Err)
-	} else if err != nil {
-		return "", err
+	} else if len(data) > maxFileBytes {
+		return "", errors.New("the file is larger than 1 MiB")
 	}
-	for mark, order := range map[string]binary.ByteOrder{"\xff\xfe": binary.LittleEndian, "\xfe\xff": binary.BigEndian} {
-		if bytes.HasPrefix(data, []byte(mark)) {
-			units := make([]uint16, len(data)/2)
-			for i := range units {
-				units[i] = order.Uint16(data[2*i:])
-			}
-			data = []byte(string(utf16.Decode(units)))
-		}
-	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), "\uFEFF")), nil
-}
-
-func readBounded(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if len(data) > maxFileBytes {
-		return nil, errors.New("the file is larger than 1 MiB")
-	}
-	return data, err
+	return document.Text(data), err
 }
 
 // isWord reports whether text looks like a name, and so can be quoted without giving away a misplaced secret.
