@@ -13,6 +13,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/intake"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/quota"
@@ -41,8 +43,9 @@ func (in *input) readLines(ctx context.Context, from io.Reader) {
 	reader := bufio.NewReader(from)
 	for ctx.Err() == nil {
 		line, tooLong, err := readLine(reader)
-		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
-		switch {
+		// A client that opens a writer for each message marks each line. Decoding replaces what it cannot read.
+		line, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), line)
+		switch line = bytes.TrimSpace(line); {
 		case tooLong:
 			in.refuse(nil, line, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is longer than %d MiB", maxLineBytes>>20))
 		case len(line) > 0:
@@ -160,11 +163,11 @@ func cancellationOf(id jsonrpc.ID) jsonrpc.Message {
 
 // refuse answers a message that the SDK never sees, under its id where that can be read.
 // Otherwise it has none: unlike plain JSON-RPC, MCP does not allow a null id.
-func (in *input) refuse(group *batch, text []byte, code int, reason string) {
-	id := ""
-	if given := gjson.GetBytes(text, "id"); (given.Type == gjson.Number || given.Type == gjson.String) && json.Valid([]byte(given.Raw)) {
-		id = `"id":` + strings.ToValidUTF8(given.Raw, "") + ","
+func (in *input) refuse(group *batch, text []byte, code int64, reason string) {
+	refusal := reply{Version: "2.0", Error: &jsonrpc.Error{Code: code, Message: reason}}
+	if id := gjson.GetBytes(text, "id"); (id.Type == gjson.Number || id.Type == gjson.String) && json.Valid([]byte(id.Raw)) {
+		refusal.ID = []byte(strings.ToValidUTF8(id.Raw, ""))
 	}
-	// A broken output has ended the session.
-	_ = in.out.write(group, fmt.Appendf(nil, `{"jsonrpc":"2.0",%s"error":{"code":%d,"message":%q}}`, id, code, reason))
+	line, _ := verbatim(refusal)  // The id is valid.
+	_ = in.out.write(group, line) // A broken output has ended the session.
 }

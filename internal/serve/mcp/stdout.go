@@ -1,11 +1,12 @@
 package mcp
 
 import (
-	"encoding/json"
+	legacy "encoding/json"
 	"io"
-	"slices"
 	"sync"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
@@ -27,8 +28,21 @@ type output struct {
 // batch collects the replies to calls that came in one array, as revision 2025-03-26 allows.
 type batch struct {
 	waiting int
-	// replies has a comma before each.
-	replies []byte
+	replies []jsontext.Value
+	size    int
+}
+
+// reply is a response whose id and result are JSON already.
+type reply struct {
+	Version string         `json:"jsonrpc"`
+	ID      jsontext.Value `json:"id,omitzero"`
+	Result  jsontext.Value `json:"result,omitzero"`
+	Error   *jsonrpc.Error `json:"error,omitzero"`
+}
+
+// verbatim encodes a value and leaves the JSON in it as it is spelt.
+func verbatim(value any) ([]byte, error) {
+	return json.Marshal(value, jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
 
 // watch begins to look out for the client's closing of the output, which would otherwise show only at the next line.
@@ -45,14 +59,14 @@ func (o *output) send(group *batch, message jsonrpc.Message) error {
 	return o.writeLocked(group, line)
 }
 
-// encodeLine wraps a result as it is. The SDK has just made it compact JSON, and would scan all of it once more.
+// encodeLine wraps a result itself, since the SDK's encoder is several times slower at passing one on.
 func encodeLine(message jsonrpc.Message) ([]byte, error) {
 	response, ok := message.(*jsonrpc.Response)
 	if !ok || response.Error != nil || len(response.Result) == 0 {
 		return jsonrpc.EncodeMessage(message)
 	}
-	id, err := json.Marshal(response.ID.Raw())
-	return slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), response.Result, []byte("}")), err
+	id, _ := legacy.Marshal(response.ID.Raw()) // An id is a string or an integer.
+	return verbatim(reply{Version: "2.0", ID: id, Result: jsontext.Value(response.Result)})
 }
 
 // write sends a line, or adds it to its batch and sends that once it is whole. The line is nil for a message that gets no reply.
@@ -81,13 +95,13 @@ func (o *output) writeLocked(group *batch, line []byte) error {
 // collect returns the array that is to be sent now, or nil.
 func (o *output) collect(group *batch, reply []byte) []byte {
 	if reply != nil {
-		group.replies = append(append(group.replies, ','), reply...)
-		o.held += len(",") + len(reply)
+		group.replies, group.size = append(group.replies, reply), group.size+len(reply)
+		o.held += len(reply)
 	}
 	if group.waiting--; group.replies == nil || group.waiting > 0 && o.held <= maxHeldBytes {
 		return nil
 	}
-	array := group.replies
-	group.replies, o.held, array[0] = nil, o.held-len(array), '['
-	return append(array, ']')
+	array, _ := verbatim(group.replies) // Each reply has been encoded.
+	group.replies, group.size, o.held = nil, 0, o.held-group.size
+	return array
 }
