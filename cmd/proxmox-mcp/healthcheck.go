@@ -15,6 +15,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	httpserver "github.com/proxmox-mcp/proxmox-mcp/internal/serve/http"
 )
 
 func newHealthcheckCommand() *cobra.Command {
@@ -51,7 +52,7 @@ func newHealthcheckCommand() *cobra.Command {
 }
 
 // loadListenerSettings also works beside a server that runs with --demo, and so has no Proxmox settings.
-func loadListenerSettings(command *cobra.Command) (config.HTTP, error) {
+func loadListenerSettings(command *cobra.Command) (httpserver.HTTP, error) {
 	sources := config.ProcessSources(command.Flags())
 	settings, err := config.Load(sources)
 	if err != nil {
@@ -59,13 +60,13 @@ func loadListenerSettings(command *cobra.Command) (config.HTTP, error) {
 		settings, err = config.Load(sources)
 	}
 	if err != nil {
-		return config.HTTP{}, err
+		return httpserver.HTTP{}, err
 	}
 	return settings.HTTP, nil
 }
 
 // localURL is where the listener is reached from its own machine.
-func localURL(listener config.HTTP) string {
+func localURL(listener httpserver.HTTP) string {
 	scheme, host := "http://", strings.Trim(listener.Host, "[]")
 	if listener.TLSCertFile != "" {
 		scheme = "https://"

@@ -20,6 +20,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/extras"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/fence"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/preflight"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools"
@@ -115,7 +116,7 @@ func New(settings *config.Config, options Options) (*App, error) {
 		Observers:      observers,
 		Server:         tool.ServerInfo{Version: options.Version, Transport: string(settings.Transport), Demo: settings.Demo},
 	})
-	a.Server = mcpserver.New(a.Runtime, a.Logger)
+	a.Server = mcpserver.New(a.Runtime, extras.MCP(), a.Logger)
 	for _, warning := range settings.Warnings {
 		a.Logger.Warn(warning)
 	}

@@ -3,6 +3,7 @@ package app
 import (
 	"io"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/extras"
 	httpserver "github.com/proxmox-mcp/proxmox-mcp/internal/serve/http"
 )
 
@@ -13,6 +14,8 @@ func (a *App) ListenHTTP(stderr io.Writer) (*httpserver.Server, error) {
 		OAuth:     a.Config.OAuth,
 		OIDC:      a.Config.OIDC,
 		Level:     a.Config.Level,
+		Title:     extras.Title,
+		Grants:    extras.Grants(),
 		ServerFor: a.Server.For,
 		Ready:     a.Ready,
 		Logger:    a.Logger,

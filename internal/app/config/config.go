@@ -9,6 +9,8 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	httpserver "github.com/proxmox-mcp/proxmox-mcp/internal/serve/http"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/serve/oauth"
 )
 
 // Config is every setting, with defaults filled in. The names of tools and toolsets, and the entries of
@@ -32,9 +34,9 @@ type Config struct {
 	MaxWritesPerMinute int
 
 	Transport Transport
-	HTTP      HTTP
-	OAuth     OAuth
-	OIDC      OIDC
+	HTTP      httpserver.HTTP
+	OAuth     oauth.Settings
+	OIDC      httpserver.OIDC
 	Sentry    Sentry
 	Log       Log
 
@@ -110,60 +112,6 @@ const (
 	TransportStdio Transport = "stdio"
 	TransportHTTP  Transport = "streamable-http"
 )
-
-// HTTP configures the listener.
-type HTTP struct {
-	Host string
-	// Port is 0 for any free one.
-	Port int
-	// Path starts with a slash.
-	Path                         string
-	JSONResponse                 bool
-	AllowedHosts, AllowedOrigins []string
-	// PublicURL has no final slash.
-	PublicURL string
-	// TLSCertFile and TLSKeyFile are both set, or neither.
-	TLSCertFile, TLSKeyFile string
-	MaxBodyBytes, MaxCalls  int
-	// Tokens guard the MCP endpoint. Their names differ, and so do their secrets.
-	Tokens []BearerToken
-	// HealthToken guards /health and /metrics, and nothing else.
-	HealthToken string
-	Metrics     bool
-}
-
-// BearerToken admits one caller.
-type BearerToken struct {
-	Name, Token string
-	Level       catalog.Tier
-}
-
-// OAuth configures the built-in authorization server.
-type OAuth struct {
-	Enabled bool
-	// Password is the owner's; it may be empty.
-	Password    string
-	AutoApprove bool
-	StateDir    string
-	Clients     []OAuthClient
-}
-
-// OAuthClient is known without registering.
-type OAuthClient struct {
-	ID   string
-	Name string
-	// Secret is empty for a public client.
-	Secret       string
-	RedirectURIs []string
-}
-
-// OIDC accepts the tokens of an outside provider. Issuer and Audience are both set, or neither.
-type OIDC struct {
-	Issuer, Audience string
-	// Scopes and Groups give the level that each grants.
-	Scopes, Groups map[string]catalog.Tier
-	GroupsClaim    string
-}
 
 // Sentry is off while DSN is empty.
 type Sentry struct {

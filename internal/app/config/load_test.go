@@ -16,6 +16,8 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	httpserver "github.com/proxmox-mcp/proxmox-mcp/internal/serve/http"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/serve/oauth"
 )
 
 const (
@@ -181,9 +183,9 @@ func TestVersion1FileAsPeopleSaveIt(t *testing.T) {
 			" | office [pve1.example:8006 pve2.example:443] bot@pve=0123 read scope=[] protect=[tag:prod vmid:100] | "
 		if diff := cmp.Diff([]any{
 			want, 20 * time.Second,
-			[]BearerToken{{"dashboard", "dashboard-secret", catalog.TierRead}, {"admin", "admin-secret", catalog.TierAll}},
-			[]OAuthClient{{ID: "portal", Secret: "portal-secret", RedirectURIs: []string{"https://portal.example/callback"}}},
-			OIDC{Issuer: "https://id.example/", Audience: "proxmox-mcp", Groups: map[string]catalog.Tier{"ops": catalog.TierLifecycle}, GroupsClaim: "groups"},
+			[]httpserver.BearerToken{{Name: "dashboard", Token: "dashboard-secret", Level: catalog.TierRead}, {Name: "admin", Token: "admin-secret", Level: catalog.TierAll}},
+			[]oauth.StaticClient{{ID: "portal", Secret: "portal-secret", RedirectURIs: []string{"https://portal.example/callback"}}},
+			httpserver.OIDC{Issuer: "https://id.example/", Audience: "proxmox-mcp", Groups: map[string]catalog.Tier{"ops": catalog.TierLifecycle}, GroupsClaim: "groups"},
 		}, []any{describe(c), c.Clusters[1].Client.Timeout, c.HTTP.Tokens, c.OAuth.Clients, c.OIDC}); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}

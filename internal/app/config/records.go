@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	httpserver "github.com/proxmox-mcp/proxmox-mcp/internal/serve/http"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/serve/oauth"
 )
 
 // records makes a reader for a list of mappings that have the given keys.
@@ -57,20 +59,20 @@ func required[T any](r *record, key string, with reader[T]) T {
 	return optional(r, key, with)
 }
 
-func bearerTokens() reader[[]BearerToken] {
+func bearerTokens() reader[[]httpserver.BearerToken] {
 	return records([]*setting{
 		{Key: "name", form: text.form()}, {Key: "token", Secret: true, form: text.form()}, {Key: "level", form: level.form()},
-	}, func(r *record) BearerToken {
-		return BearerToken{Name: required(r, "name", text), Token: required(r, "token", text), Level: max(optional(r, "level", level), catalog.TierRead)}
+	}, func(r *record) httpserver.BearerToken {
+		return httpserver.BearerToken{Name: required(r, "name", text), Token: required(r, "token", text), Level: max(optional(r, "level", level), catalog.TierRead)}
 	})
 }
 
-func oauthClients() reader[[]OAuthClient] {
+func oauthClients() reader[[]oauth.StaticClient] {
 	return records([]*setting{
 		{Key: "client_id", form: text.form()}, {Key: "name", form: text.form()},
 		{Key: "client_secret", Secret: true, form: text.form()}, {Key: "redirect_uris", form: list.form()},
-	}, func(r *record) OAuthClient {
-		return OAuthClient{
+	}, func(r *record) oauth.StaticClient {
+		return oauth.StaticClient{
 			ID: required(r, "client_id", text), Name: optional(r, "name", text),
 			Secret: optional(r, "client_secret", text), RedirectURIs: required(r, "redirect_uris", list),
 		}
@@ -87,11 +89,11 @@ func (l *loader) checkCallers() {
 		}
 	}
 	if l.authToken != "" {
-		l.HTTP.Tokens = append(l.HTTP.Tokens, BearerToken{Name: "token", Token: l.authToken, Level: catalog.TierAll})
+		l.HTTP.Tokens = append(l.HTTP.Tokens, httpserver.BearerToken{Name: "token", Token: l.authToken, Level: catalog.TierAll})
 	}
 	for i, token := range l.HTTP.Tokens {
 		l.Secrets = append(l.Secrets, token.Token)
-		if slices.ContainsFunc(l.HTTP.Tokens[:i], func(other BearerToken) bool { return other.Name == token.Name || other.Token == token.Token }) {
+		if slices.ContainsFunc(l.HTTP.Tokens[:i], func(other httpserver.BearerToken) bool { return other.Name == token.Name || other.Token == token.Token }) {
 			l.fail("%s: each bearer token needs a name and a secret of its own, and %q shares one", l.Origin("mcp_auth_tokens"), token.Name)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	httpserver "github.com/proxmox-mcp/proxmox-mcp/internal/serve/http"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/serve/oauth"
 )
 
 // setting is one row of the table that drives flags, variables, the file, the manual and the JSON Schema.
@@ -164,7 +166,7 @@ var sections = sync.OnceValue(func() []section {
 		{"Callers", scopeServer, []setting{
 			{Key: "mcp_auth_token", Variable: "PROXMOX_MCP_AUTH_TOKEN", Secret: true, form: bind(text, func(d *draft) *string { return &d.authToken }),
 				Help: "Bearer token for the MCP endpoint, at the server's level."},
-			{Key: "mcp_auth_tokens", form: bind(bearerTokens(), func(d *draft) *[]BearerToken { return &d.HTTP.Tokens }),
+			{Key: "mcp_auth_tokens", form: bind(bearerTokens(), func(d *draft) *[]httpserver.BearerToken { return &d.HTTP.Tokens }),
 				Help: "Bearer tokens, each with `name`, `token` or `token_file`, and `level` (`read` if left out)."},
 			{Key: "mcp_http_token", Twin: "MCP_HTTP_TOKEN", Secret: true, form: bind(text, func(d *draft) *string { return &d.HTTP.HealthToken }),
 				Help: "Bearer token for `/health` and `/metrics`. It does not guard the MCP endpoint."},
@@ -174,7 +176,7 @@ var sections = sync.OnceValue(func() []section {
 				Help: "The owner's password on the consent page. Unset, one is made at start-up and printed to stderr."},
 			{Key: "mcp_oauth_auto_approve", Variable: "PROXMOX_MCP_OAUTH_AUTO_APPROVE", Twin: "MCP_OAUTH_AUTO_APPROVE", Default: "false", form: bind(boolean, func(d *draft) *bool { return &d.OAuth.AutoApprove }),
 				Help: "Grant `read` to anyone who asks, without a password."},
-			{Key: "mcp_oauth_clients", form: bind(oauthClients(), func(d *draft) *[]OAuthClient { return &d.OAuth.Clients }),
+			{Key: "mcp_oauth_clients", form: bind(oauthClients(), func(d *draft) *[]oauth.StaticClient { return &d.OAuth.Clients }),
 				Help: "Clients that do not register, each with `client_id`, `redirect_uris`, and optionally `name` and `client_secret` or `client_secret_file`."},
 			{Key: "mcp_state_dir", Variable: "PROXMOX_MCP_STATE_DIR", form: bind(filePath, func(d *draft) *string { return &d.OAuth.StateDir }),
 				Help: "Directory that keeps OAuth clients and grants across restarts."},

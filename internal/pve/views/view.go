@@ -7,13 +7,6 @@ import (
 	"fmt"
 )
 
-const (
-	// Extension is the capability that announces views.
-	Extension = "io.modelcontextprotocol/ui"
-	// MIMEType marks a resource as a view.
-	MIMEType = "text/html;profile=mcp-app"
-)
-
 //go:embed *.js *.css
 var sources embed.FS
 

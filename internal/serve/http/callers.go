@@ -15,7 +15,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/serve/oauth"
@@ -30,22 +29,29 @@ var (
 	errProviderDown = errors.New("the token cannot be checked, because the identity provider does not answer")
 )
 
+// BearerToken admits one caller.
+type BearerToken struct {
+	Name, Token string
+	Level       catalog.Tier
+}
+
 // callers turns a request's credential into a caller. A caller's name starts with the kind of its credential,
 // so that a client cannot name itself into another's confirmations or audit records.
 type callers struct {
-	tokens []config.BearerToken
+	tokens []BearerToken
 	oauth  *oauth.Server
 	oidc   *provider
 	log    *slog.Logger
 
 	// base is the server's public address, or empty where each request tells it.
 	base, path string
+	title      string
 	// issuers and scopes go into the resource's metadata; a challenge asks for challengeScopes.
 	issuers, scopes, challengeScopes []string
 }
 
 func newCallers(options Options, bound string) (*callers, error) {
-	c := &callers{tokens: options.Tokens, log: options.Logger, base: options.PublicURL, path: options.Path}
+	c := &callers{tokens: options.Tokens, log: options.Logger, base: options.PublicURL, path: options.Path, title: options.Title}
 	if options.OAuth.Enabled {
 		c.base = cmp.Or(c.base, bound)
 		var err error
@@ -66,13 +72,8 @@ func newCallers(options Options, bound string) (*callers, error) {
 
 func newOAuth(options Options, base string) (*oauth.Server, error) {
 	settings := options.OAuth
-	builtIn := oauth.Options{
-		Issuer: base, Resource: base + options.Path, MaxLevel: options.Level, Logger: options.Logger,
-		Password: cmp.Or(settings.Password, rand.Text()), AutoApprove: settings.AutoApprove, StateDir: settings.StateDir,
-	}
-	for _, client := range settings.Clients {
-		builtIn.Clients = append(builtIn.Clients, oauth.StaticClient(client))
-	}
+	builtIn := oauth.Options{Settings: settings, Issuer: base, Resource: base + options.Path, MaxLevel: options.Level, Grants: options.Grants, Logger: options.Logger}
+	builtIn.Password = cmp.Or(settings.Password, rand.Text())
 	server, err := oauth.New(builtIn)
 	if err != nil {
 		return nil, err
@@ -101,7 +102,7 @@ func (c *callers) mount(mux *http.ServeMux) {
 	}
 	serveMetadata := func(w http.ResponseWriter, r *http.Request) {
 		auth.ProtectedResourceMetadataHandler(&oauthex.ProtectedResourceMetadata{
-			Resource: c.baseFor(r) + c.path, ResourceName: "Proxmox VE", AuthorizationServers: c.issuers,
+			Resource: c.baseFor(r) + c.path, ResourceName: c.title, AuthorizationServers: c.issuers,
 			ScopesSupported: c.scopes, BearerMethodsSupported: []string{"header"},
 		}).ServeHTTP(w, r)
 	}

@@ -17,12 +17,12 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc/oidctest"
 	"github.com/go-json-experiment/json"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/serve/oauth"
 )
 
 func twoTokens(o *Options) {
-	o.Tokens = []config.BearerToken{{Name: "viewer", Token: "see", Level: catalog.TierRead}, {Name: "admin", Token: "a.b.c", Level: catalog.TierAll}}
+	o.Tokens = []BearerToken{{Name: "viewer", Token: "see", Level: catalog.TierRead}, {Name: "admin", Token: "a.b.c", Level: catalog.TierAll}}
 }
 
 func TestFixedTokens(t *testing.T) {
@@ -53,7 +53,7 @@ func TestOAuthDiscovery(t *testing.T) {
 }
 
 func TestOnlyAMadeUpPasswordIsPrinted(t *testing.T) {
-	for settings, printed := range map[*config.OAuth]bool{
+	for settings, printed := range map[*oauth.Settings]bool{
 		{Enabled: true}: true, {Enabled: true, Password: "chosen"}: false, {Enabled: true, AutoApprove: true}: false,
 	} {
 		if log := start(t, func(o *Options) { o.OAuth = *settings }).logged(); strings.Contains(log, "Owner's password") != printed {
@@ -89,16 +89,16 @@ func newIssuer(t *testing.T) *issuer {
 type claims map[string]any
 
 func (i *issuer) sign(changes claims) string {
-	all := claims{"iss": i.URL, "aud": "pve", "sub": "u1", "exp": time.Now().Add(time.Hour).Unix()}
+	all := claims{"iss": i.URL, "aud": "lab", "sub": "u1", "exp": time.Now().Add(time.Hour).Unix()}
 	maps.Copy(all, changes)
 	payload, _ := json.Marshal(all)
 	return oidctest.SignIDToken(i.key, "k", oidc.ES256, string(payload))
 }
 
-func (i *issuer) settings() config.OIDC {
-	return config.OIDC{
-		Issuer: i.URL, Audience: "pve", GroupsClaim: "realm.roles",
-		Scopes: map[string]catalog.Tier{"pve:view": catalog.TierRead, "pve:run": catalog.TierLifecycle},
+func (i *issuer) settings() OIDC {
+	return OIDC{
+		Issuer: i.URL, Audience: "lab", GroupsClaim: "realm.roles",
+		Scopes: map[string]catalog.Tier{"lab:view": catalog.TierRead, "lab:run": catalog.TierLifecycle},
 		Groups: map[string]catalog.Tier{"admins": catalog.TierAll},
 	}
 }
@@ -110,27 +110,27 @@ func TestOIDCLevels(t *testing.T) {
 		t.Error("start-up contacted the provider")
 	}
 	for want, c := range map[string]claims{
-		"oidc:u1 at read":              {"scope": "openid pve:view"},
-		"oidc:u1 at lifecycle":         {"scp": []string{"pve:run", "pve:view"}},
-		"oidc:ops#u1 at all":           {"scope": "pve:view", "preferred_username": "ops", "realm": claims{"roles": []any{7, "admins"}}},
-		"oidc:o@pve.example#u1 at all": {"email": "o@pve.example", "realm.roles": "admins"},
+		"oidc:u1 at read":              {"scope": "openid lab:view"},
+		"oidc:u1 at lifecycle":         {"scp": []string{"lab:run", "lab:view"}},
+		"oidc:ops#u1 at all":           {"scope": "lab:view", "preferred_username": "ops", "realm": claims{"roles": []any{7, "admins"}}},
+		"oidc:o@lab.example#u1 at all": {"email": "o@lab.example", "realm.roles": "admins"},
 	} {
 		s.who(i.sign(c)).want(200, want)
 	}
 	for _, c := range []claims{nil, {"scope": "admins"}, {"realm.roles": "not admins"}, {"groups": []string{"admins"}}} {
 		s.who(i.sign(c)).want(403).wantHeader("WWW-Authenticate", `Bearer realm="proxmox-mcp", error="insufficient_scope", resource_metadata="`+
-			s.base+resourceMetadataPath+`/mcp", scope="pve:run pve:view"`)
+			s.base+resourceMetadataPath+`/mcp", scope="lab:run lab:view"`)
 	}
 	s.get(resourceMetadataPath, "Host", "localhost", "X-Forwarded-Proto", "https").want(200, `"resource":"https://localhost/mcp"`, i.URL)
 
-	unmapped := start(t, func(o *Options) { o.OIDC = config.OIDC{Issuer: i.URL, Audience: "pve"} })
+	unmapped := start(t, func(o *Options) { o.OIDC = OIDC{Issuer: i.URL, Audience: "lab"} })
 	unmapped.who(i.sign(claims{"scope": "all"})).want(200, "at read")
 }
 
 func TestBadJWTsAreRefusedAndDoNotLoadTheProvider(t *testing.T) {
 	i, foreign := newIssuer(t), newIssuer(t)
 	s := start(t, func(o *Options) { o.OIDC = i.settings() })
-	good := strings.Split(i.sign(claims{"scope": "pve:run"}), ".")
+	good := strings.Split(i.sign(claims{"scope": "lab:run"}), ".")
 	unsigned := base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"none"}`)) + "." + good[1] + "."
 	began := time.Now()
 	for name, token := range map[string]string{
@@ -160,7 +160,7 @@ func TestAProviderThatIsDownIsNotABadToken(t *testing.T) {
 		i := newIssuer(t)
 		i.down.Store(path)
 		s := start(t, twoTokens, func(o *Options) { o.OIDC = i.settings() })
-		s.who(i.sign(claims{"scope": "pve:run"})).want(503).wantHeader("WWW-Authenticate", "")
+		s.who(i.sign(claims{"scope": "lab:run"})).want(503).wantHeader("WWW-Authenticate", "")
 		s.who("a.b.c").want(200, "token:admin")
 		s.who("wrong").want(401)
 	}
@@ -176,7 +176,7 @@ func TestKeysAreRenewedAndOutlastAnOutage(t *testing.T) {
 		i.down.Store(step.down)
 		p.discovered = time.Time{}
 		clear(p.fetcher.replies)
-		if _, err := p.identify(t.Context(), i.sign(claims{"scope": "pve:run"})); err != nil || i.requests.Load() != step.requests {
+		if _, err := p.identify(t.Context(), i.sign(claims{"scope": "lab:run"})); err != nil || i.requests.Load() != step.requests {
 			t.Errorf("%+v: %v after %d requests", step, err, i.requests.Load())
 		}
 	}

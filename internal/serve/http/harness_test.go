@@ -12,7 +12,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
@@ -49,7 +48,7 @@ func (s *site) logged() string {
 
 func testOptions(stderr io.Writer) Options {
 	return Options{
-		HTTP:  config.HTTP{Host: "127.0.0.1", Path: "/mcp", JSONResponse: true, MaxBodyBytes: 4096, MaxCalls: 4},
+		HTTP:  HTTP{Host: "127.0.0.1", Path: "/mcp", JSONResponse: true, MaxBodyBytes: 4096, MaxCalls: 4},
 		Level: catalog.TierAll, Ready: func(context.Context) error { return nil },
 		Logger: slog.New(slog.NewTextHandler(stderr, nil)), Stderr: stderr,
 	}

@@ -18,7 +18,6 @@ import (
 
 	"github.com/coreos/go-oidc/v3/oidc"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/web"
@@ -33,9 +32,17 @@ const (
 	maxProviderReply = 1 << 20
 )
 
+// OIDC accepts the tokens of an outside provider. Issuer and Audience are both set, or neither.
+type OIDC struct {
+	Issuer, Audience string
+	// Scopes and Groups give the level that each grants.
+	Scopes, Groups map[string]catalog.Tier
+	GroupsClaim    string
+}
+
 // provider checks the JWTs of an OpenID provider. It is first contacted when a token arrives, so it may be down at start-up.
 type provider struct {
-	config.OIDC
+	OIDC
 	fetcher *pacedTransport
 
 	mu         sync.Mutex
@@ -43,7 +50,7 @@ type provider struct {
 	discovered time.Time
 }
 
-func newProvider(settings config.OIDC, log *slog.Logger) *provider {
+func newProvider(settings OIDC, log *slog.Logger) *provider {
 	p := &provider{OIDC: settings, fetcher: &pacedTransport{replies: map[string]pacedReply{}}}
 	if issuer, err := url.Parse(p.Issuer); err == nil && issuer.Scheme == "http" && !web.IsLoopback(issuer.Hostname()) {
 		log.Warn("PROXMOX_MCP_OIDC_ISSUER is plain HTTP: whoever can alter that traffic can forge tokens")

@@ -18,9 +18,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/web"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/serve/oauth"
 )
 
 // Limits on a connection.
@@ -37,11 +37,14 @@ const (
 
 // Options configures a Server. With no tokens, OAuth or OIDC, anyone may call.
 type Options struct {
-	config.HTTP
-	OAuth config.OAuth
-	OIDC  config.OIDC
+	HTTP
+	OAuth oauth.Settings
+	OIDC  OIDC
 	// Level is the server's, and so the highest that the consent page offers.
 	Level catalog.Tier
+	// Title names the product, and Grants says on that page what each level allows.
+	Title  string
+	Grants map[catalog.Tier]string
 
 	// ServerFor returns the MCP server for callers of a tier.
 	ServerFor func(catalog.Tier) *mcp.Server
@@ -52,6 +55,27 @@ type Options struct {
 	Logger         *slog.Logger
 	// Stderr is told a password that was made at start-up, which must not depend on the log's level or follow it elsewhere.
 	Stderr io.Writer
+}
+
+// HTTP configures the listener.
+type HTTP struct {
+	Host string
+	// Port is 0 for any free one.
+	Port int
+	// Path starts with a slash.
+	Path                         string
+	JSONResponse                 bool
+	AllowedHosts, AllowedOrigins []string
+	// PublicURL has no final slash.
+	PublicURL string
+	// TLSCertFile and TLSKeyFile are both set, or neither.
+	TLSCertFile, TLSKeyFile string
+	MaxBodyBytes, MaxCalls  int
+	// Tokens guard the MCP endpoint. Their names differ, and so do their secrets.
+	Tokens []BearerToken
+	// HealthToken guards /health and /metrics, and nothing else.
+	HealthToken string
+	Metrics     bool
 }
 
 // Server is a bound listener and its routes.

@@ -18,7 +18,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
@@ -53,7 +52,7 @@ func TestAnOpenServerWarnsWhenOthersCanReachIt(t *testing.T) {
 		"a tunnel":     {tunnel, true},
 		"any host":     {func(o *Options) { o.AllowedHosts = []string{"*"} }, true},
 		"a public URL": {func(o *Options) { o.PublicURL = "https://mcp.example" }, true},
-		"with a token": {func(o *Options) { tunnel(o); o.Tokens = []config.BearerToken{{Token: "t", Level: catalog.TierRead}} }, false},
+		"with a token": {func(o *Options) { tunnel(o); o.Tokens = []BearerToken{{Token: "t", Level: catalog.TierRead}} }, false},
 	} {
 		if log := start(t, c.change).logged(); strings.Contains(log, "no authentication") != c.warns {
 			t.Errorf("%s: %s", name, log)
@@ -62,11 +61,11 @@ func TestAnOpenServerWarnsWhenOthersCanReachIt(t *testing.T) {
 }
 
 func TestThePathIsASetting(t *testing.T) {
-	s := start(t, func(o *Options) { o.Path = "/pve/tools" })
-	s.send(http.MethodPost, "/pve/tools", callWho).want(200, "anonymous at all")
-	s.send(http.MethodPost, "/pve/tools/", callWho).want(200)
+	s := start(t, func(o *Options) { o.Path = "/lab/tools" })
+	s.send(http.MethodPost, "/lab/tools", callWho).want(200, "anonymous at all")
+	s.send(http.MethodPost, "/lab/tools/", callWho).want(200)
 	s.post(callWho).want(404)
-	s.get("/pve/tools").want(405)
+	s.get("/lab/tools").want(405)
 	start(t, func(o *Options) { o.Path = "/" }).send(http.MethodPost, "/", callWho).want(200)
 }
 
@@ -165,7 +164,7 @@ func TestStoppingLetsRunningCallsFinish(t *testing.T) {
 func TestProbes(t *testing.T) {
 	var looks atomic.Int32
 	s := start(t, func(o *Options) {
-		o.HealthToken, o.Tokens = "watch", []config.BearerToken{{Token: "call", Level: catalog.TierRead}}
+		o.HealthToken, o.Tokens = "watch", []BearerToken{{Token: "call", Level: catalog.TierRead}}
 		o.Ready = func(context.Context) error { looks.Add(1); return errors.New("Proxmox is down") }
 		o.MetricsHandler = http.HandlerFunc(serveAlive)
 	})

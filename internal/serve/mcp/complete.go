@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
@@ -13,7 +12,6 @@ import (
 )
 
 const (
-	argStorage = "storage"
 	// mostCompletions is the protocol's limit.
 	mostCompletions = 100
 	// mostPages bounds what one keystroke asks of each tool.
@@ -26,7 +24,7 @@ func (o offer) complete(ctx context.Context, request *sdk.CompleteRequest) (*sdk
 	if !o.takes(request.Params.Ref, argument.Name) {
 		return result, nil
 	}
-	where := arguments{}
+	where := Arguments{}
 	if chosen := request.Params.Context; chosen != nil && o.severalClusters() {
 		where[tool.ArgCluster] = chosen.Arguments[tool.ArgCluster]
 	}
@@ -50,65 +48,33 @@ func (o offer) takes(ref *sdk.CompleteReference, argument string) bool {
 			return slices.ContainsFunc(p.Arguments, func(a *sdk.PromptArgument) bool { return a.Name == argument })
 		}
 	}
-	for _, kind := range resourceKinds() {
-		if _, ok := o.choose(kind.readers); ok && o.templateOf(kind) == ref.URI {
+	_, families := o.Resources()
+	for _, kind := range families {
+		if len(o.choose(kind.Readers).Tools) > 0 && o.templateOf(kind) == ref.URI {
 			return strings.Contains(ref.URI, "{"+argument+"}")
 		}
 	}
 	return false
 }
 
-func (o offer) candidates(ctx context.Context, argument, typed string, where arguments) (values []string, partial bool) {
-	column := func(field string, readers ...reader) ([]string, bool) {
-		rows, partial := o.rows(ctx, readers, where)
-		var values []string
-		for _, row := range rows {
-			values = append(values, row.Get(field).Str)
-		}
-		return values, partial
-	}
-	switch argument {
-	case tool.ArgCluster:
+func (o offer) candidates(ctx context.Context, argument, typed string, where Arguments) (values []string, partial bool) {
+	if argument == tool.ArgCluster {
 		return slices.Clone(o.runtime.Clusters()), false
-	case tool.ArgNode:
-		return column("node", reader{tools: []string{"list_nodes"}}, reader{[]string{"get_cluster_resources"}, arguments{"type": "node"}})
-	case argStorage:
-		return column("storage", reader{tools: []string{"list_storage"}}, reader{[]string{"get_cluster_resources"}, arguments{"type": "storage"}})
-	case tool.ArgVMID:
-		return o.guests(ctx, typed, where)
 	}
-	return nil, false
-}
-
-// guests gives names, and ids once a digit is typed or for a guest that has no name.
-func (o offer) guests(ctx context.Context, typed string, where arguments) (values []string, partial bool) {
-	search := arguments{tool.ArgFields: "name", tool.ArgLimit: 1000}
-	if strings.ContainsFunc(typed, unicode.IsLetter) && !strings.ContainsAny(typed, ",:/") { // Addresses cost a request for each guest.
-		search["query"] = typed + "*"
-	}
-	rows, partial := o.rows(ctx, []reader{
-		{[]string{"find_guests"}, search},
-		{[]string{"list_vms", "list_containers"}, arguments{tool.ArgFields: "vmid,name"}},
-	}, where)
+	readers, valuesOf := o.Complete(argument, typed)
+	rows, partial := o.rows(ctx, o.choose(readers), where)
 	for _, row := range rows {
-		id, name := row.Get("vmid").String(), row.Get("name").String()
-		if row.IsArray() {
-			id, name = row.Get("0").String(), row.Get("1").String()
-		}
-		if values = append(values, name); typed != "" || name == "" {
-			values = append(values, id)
-		}
+		values = append(values, valuesOf(row)...)
 	}
 	return values, partial
 }
 
 // rows joins the pages of a reader's tools. It is partial if pages are left.
-func (o offer) rows(ctx context.Context, readers []reader, where arguments) (rows []gjson.Result, partial bool) {
-	source, _ := o.choose(readers)
-	for _, name := range source.tools {
+func (o offer) rows(ctx context.Context, source Reader, where Arguments) (rows []gjson.Result, partial bool) {
+	for _, name := range source.Tools {
 		var offset int64
 		for range mostPages {
-			outcome := o.invoke(ctx, name, source.fixed, where, arguments{tool.ArgOffset: offset})
+			outcome := o.invoke(ctx, name, source.Fixed, where, Arguments{tool.ArgOffset: offset})
 			if outcome.Failed {
 				break
 			}

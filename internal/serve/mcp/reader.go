@@ -14,41 +14,32 @@ import (
 // offer is what callers of one tier get beside the tools. It reaches Proxmox only by invoking
 // tools that they have, so the same levels, tool lists and redaction hold.
 type offer struct {
+	Extras
 	runtime *tool.Runtime
 	tier    catalog.Tier
 }
 
-// arguments are those of a tool.
-type arguments map[string]any
-
-// reader is a way to get some data from tools. Several tools mean that each knows a part,
-// as one does VMs and another containers.
-type reader struct {
-	tools []string
-	fixed arguments
-}
-
-func (o offer) has(name string) bool {
+func (o offer) lacks(name string) bool {
 	registry := o.runtime.Registry()
-	return registry.Offers(registry.Find(name), o.tier)
+	return !registry.Offers(registry.Find(name), o.tier)
 }
 
 func (o offer) severalClusters() bool { return len(o.runtime.Clusters()) > 1 }
 
-// choose returns the first reader of which the tier has any tool, without the tools that it lacks.
-func (o offer) choose(readers []reader) (reader, bool) {
+// choose returns the first reader of which the tier has any tool, without the tools that it lacks, or an empty one.
+func (o offer) choose(readers []Reader) Reader {
 	for _, candidate := range readers {
-		candidate.tools = slices.DeleteFunc(slices.Clone(candidate.tools), func(name string) bool { return !o.has(name) })
-		if len(candidate.tools) > 0 {
-			return candidate, true
+		candidate.Tools = slices.DeleteFunc(slices.Clone(candidate.Tools), o.lacks)
+		if len(candidate.Tools) > 0 {
+			return candidate
 		}
 	}
-	return reader{}, false
+	return Reader{}
 }
 
 // invoke calls a tool as the context's caller, with all the sets of arguments.
-func (o offer) invoke(ctx context.Context, name string, sets ...arguments) tool.Outcome {
-	all := arguments{}
+func (o offer) invoke(ctx context.Context, name string, sets ...Arguments) tool.Outcome {
+	all := Arguments{}
 	for _, set := range sets {
 		maps.Copy(all, set)
 	}

@@ -17,52 +17,25 @@ import (
 
 const jsonType = "application/json"
 
-// resourceKind is a family of resources. The variables of its path are arguments of its readers' tools.
-type resourceKind struct {
-	name, title, description, path string
-	readers                        []reader
-}
-
-func resourceKinds() []resourceKind {
-	return []resourceKind{
-		{
-			name: "node", title: "Node", path: "nodes/{node}",
-			description: "A node's load, memory and disk use.",
-			readers:     []reader{{tools: []string{"get_node_status"}}, {tools: []string{"node_stats"}}},
-		},
-		{
-			name: "guest_config", title: "Guest settings", path: "guests/{vmid}/config",
-			description: "A VM's or container's settings, by its id or name.",
-			readers:     []reader{{tools: []string{"vm_config"}}, {tools: []string{"get_vm_config", "get_container_config"}}},
-		},
-		{
-			// Without the plus, the colons of a UPID would match only if escaped.
-			name: "task_log", title: "Task log", path: "tasks/{+upid}/log",
-			description: "The last 200 lines of a task's log.",
-			readers:     []reader{{tools: []string{"get_task_log"}, fixed: arguments{"tail": 200}}},
-		},
-	}
-}
-
-func (o offer) templateOf(kind resourceKind) string {
+func (o offer) templateOf(kind Resource) string {
 	if o.severalClusters() {
-		return "proxmox://clusters/{cluster}/" + kind.path
+		return "proxmox://clusters/{cluster}/" + kind.Path
 	}
-	return "proxmox://" + kind.path
+	return "proxmox://" + kind.Path
 }
 
 func (o offer) addResources(server *sdk.Server) {
-	o.addClusters(server)
+	cluster, families := o.Resources()
+	o.addClusters(server, cluster)
 	o.addViews(server)
-	for _, kind := range resourceKinds() {
-		source, ok := o.choose(kind.readers)
-		if !ok {
+	for _, kind := range families {
+		if len(o.choose(kind.Readers).Tools) == 0 {
 			continue
 		}
 		template := uritemplate.MustNew(o.templateOf(kind))
-		listing := &sdk.ResourceTemplate{URITemplate: template.Raw(), Name: kind.name, Title: kind.title, Description: kind.description, MIMEType: jsonType}
+		listing := &sdk.ResourceTemplate{URITemplate: template.Raw(), Name: kind.Name, Title: kind.Title, Description: kind.Description, MIMEType: jsonType}
 		server.AddResourceTemplate(listing, func(ctx context.Context, request *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
-			values, named := template.Match(request.Params.URI), arguments{}
+			values, named := template.Match(request.Params.URI), Arguments{}
 			for _, name := range template.Varnames() {
 				value := strings.TrimSpace(values.Get(name).String())
 				if value == "" || value == "null" { // A tool would take these as no value, and read something else.
@@ -70,35 +43,35 @@ func (o offer) addResources(server *sdk.Server) {
 				}
 				named[name] = value
 			}
-			return o.read(ctx, request.Params.URI, source, named)
+			return o.read(ctx, request.Params.URI, kind, named)
 		})
 	}
 }
 
-func (o offer) addClusters(server *sdk.Server) {
-	source, ok := o.choose([]reader{{tools: []string{"get_cluster_resources"}}, {tools: []string{"cluster_status"}}})
-	if !ok {
+func (o offer) addClusters(server *sdk.Server, kind Resource) {
+	if len(o.choose(kind.Readers).Tools) == 0 {
 		return
 	}
 	for _, cluster := range o.runtime.Clusters() {
-		listing := &sdk.Resource{URI: "proxmox://cluster", Name: "cluster", Title: "Cluster", Description: "The cluster's nodes and guests, with their state.", MIMEType: jsonType}
-		named := arguments{}
+		listing := &sdk.Resource{URI: "proxmox://cluster", Name: "cluster", Title: "Cluster", Description: kind.Description, MIMEType: jsonType}
+		named := Arguments{}
 		if o.severalClusters() {
 			listing.URI, listing.Name, listing.Title = "proxmox://clusters/"+url.PathEscape(cluster), "cluster_"+cluster, "Cluster "+cluster
 			named[tool.ArgCluster] = cluster
 		}
 		server.AddResource(listing, func(ctx context.Context, _ *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
-			return o.read(ctx, listing.URI, source, named)
+			return o.read(ctx, listing.URI, kind, named)
 		})
 	}
 }
 
 // read answers with the result of the one tool that finds the resource. A note becomes a second content.
-func (o offer) read(ctx context.Context, uri string, source reader, named arguments) (*sdk.ReadResourceResult, error) {
+func (o offer) read(ctx context.Context, uri string, kind Resource, named Arguments) (*sdk.ReadResourceResult, error) {
 	var found []tool.Outcome
 	var reasons []string
-	for _, name := range source.tools {
-		switch outcome := o.invoke(ctx, name, source.fixed, named); {
+	source := o.choose(kind.Readers)
+	for _, name := range source.Tools {
+		switch outcome := o.invoke(ctx, name, source.Fixed, named); {
 		case !outcome.Failed:
 			found = append(found, outcome)
 		case outcome.Ambiguous:
@@ -113,7 +86,7 @@ func (o offer) read(ctx context.Context, uri string, source reader, named argume
 	case len(found) == 0:
 		return nil, o.notFound(uri, strings.Join(slices.Compact(reasons), "; "))
 	case len(found) > 1:
-		return nil, o.notFound(uri, "a VM and a container have this name; give the id")
+		return nil, o.notFound(uri, kind.Ambiguous)
 	}
 	contents := []*sdk.ResourceContents{{Text: found[0].Text}}
 	if found[0].Note != "" {

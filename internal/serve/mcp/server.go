@@ -15,7 +15,6 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/views"
 )
 
 // listLifetime is how long a client may keep a list. Lists change only with a restart.
@@ -24,13 +23,14 @@ const listLifetime = 5 * time.Minute
 // Server has one MCP server for each tier, since what is listed depends on the caller's.
 type Server struct {
 	runtime *tool.Runtime
+	extras  Extras
 	logger  *slog.Logger
 	byTier  map[catalog.Tier]func() *sdk.Server
 }
 
 // New returns a server. Each tier's is built when it is first asked for.
-func New(runtime *tool.Runtime, logger *slog.Logger) *Server {
-	s := &Server{runtime: runtime, logger: logger, byTier: map[catalog.Tier]func() *sdk.Server{}}
+func New(runtime *tool.Runtime, extras Extras, logger *slog.Logger) *Server {
+	s := &Server{runtime: runtime, extras: extras, logger: logger, byTier: map[catalog.Tier]func() *sdk.Server{}}
 	for _, tier := range catalog.Tiers {
 		s.byTier[tier] = sync.OnceValue(func() *sdk.Server { return s.build(tier) })
 	}
@@ -44,11 +44,11 @@ func (s *Server) For(caller catalog.Tier) *sdk.Server {
 }
 
 func (s *Server) build(tier catalog.Tier) *sdk.Server {
-	identity := &sdk.Implementation{Name: "proxmox-mcp", Title: "Proxmox VE", Version: s.runtime.Server().Version}
+	identity := &sdk.Implementation{Name: "proxmox-mcp", Title: s.extras.Title, Version: s.runtime.Server().Version}
 	// Without listChanged, a client's listen request ends at once instead of staying open.
 	capabilities := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{}}
-	capabilities.AddExtension(views.Extension, nil)
-	offered := offer{runtime: s.runtime, tier: tier}
+	capabilities.AddExtension(viewExtension, nil)
+	offered := offer{Extras: s.extras, runtime: s.runtime, tier: tier}
 	server := sdk.NewServer(identity, &sdk.ServerOptions{
 		Instructions:      offered.instructions(),
 		Capabilities:      capabilities,

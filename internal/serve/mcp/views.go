@@ -6,7 +6,12 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/views"
+)
+
+// How the extension MCP Apps is announced, and how it marks a resource as a view.
+const (
+	viewExtension = "io.modelcontextprotocol/ui"
+	viewType      = "text/html;profile=mcp-app"
 )
 
 // addViews serves the views of the tier's tools. Tools that share one add the same resource.
@@ -17,9 +22,9 @@ func (o offer) addViews(server *sdk.Server) {
 			continue
 		}
 		meta := sdk.Meta{"ui": map[string]bool{"prefersBorder": true}}
-		listing := &sdk.Resource{URI: tool.ViewURI(name), Name: name + "_view", Description: "A page that draws a tool's result. It holds no data.", MIMEType: views.MIMEType, Meta: meta}
+		listing := &sdk.Resource{URI: tool.ViewURI(name), Name: name + "_view", Description: "A page that draws a tool's result. It holds no data.", MIMEType: viewType, Meta: meta}
 		server.AddResource(listing, func(context.Context, *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
-			page, err := views.Page(name)
+			page, err := o.View(name)
 			if err != nil {
 				return nil, err
 			}

@@ -11,10 +11,10 @@ import (
 )
 
 func TestMetadata(t *testing.T) {
-	r := newRig(t, func(o *Options) { o.Issuer, o.MaxLevel = testIssuer+"/pve/", catalog.TierLifecycle })
-	for _, path := range []string{"/.well-known/oauth-authorization-server", "/.well-known/oauth-authorization-server/pve"} {
+	r := newRig(t, func(o *Options) { o.Issuer, o.MaxLevel = testIssuer+"/lab/", catalog.TierLifecycle })
+	for _, path := range []string{"/.well-known/oauth-authorization-server", "/.well-known/oauth-authorization-server/lab"} {
 		got := decode[metadata](r.send(http.MethodGet, path, "").want(http.StatusOK))
-		if got.Issuer != testIssuer+"/pve" || got.TokenEndpoint != testIssuer+"/pve/token" || !slices.Contains(got.TokenAuthMethods, "none") ||
+		if got.Issuer != testIssuer+"/lab" || got.TokenEndpoint != testIssuer+"/lab/token" || !slices.Contains(got.TokenAuthMethods, "none") ||
 			!slices.Equal(got.Scopes, []string{"read", "lifecycle", "offline_access"}) || !got.IssuerInResponse || !got.ClientMetadataDocument {
 			t.Errorf("%s: %+v", path, got)
 		}

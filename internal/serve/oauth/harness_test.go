@@ -33,7 +33,7 @@ type rig struct {
 }
 
 func testOptions() Options {
-	return Options{Issuer: testIssuer, Resource: testResource, Password: testPassword, MaxLevel: catalog.TierAll}
+	return Options{Issuer: testIssuer, Resource: testResource, Settings: Settings{Password: testPassword}, MaxLevel: catalog.TierAll}
 }
 
 func newRig(t *testing.T, changes ...func(*Options)) *rig {

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/web"
@@ -62,16 +63,10 @@ func when(condition bool, content markup) markup {
 
 func (s *Server) showConsent(w http.ResponseWriter, status int, request authorization, chosen catalog.Tier, problem string) {
 	var levels markup
-	for _, choice := range []struct {
-		level         catalog.Tier
-		title, detail string
-	}{
-		{catalog.TierRead, "Read", "See nodes, guests, storage, tasks and settings. Change nothing."},
-		{catalog.TierLifecycle, "Lifecycle", "Also start, stop, create, clone, migrate and snapshot guests."},
-		{catalog.TierAll, "All", "Also change settings, roll back and delete. This can destroy data."},
-	} {
-		if choice.level <= s.options.MaxLevel {
-			levels += fill(levelHTML, holes{"level": choice.level, "title": choice.title, "detail": choice.detail, "checked": when(choice.level == chosen, " checked")})
+	for _, level := range catalog.Tiers {
+		if name := level.String(); level <= s.options.MaxLevel {
+			title := strings.ToUpper(name[:1]) + name[1:]
+			levels += fill(levelHTML, holes{"level": level, "title": title, "detail": s.options.Grants[level], "checked": when(level == chosen, " checked")})
 		}
 	}
 	name, whereabouts := destination(request.redirect)

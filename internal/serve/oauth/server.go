@@ -35,22 +35,29 @@ const (
 // maxBodyBytes bounds forms, registrations and client metadata documents.
 const maxBodyBytes = 16 << 10
 
-// Options configures a Server.
-type Options struct {
-	// Issuer is the address at which clients reach this server: HTTPS, or HTTP on loopback.
-	Issuer string
-	// Resource is the URL of the MCP endpoint, the only audience of every token.
-	Resource string
-	// Password is the owner's. It is required unless AutoApprove is set.
+// Settings are the owner's choices.
+type Settings struct {
+	Enabled bool
+	// Password is the owner's. New requires it unless AutoApprove is set.
 	Password string
 	// AutoApprove grants the read level, and no more, to anyone who asks.
 	AutoApprove bool
-	// MaxLevel is the highest level that the owner can grant.
-	MaxLevel catalog.Tier
 	// Clients are known without registering.
 	Clients []StaticClient
 	// StateDir keeps clients and grants across restarts. Without it they live in memory.
 	StateDir string
+}
+
+// Options configures a Server.
+type Options struct {
+	Settings
+	// Issuer is the address at which clients reach this server: HTTPS, or HTTP on loopback.
+	Issuer string
+	// Resource is the URL of the MCP endpoint, the only audience of every token.
+	Resource string
+	// MaxLevel is the highest level that the owner can grant, and Grants says what each allows.
+	MaxLevel catalog.Tier
+	Grants   map[catalog.Tier]string
 	// Logger defaults to discarding.
 	Logger *slog.Logger
 	// Now defaults to time.Now.

@@ -1,4 +1,4 @@
-package mcp_test
+package extras_test
 
 import (
 	"regexp"
