@@ -40,32 +40,25 @@ func (o *object) child(key string) *object {
 	return newObject(o.place+" > "+key, o.take(key), o.unknown)
 }
 
-func (o *object) entries(key string) map[string]any { return takeAs[map[string]any](o, key) }
+func (o *object) entries(key string) map[string]any { return takeAs(o, key, as[map[string]any]) }
 
-func (o *object) list(key string) []any { return takeAs[[]any](o, key) }
+func (o *object) list(key string) []any { return takeAs(o, key, as[[]any]) }
 
-func takeAs[T any](o *object, key string) T {
-	value, ok := o.take(key).(T)
+func (o *object) text(key string) string { return takeAs(o, key, scalarText) }
+
+func (o *object) texts(key string) []string { return takeAs(o, key, scalarTexts) }
+
+func takeAs[T any](o *object, key string, convert func(any) (T, bool)) T {
+	value, ok := convert(o.take(key))
 	if !ok && o.has(key) {
 		o.misshapen(key)
 	}
 	return value
 }
 
-func (o *object) text(key string) string {
-	text, ok := scalarText(o.take(key))
-	if !ok && o.has(key) {
-		o.misshapen(key)
-	}
-	return text
-}
-
-func (o *object) texts(key string) []string {
-	texts, ok := scalarTexts(o.take(key))
-	if !ok && o.has(key) {
-		o.misshapen(key)
-	}
-	return texts
+func as[T any](value any) (T, bool) {
+	typed, ok := value.(T)
+	return typed, ok
 }
 
 // flag follows Perl's idea of truth.

@@ -112,59 +112,34 @@ func literalDefault(s *apispec.Schema, value any) string {
 
 // highestIndex holds the bounds of numbered families, which are in Proxmox's code but not in its description.
 func highestIndex(family string) *int {
-	switch family {
-	case "unused", "mp", "dev":
-		return new(255)
-	case "net", "ipconfig":
-		return new(31)
-	case "scsi":
-		return new(30)
-	case "virtio", "hostpci":
-		return new(15)
-	case "usb":
-		return new(13)
-	case "virtiofs":
-		return new(9)
-	case "numa", "link":
-		return new(7)
-	case "sata", "acmedomain":
-		return new(5)
-	case "ide", "serial":
-		return new(3)
-	case "parallel":
-		return new(2)
+	highest, known := map[string]int{
+		"unused": 255, "mp": 255, "dev": 255, "net": 31, "ipconfig": 31, "scsi": 30, "virtio": 15, "hostpci": 15, "usb": 13,
+		"virtiofs": 9, "numa": 7, "link": 7, "sata": 5, "acmedomain": 5, "ide": 3, "serial": 3, "parallel": 2,
+	}[family]
+	if !known {
+		return nil
 	}
-	return nil
+	return &highest
 }
+
+// perlisms finds what Go spells differently. It matches escapes and classes too, so that their text is passed over.
+var perlisms = regexp.MustCompile(`(?s)\\.|\[(?:\\.|[^\]])*|\(\?>|\{,|\(\?\^[^:]*:`)
 
 // goPattern rewrites a Perl pattern into one that accepts at least the same values.
 func goPattern(perl string) (pattern string, ok bool) {
-	var out strings.Builder
-	inClass := false
-	for rest := perl; rest != ""; {
-		from, to := rest[:1], rest[:1]
-		switch {
-		case rest[0] == '\\' && len(rest) > 1:
-			from, to = rest[:2], rest[:2]
-		case rest[0] == '[' || rest[0] == ']':
-			inClass = rest[0] == '['
-		case inClass:
-		case strings.HasPrefix(rest, "(?>"): // An atomic group only forbids backtracking.
-			from, to = "(?>", "(?:"
-		case strings.HasPrefix(rest, "{,"): // Go would take this for plain text.
-			from, to = "{,", "{0,"
-		case strings.HasPrefix(rest, "(?^"): // Perl's way to print a compiled pattern, with its flags.
-			flags, _, closed := strings.Cut(rest[len("(?^"):], ":")
-			if !closed {
-				return "", false
-			}
-			from, to = "(?^"+flags+":", "(?"+strings.ReplaceAll(flags, "u", "")+":"
+	pattern = perlisms.ReplaceAllStringFunc(perl, func(found string) string {
+		switch flags, isGroup := strings.CutPrefix(found, "(?^"); {
+		case isGroup: // Perl's way to print a compiled pattern, with its flags.
+			return "(?" + strings.ReplaceAll(flags, "u", "")
+		case found == "(?>": // An atomic group only forbids backtracking.
+			return "(?:"
+		case found == "{,": // Go would take this for plain text.
+			return "{0,"
 		}
-		out.WriteString(to)
-		rest = rest[len(from):]
-	}
-	if _, err := regexp.Compile(out.String()); err != nil {
+		return found
+	})
+	if _, err := regexp.Compile(pattern); err != nil {
 		return "", false
 	}
-	return out.String(), true
+	return pattern, true
 }

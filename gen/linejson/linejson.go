@@ -3,11 +3,12 @@
 package linejson
 
 import (
-	"bytes"
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 )
 
 // Marshal encodes a struct. Each of its own fields starts a line, and so does each entry
@@ -17,73 +18,40 @@ func Marshal(value any, collections ...string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := writer{in: jsontext.NewDecoder(bytes.NewReader(compact)), collections: collections}
-	if err := w.copyValue(0, true, true); err != nil {
-		return nil, err
-	}
-	return append(w.out, '\n'), nil
+	w := writer{compact: compact, collections: collections}
+	w.breakLines(gjson.ParseBytes(compact), 0, true, true)
+	w.breakAt(len(compact), 0)
+	return w.out, nil
 }
 
+// writer copies compact JSON, and adds nothing but line breaks and their indentation.
 type writer struct {
-	in          *jsontext.Decoder
-	out         []byte
-	collections []string
+	compact, out []byte
+	copied       int
+	collections  []string
 }
 
-// copyValue copies the next value. The names in a map are data, and only those of a
+// breakLines lays out one value. The names in a map are data, and only those of a
 // struct can name a collection: a parameter may well be called "keys".
-func (w *writer) copyValue(depth int, spread, isStruct bool) error {
-	opening := w.in.PeekKind()
-	if opening != '{' && opening != '[' {
-		_, err := w.copyScalar()
-		return err
+func (w *writer) breakLines(value gjson.Result, depth int, spread, isStruct bool) {
+	if value.Type != gjson.JSON || len(value.Raw) == len("{}") {
+		return
 	}
-	if err := w.copyBracket(); err != nil {
-		return err
-	}
-	inner := depth
 	if spread {
-		inner++
+		defer w.breakAt(value.Index+len(value.Raw)-1, depth)
+		depth++
 	}
-	count := 0
-	for ; w.in.PeekKind() != '}' && w.in.PeekKind() != ']'; count++ {
-		if count > 0 {
-			w.out = append(w.out, ',')
-		}
+	for name, entry := range value.ForEach {
 		if spread {
-			w.newLine(inner)
+			w.breakAt(cmp.Or(name.Index, entry.Index), depth)
 		}
-		isCollection := false
-		if opening == '{' {
-			name, err := w.copyScalar()
-			if err != nil {
-				return err
-			}
-			w.out = append(w.out, ':')
-			isCollection = isStruct && slices.Contains(w.collections, string(bytes.Trim(name, `"`)))
-		}
-		if err := w.copyValue(inner, isCollection, !isCollection); err != nil {
-			return err
-		}
+		isCollection := isStruct && slices.Contains(w.collections, name.Str)
+		w.breakLines(entry, depth, isCollection, !isCollection)
 	}
-	if spread && count > 0 {
-		w.newLine(depth)
-	}
-	return w.copyBracket()
 }
 
-func (w *writer) copyScalar() (jsontext.Value, error) {
-	value, err := w.in.ReadValue()
-	w.out = append(w.out, value...)
-	return value, err
-}
-
-func (w *writer) copyBracket() error {
-	token, err := w.in.ReadToken()
-	w.out = append(w.out, byte(token.Kind()))
-	return err
-}
-
-func (w *writer) newLine(depth int) {
-	w.out = append(append(w.out, '\n'), bytes.Repeat([]byte{'\t'}, depth)...)
+func (w *writer) breakAt(offset, depth int) {
+	w.out = append(w.out, w.compact[w.copied:offset]...)
+	w.out = append(w.out, "\n"+strings.Repeat("\t", depth)...)
+	w.copied = offset
 }

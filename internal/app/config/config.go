@@ -6,6 +6,7 @@ package config
 
 import (
 	"log/slog"
+	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
@@ -79,19 +80,16 @@ func (c *Config) Origin(key string) string { return c.ClusterOrigin("", key) }
 
 // ClusterOrigin is Origin for a setting that each cluster has. Where several values add up, it names them all.
 func (c *Config) ClusterOrigin(cluster, key string) string {
-	origin := ""
+	var origins []string
 	for _, given := range c.Given {
 		if given.Key == key && (cluster == "" || given.Cluster == cluster) {
-			if origin != "" {
-				origin += " or "
-			}
-			origin += given.Origin
+			origins = append(origins, given.Origin)
 		}
 	}
-	if origin == "" {
+	if len(origins) == 0 {
 		return settingFor(key).Name()
 	}
-	return origin
+	return strings.Join(origins, " or ")
 }
 
 // ConfirmMode says who may confirm a destructive request.

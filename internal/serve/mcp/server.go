@@ -55,7 +55,7 @@ func (s *Server) build(tier catalog.Tier) *sdk.Server {
 		CompletionHandler: offered.complete,
 		SetCacheable:      keepPrivate,
 	})
-	tools := &toolList{runtime: s.runtime, server: server, tier: tier}
+	tools := &toolList{runtime: s.runtime, server: server, tier: tier, added: map[string]bool{}}
 	server.AddReceivingMiddleware(s.recoverPanics, endOnHangUp, tools.middleware,
 		beforeFirst("resources/", func() { offered.addResources(server) }),
 		beforeFirst("prompts/", func() { offered.addPrompts(server) }))

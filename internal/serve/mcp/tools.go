@@ -43,15 +43,9 @@ func (t *toolList) middleware(next sdk.MethodHandler) sdk.MethodHandler {
 func (t *toolList) add(name string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.added[name] {
-		return
-	}
 	definition := t.runtime.Registry().Find(name)
-	if definition == nil {
+	if definition == nil || t.added[name] {
 		return
-	}
-	if t.added == nil {
-		t.added = map[string]bool{}
 	}
 	t.added[name] = true
 	t.server.AddTool(&sdk.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)},

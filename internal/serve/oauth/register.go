@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json"
-
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/web"
 )
 
 // maxIdleClients bounds the clients without a grant, apart for those once approved and those never approved.
@@ -31,17 +29,17 @@ type registration struct {
 	ResponseTypes []string `json:"response_types"`
 }
 
-func (s *Server) register(w http.ResponseWriter, r *http.Request) error {
+func (s *Server) register(r *http.Request) (any, error) {
 	var asked clientMetadata
 	if err := json.UnmarshalRead(r.Body, &asked); err != nil {
-		return refuse("invalid_client_metadata", "the body must be a JSON object of client metadata, of at most 16 KiB")
+		return nil, refuse("invalid_client_metadata", "the body must be a JSON object of client metadata, of at most 16 KiB")
 	}
 	if err := checkRedirectURIs(asked.RedirectURIs); err != nil {
-		return refuse("invalid_redirect_uri", err.Error())
+		return nil, refuse("invalid_redirect_uri", err.Error())
 	}
 	now := s.now()
 	if !s.registrations.AllowN(now, 1) {
-		return refuseForNow("too many registrations; try again in a minute")
+		return nil, refuseForNow("too many registrations; try again in a minute")
 	}
 	c := client{ID: rand.Text(), Source: sourceRegistration, Name: displayName(asked.Name), RedirectURIs: asked.RedirectURIs, Registered: now}
 	answer := registration{
@@ -55,17 +53,12 @@ func (s *Server) register(w http.ResponseWriter, r *http.Request) error {
 		answer.AuthMethod, answer.Secret, answer.SecretExpires = asked.AuthMethod, rand.Text(), new(int64(0))
 		c.SecretHash = hash(answer.Secret)
 	}
-	err := s.store.update(func(st *state) error {
+	return answer, s.store.update(func(st *state) error {
 		st.Clients[c.ID] = c
 		st.dropIdleClients(false)
 		st.dropIdleClients(true)
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	web.WriteJSON(w, http.StatusCreated, answer)
-	return nil
 }
 
 // dropIdleClients forgets the oldest clients of one kind that hold no grant, down to maxIdleClients.

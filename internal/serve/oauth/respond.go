@@ -38,12 +38,13 @@ func (s *Server) refusalOf(err error) *refusal {
 	return &refusal{Code: "server_error", Description: "the server failed; its log says why", status: http.StatusInternalServerError}
 }
 
-// jsonEndpoint serves a handler that writes its own success and returns its failure.
-func (s *Server) jsonEndpoint(handle func(http.ResponseWriter, *http.Request) error) http.Handler {
+// jsonEndpoint serves what a handler returns: its answer with the status of success, or its refusal.
+func (s *Server) jsonEndpoint(success int, handle func(*http.Request) (any, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
-		err := handle(w, r)
+		answer, err := handle(r)
 		if err == nil {
+			web.WriteJSON(w, success, answer)
 			return
 		}
 		refused := s.refusalOf(err)

@@ -138,9 +138,9 @@ func (s *Server) Mount(mux *http.ServeMux) {
 	if path := s.issuer.EscapedPath(); path != "" {
 		mux.HandleFunc(wellKnown+path, s.serveMetadata)
 	}
-	mux.Handle("POST /register", s.jsonEndpoint(s.register))
-	mux.Handle("POST /token", s.jsonEndpoint(s.token))
-	mux.Handle("POST /revoke", s.jsonEndpoint(s.revoke))
+	mux.Handle("POST /register", s.jsonEndpoint(http.StatusCreated, s.register))
+	mux.Handle("POST /token", s.clientEndpoint(s.token))
+	mux.Handle("POST /revoke", s.clientEndpoint(s.revoke))
 	mux.HandleFunc("GET /authorize", s.authorize)
 
 	sameOrigin := http.NewCrossOriginProtection()

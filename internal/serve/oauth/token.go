@@ -2,9 +2,8 @@ package oauth
 
 import (
 	"net/http"
+	"net/url"
 	"strings"
-
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/web"
 )
 
 const (
@@ -23,60 +22,49 @@ type tokens struct {
 	grantID string
 }
 
-func (s *Server) token(w http.ResponseWriter, r *http.Request) error {
-	form, err := readForm(r)
-	if err != nil {
-		return err
-	}
-	clientID, err := s.authenticate(r, form)
-	if err != nil {
-		return err
-	}
+// clientEndpoint serves a form that an authenticated client posts.
+func (s *Server) clientEndpoint(handle func(clientID string, form url.Values) (any, error)) http.Handler {
+	return s.jsonEndpoint(http.StatusOK, func(r *http.Request) (any, error) {
+		form, err := readForm(r)
+		if err != nil {
+			return nil, err
+		}
+		clientID, err := s.authenticate(r, form)
+		if err != nil {
+			return nil, err
+		}
+		return handle(clientID, form)
+	})
+}
+
+func (s *Server) token(clientID string, form url.Values) (any, error) {
 	if err := s.checkResource(form["resource"]); err != nil {
-		return err
+		return nil, err
 	}
-	var issued tokens
 	switch form.Get("grant_type") {
 	case grantCode:
-		issued, err = s.redeem(clientID, form)
+		return s.redeem(clientID, form)
 	case grantRefresh:
-		issued, err = s.refresh(clientID, form.Get("refresh_token"))
+		return s.refresh(clientID, form.Get("refresh_token"))
 	case "":
-		err = refuse("invalid_request", "grant_type is missing")
-	default:
-		err = refuse("unsupported_grant_type", "grant_type must be authorization_code or refresh_token")
+		return nil, refuse("invalid_request", "grant_type is missing")
 	}
-	if err != nil {
-		return err
-	}
-	web.WriteJSON(w, http.StatusOK, issued)
-	return nil
+	return nil, refuse("unsupported_grant_type", "grant_type must be authorization_code or refresh_token")
 }
 
 // revoke ends the whole grant, whichever of its tokens is named. As RFC 7009 asks, an unknown token is a success.
-func (s *Server) revoke(w http.ResponseWriter, r *http.Request) error {
-	form, err := readForm(r)
-	if err != nil {
-		return err
-	}
-	clientID, err := s.authenticate(r, form)
-	if err != nil {
-		return err
-	}
+func (s *Server) revoke(clientID string, form url.Values) (any, error) {
 	token := form.Get("token")
 	if token == "" {
-		return refuse("invalid_request", "token is missing")
+		return nil, refuse("invalid_request", "token is missing")
 	}
 	id, g, ok := s.store.view().findAccess(token, s.now())
 	if strings.HasPrefix(token, refreshPrefix) {
 		id = grantIDOf(familyOf(token))
 		g, ok = s.store.view().Grants[id]
 	}
-	if ok && g.ClientID == clientID {
-		if err := s.endGrant(id, "the client revoked it"); err != nil {
-			return err
-		}
+	if !ok || g.ClientID != clientID {
+		return struct{}{}, nil
 	}
-	web.WriteJSON(w, http.StatusOK, struct{}{})
-	return nil
+	return struct{}{}, s.endGrant(id, "the client revoked it")
 }
