@@ -20,7 +20,7 @@ const maxFileBytes = 1 << 20
 type value struct {
 	text  string
 	place *place
-	// Node is zero outside the file.
+	// Node has the shape and the line of a value of the file. Read text, since only that is set for every source.
 	document.Node
 }
 
