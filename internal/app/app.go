@@ -21,6 +21,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/extras"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/fence"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/outcome"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/preflight"
@@ -121,7 +122,7 @@ func New(settings *config.Config, options Options) (*App, error) {
 		Observers:      observers,
 		Server:         tool.ServerInfo{Version: options.Version, Transport: string(settings.Transport), Demo: settings.Demo},
 	})
-	a.Server = mcpserver.New(a.Runtime, a.Logger)
+	a.Server = mcpserver.New(a.Runtime, extras.MCP(), a.Logger)
 	for _, warning := range settings.Warnings {
 		a.Logger.Warn(warning)
 	}

@@ -16,7 +16,6 @@ import (
 // Names of the arguments that the runtime reads itself. The generator adds them to a tool's
 // schema, all but ArgCluster, which depends on the settings.
 const (
-	ArgVMID    = "vmid"
 	ArgNode    = "node"
 	ArgUPID    = "upid"
 	ArgCluster = "cluster"

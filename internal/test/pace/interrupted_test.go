@@ -40,7 +40,7 @@ func TestAQuestionThatCannotBePreparedInTimeEndsTheJob(t *testing.T) {
 	t.Parallel()
 	onSlowLink(t, crowded(60), func(t *testing.T, client *mcptest.Client) {
 		client.Sim.Inject(sim.Fault{Kind: sim.Stall, Path: "/nodes/{node}/qemu/{vmid}/status/current"})
-		client.Fails("bulk_guest_action", bulk("stop", 60, nil), "this server's time", "choose fewer guests").Omits("continue")
+		client.Fails("bulk_guest_action", bulk("stop", 60, nil), "this server's time", "choose fewer").Omits("continue")
 		if writes := client.Sim.Writes(); len(writes) > 0 {
 			t.Errorf("%d writes", len(writes))
 		}
