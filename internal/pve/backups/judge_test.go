@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
@@ -19,7 +19,7 @@ var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 func hoursAgo(hours int) time.Time { return noon.Add(-time.Duration(hours) * time.Hour) }
 
 func vm(id int, name string) inventory.Guest {
-	return inventory.Guest{Guest: gate.Guest{ID: id, Type: gate.VM, Node: "pve1", Name: name}, Status: inventory.Running}
+	return inventory.Guest{Guest: pve.Guest{ID: id, Type: pve.VM, Node: "pve1", Name: name}, Status: inventory.Running}
 }
 
 // fact is something about VM 100, named web. Archives and attempts are given newest first.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/fence"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 func TestNamed(t *testing.T) {
@@ -28,7 +28,7 @@ func TestNamed(t *testing.T) {
 		{stopTask + upid("pve1", "cephdestroyosd", "101"), nil, nil},
 		{"POST /nodes/{node}/status node=pve1", nil, nil},
 	} {
-		targets, others := fence.Named(parseRequest(t, test.request))
+		targets, others := pve.Named(parseRequest(t, test.request))
 		if !slices.Equal(targets, test.targets) || !slices.Equal(others, test.others) {
 			t.Errorf("%s: %v and %v, want %v and %v", test.request, targets, others, test.targets, test.others)
 		}
@@ -54,7 +54,7 @@ func TestAVolumesNameTellsItsOwners(t *testing.T) {
 		"local:backup/100/vm-100-disk-0":                             nil,
 		"local:32":                                                   nil,
 	} {
-		if got, _ := fence.Named(parseRequest(t, remove+"volume="+volume)); !slices.Equal(slices.Compact(got), want) {
+		if got, _ := pve.Named(parseRequest(t, remove+"volume="+volume)); !slices.Equal(slices.Compact(got), want) {
 			t.Errorf("%s: %v, want %v", volume, got, want)
 		}
 	}

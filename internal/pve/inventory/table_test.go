@@ -6,16 +6,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // Guest 104 is on a node that sends no statistics.
 var lab = []Guest{
-	{Guest: gate.Guest{ID: 100, Type: gate.VM, Node: "pve1", Name: "web"}, Status: Running, Pool: "live", Tags: []string{"prod", "www"}, CPUs: 2, Mem: 3, MaxMem: 4},
-	{Guest: gate.Guest{ID: 101, Type: gate.Container, Node: "pve1", Name: "web-10"}, Status: "paused", Tags: []string{"www"}, CPUs: 1, Mem: 3, MaxMem: 8},
-	{Guest: gate.Guest{ID: 102, Type: gate.VM, Node: "pve2", Name: "web-9"}, Status: Stopped, Pool: "live", CPUs: 4, MaxMem: 16},
-	{Guest: gate.Guest{ID: 103, Type: gate.VM, Node: "pve2", Name: "debian"}, Status: Template, CPUs: 1, MaxMem: 1},
-	{Guest: gate.Guest{ID: 104, Type: gate.VM, Node: "pve10"}, Status: Unknown},
+	{Guest: pve.Guest{ID: 100, Type: pve.VM, Node: "pve1", Name: "web"}, Status: Running, Pool: "live", Tags: []string{"prod", "www"}, CPUs: 2, Mem: 3, MaxMem: 4},
+	{Guest: pve.Guest{ID: 101, Type: pve.Container, Node: "pve1", Name: "web-10"}, Status: "paused", Tags: []string{"www"}, CPUs: 1, Mem: 3, MaxMem: 8},
+	{Guest: pve.Guest{ID: 102, Type: pve.VM, Node: "pve2", Name: "web-9"}, Status: Stopped, Pool: "live", CPUs: 4, MaxMem: 16},
+	{Guest: pve.Guest{ID: 103, Type: pve.VM, Node: "pve2", Name: "debian"}, Status: Template, CPUs: 1, MaxMem: 1},
+	{Guest: pve.Guest{ID: 104, Type: pve.VM, Node: "pve10"}, Status: Unknown},
 }
 
 func idsOf(guests []Guest) (ids []int) {

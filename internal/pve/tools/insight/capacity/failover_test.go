@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/placement"
@@ -99,20 +99,20 @@ func TestTheLossOfEachNodeIsTried(t *testing.T) {
 func TestWhatAGuestNeedsOfAnotherNode(t *testing.T) {
 	shared, replica := map[string]bool{"ceph": true, "zfs": false}, []string{"pve2"}
 	for _, test := range []struct {
-		kind     gate.GuestType
+		kind     pve.GuestType
 		config   guestconf.Config
 		replicas []string
 		want     mobility
 	}{
-		{gate.VM, guestconf.Config{"cores": "4", "sockets": "2", "vcpus": "2", "scsi0": "ceph:vm-100-disk-0"}, nil, mobility{threads: 8, storages: []string{"ceph"}}},
-		{gate.VM, guestconf.Config{"scsi0": "zfs:vm-100-disk-0"}, nil, mobility{threads: 1, tied: true}},
-		{gate.VM, guestconf.Config{"scsi0": "zfs:vm-100-disk-0"}, replica, mobility{threads: 1, replicas: replica}},
-		{gate.VM, guestconf.Config{"scsi0": "zfs:vm-100-disk-0,replicate=0"}, replica, mobility{threads: 1, replicas: replica, tied: true}},
-		{gate.VM, guestconf.Config{"unused0": "zfs:vm-100-disk-1", "ide0": "zfs:vm-100-cloudinit,media=cdrom", "ide2": "zfs:iso/a.iso,media=cdrom"}, nil, mobility{threads: 1}},
-		{gate.VM, guestconf.Config{"hostpci0": "0000:01:00.0"}, nil, mobility{threads: 1, tied: true}},
-		{gate.VM, guestconf.Config{"hostpci0": "mapping=gpu", "usb0": "spice"}, nil, mobility{threads: 1}},
-		{gate.Container, guestconf.Config{"cores": "64", "mp0": "/srv,mp=/srv"}, nil, mobility{tied: true}},
-		{gate.Container, guestconf.Config{"mp0": "/srv,mp=/srv,shared=1"}, nil, mobility{}},
+		{pve.VM, guestconf.Config{"cores": "4", "sockets": "2", "vcpus": "2", "scsi0": "ceph:vm-100-disk-0"}, nil, mobility{threads: 8, storages: []string{"ceph"}}},
+		{pve.VM, guestconf.Config{"scsi0": "zfs:vm-100-disk-0"}, nil, mobility{threads: 1, tied: true}},
+		{pve.VM, guestconf.Config{"scsi0": "zfs:vm-100-disk-0"}, replica, mobility{threads: 1, replicas: replica}},
+		{pve.VM, guestconf.Config{"scsi0": "zfs:vm-100-disk-0,replicate=0"}, replica, mobility{threads: 1, replicas: replica, tied: true}},
+		{pve.VM, guestconf.Config{"unused0": "zfs:vm-100-disk-1", "ide0": "zfs:vm-100-cloudinit,media=cdrom", "ide2": "zfs:iso/a.iso,media=cdrom"}, nil, mobility{threads: 1}},
+		{pve.VM, guestconf.Config{"hostpci0": "0000:01:00.0"}, nil, mobility{threads: 1, tied: true}},
+		{pve.VM, guestconf.Config{"hostpci0": "mapping=gpu", "usb0": "spice"}, nil, mobility{threads: 1}},
+		{pve.Container, guestconf.Config{"cores": "64", "mp0": "/srv,mp=/srv"}, nil, mobility{tied: true}},
+		{pve.Container, guestconf.Config{"mp0": "/srv,mp=/srv,shared=1"}, nil, mobility{}},
 	} {
 		if got := mobilityOf(test.kind, test.config, shared, test.replicas); !reflect.DeepEqual(got, test.want) {
 			t.Errorf("%v: %+v, want %+v", test.config, got, test.want)

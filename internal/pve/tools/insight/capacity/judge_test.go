@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/placement"
@@ -35,7 +35,7 @@ func (f *Facts) recount(device inventory.QDevice) {
 
 // run adds a VM under HA. Ids must rise.
 func (f *Facts) run(id int, node string, gib int64) *inventory.Guest {
-	f.Guests = append(f.Guests, inventory.Guest{Guest: gate.Guest{ID: id, Type: gate.VM, Node: node}, Status: inventory.Running, CPUs: 2, MaxMem: gib * gibibyte})
+	f.Guests = append(f.Guests, inventory.Guest{Guest: pve.Guest{ID: id, Type: pve.VM, Node: node}, Status: inventory.Running, CPUs: 2, MaxMem: gib * gibibyte})
 	f.mobility[id], f.ha.restarts[id] = &mobility{storages: []string{"ceph"}, threads: 2}, true
 	return &f.Guests[len(f.Guests)-1]
 }
@@ -51,18 +51,18 @@ func heads(findings finding.List) string {
 
 func TestOvercommitment(t *testing.T) {
 	for _, test := range []struct {
-		kind   gate.GuestType
+		kind   pve.GuestType
 		status string
 		gib    int64
 		cpus   float64
 		want   string
 	}{
-		{gate.VM, "running", 56, 30, ""},
-		{gate.VM, "running", 57, 30, "warning memory_overcommitted pve1"},
-		{gate.VM, "paused", 57, 30, "warning memory_overcommitted pve1"},
-		{gate.VM, "running", 56, 31, "warning cpu_overcommitted pve1"},
-		{gate.VM, "stopped", 57, 31, ""},
-		{gate.Container, "running", 56, 31, ""},
+		{pve.VM, "running", 56, 30, ""},
+		{pve.VM, "running", 57, 30, "warning memory_overcommitted pve1"},
+		{pve.VM, "paused", 57, 30, "warning memory_overcommitted pve1"},
+		{pve.VM, "running", 56, 31, "warning cpu_overcommitted pve1"},
+		{pve.VM, "stopped", 57, 31, ""},
+		{pve.Container, "running", 56, 31, ""},
 	} {
 		f := roomy()
 		f.Nodes = f.Nodes[:1]

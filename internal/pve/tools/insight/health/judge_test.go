@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/backups"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
@@ -30,8 +30,8 @@ func sound() Facts {
 		Cluster: inventory.Cluster{
 			Nodes: []inventory.Node{node("pve1"), node("pve2")},
 			Guests: []inventory.Guest{
-				{Guest: gate.Guest{ID: 100, Type: gate.VM, Node: "pve1", Name: "web"}, Status: inventory.Running, MaxDisk: 100},
-				{Guest: gate.Guest{ID: 101, Type: gate.Container, Node: "pve1", Name: "dns"}, Status: inventory.Running, Disk: 50, MaxDisk: 100},
+				{Guest: pve.Guest{ID: 100, Type: pve.VM, Node: "pve1", Name: "web"}, Status: inventory.Running, MaxDisk: 100},
+				{Guest: pve.Guest{ID: 101, Type: pve.Container, Node: "pve1", Name: "dns"}, Status: inventory.Running, Disk: 50, MaxDisk: 100},
 			},
 			Storages: []inventory.Storage{
 				{ID: "lvm", Node: "pve1", Content: []string{"images"}, Available: true, Used: 50, Total: 100},
