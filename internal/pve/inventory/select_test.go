@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 func TestSelect(t *testing.T) {
@@ -25,14 +26,14 @@ func TestSelect(t *testing.T) {
 		{Selector{Type: "lxc"}, []int{101}, nil},
 		{Selector{Status: Stopped}, []int{102}, unseen},
 	} {
-		survey := NewSurvey(&tool.Call{}) // None of these needs a request.
+		survey := NewSurvey(&pve.Call{Call: &tool.Call{}}) // None of these needs a request.
 		got, err := survey.Select(t.Context(), lab, test.selector)
 		if err != nil || !slices.Equal(idsOf(got.Guests), test.chosen) || !slices.Equal(idsOf(got.Undecided), test.undecided) || len(survey.Unchecked()) != len(test.undecided) {
 			t.Errorf("%+v: %v, perhaps %v, with %q unchecked; %v", test, idsOf(got.Guests), idsOf(got.Undecided), survey.Unchecked(), err)
 		}
 	}
 	for _, selector := range []Selector{{Query: ","}, {Tag: ";"}} {
-		if got, err := NewSurvey(&tool.Call{}).Select(t.Context(), lab, selector); err == nil {
+		if got, err := NewSurvey(&pve.Call{Call: &tool.Call{}}).Select(t.Context(), lab, selector); err == nil {
 			t.Errorf("%+v chooses %v", selector, idsOf(got.Guests))
 		}
 	}
@@ -51,7 +52,7 @@ func TestAQueryByAddress(t *testing.T) {
 }
 
 func TestUncheckedHasOneLineForEachCause(t *testing.T) {
-	survey := NewSurvey(&tool.Call{})
+	survey := NewSurvey(&pve.Call{Call: &tool.Call{}})
 	for _, node := range []string{"n10", "n1", "n2", "n3", "n4", "n5", "n6", "n1"} {
 		survey.Miss("tasks", node, "403")
 		survey.Miss("disks", node, "403")
