@@ -6,27 +6,43 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
-// Task is a row of a node's task list.
-type Task struct {
-	UPID
-	// Raw is the id as Proxmox wrote it.
-	Raw             string
-	Running, Failed bool
-	// End is in seconds since the epoch, and zero while it runs.
-	End int64
-	// Own says that these credentials started it.
-	Own bool
+// TaskRow is a row of a node's task list.
+type TaskRow struct {
+	UPID   client.Text `json:"upid"`
+	Status client.Text `json:"status"`
+	End    client.Int  `json:"endtime"`
+}
+
+// Task says false for a row whose id cannot be read.
+func (r TaskRow) Task() (Task, bool) {
+	task, err := ParseUPID(string(r.UPID))
+	if r.Status == "RUNNING" {
+		r.Status = ""
+	}
+	if r.End > 0 {
+		task.End = time.Unix(int64(r.End), 0)
+	}
+	if r.End > 0 || r.Status != "" {
+		task = task.Ended(r.Status)
+	}
+	return task, err == nil
+}
+
+// Started says that these credentials started a task.
+func (r Reader) Started(task Task) bool {
+	identity := r.session.Gate().Identity()
+	return task.User == cmp.Or(identity.TokenID, identity.User)
 }
 
 // follows says that a task began after another. Within one second of one node, the kernel's clock tells.
-func (t Task) follows(other UPID) bool {
-	return t.Start > other.Start || t.Start == other.Start && (t.Node != other.Node || t.ProcessStart > other.ProcessStart)
+func (t Task) follows(other Task) bool {
+	return t.Start.After(other.Start) || t.Start.Equal(other.Start) && (t.Node != other.Node || t.ProcessStart > other.ProcessStart)
 }
 
 // Tasks lists a node's running tasks, and those begun since a time unless that is zero, the newest first.
@@ -45,20 +61,11 @@ func (r Reader) Tasks(ctx context.Context, node string, guest int, since int64) 
 	if err != nil {
 		return nil, err
 	}
-	rows, err := client.Decode[[]struct {
-		UPID   client.Text `json:"upid"`
-		Status client.Text `json:"status"`
-		End    client.Int  `json:"endtime"`
-	}](reply.Data)
-	identity := r.session.Gate().Identity()
+	rows, err := client.Decode[[]TaskRow](reply.Data)
 	var tasks []Task
 	for _, row := range rows {
-		if upid, err := ParseUPID(string(row.UPID)); err == nil {
-			running := row.End == 0
-			tasks = append(tasks, Task{
-				UPID: upid, Raw: string(row.UPID), End: int64(row.End), Running: running, Failed: !running && !tool.TaskSucceeded(string(row.Status)),
-				Own: upid.User == cmp.Or(identity.TokenID, identity.User),
-			})
+		if task, ok := row.Task(); ok {
+			tasks = append(tasks, task)
 		}
 	}
 	SortTasks(tasks)
@@ -66,14 +73,14 @@ func (r Reader) Tasks(ctx context.Context, node string, guest int, since int64) 
 }
 
 // TasksAfter is Tasks for those that began after another, which may be of another node.
-func (r Reader) TasksAfter(ctx context.Context, node string, guest int, other UPID) ([]Task, error) {
-	tasks, err := r.Tasks(ctx, node, guest, max(other.Start, 1))
+func (r Reader) TasksAfter(ctx context.Context, node string, guest int, other Task) ([]Task, error) {
+	tasks, err := r.Tasks(ctx, node, guest, max(other.Start.Unix(), 1))
 	return slices.DeleteFunc(tasks, func(task Task) bool { return !task.follows(other) }), err
 }
 
 // SortTasks puts the newest first.
 func SortTasks(tasks []Task) {
 	slices.SortStableFunc(tasks, func(a, b Task) int {
-		return cmp.Or(cmp.Compare(b.Start, a.Start), cmp.Compare(b.ProcessStart, a.ProcessStart))
+		return cmp.Or(b.Start.Compare(a.Start), cmp.Compare(b.ProcessStart, a.ProcessStart))
 	})
 }

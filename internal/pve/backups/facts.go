@@ -68,7 +68,7 @@ func (f *Facts) wants() []tasks.Want {
 }
 
 // births finds when an id last passed to a new guest. A restore hands it to the guest of the archive, so that is none.
-func births(newestFirst []tasks.Task) map[int]time.Time {
+func births(newestFirst []pve.Task) map[int]time.Time {
 	born := map[int]time.Time{}
 	for _, task := range slices.Backward(newestFirst) {
 		switch {

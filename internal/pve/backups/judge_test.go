@@ -52,7 +52,7 @@ func held(storage string, hours int, changes ...func(*archive)) fact {
 }
 
 func attempt(guest int, storage string, hours int, cause string) tasks.Attempt {
-	return tasks.Attempt{Guest: guest, Storage: storage, Error: cause, Task: tasks.Task{UPID: fmt.Sprint("UPID:", hours), Node: "pve1", Start: hoursAgo(hours)}}
+	return tasks.Attempt{Guest: guest, Storage: storage, Error: cause, Task: pve.Task{UPID: fmt.Sprint("UPID:", hours), Node: "pve1", Start: hoursAgo(hours)}}
 }
 
 func tried(storage string, hours int, cause string) fact {
@@ -207,10 +207,10 @@ func TestWhenAnIDPassedToANewGuest(t *testing.T) {
 		{"qmrestore qmdestroy", time.Time{}},
 		{"qmdestroy:failed qmstart", time.Time{}},
 	} {
-		var history []tasks.Task
+		var history []pve.Task
 		for i, word := range strings.Fields(test.newestFirst) {
 			kind, exit, _ := strings.Cut(word, ":")
-			history = append(history, tasks.Task{Type: kind, ID: "100", Start: hoursAgo(i), Exit: cmp.Or(exit, "OK")})
+			history = append(history, pve.Task{Type: kind, ID: "100", Start: hoursAgo(i), Exit: cmp.Or(exit, "OK")})
 		}
 		if got := births(history)[100]; !got.Equal(test.want) {
 			t.Errorf("%s: %v, want %v", test.newestFirst, got, test.want)

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
 )
 
 const (
@@ -56,7 +56,7 @@ func (f *Facts) Summarize(standings []Standing, unchecked []string) Summary {
 	}
 	var inherited, doubtful []string
 	var victims [mostFailures][]string
-	fail := func(of, cause string, task tasks.Task) {
+	fail := func(of, cause string, task pve.Task) {
 		cause = shape.Shorten(cause, longestCause)
 		at := slices.IndexFunc(summary.Failures, func(failure Failure) bool { return failure.Cause == cause })
 		if at < 0 && len(summary.Failures) < mostFailures {

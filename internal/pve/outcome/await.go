@@ -37,7 +37,7 @@ func (f follower) haMoveGoal(ctx context.Context, request gate.Request) *goal {
 		g.guest, _ = f.locate(ctx, g.guest)
 	}
 	if tasks, _ := f.Tasks(ctx, g.guest.Node, g.guest.ID, 1); len(tasks) > 0 {
-		g.after = tasks[0].UPID
+		g.after = tasks[0]
 	}
 	return g
 }
@@ -47,7 +47,7 @@ func (f follower) await(ctx context.Context, receipt tool.Receipt) tool.Receipt 
 	g := f.goal
 	if f.late {
 		later, _ := f.TasksAfter(ctx, g.guest.Node, g.guest.ID, g.after)
-		if effect, over := g.inHindsight(later, time.Now()); over && effect.Failed {
+		if effect, over := g.inHindsight(later, time.Now()); over && effect.Failed() {
 			return f.failedThrough(ctx, receipt, effect)
 		} else if over {
 			return receipt
@@ -58,7 +58,7 @@ func (f follower) await(ctx context.Context, receipt tool.Receipt) tool.Receipt 
 	}
 	waitingSince := time.Now()
 	if g.viaHA && receipt.UPID != "" {
-		waitingSince = time.Unix(g.after.Start, 0)
+		waitingSince = g.after.Start
 	}
 	var v verdict
 	var seen sight
@@ -79,12 +79,12 @@ func (f follower) await(ctx context.Context, receipt tool.Receipt) tool.Receipt 
 	if err != nil {
 		v = verdict{state: tool.StateRunning, detail: "the request was taken, but its effect cannot be seen, as the guest's state cannot be read: " + err.Error()}
 	}
-	if v.state == tool.StateFailed && v.task.Failed {
+	if v.state == tool.StateFailed && v.task.Failed() {
 		receipt = f.failedThrough(ctx, receipt, v.task)
 	}
 	receipt.State, receipt.Detail, receipt.PollWith = v.state, v.detail, ""
 	if v.state == tool.StateRunning && receipt.UPID == "" {
-		receipt.UPID = v.task.Raw
+		receipt.UPID = v.task.UPID
 	}
 	if v.state == tool.StateRunning && receipt.UPID != "" {
 		receipt.PollWith = f.pollWith(true)
@@ -94,7 +94,7 @@ func (f follower) await(ctx context.Context, receipt tool.Receipt) tool.Receipt 
 
 // failedThrough gives a write the id, the exit status and the cause of the task that was to bring about its effect.
 func (f follower) failedThrough(ctx context.Context, receipt tool.Receipt, task pve.Task) tool.Receipt {
-	failed := f.followOther(ctx, tool.Receipt{Operation: receipt.Operation, VMID: receipt.VMID, Node: task.Node, UPID: task.Raw})
+	failed := f.followOther(ctx, tool.Receipt{Operation: receipt.Operation, VMID: receipt.VMID, Node: task.Node, UPID: task.UPID})
 	failed.State = tool.StateFailed
 	return failed
 }
@@ -145,7 +145,7 @@ func (f follower) look(ctx context.Context, g *goal) (seen sight, err error) {
 	}
 	pve.SortTasks(seen.tasks)
 	// A start that has ended since the state was read would pass for one that did not last.
-	if len(seen.tasks) > 0 && !seen.tasks[0].Running {
+	if len(seen.tasks) > 0 && !seen.tasks[0].Running() {
 		seen.status, err = f.StatusOf(ctx, seen.guest)
 	}
 	return seen, err

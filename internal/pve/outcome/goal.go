@@ -28,11 +28,11 @@ type goal struct {
 	// restarts says that a move may stop a container, and start it again on the target.
 	restarts bool
 	// after is the last task on the guest's node that is no consequence of the write.
-	after pve.UPID
+	after pve.Task
 }
 
 // goalOf returns nil for a task that is not about a guest's power or place. request is zero for a task that this call did not start.
-func goalOf(request gate.Request, task pve.UPID) *goal {
+func goalOf(request gate.Request, task pve.Task) *goal {
 	g := &goal{guest: pve.Guest{Node: task.Node, Type: pve.GuestOf(request).Type}, after: task, target: request.Params.Get("target")}
 	g.guest.ID = task.Guest()
 	verb := task.Type
@@ -83,14 +83,14 @@ func (g *goal) inHindsight(later []pve.Task, now time.Time) (effect pve.Task, ov
 		isStep := g.power == "" && (starts(task) || halts(task)) || !g.viaHA && task.Type == "hastart"
 		switch {
 		case g.deferred && task.User == "root@pam" && (isEffect || isStep):
-			if lastActive = cmp.Or(task.End, now.Unix()); isEffect && effect.Raw == "" {
+			if lastActive = cmp.Or(task.End, now); isEffect && effect.UPID == "" {
 				effect = task
 			}
-		case goalOf(gate.Request{}, task.UPID) != nil || strings.HasSuffix(task.Type, "destroy") || strings.HasSuffix(task.Type, "rollback"):
+		case goalOf(gate.Request{}, task) != nil || strings.HasSuffix(task.Type, "destroy") || strings.HasSuffix(task.Type, "rollback"):
 			return effect, true
 		}
 	}
-	return effect, now.Sub(time.Unix(lastActive, 0)) > staleAfter && (effect.Raw != "" || !g.viaHA)
+	return effect, now.Sub(lastActive) > staleAfter && (effect.UPID != "" || !g.viaHA)
 }
 
 // sight is one look at a guest.
@@ -137,11 +137,11 @@ func (g *goal) judge(s sight) verdict {
 	switch {
 	case s.status.HA.State == "error" && (v.state != tool.StateSucceeded || g.viaHA):
 		v.state, v.detail = tool.StateFailed, s.describe()+", and the HA manager has it in its error state; mend the cause, then set the resource to disabled and start it again"
-	case v.state == tool.StateRunning && v.task.Raw == "" && s.overdue:
+	case v.state == tool.StateRunning && v.task.UPID == "" && s.overdue:
 		v.state, v.detail = tool.StateFailed, v.detail+"; that has taken too long, so check the guest's tasks, and HA's status if HA manages it"
 	}
-	if v.state == tool.StateFailed && !v.task.Failed {
-		v.task, _ = s.newest(func(task pve.Task) bool { return task.Failed && (starts(task) || halts(task) || task.MovesGuest()) })
+	if v.state == tool.StateFailed && !v.task.Failed() {
+		v.task, _ = s.newest(func(task pve.Task) bool { return task.Failed() && (starts(task) || halts(task) || task.MovesGuest()) })
 	}
 	return v
 }
@@ -149,7 +149,7 @@ func (g *goal) judge(s sight) verdict {
 func (g *goal) judgeStart(s sight) verdict {
 	start, began := s.newest(starts)
 	switch power := s.status.Power(); {
-	case began && start.Running:
+	case began && start.Running():
 		return verdict{tool.StateRunning, s.guest.String() + " is starting", start}
 	case power == pve.Running && g.viaHA && s.status.HA.State != "started":
 		return verdict{state: tool.StateRunning, detail: s.describe() + ", but HA has it in the state " + string(cmp.Or(s.status.HA.State, "queued"))}
@@ -157,9 +157,9 @@ func (g *goal) judgeStart(s sight) verdict {
 		return verdict{state: tool.StateSucceeded, detail: s.describe()}
 	case power != pve.Stopped:
 		return verdict{state: tool.StateFailed, detail: s.describe() + ", not running; a start does not change that, but resume_vm may"}
-	case began && start.Failed && bool(s.status.HA.Managed):
+	case began && start.Failed() && bool(s.status.HA.Managed):
 		return verdict{tool.StateFailed, s.guest.String() + " did not start; HA tries again a few times, also on other nodes", start}
-	case began && start.Failed:
+	case began && start.Failed():
 		return verdict{tool.StateFailed, s.guest.String() + " did not start, and is stopped", start}
 	case began || !g.deferred:
 		return verdict{state: tool.StateFailed, detail: s.guest.String() + " was started, but has stopped again; look at its console and its own log"}
@@ -179,9 +179,9 @@ func (g *goal) judgeHalt(s sight) verdict {
 		return verdict{state: tool.StateSucceeded, detail: s.describe()}
 	case !g.deferred:
 		return verdict{state: tool.StateFailed, detail: "the task ended well, but " + s.describe()}
-	case began && halt.Failed:
+	case began && halt.Failed():
 		return verdict{tool.StateFailed, s.describe() + ", as HA could not stop it", halt}
-	case began && halt.Running:
+	case began && halt.Running():
 		return verdict{tool.StateRunning, "HA is stopping " + s.guest.String(), halt}
 	}
 	return verdict{state: tool.StateRunning, detail: s.describe() + ", and the HA manager has yet to stop it"}
@@ -191,9 +191,9 @@ func (g *goal) judgeMove(s sight) verdict {
 	move, began := s.newest(func(task pve.Task) bool { return task.MovesGuest() && task.Node == g.guest.Node })
 	arrived := s.guest.Node == g.target || g.target == "" && s.guest.Node != g.guest.Node
 	switch {
-	case began && move.Failed:
+	case began && move.Failed():
 		return verdict{tool.StateFailed, "HA's migration failed, and " + s.describe(), move}
-	case began && move.Running:
+	case began && move.Running():
 		return verdict{tool.StateRunning, "HA is moving " + s.guest.String(), move}
 	case s.moving():
 		// Until this is over, HA drops a further request.

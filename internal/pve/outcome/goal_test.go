@@ -13,9 +13,9 @@ import (
 )
 
 func taskAt(second int64, kind, user, end string) pve.Task {
-	task := pve.Task{UPID: pve.UPID{Node: "pve1", Start: second, Type: kind, ID: "100", User: user}, Raw: kind, Running: end == "", Failed: end == "failed"}
-	if !task.Running {
-		task.End = second + 1
+	task := pve.Task{UPID: kind, Node: "pve1", Start: time.Unix(second, 0), Type: kind, ID: "100", User: user, Exit: end}
+	if !task.Running() {
+		task.End = time.Unix(second+1, 0)
 	}
 	return task
 }
@@ -23,7 +23,7 @@ func taskAt(second int64, kind, user, end string) pve.Task {
 func rootTask(kind, end string) pve.Task { return taskAt(1001, kind, "root@pam", end) }
 
 func goalFor(kind, target string) *goal {
-	return goalOf(gate.Request{Params: url.Values{"target": {target}}}, pve.UPID{Node: "pve1", Start: 1000, Type: kind, ID: "100"})
+	return goalOf(gate.Request{Params: url.Values{"target": {target}}}, pve.Task{Node: "pve1", Start: time.Unix(1000, 0), Type: kind, ID: "100"})
 }
 
 // seenOn takes the state as "power ha-state lock".
@@ -72,8 +72,8 @@ func TestAGoalIsJudgedByTheGuestAndItsTasks(t *testing.T) {
 		"HA move before the start":    {"hamigrate", seenOn("pve2", "stopped started", rootTask("vzmigrate", "OK")), tool.StateRunning, ""},
 		"HA move of a stopped guest":  {"hamigrate", seenOn("pve2", "stopped stopped", rootTask("qmigrate", "OK")), tool.StateSucceeded, ""},
 	} {
-		if got := goalFor(c.task, "pve2").judge(c.seen); got.state != c.want || got.state == tool.StateFailed && got.task.Raw != c.cause {
-			t.Errorf("%s: %s through %q (%s), want %s through %q", name, got.state, got.task.Raw, got.detail, c.want, c.cause)
+		if got := goalFor(c.task, "pve2").judge(c.seen); got.state != c.want || got.state == tool.StateFailed && got.task.UPID != c.cause {
+			t.Errorf("%s: %s through %q (%s), want %s through %q", name, got.state, got.task.UPID, got.detail, c.want, c.cause)
 		}
 	}
 }
@@ -95,8 +95,8 @@ func TestAnEndedTaskIsJudgedByThePresentOnlyWhileThatTells(t *testing.T) {
 		"a move that takes a day":   {"hamigrate", []pve.Task{rootTask("qmigrate", "")}, later, false, false},
 		"a move that HA dropped":    {"hamigrate", nil, later, false, false},
 	} {
-		if effect, over := goalFor(c.task, "").inHindsight(c.since, c.now); over != c.over || effect.Failed != c.failed {
-			t.Errorf("%s: over %v, failed %v", name, over, effect.Failed)
+		if effect, over := goalFor(c.task, "").inHindsight(c.since, c.now); over != c.over || effect.Failed() != c.failed {
+			t.Errorf("%s: over %v, failed %v", name, over, effect.Failed())
 		}
 	}
 }

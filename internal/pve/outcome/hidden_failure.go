@@ -68,7 +68,7 @@ func needsLog(taskType string) bool {
 }
 
 // unmask turns the success of a task that hides failures into what really happened.
-func (f follower) unmask(ctx context.Context, receipt tool.Receipt, task pve.UPID, lines []tool.LogLine) tool.Receipt {
+func (f follower) unmask(ctx context.Context, receipt tool.Receipt, task pve.Task, lines []tool.LogLine) tool.Receipt {
 	hidden := concealmentOf(task.Type)
 	if len(receipt.Log) == 0 {
 		receipt.Log = matchingLines(hidden.warns, lines)
@@ -90,22 +90,22 @@ func (f follower) unmask(ctx context.Context, receipt tool.Receipt, task pve.UPI
 	return receipt
 }
 
-func (f follower) failedChildren(ctx context.Context, parent pve.UPID) (failures []string) {
+func (f follower) failedChildren(ctx context.Context, parent pve.Task) (failures []string) {
 	tasks, _ := f.TasksAfter(ctx, parent.Node, 0, parent)
 	// Only those of the same run count, up to the next of its kind.
 	for _, task := range slices.Backward(tasks) {
 		if task.Type == parent.Type {
 			break
 		}
-		if task.Failed && task.User == parent.User && goalOf(gate.Request{}, task.UPID) != nil {
-			failures = append(failures, fmt.Sprintf("%s of guest %s failed; explain_task tells why: %s", task.Type, task.ID, task.Raw))
+		if task.Failed() && task.User == parent.User && goalOf(gate.Request{}, task) != nil {
+			failures = append(failures, fmt.Sprintf("%s of guest %s failed; explain_task tells why: %s", task.Type, task.ID, task.UPID))
 		}
 	}
 	return failures
 }
 
 // wrongServiceState looks, since systemctl reports success for a service that it skips, or that dies at once.
-func (f follower) wrongServiceState(ctx context.Context, task pve.UPID) []string {
+func (f follower) wrongServiceState(ctx context.Context, task pve.Task) []string {
 	reply, err := f.Lookup(ctx, gate.Request{
 		Operation: "GET /nodes/{node}/services/{service}/state", Params: map[string][]string{"node": {task.Node}, "service": {task.ID}},
 	})
@@ -142,7 +142,7 @@ func reloadsIn(lines []tool.LogLine) (nodes []string, complaints map[string]stri
 }
 
 // unmaskReloads names the nodes that did not take new SDN settings. The task only asks each to reload, and ends well whatever they do.
-func (f follower) unmaskReloads(ctx context.Context, receipt tool.Receipt, parent pve.UPID, lines []tool.LogLine) tool.Receipt {
+func (f follower) unmaskReloads(ctx context.Context, receipt tool.Receipt, parent pve.Task, lines []tool.LogLine) tool.Receipt {
 	nodes, complaints := reloadsIn(lines)
 	outcomes := make([]tool.Receipt, len(nodes))
 	f.Each(len(nodes), func(i int) error {
@@ -153,7 +153,7 @@ func (f follower) unmaskReloads(ctx context.Context, receipt tool.Receipt, paren
 		tasks, _ := f.TasksAfter(ctx, nodes[i], 0, parent)
 		for _, task := range slices.Backward(tasks) {
 			if task.Type == "srvreload" && task.ID == "networking" {
-				outcomes[i] = f.followOther(ctx, tool.Receipt{Node: task.Node, UPID: task.Raw})
+				outcomes[i] = f.followOther(ctx, tool.Receipt{Node: task.Node, UPID: task.UPID})
 				break
 			}
 		}

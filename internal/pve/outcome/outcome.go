@@ -101,7 +101,7 @@ func (f follower) withUnnamedTask(ctx context.Context, receipt tool.Receipt, tas
 	receipt.State, receipt.Data, receipt.Sequel = tool.StateAccepted, nil, f.sequel
 	tasks, _ := f.Tasks(ctx, receipt.Node, receipt.VMID, 1) // The write was taken, so this must not fail it.
 	if at := slices.IndexFunc(tasks, func(task pve.Task) bool { return task.Type == taskType }); at >= 0 {
-		receipt.UPID, receipt.PollWith = tasks[at].Raw, f.pollWith(false)
+		receipt.UPID, receipt.PollWith = tasks[at].UPID, f.pollWith(false)
 	} else {
 		receipt.Detail = "Proxmox has started a task without naming it, and it cannot be found; check the guest"
 	}
@@ -119,7 +119,7 @@ func AlsoMoving(receipt tool.Receipt, guest pve.Guest) tool.Receipt {
 }
 
 // outlastsTask says that a task's exit status does not tell how its work went.
-func outlastsTask(g *goal, task pve.UPID) bool {
+func outlastsTask(g *goal, task pve.Task) bool {
 	return g != nil && g.deferred && !strings.HasSuffix(task.Type, "create") && !strings.HasSuffix(task.Type, "restore") || mayHideFailure(task.Type)
 }
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// vanished is the status of a task whose log has no closing line.
-const vanished = "unexpected status"
+// Vanished is the status of a task whose log has no closing line.
+const Vanished = "unexpected status"
 
 // Diagnosis is why a task, or one guest's part of a backup, went wrong.
 type Diagnosis struct {
@@ -25,8 +25,8 @@ func Diagnose(verdict string, log []string) Diagnosis {
 	lines := parseAll(log)
 	found, _ := findCause(verdict, lines)
 	// Only a log can show that the task had no last word. Without one, the status just says that Proxmox found none that it knows.
-	if found.message == vanished && len(lines) > 0 {
-		return Diagnosis{vanished, "The worker died without a word: check the node's journal for a reboot or the OOM killer."}
+	if found.message == Vanished && len(lines) > 0 {
+		return Diagnosis{Vanished, "The worker died without a word: check the node's journal for a reboot or the OOM killer."}
 	}
 	return Diagnosis{Cause: Shorten(found.said, longestLine), Remedy: remedyFor(found.message, verdict)}
 }
@@ -40,7 +40,7 @@ func findCause(verdict string, lines []line) (line, int) {
 		return line{}, -1
 	case strings.HasPrefix(verdict, "WARNINGS"):
 		at = firstWarning(lines)
-	case verdict == vanished:
+	case verdict == Vanished:
 		at = lastWords(lines)
 	default:
 		at = causeOfFailure(last, lines)

@@ -27,7 +27,7 @@ func readSamples(t testing.TB, path string) []sample {
 	var samples []sample
 	for _, part := range strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n== ")[1:] {
 		lines := strings.Split(strings.TrimSpace(part), "\n")
-		s := sample{name: lines[0], cause: vanished}
+		s := sample{name: lines[0], cause: Vanished}
 		for _, text := range lines[1:] {
 			if remedy, found := strings.CutPrefix(text, "remedy: "); found {
 				s.remedy = remedy
@@ -53,7 +53,7 @@ func TestTheCauseIsFoundByTheOrderOfTheLog(t *testing.T) {
 			if !strings.Contains(got.Remedy, s.remedy) || s.remedy == "" && got.Remedy != "" {
 				t.Errorf("the remedy is %q, want %q", got.Remedy, s.remedy)
 			}
-			if excerpt := Excerpt(s.log); s.cause != vanished && !slices.Contains(excerpt, s.cause) {
+			if excerpt := Excerpt(s.log); s.cause != Vanished && !slices.Contains(excerpt, s.cause) {
 				t.Errorf("the excerpt lacks the cause: %q", excerpt)
 			}
 		})

@@ -55,7 +55,7 @@ func verdictOf(lines []line) string {
 			return strings.TrimPrefix(status, "ERROR: ")
 		}
 	}
-	return vanished
+	return Vanished
 }
 
 // bulk matches the arguments of a quoted command after its first two, or a long option of QEMU's.

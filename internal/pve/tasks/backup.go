@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasklog"
 )
 
 // BackupWindow is how long a failed backup stays of interest. It covers a weekly job.
@@ -16,7 +18,7 @@ const BackupWindow = 8 * 24 * time.Hour
 // Attempt is one guest's part of a backup task.
 type Attempt struct {
 	Guest int
-	Task  Task
+	Task  pve.Task
 	// Error is empty for a success.
 	Error string
 	// Lines are the guest's part of the log, kept for a failure.
@@ -31,7 +33,7 @@ func (a Attempt) To(storage string) bool {
 }
 
 // Attempts splits the log of an ended backup task by guest. The task's exit says only "job errors".
-func Attempts(task Task, lines []tool.LogLine) []Attempt {
+func Attempts(task pve.Task, lines []tool.LogLine) []Attempt {
 	var attempts []Attempt
 	storage, command := BackupStorage(task, lines), BackupCommand(lines)
 	open, from, name := 0, 0, ""
@@ -122,4 +124,9 @@ func (b Backups) Failures() []BackupFailure {
 		}
 	}
 	return failures
+}
+
+// Diagnose tells why the attempt failed.
+func (a Attempt) Diagnose() tasklog.Diagnosis {
+	return tasklog.Diagnose(a.Error, tool.LogTexts(a.Lines))
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // DefaultStorage stands for the place of a backup that names no storage. No storage can have this id.
@@ -31,7 +32,7 @@ func BackupCommand(lines []tool.LogLine) string {
 }
 
 // BackupStorage is where a backup task wrote, or meant to. It is empty where neither the log nor the exit tells.
-func BackupStorage(task Task, lines []tool.LogLine) string {
+func BackupStorage(task pve.Task, lines []tool.LogLine) string {
 	if command := BackupCommand(lines); command != "" {
 		for _, match := range quotedOrStorage().FindAllStringSubmatch(command, -1) {
 			if match[1] != "" {

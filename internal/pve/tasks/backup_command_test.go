@@ -5,6 +5,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 func TestBackupStorage(t *testing.T) {
@@ -17,7 +18,7 @@ func TestBackupStorage(t *testing.T) {
 		{"", "could not get storage information for 'nas': can't use storage 'nas' for backups", "nas"},
 		{"INFO: trying to get global lock - waiting...", "unexpected status", ""},
 	} {
-		if got := BackupStorage(Task{Exit: test.exit}, []tool.LogLine{{Text: client.Text(test.line)}}); got != test.want {
+		if got := BackupStorage(pve.Task{Exit: test.exit}, []tool.LogLine{{Text: client.Text(test.line)}}); got != test.want {
 			t.Errorf("%q ending in %q: %q, want %q", test.line, test.exit, got, test.want)
 		}
 	}

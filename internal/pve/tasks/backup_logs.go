@@ -9,6 +9,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
@@ -47,7 +48,7 @@ type BackupQuery struct {
 }
 
 // ReadBackups reads the logs of each node's backup tasks, newest first and no further than it must.
-func ReadBackups(ctx context.Context, survey *inventory.Survey, newestFirst []Task, query BackupQuery) Backups {
+func ReadBackups(ctx context.Context, survey *inventory.Survey, newestFirst []pve.Task, query BackupQuery) Backups {
 	byNode := map[string]*nodeBackups{}
 	var oldestFailure time.Time
 	for _, task := range newestFirst {
@@ -108,7 +109,7 @@ type nodeBackups struct {
 	since  time.Time
 	wants  []Want
 	// runs are those that are still to be read, and passed the successes that nobody wanted when their turn came.
-	runs, passed     []Task
+	runs, passed     []pve.Task
 	logs, headsAsked int
 	heads            map[string][]tool.LogLine
 	// jobsTo holds the storages of the runs of several guests that the walk has come by.
@@ -150,7 +151,7 @@ func (n *nodeBackups) walk(ctx context.Context, back time.Time) (failure error) 
 }
 
 // read takes as much of a run's log as is needed.
-func (n *nodeBackups) read(ctx context.Context, run Task, sinceFailure bool) (lines []tool.LogLine, wanted bool, err error) {
+func (n *nodeBackups) read(ctx context.Context, run pve.Task, sinceFailure bool) (lines []tool.LogLine, wanted bool, err error) {
 	switch {
 	case run.Failed() && BackupStorage(run, nil) != "": // It never began, and its exit says all.
 		return nil, true, nil
@@ -174,7 +175,7 @@ func (n *nodeBackups) read(ctx context.Context, run Task, sinceFailure bool) (li
 	return lines, true, err
 }
 
-func (n *nodeBackups) head(ctx context.Context, run Task) ([]tool.LogLine, error) {
+func (n *nodeBackups) head(ctx context.Context, run pve.Task) ([]tool.LogLine, error) {
 	if lines, known := n.heads[run.UPID]; known {
 		return lines, nil
 	}
@@ -188,7 +189,7 @@ func (n *nodeBackups) head(ctx context.Context, run Task) ([]tool.LogLine, error
 	return lines, err
 }
 
-func (n *nodeBackups) record(run Task, lines []tool.LogLine) {
+func (n *nodeBackups) record(run pve.Task, lines []tool.LogLine) {
 	attempts, storage := Attempts(run, lines), BackupStorage(run, lines)
 	blamed := slices.ContainsFunc(attempts, func(attempt Attempt) bool { return attempt.Error != "" })
 	repeated := n.jobsTo[storage] || n.jobToAny || storage == "" && len(n.jobsTo) > 0

@@ -9,6 +9,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 func logOf(text string) (lines []tool.LogLine) {
@@ -41,7 +42,7 @@ func TestAttempts(t *testing.T) {
 		{"101", "OK", jobBegins + dnsBegins, []string{"101|dns|nas||0"}}, // Only the first lines were read.
 	} {
 		var got []string
-		for _, a := range Attempts(Task{Type: Backup, ID: test.id, Exit: test.exit}, logOf(test.log)) {
+		for _, a := range Attempts(pve.Task{Type: Backup, ID: test.id, Exit: test.exit}, logOf(test.log)) {
 			got = append(got, fmt.Sprintf("%d|%s|%s|%s|%d", a.Guest, a.Name, a.Storage, a.Error, len(a.Lines)))
 		}
 		if !slices.Equal(got, test.want) {
@@ -51,10 +52,10 @@ func TestAttempts(t *testing.T) {
 }
 
 func TestExplain(t *testing.T) {
-	job := Task{Type: Backup, Exit: "job errors"}
+	job := pve.Task{Type: Backup, Exit: "job errors"}
 	log := jobBegins + webIsDone + dnsBegins + dnsFails + oneIsGone + "ERROR: Backup of VM 103 failed - VM is locked (snapshot)\nTASK ERROR: job errors"
 	for _, test := range []struct {
-		task           Task
+		task           pve.Task
 		log            string
 		guest          int
 		cause          string
@@ -64,8 +65,8 @@ func TestExplain(t *testing.T) {
 		{job, log, 0, "CT is locked (snapshot)", true, []int{101, 102, 103}, []int{102}},
 		{job, log, 102, "unable to find VM '102'", true, []int{102}, nil},
 		{job, "ERROR: Backup of VM 100 failed - odd\nERROR: Backup of VM 101 failed - odder", 0, "odd", false, []int{100, 101}, []int{101}},
-		{Task{Type: "qmstart", ID: "100", Exit: "VM is locked (backup)"}, "TASK ERROR: VM is locked (backup)", 0, "VM is locked (backup)", true, []int{100}, nil},
-		{Task{Type: "aptupdate", Exit: "odd"}, "TASK ERROR: odd", 0, "odd", false, nil, nil},
+		{pve.Task{Type: "qmstart", ID: "100", Exit: "VM is locked (backup)"}, "TASK ERROR: VM is locked (backup)", 0, "VM is locked (backup)", true, []int{100}, nil},
+		{pve.Task{Type: "aptupdate", Exit: "odd"}, "TASK ERROR: odd", 0, "odd", false, nil, nil},
 	} {
 		got := Explain(test.task, logOf(test.log), test.guest)
 		if !strings.HasSuffix(got.Cause, test.cause) || (got.Remedy != "") != test.remedy ||
@@ -80,7 +81,7 @@ func attemptsOf(text string) Backups {
 	var attempts []Attempt
 	for i, word := range strings.Fields(text) {
 		storage, cause, _ := strings.Cut(word, ":")
-		attempts = append(attempts, Attempt{Guest: 100, Task: Task{UPID: fmt.Sprint(i), Start: at(9 - i)}, Storage: storage, Error: cause})
+		attempts = append(attempts, Attempt{Guest: 100, Task: pve.Task{UPID: fmt.Sprint(i), Start: at(9 - i)}, Storage: storage, Error: cause})
 	}
 	return Backups{Attempts: map[int][]Attempt{100: attempts}}
 }
@@ -141,7 +142,7 @@ func TestWhichRunsBrokeAsAWhole(t *testing.T) {
 	} {
 		node := nodeBackups{jobsTo: map[string]bool{}}
 		for _, r := range test.newestFirst {
-			node.record(Task{Type: Backup, Exit: r.exit}, logOf(r.log))
+			node.record(pve.Task{Type: Backup, Exit: r.exit}, logOf(r.log))
 		}
 		if len(node.broken) != test.want {
 			t.Errorf("%s: %+v, want %d", test.why, node.broken, test.want)

@@ -3,54 +3,20 @@ package tasks
 import (
 	"testing"
 	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 func at(hour int) time.Time { return time.Date(2026, 3, 1, hour, 0, 0, 0, time.UTC) }
 
-func TestATasksRow(t *testing.T) {
-	const upid = "UPID:pve1:00001000:00002000:69000000:qmstart:100:root@pam:"
-	for _, test := range []struct {
-		row                                taskRow
-		running, succeeded, warned, failed bool
-	}{
-		{row: taskRow{}, running: true},
-		{row: taskRow{Status: "RUNNING"}, running: true},
-		{row: taskRow{Status: "OK", End: 1}, succeeded: true},
-		{row: taskRow{Status: "WARNINGS: 2", End: 1}, succeeded: true, warned: true},
-		{row: taskRow{Status: "received interrupt", End: 1}, failed: true},
-		{row: taskRow{End: 1}, failed: true},
-	} {
-		test.row.UPID = upid
-		task, ok := test.row.task()
-		if !ok || task.Node != "pve1" || task.Guest() != 100 || task.Start.Unix() != 0x69000000 ||
-			task.Running() != test.running || task.Succeeded() != test.succeeded || task.Warned() != test.warned || task.Failed() != test.failed {
-			t.Errorf("%+v: %+v", test, task)
-		}
-	}
-	if _, ok := (taskRow{UPID: "UPID:pve1"}).task(); ok {
-		t.Error("half an id was read")
-	}
-}
-
-func TestATasksGuest(t *testing.T) {
-	for task, want := range map[Task]int{
-		{Type: "qmigrate", ID: "100"}: 100, {Type: "vzdump", ID: "101"}: 101, {Type: "hastart", ID: "100"}: 100, {Type: "resize", ID: "100"}: 100,
-		{Type: "qmmove", ID: "100-scsi0>101-scsi1"}: 100, {Type: "vzdump"}: 0, {Type: "cephdestroyosd", ID: "100"}: 0,
-	} {
-		if got := task.Guest(); got != want {
-			t.Errorf("%s %s: %d, want %d", task.Type, task.ID, got, want)
-		}
-	}
-}
-
-func upids(tasks []Task) (joined string) {
+func upids(tasks []pve.Task) (joined string) {
 	for _, task := range tasks {
 		joined += task.UPID
 	}
 	return joined
 }
 
-var history = History{Tasks: []Task{
+var history = History{Tasks: []pve.Task{
 	{UPID: "a", Node: "pve2", Type: "qmstart", ID: "100", Start: at(9)},
 	{UPID: "b", Node: "pve2", Type: "vncproxy", ID: "100", Start: at(8), Exit: "connection timed out"},
 	{UPID: "c", Node: "pve2", Type: "qmstart", ID: "100", Start: at(7), Exit: "WARNINGS: 1"},
@@ -103,11 +69,11 @@ func TestMendedBy(t *testing.T) {
 		}
 	}
 	// A backup that never named its storage is known only by its time of day.
-	failure := Task{Node: "pve1", Type: Backup, Start: at(2), Exit: "got unexpected control message"}
+	failure := pve.Task{Node: "pve1", Type: Backup, Start: at(2), Exit: "got unexpected control message"}
 	for later, want := range map[time.Duration]bool{
 		time.Minute: false, 12 * time.Hour: false, 24*time.Hour - time.Minute: true, 48*time.Hour + time.Minute: true, 24*time.Hour + 10*time.Minute: false,
 	} {
-		next := History{Tasks: []Task{{Node: "pve1", Type: Backup, Start: failure.Start.Add(later), Exit: "OK"}}}
+		next := History{Tasks: []pve.Task{{Node: "pve1", Type: Backup, Start: failure.Start.Add(later), Exit: "OK"}}}
 		if _, got := next.MendedBy(t.Context(), nil, failure, nil, nil); got != want {
 			t.Errorf("a success %v later: %t", later, got)
 		}

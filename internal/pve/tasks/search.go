@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasklog"
 )
 
 // Filter narrows a search. Its zero value admits every task but console sessions.
@@ -19,7 +21,7 @@ type Filter struct {
 	Type string
 }
 
-func (f Filter) admitsType(task Task) bool {
+func (f Filter) admitsType(task pve.Task) bool {
 	switch wanted := strings.ToLower(f.Type); wanted {
 	case "":
 		return !task.Console()
@@ -34,9 +36,9 @@ func (f Filter) admitsType(task Task) bool {
 
 // NewestFailure finds the newest task that failed, or failing that, the newest that warned.
 // A backup of several guests is a guest's failure only if its log says so.
-func (h History) NewestFailure(ctx context.Context, survey *inventory.Survey, filter Filter, guestNode string) (Task, bool) {
+func (h History) NewestFailure(ctx context.Context, survey *inventory.Survey, filter Filter, guestNode string) (pve.Task, bool) {
 	logs := 0
-	concerns := func(task Task) bool {
+	concerns := func(task pve.Task) bool {
 		if filter.Guest == 0 || task.Type != Backup || task.Guest() != 0 {
 			return filter.Guest == 0 || filter.Guest == task.Guest()
 		}
@@ -64,31 +66,33 @@ func (h History) NewestFailure(ctx context.Context, survey *inventory.Survey, fi
 			return task, true
 		}
 	}
-	return Task{}, false
+	return pve.Task{}, false
 }
 
 // Explanation is a task's diagnosis, and the guests that it concerns.
 type Explanation struct {
-	Diagnosis
+	tasklog.Diagnosis
+	// Lines are those that report trouble.
+	Lines  []string
 	Guests []int
 	// OtherCauses holds the guests of a backup that failed for another reason than the first, with that reason.
 	OtherCauses map[int]string
 }
 
 // Explain diagnoses a task. Of a backup it reads only the parts of the guests that failed, or that of the one guest, if given.
-func Explain(task Task, log []tool.LogLine, guest int) Explanation {
+func Explain(task pve.Task, log []tool.LogLine, guest int) Explanation {
 	var failed []Attempt
 	if task.Type == Backup {
 		failed = slices.DeleteFunc(Attempts(task, log), func(attempt Attempt) bool { return attempt.Error == "" || guest != 0 && attempt.Guest != guest })
 	}
 	if len(failed) == 0 {
-		explanation := Explanation{Diagnosis: Diagnose(task.Exit, log)}
+		explanation := explain(task.Exit, log)
 		if task.Guest() != 0 {
 			explanation.Guests = []int{task.Guest()}
 		}
 		return explanation
 	}
-	explanation := Explanation{Diagnosis: failed[0].Diagnose(), OtherCauses: map[int]string{}}
+	explanation := explain(failed[0].Error, failed[0].Lines)
 	for _, attempt := range failed {
 		explanation.Guests = append(explanation.Guests, attempt.Guest)
 		if other := attempt.Diagnose(); other.Remedy != explanation.Remedy || other.Remedy == "" && other.Cause != explanation.Cause {
@@ -96,6 +100,11 @@ func Explain(task Task, log []tool.LogLine, guest int) Explanation {
 		}
 	}
 	return explanation
+}
+
+func explain(verdict string, log []tool.LogLine) Explanation {
+	texts := tool.LogTexts(log)
+	return Explanation{Diagnosis: tasklog.Diagnose(verdict, texts), Lines: tasklog.Excerpt(texts), OtherCauses: map[int]string{}}
 }
 
 // Describe says how many tasks a search has looked at, so that a mistyped type shows.

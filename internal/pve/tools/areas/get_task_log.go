@@ -2,7 +2,6 @@ package areas
 
 import (
 	"context"
-	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
@@ -21,8 +20,7 @@ func (Set) GetTaskLog(ctx context.Context, call *pve.Call, args generated.GetTas
 			return nil, 0, err
 		}
 		lines, err := client.Decode[[]tool.LogLine](reply.Data)
-		// Proxmox answers 200 for a task that it does not know, with this as the log.
-		if len(lines) == 1 && reply.Total <= 1 && strings.HasPrefix(string(lines[0].Text), "unable to open file") {
+		if reply.Total <= 1 && pve.LogIsGone(lines) {
 			return nil, 0, gate.Refusef("node %s has no log for this task; check the upid against its recent tasks", call.Node)
 		}
 		return tool.RepairLog(lines), reply.Total, err

@@ -1,7 +1,6 @@
 package insight
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -63,7 +62,7 @@ func (Set) ExplainTask(ctx context.Context, call *pve.Call, args generated.Expla
 		return tool.Result{}, err
 	}
 	survey := inventory.NewSurvey(call, cluster.Nodes...)
-	var task tasks.Task
+	var task pve.Task
 	var history tasks.History
 	if args.UPID != "" {
 		if task, err = readTask(ctx, call, args.UPID); err != nil {
@@ -92,8 +91,8 @@ func guestIDOf(ctx context.Context, call *pve.Call, ref string) (int, error) {
 	return guest.ID, err
 }
 
-func readTask(ctx context.Context, call *pve.Call, upid string) (tasks.Task, error) {
-	task, err := tasks.Parse(upid)
+func readTask(ctx context.Context, call *pve.Call, upid string) (pve.Task, error) {
+	task, err := pve.ParseUPID(upid)
 	if err != nil {
 		return task, gate.Refusef("upid is not a task id; give it whole, from UPID: to the closing colon")
 	}
@@ -102,7 +101,7 @@ func readTask(ctx context.Context, call *pve.Call, upid string) (tasks.Task, err
 		Exit   client.Text `json:"exitstatus"`
 	}](ctx, call, ops.GetNodeTaskStatus{Node: task.Node, UPID: upid})
 	if status.Status == "stopped" {
-		task.Exit = cmp.Or(client.RepairText(string(status.Exit)), "unexpected status")
+		task = task.Ended(status.Exit)
 	}
 	return task, err
 }
@@ -116,8 +115,8 @@ func explainNoFailure(survey *inventory.Survey, history tasks.History, filter ta
 	return answer
 }
 
-func explainOneTask(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster, history tasks.History, task tasks.Task, guest int) taskExplanation {
-	when := func(task tasks.Task) string {
+func explainOneTask(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster, history tasks.History, task pve.Task, guest int) taskExplanation {
+	when := func(task pve.Task) string {
 		return task.Start.UTC().Format(time.RFC3339) + ", " + finding.Span(time.Since(task.Start)) + " ago"
 	}
 	short := func(line string) string { return tasklog.Shorten(line, longestExplainedLine) }

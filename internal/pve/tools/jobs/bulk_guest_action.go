@@ -222,8 +222,8 @@ func (j bulkJob) report(ctx context.Context, guests []inventory.Guest, rows []bu
 	since := tool.OrZero(j.args.Since)
 	for i, row := range rows {
 		report.Counts[row.Outcome]++
-		if upid, err := pve.ParseUPID(row.UPID); err == nil && (since == 0 || int(upid.Start) < since) {
-			since = int(upid.Start)
+		if upid, err := pve.ParseUPID(row.UPID); err == nil && (since == 0 || int(upid.Start.Unix()) < since) {
+			since = int(upid.Start.Unix())
 		}
 		switch row.Outcome {
 		case bulkRunning, bulkWaiting:
@@ -267,11 +267,11 @@ func (j bulkJob) beginning(ctx context.Context, guests []inventory.Guest) int64 
 	for _, task := range slices.Concat(lists...) {
 		isLeft := func(guest inventory.Guest) bool { return strconv.Itoa(guest.ID) == task.ID }
 		switch {
-		case task.Running:
-		case task.Own && slices.Contains(j.taskTypes(), task.Type) && slices.ContainsFunc(guests, isLeft):
-			since = max(since, task.Start+1)
+		case task.Running():
+		case j.call.Started(task) && slices.Contains(j.taskTypes(), task.Type) && slices.ContainsFunc(guests, isLeft):
+			since = max(since, task.Start.Unix()+1)
 		default:
-			since = max(since, task.Start)
+			since = max(since, task.Start.Unix())
 		}
 	}
 	return since

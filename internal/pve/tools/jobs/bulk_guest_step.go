@@ -92,12 +92,12 @@ func (j bulkJob) begun(ctx context.Context, guest pve.Guest) (tool.Receipt, erro
 	}
 	tasks, err := j.call.Tasks(ctx, guest.Node, guest.ID, int64(tool.OrZero(j.args.Since)))
 	at := slices.IndexFunc(tasks, func(task pve.Task) bool {
-		return task.Own && slices.Contains(types, task.Type) && (task.Running || j.args.Since != nil)
+		return j.call.Started(task) && slices.Contains(types, task.Type) && (task.Running() || j.args.Since != nil)
 	})
 	if at < 0 {
 		return tool.Receipt{}, err
 	}
-	return unlessDry(j.call).FollowTask(ctx, tasks[at].Raw)
+	return unlessDry(j.call).FollowTask(ctx, tasks[at].UPID)
 }
 
 // request decides, on the guest's state of this moment, what to send.

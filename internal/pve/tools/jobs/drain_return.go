@@ -31,15 +31,15 @@ func (d departures) read(ctx context.Context, survey *inventory.Survey, nodes ..
 	const window = 24 * time.Hour
 	lists := tasksOfNodes(ctx, survey, "earlier moves", nodes, time.Now().Add(-window).Unix())
 	for i, node := range nodes {
-		d[node] = slices.DeleteFunc(lists[i], func(task pve.Task) bool { return !task.MovesGuest() || task.Failed })
+		d[node] = slices.DeleteFunc(lists[i], func(task pve.Task) bool { return !task.MovesGuest() || task.Failed() })
 	}
 }
 
-func (d departures) of(guest inventory.Guest, node string) (tasks []pve.Task) {
+func (d departures) of(call *pve.Call, guest inventory.Guest, node string) (tasks []pve.Task) {
 	id := strconv.Itoa(guest.ID)
 	for _, task := range d[node] {
 		// HA moves a guest in a task of its own.
-		if task.ID == id && (task.Own || guest.HAState != "") {
+		if task.ID == id && (call.Started(task) || guest.HAState != "") {
 			tasks = append(tasks, task)
 		}
 	}
@@ -56,16 +56,16 @@ func (j *drainJob) listReturns(ctx context.Context, survey *inventory.Survey) {
 	history.read(ctx, survey, j.node)
 	var hosts []string
 	for _, guest := range j.cluster.Guests {
-		if guest.Node != j.node && !slices.Contains(hosts, guest.Node) && !movedNow(guest) && len(history.of(guest, j.node)) > 0 {
+		if guest.Node != j.node && !slices.Contains(hosts, guest.Node) && !movedNow(guest) && len(history.of(j.call, guest, j.node)) > 0 {
 			hosts = append(hosts, guest.Node)
 		}
 	}
 	history.read(ctx, survey, hosts...)
 	for _, guest := range j.cluster.Guests {
-		switch left := history.of(guest, j.node); {
+		switch left := history.of(j.call, guest, j.node); {
 		case guest.Node == j.node:
-		case len(left) > 0 && (movedNow(guest) || len(left) > len(history.of(guest, guest.Node))):
-			j.report.PutBack = append(j.report.PutBack, j.returnOf(guest, time.Unix(left[0].Start, 0)))
+		case len(left) > 0 && (movedNow(guest) || len(left) > len(history.of(j.call, guest, guest.Node))):
+			j.report.PutBack = append(j.report.PutBack, j.returnOf(guest, left[0].Start))
 		case movedNow(guest):
 			j.report.PutBack = append(j.report.PutBack, j.returnOf(guest, time.Now()))
 		}

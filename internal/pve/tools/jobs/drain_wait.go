@@ -47,7 +47,7 @@ func (j *drainJob) awaitRest(ctx context.Context) (busy bool, err error) {
 			return false, gate.Refusef("the tasks of %s cannot be read, so nothing more is moved: %v", j.node, err)
 		}
 		moving := slices.ContainsFunc(tasks, func(task pve.Task) bool {
-			return task.Running && (task.MovesGuest() || task.Type == "hamigrate")
+			return task.Running() && (task.MovesGuest() || task.Type == "hamigrate")
 		})
 		if !moving && underHA {
 			// If this cannot be read, the plan keeps HA guests where they are.

@@ -26,7 +26,7 @@ type guestMaker struct {
 	// id is the caller's choice, or zero.
 	id int
 	// makes says whether a task could be the one that makes this guest.
-	makes func(pve.UPID) bool
+	makes func(pve.Task) bool
 	// recognise finds the guest if it has been made. Its ID is zero otherwise.
 	recognise func(context.Context, inventory.Cluster) (pve.Guest, error)
 	// request places the guest, and returns the write that makes it.
@@ -93,8 +93,8 @@ func (m guestMaker) nextID(ctx context.Context) (id int, free bool, err error) {
 
 func (m guestMaker) runningTask(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster) string {
 	for _, task := range slices.Concat(tasksOfNodes(ctx, survey, "tasks", cluster.NodeNames(), 0)...) {
-		if task.Own && task.Running && m.makes(task.UPID) {
-			return task.Raw
+		if m.call.Started(task) && task.Running() && m.makes(task) {
+			return task.UPID
 		}
 	}
 	return ""

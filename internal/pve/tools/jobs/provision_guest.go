@@ -91,7 +91,7 @@ func (j *provisionJob) run(ctx context.Context) error {
 	return nil
 }
 
-func (j *provisionJob) makes(task pve.UPID) bool {
+func (j *provisionJob) makes(task pve.Task) bool {
 	if j.source.template.ID != 0 {
 		return strings.HasSuffix(task.Type, "clone") && task.ID == strconv.Itoa(j.source.template.ID)
 	}
@@ -154,8 +154,8 @@ func (j *provisionJob) setUp(ctx context.Context, fresh bool) error {
 	config, live := j.planned, pve.GuestStatus{Status: inventory.Stopped}
 	if !fresh || !j.call.DryRun() {
 		tasks, err := j.call.Tasks(ctx, j.guest.Node, j.guest.ID, 0)
-		if at := slices.IndexFunc(tasks, func(task pve.Task) bool { return task.Own && task.Running }); at >= 0 {
-			task, err := unlessDry(j.call).FollowTask(ctx, tasks[at].Raw)
+		if at := slices.IndexFunc(tasks, func(task pve.Task) bool { return j.call.Started(task) && task.Running() }); at >= 0 {
+			task, err := unlessDry(j.call).FollowTask(ctx, tasks[at].UPID)
 			if j.halts(ctx, tasks[at].Type, task, err) {
 				return nil
 			}

@@ -53,7 +53,7 @@ func (Set) RestoreGuest(ctx context.Context, call *pve.Call, args generated.Rest
 	return j.report.result(call, j.report), nil
 }
 
-func isRestore(task pve.UPID) bool { return task.Type == "qmrestore" || task.Type == "vzrestore" }
+func isRestore(task pve.Task) bool { return task.Type == "qmrestore" || task.Type == "vzrestore" }
 
 func (j *restoreJob) run(ctx context.Context) (err error) {
 	if j.args.UnderWay != "" {
@@ -126,7 +126,7 @@ func (j *restoreJob) makeCopy(ctx context.Context, id int) error {
 			return cmp.Or(err, gate.Refusef("%s still exists, and two guests must not share MAC addresses; leave keep_macs out", original.Guest))
 		}
 	}
-	makes := func(task pve.UPID) bool { return isRestore(task) && (id == 0 || task.ID == strconv.Itoa(id)) }
+	makes := func(task pve.Task) bool { return isRestore(task) && (id == 0 || task.ID == strconv.Itoa(id)) }
 	made, err := guestMaker{call: j.call, id: id, makes: makes, recognise: j.recognise, request: j.copyRequest}.make(ctx)
 	j.report.Unchecked = append(j.report.Unchecked, made.unchecked...)
 	switch {

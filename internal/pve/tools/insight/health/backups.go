@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/backups"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasklog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
 )
 
@@ -57,7 +59,7 @@ func (f *Facts) done(d duty) bool {
 	if !d.rare() {
 		return f.backups.Meets(d.Want)
 	}
-	return slices.ContainsFunc(f.history.Tasks, func(task tasks.Task) bool { return task.Type == tasks.Backup && task.Start.After(d.Since) })
+	return slices.ContainsFunc(f.history.Tasks, func(task pve.Task) bool { return task.Type == tasks.Backup && task.Start.After(d.Since) })
 }
 
 func (j *judge) failedBackups() {
@@ -68,7 +70,7 @@ func (j *judge) failedBackups() {
 		return j.ago(failure.Task) + ", to " + failure.Storage + ": "
 	}
 	for _, run := range j.schedule.Unmended(j.Cluster, j.backups.Broken) {
-		_, remedy := tasks.Remedy(run.Error)
+		remedy := tasklog.Diagnose(run.Error, nil).Remedy
 		j.AddTask(finding.Warning, "backup_failed", "backup job on "+run.Task.Node, when(run)+run.Error, cmp.Or(remedy, askExplainTask), run.Task.UPID)
 	}
 	for _, failure := range j.schedule.Unmended(j.Cluster, j.backups.Failures()) {
@@ -88,7 +90,7 @@ func (j *judge) overdueBackups() {
 		fails := slices.ContainsFunc(failures, func(failure tasks.BackupFailure) bool {
 			return failure.To(d.Storage) && failure.Task.Node == d.Node && failure.Task.Start.After(d.Since)
 		})
-		runs := slices.ContainsFunc(j.history.Tasks, func(task tasks.Task) bool { return task.Type == tasks.Backup && task.Running() && task.Node == d.Node })
+		runs := slices.ContainsFunc(j.history.Tasks, func(task pve.Task) bool { return task.Type == tasks.Backup && task.Running() && task.Node == d.Node })
 		if !fails && !runs && !j.done(d) && j.history.Reaches(j.backups, d.Since) {
 			j.Add(finding.Warning, "backup_overdue", d.subject(),
 				fmt.Sprintf("none of its %d guest(s) there has had a backup to %s in %s", len(d.Guests), d.Storage, finding.Span(d.job.Limit())),

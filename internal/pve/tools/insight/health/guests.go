@@ -10,6 +10,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasklog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
 )
 
@@ -40,11 +41,11 @@ func (j *judge) guestStates() {
 	}
 }
 
-func (j *judge) ago(task tasks.Task) string { return finding.Span(j.Now.Sub(task.Start)) + " ago" }
+func (j *judge) ago(task pve.Task) string { return finding.Span(j.Now.Sub(task.Start)) + " ago" }
 
 func (j *judge) failedTasks() {
 	recent := j.history.Since(j.Now.Add(-taskWindow))
-	subject := func(task tasks.Task) string {
+	subject := func(task pve.Task) string {
 		if id := task.Guest(); id != 0 {
 			return j.Label(id)
 		}
@@ -57,7 +58,7 @@ func (j *judge) failedTasks() {
 		case task.Warned():
 			j.AddTask(finding.Info, "task_warnings", subject(task), evidence, askExplainTask, task.UPID)
 		case task.Failed() && task.Type != tasks.Backup:
-			_, remedy := tasks.Remedy(task.Exit)
+			remedy := tasklog.Diagnose(task.Exit, nil).Remedy
 			j.AddTask(finding.Warning, "task_failed", subject(task), evidence, cmp.Or(remedy, askExplainTask), task.UPID)
 		}
 	}
@@ -70,7 +71,7 @@ func (j *judge) failedTasks() {
 
 func (j *judge) locks() {
 	// The guests were listed a moment before the tasks, so one that has just ended still explains a lock.
-	busy := slices.DeleteFunc(slices.Clone(j.history.Tasks), func(task tasks.Task) bool {
+	busy := slices.DeleteFunc(slices.Clone(j.history.Tasks), func(task pve.Task) bool {
 		return task.Console() || !task.Running() && task.End.Before(j.Now.Add(-10*time.Second))
 	})
 	for _, guest := range j.Guests {
@@ -81,7 +82,7 @@ func (j *judge) locks() {
 		if guest.Type == pve.Container {
 			unlock = "pct" + strings.TrimPrefix(unlock, "qm")
 		}
-		switch at := slices.IndexFunc(busy, func(task tasks.Task) bool { return mayHoldLock(task, guest) }); {
+		switch at := slices.IndexFunc(busy, func(task pve.Task) bool { return mayHoldLock(task, guest) }); {
 		case at >= 0:
 			j.AddTask(finding.Info, "lock", guest.Label(), fmt.Sprintf("locked (%s) while %s runs", guest.Lock, busy[at].Type), "Wait for the task.", busy[at].UPID)
 		case j.history.Seen[guest.Node]:
@@ -93,7 +94,7 @@ func (j *judge) locks() {
 }
 
 // mayHoldLock knows that a backup of several guests names none, and that a clone names its source.
-func mayHoldLock(task tasks.Task, guest inventory.Guest) bool {
+func mayHoldLock(task pve.Task, guest inventory.Guest) bool {
 	return task.Guest() == guest.ID ||
 		guest.Lock == "backup" && task.Type == tasks.Backup && task.Guest() == 0 && task.Node == guest.Node ||
 		(guest.Lock == "clone" || guest.Lock == "create") && strings.HasSuffix(task.Type, "clone")

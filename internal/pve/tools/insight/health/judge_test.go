@@ -69,8 +69,8 @@ func reply[T any](format string, values ...any) T {
 func ago(age time.Duration) int64 { return now.Add(-age).Unix() }
 
 // task runs on pve1 for a minute, or still if it has no exit.
-func task(kind, id string, age time.Duration, exit string) tasks.Task {
-	t := tasks.Task{UPID: fmt.Sprint("UPID:", kind, id, age), Node: "pve1", Type: kind, ID: id, Start: now.Add(-age), Exit: exit}
+func task(kind, id string, age time.Duration, exit string) pve.Task {
+	t := pve.Task{UPID: fmt.Sprint("UPID:", kind, id, age), Node: "pve1", Type: kind, ID: id, Start: now.Add(-age), Exit: exit}
 	if exit != "" {
 		t.End = t.Start.Add(time.Minute)
 	}
