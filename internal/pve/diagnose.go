@@ -55,15 +55,12 @@ func diagnoseNode(ctx context.Context, cluster gate.Reader, given string) string
 		return ""
 	}
 	// A job may meet the same dead node many times.
-	nodes, err := nodesIn(cluster.Recall(ctx, gate.Request{Operation: "GET /nodes"}))
-	var names []string
-	for _, node := range nodes {
-		names = append(names, node.Name)
-	}
-	if err != nil || len(names) == 0 || slices.Contains(names, given) {
+	reply, _ := cluster.Recall(ctx, gate.Request{Operation: "GET /nodes"})
+	nodes := NodesIn(reply.Data)
+	if len(nodes) == 0 || slices.Contains(nodes.Names(), given) {
 		return ""
 	}
-	return fmt.Sprintf("the cluster has no node %s; use one of %s", given, strings.Join(names, ", "))
+	return nodes.lack(given).Error()
 }
 
 // diagnoseGuest tells apart what Proxmox reports alike: no such guest, another node, the other type.
@@ -72,7 +69,7 @@ func diagnoseGuest(ctx context.Context, cluster gate.Reader, request gate.Reques
 	if err != nil || !strings.Contains(failure.Message, fmt.Sprintf("/%d.conf", id)) {
 		return ""
 	}
-	guests, err := NewReader(cluster).Guests(ctx)
+	guest, seen, err := NewReader(cluster).GuestByID(ctx, id)
 	if err != nil {
 		return ""
 	}
@@ -80,14 +77,11 @@ func diagnoseGuest(ctx context.Context, cluster gate.Reader, request gate.Reques
 	if strings.Contains(request.Operation, "/lxc") {
 		query.Type = Container
 	}
-	for _, guest := range guests {
-		if guest.ID != id {
-			continue
-		}
-		if mismatch := query.mismatch(guest); mismatch != nil {
-			return mismatch.Error()
-		}
-		return fmt.Sprintf("%s; the guest is %s", failure.Summary(), guest)
+	if !seen {
+		return fmt.Sprintf("%s %d does not exist on %s or any other node; list the guests, and give one's id", query.Type.Noun(), id, query.Node)
 	}
-	return fmt.Sprintf("%s %d does not exist on %s or any other node; list the guests, and give one's id", query.Type.Noun(), id, query.Node)
+	if mismatch := query.mismatch(guest); mismatch != nil {
+		return mismatch.Error()
+	}
+	return fmt.Sprintf("%s; the guest is %s", failure.Summary(), guest)
 }

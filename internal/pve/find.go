@@ -13,6 +13,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // GuestQuery is a caller's way to name a guest.
@@ -50,10 +51,26 @@ func (c *Call) FindGuest(ctx context.Context, query GuestQuery) (Guest, error) {
 	return guest, err
 }
 
+// GuestID takes an id as it is, since the guest may be gone or hidden, and looks a name up. It gives 0 for neither.
+func (c *Call) GuestID(ctx context.Context, ref string) (int, error) {
+	switch id, err := strconv.Atoi(ref); {
+	case ref == "" || err == nil && guestconf.IsID(id):
+		return id, nil
+	case err == nil:
+		return 0, notAnID()
+	}
+	guest, err := c.FindGuest(ctx, GuestQuery{Ref: ref})
+	return guest.ID, err
+}
+
+func notAnID() error {
+	return gate.Refusef("vmid is not a guest id: ids run from %d to %d", guestconf.LowestID, guestconf.HighestID)
+}
+
 func (c *Call) findByID(ctx context.Context, query GuestQuery) (Guest, error) {
 	id, err := strconv.Atoi(query.Ref)
-	if err != nil || id < 100 || id > 999999999 {
-		return Guest{}, gate.Refusef("vmid is not a guest id: ids run from 100 to 999999999")
+	if err != nil || !guestconf.IsID(id) {
+		return Guest{}, notAnID()
 	}
 	if query.Node != "" && query.Type != AnyGuest {
 		return Guest{ID: id, Type: query.Type, Node: query.Node}, nil
@@ -74,15 +91,10 @@ func (q GuestQuery) mismatch(guest Guest) error {
 	switch {
 	case q.Type != AnyGuest && guest.Type != q.Type:
 		return gate.Refusef("%s is not a %s; use the tool for %ss", guest, q.Type.Noun(), guest.Type.Noun())
-	case q.Node != "" && !sameNode(q.Node, guest.Node):
+	case q.Node != "" && !SameNode(q.Node, guest.Node):
 		return gate.Refusef("%s is not on %s; leave node out or correct it", guest, q.Node)
 	}
 	return nil
-}
-
-func sameNode(given, real string) bool {
-	host, _, _ := strings.Cut(given, ".")
-	return strings.EqualFold(host, real)
 }
 
 func (c *Call) findByName(ctx context.Context, query GuestQuery) (Guest, error) {
@@ -152,7 +164,7 @@ func (r Reader) nameNewGuests(ctx context.Context, guests []Guest) {
 	}
 	var nameless []*Guest
 	for i, guest := range guests {
-		if guest.Name == "" && slices.Contains(nodes, Node{Name: guest.Node, Online: true}) {
+		if guest.Name == "" && slices.ContainsFunc(nodes, func(node Node) bool { return node.Name == guest.Node && node.Online() }) {
 			nameless = append(nameless, &guests[i])
 		}
 	}

@@ -3,11 +3,7 @@ package pve
 import (
 	"context"
 	"slices"
-	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 )
 
@@ -30,54 +26,23 @@ func (r Reader) Guests(ctx context.Context) ([]Guest, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := client.Decode[[]struct {
-		VMID   client.Int  `json:"vmid"`
-		Type   client.Text `json:"type"`
-		Node   client.Text `json:"node"`
-		Name   client.Text `json:"name"`
-		Status client.Text `json:"status"`
-	}](reply.Data)
-	if err != nil {
-		return nil, err
-	}
-	offline := map[client.Text]bool{}
-	for _, row := range rows {
-		if row.Type == "node" {
-			offline[row.Node] = row.Status == "offline"
-		}
-	}
-	guests := make([]Guest, 0, len(rows))
-	for _, row := range rows {
-		guest := Guest{ID: int(row.VMID), Type: GuestType(row.Type), Node: string(row.Node), Name: string(row.Name), NodeOffline: offline[row.Node]}
-		if guest.ID != 0 && guest.Node != "" && (guest.Type == VM || guest.Type == Container) {
+	var guests []Guest
+	if err := EachResource(reply.Data, nil, func(row Resource) {
+		if guest, ok := row.AsGuest(); ok {
 			guests = append(guests, guest)
 		}
+	}); err != nil {
+		return nil, err
 	}
 	slices.SortFunc(guests, func(a, b Guest) int { return a.ID - b.ID })
 	return guests, nil
 }
 
-// Node is a member of the cluster.
-type Node struct {
-	Name   string
-	Online bool
-}
-
-// Nodes lists the cluster's nodes by name.
-func (r Reader) Nodes(ctx context.Context) ([]Node, error) {
-	return nodesIn(r.session.Lookup(ctx, gate.Request{Operation: "GET /nodes"}))
-}
-
-func nodesIn(reply client.Reply, err error) ([]Node, error) {
-	if err != nil {
-		return nil, err
+// GuestByID finds one of Guests.
+func (r Reader) GuestByID(ctx context.Context, id int) (guest Guest, seen bool, err error) {
+	guests, err := r.Guests(ctx)
+	if at := slices.IndexFunc(guests, func(guest Guest) bool { return guest.ID == id }); at >= 0 {
+		return guests[at], true, nil
 	}
-	var nodes []Node
-	for _, row := range gjson.ParseBytes(reply.Data).Array() {
-		if name := row.Get("node").String(); name != "" {
-			nodes = append(nodes, Node{Name: name, Online: row.Get("status").Str == "online"})
-		}
-	}
-	slices.SortFunc(nodes, func(a, b Node) int { return strings.Compare(a.Name, b.Name) })
-	return nodes, nil
+	return Guest{}, false, err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // ArgVMID is the argument that names a guest.
@@ -78,7 +79,7 @@ func (f *Found) StandIns(call *tool.Call) (standIns []tool.Target) {
 		return nil
 	}
 	for _, guestType := range types {
-		standIns = append(standIns, &Found{Guest: Guest{ID: 100, Type: guestType, Node: "node"}, Node: "node"})
+		standIns = append(standIns, &Found{Guest: Guest{ID: guestconf.LowestID, Type: guestType, Node: "node"}, Node: "node"})
 	}
 	return standIns
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/fence"
 )
 
@@ -42,15 +42,7 @@ func takeCensus(ctx context.Context, session gate.Reader) (census fence.Census, 
 	if err != nil {
 		return census, err
 	}
-	rows, err := client.Decode[[]struct {
-		Type client.Text `json:"type"`
-		VMID client.Int  `json:"vmid"`
-		Node client.Text `json:"node"`
-		Pool client.Text `json:"pool"`
-		Name client.Text `json:"name"`
-		Tags client.Text `json:"tags"`
-	}](reply.Data)
-	for _, row := range rows {
+	err = pve.EachResource(reply.Data, nil, func(row pve.Resource) {
 		census.Pools = append(census.Pools, string(row.Pool))
 		switch {
 		case row.Type == "node":
@@ -59,7 +51,7 @@ func takeCensus(ctx context.Context, session gate.Reader) (census fence.Census, 
 			census.IDs, census.Names = append(census.IDs, int(row.VMID)), append(census.Names, string(row.Name))
 			census.Tags = append(census.Tags, apispec.SplitList(string(row.Tags))...)
 		}
-	}
+	})
 	slices.SortFunc(census.Nodes, shape.CompareNames)
 	return census, err
 }

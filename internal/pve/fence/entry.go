@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 const (
@@ -88,7 +89,7 @@ func parseEntry(text string) (e entry, remedy string) {
 		}
 		e.first, _ = strconv.Atoi(from)
 		e.last, _ = strconv.Atoi(to)
-		if e.first <= 0 || e.last < max(e.first, lowestID) {
+		if e.first <= 0 || e.last < max(e.first, guestconf.LowestID) {
 			return e, "give an id or a rising range, as in vmid:100 or vmid:200-299"
 		}
 	case byNode:
@@ -108,8 +109,6 @@ func parseEntry(text string) (e entry, remedy string) {
 	}
 	return e, ""
 }
-
-const lowestID = 100
 
 func isWord(text string) bool { return catalog.Pattern("@").Matches(text) }
 

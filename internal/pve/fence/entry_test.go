@@ -3,6 +3,8 @@ package fence
 import (
 	"strings"
 	"testing"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // An entry that is accepted can match something, and means the same when a refusal quotes it.
@@ -18,7 +20,7 @@ func FuzzParseEntry(f *testing.F) {
 		if again, remedy := parseEntry(parsed.String()); remedy != "" || again != parsed {
 			t.Errorf("%q reads as %v, and then as %v %s", text, parsed, again, remedy)
 		}
-		if parsed.trait == byID && (parsed.first > parsed.last || parsed.last < lowestID) ||
+		if parsed.trait == byID && (parsed.first > parsed.last || parsed.last < guestconf.LowestID) ||
 			parsed.trait != byID && !parsed.accepts(strings.ReplaceAll(parsed.value, "*", "x")) {
 			t.Errorf("%q matches nothing", text)
 		}

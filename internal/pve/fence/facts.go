@@ -19,6 +19,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // Reader makes a plain read of the cluster, past every cache.
@@ -54,7 +55,7 @@ func (f *Facts) Fresh() *Facts { return &Facts{callFacts: f.callFacts} }
 // place is where a guest's own operations are addressed.
 type place struct{ kind, node string }
 
-// row is a guest in the cluster's list. These fields are current; the list's names lag.
+// row is what is kept of a guest in the cluster's list. These fields are current; the list's names lag.
 type row struct {
 	place
 	pool    string
@@ -105,14 +106,12 @@ func (f *Facts) inventory(ctx context.Context) (map[int]row, error) {
 			return nil, err
 		}
 		rows := map[int]row{}
-		for _, r := range list.ForEach {
-			// A text that pointed into the reply would keep all of it in memory.
-			text := func(field string) string { return strings.Clone(r.Get(field).String()) }
-			id := int(r.Get("vmid").Int())
-			rows[id] = row{place{text("type"), text("node")}, text("pool"), r.Get("hastate").Exists()}
-			if id == 0 || rows[id].node == "" {
+		for _, text := range list.ForEach {
+			r, err := pve.ResourceIn(text.Raw)
+			if err != nil || r.VMID == 0 || r.Node == "" {
 				return nil, errors.New("the cluster's list has a guest without an id or a node")
 			}
+			rows[int(r.VMID)] = row{place{string(r.Type), string(r.Node)}, string(r.Pool), r.HAState != nil}
 		}
 		f.lastRows.Store(&rows)
 		return rows, nil
@@ -220,12 +219,11 @@ func (f *Facts) guestsWhere(ctx context.Context, node string, wanted func(row) b
 
 func (f *Facts) nodeNames(ctx context.Context) ([]string, error) {
 	list, err := f.readLasting(ctx, '[', "GET /nodes", nil)
-	var names []string
-	for _, node := range list.Array() {
-		names = append(names, node.Get("node").String())
+	nodes := pve.NodesIn(jsontext.Value(list.Raw))
+	if len(nodes) < len(list.Array()) {
+		return nil, errors.New("the cluster lists a node without a name")
 	}
-	slices.Sort(names)
-	return names, err
+	return nodes.Names(), err
 }
 
 // nodeName returns the cluster's own name for a node. Proxmox takes whatever resolves to a node,

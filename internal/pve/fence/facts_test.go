@@ -37,6 +37,8 @@ func TestAFactThatCannotBeReadRefuses(t *testing.T) {
 		{"vmid:200", stopAll + "node=pve1", replies{onVMs: `{}`}, "lack VM.Audit on /vms"},
 		{"vmid:200", stopAll + "node=pve1", replies{onVMs: `{"/vms":{"VM.Audit":0}}`}, "lack VM.Audit on /vms"}, // It does not propagate.
 		{"vmid:200", stopAll + "node=pve1", replies{"/nodes": errNodeDown}, down},
+		{"vmid:200", stopAll + "node=pve1", replies{"/nodes": `[{"node":"pve1"},{"node":null}]`}, "a node without a name"},
+		{"node:pve3", start + web, replies{guestList: `[{"vmid":100,"type":"qemu","node":"pve1"},7]`}, "without an id or a node"},
 		{"vmid:200", stopAll + "node=pve1", replies{guestList: errNodeDown}, down},
 		{"vmid:200", backup + "node=pve2 pool=lab", replies{"/access/permissions?path=/pool/lab": `{"/pool/lab":{"Pool.Audit":1}}`}, "lack VM.Audit on /pool/lab"},
 		{"vmid:200", prune + "node=pve1 storage=local", replies{onLocal: `{"/storage/local":{"Datastore.AllocateSpace":1}}`}, "lack Datastore.Allocate on /storage/local"},

@@ -107,14 +107,14 @@ func (j *judgement) nodesWith(ctx context.Context, storage string) ([]string, er
 	}
 	rows, err := j.read(ctx, '[', "GET /cluster/resources", params("type", "storage"))
 	var nodes []string
-	for _, r := range rows.Array() {
-		if r.Get("storage").String() != storage {
-			continue
+	for _, text := range rows.Array() {
+		switch r, _ := pve.ResourceIn(text.Raw); {
+		case string(r.Storage) != storage:
+		case bool(r.Shared) && r.Status == "available":
+			return []string{string(r.Node)}, nil
+		default:
+			nodes = append(nodes, string(r.Node))
 		}
-		if r.Get("shared").Bool() && r.Get("status").Str == "available" {
-			return []string{r.Get("node").String()}, nil
-		}
-		nodes = append(nodes, r.Get("node").String())
 	}
 	if err == nil && len(nodes) == 0 {
 		err = fmt.Errorf("no node has the storage %s enabled, so its volumes cannot be listed", storage)

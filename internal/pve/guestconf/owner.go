@@ -1,28 +1,12 @@
 package guestconf
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
-
-// ParseIDs reads guest ids, also as HA (vm:100) and replication (100-0) write them.
-func ParseIDs(texts []string) ([]int, error) {
-	ids := make([]int, len(texts))
-	for i, text := range texts {
-		digits, _, _ := strings.Cut(text[strings.IndexByte(text, ':')+1:], "-")
-		id, err := strconv.Atoi(digits)
-		if err != nil || id <= 0 {
-			return nil, fmt.Errorf("%q is not a guest's id", text)
-		}
-		ids[i] = id
-	}
-	return ids, nil
-}
 
 // Owners reads from a volume's name whose it is, as Proxmox does. The base that a linked clone's
 // name starts with is not among them: it is only read. A name that tells nothing is an error.
@@ -55,10 +39,4 @@ func Owners(volume string) ([]int, error) {
 		return nil, fmt.Errorf("the name of the volume %s does not tell which guest it belongs to", volume)
 	}
 	return ParseIDs(ids)
-}
-
-// HAGuest reads the guest's id from that of an HA resource, such as vm:100 or 100. It gives zero for anything else.
-func HAGuest(sid string) int {
-	ids, _ := ParseIDs([]string{sid})
-	return cmp.Or(ids...)
 }

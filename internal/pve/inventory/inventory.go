@@ -5,11 +5,14 @@
 package inventory
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
@@ -20,11 +23,11 @@ import (
 
 // The usual states of a guest. A VM can also be paused, io-error and the like.
 const (
-	Running  = "running"
-	Stopped  = "stopped"
+	Running  = pve.Running
+	Stopped  = pve.Stopped
 	Template = "template"
 	// Unknown is the state of a guest whose node is offline or sends no statistics, and of a new one.
-	Unknown = "unknown"
+	Unknown = pve.Unknown
 )
 
 // Guest is a VM, a container or a template. Its name, status and figures lag by some seconds.
@@ -51,21 +54,6 @@ func (g Guest) Active() bool {
 // Label is the guest's id and name, as short as they can be written.
 func (g Guest) Label() string { return strings.TrimSpace(strconv.Itoa(g.ID) + " " + g.Name) }
 
-// Node is a host.
-type Node struct {
-	Name string
-	// Status is online, offline, or unknown for a member that sends no statistics.
-	Status                     string
-	CPU, CPUs                  float64
-	Mem, MaxMem, Disk, MaxDisk int64
-}
-
-// Offline says that the cluster has lost the node, so that asking it is of no use.
-func (n Node) Offline() bool { return n.Status == "offline" }
-
-// Measured says that the figures are there and current. They are hidden without Sys.Audit.
-func (n Node) Measured() bool { return n.Status == "online" && n.MaxMem > 0 }
-
 // Storage is a storage as one node sees it. A shared one has a row for each node.
 type Storage struct {
 	ID, Node, Type    string
@@ -85,10 +73,13 @@ func (s Storage) Label() string {
 	return s.Node + "/" + s.ID
 }
 
+// Place names the storage with the node that reaches it.
+func (s Storage) Place() string { return s.ID + " on " + s.Node }
+
 // Cluster is what the credentials can see. Guests are ordered by id, the rest by name.
 type Cluster struct {
 	Guests   []Guest
-	Nodes    []Node
+	Nodes    pve.Nodes
 	Storages []Storage
 }
 
@@ -108,84 +99,48 @@ func ReadGuests(ctx context.Context, call *pve.Call) ([]Guest, error) {
 	return cluster.Guests, err
 }
 
-// resource is a row of /cluster/resources, of any type.
-type resource struct {
-	Type       client.Text  `json:"type"`
-	VMID       client.Int   `json:"vmid"`
-	Name       client.Text  `json:"name"`
-	Node       client.Text  `json:"node"`
-	Status     client.Text  `json:"status"`
-	Template   client.Bool  `json:"template"`
-	Pool       client.Text  `json:"pool"`
-	Tags       client.Text  `json:"tags"`
-	Lock       client.Text  `json:"lock"`
-	HAState    client.Text  `json:"hastate"`
-	CPU        client.Float `json:"cpu"`
-	MaxCPU     client.Float `json:"maxcpu"`
-	Mem        client.Int   `json:"mem"`
-	MaxMem     client.Int   `json:"maxmem"`
-	Disk       client.Int   `json:"disk"`
-	MaxDisk    client.Int   `json:"maxdisk"`
-	Uptime     client.Int   `json:"uptime"`
-	Storage    client.Text  `json:"storage"`
-	PluginType client.Text  `json:"plugintype"`
-	Content    client.Text  `json:"content"`
-	Shared     client.Bool  `json:"shared"`
-}
-
 func read(ctx context.Context, call *pve.Call) (Cluster, error) {
 	reply, err := call.Do(ctx, ops.GetClusterResources{})
 	if err != nil {
 		return Cluster{}, err
 	}
-	data, offline := WithoutStale(reply.Data)
-	rows, err := client.Decode[[]*resource](data)
-	if err != nil {
+	// Growing the list would hold it twice.
+	cluster := Cluster{Guests: make([]Guest, 0, bytes.Count(reply.Data, []byte(`"vmid"`)))}
+	if err := pve.EachResource(reply.Data, nil, func(row pve.Resource) {
+		switch guest, isGuest := guestIn(row); {
+		case isGuest:
+			cluster.Guests = append(cluster.Guests, guest)
+		case row.Node == "":
+		case row.Type == "node":
+			cluster.Nodes = append(cluster.Nodes, row.AsNode())
+		case row.Type == "storage":
+			cluster.Storages = append(cluster.Storages, storageIn(row))
+		}
+	}); err != nil {
 		return Cluster{}, err
 	}
-	cluster := Cluster{Guests: make([]Guest, 0, len(rows))}
-	for _, row := range rows {
-		switch {
-		case row == nil || row.Node == "":
-		case (row.Type == "qemu" || row.Type == "lxc") && row.VMID != 0:
-			guest := row.guest()
-			guest.NodeOffline = offline[guest.Node]
-			cluster.Guests = append(cluster.Guests, guest)
-		case row.Type == "node":
-			cluster.Nodes = append(cluster.Nodes, row.node())
-		case row.Type == "storage":
-			cluster.Storages = append(cluster.Storages, row.storage())
-		}
-	}
 	slices.SortFunc(cluster.Guests, func(a, b Guest) int { return a.ID - b.ID })
-	slices.SortFunc(cluster.Nodes, func(a, b Node) int { return shape.CompareNames(a.Name, b.Name) })
+	slices.SortFunc(cluster.Nodes, func(a, b pve.Node) int { return shape.CompareNames(a.Name, b.Name) })
 	slices.SortFunc(cluster.Storages, func(a, b Storage) int {
 		return cmp.Or(shape.CompareNames(a.ID, b.ID), shape.CompareNames(a.Node, b.Node))
 	})
 	return cluster, nil
 }
 
-func (r *resource) guest() Guest {
+func guestIn(r pve.Resource) (Guest, bool) {
+	plain, isGuest := r.AsGuest()
 	guest := Guest{
-		Guest:  pve.Guest{ID: int(r.VMID), Type: pve.GuestType(r.Type), Node: string(r.Node), Name: string(r.Name)},
-		Status: cmp.Or(string(r.Status), Unknown), Pool: string(r.Pool), Lock: string(r.Lock), HAState: string(r.HAState),
+		Guest: plain, Status: cmp.Or(string(r.Status), Unknown), Pool: string(r.Pool), Lock: string(r.Lock), HAState: gjson.ParseBytes(r.HAState).String(),
 		Tags: apispec.SplitList(string(r.Tags)), CPU: float64(r.CPU), CPUs: float64(r.MaxCPU),
 		Mem: int64(r.Mem), MaxMem: int64(r.MaxMem), Disk: int64(r.Disk), MaxDisk: int64(r.MaxDisk), Uptime: int64(r.Uptime),
 	}
 	if r.Template {
 		guest.Status = Template
 	}
-	return guest
+	return guest, isGuest
 }
 
-func (r *resource) node() Node {
-	return Node{
-		Name: string(r.Node), Status: cmp.Or(string(r.Status), Unknown), CPU: float64(r.CPU), CPUs: float64(r.MaxCPU),
-		Mem: int64(r.Mem), MaxMem: int64(r.MaxMem), Disk: int64(r.Disk), MaxDisk: int64(r.MaxDisk),
-	}
-}
-
-func (r *resource) storage() Storage {
+func storageIn(r pve.Resource) Storage {
 	return Storage{
 		ID: string(r.Storage), Node: string(r.Node), Type: string(r.PluginType), Content: apispec.SplitList(string(r.Content)),
 		Shared: bool(r.Shared), Available: r.Status == "available", Used: int64(r.Disk), Total: int64(r.MaxDisk),

@@ -23,10 +23,11 @@ func (s *Survey) Refresh(ctx context.Context, guests []Guest, nodes ...string) [
 	lists := make([][]Guest, len(nodes)*len(types))
 	s.Each("guests", len(lists), func(i int) string { return nodes[i/len(types)] }, func(i int) error {
 		node, kind := nodes[i/len(types)], types[i%len(types)]
-		rows, err := Try[[]resource](ctx, s, node, ops.GetNodeGuest{Type: kind, Node: node})
+		rows, err := Try[[]pve.Resource](ctx, s, node, ops.GetNodeGuest{Type: kind, Node: node})
 		for _, row := range rows {
-			if row.Node, row.Type = client.Text(node), client.Text(kind); row.VMID != 0 {
-				lists[i] = append(lists[i], row.guest())
+			row.Node, row.Type = client.Text(node), client.Text(kind)
+			if guest, ok := guestIn(row); ok {
+				lists[i] = append(lists[i], guest)
 			}
 		}
 		return err
@@ -50,15 +51,6 @@ func (s *Survey) Refresh(ctx context.Context, guests []Guest, nodes ...string) [
 		fresh[guest.ID] = guest
 	}
 	return slices.SortedFunc(maps.Values(fresh), func(a, b Guest) int { return a.ID - b.ID })
-}
-
-// NodeNames lists the nodes by name, offline ones too.
-func (c Cluster) NodeNames() []string {
-	names := make([]string, len(c.Nodes))
-	for i, node := range c.Nodes {
-		names[i] = node.Name
-	}
-	return names
 }
 
 // ReadConfig reads settings that a write may rest on. It requests GET /nodes/{node}/{guest}/{vmid}/config.

@@ -2,10 +2,32 @@ package inventory
 
 import (
 	"context"
+	"slices"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
+
+// Member is a row of /cluster/status. Only a cluster has one of type cluster.
+type Member struct {
+	Type    client.Text `json:"type"`
+	Name    client.Text `json:"name"`
+	Quorate client.Bool `json:"quorate"`
+	Online  client.Bool `json:"online"`
+}
+
+// Members is the reply of GET /cluster/status.
+type Members []Member
+
+// Cluster returns the cluster's own row. A standalone host has none.
+func (m Members) Cluster() (Member, bool) {
+	at := slices.IndexFunc(m, func(member Member) bool { return member.Type == "cluster" })
+	if at < 0 {
+		return Member{}, false
+	}
+	return m[at], true
+}
 
 // QDevice is the outside voter as the node that answers sees it. It is zero where that node runs no daemon for one.
 type QDevice struct {
@@ -58,7 +80,7 @@ func (s *Survey) ReadVotes(ctx context.Context, cluster Cluster) Votes {
 }
 
 // CountVotes gives one vote to a node that is not among the voters.
-func CountVotes(nodes []Node, voters []Voter, device QDevice) Votes {
+func CountVotes(nodes []pve.Node, voters []Voter, device QDevice) Votes {
 	votes := Votes{Device: device, ofNode: map[string]int{}}
 	for _, node := range nodes {
 		votes.ofNode[node.Name] = 1

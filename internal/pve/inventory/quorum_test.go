@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 func TestVotesWithoutTheFirstNode(t *testing.T) {
@@ -27,9 +28,9 @@ func TestVotesWithoutTheFirstNode(t *testing.T) {
 		{"online online online offline", nil, QDevice{}, 2, 4, false},
 		{"online online offline", nil, last, 3, 5, true},
 	} {
-		var nodes []Node
+		var nodes []pve.Node
 		for i, status := range strings.Fields(test.nodes) {
-			nodes = append(nodes, Node{Name: fmt.Sprint("pve", i+1), Status: status})
+			nodes = append(nodes, pve.Node{Name: fmt.Sprint("pve", i+1), Status: status})
 		}
 		votes := CountVotes(nodes, test.voters, test.device)
 		if remaining, quorate := votes.Without("pve1"); remaining != test.remaining || votes.Expected != test.expected || quorate != test.quorate {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // Selector chooses the guests that meet all of its parts. The zero Selector chooses every guest.
@@ -76,7 +78,7 @@ func (s *Survey) Select(ctx context.Context, guests []Guest, selector Selector) 
 // admits lets a guest of unknown status through, since it may have the one that is wanted.
 func (s Selector) admits(guest Guest, tags []string) bool {
 	for _, tag := range tags {
-		if !slices.ContainsFunc(guest.Tags, func(held string) bool { return strings.EqualFold(held, tag) }) {
+		if !guestconf.HasTag(guest.Tags, tag) {
 			return false
 		}
 	}
@@ -86,23 +88,15 @@ func (s Selector) admits(guest Guest, tags []string) bool {
 
 // onNode copies the guests of a node, or all. It tells an empty node from a mistyped one.
 func (s *Survey) onNode(ctx context.Context, guests []Guest, node string) ([]Guest, error) {
-	host, _, _ := strings.Cut(node, ".")
-	there := slices.DeleteFunc(slices.Clone(guests), func(guest Guest) bool { return node != "" && !strings.EqualFold(host, guest.Node) })
+	there := slices.DeleteFunc(slices.Clone(guests), func(guest Guest) bool { return node != "" && !pve.SameNode(node, guest.Node) })
 	if node == "" || len(there) > 0 {
 		return there, nil
 	}
 	nodes, err := s.call.Nodes(ctx)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		_, err = nodes.Find(node)
 	}
-	var names []string
-	for _, known := range nodes {
-		if strings.EqualFold(host, known.Name) {
-			return nil, nil
-		}
-		names = append(names, known.Name)
-	}
-	return nil, gate.Refusef("the cluster has no node %s; use one of %s", node, strings.Join(names, ", "))
+	return nil, err
 }
 
 type query struct {

@@ -53,7 +53,7 @@ type Survey struct {
 type gap struct{ topic, reason string }
 
 // NewSurvey begins a survey, which asks nothing of those of the nodes that are offline.
-func NewSurvey(call *pve.Call, nodes ...Node) *Survey {
+func NewSurvey(call *pve.Call, nodes ...pve.Node) *Survey {
 	length := max(time.Until(call.Until), shortestSurvey)
 	s := &Survey{
 		call: call, until: time.Now().Add(length), patience: length / 5, longPatience: length * 2 / 3,
@@ -179,7 +179,7 @@ func (s *Survey) Together(topic string, steps ...func()) {
 }
 
 // EachNode is Each for nodes.
-func (s *Survey) EachNode(topic string, nodes []Node, work func(i int) error) {
+func (s *Survey) EachNode(topic string, nodes []pve.Node, work func(i int) error) {
 	s.Each(topic, len(nodes), func(i int) string { return nodes[i].Name }, work)
 }
 

@@ -66,7 +66,7 @@ func (s *Survey) MissOffline(guests []Guest) {
 func (s *Survey) MissFigures(cluster Cluster) {
 	reporting := map[string]bool{}
 	for _, node := range cluster.Nodes {
-		switch reporting[node.Name] = node.Status == "online"; {
+		switch reporting[node.Name] = node.Online(); {
 		case node.Offline():
 			s.Miss("guests and usage", node.Name, reasonOffline)
 		case !reporting[node.Name]:

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
@@ -20,61 +19,40 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
-// Place is a storage as one node reaches it.
-type Place struct {
-	Storage client.Text `json:"storage"`
-	Node    client.Text `json:"node"`
-	Status  client.Text `json:"status"`
-	Content client.Text `json:"content"`
-	Shared  client.Bool `json:"shared"`
-}
-
-func (p Place) Available() bool { return p.Status == "available" }
-func (p Place) String() string  { return string(p.Storage + " on " + p.Node) }
-
-func (p Place) Holds(content string) bool {
-	return slices.Contains(apispec.SplitList(string(p.Content)), content)
-}
-
 // Places lists where a storage, or each, must be asked to see all that it holds: a shared one on
 // one node, an available one if there is any, and another on every node. A node narrows that to its own view.
-func Places(ctx context.Context, call *pve.Call, storage, node string) ([]Place, error) {
-	var all []Place
-	var nodeStates []pve.Node
+func Places(ctx context.Context, call *pve.Call, storage, node string) ([]Storage, error) {
+	var reply client.Reply
+	var members pve.Nodes
 	var err error
 	abreast.Run(
-		func() { err = tool.FetchInto(ctx, call, ops.GetClusterResources{Type: "storage"}, &all) },
-		func() { nodeStates, _ = call.Nodes(ctx) },
+		func() { reply, err = call.Do(ctx, ops.GetClusterResources{Type: "storage"}) },
+		func() { members, _ = call.Nodes(ctx) },
 	)
+	var all []Storage
+	if err == nil {
+		err = pve.EachResource(reply.Data, members, func(row pve.Resource) { all = append(all, storageIn(row)) })
+	}
 	if err != nil {
 		return nil, err
 	}
-	// For five minutes after a node has died, its storages still read available.
-	for i, place := range all {
-		if slices.Contains(nodeStates, pve.Node{Name: string(place.Node), Online: false}) {
-			all[i].Status = "unknown"
-		}
-	}
-	slices.SortFunc(all, func(a, b Place) int {
-		// "available" sorts before "unknown".
-		return cmp.Or(cmp.Compare(a.Storage, b.Storage), cmp.Compare(a.Status, b.Status), shape.CompareNames(string(a.Node), string(b.Node)))
+	slices.SortFunc(all, func(a, b Storage) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), shape.CompareNames(a.Node, b.Node))
 	})
-	host, _, _ := strings.Cut(node, ".")
-	var places []Place
+	var places []Storage
 	var storages, nodes []string
 	for _, place := range all {
-		storages = append(storages, string(place.Storage))
-		if storage != "" && string(place.Storage) != storage {
+		storages = append(storages, place.ID)
+		if storage != "" && place.ID != storage {
 			continue
 		}
-		nodes = append(nodes, string(place.Node))
-		if node == "" || strings.EqualFold(host, string(place.Node)) {
+		if nodes = append(nodes, place.Node); node == "" || pve.SameNode(node, place.Node) {
 			places = append(places, place)
 		}
 	}
 	switch {
 	case len(places) > 0 || storage == "" && (node == "" || len(all) == 0):
-		return slices.CompactFunc(places, func(a, b Place) bool { return bool(a.Shared) && a.Storage == b.Storage }), nil
+		return Cluster{Storages: places}.DistinctStorages(), nil
 	case len(all) == 0:
 		return nil, gate.Refusef("no storage is visible to these credentials; grant them Datastore.Audit on /storage")
 	case len(nodes) == 0:
@@ -85,21 +63,21 @@ func Places(ctx context.Context, call *pve.Call, storage, node string) ([]Place,
 }
 
 // OnePlace finds the node through which to act on a whole storage.
-func OnePlace(ctx context.Context, call *pve.Call, storage, node string) (Place, error) {
+func OnePlace(ctx context.Context, call *pve.Call, storage, node string) (Storage, error) {
 	places, err := Places(ctx, call, storage, node)
 	if err != nil {
-		return Place{}, err
+		return Storage{}, err
 	}
 	if len(places) > 1 {
-		return Place{}, gate.Refusef("each node has its own %s; give node, one of %s", storage, nodesOfPlaces(places))
+		return Storage{}, gate.Refusef("each node has its own %s; give node, one of %s", storage, nodesOfPlaces(places))
 	}
 	return places[0], nil
 }
 
-func nodesOfPlaces(places []Place) string {
+func nodesOfPlaces(places []Storage) string {
 	nodes := make([]string, len(places))
 	for i, place := range places {
-		nodes[i] = string(place.Node)
+		nodes[i] = place.Node
 	}
 	return strings.Join(nodes, ", ")
 }
@@ -151,17 +129,17 @@ func FindVolume(ctx context.Context, call *pve.Call, volid, node, content string
 	}
 	lists := make([][]StoredVolume, len(places))
 	failures := call.Each(len(places), func(i int) error {
-		if len(places) > 1 && !places[i].Available() {
-			return errors.New(places[i].String() + " is not available, and the volume is on no other node; give node if it is there")
+		if len(places) > 1 && !places[i].Available {
+			return errors.New(places[i].Place() + " is not available, and the volume is on no other node; give node if it is there")
 		}
-		return tool.FetchInto(ctx, call, ListingOf(string(places[i].Node), volid), &lists[i])
+		return tool.FetchInto(ctx, call, ListingOf(places[i].Node, volid), &lists[i])
 	})
 	var found StoredVolume
-	var holders []Place
+	var holders []Storage
 	for i, list := range lists {
 		if at := slices.IndexFunc(list, func(volume StoredVolume) bool { return string(volume.ID) == volid }); at >= 0 {
 			found, holders = list[at], append(holders, places[i])
-			found.Storage, found.Node, found.Shared = storage, string(places[i].Node), bool(places[i].Shared)
+			found.Storage, found.Node, found.Shared = storage, places[i].Node, places[i].Shared
 		}
 	}
 	switch {

@@ -6,11 +6,12 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // ReadSpareCache says how much of a node's used memory is cache that ZFS gives back on demand. Only version 9 tells,
 // and only in the node's history: it requests GET /nodes/{node}/rrddata.
-func (s *Survey) ReadSpareCache(ctx context.Context, node Node) (bytes int64, known bool) {
+func (s *Survey) ReadSpareCache(ctx context.Context, node pve.Node) (bytes int64, known bool) {
 	// ZFS keeps a thirty-second of the memory, unless it is told otherwise.
 	const floorShare = 32
 	type sample struct {

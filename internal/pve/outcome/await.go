@@ -1,6 +1,7 @@
 package outcome
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -152,12 +153,9 @@ func (f follower) look(ctx context.Context, g *goal) (seen sight, err error) {
 }
 
 func (f follower) locate(ctx context.Context, guest pve.Guest) (pve.Guest, error) {
-	guests, err := f.Guests(ctx)
-	if at := slices.IndexFunc(guests, func(other pve.Guest) bool { return other.ID == guest.ID }); at >= 0 {
-		return guests[at], nil
+	found, seen, err := f.GuestByID(ctx, guest.ID)
+	if !seen {
+		return guest, cmp.Or(err, errors.New("it is not among the guests that these credentials see"))
 	}
-	if err == nil {
-		err = errors.New("it is not among the guests that these credentials see")
-	}
-	return guest, err
+	return found, nil
 }

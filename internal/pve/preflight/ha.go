@@ -34,16 +34,14 @@ func (l *look) subjects(ctx context.Context) []subject {
 	rows := l.recall(ctx, ops.GetClusterResources{Type: "vm"})
 	node := l.Params.Get("node")
 	var found []subject
-	for _, row := range rows.ForEach {
-		id := int(row.Get("vmid").Int())
-		if len(named) > 0 && !slices.Contains(named, id) {
+	for _, text := range rows.ForEach {
+		// Each write of a job comes through here, so the rows of other guests are not decoded.
+		if len(named) > 0 && !slices.Contains(named, int(text.Get("vmid").Int())) {
 			continue
 		}
-		// The state is null for a resource that was added without one, until the manager has taken it up.
-		state := row.Get("hastate")
-		guest := pve.Guest{ID: id, Type: pve.GuestType(row.Get("type").Str), Node: row.Get("node").Str}
-		if guest.Type == pve.VM || guest.Type == pve.Container {
-			found = append(found, subject{guest, state.Exists() && state.Str != "ignored"})
+		row, _ := pve.ResourceIn(text.Raw)
+		if guest, _ := row.AsGuest(); guest.Type == pve.VM || guest.Type == pve.Container {
+			found = append(found, subject{guest, row.HAState != nil && string(row.HAState) != `"ignored"`})
 		}
 	}
 	if len(named) == 0 {

@@ -60,12 +60,11 @@ func lackingBridges(ctx context.Context, session gate.Reader, from, to string) (
 func checkTargetBridges(ctx context.Context, l *look) error {
 	guest, target := pve.GuestOf(l.Request), l.Params.Get("target")
 	if sid := l.Params.Get("sid"); sid != "" {
-		guests, err := pve.NewReader(l.session).Guests(ctx)
-		at := slices.IndexFunc(guests, func(guest pve.Guest) bool { return strconv.Itoa(guest.ID) == sid[strings.IndexByte(sid, ':')+1:] })
-		if l.keep(err); at < 0 {
+		moved, seen, err := pve.NewReader(l.session).GuestByID(ctx, guestconf.HAGuest(sid))
+		if l.keep(err); !seen {
 			return nil
 		}
-		guest, target = guests[at], l.Params.Get("node")
+		guest, target = moved, l.Params.Get("node")
 	}
 	if lacking, err := lackingBridges(ctx, l.session, guest.Node, target); len(lacking) == 0 && err == nil {
 		return nil

@@ -43,9 +43,9 @@ func runningOn(ctx context.Context, l *look, node string) string {
 }
 
 func quorumWithout(ctx context.Context, l *look, node string) string {
-	var members []inventory.Node
+	var members []pve.Node
 	for _, row := range l.read(ctx, ops.GetClusterStatus{}).Get(`#(type=="node")#`).Array() {
-		member := inventory.Node{Name: row.Get("name").Str}
+		member := pve.Node{Name: row.Get("name").Str}
 		if !row.Get("online").Bool() {
 			member.Status = "offline"
 		}
@@ -78,7 +78,7 @@ func cephWithout(ctx context.Context, l *look, node string) string {
 	var daemons []string
 	for service, key := range map[string]string{"mon": "name", "osd": "id"} {
 		for _, daemon := range metadata.Get(service).ForEach {
-			if host, _, _ := strings.Cut(daemon.Get("hostname").Str, "."); host == node {
+			if pve.SameNode(daemon.Get("hostname").Str, node) {
 				daemons = append(daemons, service+"."+daemon.Get(key).String())
 			}
 		}

@@ -44,7 +44,7 @@ type History struct {
 }
 
 // Read takes each node's running and ended tasks, with one GET /nodes/{node}/tasks.
-func Read(ctx context.Context, survey *inventory.Survey, nodes []inventory.Node) History {
+func Read(ctx context.Context, survey *inventory.Survey, nodes []pve.Node) History {
 	lists, read := make([][]pve.TaskRow, len(nodes)), make([]bool, len(nodes))
 	survey.EachNode("tasks", nodes, func(i int) (err error) {
 		lists[i], err = inventory.Try[[]pve.TaskRow](ctx, survey, nodes[i].Name, ops.GetNodeTasks{Node: nodes[i].Name, Source: "all", Limit: new(wholeIndex)})

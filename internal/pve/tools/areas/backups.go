@@ -31,7 +31,7 @@ func (Set) PreviewPrune(ctx context.Context, call *pve.Call, args generated.Prev
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return call.Read(ctx, ops.GetNodeStoragePrunebackups{Node: string(place.Node), Storage: args.Storage, PruneBackups: args.Keep, VMID: args.VMID})
+	return call.Read(ctx, ops.GetNodeStoragePrunebackups{Node: place.Node, Storage: args.Storage, PruneBackups: args.Keep, VMID: args.VMID})
 }
 
 // PruneBackups deletes the backups that a retention does not keep.
@@ -40,5 +40,5 @@ func (Set) PruneBackups(ctx context.Context, call *pve.Call, args generated.Prun
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return call.Write(ctx, ops.DeleteNodeStoragePrunebackups{Node: string(place.Node), Storage: args.Storage, PruneBackups: args.Keep, VMID: args.VMID})
+	return call.Write(ctx, ops.DeleteNodeStoragePrunebackups{Node: place.Node, Storage: args.Storage, PruneBackups: args.Keep, VMID: args.VMID})
 }

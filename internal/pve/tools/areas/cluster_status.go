@@ -11,27 +11,28 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
-
-// clusterMember is a node's or a guest's row in cluster_status.
-type clusterMember struct {
-	VMID     client.Int  `json:"vmid,omitzero"`
-	Name     client.Text `json:"name,omitzero"`
-	Type     client.Text `json:"type,omitzero"`
-	Node     client.Text `json:"node"`
-	Status   client.Text `json:"status"`
-	Template client.Bool `json:"template,omitzero"`
-	Lock     client.Text `json:"lock,omitzero"`
-	Uptime   client.Int  `json:"uptime,omitzero"`
-}
 
 type clusterRoll struct {
 	Version client.Text `json:"version,omitzero"`
 	// Cluster and Quorate are absent on a standalone host.
-	Cluster client.Text     `json:"cluster,omitzero"`
-	Quorate *client.Bool    `json:"quorate,omitzero"`
-	Nodes   []clusterMember `json:"nodes"`
-	Guests  []clusterMember `json:"guests"`
+	Cluster client.Text    `json:"cluster,omitzero"`
+	Quorate *client.Bool   `json:"quorate,omitzero"`
+	Nodes   []pve.Resource `json:"nodes"`
+	Guests  []pve.Resource `json:"guests"`
+}
+
+// add takes of a node's or a guest's row the few fields that are shown.
+func (r *clusterRoll) add(row pve.Resource) {
+	shown := pve.Resource{VMID: row.VMID, Name: row.Name, Node: row.Node, Status: row.Status, Template: row.Template, Lock: row.Lock, Uptime: row.Uptime}
+	switch row.Type {
+	case "node":
+		r.Nodes = append(r.Nodes, shown)
+	case "qemu", "lxc":
+		shown.Type = row.Type
+		r.Guests = append(r.Guests, shown)
+	}
 }
 
 // ClusterStatus joins the version, the quorum, and the nodes and guests. Only the last are essential.
@@ -39,12 +40,11 @@ func (Set) ClusterStatus(ctx context.Context, call *pve.Call, _ generated.Cluste
 	var version struct {
 		Version client.Text `json:"version"`
 	}
-	var membership []struct {
-		Type    client.Text `json:"type"`
-		Name    client.Text `json:"name"`
-		Quorate client.Bool `json:"quorate"`
+	var roll clusterRoll
+	reply, err := call.Do(ctx, ops.GetClusterResources{})
+	if err == nil {
+		err = pve.EachResource(reply.Data, nil, roll.add)
 	}
-	members, err := fetchResources[clusterMember](ctx, call)
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -52,28 +52,16 @@ func (Set) ClusterStatus(ctx context.Context, call *pve.Call, _ generated.Cluste
 	if err := tool.FetchInto(ctx, call, ops.GetVersion{}, &version); err != nil {
 		unchecked = append(unchecked, "version: "+err.Error())
 	}
-	if err := tool.FetchInto(ctx, call, ops.GetClusterStatus{}, &membership); err != nil {
+	members, err := tool.Fetch[inventory.Members](ctx, call, ops.GetClusterStatus{})
+	if err != nil {
 		unchecked = append(unchecked, "quorum: "+err.Error())
 	}
-
-	roll := clusterRoll{Version: version.Version}
-	for _, row := range membership {
-		if row.Type == "cluster" {
-			roll.Cluster, roll.Quorate = row.Name, &row.Quorate
-		}
+	if cluster, clustered := members.Cluster(); clustered {
+		roll.Cluster, roll.Quorate = cluster.Name, &cluster.Quorate
 	}
-	slices.SortFunc(members, func(a, b clusterMember) int {
-		return cmp.Or(cmp.Compare(a.VMID, b.VMID), shape.CompareNames(string(a.Node), string(b.Node)))
-	})
-	for _, member := range members {
-		switch member.Type {
-		case "node":
-			member.Type = ""
-			roll.Nodes = append(roll.Nodes, member)
-		case "qemu", "lxc":
-			roll.Guests = append(roll.Guests, member)
-		}
-	}
+	roll.Version = version.Version
+	slices.SortFunc(roll.Nodes, func(a, b pve.Resource) int { return shape.CompareNames(string(a.Node), string(b.Node)) })
+	slices.SortFunc(roll.Guests, func(a, b pve.Resource) int { return cmp.Compare(a.VMID, b.VMID) })
 	result := tool.Value(roll)
 	result.Unchecked = unchecked
 	if len(roll.Guests) == 0 {

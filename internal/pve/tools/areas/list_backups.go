@@ -6,9 +6,10 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strconv"
+	"strings"
 	"sync"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
@@ -31,21 +32,19 @@ const (
 // ListBackups joins the backups of every storage, and holds only those up to the page that is asked for.
 // A row has a node only where its storage is not shared.
 func (Set) ListBackups(ctx context.Context, call *pve.Call, args generated.ListBackupsArgs) (tool.Result, error) {
+	id, err := call.GuestID(ctx, args.VMID)
+	if err != nil {
+		return tool.Result{}, err
+	}
 	listing := backupListing{call: call}
-	if id, err := strconv.Atoi(args.VMID); err == nil { // The guest need not exist any more.
+	if id != 0 {
 		listing.vmid = &id
-	} else if args.VMID != "" {
-		guest, err := call.FindGuest(ctx, pve.GuestQuery{Ref: args.VMID})
-		if err != nil {
-			return tool.Result{}, err
-		}
-		listing.vmid = &guest.ID
 	}
 	places, err := inventory.Places(ctx, call, args.Storage, args.Node)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	listing.places = slices.DeleteFunc(places, func(place inventory.Place) bool { return !place.Holds("backup") })
+	listing.places = slices.DeleteFunc(places, func(place inventory.Storage) bool { return !place.Holds("backup") })
 
 	page := backupPage{newest: math.MaxInt64, needed: min(call.View.Offset, mostBackupsPassed) + backupsPerPage}
 	if call.View.Offset > mostBackupsPassed {
@@ -64,21 +63,21 @@ func (Set) ListBackups(ctx context.Context, call *pve.Call, args generated.ListB
 
 type backupListing struct {
 	call   *pve.Call
-	places []inventory.Place
+	places []inventory.Storage
 	vmid   *int
 }
 
 // each passes every row to visit, one at a time, and says what could not be read. A row is part of its reply, and must not be kept.
-func (l backupListing) each(ctx context.Context, visit func(row gjson.Result, place inventory.Place)) (unchecked []string) {
+func (l backupListing) each(ctx context.Context, visit func(row gjson.Result, place inventory.Storage)) (unchecked []string) {
 	var visiting sync.Mutex
 	turns := backups.NewTurns()
 	failures := l.call.Each(len(l.places), func(i int) error {
 		place := l.places[i]
-		if !place.Available() {
+		if !place.Available {
 			return errors.New("it is not available")
 		}
-		defer turns.Take(bool(place.Shared) && l.vmid == nil)()
-		reply, err := l.call.Do(ctx, ops.GetNodeStorageContent{Node: string(place.Node), Storage: string(place.Storage), Content: "backup", VMID: l.vmid})
+		defer turns.Take(place.Shared && l.vmid == nil)()
+		reply, err := l.call.Do(ctx, ops.GetNodeStorageContent{Node: place.Node, Storage: place.ID, Content: "backup", VMID: l.vmid})
 		if err != nil {
 			return backups.Narrowable(err)
 		}
@@ -99,7 +98,7 @@ func (l backupListing) each(ctx context.Context, visit func(row gjson.Result, pl
 	})
 	for i, err := range failures {
 		if err != nil {
-			unchecked = append(unchecked, l.places[i].String()+": "+err.Error())
+			unchecked = append(unchecked, l.places[i].Place()+": "+err.Error())
 		}
 	}
 	return unchecked
@@ -108,7 +107,7 @@ func (l backupListing) each(ctx context.Context, visit func(row gjson.Result, pl
 // locate begins a page at the second in which the backup at an offset was taken, or the last one where there are fewer.
 func (l backupListing) locate(ctx context.Context, offset int) backupPage {
 	var times []int64
-	l.each(ctx, func(row gjson.Result, _ inventory.Place) { times = append(times, backupTime(row)) })
+	l.each(ctx, func(row gjson.Result, _ inventory.Storage) { times = append(times, backupTime(row)) })
 	if len(times) == 0 {
 		return backupPage{newest: math.MaxInt64, needed: backupsPerPage}
 	}
@@ -141,7 +140,7 @@ type backupPage struct {
 type backupRow struct {
 	taken int64
 	volid string
-	text  []byte
+	text  string
 }
 
 func (a backupRow) compare(b backupRow) int {
@@ -151,7 +150,7 @@ func (a backupRow) compare(b backupRow) int {
 	return shape.CompareNames(a.volid, b.volid)
 }
 
-func (p *backupPage) add(row gjson.Result, place inventory.Place) {
+func (p *backupPage) add(row gjson.Result, place inventory.Storage) {
 	p.total++
 	kept := backupRow{taken: backupTime(row), volid: row.Get("volid").Str}
 	if kept.taken > p.newest {
@@ -161,10 +160,12 @@ func (p *backupPage) add(row gjson.Result, place inventory.Place) {
 	if p.last != nil && kept.compare(*p.last) > 0 {
 		return
 	}
-	if kept.text = []byte(row.Raw); !bool(place.Shared) && !row.Get("node").Exists() {
-		kept.text = joinObjects(kept.text, []byte(`{"node":`+strconv.Quote(string(place.Node))+"}"))
+	if place.Shared {
+		kept.text = strings.Clone(row.Raw)
+	} else {
+		kept.text = extendRow(row, map[string]any{"node": place.Node})
 	}
-	kept.volid = shape.InPlace(kept.text).Get("volid").Str // The first was part of the reply.
+	kept.volid = gjson.Get(kept.text, "volid").Str // The first was part of the reply.
 	if p.rows = append(p.rows, kept); len(p.rows) >= p.needed+backupsPerPage {
 		p.trim()
 	}
@@ -180,12 +181,9 @@ func (p *backupPage) trim() {
 
 func (p *backupPage) source() shape.Source {
 	p.trim()
-	list := []byte{'['}
+	texts := make([]string, len(p.rows))
 	for i, row := range p.rows {
-		if i > 0 {
-			list = append(list, ',')
-		}
-		list = append(list, row.text...)
+		texts[i] = row.text
 	}
-	return shape.Source{Data: append(list, ']'), Skipped: p.newer, Total: p.total}
+	return shape.Source{Data: jsontext.Value(shape.ListOf(texts...)), Skipped: p.newer, Total: p.total}
 }

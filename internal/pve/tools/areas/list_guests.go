@@ -13,7 +13,6 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
@@ -37,18 +36,13 @@ func (Set) ListContainers(ctx context.Context, call *pve.Call, args generated.Li
 	return listNodeGuests(ctx, call, ops.GetNodeLxc{Node: args.Node}, args.Node, pve.Container)
 }
 
-// readResources takes every kind of row, since only those of the nodes tell which others are stale.
-func readResources(ctx context.Context, call *pve.Call) (resources jsontext.Value, offline map[string]bool, err error) {
-	reply, err := call.Do(ctx, ops.GetClusterResources{})
-	resources, offline = inventory.WithoutStale(reply.Data)
-	return resources, offline, err
-}
-
 func listClusterGuests(ctx context.Context, call *pve.Call, guestType pve.GuestType) (tool.Result, error) {
-	resources, offline, err := readResources(ctx, call)
+	// It takes every kind of row, since only those of the nodes tell which others are stale.
+	reply, err := call.Do(ctx, ops.GetClusterResources{})
 	if err != nil {
 		return tool.Result{}, err
 	}
+	resources, offline := pve.WithoutStale(reply.Data)
 	result := tool.Result{Source: shape.Source{Data: resources}, Hint: inventory.OtherClustersHint(call)}
 	result.Keep = func(row gjson.Result) bool { return row.Get("type").Str == string(guestType) }
 	if !bytes.Contains(resources, []byte(`"vmid"`)) {
@@ -82,7 +76,7 @@ func (Set) GetClusterResources(ctx context.Context, call *pve.Call, args generat
 		op.Type = args.Type
 	}
 	result, err := call.Read(ctx, op)
-	if result.Data, _ = inventory.WithoutStale(result.Data); err != nil || types == nil {
+	if result.Data, _ = pve.WithoutStale(result.Data); err != nil || types == nil {
 		return result, err
 	}
 	result.Keep = func(row gjson.Result) bool { return slices.Contains(types, row.Get("type").Str) }
@@ -90,15 +84,6 @@ func (Set) GetClusterResources(ctx context.Context, call *pve.Call, args generat
 		result.Hint = call.MissingRights(ctx, call.Tool.FilteredBy)
 	}
 	return result, nil
-}
-
-// fetchResources is readResources for rows of a type.
-func fetchResources[Row any](ctx context.Context, call *pve.Call) ([]Row, error) {
-	resources, _, err := readResources(ctx, call)
-	if err != nil {
-		return nil, err
-	}
-	return client.Decode[[]Row](resources)
 }
 
 // listNodeGuests gives a node's own rows the fields that the cluster's rows have.

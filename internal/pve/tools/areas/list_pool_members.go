@@ -10,13 +10,12 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
 // ListPoolMembers takes the members out of the one-row list that Proxmox answers with, so that they can be paged.
 func (Set) ListPoolMembers(ctx context.Context, call *pve.Call, args generated.ListPoolMembersArgs) (tool.Result, error) {
 	var result tool.Result
-	var nodes []pve.Node
+	var nodes pve.Nodes
 	var err, nodesErr error
 	abreast.Run(
 		func() { result, err = call.Read(ctx, ops.GetPools{Poolid: args.Poolid}) },
@@ -28,10 +27,6 @@ func (Set) ListPoolMembers(ctx context.Context, call *pve.Call, args generated.L
 	if nodesErr != nil {
 		result.Unchecked = []string{"whether the members' nodes are up: " + tool.Reason(nodesErr)}
 	}
-	offline := map[string]bool{}
-	for _, node := range nodes {
-		offline[node.Name] = !node.Online
-	}
-	result.Data = inventory.UnknownOn(offline, gjson.GetBytes(result.Data, "0.members"))
+	result.Data = pve.UnknownOn(nodes.Offline(), gjson.GetBytes(result.Data, "0.members"))
 	return result, nil
 }

@@ -3,13 +3,11 @@ package areas
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
@@ -20,21 +18,15 @@ func (Set) NodeStats(ctx context.Context, call *pve.Call, args generated.NodeSta
 	if err != nil {
 		return tool.Result{}, err
 	}
-	host, _, _ := strings.Cut(args.Node, ".")
-	result.Keep = func(row gjson.Result) bool { return args.Node == "" || strings.EqualFold(row.Get("node").Str, host) }
-	var names, online []string
-	rows := gjson.ParseBytes(result.Data).Array()
-	for _, row := range rows {
-		names = append(names, row.Get("node").Str)
-		if result.Keep(row) && row.Get("status").Str == "online" {
-			online = append(online, row.Get("node").Str)
+	nodes := pve.NodesIn(result.Data)
+	if args.Node != "" {
+		node, err := nodes.Find(args.Node)
+		if err != nil {
+			return tool.Result{}, err
 		}
+		nodes, result.Keep = pve.Nodes{node}, func(row gjson.Result) bool { return row.Get("node").Str == node.Name }
 	}
-	if args.Node != "" && !slices.ContainsFunc(rows, result.Keep) {
-		slices.Sort(names)
-		return tool.Result{}, gate.Refusef("there is no such node; the nodes are %s", strings.Join(names, ", "))
-	}
-	slices.Sort(online)
+	online := slices.DeleteFunc(nodes, func(node pve.Node) bool { return !node.Online() }).Names()
 	rates := make([]map[string]any, len(online))
 	for i, err := range call.Each(len(online), func(i int) (err error) {
 		rates[i], err = latestNetworkRates(ctx, call, online[i])
@@ -45,10 +37,10 @@ func (Set) NodeStats(ctx context.Context, call *pve.Call, args generated.NodeSta
 		}
 	}
 	result.Data, err = extendRows(result.Data, func(row gjson.Result) map[string]any {
-		if i := slices.Index(online, row.Get("node").Str); i >= 0 && rates[i] != nil {
+		if i := slices.Index(online, row.Get("node").Str); i >= 0 {
 			return rates[i]
 		}
-		return map[string]any{}
+		return nil
 	})
 	return result, err
 }
@@ -64,5 +56,5 @@ func latestNetworkRates(ctx context.Context, call *pve.Call, node string) (map[s
 			return map[string]any{"netin": int64(in.Float()), "netout": int64(out.Float())}, nil
 		}
 	}
-	return map[string]any{}, nil
+	return nil, nil
 }

@@ -1,16 +1,12 @@
 package areas
 
 import (
-	"bytes"
-	"encoding/json"
-	"maps"
-	"slices"
-
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
 // extendRows adds fields to each of Proxmox's rows, and leaves the values that a row has as they are.
@@ -19,31 +15,23 @@ func extendRows(list jsontext.Value, fields func(row gjson.Result) map[string]an
 	if err != nil {
 		return nil, err
 	}
-	extended := make([][]byte, len(rows))
+	extended := make([]string, len(rows))
 	for i, text := range rows {
-		if extended[i] = text; text.Kind() != '{' {
-			continue
-		}
 		row := shape.InPlace(text)
-		added := maps.Clone(fields(row))
-		maps.DeleteFunc(added, func(name string, _ any) bool { return row.Get(name).Exists() })
-		object, err := json.Marshal(added)
-		if err != nil {
-			return nil, err
+		if extended[i] = row.Raw; row.IsObject() {
+			extended[i] = extendRow(row, fields(row))
 		}
-		extended[i] = joinObjects(text, object)
 	}
-	return slices.Concat([]byte("["), bytes.Join(extended, []byte(",")), []byte("]")), nil
+	return jsontext.Value(shape.ListOf(extended...)), nil
 }
 
-// joinObjects works on the text, since decoding every row of a list costs more than all else in its call.
-func joinObjects(a, b []byte) []byte {
-	first, second := bytes.TrimSpace(a[1:len(a)-1]), bytes.TrimSpace(b[1:len(b)-1])
-	switch {
-	case len(first) == 0:
-		return b
-	case len(second) == 0:
-		return a
+// extendRow does not decode the row, since that costs more than all else in the call of a long list.
+func extendRow(row gjson.Result, fields map[string]any) string {
+	members := shape.AppendMembers(nil, row.Raw)
+	for name, value := range fields {
+		if !row.Get(name).Exists() {
+			members = append(members, shape.Member{Name: name, Value: string(tool.Value(value).Data)})
+		}
 	}
-	return slices.Concat([]byte("{"), first, []byte(","), second, []byte("}"))
+	return shape.ObjectOf(members...)
 }

@@ -9,7 +9,7 @@ import (
 func TestExtendRowsKeepsWhatARowHas(t *testing.T) {
 	for list, want := range map[string]string{
 		`null`:                       `[]`,
-		`[ { } , null, {"a": 1.0} ]`: `[{"node":"pve1"},null,{"a": 1.0,"node":"pve1"}]`,
+		`[ { } , null, {"a": 1.0} ]`: `[{"node":"pve1"},null,{"a":1.0,"node":"pve1"}]`,
 		`[{"node":"pve2"}]`:          `[{"node":"pve2"}]`,
 	} {
 		got, err := extendRows([]byte(list), func(gjson.Result) map[string]any { return map[string]any{"node": "pve1"} })

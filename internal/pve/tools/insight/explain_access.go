@@ -75,7 +75,7 @@ func (Set) ExplainAccess(ctx context.Context, call *pve.Call, args generated.Exp
 
 func accessObjects(ctx context.Context, call *pve.Call, args generated.ExplainAccessArgs) (url.Values, error) {
 	objects := url.Values{}
-	id, err := guestIDOf(ctx, call, args.VMID)
+	id, err := call.GuestID(ctx, args.VMID)
 	if id != 0 {
 		objects.Set("vmid", strconv.Itoa(id))
 	}

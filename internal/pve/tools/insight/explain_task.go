@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
@@ -58,7 +57,7 @@ func (Set) ExplainTask(ctx context.Context, call *pve.Call, args generated.Expla
 		return tool.Result{}, err
 	}
 	filter := tasks.Filter{Type: args.Type}
-	if filter.Guest, err = guestIDOf(ctx, call, args.VMID); err != nil {
+	if filter.Guest, err = call.GuestID(ctx, args.VMID); err != nil {
 		return tool.Result{}, err
 	}
 	survey := inventory.NewSurvey(call, cluster.Nodes...)
@@ -80,15 +79,6 @@ func (Set) ExplainTask(ctx context.Context, call *pve.Call, args generated.Expla
 		}
 	}
 	return tool.Value(explainOneTask(ctx, survey, cluster, history, task, filter.Guest)), nil
-}
-
-// guestIDOf takes digits as they are, since the guest may be gone or hidden. It gives 0 for no guest.
-func guestIDOf(ctx context.Context, call *pve.Call, ref string) (int, error) {
-	if id, err := strconv.Atoi(ref); err == nil && id >= 100 || ref == "" {
-		return id, nil
-	}
-	guest, err := call.FindGuest(ctx, pve.GuestQuery{Ref: ref})
-	return guest.ID, err
 }
 
 func readTask(ctx context.Context, call *pve.Call, upid string) (pve.Task, error) {

@@ -15,6 +15,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
@@ -89,7 +90,7 @@ func (j bulkJob) mayAsk() bool {
 		return true
 	}
 	return slices.ContainsFunc([]pve.GuestType{pve.VM, pve.Container}, func(kind pve.GuestType) bool {
-		return j.call.Destructive(j.operation(pve.Guest{ID: 100, Type: kind, Node: "node"}))
+		return j.call.Destructive(j.operation(pve.Guest{ID: guestconf.LowestID, Type: kind, Node: "node"}))
 	})
 }
 

@@ -74,7 +74,7 @@ func (j *drainJob) assessHost(ctx context.Context, plan *placement.Guest, guest 
 }
 
 func (j *drainJob) keepTo(plan *placement.Guest, nodes []string, reason string) {
-	for _, node := range j.cluster.NodeNames() {
+	for _, node := range j.cluster.Nodes.Names() {
 		if !slices.Contains(nodes, node) {
 			plan.Bar(node, reason)
 		}

@@ -35,7 +35,7 @@ func (j *drainJob) plan(ctx context.Context) (_ []placement.Move, unassessed int
 	var fenced map[int]error
 	var replicas map[int][]string
 	abreast.Run(
-		func() { fresh = survey.Refresh(ctx, j.cluster.Guests, j.cluster.NodeNames()...) },
+		func() { fresh = survey.Refresh(ctx, j.cluster.Guests, j.cluster.Nodes.Names()...) },
 		func() { ha = readDrainHA(ctx, j.call) },
 		func() { fenced = j.call.Fenced(ctx, j.left...) },
 		func() { replicas = j.replicas(ctx, survey) },

@@ -26,14 +26,10 @@ func findGuestHome(ctx context.Context, call *pve.Call, node, storage string, gu
 		if err != nil {
 			return home, err
 		}
-		names := make([]string, len(nodes))
-		for i, member := range nodes {
-			names[i] = member.Name
+		if len(nodes) != 1 {
+			return home, gate.Refusef("%s needs a value for node, one of %s", call.Tool.Name, strings.Join(nodes.Names(), ", "))
 		}
-		if len(names) != 1 {
-			return home, gate.Refusef("%s needs a value for node, one of %s", call.Tool.Name, strings.Join(names, ", "))
-		}
-		home.node = names[0]
+		home.node = nodes[0].Name
 	}
 	if storage != "" {
 		return home, nil

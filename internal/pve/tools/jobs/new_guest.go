@@ -66,7 +66,7 @@ func (m guestMaker) make(ctx context.Context) (madeGuest, error) {
 			}
 			continue
 		}
-		cluster.Guests = survey.Refresh(ctx, cluster.Guests, cluster.NodeNames()...)
+		cluster.Guests = survey.Refresh(ctx, cluster.Guests, cluster.Nodes.Names()...)
 		made := madeGuest{unchecked: survey.Unchecked()}
 		if made.Guest, err = m.recognise(ctx, cluster); err != nil || made.ID != 0 {
 			return made, err
@@ -92,7 +92,7 @@ func (m guestMaker) nextID(ctx context.Context) (id int, free bool, err error) {
 }
 
 func (m guestMaker) runningTask(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster) string {
-	for _, task := range slices.Concat(tasksOfNodes(ctx, survey, "tasks", cluster.NodeNames(), 0)...) {
+	for _, task := range slices.Concat(tasksOfNodes(ctx, survey, "tasks", cluster.Nodes.Names(), 0)...) {
 		if m.call.Started(task) && task.Running() && m.makes(task) {
 			return task.UPID
 		}
@@ -131,12 +131,11 @@ func (m guestMaker) send(ctx context.Context, cluster inventory.Cluster, id int,
 
 // whatIsLeft says, after a failed task, whether anything has the guest's id.
 func whatIsLeft(ctx context.Context, call *pve.Call, id int) string {
-	guests, err := call.Guests(ctx)
-	switch at := slices.IndexFunc(guests, func(guest pve.Guest) bool { return guest.ID == id }); {
+	switch guest, seen, err := call.GuestByID(ctx, id); {
 	case err != nil:
 		return fmt.Sprintf("whether guest %d exists could not be read", id)
-	case at >= 0:
-		return fmt.Sprintf("%s exists, and may be incomplete", guests[at])
+	case seen:
+		return fmt.Sprintf("%s exists, and may be incomplete", guest)
 	}
 	return "no guest was left behind"
 }

@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
@@ -15,17 +14,13 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/preflight"
 )
 
-// onlineNode matches a caller's name for a node, in any case and with any domain.
+// onlineNode returns the cluster's name for a node that a caller means, unless that is offline.
 func onlineNode(cluster inventory.Cluster, given string) (string, error) {
-	host, _, _ := strings.Cut(given, ".")
-	at := slices.IndexFunc(cluster.Nodes, func(node inventory.Node) bool { return strings.EqualFold(node.Name, host) })
-	switch {
-	case at < 0:
-		return "", gate.Refusef("the cluster has no node %s; use one of %s", given, strings.Join(cluster.NodeNames(), ", "))
-	case cluster.Nodes[at].Offline():
-		return "", gate.Refusef("node %s is offline, so nothing can move to or from it; bring it back, or choose another", cluster.Nodes[at].Name)
+	node, err := cluster.Nodes.Find(given)
+	if node.Offline() {
+		return "", gate.Refusef("node %s is offline, so nothing can move to or from it; bring it back, or choose another", node.Name)
 	}
-	return cluster.Nodes[at].Name, nil
+	return node.Name, err
 }
 
 // placementNodes describes the nodes that are not offline.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -55,16 +54,9 @@ func (j *restoreJob) findArchive(ctx context.Context) error {
 	case args.Backup != "" && args.Before != "":
 		return gate.Refusef("backup and before both choose the backup; give one of them")
 	}
-	id, err := strconv.Atoi(args.VMID)
-	const lowestID = 100
-	if err == nil && id < lowestID {
-		return gate.Refusef("vmid is not a guest id, as those begin at %d; give the guest that was backed up, or leave vmid out and give backup", lowestID)
-	}
-	if err != nil && args.VMID != "" {
-		guest, err := j.call.FindGuest(ctx, pve.GuestQuery{Ref: args.VMID})
-		if id = guest.ID; err != nil {
-			return fmt.Errorf("%w; a deleted guest is known only by its id", err)
-		}
+	id, err := j.call.GuestID(ctx, args.VMID)
+	if err != nil {
+		return fmt.Errorf("%w; a deleted guest is known only by its id", err)
 	}
 	survey := jobSurvey(j.call, j.cluster)
 	archives := j.listArchives(ctx, survey, id)

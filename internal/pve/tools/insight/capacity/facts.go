@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
@@ -132,6 +133,6 @@ func (f *Facts) readSpareCaches(ctx context.Context, survey *inventory.Survey) {
 }
 
 // freeOn is the memory that further guests could take.
-func (f *Facts) freeOn(node inventory.Node) int64 {
+func (f *Facts) freeOn(node pve.Node) int64 {
 	return node.MaxMem - node.Mem + f.spareCache[node.Name]
 }

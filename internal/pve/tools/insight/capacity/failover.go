@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
@@ -61,7 +62,7 @@ const (
 
 // loss is what follows when one node is lost.
 type loss struct {
-	node     inventory.Node
+	node     pve.Node
 	survives Survival
 	guests   map[fate][]inventory.Guest
 	basis    string
@@ -76,8 +77,8 @@ func (l loss) with(fates ...fate) (guests []inventory.Guest) {
 	return guests
 }
 
-func (f *Facts) measuredNodes() []inventory.Node {
-	return slices.DeleteFunc(slices.Clone(f.Nodes), func(node inventory.Node) bool { return !node.Measured() })
+func (f *Facts) measuredNodes() []pve.Node {
+	return slices.DeleteFunc(slices.Clone(f.Nodes), func(node pve.Node) bool { return !node.Measured() })
 }
 
 // inOrderOfRecovery puts first the guests that HA restarts, since they take their room before anyone can act.
@@ -137,8 +138,8 @@ func (f *Facts) report(findings *finding.List, l loss) {
 	}
 }
 
-func (f *Facts) lose(node inventory.Node) loss {
-	others := slices.DeleteFunc(f.measuredNodes(), func(other inventory.Node) bool { return other.Name == node.Name })
+func (f *Facts) lose(node pve.Node) loss {
+	others := slices.DeleteFunc(f.measuredNodes(), func(other pve.Node) bool { return other.Name == node.Name })
 	plan := recoveryPlan{Facts: f, others: others, free: map[string]int64{}, moved: map[int]string{}}
 	var room, needed int64
 	for _, other := range others {
@@ -160,7 +161,7 @@ func (f *Facts) lose(node inventory.Node) loss {
 	}
 	l.basis += fmt.Sprintf("; its running guests have %s and the other nodes %s free, placed guest by guest", finding.Size(needed), finding.Size(room))
 
-	everyNodeSeen := !slices.ContainsFunc(f.Nodes, func(other inventory.Node) bool { return !other.Measured() && !other.Offline() })
+	everyNodeSeen := !slices.ContainsFunc(f.Nodes, func(other pve.Node) bool { return !other.Measured() && !other.Offline() })
 	switch {
 	case !quorate && f.votes.Known, len(l.guests[noRoom]) > 0 && everyNodeSeen:
 		l.survives = DoesNotSurvive
@@ -181,7 +182,7 @@ func (f *Facts) lose(node inventory.Node) loss {
 // recoveryPlan deals the guests of a lost node to the others.
 type recoveryPlan struct {
 	*Facts
-	others []inventory.Node
+	others []pve.Node
 	free   map[string]int64
 	moved  map[int]string
 }
@@ -195,18 +196,18 @@ func (p *recoveryPlan) place(guest inventory.Guest) fate {
 	nodes := slices.Clone(p.others)
 	for _, test := range []struct {
 		failure fate
-		passes  func(inventory.Node) bool
+		passes  func(pve.Node) bool
 	}{
-		{tied, func(node inventory.Node) bool { return p.hasDisksOf(needs, node.Name) }},
-		{tooManyCPUs, func(node inventory.Node) bool { return node.CPUs >= needs.threads }},
-		{barred, func(node inventory.Node) bool { return p.ha.allows(guest, node.Name, p.homeOf) }},
-		{noRoom, func(node inventory.Node) bool { return p.free[node.Name] >= guest.MaxMem }},
+		{tied, func(node pve.Node) bool { return p.hasDisksOf(needs, node.Name) }},
+		{tooManyCPUs, func(node pve.Node) bool { return node.CPUs >= needs.threads }},
+		{barred, func(node pve.Node) bool { return p.ha.allows(guest, node.Name, p.homeOf) }},
+		{noRoom, func(node pve.Node) bool { return p.free[node.Name] >= guest.MaxMem }},
 	} {
-		if nodes = slices.DeleteFunc(nodes, func(node inventory.Node) bool { return !test.passes(node) }); len(nodes) == 0 {
+		if nodes = slices.DeleteFunc(nodes, func(node pve.Node) bool { return !test.passes(node) }); len(nodes) == 0 {
 			return test.failure
 		}
 	}
-	best := slices.MinFunc(nodes, func(a, b inventory.Node) int { return cmp.Compare(p.free[a.Name], p.free[b.Name]) }).Name
+	best := slices.MinFunc(nodes, func(a, b pve.Node) int { return cmp.Compare(p.free[a.Name], p.free[b.Name]) }).Name
 	p.free[best], p.moved[guest.ID] = p.free[best]-guest.MaxMem, best
 	switch {
 	case p.mobility[guest.ID] == nil:

@@ -70,7 +70,7 @@ func (f *Facts) allotments() map[string]allotment {
 
 // takesAllCPUs knows that a container without a limit is listed with every CPU of its node, though it was given none.
 func (f *Facts) takesAllCPUs(guest inventory.Guest) bool {
-	return guest.Type == pve.Container && slices.ContainsFunc(f.Nodes, func(node inventory.Node) bool {
+	return guest.Type == pve.Container && slices.ContainsFunc(f.Nodes, func(node pve.Node) bool {
 		return node.Name == guest.Node && node.CPUs > 0 && guest.CPUs >= node.CPUs
 	})
 }

@@ -20,7 +20,7 @@ func roomy() *Facts {
 		ha: recovery{known: true, restarts: map[int]bool{}, strict: map[int][]placement.NodeRule{}, apart: map[int][]int{}},
 	}
 	for _, name := range []string{"pve1", "pve2", "pve3"} {
-		f.Nodes = append(f.Nodes, inventory.Node{Name: name, Status: "online", CPUs: 8, Mem: 48 * gibibyte, MaxMem: 64 * gibibyte})
+		f.Nodes = append(f.Nodes, pve.Node{Name: name, Status: "online", CPUs: 8, Mem: 48 * gibibyte, MaxMem: 64 * gibibyte})
 		f.Storages = append(f.Storages, inventory.Storage{ID: "ceph", Node: name, Shared: true, Available: true})
 	}
 	f.recount(inventory.QDevice{})

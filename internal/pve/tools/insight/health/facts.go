@@ -11,6 +11,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/backups"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
@@ -32,7 +33,7 @@ type Facts struct {
 	Now   time.Time
 	Scope Scope
 
-	members  []member
+	members  inventory.Members
 	qdevice  inventory.QDevice
 	ha       []inventory.HARow
 	ceph     cephStatus
@@ -43,14 +44,6 @@ type Facts struct {
 	// hosts and details run parallel to Nodes and, in a deep check, to Guests.
 	hosts   []host
 	details []guestDetail
-}
-
-// member is a row of /cluster/status. Only a cluster has one of type cluster.
-type member struct {
-	Type    client.Text `json:"type"`
-	Name    client.Text `json:"name"`
-	Quorate client.Bool `json:"quorate"`
-	Online  client.Bool `json:"online"`
 }
 
 type cephStatus struct {
@@ -149,8 +142,8 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 
 func (f *Facts) readQuorum(ctx context.Context, survey *inventory.Survey) {
 	var answered bool
-	f.members, answered = inventory.Ask[[]member](ctx, survey, "quorum", "", ops.GetClusterStatus{})
-	if _, clustered := f.cluster(); clustered {
+	f.members, answered = inventory.Ask[inventory.Members](ctx, survey, "quorum", "", ops.GetClusterStatus{})
+	if _, clustered := f.members.Cluster(); clustered {
 		f.qdevice, _ = survey.ReadQDevice(ctx)
 	} else if answered && len(f.Nodes) > 1 {
 		survey.Miss("quorum", "", reasonNotInReply)
@@ -189,29 +182,29 @@ func (f *Facts) readHosts(ctx context.Context, survey *inventory.Survey) {
 }
 
 // hostReads each fill fields of their own. The disks come last, since reading SMART is the slowest.
-func (f *Facts) hostReads(ctx context.Context, survey *inventory.Survey) []func(*host, inventory.Node) {
-	return []func(*host, inventory.Node){
-		func(h *host, node inventory.Node) {
+func (f *Facts) hostReads(ctx context.Context, survey *inventory.Survey) []func(*host, pve.Node) {
+	return []func(*host, pve.Node){
+		func(h *host, node pve.Node) {
 			h.services, _ = inventory.Ask[[]service](ctx, survey, "services", node.Name, ops.GetNodeServices{Node: node.Name})
 		},
-		func(h *host, node inventory.Node) {
+		func(h *host, node pve.Node) {
 			h.certificates, _ = inventory.Ask[[]certificate](ctx, survey, "certificates", node.Name, ops.GetNodeCertificatesInfo{Node: node.Name})
 		},
-		func(h *host, node inventory.Node) {
+		func(h *host, node pve.Node) {
 			h.replications, _ = inventory.Ask[[]replication](ctx, survey, "replication", node.Name, ops.GetNodeReplication{Node: node.Name})
 		},
-		func(h *host, node inventory.Node) { h.pools = readZFSPools(ctx, survey, node.Name) },
-		func(h *host, node inventory.Node) {
+		func(h *host, node pve.Node) { h.pools = readZFSPools(ctx, survey, node.Name) },
+		func(h *host, node pve.Node) {
 			if slices.ContainsFunc(f.Storages, func(s inventory.Storage) bool { return s.Node == node.Name && s.Type == "lvmthin" }) {
 				h.thinPools, _ = inventory.Ask[[]thinPool](ctx, survey, "thin pools", node.Name, ops.GetNodeDisksLvmthin{Node: node.Name})
 			}
 		},
-		func(h *host, node inventory.Node) {
+		func(h *host, node pve.Node) {
 			if node.Measured() && inventory.Percent(node.Mem, node.MaxMem) >= memoryWarning {
 				h.spareCache, h.cacheKnown = survey.ReadSpareCache(ctx, node)
 			}
 		},
-		func(h *host, node inventory.Node) {
+		func(h *host, node pve.Node) {
 			if f.Scope.SkipSMART {
 				return
 			}

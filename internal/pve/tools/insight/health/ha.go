@@ -3,11 +3,10 @@ package health
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
@@ -23,17 +22,14 @@ func (j *judge) highAvailability() {
 	if !slices.ContainsFunc(j.ha, func(row inventory.HARow) bool { return row.Type == "service" && row.State != "ignored" }) {
 		return // Managers that once ran leave their last words behind.
 	}
-	offline := map[client.Text]bool{}
-	for _, node := range j.Nodes {
-		offline[client.Text(node.Name)] = node.Offline()
-	}
+	offline := j.Nodes.Offline()
 	for _, row := range j.ha {
 		switch {
 		case row.Type == "service":
 			j.haService(row)
 		case row.Type == "master":
 			j.haManager(string(row.Node), daemonState(row))
-		case row.Type == "lrm" && !offline[row.Node]:
+		case row.Type == "lrm" && !offline[string(row.Node)]:
 			j.haAgent(string(row.Node), daemonState(row))
 		// Standby follows from a manager that is not active, or has never been.
 		case row.Type == "fencing" && row.Armed != "armed" && row.Armed != "standby":
@@ -64,8 +60,7 @@ func (j *judge) haAgent(node, state string) {
 }
 
 func (j *judge) haService(row inventory.HARow) {
-	id, _ := strconv.Atoi(strings.TrimLeft(string(row.SID), "vmct:"))
-	subject, evidence := j.Label(id), fmt.Sprintf("HA state %s on %s", row.State, row.Node)
+	subject, evidence := j.Label(guestconf.HAGuest(string(row.SID))), fmt.Sprintf("HA state %s on %s", row.State, row.Node)
 	switch row.State {
 	case "started", "stopped", "disabled", "ignored":
 	case "ignore": // HA is disarmed.

@@ -7,11 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
-func (j *judge) load(node inventory.Node, h host) {
+func (j *judge) load(node pve.Node, h host) {
 	if !node.Measured() {
 		return
 	}
@@ -25,7 +26,7 @@ func (j *judge) load(node inventory.Node, h host) {
 }
 
 // memory leaves out the cache that ZFS gives back. Where its size is not known, no figure is critical.
-func (j *judge) memory(node inventory.Node, h host) {
+func (j *judge) memory(node pve.Node, h host) {
 	used := node.Mem - h.spareCache
 	severity, full := over(inventory.Percent(used, node.MaxMem), memoryWarning, memoryCritical)
 	switch evidence := "memory " + usage(used, node.MaxMem); {
@@ -55,7 +56,7 @@ func (j *judge) disks(node string, disks []disk) {
 func (j *judge) services(node string, services []service) {
 	vital := []string{"pve-cluster", "pvedaemon", "pveproxy", "pvestatd", "pvescheduler", "pve-firewall", "qmeventd", "chrony"}
 	// A standalone host has corosync enabled, and it does not start.
-	if _, clustered := j.cluster(); clustered {
+	if _, clustered := j.members.Cluster(); clustered {
 		vital = append(vital, "corosync", "pve-ha-crm", "pve-ha-lrm")
 	}
 	var stopped []string

@@ -71,17 +71,8 @@ func over(value, warning, critical int) (finding.Severity, bool) {
 	return finding.Warning, value >= warning
 }
 
-// cluster returns the cluster's row. A standalone host has none.
-func (f *Facts) cluster() (member, bool) {
-	at := slices.IndexFunc(f.members, func(m member) bool { return m.Type == "cluster" })
-	if at < 0 {
-		return member{}, false
-	}
-	return f.members[at], true
-}
-
 func (j *judge) quorum() {
-	cluster, clustered := j.cluster()
+	cluster, clustered := j.members.Cluster()
 	if !clustered || bool(cluster.Quorate) {
 		return
 	}
@@ -146,7 +137,7 @@ func (j *judge) cephHealth() {
 func (j *judge) storageReach() {
 	reporting := map[string]bool{}
 	for _, node := range j.Nodes {
-		reporting[node.Name] = node.Status == "online"
+		reporting[node.Name] = node.Online()
 	}
 	lostOn, holdsDisks := map[string][]string{}, map[string]bool{}
 	for _, storage := range j.Storages {

@@ -22,13 +22,13 @@ var now = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
 // sound is a cluster with nothing to find. Every size is 100, so that a use is a percentage.
 func sound() Facts {
-	node := func(name string) inventory.Node {
-		return inventory.Node{Name: name, Status: "online", Mem: 50, MaxMem: 100, Disk: 50, MaxDisk: 100}
+	node := func(name string) pve.Node {
+		return pve.Node{Name: name, Status: "online", Mem: 50, MaxMem: 100, Disk: 50, MaxDisk: 100}
 	}
 	return Facts{
 		Now: now,
 		Cluster: inventory.Cluster{
-			Nodes: []inventory.Node{node("pve1"), node("pve2")},
+			Nodes: []pve.Node{node("pve1"), node("pve2")},
 			Guests: []inventory.Guest{
 				{Guest: pve.Guest{ID: 100, Type: pve.VM, Node: "pve1", Name: "web"}, Status: inventory.Running, MaxDisk: 100},
 				{Guest: pve.Guest{ID: 101, Type: pve.Container, Node: "pve1", Name: "dns"}, Status: inventory.Running, Disk: 50, MaxDisk: 100},
@@ -39,7 +39,7 @@ func sound() Facts {
 				{ID: "nas", Node: "pve2", Content: []string{"backup"}, Shared: true, Available: true, Used: 50, Total: 100},
 			},
 		},
-		members: []member{{Type: "cluster", Name: "lab", Quorate: true}, {Type: "node", Online: true}, {Type: "node", Online: true}},
+		members: inventory.Members{{Type: "cluster", Name: "lab", Quorate: true}, {Type: "node", Online: true}, {Type: "node", Online: true}},
 		history: tasks.History{Seen: map[string]bool{"pve1": true, "pve2": true}},
 		backups: tasks.Backups{Attempts: map[int][]tasks.Attempt{}},
 		hosts:   make([]host, 2),
@@ -114,7 +114,7 @@ func check(t *testing.T, faults []fault) {
 	}
 }
 
-func standalone(f *Facts) { f.members = []member{{Type: "node", Online: true}} }
+func standalone(f *Facts) { f.members = inventory.Members{{Type: "node", Online: true}} }
 
 func TestTheCluster(t *testing.T) {
 	qdevice := func(state string) change {

@@ -48,7 +48,7 @@ type StorageSummary struct {
 // Overview sums the facts up.
 func (f Facts) Overview() Overview {
 	overview := Overview{Guests: map[string]int{}, Nodes: make([]NodeSummary, len(f.Nodes))}
-	if cluster, clustered := f.cluster(); clustered {
+	if cluster, clustered := f.members.Cluster(); clustered {
 		overview.Cluster, overview.Quorate = string(cluster.Name), new(bool(cluster.Quorate))
 	}
 	if f.Scope.SkipSMART {

@@ -1,4 +1,4 @@
-package inventory
+package pve
 
 import (
 	"reflect"
@@ -25,5 +25,25 @@ func TestWithoutStale(t *testing.T) {
 	sound := strings.Replace(stale, `"status":"offline"`, `"status":"online"`, 1)
 	if got, offline := WithoutStale(jsontext.Value(sound)); string(got) != sound || len(offline) > 0 {
 		t.Errorf("with every node online: %s, %v", got, offline)
+	}
+}
+
+func TestStaleRowsAreDecodedAsUnknown(t *testing.T) {
+	const guest = `{"type":"qemu","vmid":"100","node":"pve2","status":"running","name":"web","mem":1,"maxmem":2,"hastate":null}`
+	for list, nodes := range map[string]Nodes{
+		`[{"type":"node","node":"pve2","status":"offline"},` + guest + `]`: nil,
+		`[` + guest + `]`: {{Name: "pve2", Status: "offline"}},
+	} {
+		var last Resource
+		err := EachResource(jsontext.Value(list), nodes, func(row Resource) { last = row })
+		found, _ := last.AsGuest()
+		if err != nil || last.Status != Unknown || last.Mem != 0 || last.MaxMem != 2 || last.HAState == nil || found != (Guest{100, VM, "pve2", "web", true}) {
+			t.Errorf("%s: %+v, %v", list, last, err)
+		}
+	}
+	for _, broken := range []string{`{}`, `[7]`, `"x"`} {
+		if EachResource(jsontext.Value(broken), nil, func(Resource) {}) == nil {
+			t.Errorf("%s passed for a list of rows", broken)
+		}
 	}
 }
