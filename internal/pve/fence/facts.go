@@ -30,6 +30,7 @@ type Facts struct {
 	*callFacts
 	replies abreast.Once[gjson.Result]
 	rows    abreast.Once[map[int]row]
+	grants  abreast.Once[pve.Grants]
 	absent  abreast.Once[bool]
 	// listed holds the labels of each guest that was read with its node's list.
 	listed sync.Map
@@ -172,15 +173,19 @@ func (f *Facts) settingsAt(ctx context.Context, at place, id int, snapshot strin
 	return settings, err
 }
 
-func (f *Facts) rightsOn(ctx context.Context, path string) (gjson.Result, error) {
-	return f.readLasting(ctx, '{', "GET /access/permissions", params("path", path))
+func (f *Facts) rightsOn(ctx context.Context, path string) (pve.Grants, error) {
+	return f.grants.Get(path, func() (pve.Grants, error) {
+		reply, err := f.readLasting(ctx, '{', "GET /access/permissions", params("path", path))
+		grants, unread := client.Decode[pve.Grants](jsontext.Value(reply.Raw))
+		return grants, cmp.Or(err, unread)
+	})
 }
 
 // requireEverywhere fails unless a privilege is held on a path and below it. Without it Proxmox
 // leaves rows and fields out and does not say so.
 func (f *Facts) requireEverywhere(ctx context.Context, privilege, path string) error {
 	granted, err := f.rightsOn(ctx, path)
-	if err == nil && !granted.Get(gjson.Escape(path)+"."+gjson.Escape(privilege)).Bool() {
+	if err == nil && !granted.Holds(path+"/"+pve.AnyObject, privilege) {
 		return fmt.Errorf("the credentials lack %s on %s, so Proxmox may be hiding guests or their pools", privilege, path)
 	}
 	return err

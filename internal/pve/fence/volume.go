@@ -69,7 +69,7 @@ func (j *judgement) storage(ctx context.Context, storage string) error {
 	if err != nil {
 		return err
 	}
-	if !granted.Get(`*.Datastore\.Allocate`).Exists() {
+	if !granted.Holds("/storage/"+storage, "Datastore.Allocate") {
 		return fmt.Errorf("the credentials lack Datastore.Allocate on /storage/%s, so Proxmox may be hiding volumes", storage)
 	}
 	nodes, err := j.nodesWith(ctx, storage)

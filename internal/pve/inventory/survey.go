@@ -16,7 +16,6 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/rights"
 )
 
 const (
@@ -39,7 +38,7 @@ type Survey struct {
 	until                  time.Time
 	patience, longPatience time.Duration
 
-	grants abreast.Once[rights.Grants]
+	grants abreast.Once[pve.Grants]
 
 	mu sync.Mutex
 	// lost holds the reason for each node that is no longer asked.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/rights"
 )
 
 // Holds says whether the credentials are known to hold a privilege on a path, which may end in * for
@@ -16,10 +15,10 @@ func (s *Survey) Holds(ctx context.Context, aclPath, privilege string) bool {
 	return grants.Holds(aclPath, privilege)
 }
 
-func (s *Survey) readGrants(ctx context.Context) (rights.Grants, error) {
-	return s.grants.Get("", func() (grants rights.Grants, err error) {
+func (s *Survey) readGrants(ctx context.Context) (pve.Grants, error) {
+	return s.grants.Get("", func() (grants pve.Grants, err error) {
 		if err = s.Do(ctx, "", func(ctx context.Context, call *pve.Call) (err error) {
-			grants, err = rights.ReadGrants(ctx, call)
+			grants, err = call.Grants(ctx, nil)
 			return err
 		}); err != nil {
 			s.Miss("whether Proxmox hides anything", "", err.Error())

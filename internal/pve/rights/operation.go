@@ -10,6 +10,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // Request judges one request. The params include path values; one that is left out stands for any object.
@@ -26,11 +27,6 @@ func (h Holder) Request(op *catalog.Operation, params url.Values) Verdict {
 		}
 		return certain
 	})
-}
-
-// Operation judges every request of an operation, whatever its parameters.
-func (h Holder) Operation(op *catalog.Operation) Verdict {
-	return h.judge(op, nil, func(apispec.Need) relevance { return possible })
 }
 
 // relevance says whether the condition of a need holds.
@@ -113,14 +109,13 @@ func purpose(need apispec.Need, relevance relevance) string {
 func (h Holder) gaps(permission *apispec.Permission, given url.Values) (gaps []Gap, blocked bool) {
 	params := withObjects(permission.Check, given)
 	passes, _ := permission.Allows(func(aclPath, privilege string) bool {
-		_, some := h.Grants.reach(untilAnyObject(aclPath), privilege)
+		_, some := h.Grants.Reach(untilAnyObject(aclPath), privilege)
 		return some
 	}, h.ID(), params)
 	for {
 		_, missing := permission.Allows(func(aclPath, privilege string) bool {
 			aclPath = untilAnyObject(aclPath)
-			all, _ := h.Grants.reach(aclPath, privilege)
-			return all || slices.ContainsFunc(gaps, func(gap Gap) bool { return gap.Path == aclPath && gap.Privilege == privilege })
+			return h.Grants.Holds(aclPath, privilege) || slices.ContainsFunc(gaps, func(gap Gap) bool { return gap.Path == aclPath && gap.Privilege == privilege })
 		}, h.ID(), params)
 		more := h.cheapest(missing)
 		if len(more) == 0 {
@@ -132,14 +127,14 @@ func (h Holder) gaps(permission *apispec.Permission, given url.Values) (gaps []G
 
 // withObjects lets each placeholder without a single value stand for any object.
 func withObjects(rule *apispec.Rule, given url.Values) url.Values {
-	params := url.Values{"userid": {anyObject}}
+	params := url.Values{"userid": {pve.AnyObject}}
 	maps.Copy(params, given)
 	var visit func(*apispec.Rule)
 	visit = func(rule *apispec.Rule) {
 		for segment := range strings.SplitSeq(rule.Path, "/") {
 			name := strings.Trim(segment, "{}")
 			if name != segment && name != rule.RequireParam && len(apispec.SplitList(params.Get(name))) != 1 {
-				params.Set(name, anyObject)
+				params.Set(name, pve.AnyObject)
 			}
 		}
 		for _, below := range rule.Rules {
@@ -153,8 +148,8 @@ func withObjects(rule *apispec.Rule, given url.Values) url.Values {
 }
 
 func untilAnyObject(aclPath string) string {
-	if prefix, _, open := strings.Cut(aclPath, anyObject); open {
-		return prefix + anyObject
+	if prefix, _, open := strings.Cut(aclPath, pve.AnyObject); open {
+		return prefix + pve.AnyObject
 	}
 	return aclPath
 }
@@ -171,7 +166,7 @@ func (h Holder) cheapest(missing *apispec.Rule) []Gap {
 	aclPath := untilAnyObject(missing.Path)
 	var together []Gap
 	for _, privilege := range missing.Privileges {
-		_, some := h.Grants.reach(aclPath, privilege)
+		_, some := h.Grants.Reach(aclPath, privilege)
 		gap := Gap{Privilege: privilege, Path: aclPath, Partly: some, Lacker: h.lacker(aclPath, privilege)}
 		if missing.Any {
 			ways = append(ways, []Gap{gap})

@@ -7,13 +7,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // grantsOf reads words such as /vms:VM.Audit,VM.Clone. A privilege that ends in ! does not reach the paths below.
-func grantsOf(text string) Grants {
-	grants := Grants{}
+func grantsOf(text string) pve.Grants {
+	grants := pve.Grants{}
 	for word := range strings.FieldsSeq(text) {
 		aclPath, list, _ := strings.Cut(word, ":")
 		grants[aclPath] = map[string]client.Bool{}
@@ -81,7 +84,7 @@ func TestFixKeepsWhatIsHeld(t *testing.T) {
 	}
 	for _, test := range []struct {
 		token      string
-		userGrants Grants
+		userGrants pve.Grants
 		lacker     Lacker
 		want       []string
 	}{
@@ -94,7 +97,7 @@ func TestFixKeepsWhatIsHeld(t *testing.T) {
 		}},
 	} {
 		holder := Holder{User: "bot@pve", TokenID: test.token, Major: 9, Grants: grantsOf("/nodes:Sys.Audit"), UserGrants: test.userGrants}
-		gap := holder.Operation(updates).Gaps[0]
+		gap := holder.everyRequest(updates).Gaps[0]
 		if got := holder.Fix(gap); gap.Lacker != test.lacker || !slices.Equal(got, test.want) {
 			t.Errorf("lacked by %s, want %s: %q", gap.Lacker, test.lacker, got)
 		}
@@ -106,12 +109,17 @@ func TestGrantingTheGapsOpensEveryOperation(t *testing.T) {
 	for _, major := range operations.Majors() {
 		for id := range operations.IDs() {
 			var role []string
-			for _, gap := range WithRole(major, nil).Operation(operations.Find(id)).Gaps {
+			for _, gap := range WithRole(major, nil).everyRequest(operations.Find(id)).Gaps {
 				role = append(role, gap.Privilege)
 			}
-			if after := WithRole(major, role).Operation(operations.Find(id)); len(after.Gaps) > 0 || after.Status != Allowed && len(after.Notes) == 0 {
+			if after := WithRole(major, role).everyRequest(operations.Find(id)); len(after.Gaps) > 0 || after.Status != Allowed && len(after.Notes) == 0 {
 				t.Errorf("%s on %d with %v: %+v", id, major, role, after)
 			}
 		}
 	}
+}
+
+// everyRequest judges every request of an operation, whatever its parameters.
+func (h Holder) everyRequest(op *catalog.Operation) Verdict {
+	return h.judge(op, nil, func(apispec.Need) relevance { return possible })
 }

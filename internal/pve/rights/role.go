@@ -7,6 +7,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // WithRole returns a token that holds the privileges on everything, as does its user.
@@ -15,8 +16,8 @@ func WithRole(major int, privileges []string) Holder {
 	for _, privilege := range privileges {
 		everywhere[privilege] = true
 	}
-	grants := Grants{}
-	for _, aclPath := range alwaysListed {
+	grants := pve.Grants{}
+	for _, aclPath := range pve.AlwaysListed {
 		grants[aclPath] = everywhere
 	}
 	return Holder{User: "user@pve", TokenID: "user@pve!token", Major: major, Grants: grants, UserGrants: grants}

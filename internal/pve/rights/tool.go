@@ -52,7 +52,7 @@ func (h Holder) ToolOn(operations *catalog.Catalog, definition *tool.Definition,
 		return absent
 	}
 	if findsGuest(definition) && !objects.Has("vmid") {
-		finding := &apispec.Rule{Kind: apispec.RulePerm, Path: "/vms/" + anyObject, Privileges: []string{"VM.Audit"}}
+		finding := &apispec.Rule{Kind: apispec.RulePerm, Path: "/vms/" + pve.AnyObject, Privileges: []string{"VM.Audit"}}
 		gaps, _ := h.gaps(&apispec.Permission{Check: finding}, nil)
 		for _, gap := range gaps {
 			gap.Purpose = "to find a guest by name"

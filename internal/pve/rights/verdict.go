@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // Status is the short answer to "may these credentials do it?".
@@ -84,11 +86,10 @@ func (v *Verdict) absorb(other Verdict) {
 }
 
 func (h Holder) lacker(aclPath, privilege string) Lacker {
-	userHolds, _ := h.UserGrants.reach(aclPath, privilege)
 	switch {
 	case h.TokenID == "":
 		return LackerUser
-	case userHolds, h.User == "root@pam":
+	case h.UserGrants.Holds(aclPath, privilege), h.User == "root@pam":
 		return LackerToken
 	case h.UserGrants == nil:
 		return LackerEither
@@ -100,13 +101,13 @@ func (h Holder) lacker(aclPath, privilege string) Lacker {
 //
 // An ACL entry replaces all that its grantee inherits on that path, so the new role also holds what is held there now.
 func (h Holder) Fix(gap Gap) []string {
-	aclPath := strings.TrimSuffix(gap.Path, "/"+anyObject)
+	aclPath := strings.TrimSuffix(gap.Path, "/"+pve.AnyObject)
 	if aclPath == "" {
 		aclPath = "/"
 	}
 	role := "MCP-" + gap.Privilege + strings.TrimSuffix(strings.Map(roleRune, aclPath), "-")
-	grant := func(role string, holds Grants, grantees string) []string {
-		privileges := append(holds.on(aclPath), gap.Privilege)
+	grant := func(role string, holds pve.Grants, grantees string) []string {
+		privileges := append(holds.On(aclPath), gap.Privilege)
 		slices.Sort(privileges)
 		return []string{
 			fmt.Sprintf("pveum role add %s --privs %s", role, strings.Join(slices.Compact(privileges), ",")),
@@ -122,7 +123,7 @@ func (h Holder) Fix(gap Gap) []string {
 	case h.UserGrants == nil:
 		// The user may hold far more than the token shows, and would lose it on this path.
 		return append(grant(role, h.Grants, token), "# Only if the user lacks it too: "+grant(role, h.Grants, user)[1])
-	case slices.Equal(h.UserGrants.on(aclPath), h.Grants.on(aclPath)):
+	case slices.Equal(h.UserGrants.On(aclPath), h.Grants.On(aclPath)):
 		return grant(role, h.Grants, user+" "+token)
 	}
 	return append(grant(role+"-user", h.UserGrants, user), grant(role, h.Grants, token)...)
