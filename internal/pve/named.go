@@ -15,7 +15,7 @@ import (
 // at, and others that it involves. It reads nothing and passes over what tells no id, so it can describe a request but not judge it.
 func Named(operation *catalog.Operation, request url.Values) (targets, others []int) {
 	for i, effect := range operation.Policy.Effects() {
-		ids := namedBy(operation, effect, request)
+		ids := namedBy(effect, request)
 		if i == 0 {
 			targets = ids
 			continue
@@ -29,7 +29,7 @@ func Named(operation *catalog.Operation, request url.Values) (targets, others []
 	return targets, others
 }
 
-func namedBy(operation *catalog.Operation, effect catalog.Effect, request url.Values) (ids []int) {
+func namedBy(effect catalog.Effect, request url.Values) (ids []int) {
 	switch effect.Reach {
 	case catalog.ReachGuest, catalog.ReachListed, catalog.ReachCreated:
 		ids, _ = guestconf.ParseIDs(Items(request, effect.Param))
@@ -47,11 +47,9 @@ func namedBy(operation *catalog.Operation, effect catalog.Effect, request url.Va
 			if !guestconf.IsDrive(name) {
 				continue
 			}
-			keys, _ := operation.Properties(name, request.Get(name))
-			for _, key := range []string{"file", "volume", "", "import-from"} {
-				found, _ := guestconf.Owners(keys[key])
-				ids = append(ids, found...)
-			}
+			owners, _ := guestconf.Owners(guestconf.DriveVolume(request.Get(name)))
+			sources, _ := guestconf.Owners(guestconf.Property(request.Get(name), "import-from"))
+			ids = slices.Concat(ids, owners, sources)
 		}
 	default: // The rest select guests by what the cluster holds.
 	}

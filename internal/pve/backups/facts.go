@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
 )
@@ -89,19 +89,14 @@ func (f *Facts) readCreationTimes(ctx context.Context, survey *inventory.Survey)
 		return guest.Type != pve.VM || guest.Status == inventory.Unknown || len(archives) == 0 ||
 			f.Now.Sub(archives[0].taken()) < time.Duration(guest.Uptime)*time.Second
 	})
-	type settings struct {
-		Meta client.Text `json:"meta"`
-	}
-	read := make([]settings, len(doubtful))
+	read := make([]guestconf.Config, len(doubtful))
 	survey.EachGuest("creation time", doubtful, func(i int) (err error) {
 		guest := doubtful[i]
-		read[i], err = inventory.Try[settings](ctx, survey, guest.Node, ops.GetQemuConfig{Node: guest.Node, VMID: guest.ID})
+		read[i], err = inventory.Try[guestconf.Config](ctx, survey, guest.Node, ops.GetQemuConfig{Node: guest.Node, VMID: guest.ID})
 		return err
 	})
 	for i, guest := range doubtful {
-		_, after, _ := strings.Cut(string(read[i].Meta), "ctime=")
-		digits, _, _ := strings.Cut(after, ",")
-		if seconds, err := strconv.ParseInt(digits, 10, 64); err == nil && time.Unix(seconds, 0).After(f.born[guest.ID]) {
+		if seconds, err := strconv.ParseInt(guestconf.Property(read[i]["meta"], "ctime"), 10, 64); err == nil && time.Unix(seconds, 0).After(f.born[guest.ID]) {
 			f.born[guest.ID] = time.Unix(seconds, 0)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
@@ -27,7 +26,7 @@ const (
 
 // ParseRetention reads a property string, or the object that Proxmox makes of a job's.
 func ParseRetention(value gjson.Result) (r Retention) {
-	counts, _ := (*apispec.Schema)(nil).ParseProperties(value.Str)
+	counts := guestconf.Properties(value.Str)
 	count := func(option string) string { return strings.TrimSpace(counts[option] + value.Get(option).String()) }
 	if guestconf.IsOn(count("keep-all")) {
 		return r

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
@@ -25,7 +24,7 @@ func (j *judgement) folders(ctx context.Context) error {
 	var ids []int
 	for _, name := range []string{"path", "mountpoint", "pool", "export", "subdir"} {
 		for part := range strings.SplitSeq(j.request.Get(name), "/") {
-			ids = append(ids, ownerOfFile(part)...)
+			ids = append(ids, guestconf.OwnerOfFile(part)...)
 		}
 	}
 	return j.touch(ctx, ids...)
@@ -33,19 +32,10 @@ func (j *judgement) folders(ctx context.Context) error {
 
 // strayFile protects a guest's file that a storage shows as a snippet, an ISO image or an import, as one that was set up in Proxmox itself can.
 func (j *judgement) strayFile(ctx context.Context, volume string) error {
-	for _, id := range ownerOfFile(path.Base(volume)) {
+	for _, id := range guestconf.OwnerOfFile(path.Base(volume)) {
 		if err := j.unprotected(ctx, j.now(id), "is"); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// ownerOfFile returns the guest that the name of a disk, a container's folder or an archive tells, or nil.
-func ownerOfFile(name string) []int {
-	if !catalog.Pattern("vm-#-disk-*|vm-#-state-*|base-#-disk-*|subvol-#-*|basevol-#-*|vzdump-qemu-#-*|vzdump-lxc-#-*|vzdump-openvz-#-*").Matches(name) {
-		return nil
-	}
-	ids, _ := guestconf.ParseIDs([]string{name[strings.IndexAny(name, "0123456789"):]})
-	return ids
 }

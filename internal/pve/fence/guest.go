@@ -9,6 +9,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // lookup finds the values of one trait: none, one, or several tags.
@@ -34,22 +35,19 @@ func (g guest) with(t trait, value lookup) guest {
 	return g
 }
 
-// settingsSource returns a way to get the settings of a guest, a snapshot or a backup by their keys.
-type settingsSource func(context.Context) (get func(key string) string, err error)
+// settingsSource reads the settings of a guest, a snapshot or a backup.
+type settingsSource func(context.Context) (guestconf.Config, error)
 
 // labelledBy takes the name and the tags from a source.
 func (g guest) labelledBy(source settingsSource) guest {
 	label := func(keys ...string) lookup {
 		return func(ctx context.Context) ([]string, error) {
-			get, err := source(ctx)
-			if err != nil {
-				return nil, err
-			}
+			settings, err := source(ctx)
 			var values []string
 			for _, key := range keys {
-				values = append(values, apispec.SplitList(get(key))...)
+				values = append(values, apispec.SplitList(settings[key])...)
 			}
-			return values, nil
+			return values, err
 		}
 	}
 	return g.with(byName, label("name", "hostname")).with(byTag, label("tags"))
@@ -84,22 +82,17 @@ func (f *Facts) current(id int) guest {
 }
 
 func (f *Facts) settingsOf(id int, snapshot string) settingsSource {
-	return func(ctx context.Context) (func(string) string, error) {
+	return func(ctx context.Context) (guestconf.Config, error) {
 		settings, err := f.settings(ctx, id, snapshot)
-		return func(key string) string { return settings.Get(key).String() }, err
+		return guestconf.FromJSON(settings), err
 	}
 }
 
-// settingsIn reads the settings that a backup holds. Sections after the first are its snapshots.
+// settingsIn reads the settings that a backup holds.
 func (f *Facts) settingsIn(node, archive string) settingsSource {
-	return func(ctx context.Context) (func(string) string, error) {
+	return func(ctx context.Context) (guestconf.Config, error) {
 		text, err := f.read(ctx, '"', "GET /nodes/{node}/vzdump/extractconfig", params("node", node, "volume", archive))
-		own, _, _ := strings.Cut("\n"+text.Str, "\n[")
-		return func(key string) string {
-			_, rest, _ := strings.Cut(own, "\n"+key+":")
-			value, _, _ := strings.Cut(rest, "\n")
-			return value
-		}, err
+		return guestconf.Parse(text.Str), err
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // labels are a guest's name and tags as its node's list has them. Unlike the cluster's list, that is made from the settings of this moment.
@@ -24,13 +25,13 @@ type labels struct {
 
 // labelsOf takes what readLabels has found, or else the guest's own settings.
 func (f *Facts) labelsOf(id int) settingsSource {
-	return func(ctx context.Context) (func(string) string, error) {
+	return func(ctx context.Context) (guestconf.Config, error) {
 		found, listed := f.listed.Load(id)
 		if !listed {
 			return f.settingsOf(id, "")(ctx)
 		}
 		own := found.(labels)
-		return func(key string) string { return map[string]string{"name": own.name, "tags": own.tags}[key] }, own.unread
+		return guestconf.Config{"name": own.name, "tags": own.tags}, own.unread
 	}
 }
 

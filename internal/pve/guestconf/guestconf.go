@@ -8,6 +8,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 )
 
 // Sizes in bytes.
@@ -23,7 +29,7 @@ type Config map[string]string
 func Parse(text string) Config {
 	config := Config{}
 	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
+		line = strings.TrimRightFunc(line, unicode.IsSpace) // Proxmox takes no line that is indented.
 		note, isNote := strings.CutPrefix(line, "#")
 		switch key, value, isSetting := strings.Cut(line, ":"); {
 		case strings.HasPrefix(line, "["):
@@ -36,6 +42,22 @@ func Parse(text string) Config {
 		}
 	}
 	return config
+}
+
+// FromJSON reads the settings as the API gives them. Anything but an object holds none.
+func FromJSON(object gjson.Result) Config {
+	config := Config{}
+	for name, value := range object.Map() {
+		config[name] = value.String()
+	}
+	return config
+}
+
+// UnmarshalJSON is FromJSON, and fails on anything but an object or null.
+func (c *Config) UnmarshalJSON(object []byte) error {
+	*c = FromJSON(gjson.ParseBytes(object))
+	_, err := client.Decode[struct{}](object)
+	return err
 }
 
 // FromParams takes the first value of each parameter.
@@ -78,42 +100,11 @@ func (c Config) VCPUs() int {
 // HasAgent says that a VM has a channel for the guest agent. Whether one is installed is another matter.
 func (c Config) HasAgent() bool { return IsOn(Property(c["agent"], "", "enabled")) }
 
-// Keys lists the keys of numbered families, such as net, in a stable order.
+// Keys lists the keys of numbered families, such as net, in the order of their names and numbers.
 func (c Config) Keys(families ...string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(c)), func(key string) bool {
+	return slices.DeleteFunc(slices.SortedFunc(maps.Keys(c), shape.CompareNames), func(key string) bool {
 		return !slices.Contains(families, strings.TrimRight(key, "0123456789"))
 	})
-}
-
-// IsOn reads a boolean of a property string.
-func IsOn(value string) bool {
-	return slices.Contains([]string{"1", "on", "yes", "true"}, strings.ToLower(value))
-}
-
-// Property returns the value of any of the keys in a property string. The key "" stands for the bare value.
-func Property(text string, keys ...string) string {
-	for item := range strings.SplitSeq(text, ",") {
-		key, value, named := strings.Cut(item, "=")
-		if !named {
-			key, value = "", item
-		}
-		if slices.Contains(keys, key) {
-			return value
-		}
-	}
-	return ""
-}
-
-// WithProperty sets a key of a property string, or removes it where value is empty. The rest, such as a MAC address, stays.
-func WithProperty(text, key, value string) string {
-	if Property(text, key) == value {
-		return text
-	}
-	items := slices.DeleteFunc(strings.Split(text, ","), func(item string) bool { return item == "" || strings.HasPrefix(item, key+"=") })
-	if value != "" {
-		items = append(items, key+"="+value)
-	}
-	return strings.Join(items, ",")
 }
 
 // InFamily says whether a name is one of the families with a number, as net0 is of net.

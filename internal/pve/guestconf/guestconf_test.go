@@ -1,6 +1,7 @@
 package guestconf_test
 
 import (
+	"fmt"
 	"reflect"
 	"testing"
 
@@ -41,5 +42,37 @@ memory: 16
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestConfiguredNetwork(t *testing.T) {
+	for want, config := range map[string]guestconf.Config{
+		"[10.0.0.5] [BC:24:11:00:00:0A BC:24:11:00:00:01]": {
+			"net2": "virtio=bc:24:11:00:00:0a,bridge=vmbr0", "net10": "e1000=BC:24:11:00:00:01",
+			"ipconfig2": "ip=10.0.0.5/24,gw=10.0.0.1,ip6=auto", "description": "ip=10.9.9.9",
+		},
+		"[2001:db8::6] [BC:24:11:00:00:02]": {"net0": "name=eth0,hwaddr=BC:24:11:00:00:02,ip=dhcp,ip6=2001:db8::6/64,gw6=2001:db8::1"},
+	} {
+		if got := fmt.Sprint(config.StaticAddresses(), config.MACs()); got != want {
+			t.Errorf("%v: %+v, want %s", config, got, want)
+		}
+	}
+}
+
+func TestACloudInitDriveIsKnownByItsName(t *testing.T) {
+	for setting, want := range map[string]bool{
+		"ide2: fast:vm-7-cloudinit,media=cdrom": true, "sata0: local:7/vm-7-cloudinit.qcow2": true, "ide0: fast:cloudinit": true,
+		"ide2: local:iso/vm-7-cloudinit.iso,media=cdrom": false, "scsi0: cloudinit:vm-7-disk-0": false, "mp0: /srv/cloudinit,mp=/a": false,
+	} {
+		if got := guestconf.Parse(setting).HasCloudInit(); got != want {
+			t.Errorf("%s: %t", setting, got)
+		}
+	}
+}
+
+// The fences judge a restore by the tags that Proxmox will read.
+func TestTheLastLineThatIsNotIndentedCounts(t *testing.T) {
+	if got := guestconf.Parse("tags: dev\n [older]\ntags: prod\n tags: dev\n")["tags"]; got != "prod" {
+		t.Errorf("got %q", got)
 	}
 }

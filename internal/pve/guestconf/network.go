@@ -1,6 +1,7 @@
 package guestconf
 
 import (
+	"net"
 	"net/netip"
 	"slices"
 	"strings"
@@ -32,10 +33,9 @@ func (c Config) Addresses() []Address {
 }
 
 // StaticAddresses is Addresses without their prefixes and networks.
-func (c Config) StaticAddresses() []string {
-	var addresses []string
+func (c Config) StaticAddresses() (addresses []netip.Addr) {
 	for _, address := range c.Addresses() {
-		addresses = append(addresses, address.Prefix.Addr().String())
+		addresses = append(addresses, address.Prefix.Addr())
 	}
 	return addresses
 }
@@ -49,4 +49,16 @@ func (c Config) Bridges() []string {
 		}
 	}
 	return bridges
+}
+
+// MACs lists those of the NICs, in upper case. A VM's stands under the name of the NIC's model.
+func (c Config) MACs() (macs []string) {
+	for _, key := range c.Keys("net") {
+		for _, value := range Properties(c[key]) {
+			if _, err := net.ParseMAC(value); err == nil && strings.Count(value, ":") == 5 {
+				macs = append(macs, strings.ToUpper(value))
+			}
+		}
+	}
+	return macs
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
-// Owners reads from a volume's name whose it is, as Proxmox does. The base that a linked clone's
-// name starts with is not among them: it is only read. A name that tells nothing is an error.
+// Owners reads from a volume's name whose it is, as Proxmox does: first the guest of its folder, then that of its file.
+// The base that a linked clone's name starts with is not among them: it is only read. A name that tells nothing is an error.
 func Owners(volume string) ([]int, error) {
 	name := volume
 	if storage, rest, found := strings.Cut(volume, ":"); found && !strings.Contains(storage, "/") {
@@ -38,5 +38,13 @@ func Owners(volume string) ([]int, error) {
 	if len(ids) == 0 {
 		return nil, fmt.Errorf("the name of the volume %s does not tell which guest it belongs to", volume)
 	}
-	return ParseIDs(ids)
+	return ParseIDs(slices.Compact(ids))
+}
+
+// OwnerOfFile is Owners for a name outside its usual folder, where only the names that Proxmox itself gives count.
+func OwnerOfFile(name string) (ids []int) {
+	if catalog.Pattern("vm-#-disk-*|vm-#-state-*|base-#-disk-*|subvol-#-*|basevol-#-*|vzdump-qemu-#-*|vzdump-lxc-#-*|vzdump-openvz-#-*").Matches(name) {
+		ids, _ = ParseIDs([]string{name[strings.IndexAny(name, "0123456789"):]})
+	}
+	return ids
 }

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
 // Volume is a disk, a CD-ROM with a medium, or a mount point.
@@ -31,22 +31,21 @@ type Volume struct {
 // Volumes lists the volumes, unused ones too.
 func (c Config) Volumes() []Volume {
 	var volumes []Volume
-	for _, key := range c.Keys("rootfs", "mp", "scsi", "virtio", "sata", "ide", "efidisk", "tpmstate", "unused") {
-		text := c[key]
-		id := Property(text, "", "file", "volume")
+	for _, key := range c.Keys(append([]string{"rootfs"}, drives...)...) {
+		id, properties := DriveVolume(c[key]), Properties(c[key])
 		if id == "none" || id == "" {
 			continue
 		}
-		volume := Volume{Key: key, ID: id, Size: parseSize(Property(text, "size")), Shared: IsOn(Property(text, "shared"))}
+		volume := Volume{Key: key, ID: id, Size: parseSize(properties["size"]), Shared: IsOn(properties["shared"])}
 		if storage, _, isVolume := strings.Cut(id, ":"); isVolume && !strings.HasPrefix(id, "/") {
 			volume.Storage = storage
 		}
-		cdrom := Property(text, "media") == "cdrom"
-		volume.CloudInit = cdrom && strings.Contains(id, "cloudinit") && !strings.Contains(id, ":iso/")
+		volume.CloudInit = InFamily(key, buses...) && IsCloudInit(id)
+		cdrom := volume.CloudInit || properties["media"] == "cdrom"
 		volume.ISO = cdrom && !volume.CloudInit
-		backup := Property(text, "backup")
+		backup := properties["backup"]
 		volume.InBackup = !cdrom && !volume.Unused() && (IsOn(backup) || backup == "" && !strings.HasPrefix(key, "mp"))
-		volume.Replicable = !cdrom && IsOn(cmp.Or(Property(text, "replicate"), "1"))
+		volume.Replicable = !cdrom && IsOn(cmp.Or(properties["replicate"], "1"))
 		volumes = append(volumes, volume)
 	}
 	return volumes
@@ -61,11 +60,16 @@ func (v Volume) New() bool { return v.Storage != "" && AsksForNew(v.ID) }
 // Copied says that a clone or a restore makes a volume of its own for this one.
 func (v Volume) Copied() bool { return v.Storage != "" && !v.ISO && !v.Unused() }
 
+// HasCloudInit says that a VM has a drive on which to hand over its cloud-init settings.
+func (c Config) HasCloudInit() bool {
+	return slices.ContainsFunc(c.Volumes(), func(v Volume) bool { return v.CloudInit })
+}
+
 // BootDisk is the first disk of the boot order, or else the first disk. Its Key is empty where there is none.
 func (c Config) BootDisk() Volume {
 	disks := slices.DeleteFunc(c.Volumes(), func(v Volume) bool { return !v.Copied() || v.CloudInit })
 	order := strings.Split(cmp.Or(Property(c["boot"], "order"), c["bootdisk"], "rootfs"), ";")
-	for _, key := range append(order, c.Keys("scsi", "virtio", "sata", "ide")...) {
+	for _, key := range append(order, c.Keys(buses...)...) {
 		if at := slices.IndexFunc(disks, func(v Volume) bool { return v.Key == key }); at >= 0 {
 			return disks[at]
 		}
@@ -84,16 +88,28 @@ func parseSize(text string) int64 {
 	return int64(amount)
 }
 
-// IsDrive says whether a setting names a volume. It is the one list of the buses.
+// buses is the one list of what a VM's disks and CD-ROMs hang on. drives adds the other numbered settings that name a volume.
+var (
+	buses  = []string{"ide", "sata", "scsi", "virtio"}
+	drives = append([]string{"efidisk", "tpmstate", "mp", "unused"}, buses...)
+)
+
+// IsDrive says whether a setting names a volume. cdrom is only a request's word for ide2.
 func IsDrive(name string) bool {
-	return name == "rootfs" || name == "cdrom" || InFamily(name, "ide", "sata", "scsi", "virtio", "efidisk", "tpmstate", "mp", "unused")
+	return name == "rootfs" || name == "cdrom" || InFamily(name, drives...)
+}
+
+// IsCloudInit says whether a volume is a cloud-init drive, or asks for one. Proxmox goes by the name alone.
+func IsCloudInit(volume string) bool {
+	name := volume[strings.LastIndexAny(volume, ":/")+1:]
+	for _, format := range []string{".qcow2", ".raw", ".vmdk"} {
+		name = strings.TrimSuffix(name, format)
+	}
+	return catalog.Pattern("cloudinit|vm-#-cloudinit").Matches(name)
 }
 
 // DriveVolume returns the volume in the value of a disk or a mount point.
-func DriveVolume(value string) string {
-	keys, _ := (*apispec.Schema)(nil).ParseProperties(value)
-	return cmp.Or(keys[""], keys["file"], keys["volume"])
-}
+func DriveVolume(value string) string { return Property(value, "", "file", "volume") }
 
 // AsksForNew says that a volume is written STORAGE:GIB, which has one made.
 func AsksForNew(volume string) bool {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
-	"net"
 	"net/netip"
 	"slices"
 	"strings"
@@ -14,11 +12,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // Network is how a guest can be reached.
@@ -65,14 +63,13 @@ func (s *Survey) ReadNetworks(ctx context.Context, guests []Guest, addresses, ma
 				return nil
 			}
 		}
-		config, err := Try[map[string]client.Text](ctx, s, guest.Node, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID, Current: new(true)})
+		config, err := Try[guestconf.Config](ctx, s, guest.Node, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID, Current: new(true)})
 		if err != nil {
 			return err
 		}
-		static := configuredNetwork(config)
-		network.MACs, network.MACsKnown = static.MACs, true
+		network.MACs, network.MACsKnown = config.MACs(), true
 		if !network.AddressesKnown {
-			network.Addresses, network.AddressesKnown = static.Addresses, guest.Status == Stopped || guest.Status == Template
+			network.Addresses, network.AddressesKnown = config.StaticAddresses(), guest.Status == Stopped || guest.Status == Template
 		}
 		if addresses && guest.Status == Unknown {
 			return errors.New("not known to be running")
@@ -128,24 +125,4 @@ func parseAddress(text string) (netip.Addr, bool) {
 	text, _, _ = strings.Cut(text, "/")
 	address, err := netip.ParseAddr(text)
 	return address.WithZone("").Unmap(), err == nil
-}
-
-// configuredNetwork reads the NICs and cloud-init addresses of a guest's settings.
-func configuredNetwork(config map[string]client.Text) Network {
-	var network Network
-	for _, key := range slices.SortedFunc(maps.Keys(config), shape.CompareNames) {
-		if family := strings.TrimRight(key, "0123456789"); family != "net" && family != "ipconfig" {
-			continue
-		}
-		for property := range strings.SplitSeq(string(config[key]), ",") {
-			name, value, _ := strings.Cut(property, "=")
-			if address, ok := parseAddress(value); ok && (name == "ip" || name == "ip6") {
-				network.Addresses = append(network.Addresses, address)
-			} else if mac, err := net.ParseMAC(value); err == nil && strings.Count(value, ":") == 5 {
-				// A VM's MAC stands under the name of the NIC's model.
-				network.MACs = append(network.MACs, strings.ToUpper(mac.String()))
-			}
-		}
-	}
-	return network
 }

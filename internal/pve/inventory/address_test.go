@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 )
 
 func TestReportedAddresses(t *testing.T) {
@@ -26,20 +24,6 @@ func TestReportedAddresses(t *testing.T) {
 		got, err := reportedAddresses(jsontext.Value(test.reply))
 		if fmt.Sprint(got) != test.want || (err != nil) != (test.failure != "") || !strings.Contains(fmt.Sprint(err), test.failure) {
 			t.Errorf("%s: %v, %v; want %s, %s", test.why, got, err, test.want, test.failure)
-		}
-	}
-}
-
-func TestConfiguredNetwork(t *testing.T) {
-	for want, config := range map[string]map[string]client.Text{
-		"[10.0.0.5] [BC:24:11:00:00:0A BC:24:11:00:00:01]": {
-			"net2": "virtio=bc:24:11:00:00:0a,bridge=vmbr0", "net10": "e1000=BC:24:11:00:00:01",
-			"ipconfig2": "ip=10.0.0.5/24,gw=10.0.0.1,ip6=auto", "description": "ip=10.9.9.9",
-		},
-		"[2001:db8::6] [BC:24:11:00:00:02]": {"net0": "name=eth0,hwaddr=BC:24:11:00:00:02,ip=dhcp,ip6=2001:db8::6/64,gw6=2001:db8::1"},
-	} {
-		if got := configuredNetwork(config); fmt.Sprint(got.Addresses, got.MACs) != want {
-			t.Errorf("%v: %+v, want %s", config, got, want)
 		}
 	}
 }

@@ -59,14 +59,13 @@ func ReadConfig(ctx context.Context, call *pve.Call, guest pve.Guest) (guestconf
 	if err != nil {
 		return nil, err
 	}
-	config := guestconf.Config{}
 	for name, value := range gjson.ParseBytes(reply.Data).ForEach {
 		// Proxmox leaves out what is unset. To take a null for that would wipe tags, or reuse a disk's slot.
 		if value.Type == gjson.Null {
 			return nil, gate.Refusef("the settings of %s came with null for %s, so they cannot be changed safely; try again", guest, name.Str)
 		}
-		config[name.Str] = value.String()
 	}
+	config := guestconf.FromJSON(gjson.ParseBytes(reply.Data))
 	if config["digest"] == "" {
 		return nil, gate.Refusef("the settings of %s came without a digest, so they cannot be changed safely; try again", guest)
 	}

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
@@ -17,6 +14,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // Places lists where a storage, or each, must be asked to see all that it holds: a shared one on
@@ -96,11 +94,6 @@ type StoredVolume struct {
 	Shared        bool   `json:"-"`
 }
 
-// volumeOwner finds the guest's id in the name of a backup or a disk. On a storage of files a disk belongs to its folder.
-var volumeOwner = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^backup/(?:(?:vm|ct)/|vzdump-(?:qemu|lxc)-)(\d+)[/-]|^(?:[^/]+/[^/]+/)?(\d+)/[^/]+$|^(?:base[^/]+/)?(?:vm|base|subvol|basevol)-(\d+)-[^/]+$`)
-})
-
 // ListingOf asks for as little of a storage's content as is sure to hold a volume. The whole may be too large to read.
 func ListingOf(node, volid string) ops.GetNodeStorageContent {
 	storage, name, _ := strings.Cut(volid, ":")
@@ -108,10 +101,8 @@ func ListingOf(node, volid string) ops.GetNodeStorageContent {
 	if folder, _, inFolder := strings.Cut(name, "/"); inFolder && slices.Contains([]string{"backup", "iso", "vztmpl", "snippets", "import"}, folder) {
 		listing.Content = folder
 	}
-	if match := volumeOwner().FindStringSubmatch(name); match != nil && (listing.Content == "" || match[1] != "") {
-		if id, err := strconv.Atoi(cmp.Or(match[1:]...)); err == nil && id >= 100 && id <= 999_999_999 {
-			listing.VMID = &id
-		}
+	if owners, _ := guestconf.Owners(volid); len(owners) > 0 && guestconf.IsID(owners[0]) {
+		listing.VMID = &owners[0]
 	}
 	return listing
 }

@@ -125,6 +125,6 @@ func (settings) Irreversible(name string, params url.Values, difference *tool.Di
 	destroysVolume := guestconf.InFamily(name, "unused") || hadValue && (name == "vmstate" || params.Get("force") == "1" && difference.After[name] == nil)
 	// A new volume would stay behind as an unused one, and Proxmox deletes that of a cloud-init drive.
 	outlivesUndo := guestconf.IsDrive(name) && was != volumeIn(difference.After[name]) &&
-		(guestconf.AsksForNew(volumeIn(params[name])) || strings.Contains(was, "cloudinit"))
+		(guestconf.AsksForNew(volumeIn(params[name])) || guestconf.IsCloudInit(was))
 	return destroysVolume || outlivesUndo || slices.Contains([]string{"template", "cdrom", "revert", "delete", "moveto", "rename", "regenerate"}, name)
 }

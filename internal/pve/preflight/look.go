@@ -126,15 +126,7 @@ func (l *look) statusOf(ctx context.Context, guest pve.Guest) pve.GuestStatus {
 
 // configOf is empty for a guest that cannot be read, or does not exist yet.
 func (l *look) configOf(ctx context.Context, guest pve.Guest) guestconf.Config {
-	return configIn(l.read(ctx, guest.Request("GET", "/config")))
-}
-
-func configIn(object gjson.Result) guestconf.Config {
-	config := guestconf.Config{}
-	for name, value := range object.Map() {
-		config[name] = value.String()
-	}
-	return config
+	return guestconf.FromJSON(l.read(ctx, guest.Request("GET", "/config")))
 }
 
 // get addresses a read that no tool declares, and that therefore has no generated type. pairs are names and values in turn.
@@ -165,7 +157,7 @@ func (l *look) neighbours(ctx context.Context, topic string, matters func(pve.Gu
 	guests = slices.DeleteFunc(guests, func(guest pve.Guest) bool { return guest.NodeOffline })
 	read := make([]neighbour, min(len(guests), mostGuestsRead))
 	abreast.Each(len(read), func(i int) {
-		read[i] = neighbour{guests[i], configIn(others.recall(ctx, guests[i].Request("GET", "/config")))}
+		read[i] = neighbour{guests[i], guestconf.FromJSON(others.recall(ctx, guests[i].Request("GET", "/config")))}
 	})
 	if len(read) < all {
 		l.Unchecked = append(l.Unchecked, fmt.Sprintf("%s: only %d of %d guests were read", topic, len(read), all))

@@ -104,7 +104,7 @@ func checkAddresses(ctx context.Context, l *look) error {
 		if gateway := address.Gateway; sent[address.Key] != "" && gateway.IsValid() && !address.Prefix.Contains(gateway) && !gateway.IsLinkLocalUnicast() {
 			l.Warnf("the gateway %s is outside %s; that works only where the network reaches it directly, as some hosters' do", gateway, address.Prefix.Masked())
 		}
-		if !slices.Contains(before.StaticAddresses(), address.Prefix.Addr().String()) {
+		if !slices.Contains(before.StaticAddresses(), address.Prefix.Addr()) {
 			fresh = append(fresh, address)
 		}
 	}

@@ -30,7 +30,7 @@ func (Set) AddDisk(ctx context.Context, call *pve.Call, args generated.AddDiskAr
 		return tool.Result{}, err
 	}
 	slot := family + "0"
-	for i := 1; settings[slot] != ""; i++ {
+	for i := 1; settings.Get(slot) != ""; i++ {
 		slot = fmt.Sprint(family, i)
 	}
 	if settingSchema(call, slot) == nil {
@@ -44,7 +44,7 @@ func (Set) AddDisk(ctx context.Context, call *pve.Call, args generated.AddDiskAr
 	if guest.Type == pve.VM { // Allocating may take longer than a request can.
 		add = ops.PostQemuConfig{Node: guest.Node, VMID: guest.ID, More: disk}
 	}
-	change, err := settings.apply(ctx, call, add)
+	change, err := applyEdit(ctx, call, settings, add)
 	// A new volume is not taken back by a setting.
 	change.Disk, change.Undo, change.CannotUndo = slot, nil, nil
 	return change.result(), err

@@ -19,12 +19,10 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
-// guestSettings is a guest's configuration in wire form, with its pending values and its digest.
-type guestSettings map[string]string
-
-func readGuestSettings(ctx context.Context, call *pve.Call) (guestSettings, error) {
+// readGuestSettings gives the settings with their pending values and their digest.
+func readGuestSettings(ctx context.Context, call *pve.Call) (url.Values, error) {
 	held, err := call.ReadSettings(ctx, editOf(call))
-	return guestSettings(guestconf.FromParams(held.Values)), err
+	return held.Values, err
 }
 
 // editOf begins a change of the call's guest.
@@ -46,40 +44,22 @@ type guestChange struct {
 	NotApplied string `json:"not_applied,omitempty"`
 }
 
-// apply sends an edit that was worked out from these settings.
-func (s guestSettings) apply(ctx context.Context, call *pve.Call, edit gate.Operation) (guestChange, error) {
+// applyEdit sends an edit that was worked out from the settings.
+func applyEdit(ctx context.Context, call *pve.Call, settings url.Values, edit gate.Operation) (guestChange, error) {
 	request, err := gate.Encode(edit)
 	if err != nil {
 		return guestChange{}, err
 	}
-	before := tool.Held{Values: url.Values{}}
-	for name, value := range s {
-		before.Values.Set(name, value)
-	}
-	receipt, err := call.ChangeFrom(ctx, request, before)
-	return guestChange{ChangeReceipt: receipt, NotApplied: s.idleCloudInit(request)}, err
+	receipt, err := call.ChangeFrom(ctx, request, tool.Held{Values: settings})
+	return guestChange{ChangeReceipt: receipt, NotApplied: idleCloudInit(guestconf.FromParams(settings), request)}, err
 }
 
 // idleCloudInit warns of cloud-init settings for a VM that has no drive to hand them over on.
-func (s guestSettings) idleCloudInit(request gate.Request) string {
-	var idle []string
-	isDrive := func(name, value string) bool {
-		return guestconf.InFamily(name, "ide", "sata", "scsi") && strings.Contains(guestconf.DriveVolume(value), "cloudinit")
-	}
-	for name, value := range s {
-		if isDrive(name, value) {
-			return ""
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(request.Params)) {
-		if isDrive(name, request.Params.Get(name)) {
-			return ""
-		}
-		if guestconf.InFamily(name, "ipconfig") || slices.Contains([]string{"ciuser", "cipassword", "sshkeys", "nameserver", "searchdomain"}, name) {
-			idle = append(idle, name)
-		}
-	}
-	if len(idle) == 0 || !strings.Contains(request.Operation, "/qemu/") {
+func idleCloudInit(settings guestconf.Config, request gate.Request) string {
+	idle := slices.DeleteFunc(slices.Sorted(maps.Keys(request.Params)), func(name string) bool {
+		return !guestconf.InFamily(name, "ipconfig") && !slices.Contains([]string{"ciuser", "cipassword", "sshkeys", "nameserver", "searchdomain"}, name)
+	})
+	if len(idle) == 0 || !strings.Contains(request.Operation, "/qemu/") || settings.HasCloudInit() || guestconf.FromParams(request.Params).HasCloudInit() {
 		return ""
 	}
 	return strings.Join(idle, ", ") + `: stored, but the VM has no cloud-init drive; add one with update_guest and params {"ide0":"STORAGE:cloudinit"}`

@@ -59,19 +59,19 @@ func changeGuest(ctx context.Context, call *pve.Call, edit gate.Operation) (tool
 	if err != nil {
 		return tool.Result{}, err
 	}
-	if err := settings.checkNoDiskIsDisplaced(request.Params); err != nil {
+	if err := checkNoDiskIsDisplaced(settings, request.Params); err != nil {
 		return tool.Result{}, err
 	}
-	settings.keepMACs(call, request.Params)
-	change, err := settings.apply(ctx, call, request)
+	keepMACs(call, settings, request.Params)
+	change, err := applyEdit(ctx, call, settings, request)
 	return change.result(), err
 }
 
 // checkNoDiskIsDisplaced refuses another volume for a slot that holds a disk. Proxmox would detach the
 // disk without a word, and "scsi0=local-lvm:50" is far more often meant to grow it.
-func (s guestSettings) checkNoDiskIsDisplaced(params url.Values) error {
+func checkNoDiskIsDisplaced(settings, params url.Values) error {
 	for _, name := range slices.Sorted(maps.Keys(params)) {
-		held := guestconf.DriveVolume(s[name])
+		held := guestconf.DriveVolume(settings.Get(name))
 		isDisk := guestconf.IsDrive(name) && strings.Contains(held, ":") && !strings.Contains(held, ":iso/")
 		if isDisk && held != guestconf.DriveVolume(params.Get(name)) {
 			return gate.Refusef("%s holds %s, which this would displace; use resize_disk or add_disk, choose a free slot, or first detach it with delete", name, held)
@@ -82,12 +82,12 @@ func (s guestSettings) checkNoDiskIsDisplaced(params url.Values) error {
 
 // keepMACs gives each rewritten NIC that names no MAC address its present one. Proxmox would make
 // up another, and the guest would lose its DHCP lease or its interface's name.
-func (s guestSettings) keepMACs(call *pve.Call, params url.Values) {
+func keepMACs(call *pve.Call, settings, params url.Values) {
 	for name := range params {
 		if !guestconf.InFamily(name, "net") {
 			continue
 		}
-		old, _ := settingSchema(call, name).ParseProperties(s[name])
+		old, _ := settingSchema(call, name).ParseProperties(settings.Get(name))
 		next, _ := settingSchema(call, name).ParseProperties(params.Get(name))
 		for _, key := range []string{"macaddr", "hwaddr"} {
 			if old[key] != "" && next[key] == "" {
@@ -107,7 +107,7 @@ func (Set) UpdateGuestTags(ctx context.Context, call *pve.Call, args generated.U
 	if err != nil {
 		return tool.Result{}, err
 	}
-	tags, added, removed := guestconf.Retag(settings["tags"], add, remove)
+	tags, added, removed := guestconf.Retag(settings.Get("tags"), add, remove)
 	if len(added)+len(removed) == 0 {
 		return unchangedGuest(call), nil
 	}
@@ -115,6 +115,6 @@ func (Set) UpdateGuestTags(ctx context.Context, call *pve.Call, args generated.U
 	if edit.Tags = tags; tags == "" {
 		edit.Delete = "tags"
 	}
-	change, err := settings.apply(ctx, call, edit)
+	change, err := applyEdit(ctx, call, settings, edit)
 	return change.undoneBy(call.UndoWith(map[string][]string{"add": removed, "remove": added})).result(), err
 }

@@ -26,10 +26,10 @@ func (Set) UpdateGuestDevice(ctx context.Context, call *pve.Call, args generated
 	if err != nil {
 		return tool.Result{}, err
 	}
-	if settings[args.Device] == "" && (guestconf.IsDrive(args.Device) || guestconf.InFamily(args.Device, "net")) {
+	if settings.Get(args.Device) == "" && (guestconf.IsDrive(args.Device) || guestconf.InFamily(args.Device, "net")) {
 		return tool.Result{}, gate.Refusef("%s has no %s; add one with update_guest or add_disk", call.Guest, args.Device)
 	}
-	old, err := schema.ParseProperties(settings[args.Device])
+	old, err := schema.ParseProperties(settings.Get(args.Device))
 	if err != nil {
 		return tool.Result{}, gate.Refusef("the present %s %v; replace it whole with update_guest", args.Device, err)
 	}
@@ -44,12 +44,12 @@ func (Set) UpdateGuestDevice(ctx context.Context, call *pve.Call, args generated
 	if edit.Digest = args.Digest; len(next) == 0 {
 		edit.Delete = args.Device
 	} else {
-		edit.More = url.Values{args.Device: {strings.Join(propertyParts(schema, next), ",")}}
+		edit.More = url.Values{args.Device: {strings.Join(guestconf.PropertyParts(schema, next), ",")}}
 	}
-	change, err := settings.apply(ctx, call, edit)
+	change, err := applyEdit(ctx, call, settings, edit)
 	added := slices.DeleteFunc(slices.Sorted(maps.Keys(next)), func(key string) bool { return old[key] != "" })
 	maps.DeleteFunc(old, func(key, value string) bool { return next[key] == value })
-	return change.undoneBy(call.UndoWith(map[string][]string{"set": propertyParts(schema, old), "unset": added})).result(), err
+	return change.undoneBy(call.UndoWith(map[string][]string{"set": guestconf.PropertyParts(schema, old), "unset": added})).result(), err
 }
 
 // deviceEdit reads the keys to set and to unset, under their own names.
@@ -75,17 +75,4 @@ func deviceEdit(call *pve.Call, schema *apispec.Schema, args generated.UpdateGue
 		return nil, nil, gate.Refusef("a drive's size and volume are not mere keys; use resize_disk, move_disk, or update_guest to replace the drive")
 	}
 	return set, unset, nil
-}
-
-// propertyParts writes keys as Proxmox does: the default key's bare value first, then the others in order.
-func propertyParts(schema *apispec.Schema, keys map[string]string) []string {
-	var parts []string
-	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		if declared := schema.Keys[key]; key == "" || declared != nil && declared.DefaultKey && !strings.Contains(keys[key], "=") {
-			parts = slices.Insert(parts, 0, keys[key])
-		} else {
-			parts = append(parts, key+"="+keys[key])
-		}
-	}
-	return parts
 }

@@ -242,7 +242,7 @@ func (j bulkJob) report(ctx context.Context, guests []inventory.Guest, rows []bu
 		}
 		report.State = tool.StateInProgress
 		report.Continue = j.call.Continue("tag", "pool", "node", "status", "type").
-			With("query", joinIDs(idsOf(left))).With("expect_count", len(left)).With("since", since)
+			With("query", joined(idsOf(left), ",")).With("expect_count", len(left)).With("since", since)
 	}
 	return report
 }

@@ -171,7 +171,7 @@ func (j *drainJob) fail(id int, why string) {
 func (j *drainJob) pause(detail, task string) {
 	j.report.jobOutcome = jobOutcome{tool.StateInProgress, detail, j.call.Continue().With(argUnderWay, task)}
 	if len(j.left) > 0 {
-		j.report.Continue.With("guests", joinIDs(j.left))
+		j.report.Continue.With("guests", joined(j.left, ","))
 	}
 	j.listBlockers(func(guest inventory.Guest) string { return j.stays[guest.ID] })
 }

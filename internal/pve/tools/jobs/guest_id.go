@@ -103,6 +103,7 @@ func idsOf(guests []inventory.Guest) []int {
 	return ids
 }
 
-func joinIDs(ids []int) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(ids), "[]"), " ", ",")
+// joined lists values that are written without a blank.
+func joined[T any](values []T, separator string) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(values), "[]"), " ", separator)
 }

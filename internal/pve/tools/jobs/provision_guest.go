@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +35,7 @@ type provisionReport struct {
 	Source    string        `json:"source,omitempty"`
 	Node      string        `json:"node,omitempty"`
 	Status    string        `json:"status,omitempty"`
-	Addresses []string      `json:"addresses,omitempty"`
+	Addresses []netip.Addr  `json:"addresses,omitempty"`
 	// Steps are those that this call has completed.
 	Steps      []string `json:"steps"`
 	NotApplied []string `json:"not_applied,omitempty"`
@@ -253,9 +254,7 @@ func (j *provisionJob) readAddresses(ctx context.Context) error {
 	over, err := j.call.Poll(ctx, func(ctx context.Context) (bool, error) {
 		j.call.Progress("waiting for the address of %s", j.guest)
 		addresses, err := inventory.LiveAddresses(ctx, j.call, j.guest)
-		for _, address := range addresses {
-			report.Addresses = append(report.Addresses, address.String())
-		}
+		report.Addresses = addresses
 		// Proxmox reports a plain failure while the guest's agent has yet to start.
 		if _, fromProxmox := errors.AsType[*client.Error](err); fromProxmox && !client.IsKind(err, client.KindFailed, client.KindNotFound) {
 			return false, err

@@ -113,7 +113,7 @@ func (j *restoreJob) conclude(ctx context.Context, guest pve.Guest, task tool.Re
 		config, _ := inventory.ReadConfig(ctx, j.call, guest)
 		report.Name = cmp.Or(config.Name(), report.Name)
 		if static := config.StaticAddresses(); len(static) > 0 && strings.HasPrefix(config["description"], j.markOf(guest.ID)) {
-			j.call.Warnf("it has the static address %s of the original; change it before both run", strings.Join(static, ", "))
+			j.call.Warnf("it has the static address %s of the original; change it before both run", joined(static, ", "))
 		}
 	}
 }

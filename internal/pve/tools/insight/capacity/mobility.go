@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
@@ -55,13 +54,9 @@ func (f *Facts) readMobility(ctx context.Context, survey *inventory.Survey) {
 	survey.EachGuest("disks", guests[:asked], func(i int) error {
 		guest := guests[i]
 		// Pending changes count, since a start applies them.
-		settings, err := inventory.Try[map[string]client.Text](ctx, survey, guest.Node, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
+		config, err := inventory.Try[guestconf.Config](ctx, survey, guest.Node, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
 		if err != nil || !jobsKnown {
 			return err
-		}
-		config := guestconf.Config{}
-		for key, value := range settings {
-			config[key] = string(value)
 		}
 		read[i] = new(mobilityOf(guest.Type, config, shared, replicas[guest.ID]))
 		return nil
@@ -75,11 +70,7 @@ func (f *Facts) readMobility(ctx context.Context, survey *inventory.Survey) {
 // mobilityOf takes from shared, for each storage that can be seen, whether it is shared.
 func mobilityOf(kind pve.GuestType, config guestconf.Config, shared map[string]bool, replicas []string) (m mobility) {
 	if kind == pve.VM {
-		count := func(key string) float64 {
-			number, _ := strconv.ParseFloat(config[key], 64)
-			return cmp.Or(number, 1)
-		}
-		m.threads = count("cores") * count("sockets")
+		m.threads = float64(config.VCPUs())
 	}
 	m.tied = slices.ContainsFunc(config.Keys("hostpci", "usb", "dev"), func(key string) bool {
 		return guestconf.Property(config[key], "mapping") == "" && !strings.Contains(config[key], "spice")
@@ -93,7 +84,7 @@ func mobilityOf(kind pve.GuestType, config guestconf.Config, shared map[string]b
 			m.storages = append(m.storages, volume.Storage)
 		case seen:
 			m.replicas = replicas
-			m.tied = m.tied || len(replicas) == 0 || guestconf.Property(config[volume.Key], "replicate") == "0"
+			m.tied = m.tied || len(replicas) == 0 || !volume.Replicable
 		}
 	}
 	return m

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -48,12 +47,11 @@ func (s Spec) Check() error {
 
 // CheckTemplate finds what a clone of the template could not honour.
 func (s Spec) CheckTemplate(template guestconf.Config) error {
-	cloudInit := slices.ContainsFunc(template.Volumes(), func(v guestconf.Volume) bool { return v.CloudInit })
 	static := guestconf.Config{s.addressKey(): template[s.addressKey()]}.StaticAddresses()
 	switch disk := template.BootDisk(); {
 	case s.Container && s.Keys != "":
 		return errors.New("SSH keys cannot be put into a cloned container; leave authorized_keys out, or use a vztmpl volume as the source")
-	case !s.Container && !cloudInit && s.IP+s.Nameserver+s.User+s.Keys != "":
+	case !s.Container && !template.HasCloudInit() && s.IP+s.Nameserver+s.User+s.Keys != "":
 		return errors.New("the template has no cloud-init drive, so ip, nameserver, user and authorized_keys would have no effect; leave them out, or add the drive to the template")
 	case s.User+s.Keys != "" && guestconf.Property(template["cicustom"], "user") != "":
 		return errors.New("the template has its own cloud-init user data (cicustom), which overrides user and authorized_keys; leave them out")

@@ -1,11 +1,47 @@
-package fence_test
+package pve_test
 
 import (
+	"net/url"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
+
+const (
+	start     = "POST /nodes/{node}/qemu/{vmid}/status/start "
+	configure = "PUT /nodes/{node}/qemu/{vmid}/config "
+	create    = "POST /nodes/{node}/qemu "
+	clone     = "POST /nodes/{node}/qemu/{vmid}/clone "
+	stopAll   = "POST /nodes/{node}/stopall "
+	backup    = "POST /nodes/{node}/vzdump "
+	prune     = "DELETE /nodes/{node}/storage/{storage}/prunebackups "
+	remove    = "DELETE /nodes/{node}/storage/{storage}/content/{volume} node=pve1 storage=local "
+	stopTask  = "DELETE /nodes/{node}/tasks/{upid} "
+
+	web = "node=pve1 vmid=100 "
+)
+
+func upid(node, kind, id string) string {
+	return "node=" + node + " upid=UPID:" + node + ":00001000:00002000:69000000:" + kind + ":" + id + ":root@pam:"
+}
+
+func parseRequest(t *testing.T, request string) (*catalog.Operation, url.Values) {
+	t.Helper()
+	words, params := strings.Fields(request), url.Values{}
+	operation := generated.Catalog().Find(words[0] + " " + words[1])
+	if operation == nil {
+		t.Fatalf("%s: no such operation", request)
+	}
+	for _, pair := range words[2:] {
+		name, value, _ := strings.Cut(pair, "=")
+		params.Add(name, value)
+	}
+	return operation, params
+}
 
 func TestNamed(t *testing.T) {
 	for _, test := range []struct {
@@ -42,6 +78,7 @@ func TestAVolumesNameTellsItsOwners(t *testing.T) {
 		"zfs:subvol-101-disk-0":                                      {101},
 		"zfs:basevol-900-disk-0/subvol-101-disk-0":                   {101},
 		"lvm:base-900-disk-0":                                        {900},
+		"local:100/vm-100-disk-0.qcow2":                              {100},
 		"local:100/any.qcow2":                                        {100},
 		"local:100/vm-200-disk-0.raw":                                {100, 200},
 		"local:900/base-900-disk-0.qcow2/100/vm-100-disk-0.qcow2":    {100},
@@ -54,7 +91,7 @@ func TestAVolumesNameTellsItsOwners(t *testing.T) {
 		"local:backup/100/vm-100-disk-0":                             nil,
 		"local:32":                                                   nil,
 	} {
-		if got, _ := pve.Named(parseRequest(t, remove+"volume="+volume)); !slices.Equal(slices.Compact(got), want) {
+		if got, _ := pve.Named(parseRequest(t, remove+"volume="+volume)); !slices.Equal(got, want) {
 			t.Errorf("%s: %v, want %v", volume, got, want)
 		}
 	}
