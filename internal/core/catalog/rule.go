@@ -198,8 +198,7 @@ func element(schema *apispec.Schema) *apispec.Schema {
 
 // normalBoolean counts whatever is not plainly off as on, since on is the dangerous side of most switches.
 func normalBoolean(value string) string {
-	switch strings.ToLower(value) {
-	case "0", "false", "off", "no":
+	if apispec.NormalizeBoolean(value) == "0" {
 		return "0"
 	}
 	return "1"

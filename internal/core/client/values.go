@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 )
 
 // Perl has no firm line between numbers, strings and booleans, so a field's JSON type varies from one reply
@@ -38,12 +40,7 @@ func (f *Float) UnmarshalJSON(value []byte) error {
 
 // UnmarshalJSON never fails.
 func (b *Bool) UnmarshalJSON(value []byte) error {
-	switch strings.ToLower(string(unquoted(value))) {
-	case "true", "yes", "on":
-		*b = true
-	default:
-		*b = numberOf(value) != 0
-	}
+	*b = numberOf(value) != 0 || apispec.NormalizeBoolean(string(unquoted(value))) == "1"
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 )
@@ -141,10 +142,8 @@ func argument[T string | int | bool](args arguments, name string) T {
 	return value
 }
 
-// SplitList splits a comma list, dropping blanks.
-func SplitList(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' || r == ' ' })
-}
+// SplitList splits a caller's list as Proxmox splits its own.
+func SplitList(text string) []string { return apispec.SplitList(text) }
 
 // encode marshals a value of our own, which cannot fail.
 func encode(value any) jsontext.Value {

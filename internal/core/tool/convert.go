@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/intake"
 )
 
@@ -39,10 +40,10 @@ func (p *property) respelled(value gjson.Result) gjson.Result {
 }
 
 func convertBoolean(value gjson.Result) (jsontext.Value, string) {
-	switch strings.ToLower(strings.TrimSpace(value.String())) {
-	case "true", "1", "yes":
+	switch apispec.NormalizeBoolean(strings.TrimSpace(value.String())) {
+	case "1":
 		return jsontext.Value("true"), ""
-	case "false", "0", "no":
+	case "0":
 		return jsontext.Value("false"), ""
 	}
 	return nil, "must be true or false"
@@ -114,7 +115,7 @@ func (p *property) convertString(name string, value gjson.Result) (jsontext.Valu
 		var words []string
 		for _, item := range value.Array() {
 			word := scalarText(p.respelled(item))
-			if item.Type == gjson.JSON || len(SplitList(word)) != 1 {
+			if item.Type == gjson.JSON || len(apispec.SplitList(word)) != 1 {
 				return nil, "must be a string"
 			}
 			words = append(words, word)

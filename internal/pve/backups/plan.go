@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
@@ -48,7 +49,7 @@ func Settings(params url.Values) map[string]gjson.Result {
 func (p Plan) With(params url.Values) Plan {
 	settings := map[string]gjson.Result{}
 	maps.Copy(settings, p.settings)
-	dropped := apispec.SplitList(params.Get("delete"))
+	dropped := pve.Items(params, "delete")
 	switch {
 	case params.Has("vmid") || params.Has("pool"):
 		dropped = append(dropped, "vmid", "pool", "all", "exclude")

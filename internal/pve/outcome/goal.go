@@ -11,6 +11,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // goal is the state of a guest that a write is meant to bring about. A task that ends well does not prove it.
@@ -42,7 +43,7 @@ func goalOf(request gate.Request, task pve.Task) *goal {
 		}
 	}
 	g.viaHA = strings.HasPrefix(task.Type, "ha")
-	g.deferred, g.restarts = g.viaHA, task.Type == "vzmigrate" && (request.Params == nil || request.Params.Get("restart") == "1")
+	g.deferred, g.restarts = g.viaHA, task.Type == "vzmigrate" && (request.Params == nil || guestconf.IsOn(request.Params.Get("restart")))
 	switch verb {
 	case "start", "resume", "reset", "hastart":
 		g.power = pve.Running
@@ -50,7 +51,7 @@ func goalOf(request gate.Request, task pve.Task) *goal {
 		// A VM's task only shuts it down; another process then starts it.
 		g.power, g.deferred = pve.Running, g.guest.Type == pve.VM
 	case "create", "restore", "rollback":
-		if request.Params.Get("start") != "1" {
+		if !guestconf.IsOn(request.Params.Get("start")) {
 			return nil
 		}
 		g.power, g.deferred = pve.Running, true

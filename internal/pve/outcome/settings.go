@@ -122,7 +122,7 @@ func (settings) Irreversible(name string, params url.Values, difference *tool.Di
 	volumeIn := func(values []string) string { return guestconf.DriveVolume(strings.Join(values, ",")) }
 	hadValue, was := strings.Join(difference.Before[name], "") != "", volumeIn(difference.Before[name])
 	// Proxmox destroys these volumes when their entry goes, and any disk whose removal is forced.
-	destroysVolume := guestconf.InFamily(name, "unused") || hadValue && (name == "vmstate" || params.Get("force") == "1" && difference.After[name] == nil)
+	destroysVolume := guestconf.InFamily(name, "unused") || hadValue && (name == "vmstate" || guestconf.IsOn(params.Get("force")) && difference.After[name] == nil)
 	// A new volume would stay behind as an unused one, and Proxmox deletes that of a cloud-init drive.
 	outlivesUndo := guestconf.IsDrive(name) && was != volumeIn(difference.After[name]) &&
 		(guestconf.AsksForNew(volumeIn(params[name])) || guestconf.IsCloudInit(was))

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -46,12 +45,12 @@ func liftBackupLimit(ctx context.Context, l *look) error {
 		retention = l.recall(ctx, backupDefaults(node, storage)).Get(retentionParam)
 	}
 	limit := backups.ParseRetention(retention).Most()
-	if limit == 0 || params.Get("protected") == "1" {
+	if limit == 0 || guestconf.IsOn(params.Get("protected")) {
 		return nil
 	}
 	waysOut := "grant Datastore.Allocate on /storage/" + storage + " and name no retention, so that it is lifted for this backup; " +
 		"or let this backup prune (prune=true, or remove=1), protect it, delete an old one, or choose another storage"
-	ids := apispec.SplitList(params.Get("vmid"))
+	ids := pve.Items(params, "vmid")
 	id, err := strconv.Atoi(strings.Join(ids, ","))
 	if err != nil {
 		l.Warnf("each guest that has %d unprotected backups on %s already will fail, as nothing may be pruned; %s", limit, storage, waysOut)
@@ -74,7 +73,7 @@ func warnOfJobLimit(ctx context.Context, l *look) {
 		switch {
 		case l.Params.Has(name):
 			return gjson.Result{Type: gjson.String, Str: l.Params.Get(name)}
-		case slices.Contains(apispec.SplitList(l.Params.Get("delete")), name):
+		case slices.Contains(pve.Items(l.Params, "delete"), name):
 			return gjson.Result{}
 		}
 		return job.Get(name)
@@ -96,14 +95,14 @@ func warnOfJobLimit(ctx context.Context, l *look) {
 // and for anyone but root@pam, whose tokens do not count, it drops raw LXC settings and fails on mounts of the host.
 func checkContainerRestore(ctx context.Context, l *look) error {
 	params := l.Params
-	if params.Get("restore") != "1" {
+	if !guestconf.IsOn(params.Get("restore")) {
 		return nil
 	}
 	saved := guestconf.Parse(l.recall(ctx, ops.GetNodeVzdumpExtractconfig{Node: params.Get("node"), Volume: params.Get("ostemplate")}).Str)
 	ownLayout := params.Has("rootfs")
 	if !ownLayout && !params.Has("storage") {
 		storage := saved.BootDisk().Storage
-		if params.Get("force") == "1" {
+		if guestconf.IsOn(params.Get("force")) {
 			storage = cmp.Or(l.configOf(ctx, pve.GuestOf(l.Request)).BootDisk().Storage, storage)
 		}
 		if storage != "" {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -45,7 +44,7 @@ func tpmTakesQcow2(ctx context.Context, l *look, node string) bool {
 
 // checkUnusedDisks refuses to delete an empty slot, for which Proxmox reports success.
 func checkUnusedDisks(ctx context.Context, l *look) error {
-	slots := slices.DeleteFunc(apispec.SplitList(l.Params.Get("delete")), func(key string) bool { return !strings.HasPrefix(key, "unused") })
+	slots := slices.DeleteFunc(pve.Items(l.Params, "delete"), func(key string) bool { return !strings.HasPrefix(key, "unused") })
 	if len(slots) == 0 {
 		return nil
 	}

@@ -54,7 +54,7 @@ func checkResume(ctx context.Context, l *look) error {
 }
 
 func warnOfRollbackStop(ctx context.Context, l *look) {
-	if l.Params.Get("start") == "1" {
+	if guestconf.IsOn(l.Params.Get("start")) {
 		return
 	}
 	guest := pve.GuestOf(l.Request)

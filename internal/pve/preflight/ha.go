@@ -27,7 +27,7 @@ type subject struct {
 func (l *look) subjects(ctx context.Context) []subject {
 	var named []int
 	for _, name := range []string{"vmid", "sid", "vms"} {
-		for _, item := range apispec.SplitList(strings.Join(l.Params[name], ",")) {
+		for _, item := range pve.Items(l.Params, name) {
 			named = append(named, guestconf.HAGuest(item))
 		}
 	}

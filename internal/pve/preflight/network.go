@@ -148,7 +148,7 @@ func checkNotTaken(ctx context.Context, l *look, addresses []guestconf.Address) 
 // keepConnections has a live migration take the firewall's connection states along where both nodes can, as Proxmox's own interface does.
 func keepConnections(ctx context.Context, l *look) error {
 	const param = "with-conntrack-state"
-	if l.Params.Get("online") != "1" || l.Params.Has(param) {
+	if !guestconf.IsOn(l.Params.Get("online")) || l.Params.Has(param) {
 		return nil
 	}
 	var from, to bool

@@ -9,10 +9,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/backups"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
@@ -49,7 +49,7 @@ func judgePruning(ctx context.Context, l *look) {
 }
 
 func judgeJob(ctx context.Context, l *look) {
-	deleted := apispec.SplitList(l.Params.Get("delete"))
+	deleted := pve.Items(l.Params, "delete")
 	touched := slices.ContainsFunc(pruningSettings, func(name string) bool { return l.Params.Has(name) || slices.Contains(deleted, name) })
 	if !touched || !l.heeds(pruning(gate.ByAnyone, "")) {
 		return

@@ -18,7 +18,7 @@ func (h Holder) Request(op *catalog.Operation, params url.Values) Verdict {
 	touched := url.Values{}
 	maps.Copy(touched, params)
 	// Removing or reverting a setting takes the same privilege as setting it.
-	for _, name := range apispec.SplitList(strings.Join(slices.Concat(params["delete"], params["revert"]), ",")) {
+	for _, name := range slices.Concat(pve.Items(params, "delete"), pve.Items(params, "revert")) {
 		touched.Set(name, "")
 	}
 	return h.judge(op, params, func(need apispec.Need) relevance {

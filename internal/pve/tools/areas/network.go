@@ -8,7 +8,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
@@ -59,7 +58,7 @@ func (Set) UpdateNetworkInterface(ctx context.Context, call *pve.Call, args gene
 // keepInterfaceAddresses adds the addresses that the request neither sets nor unsets. It names the methods,
 // such as DHCP, that the request replaces on purpose, and refuses one that would be lost in passing.
 func keepInterfaceAddresses(params url.Values, current gjson.Result) (lostMethods []string, err error) {
-	unset := apispec.SplitList(strings.Join(params["delete"], ","))
+	unset := pve.Items(params, "delete")
 	for _, family := range []string{"", "6"} {
 		cidr, method := "cidr"+family, current.Get("method"+family).Str
 		for _, part := range []string{"address" + family, "netmask" + family} {

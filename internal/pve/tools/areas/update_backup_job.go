@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // UpdateBackupJob changes a job. A new way to choose guests makes Proxmox drop the old one unasked.
@@ -35,14 +35,14 @@ func (Set) UpdateBackupJob(ctx context.Context, call *pve.Call, args generated.U
 	if err != nil {
 		return tool.Result{}, err
 	}
-	deleted := apispec.SplitList(request.Params.Get("delete"))
+	deleted := pve.Items(request.Params, "delete")
 	for _, name := range displacedGuestChoice(request.Params) {
 		if job.Values.Has(name) && !request.Params.Has(name) && !slices.Contains(deleted, name) {
 			deleted = append(deleted, name)
 			request.Params.Set("delete", strings.Join(deleted, ","))
 		}
 	}
-	if excluded := request.Params.Get("exclude"); excluded != "" && job.Values.Get("all") != "1" && !request.Params.Has("all") {
+	if excluded := request.Params.Get("exclude"); excluded != "" && !guestconf.IsOn(job.Values.Get("all")) && !request.Params.Has("all") {
 		call.Warnf("exclude makes the job take all guests but %s, in place of those that it had; to drop a guest from a list, give the others as guests", excluded)
 	}
 	receipt, err := call.ChangeFrom(ctx, request, job)
@@ -53,7 +53,7 @@ func displacedGuestChoice(params url.Values) []string {
 	switch {
 	case params.Has("vmid") || params.Has("pool"):
 		return []string{"vmid", "pool", "all", "exclude"}
-	case params.Get("all") == "1" || params.Has("exclude"):
+	case guestconf.IsOn(params.Get("all")) || params.Has("exclude"):
 		return []string{"vmid", "pool"}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
@@ -105,7 +106,7 @@ func (j bulkJob) checkArguments() error {
 	}{
 		{"snapname", "snapshot", args.Snapname != "", true},
 		{"storage", "backup", args.Storage != "", true},
-		{"tags", "add_tag remove_tag", len(tool.SplitList(args.Tags)) > 0, true},
+		{"tags", "add_tag remove_tag", len(apispec.SplitList(args.Tags)) > 0, true},
 		{"timeout", "shutdown reboot", args.Timeout != nil, false},
 	} {
 		switch applies := slices.Contains(strings.Fields(option.actions), args.Action); {

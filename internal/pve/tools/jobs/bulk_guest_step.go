@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
@@ -137,7 +138,7 @@ func (j bulkJob) operation(guest pve.Guest) gate.Operation {
 	case "snapshot":
 		return ops.PostGuestSnapshot{Type: kind, Node: node, VMID: id, Snapname: j.args.Snapname}
 	}
-	return ops.PutGuestConfig{Type: kind, Node: node, VMID: id, Tags: strings.Join(tool.SplitList(j.args.Tags), ";")}
+	return ops.PutGuestConfig{Type: kind, Node: node, VMID: id, Tags: strings.Join(apispec.SplitList(j.args.Tags), ";")}
 }
 
 // bulkPassOver says why a guest in this state needs no request, or cannot take one.
@@ -189,9 +190,9 @@ func (j bulkJob) retag(ctx context.Context, guest pve.Guest) (gate.Operation, er
 	}
 	var add, remove []string
 	if j.args.Action == "add_tag" {
-		add = tool.SplitList(j.args.Tags)
+		add = apispec.SplitList(j.args.Tags)
 	} else {
-		remove = tool.SplitList(j.args.Tags)
+		remove = apispec.SplitList(j.args.Tags)
 	}
 	tags, added, removed := guestconf.Retag(config["tags"], add, remove)
 	op := ops.PutGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID, Tags: tags, Digest: config["digest"]}

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
@@ -121,7 +122,7 @@ func (j *drainJob) assessInTime(guests []inventory.Guest, ha drainHA, assess fun
 
 // targets returns the nodes that may take guests, with their memory of this moment, and the names of all that HA may choose.
 func (j *drainJob) targets(ctx context.Context, survey *inventory.Survey, ha drainHA) (nodes []placement.Node, usable []string, err error) {
-	wanted := tool.SplitList(j.args.Targets)
+	wanted := apispec.SplitList(j.args.Targets)
 	for i, given := range wanted {
 		if wanted[i], err = onlineNode(j.cluster, given); err != nil {
 			return nil, nil, err

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
@@ -86,7 +87,7 @@ func lostID(id int, task tool.Receipt, err error) bool {
 
 // idsIn lists the ids of a comma list, and says whether it holds some and nothing else.
 func idsIn(list string) (ids []int, only bool) {
-	items := tool.SplitList(list)
+	items := apispec.SplitList(list)
 	for _, item := range items {
 		if id, err := strconv.Atoi(item); err == nil {
 			ids = append(ids, id)

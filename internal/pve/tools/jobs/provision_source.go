@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
@@ -49,7 +50,7 @@ func (j *provisionJob) readSource(ctx context.Context) (err error) {
 	j.spec = provision.Spec{
 		Container: j.source.kind == pve.Container, Cores: tool.OrZero(args.Cores), Memory: tool.OrZero(args.Memory), Disk: tool.OrZero(args.DiskSize),
 		Bridge: args.Bridge, VLAN: tool.OrZero(args.Vlan), IP: strings.ToLower(args.IP), Gateway: args.Gateway, Nameserver: args.Nameserver,
-		User: args.User, Keys: args.AuthorizedKeys, Tags: tool.SplitList(args.Tags), Onboot: args.Onboot,
+		User: args.User, Keys: args.AuthorizedKeys, Tags: apispec.SplitList(args.Tags), Onboot: args.Onboot,
 	}
 	cloned := j.source.template.ID != 0
 	if err = j.spec.Check(); err == nil && cloned {
