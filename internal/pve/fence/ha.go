@@ -1,17 +1,19 @@
 package fence
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/placement"
 )
 
 func (j *judgement) haGroup(ctx context.Context, group string) error {
@@ -105,11 +107,11 @@ func (j *judgement) companions(ctx context.Context) error {
 	if client.IsKind(err, client.KindNotImplemented) || client.Declined(err) && !j.mayBeUnderHA(ctx) {
 		return nil
 	}
-	for judged := 0; err == nil && judged < len(j.touched); {
-		judged = len(j.touched)
-		err = j.touchTogether(ctx, rules)
+	kept, unread := placement.KeptWith(jsontext.Value(rules.Raw), slices.Collect(maps.Keys(j.touched)))
+	if err = cmp.Or(err, unread); err != nil {
+		return err
 	}
-	return err
+	return j.touchNamed(ctx, kept)
 }
 
 func (f *Facts) haRules(ctx context.Context) (gjson.Result, error) {
@@ -120,20 +122,4 @@ func (f *Facts) haRules(ctx context.Context) (gjson.Result, error) {
 func (j *judgement) mayBeUnderHA(ctx context.Context) bool {
 	rows, err := j.inventory(ctx)
 	return err != nil || slices.ContainsFunc(slices.Collect(maps.Keys(j.touched)), func(id int) bool { return rows[id].underHA })
-}
-
-func (j *judgement) touchTogether(ctx context.Context, rules gjson.Result) error {
-	for _, rule := range rules.Array() {
-		if rule.Get("type").Str != "resource-affinity" || rule.Get("affinity").Str != "positive" || rule.Get("disable").Bool() {
-			continue
-		}
-		ids, err := guestconf.ParseIDs(apispec.SplitList(rule.Get("resources").String()))
-		if slices.ContainsFunc(ids, func(id int) bool { _, moves := j.touched[id]; return moves }) {
-			err = j.touch(ctx, ids...)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

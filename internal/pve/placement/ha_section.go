@@ -1,6 +1,11 @@
 package placement
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
@@ -43,5 +48,33 @@ func (s HASection) NodeRule(failback bool) NodeRule {
 	return NodeRule{
 		Name: string(name), Nodes: apispec.SplitList(string(s.Nodes)), Avoid: s.Affinity == "negative",
 		Strict: bool(s.Strict || s.Restricted), Failback: failback && !bool(s.NoFailback),
+	}
+}
+
+// KeepsTogether says that a rule has HA move each of its guests along with the others. One that does not tell its kind may.
+func (s HASection) KeepsTogether() bool {
+	return !bool(s.Disabled) && s.Type != "node-affinity" && s.Affinity != "negative"
+}
+
+// KeptWith lists the other resources that the reply of GET /cluster/ha/rules keeps on one node with any of the guests, also through each other.
+func KeptWith(reply jsontext.Value, guests []int) (kept []string, err error) {
+	rules, err := client.Decode[[]HASection](reply)
+	var groups [][]string
+	for _, rule := range rules {
+		if sids := apispec.SplitList(string(rule.Resources)); rule.KeepsTogether() {
+			_, unread := guestconf.ParseIDs(sids)
+			groups, err = append(groups, sids), cmp.Or(err, unread)
+		}
+	}
+	isKept := func(sid string) bool {
+		return slices.Contains(guests, guestconf.HAGuest(sid)) || slices.Contains(kept, sid)
+	}
+	for {
+		at := slices.IndexFunc(groups, func(group []string) bool { return slices.ContainsFunc(group, isKept) })
+		if at < 0 {
+			return kept, err
+		}
+		kept = append(kept, slices.DeleteFunc(groups[at], isKept)...)
+		groups = slices.Delete(groups, at, at+1)
 	}
 }

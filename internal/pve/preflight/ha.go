@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
@@ -59,28 +56,6 @@ func (l *look) subjects(ctx context.Context) []subject {
 		}
 	}
 	return found
-}
-
-// keptWith lists the other resources that HA's rules keep on one node with any of the guests, also through each other.
-func keptWith(rules gjson.Result, guests []int) []string {
-	var groups [][]string
-	for _, rule := range rules.Array() {
-		if rule.Get("type").Str == "resource-affinity" && rule.Get("affinity").Str == "positive" && !rule.Get("disable").Bool() {
-			groups = append(groups, apispec.SplitList(rule.Get("resources").Str))
-		}
-	}
-	var kept []string
-	isKept := func(sid string) bool {
-		return slices.Contains(guests, guestconf.HAGuest(sid)) || slices.Contains(kept, sid)
-	}
-	for {
-		at := slices.IndexFunc(groups, func(group []string) bool { return slices.ContainsFunc(group, isKept) })
-		if at < 0 {
-			return kept
-		}
-		kept = append(kept, slices.DeleteFunc(groups[at], isKept)...)
-		groups = slices.Delete(groups, at, at+1)
-	}
 }
 
 func kindOfResource(sid string) pve.GuestType {

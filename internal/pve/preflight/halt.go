@@ -6,11 +6,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/placement"
 )
 
 // The ways in which a guest goes down although the request says otherwise. Their texts name no guest,
@@ -140,7 +143,9 @@ func judgeMove(ctx context.Context, l *look) {
 		l.Raise(movedByHA())
 	}
 	if len(managed) > 0 && fatesMatter {
-		for _, sid := range keptWith(l.recall(ctx, ops.GetClusterHARules{}), managed) {
+		kept, err := placement.KeptWith(jsontext.Value(l.recall(ctx, ops.GetClusterHARules{}).Raw), managed)
+		l.keep(err)
+		for _, sid := range kept {
 			suffer(kindOfResource(sid))
 		}
 	}

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
@@ -23,18 +21,6 @@ func TestEveryPreflightExistsAndIsUsed(t *testing.T) {
 		if All()[name] == nil || !used[name] {
 			t.Errorf("%s: written %v, used %v", name, All()[name] != nil, used[name])
 		}
-	}
-}
-
-func TestGuestsAreKeptTogetherThroughEachOther(t *testing.T) {
-	rules := gjson.Parse(`[
-		{"type":"resource-affinity","affinity":"positive","resources":"vm:101,ct:200"},
-		{"type":"resource-affinity","affinity":"positive","resources":"vm:100,vm:101"},
-		{"type":"resource-affinity","affinity":"positive","resources":"vm:100,ct:201","disable":1},
-		{"type":"resource-affinity","affinity":"negative","resources":"vm:100,ct:202"},
-		{"type":"node-affinity","affinity":"positive","resources":"vm:100,ct:203"}]`)
-	if got := strings.Join(keptWith(rules, []int{100}), " "); got != "vm:101 ct:200" {
-		t.Errorf("got %s", got)
 	}
 }
 

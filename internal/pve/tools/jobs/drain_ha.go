@@ -16,7 +16,7 @@ import (
 
 // drainHA is what HA has to say about moves.
 type drainHA struct {
-	status                   haManagerRows
+	status                   inventory.HAStatus
 	resources, groups, rules []placement.HASection
 	// unread is why some of it could not be read.
 	unread error
@@ -27,7 +27,9 @@ func readDrainHA(ctx context.Context, call *pve.Call) drainHA {
 	var ha drainHA
 	var statusErr, resourcesErr, rulesErr error
 	abreast.Run(
-		func() { ha.status, statusErr = tool.Fetch[haManagerRows](ctx, call, ops.GetClusterHAStatusCurrent{}) },
+		func() {
+			ha.status, statusErr = tool.Fetch[inventory.HAStatus](ctx, call, ops.GetClusterHAStatusCurrent{})
+		},
 		func() {
 			ha.resources, resourcesErr = tool.Fetch[[]placement.HASection](ctx, call, ops.GetClusterHAResources{})
 		},
@@ -48,7 +50,7 @@ func readDrainHA(ctx context.Context, call *pve.Call) drainHA {
 
 func (ha drainHA) keepsWithAnother(id int) bool {
 	return slices.ContainsFunc(ha.rules, func(rule placement.HASection) bool {
-		return rule.Type != "node-affinity" && rule.Affinity != "negative" && slices.Contains(rule.Guests(), id)
+		return rule.KeepsTogether() && slices.Contains(rule.Guests(), id)
 	})
 }
 
@@ -94,10 +96,10 @@ func (ha drainHA) constrain(plan *placement.Guest, guest inventory.Guest, usable
 		switch {
 		case rule.Type == "node-affinity":
 			rule.NodeRule(started && (resource.Failback == nil || bool(*resource.Failback))).Apply(plan, guest.Node, usable)
-		case rule.Affinity == "negative":
-			plan.Apart = append(plan.Apart, others...)
-		default:
+		case rule.KeepsTogether():
 			plan.Together = append(plan.Together, others...)
+		default:
+			plan.Apart = append(plan.Apart, others...)
 		}
 	}
 }

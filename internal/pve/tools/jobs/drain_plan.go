@@ -129,7 +129,7 @@ func (j *drainJob) targets(ctx context.Context, survey *inventory.Survey, ha dra
 		}
 	}
 	for _, node := range placementNodes(j.cluster) {
-		if slices.Contains(ha.status.inMaintenance(), node.Name) {
+		if ha.status.InMaintenance(node.Name) {
 			continue
 		}
 		if usable = append(usable, node.Name); node.Name != j.node && (len(wanted) == 0 || slices.Contains(wanted, node.Name)) {

@@ -51,8 +51,8 @@ func (j *drainJob) awaitRest(ctx context.Context) (busy bool, err error) {
 		})
 		if !moving && underHA {
 			// If this cannot be read, the plan keeps HA guests where they are.
-			status, _ := tool.Fetch[haManagerRows](ctx, j.call, ops.GetClusterHAStatusCurrent{})
-			moving = status.isMovingFrom(j.node)
+			status, _ := tool.Fetch[inventory.HAStatus](ctx, j.call, ops.GetClusterHAStatusCurrent{})
+			moving = status.IsMovingFrom(j.node)
 		}
 		if moving {
 			j.call.Progress("waiting for a migration from %s", j.node)

@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"context"
-	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
@@ -57,26 +56,4 @@ func lacksBridge(ctx context.Context, call *pve.Call, config guestconf.Config, o
 		return "the bridges cannot be read: " + tool.Reason(err)
 	}
 	return ""
-}
-
-// haManagerRows is the reply of GET /cluster/ha/status/current.
-type haManagerRows []inventory.HARow
-
-func (rows haManagerRows) inMaintenance() []string {
-	var nodes []string
-	for _, row := range rows {
-		if row.Type == "lrm" && strings.Contains(string(row.Status), "maintenance mode") {
-			nodes = append(nodes, string(row.Node))
-		}
-	}
-	return nodes
-}
-
-func (rows haManagerRows) isMovingFrom(node string) bool {
-	for _, row := range rows {
-		if row.Type == "service" && string(row.Node) == node && (row.State == "migrate" || row.State == "relocate") {
-			return true
-		}
-	}
-	return false
 }

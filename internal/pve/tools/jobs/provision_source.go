@@ -165,9 +165,11 @@ func (j *provisionJob) candidates(ctx context.Context, cluster inventory.Cluster
 	}
 	if len(nodes) > 1 {
 		// Without the right to read it, a node in maintenance is not told from the others.
-		status, _ := tool.Fetch[haManagerRows](ctx, j.call, ops.GetClusterHAStatusCurrent{})
-		for _, node := range status.inMaintenance() {
-			need.Bar(node, "in HA maintenance mode")
+		status, _ := tool.Fetch[inventory.HAStatus](ctx, j.call, ops.GetClusterHAStatusCurrent{})
+		for _, node := range nodes {
+			if status.InMaintenance(node.Name) {
+				need.Bar(node.Name, "in HA maintenance mode")
+			}
 		}
 	}
 	for _, guest := range cluster.Guests {

@@ -26,8 +26,8 @@ func readRecovery(ctx context.Context, survey *inventory.Survey, guests []invent
 	if !slices.ContainsFunc(guests, func(guest inventory.Guest) bool { return guest.HAState != "" }) {
 		return r
 	}
-	var status []inventory.HARow
-	status, r.known = inventory.Ask[[]inventory.HARow](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
+	var status inventory.HAStatus
+	status, r.known = inventory.Ask[inventory.HAStatus](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
 	if slices.ContainsFunc(status, func(row inventory.HARow) bool { return row.Type == "fencing" && row.Armed != "armed" }) {
 		return r
 	}

@@ -35,7 +35,7 @@ type Facts struct {
 
 	members  inventory.Members
 	qdevice  inventory.QDevice
-	ha       []inventory.HARow
+	ha       inventory.HAStatus
 	ceph     cephStatus
 	schedule backups.Schedule
 	history  tasks.History
@@ -122,7 +122,7 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 		func() { facts.ceph = readCeph(ctx, survey, cluster) },
 		func() { survey.SeesAllGuests(ctx); survey.SeesAllStorages(ctx) },
 		func() {
-			facts.ha, _ = inventory.Ask[[]inventory.HARow](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
+			facts.ha, _ = inventory.Ask[inventory.HAStatus](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
 		},
 		func() { facts.schedule = backups.ReadSchedule(ctx, survey) },
 	)
