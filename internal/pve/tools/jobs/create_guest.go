@@ -37,14 +37,13 @@ func (Set) CreateVM(ctx context.Context, call *pve.Call, args generated.CreateVM
 	create := ops.PostNodeQemu{
 		Node: home.node, Name: args.Name, Ostype: args.Ostype, Cores: &args.Cores, Memory: strconv.Itoa(args.Memory), Pool: args.Pool, Start: args.Start,
 	}
-	// Proxmox's own defaults are a CPU and a disk controller that current systems no longer boot on.
-	usual := url.Values{"cpu": {"x86-64-v2-AES"}, "scsihw": {"virtio-scsi-single"}}
-	disk := fmt.Sprintf("%s:%d,discard=on%s", home.storage, args.DiskSize, guestconf.FormatKey(args.Format))
+	usual := url.Values{"cpu": {usualCPU}, "scsihw": {usualController}}
+	disk := fmt.Sprint(home.storage, ":", args.DiskSize, diskKeys, guestconf.FormatKey(args.Format))
 	order, model := "order=scsi0", "virtio"
 	if strings.HasPrefix(args.Ostype, "w") { // The Windows installer has no VirtIO drivers.
 		create.SataN, order, model = map[int]string{0: disk}, "order=sata0", "e1000"
 	} else {
-		create.ScsiN = map[int]string{0: disk + ",iothread=1"}
+		create.ScsiN = map[int]string{0: disk + scsiKeys}
 	}
 	if args.Ostype == "win11" {
 		maps.Copy(usual, url.Values{
@@ -88,8 +87,7 @@ func (Set) CreateContainer(ctx context.Context, call *pve.Call, args generated.C
 	}
 	usual := url.Values{"unprivileged": {"1"}}
 	if !url.Values(args.Params).Has("unprivileged") {
-		// systemd needs nesting, which is safe only in an unprivileged container.
-		usual.Set("features", "nesting=1")
+		usual.Set("features", unprivilegedFeatures)
 	}
 	maps.Copy(usual, args.Params)
 	return home.create(ctx, call, args.VMID, args.Start, func(id int) gate.Operation {

@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
@@ -52,7 +52,7 @@ func storagesOf(ctx context.Context, call *pve.Call, node, content string) ([]in
 	for i, row := range rows {
 		storages[i] = inventory.Storage{ID: string(row.Storage), Node: node, Content: []string{content}, Available: bool(row.Active), Total: int64(row.Avail)}
 	}
-	slices.SortFunc(storages, func(a, b inventory.Storage) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(storages, func(a, b inventory.Storage) int { return shape.CompareNames(a.ID, b.ID) })
 	return storages, err
 }
 

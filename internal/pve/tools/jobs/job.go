@@ -14,12 +14,12 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
-// What the writing workflows share. They keep no state: what is done is read from the guests and their tasks.
+// What the jobs share. They keep no state: what is done is read from the guests and their tasks.
 
 // argUnderWay carries a task from one call to the next, so that its failure is reported and not tried again.
 const argUnderWay = "under_way"
 
-// jobOutcome begins the result of every writing workflow.
+// jobOutcome begins the result of every job.
 type jobOutcome struct {
 	State    tool.State        `json:"state"`
 	Detail   string            `json:"detail,omitempty"`

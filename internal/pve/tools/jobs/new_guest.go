@@ -14,6 +14,15 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
+// What a guest gets that is not made from a template.
+const (
+	// Proxmox's own defaults are a CPU and a disk controller that current systems no longer boot on.
+	usualCPU, usualController = "x86-64-v2-AES", "virtio-scsi-single"
+	diskKeys, scsiKeys        = ",discard=on", ",iothread=1"
+	// systemd needs nesting, which is safe only in an unprivileged container.
+	unprivilegedFeatures = "nesting=1"
+)
+
 // originMark is the first line of a new guest's notes. The request that makes the guest sets it, so no guest
 // of ours is without it. It holds the id, so a clone or a restored copy that inherits it is not taken for the guest.
 func originMark(verb string, id int, source string) string {

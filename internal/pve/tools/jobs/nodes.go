@@ -1,7 +1,9 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
@@ -56,4 +58,33 @@ func lacksBridge(ctx context.Context, call *pve.Call, config guestconf.Config, o
 		return "the bridges cannot be read: " + tool.Reason(err)
 	}
 	return ""
+}
+
+// placeGuest chooses the wanted node, or without a wish the best, and returns the request that makes a guest there.
+// Where no node will do, it gives the first refusal of a request, or else the reasons.
+func placeGuest(ctx context.Context, call *pve.Call, cluster inventory.Cluster, wanted string, need placement.Need,
+	request func(node string) (_ gate.Operation, whyNot string),
+) (op gate.Operation, whyNot string, refusal error) {
+	nodes := placementNodes(cluster)
+	if wanted != "" {
+		name, err := onlineNode(cluster, wanted)
+		if err != nil {
+			return nil, "", err
+		}
+		nodes = slices.DeleteFunc(nodes, func(node placement.Node) bool { return node.Name != name })
+	}
+	node, whyNot := placement.Choose(nodes, need, func(node string) (whyNot string) {
+		if op, whyNot = request(node); whyNot != "" {
+			return whyNot
+		}
+		if err := call.Check(ctx, op); err != nil {
+			refusal = cmp.Or(refusal, err)
+			return "refused"
+		}
+		return ""
+	})
+	if node == "" {
+		return nil, whyNot, refusal
+	}
+	return op, "", nil
 }

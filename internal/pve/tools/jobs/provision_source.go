@@ -93,29 +93,16 @@ func findProvisionSource(ctx context.Context, call *pve.Call, given string) (pro
 // creation chooses the node, and returns the request that makes the guest there.
 func (j *provisionJob) creation(ctx context.Context, cluster inventory.Cluster, id int) (pve.Guest, gate.Operation, error) {
 	guest := pve.Guest{ID: id, Type: j.source.kind, Name: j.args.Name}
-	nodes, need, err := j.candidates(ctx, cluster)
-	if err != nil {
-		return guest, nil, err
-	}
-	var op gate.Operation
-	var refusal error
-	node, whyNot := placement.Choose(nodes, need, func(node string) (whyNot string) {
+	op, whyNot, err := placeGuest(ctx, j.call, cluster, j.args.Node, j.need(ctx, cluster), func(node string) (op gate.Operation, whyNot string) {
 		if guest.Node = node; j.source.template.ID != 0 {
 			op, whyNot = j.cloneRequest(cluster, guest)
 		} else {
 			op, whyNot = j.buildRequest(ctx, cluster, guest)
 		}
-		if whyNot = cmp.Or(whyNot, j.lacksBridge(ctx, cluster, node)); whyNot != "" {
-			return whyNot
-		}
-		if err := j.call.Check(ctx, op); err != nil {
-			refusal = cmp.Or(refusal, err)
-			return "refused"
-		}
-		return ""
+		return op, cmp.Or(whyNot, j.lacksBridge(ctx, cluster, node))
 	})
-	if node == "" {
-		return guest, nil, cmp.Or(refusal, gate.Refusef("no node can take %s (%s); change what it asks for, or name node and storage to overcommit them", guest.Name, whyNot))
+	if op == nil {
+		return guest, nil, cmp.Or(err, gate.Refusef("no node can take %s (%s); change what it asks for, or name node and storage to overcommit them", guest.Name, whyNot))
 	}
 	j.planned["description"] = j.notes(id, unfinishedMark)
 	return guest, op, j.checkLaterSteps(ctx, guest, op)
@@ -140,8 +127,9 @@ func (j *provisionJob) lacksBridge(ctx context.Context, cluster inventory.Cluste
 	return ""
 }
 
-func (j *provisionJob) candidates(ctx context.Context, cluster inventory.Cluster) ([]placement.Node, placement.Need, error) {
-	nodes, need := placementNodes(cluster), placement.Need{Idle: j.source.config.Memory()}
+// need asks less of a node that the caller has named, which may be overcommitted.
+func (j *provisionJob) need(ctx context.Context, cluster inventory.Cluster) placement.Need {
+	need := placement.Need{Idle: j.source.config.Memory()}
 	spec := j.spec
 	if j.source.template.ID == 0 {
 		spec = spec.WithDefaults()
@@ -157,13 +145,12 @@ func (j *provisionJob) candidates(ctx context.Context, cluster inventory.Cluster
 		}
 	}
 	if j.args.Node != "" {
-		wanted, err := onlineNode(cluster, j.args.Node)
-		return slices.DeleteFunc(nodes, func(node placement.Node) bool { return node.Name != wanted }), need, err
+		return need
 	}
 	if j.args.Start {
 		need.Active, need.Idle = need.Idle, 0
 	}
-	if len(nodes) > 1 {
+	if nodes := placementNodes(cluster); len(nodes) > 1 {
 		// Without the right to read it, a node in maintenance is not told from the others.
 		status, _ := tool.Fetch[inventory.HAStatus](ctx, j.call, ops.GetClusterHAStatusCurrent{})
 		for _, node := range nodes {
@@ -177,7 +164,7 @@ func (j *provisionJob) candidates(ctx context.Context, cluster inventory.Cluster
 			need.Prefer(guest.Node, -1)
 		}
 	}
-	return nodes, need, nil
+	return need
 }
 
 func (j *provisionJob) cloneRequest(cluster inventory.Cluster, guest pve.Guest) (_ gate.Operation, whyNot string) {
@@ -224,15 +211,14 @@ func (j *provisionJob) buildRequest(ctx context.Context, cluster inventory.Clust
 		return ops.PostNodeLxc{
 			Node: guest.Node, VMID: guest.ID, Hostname: guest.Name, Description: notes, Pool: j.args.Pool, More: settings,
 			Ostemplate: j.source.label, Rootfs: fmt.Sprint(storage, ":", spec.Disk), SSHPublicKeys: strings.TrimSpace(spec.Keys),
-			// systemd needs nesting, which is safe in an unprivileged container.
-			Unprivileged: new(true), Features: "nesting=1",
+			Unprivileged: new(true), Features: unprivilegedFeatures,
 		}, whyNot
 	}
 	j.planned["scsi0"] = fmt.Sprintf("%s:new,size=%d", storage, size)
 	return ops.PostNodeQemu{
 		Node: guest.Node, VMID: guest.ID, Name: guest.Name, Description: notes, Pool: j.args.Pool, More: settings,
-		ScsiN: map[int]string{0: storage + ":0,import-from=" + j.source.label + ",discard=on,iothread=1" + guestconf.FormatKey(j.args.Format)}, Scsihw: "virtio-scsi-single", Boot: "order=scsi0",
-		IdeN: map[int]string{2: storage + ":cloudinit"}, Ostype: "l26", CPU: "x86-64-v2-AES", Agent: "1",
+		ScsiN: map[int]string{0: storage + ":0,import-from=" + j.source.label + diskKeys + scsiKeys + guestconf.FormatKey(j.args.Format)}, Scsihw: usualController, Boot: "order=scsi0",
+		IdeN: map[int]string{2: storage + ":cloudinit"}, Ostype: "l26", CPU: usualCPU, Agent: "1",
 		// Several cloud images panic at their first boot without a serial port.
 		SerialN: map[int]string{0: "socket"},
 	}, whyNot

@@ -191,16 +191,9 @@ func (j *restoreJob) copyRequest(ctx context.Context, cluster inventory.Cluster,
 	if notes := j.saved["description"]; !redact.HoldsMask(notes) {
 		r.notes = strings.TrimSpace(r.notes + "\n\n" + notes)
 	}
-	nodes, need := placementNodes(cluster), placement.Need{Idle: j.saved.Memory(), VCPUs: j.saved.VCPUs()}
+	need := placement.Need{Idle: j.saved.Memory(), VCPUs: j.saved.VCPUs()}
 	if original, exists := cluster.Guest(int(j.archive.VMID)); exists {
 		need.Prefer(original.Node, 1)
-	}
-	if j.args.Node != "" {
-		wanted, err := onlineNode(cluster, j.args.Node)
-		if err != nil {
-			return r.guest, nil, err
-		}
-		nodes = slices.DeleteFunc(nodes, func(node placement.Node) bool { return node.Name != wanted })
 	}
 	for _, volume := range j.saved.Volumes() {
 		if volume.Copied() && volume.InBackup && j.args.Storage == "" {
@@ -210,22 +203,15 @@ func (j *restoreJob) copyRequest(ctx context.Context, cluster inventory.Cluster,
 			need.Take(volume.Storage, volume.Size)
 		}
 	}
-	var refusal error
-	node, whyNot := placement.Choose(nodes, need, func(node string) (whyNot string) {
+	op, whyNot, err := placeGuest(ctx, j.call, cluster, j.args.Node, need, func(node string) (_ gate.Operation, whyNot string) {
 		r.guest.Node = node
-		if r.storage, whyNot = j.storageOn(node, j.saved); whyNot != "" {
-			return whyNot
-		}
-		if err := j.call.Check(ctx, j.request(r)); err != nil {
-			refusal = cmp.Or(refusal, err)
-			return "refused"
-		}
-		return ""
+		r.storage, whyNot = j.storageOn(node, j.saved)
+		return j.request(r), whyNot
 	})
-	if node == "" {
-		return r.guest, nil, cmp.Or(refusal, gate.Refusef("no node can take the copy (%s); name another node or storage", whyNot))
+	if op == nil {
+		err = cmp.Or(err, gate.Refusef("no node can take the copy (%s); name another node or storage", whyNot))
 	}
-	return r.guest, j.request(r), nil
+	return r.guest, op, err
 }
 
 func (j *restoreJob) overwrite(ctx context.Context, guest pve.Guest) error {
