@@ -12,8 +12,8 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
 )
@@ -42,38 +42,21 @@ type Schedule struct {
 	Whole bool
 }
 
-type jobRow struct {
-	ID       client.Text  `json:"id"`
-	Enabled  *client.Bool `json:"enabled"`
-	Schedule client.Text  `json:"schedule"`
-	Weekdays client.Text  `json:"dow"`
-	Node     client.Text  `json:"node"`
-	Pool     client.Text  `json:"pool"`
-	All      client.Bool  `json:"all"`
-	VMID     client.Text  `json:"vmid"`
-	Exclude  client.Text  `json:"exclude"`
-	Storage  client.Text  `json:"storage"`
-	Notes    client.Text  `json:"notes-template"`
-}
-
 // ReadSchedule requests GET /cluster/backup.
 func ReadSchedule(ctx context.Context, survey *inventory.Survey) Schedule {
-	rows, ok := inventory.Ask[[]jobRow](ctx, survey, "backup jobs", "", ops.GetClusterBackup{})
+	rows, ok := inventory.Ask[[]guestconf.Config](ctx, survey, "backup jobs", "", ops.GetClusterBackup{})
 	schedule := Schedule{Whole: ok}
 	for _, row := range rows {
-		if row.Enabled != nil && !*row.Enabled {
+		plan := PlanOf(row)
+		if plan.isOff("enabled") {
 			continue
 		}
 		job := Job{
-			ID: string(row.ID), Interval: Interval(string(row.Weekdays + " " + row.Schedule)), node: string(row.Node), pool: string(row.Pool),
-			all: row.VMID == "" && (bool(row.All) || row.Exclude != ""), ids: map[int]bool{},
-			Storage: cmp.Or(string(row.Storage), tasks.DefaultStorage), notes: notesPattern(string(row.Notes)),
+			ID: plan.ID(), Interval: Interval(row["dow"] + " " + row["schedule"]), node: plan.Node(), pool: plan.Pool(),
+			all: row["vmid"] == "" && (guestconf.IsOn(row["all"]) || row["exclude"] != ""), ids: map[int]bool{},
+			Storage: cmp.Or(plan.Storage, tasks.DefaultStorage), notes: notesPattern(row["notes-template"]),
 		}
-		listed := row.VMID
-		if job.all {
-			listed = row.Exclude
-		}
-		for _, text := range apispec.SplitList(string(listed)) {
+		for _, text := range apispec.SplitList(cmp.Or(row["vmid"], row["exclude"])) {
 			id, _ := strconv.Atoi(text)
 			job.ids[id] = true
 		}

@@ -4,9 +4,8 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -15,47 +14,42 @@ import (
 
 // Plan is a backup job's settings, enabled or not, as they are or as a request would leave them. The zero value is no job.
 type Plan struct {
-	settings map[string]gjson.Result
+	settings guestconf.Config
 	// Storage and Retention are the job's own. Where it has none, the caller fills in those that apply.
 	Storage   string
 	Retention Retention
 }
 
 // PlanOf reads a row of GET /cluster/backup.
-func PlanOf(row gjson.Result) Plan { return planOf(row.Map()) }
-
-func planOf(settings map[string]gjson.Result) Plan {
-	return Plan{settings: settings, Storage: settings["storage"].Str, Retention: RetentionIn(settings)}
+func PlanOf(settings guestconf.Config) Plan {
+	return Plan{settings: settings, Storage: settings["storage"], Retention: RetentionIn(settings)}
 }
 
 // RetentionIn reads the retention of a job's or a storage's settings, of which version 8 still has the older form.
-func RetentionIn(settings map[string]gjson.Result) Retention {
+func RetentionIn(settings guestconf.Config) Retention {
 	if given, ok := settings["prune-backups"]; ok {
 		return ParseRetention(given)
 	}
-	return Retention{keepLast: int(settings["maxfiles"].Int())}
+	most, _ := strconv.Atoi(settings["maxfiles"])
+	return Retention{keepLast: most}
 }
 
-// Settings turns a request's parameters into the form in which they are read back.
-func Settings(params url.Values) map[string]gjson.Result {
-	settings := map[string]gjson.Result{}
-	for name, values := range params {
-		settings[name] = gjson.Result{Type: gjson.String, Str: strings.Join(values, ",")}
+// DisplacedChoice names the settings that Proxmox drops unasked when a request gives a job a new way to choose guests.
+func DisplacedChoice(params url.Values) []string {
+	switch {
+	case params.Has("vmid") || params.Has("pool"):
+		return []string{"vmid", "pool", "all", "exclude"}
+	case guestconf.IsOn(params.Get("all")) || params.Has("exclude"):
+		return []string{"vmid", "pool"}
 	}
-	return settings
+	return nil
 }
 
 // With returns the job as Proxmox would store it after a request.
 func (p Plan) With(params url.Values) Plan {
-	settings := map[string]gjson.Result{}
+	settings := guestconf.Config{}
 	maps.Copy(settings, p.settings)
-	dropped := pve.Items(params, "delete")
-	switch {
-	case params.Has("vmid") || params.Has("pool"):
-		dropped = append(dropped, "vmid", "pool", "all", "exclude")
-	case guestconf.IsOn(params.Get("all")) || params.Has("exclude"):
-		dropped = append(dropped, "vmid", "pool")
-	}
+	dropped := append(pve.Items(params, "delete"), DisplacedChoice(params)...)
 	if params.Has("schedule") || params.Has("starttime") {
 		dropped = append(dropped, "schedule", "starttime", "dow")
 	}
@@ -65,46 +59,53 @@ func (p Plan) With(params url.Values) Plan {
 	for _, name := range dropped {
 		delete(settings, name)
 	}
-	maps.Copy(settings, Settings(params))
-	return planOf(settings)
+	for name, values := range params {
+		settings[name] = strings.Join(values, ",")
+	}
+	return PlanOf(settings)
 }
 
-func (p Plan) text(name string) string   { return p.settings[name].String() }
-func (p Plan) list(name string) []string { return apispec.SplitList(p.text(name)) }
-func (p Plan) isOff(name string) bool    { return p.text(name) != "" && !guestconf.IsOn(p.text(name)) }
+func (p Plan) list(name string) []string { return apispec.SplitList(p.settings[name]) }
+func (p Plan) isOff(name string) bool {
+	return p.settings[name] != "" && !guestconf.IsOn(p.settings[name])
+}
 
 // ID names the job.
-func (p Plan) ID() string { return p.text("id") }
+func (p Plan) ID() string { return p.settings["id"] }
 
 // Node is empty for a job that runs on every node.
-func (p Plan) Node() string { return p.text("node") }
+func (p Plan) Node() string { return p.settings["node"] }
 
 // Pool is the pool whose guests the job takes, if it chooses them so.
-func (p Plan) Pool() string { return p.text("pool") }
+func (p Plan) Pool() string { return p.settings["pool"] }
 
 // Runs says that the job exists and is enabled.
 func (p Plan) Runs() bool { return len(p.settings) > 0 && !p.isOff("enabled") }
 
 // MayPrune says that the job runs, and applies whatever retention there is.
-func (p Plan) MayPrune() bool { return p.Runs() && !p.isOff("remove") }
+func (p Plan) MayPrune() bool { return p.Runs() && !p.Spares() }
+
+// Spares says that the job is told not to prune.
+func (p Plan) Spares() bool { return p.isOff("remove") }
 
 // Prunes says that each run deletes the backups beyond Retention.
 func (p Plan) Prunes() bool { return p.MayPrune() && !p.Retention.KeepsAll() }
 
 // Inherits says that the job has no retention of its own, and so takes the storage's, or else the node's.
 func (p Plan) Inherits() bool {
-	return !p.settings["prune-backups"].Exists() && p.text("maxfiles") == ""
+	_, own := p.settings["prune-backups"]
+	return !own && p.settings["maxfiles"] == ""
 }
 
 func (p Plan) schedule() string {
-	if event := p.text("schedule"); event != "" {
+	if event := p.settings["schedule"]; event != "" {
 		return event
 	}
-	return strings.Join(p.list("dow"), ",") + " " + p.text("starttime")
+	return strings.Join(p.list("dow"), ",") + " " + p.settings["starttime"]
 }
 
 // feeds says that the job makes backups that count against a retention.
-func (p Plan) feeds() bool { return p.Runs() && !guestconf.IsOn(p.text("protected")) }
+func (p Plan) feeds() bool { return p.Runs() && !guestconf.IsOn(p.settings["protected"]) }
 
 // MayShareGuests is false only where the settings alone show that no guest is in both jobs.
 func (p Plan) MayShareGuests(other Plan) bool {
@@ -125,13 +126,13 @@ func (p Plan) reachesBeyond(before Plan) bool {
 	within := func(some, all []string) bool {
 		return !slices.ContainsFunc(some, func(id string) bool { return !slices.Contains(all, id) })
 	}
-	tookAll := before.Pool() == "" && before.text("vmid") == ""
+	tookAll := before.Pool() == "" && before.settings["vmid"] == ""
 	switch {
 	case !before.Runs() || p.Storage != before.Storage || before.Node() != "" && p.Node() != before.Node():
 		return true
 	case tookAll:
 		return !within(before.list("exclude"), p.list("exclude"))
-	case p.text("vmid") != "":
+	case p.settings["vmid"] != "":
 		return !within(p.list("vmid"), before.list("vmid"))
 	}
 	return p.Pool() == "" || p.Pool() != before.Pool()
@@ -155,7 +156,7 @@ const (
 // A prune counts every backup of a guest on the storage, whichever job made it.
 func BiteOf(before, after Plan, others []Plan) (Bite, Plan) {
 	// A backup that leaves everything out pushes a whole one out like any other.
-	feedsAnew := after.feeds() && (!before.feeds() || after.reachesBeyond(before) || after.text("exclude-path") != before.text("exclude-path"))
+	feedsAnew := after.feeds() && (!before.feeds() || after.reachesBeyond(before) || after.settings["exclude-path"] != before.settings["exclude-path"])
 	retimed := after.feeds() && after.schedule() != before.schedule()
 	hastens := func(retention Retention) bool {
 		return retimed && retention.Hastened(before.schedule(), after.schedule())

@@ -9,12 +9,12 @@ import (
 )
 
 func retention(text string) Retention {
-	return ParseRetention(gjson.Result{Type: gjson.String, Str: text})
+	return ParseRetention(text)
 }
 
 func TestARetentionIsALimit(t *testing.T) {
 	for text, want := range map[string]int{`"keep-last=3,keep-weekly=4"`: 7, `{"keep-last":"2","keep-all":0}`: 2, `"keep-all=1"`: 0, `{"keep-all":1}`: 0, ``: 0} {
-		if got := ParseRetention(gjson.Parse(text)).Most(); got != want {
+		if got := ParseRetention(gjson.Parse(text).String()).Most(); got != want {
 			t.Errorf("%s: %d, want %d", text, got, want)
 		}
 	}

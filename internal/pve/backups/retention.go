@@ -25,9 +25,12 @@ const (
 )
 
 // ParseRetention reads a property string, or the object that Proxmox makes of a job's.
-func ParseRetention(value gjson.Result) (r Retention) {
-	counts := guestconf.Properties(value.Str)
-	count := func(option string) string { return strings.TrimSpace(counts[option] + value.Get(option).String()) }
+func ParseRetention(value string) (r Retention) {
+	counts := guestconf.Properties(value)
+	if object := gjson.Parse(value); object.IsObject() {
+		counts = guestconf.FromJSON(object)
+	}
+	count := func(option string) string { return strings.TrimSpace(counts[option]) }
 	if guestconf.IsOn(count("keep-all")) {
 		return r
 	}

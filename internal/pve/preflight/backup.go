@@ -26,6 +26,10 @@ func backupDefaults(node, storage string) gate.Request {
 	return get("/nodes/{node}/vzdump/defaults", "node", node, "storage", storage)
 }
 
+func retentionOf(defaults gjson.Result) backups.Retention {
+	return backups.RetentionIn(guestconf.FromJSON(defaults))
+}
+
 // liftBackupLimit lets a backup that prunes nothing pass a full retention, which is a storage's usual state.
 func liftBackupLimit(ctx context.Context, l *look) error {
 	params := l.Params
@@ -36,13 +40,13 @@ func liftBackupLimit(ctx context.Context, l *look) error {
 	if storage == "" {
 		storage = l.recall(ctx, backupDefaults(node, "")).Get("storage").Str
 	}
-	retention := gjson.Result{Type: gjson.String, Str: params.Get(retentionParam)}
+	retention := params.Get(retentionParam)
 	if !params.Has(retentionParam) {
 		if l.holds(ctx, "/storage/"+storage, "Datastore.Allocate") {
 			params.Set(retentionParam, keepAll)
 			return nil
 		}
-		retention = l.recall(ctx, backupDefaults(node, storage)).Get(retentionParam)
+		retention = l.recall(ctx, backupDefaults(node, storage)).Get(retentionParam).String()
 	}
 	limit := backups.ParseRetention(retention).Most()
 	if limit == 0 || guestconf.IsOn(params.Get("protected")) {
@@ -69,23 +73,11 @@ func warnOfJobLimit(ctx context.Context, l *look) {
 	if strings.HasPrefix(l.Operation, "PUT ") {
 		job = l.read(ctx, ops.GetClusterBackupByID{ID: l.Params.Get("id")})
 	}
-	setting := func(name string) gjson.Result {
-		switch {
-		case l.Params.Has(name):
-			return gjson.Result{Type: gjson.String, Str: l.Params.Get(name)}
-		case slices.Contains(pve.Items(l.Params, "delete"), name):
-			return gjson.Result{}
-		}
-		return job.Get(name)
+	plan := backups.PlanOf(guestconf.FromJSON(job)).With(l.Params)
+	if plan.Spares() && plan.Inherits() {
+		plan.Retention = retentionOf(l.read(ctx, backupDefaults("localhost", plan.Storage)))
 	}
-	if setting("remove").String() != "0" {
-		return
-	}
-	retention := setting(retentionParam)
-	if !retention.Exists() {
-		retention = l.read(ctx, backupDefaults("localhost", setting("storage").String())).Get(retentionParam)
-	}
-	if limit := backups.ParseRetention(retention).Most(); limit > 0 {
+	if limit := plan.Retention.Most(); plan.Spares() && limit > 0 {
 		l.Warnf(`the job has remove=0, so it prunes nothing, and fails for each guest that has %d backups; `+
 			`set params {"remove":1} to prune, or the retention keep-all=1 to keep every backup`, limit)
 	}

@@ -84,7 +84,7 @@ func judgeJob(ctx context.Context, l *look) {
 }
 
 func judgeStorageRetention(ctx context.Context, l *look) {
-	storage, retention := l.Params.Get("storage"), backups.RetentionIn(backups.Settings(l.Params))
+	storage, retention := l.Params.Get("storage"), backups.RetentionIn(guestconf.FromParams(l.Params))
 	if retention.KeepsAll() || !l.heeds(pruning(gate.ByAnyone, "")) {
 		return
 	}
@@ -121,7 +121,7 @@ func eachRun(job backups.Plan) string {
 func readJobs(ctx context.Context, l *look) []backups.Plan {
 	var jobs []backups.Plan
 	for _, row := range l.read(ctx, ops.GetClusterBackup{}).Array() {
-		jobs = append(jobs, backups.PlanOf(row))
+		jobs = append(jobs, backups.PlanOf(guestconf.FromJSON(row)))
 	}
 	return jobs
 }
@@ -146,13 +146,11 @@ func withDefaults(ctx context.Context, l *look, jobs []backups.Plan) []backups.P
 
 // inheritedRetention goes on to the other nodes where the one that answered has none: without the storage's, each follows its own vzdump.conf.
 func inheritedRetention(ctx context.Context, l *look, job backups.Plan, defaults gjson.Result) backups.Retention {
-	if retention := backups.RetentionIn(defaults.Map()); !retention.KeepsAll() || job.Node() != "" || !defaults.Exists() {
+	if retention := retentionOf(defaults); !retention.KeepsAll() || job.Node() != "" || !defaults.Exists() {
 		return retention
 	}
 	nodes := l.recall(ctx, ops.GetNodes{}).Get(`#(status=="online")#.node`).Array()
 	found := make([]backups.Retention, len(nodes))
-	abreast.Each(len(nodes), func(i int) {
-		found[i] = backups.RetentionIn(l.recall(ctx, backupDefaults(nodes[i].Str, job.Storage)).Map())
-	})
+	abreast.Each(len(nodes), func(i int) { found[i] = retentionOf(l.recall(ctx, backupDefaults(nodes[i].Str, job.Storage))) })
 	return cmp.Or(found...)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/backups"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
@@ -36,7 +37,7 @@ func (Set) UpdateBackupJob(ctx context.Context, call *pve.Call, args generated.U
 		return tool.Result{}, err
 	}
 	deleted := pve.Items(request.Params, "delete")
-	for _, name := range displacedGuestChoice(request.Params) {
+	for _, name := range backups.DisplacedChoice(request.Params) {
 		if job.Values.Has(name) && !request.Params.Has(name) && !slices.Contains(deleted, name) {
 			deleted = append(deleted, name)
 			request.Params.Set("delete", strings.Join(deleted, ","))
@@ -47,14 +48,4 @@ func (Set) UpdateBackupJob(ctx context.Context, call *pve.Call, args generated.U
 	}
 	receipt, err := call.ChangeFrom(ctx, request, job)
 	return receipt.Result(), err
-}
-
-func displacedGuestChoice(params url.Values) []string {
-	switch {
-	case params.Has("vmid") || params.Has("pool"):
-		return []string{"vmid", "pool", "all", "exclude"}
-	case guestconf.IsOn(params.Get("all")) || params.Has("exclude"):
-		return []string{"vmid", "pool"}
-	}
-	return nil
 }
