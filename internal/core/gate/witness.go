@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ func (s Step) Object(operations *catalog.Catalog) (read Witness, exists bool) {
 	_, path, _ := strings.Cut(s.Request.Operation, " ")
 	read = Witness{Operation: "GET " + path, Params: maps.Clone(s.Request.Params)}
 	maps.DeleteFunc(read.Params, func(name string, _ []string) bool { return !strings.Contains(path, "{"+name+"}") })
-	return read, (s.Method == "PUT" || s.Method == "DELETE") && operations.Find(read.Operation) != nil
+	return read, (s.Method == http.MethodPut || s.Method == http.MethodDelete) && operations.Find(read.Operation) != nil
 }
 
 // Witnesses makes each of the reads once, and marks how it turned out.

@@ -1,12 +1,14 @@
 package tool
 
 import (
-	"encoding/json"
-	"slices"
-	"strings"
+	jsonv1 "encoding/json"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 )
 
 // ViewURI is the address of the MCP Apps resource for a view.
@@ -18,7 +20,7 @@ func (d *Definition) Listing(clusters []string) *mcp.Tool {
 		Name:        d.Name,
 		Title:       d.Title,
 		Description: d.Description,
-		InputSchema: json.RawMessage(d.schemaFor(clusters)),
+		InputSchema: jsonv1.RawMessage(d.schemaFor(clusters)),
 		Annotations: &mcp.ToolAnnotations{
 			ReadOnlyHint:    d.Hints.ReadOnly,
 			DestructiveHint: &d.Hints.Destructive,
@@ -36,22 +38,17 @@ func (d *Definition) schemaFor(clusters []string) string {
 	if len(clusters) < 2 {
 		return d.Schema
 	}
-	schema := gjson.Parse(d.Schema)
-	var properties, required []string
-	for name, property := range schema.Get("properties").ForEach {
-		properties = append(properties, name.Raw+":"+property.Raw)
-	}
-	for _, name := range schema.Get("required").Array() {
-		required = append(required, name.Str)
-	}
 	cluster := property{Type: "string", Enum: clusters, Description: "Default: " + clusters[0] + "."}
+	var schema struct {
+		Type       string         `json:"type"`
+		Properties jsontext.Value `json:"properties"`
+		Required   []string       `json:"required,omitempty"`
+	}
+	_ = json.Unmarshal([]byte(d.Schema), &schema) // The generator wrote it.
 	if !d.Hints.ReadOnly {
-		cluster.Description, required = "Cluster to change.", append(required, ArgCluster)
+		cluster.Description, schema.Required = "Cluster to change.", append(schema.Required, ArgCluster)
 	}
-	properties = slices.Insert(properties, 0, `"`+ArgCluster+`":`+string(encode(cluster)))
-	text := `{"type":"object","properties":{` + strings.Join(properties, ",") + "}"
-	if len(required) > 0 {
-		text += `,"required":` + string(encode(required))
-	}
-	return text + "}"
+	first := []shape.Member{{Name: ArgCluster, Value: string(encode(cluster))}}
+	schema.Properties = jsontext.Value(shape.ObjectOf(shape.AppendMembers(first, string(schema.Properties))...))
+	return string(encode(schema))
 }

@@ -17,6 +17,7 @@ const (
 	maxHint      = 600
 	maxNoteLine  = 120
 	maxNoteLines = 5
+	maxWarnings  = 12
 )
 
 // Result is what a handler found. The runtime redacts, projects and pages it by the tool's Shape.
@@ -40,8 +41,8 @@ func (r *Runtime) present(call *Call, result Result) Outcome {
 		result = withPlan(call, result)
 	}
 	data, note := shape.Render(result.Source, call.Tool.Shape, call.View, call.redact)
-	note.Unchecked = r.noteLines(result.Unchecked)
-	note.Clipped = r.noteLines(note.Clipped)
+	note.Unchecked = r.sentences(result.Unchecked, maxNoteLines, maxNoteLine)
+	note.Clipped = r.sentences(note.Clipped, maxNoteLines, maxNoteLine)
 	note.Hint = r.sentence(strings.Trim(result.Hint+"; "+note.Hint, "; "), maxHint)
 	outcome := Outcome{Text: string(data), Failed: result.Failed}
 	if !note.Empty() {
@@ -72,10 +73,8 @@ func (c *Call) redact(data jsontext.Value) jsontext.Value {
 // With Options.SingleBlock the data stands under "data", with the note's members beside it.
 func (r *Runtime) Blocks(outcome Outcome) []string {
 	switch {
-	case r.options.SingleBlock && outcome.HasData() && outcome.Note == "":
-		return []string{`{"data":` + outcome.Text + "}"}
 	case r.options.SingleBlock && outcome.HasData():
-		return []string{`{"data":` + outcome.Text + "," + strings.TrimPrefix(outcome.Note, "{")}
+		return []string{shape.ObjectOf(shape.AppendMembers([]shape.Member{{Name: "data", Value: outcome.Text}}, outcome.Note)...)}
 	case outcome.Note == "":
 		return []string{outcome.Text}
 	}
@@ -95,26 +94,32 @@ func withPlan(call *Call, result Result) Result {
 	for _, step := range call.passage.Steps() {
 		requests = append(requests, plannedRequest{step.Method, step.Path, Shown(step.Params), step.Loses})
 	}
-	members := []string{`"state":"` + string(StateDryRun) + `"`}
-	if object := gjson.ParseBytes(result.Data); object.IsObject() {
-		for name, value := range object.ForEach {
-			if name.Str != "state" && name.Str != "requests" {
-				members = append(members, name.Raw+":"+value.Raw)
-			}
-		}
+	members := []shape.Member{{Name: "state", Value: string(encode(StateDryRun))}}
+	if result.Data.Kind() == '{' {
+		own := shape.AppendMembers(nil, string(result.Data))
+		members = append(members, slices.DeleteFunc(own, func(m shape.Member) bool { return m.Name == "state" || m.Name == "requests" })...)
 	}
-	members = append(members, `"requests":`+string(encode(requests)))
-	result.Source = shape.Source{Data: []byte("{" + strings.Join(members, ",") + "}"), Ordered: true}
+	members = append(members, shape.Member{Name: "requests", Value: string(encode(requests))})
+	result.Source = shape.Source{Data: jsontext.Value(shape.ObjectOf(members...)), Ordered: true}
 	return result
 }
 
-func (r *Runtime) noteLines(lines []string) []string {
-	var shown []string
-	for _, line := range lines[:min(len(lines), maxNoteLines)] {
-		shown = append(shown, r.sentence(line, maxNoteLine))
+// withWarnings adds what the call has been warned of to its data, as the last member.
+func (r *Runtime) withWarnings(result Result, warnings []string) Result {
+	if len(warnings) > 0 && result.Data.Kind() == '{' {
+		last := shape.Member{Name: "warnings", Value: string(encode(r.sentences(warnings, maxWarnings, maxHint)))}
+		result.Data = jsontext.Value(shape.ObjectOf(append(shape.AppendMembers(nil, string(result.Data)), last)...))
 	}
-	if len(lines) > maxNoteLines {
-		shown = append(shown, fmt.Sprintf("and %d more", len(lines)-maxNoteLines))
+	return result
+}
+
+// sentences shows the first few lines, and counts the rest.
+func (r *Runtime) sentences(lines []string, most, longest int) (shown []string) {
+	for _, line := range lines[:min(len(lines), most)] {
+		shown = append(shown, r.sentence(line, longest))
+	}
+	if len(lines) > most {
+		shown = append(shown, fmt.Sprintf("and %d more", len(lines)-most))
 	}
 	return shown
 }
