@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app/doctor"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/document"
 )
 
 func newDoctorCommand() *cobra.Command {
@@ -47,7 +48,7 @@ func checkEndpoint(command *cobra.Command, url, tokenFile string) error {
 		if err != nil {
 			return fmt.Errorf("--token-file: %w", err)
 		}
-		token = string(content)
+		token = document.Text(content)
 	}
 	if !doctor.RunEndpoint(command.Context(), command.OutOrStdout(), url, strings.TrimSpace(token)) {
 		return errReported

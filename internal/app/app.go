@@ -114,7 +114,7 @@ func New(settings *config.Config, options Options) (*App, error) {
 		Gates:          gates,
 		Redactor:       redactor,
 		Logger:         a.Logger,
-		Confirm:        tool.ConfirmMode(settings.Confirm),
+		Confirm:        settings.Confirm,
 		ConfirmKey:     []byte(settings.ConfirmKey),
 		SingleBlock:    settings.SingleBlock,
 		WaitLimit:      options.WaitLimit,

@@ -10,6 +10,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	httpserver "github.com/proxmox-mcp/proxmox-mcp/internal/serve/http"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/serve/oauth"
 )
@@ -24,7 +25,7 @@ type Config struct {
 	// Toolsets is never empty, and may hold the names of sets, such as "default".
 	Toolsets, ToolsAllow, ToolsDeny []string
 	Redact                          bool
-	Confirm                         ConfirmMode
+	Confirm                         tool.ConfirmMode
 	// ConfirmKey signs confirmations; if it is empty, each process makes its own.
 	ConfirmKey string
 	// SingleBlock is for clients that pass on only the first text block of a result.
@@ -91,16 +92,6 @@ func (c *Config) ClusterOrigin(cluster, key string) string {
 	}
 	return strings.Join(origins, " or ")
 }
-
-// ConfirmMode says who may confirm a destructive request.
-type ConfirmMode string
-
-// The modes of confirmation.
-const (
-	ConfirmAuto     ConfirmMode = "auto"
-	ConfirmArgument ConfirmMode = "argument"
-	ConfirmHuman    ConfirmMode = "human"
-)
 
 // Transport is how MCP is served.
 type Transport string

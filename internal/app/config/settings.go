@@ -9,6 +9,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	httpserver "github.com/proxmox-mcp/proxmox-mcp/internal/serve/http"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/serve/oauth"
 )
@@ -128,7 +129,7 @@ var sections = sync.OnceValue(func() []section {
 				Help: "Mask passwords and keys in what Proxmox returns."},
 			{Key: "single_block", Variable: "PROXMOX_SINGLE_BLOCK", Default: "false", form: bind(boolean, func(d *draft) *bool { return &d.SingleBlock }),
 				Help: "Answer in one text block, `{\"data\":...}` with the notes beside it, for a client that drops the second."},
-			{Key: "confirm", Variable: "PROXMOX_CONFIRM", Default: "auto", form: bind(oneOf(ConfirmAuto, ConfirmArgument, ConfirmHuman), func(d *draft) *ConfirmMode { return &d.Confirm }),
+			{Key: "confirm", Variable: "PROXMOX_CONFIRM", Default: "auto", form: bind(oneOf(tool.ConfirmAuto, tool.ConfirmArgument, tool.ConfirmHuman), func(d *draft) *tool.ConfirmMode { return &d.Confirm }),
 				Help: "Who confirms a destructive request: `argument` (the model), `human`, or `auto` (either)."},
 			{Key: "confirm_key", Variable: "PROXMOX_CONFIRM_KEY", Secret: true, form: bind(signingKey, func(d *draft) *string { return &d.ConfirmKey }),
 				Help: "Key that replicas share, so that a confirmation begun on one ends on another. At least 16 characters."},

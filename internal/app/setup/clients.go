@@ -10,8 +10,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/goccy/go-yaml"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/rights"
 )
 
@@ -114,7 +114,7 @@ func (p Plan) variables(token client.Credentials) map[string]string {
 		"PROXMOX_WRITE_SCOPE": strings.Join(settings.Clusters[0].WriteScope, ","), "PROXMOX_PROTECT": strings.Join(settings.Clusters[0].Protect, ","),
 		"PROXMOX_AUDIT_LOG": settings.AuditLog,
 	}
-	if settings.Confirm != config.ConfirmAuto {
+	if settings.Confirm != tool.ConfirmAuto {
 		env["PROXMOX_CONFIRM"] = string(settings.Confirm)
 	}
 	if settings.MaxWritesPerMinute > 0 {
