@@ -15,6 +15,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/fence"
 )
 
@@ -108,10 +109,10 @@ var (
 
 // call is one tool call behind fences. The tests judge only through its methods.
 type call struct {
+	// Reader is nil: the fences make only look-ups, which pass every cache.
+	gate.Reader
 	t       *testing.T
-	fences  *fence.Fences
-	facts   *fence.Facts
-	plan    fence.Plan
+	watch   gate.Watch
 	cluster replies
 
 	mu    sync.Mutex
@@ -121,37 +122,43 @@ type call struct {
 // begin takes the two settings as comma lists, and the replies that differ from the lab's.
 func begin(t *testing.T, scope, protect string, changes replies) *call {
 	t.Helper()
-	c := &call{t: t, fences: parse(t, scope, protect), cluster: maps.Clone(lab), reads: map[string]int{}}
+	c := &call{t: t, cluster: maps.Clone(lab), reads: map[string]int{}}
 	maps.Copy(c.cluster, changes)
-	c.facts = fence.NewFacts(c.read)
+	c.watch = parse(t, scope, protect).Watch(c)
 	return c
 }
 
 // judge takes a request as "METHOD /path/{name} name=value ...".
 func (c *call) judge(request string) error {
 	operation, params := parseRequest(c.t, request)
-	_, err := c.fences.Judge(c.t.Context(), c.facts, &c.plan, operation, params)
+	_, err := c.watch.Judge(c.t.Context(), operation, params, false)
 	return err
 }
 
 // planStep is judge for a step of a dry run, which counts as done if it passes.
 func (c *call) planStep(request string) error {
 	operation, params := parseRequest(c.t, request)
-	outcome, err := c.fences.Judge(c.t.Context(), c.facts, &c.plan, operation, params)
-	c.plan.Add(outcome)
+	assume, err := c.watch.Judge(c.t.Context(), operation, params, false)
+	assume()
 	return err
 }
 
 func (c *call) guests(ids ...int) map[int]error {
-	return c.fences.Guests(c.t.Context(), c.facts, &c.plan, ids)
+	return c.watch.JudgeEach(c.t.Context(), ids)
 }
 
 // nextWrite does what comes before each write that is really sent.
-func (c *call) nextWrite() { c.facts = c.facts.Fresh() }
+func (c *call) nextWrite() { c.watch.Sending() }
 
 var pathValue = regexp.MustCompile(`{\w+}`)
 
-func (c *call) read(_ context.Context, operation string, params url.Values) (jsontext.Value, error) {
+func (c *call) Lookup(_ context.Context, op gate.Operation) (client.Reply, error) {
+	request := op.(gate.Request)
+	data, err := c.read(request.Operation, request.Params)
+	return client.Reply{Data: data}, err
+}
+
+func (c *call) read(operation string, params url.Values) (jsontext.Value, error) {
 	if generated.Catalog().Find(operation) == nil || !strings.HasPrefix(operation, "GET ") {
 		c.t.Errorf("%s is no read of the API", operation)
 	}

@@ -18,15 +18,13 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
-// Reader makes a plain read of the cluster, past every cache.
-type Reader func(ctx context.Context, operation string, params url.Values) (jsontext.Value, error)
-
-// Facts reads what judgements need, each thing once and only when an entry asks for it. It is safe for concurrent use.
-type Facts struct {
+// facts reads what judgements need, each thing once and only when an entry asks for it. It is safe for concurrent use.
+type facts struct {
 	*callFacts
 	replies abreast.Once[gjson.Result]
 	rows    abreast.Once[map[int]row]
@@ -38,7 +36,7 @@ type Facts struct {
 
 // callFacts are shared by all judgements of one call.
 type callFacts struct {
-	reader Reader
+	cluster gate.Reader
 	// lasting holds what no write of the call changes: the rights, and the nodes' names.
 	lasting abreast.Once[gjson.Result]
 	// addressed holds the place that a request has given for a guest, and lastRows the newest list.
@@ -47,11 +45,8 @@ type callFacts struct {
 	lastRows  atomic.Pointer[map[int]row]
 }
 
-// NewFacts begins the facts of one call.
-func NewFacts(reader Reader) *Facts { return &Facts{callFacts: &callFacts{reader: reader}} }
-
-// Fresh returns facts of the same call that read anew all that can have changed.
-func (f *Facts) Fresh() *Facts { return &Facts{callFacts: f.callFacts} }
+// fresh returns facts of the same call that read anew all that can have changed.
+func (f *facts) fresh() *facts { return &facts{callFacts: f.callFacts} }
 
 // place is where a guest's own operations are addressed.
 type place struct{ kind, node string }
@@ -73,23 +68,23 @@ func params(pairs ...string) url.Values {
 }
 
 // fetch fails on a reply of the wrong kind ('[', '{' or '"'), which must not pass for an empty one.
-func (f *Facts) fetch(ctx context.Context, kind jsontext.Kind, operation string, given url.Values) (gjson.Result, error) {
-	data, err := f.reader(ctx, operation, given)
-	if err == nil && data.Kind() != kind {
+func (f *facts) fetch(ctx context.Context, kind jsontext.Kind, operation string, given url.Values) (gjson.Result, error) {
+	reply, err := f.cluster.Lookup(ctx, gate.Request{Operation: operation, Params: given})
+	if err == nil && reply.Data.Kind() != kind {
 		err = fmt.Errorf("the reply to %s is not what Proxmox sends", operation)
 	}
 	if err != nil {
 		return gjson.Result{}, err
 	}
-	return shape.InPlace(data), nil
+	return shape.InPlace(reply.Data), nil
 }
 
-func (f *Facts) read(ctx context.Context, kind jsontext.Kind, operation string, given url.Values) (gjson.Result, error) {
+func (f *facts) read(ctx context.Context, kind jsontext.Kind, operation string, given url.Values) (gjson.Result, error) {
 	return f.replies.Get(operation+"?"+given.Encode(), func() (gjson.Result, error) { return f.fetch(ctx, kind, operation, given) })
 }
 
 // readLasting keeps a failure only for these facts, so that it costs a job one write and not all.
-func (f *Facts) readLasting(ctx context.Context, kind jsontext.Kind, operation string, given url.Values) (gjson.Result, error) {
+func (f *facts) readLasting(ctx context.Context, kind jsontext.Kind, operation string, given url.Values) (gjson.Result, error) {
 	key := operation + "?" + given.Encode()
 	return f.replies.Get(key, func() (gjson.Result, error) {
 		reply, err := f.lasting.Get(key, func() (gjson.Result, error) { return f.fetch(ctx, kind, operation, given) })
@@ -100,7 +95,7 @@ func (f *Facts) readLasting(ctx context.Context, kind jsontext.Kind, operation s
 	})
 }
 
-func (f *Facts) inventory(ctx context.Context) (map[int]row, error) {
+func (f *facts) inventory(ctx context.Context) (map[int]row, error) {
 	return f.rows.Get("", func() (map[int]row, error) {
 		list, err := f.fetch(ctx, '[', "GET /cluster/resources", params("type", "vm"))
 		if err != nil {
@@ -120,13 +115,13 @@ func (f *Facts) inventory(ctx context.Context) (map[int]row, error) {
 }
 
 // find tells a guest that does not exist from one that the credentials cannot see, which is an error.
-func (f *Facts) find(ctx context.Context, id int) (found row, exists bool, err error) {
+func (f *facts) find(ctx context.Context, id int) (found row, exists bool, err error) {
 	rows, err := f.inventory(ctx)
 	if found, exists = rows[id]; exists || err != nil {
 		return found, exists, err
 	}
 	_, err = f.absent.Get(strconv.Itoa(id), func() (bool, error) {
-		_, err := f.reader(ctx, "GET /cluster/nextid", params("vmid", strconv.Itoa(id)))
+		_, err := f.cluster.Lookup(ctx, gate.Request{Operation: "GET /cluster/nextid", Params: params("vmid", strconv.Itoa(id))})
 		if client.IsKind(err, client.KindBadParams) {
 			err = fmt.Errorf("guest %d exists, but the credentials lack VM.Audit on it", id)
 		}
@@ -135,7 +130,7 @@ func (f *Facts) find(ctx context.Context, id int) (found row, exists bool, err e
 	return row{}, false, err
 }
 
-func (f *Facts) likelyPlace(id int) (place, bool) {
+func (f *facts) likelyPlace(id int) (place, bool) {
 	if given, known := f.addressed.Load(id); known {
 		return given.(place), true
 	}
@@ -147,7 +142,7 @@ func (f *Facts) likelyPlace(id int) (place, bool) {
 }
 
 // settings returns a guest's own settings, or those of one of its snapshots; nothing if it does not exist.
-func (f *Facts) settings(ctx context.Context, id int, snapshot string) (gjson.Result, error) {
+func (f *facts) settings(ctx context.Context, id int, snapshot string) (gjson.Result, error) {
 	if likely, known := f.likelyPlace(id); known {
 		if settings, err := f.settingsAt(ctx, likely, id, snapshot); !client.Declined(err) && !client.IsKind(err, client.KindUnknownNode) {
 			return settings, err
@@ -160,7 +155,7 @@ func (f *Facts) settings(ctx context.Context, id int, snapshot string) (gjson.Re
 	return f.settingsAt(ctx, found.place, id, snapshot)
 }
 
-func (f *Facts) settingsAt(ctx context.Context, at place, id int, snapshot string) (gjson.Result, error) {
+func (f *facts) settingsAt(ctx context.Context, at place, id int, snapshot string) (gjson.Result, error) {
 	operation, given := "GET /nodes/{node}/"+at.kind+"/{vmid}", params("node", at.node, "vmid", strconv.Itoa(id))
 	if snapshot != "" {
 		operation += "/snapshot/{snapname}"
@@ -173,7 +168,7 @@ func (f *Facts) settingsAt(ctx context.Context, at place, id int, snapshot strin
 	return settings, err
 }
 
-func (f *Facts) rightsOn(ctx context.Context, path string) (pve.Grants, error) {
+func (f *facts) rightsOn(ctx context.Context, path string) (pve.Grants, error) {
 	return f.grants.Get(path, func() (pve.Grants, error) {
 		reply, err := f.readLasting(ctx, '{', "GET /access/permissions", params("path", path))
 		grants, unread := client.Decode[pve.Grants](jsontext.Value(reply.Raw))
@@ -183,7 +178,7 @@ func (f *Facts) rightsOn(ctx context.Context, path string) (pve.Grants, error) {
 
 // requireEverywhere fails unless a privilege is held on a path and below it. Without it Proxmox
 // leaves rows and fields out and does not say so.
-func (f *Facts) requireEverywhere(ctx context.Context, privilege, path string) error {
+func (f *facts) requireEverywhere(ctx context.Context, privilege, path string) error {
 	granted, err := f.rightsOn(ctx, path)
 	if err == nil && !granted.Holds(path+"/"+pve.AnyObject, privilege) {
 		return fmt.Errorf("the credentials lack %s on %s, so Proxmox may be hiding guests or their pools", privilege, path)
@@ -192,16 +187,16 @@ func (f *Facts) requireEverywhere(ctx context.Context, privilege, path string) e
 }
 
 // everyGuest lists the guests of a node, or of the cluster where node is empty.
-func (f *Facts) everyGuest(ctx context.Context, node string) ([]int, error) {
+func (f *facts) everyGuest(ctx context.Context, node string) ([]int, error) {
 	return f.guestsWhere(ctx, node, func(row) bool { return true }, "/vms", "VM.Audit")
 }
 
-func (f *Facts) poolMembers(ctx context.Context, node, pool string) ([]int, error) {
+func (f *facts) poolMembers(ctx context.Context, node, pool string) ([]int, error) {
 	return f.guestsWhere(ctx, node, func(r row) bool { return r.pool == pool }, "/pool/"+pool, "Pool.Audit", "VM.Audit")
 }
 
 // guestsWhere fails unless the privileges that show all such guests are held on a path.
-func (f *Facts) guestsWhere(ctx context.Context, node string, wanted func(row) bool, path string, privileges ...string) ([]int, error) {
+func (f *facts) guestsWhere(ctx context.Context, node string, wanted func(row) bool, path string, privileges ...string) ([]int, error) {
 	var rows map[int]row
 	var rightsErr, nodeErr, listErr error
 	abreast.Run(
@@ -222,7 +217,7 @@ func (f *Facts) guestsWhere(ctx context.Context, node string, wanted func(row) b
 	}), cmp.Or(rightsErr, nodeErr, listErr)
 }
 
-func (f *Facts) nodeNames(ctx context.Context) ([]string, error) {
+func (f *facts) nodeNames(ctx context.Context) ([]string, error) {
 	list, err := f.readLasting(ctx, '[', "GET /nodes", nil)
 	nodes := pve.NodesIn(jsontext.Value(list.Raw))
 	if len(nodes) < len(list.Array()) {
@@ -233,7 +228,7 @@ func (f *Facts) nodeNames(ctx context.Context) ([]string, error) {
 
 // nodeName returns the cluster's own name for a node. Proxmox takes whatever resolves to a node,
 // localhost included, and there is no telling which node that is.
-func (f *Facts) nodeName(ctx context.Context, given string) (string, error) {
+func (f *facts) nodeName(ctx context.Context, given string) (string, error) {
 	names, err := f.nodeNames(ctx)
 	if err != nil || slices.Contains(names, given) {
 		return given, err

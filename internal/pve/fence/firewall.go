@@ -100,7 +100,7 @@ func (j *judgement) changedWith(ctx context.Context, name string) (firewallNames
 	return changed, err
 }
 
-func (f *Facts) guestUses(ctx context.Context, id int, changed firewallNames) (bool, error) {
+func (f *facts) guestUses(ctx context.Context, id int, changed firewallNames) (bool, error) {
 	found, _, err := f.find(ctx, id)
 	if err != nil || changed[blacklist] {
 		return true, err
@@ -114,7 +114,7 @@ func (f *Facts) guestUses(ctx context.Context, id int, changed firewallNames) (b
 }
 
 // listsUsing names the IP sets or groups of a listing that have an entry which uses one of the names.
-func (f *Facts) listsUsing(ctx context.Context, listing, key string, given url.Values, names firewallNames) ([]string, error) {
+func (f *facts) listsUsing(ctx context.Context, listing, key string, given url.Values, names firewallNames) ([]string, error) {
 	reply, err := f.read(ctx, '[', listing, given)
 	if err != nil {
 		return nil, err
@@ -134,7 +134,7 @@ func (f *Facts) listsUsing(ctx context.Context, listing, key string, given url.V
 }
 
 // entriesUse reads rules, or the addresses of an IP set.
-func (f *Facts) entriesUse(ctx context.Context, operation string, given url.Values, names firewallNames) (bool, error) {
+func (f *facts) entriesUse(ctx context.Context, operation string, given url.Values, names firewallNames) (bool, error) {
 	entries, err := f.read(ctx, '[', operation, given)
 	for _, entry := range entries.Array() {
 		references := []string{entry.Get("source").String(), entry.Get("dest").String(), entry.Get("cidr").String()}

@@ -68,7 +68,7 @@ func (g guest) relabelled(request url.Values) guest {
 func isOn(request url.Values, name string) bool { return cmp.Or(request.Get(name), "0") != "0" }
 
 // current is a guest as the cluster has it.
-func (f *Facts) current(id int) guest {
+func (f *facts) current(id int) guest {
 	listed := func(field func(row) string) lookup {
 		return func(ctx context.Context) ([]string, error) {
 			found, _, err := f.find(ctx, id)
@@ -81,7 +81,7 @@ func (f *Facts) current(id int) guest {
 		labelledBy(f.labelsOf(id))
 }
 
-func (f *Facts) settingsOf(id int, snapshot string) settingsSource {
+func (f *facts) settingsOf(id int, snapshot string) settingsSource {
 	return func(ctx context.Context) (guestconf.Config, error) {
 		settings, err := f.settings(ctx, id, snapshot)
 		return guestconf.FromJSON(settings), err
@@ -89,14 +89,14 @@ func (f *Facts) settingsOf(id int, snapshot string) settingsSource {
 }
 
 // settingsIn reads the settings that a backup holds.
-func (f *Facts) settingsIn(node, archive string) settingsSource {
+func (f *facts) settingsIn(node, archive string) settingsSource {
 	return func(ctx context.Context) (guestconf.Config, error) {
 		text, err := f.read(ctx, '"', "GET /nodes/{node}/vzdump/extractconfig", params("node", node, "volume", archive))
 		return guestconf.Parse(text.Str), err
 	}
 }
 
-func (f *Facts) onNode(given string) lookup {
+func (f *facts) onNode(given string) lookup {
 	return func(ctx context.Context) ([]string, error) {
 		name, err := f.nodeName(ctx, given)
 		return []string{name}, err

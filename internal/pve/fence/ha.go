@@ -114,7 +114,7 @@ func (j *judgement) companions(ctx context.Context) error {
 	return j.touchNamed(ctx, kept)
 }
 
-func (f *Facts) haRules(ctx context.Context) (gjson.Result, error) {
+func (f *facts) haRules(ctx context.Context) (gjson.Result, error) {
 	return f.read(ctx, '[', "GET /cluster/ha/rules", nil)
 }
 

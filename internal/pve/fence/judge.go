@@ -10,40 +10,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
-
-// Plan holds the guests as the earlier steps of a dry run would have left them, so that a later
-// step is judged on those. The zero value is ready, and it is safe for concurrent use.
-type Plan struct {
-	mu     sync.Mutex
-	guests map[int]guest
-}
-
-// Outcome is what a request that passed would do to its guests.
-type Outcome struct {
-	guests map[int]guest
-}
-
-// Add takes a step as done.
-func (p *Plan) Add(outcome Outcome) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.guests == nil {
-		p.guests = map[int]guest{}
-	}
-	maps.Copy(p.guests, outcome.guests)
-}
-
-func (p *Plan) find(id int) (guest, bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	planned, found := p.guests[id]
-	return planned, found
-}
 
 // crossing is the error for a request that a fence stops. Any other error means that a fact could not be read.
 type crossing string
@@ -53,32 +23,20 @@ func (c crossing) Error() string { return string(c) }
 // judgement is the work on one request.
 type judgement struct {
 	*Fences
-	*Facts
-	plan      *Plan
+	*facts
+	plan      *sync.Map
 	operation *catalog.Operation
 	request   url.Values
 	// touched holds the guests that have passed, as the request would leave them.
 	touched map[int]guest
 }
 
-func (f *Fences) begin(facts *Facts, plan *Plan) *judgement {
-	return &judgement{Fences: f, Facts: facts, plan: plan, touched: map[int]guest{}}
-}
-
-// Judge returns an error, in words for the caller, unless every guest that a request affects is
-// within the fences before and after it. request holds the path values too.
-func (f *Fences) Judge(ctx context.Context, facts *Facts, plan *Plan, operation *catalog.Operation, request url.Values) (Outcome, error) {
-	if f == nil || !operation.Writes() && len(operation.Policy.Affects) == 0 {
-		return Outcome{}, nil
+// now returns a guest as it is before the request.
+func (j *judgement) now(id int) guest {
+	if planned, found := j.plan.Load(id); found {
+		return planned.(guest)
 	}
-	j := f.begin(facts, plan)
-	j.operation, j.request = operation, request
-	var err error
-	abreast.Run(append(j.foreseenReads(ctx), func() { err = j.effects(ctx) })...)
-	if err != nil {
-		return Outcome{}, explain(err)
-	}
-	return Outcome{guests: j.touched}, nil
+	return j.current(id)
 }
 
 func (j *judgement) effects(ctx context.Context) error {
@@ -98,7 +56,7 @@ func (j *judgement) foreseenReads(ctx context.Context) (reads []func()) {
 	_, below, _ := strings.Cut(j.operation.ID, " /nodes/{node}/")
 	kind, _, addressed := strings.Cut(below, "/{vmid}")
 	id, err := j.oneID("vmid")
-	if _, planned := j.plan.find(id); !addressed || err != nil || planned {
+	if _, planned := j.plan.Load(id); !addressed || err != nil || planned {
 		return nil
 	}
 	j.addressed.Store(id, place{kind, j.request.Get("node")})
@@ -116,36 +74,11 @@ func (j *judgement) foreseenReads(ctx context.Context) (reads []func()) {
 	return reads
 }
 
-// Guests returns, for each of these guests that may not be written to, the reason.
-func (f *Fences) Guests(ctx context.Context, facts *Facts, plan *Plan, ids []int) map[int]error {
-	fenced := map[int]error{}
-	if f == nil {
-		return fenced
-	}
-	for i, err := range f.begin(facts, plan).touchEach(ctx, ids) {
-		if err != nil {
-			fenced[ids[i]] = explain(err)
-		}
-	}
-	return fenced
-}
-
 func explain(err error) error {
-	if err == nil {
-		return nil
-	}
 	if _, stopped := errors.AsType[crossing](err); stopped {
 		return fmt.Errorf("%w; only the server's owner can change that", err)
 	}
 	return fmt.Errorf("the fences (%s, %s) cannot be checked, so nothing is sent: %w", scopeSetting, protectSetting, err)
-}
-
-// now returns a guest as it is before the request.
-func (j *judgement) now(id int) guest {
-	if planned, found := j.plan.find(id); found {
-		return planned
-	}
-	return j.current(id)
 }
 
 // touch judges existing guests.

@@ -24,7 +24,7 @@ type labels struct {
 }
 
 // labelsOf takes what readLabels has found, or else the guest's own settings.
-func (f *Facts) labelsOf(id int) settingsSource {
+func (f *facts) labelsOf(id int) settingsSource {
 	return func(ctx context.Context) (guestconf.Config, error) {
 		found, listed := f.listed.Load(id)
 		if !listed {
@@ -39,7 +39,7 @@ func (f *Facts) labelsOf(id int) settingsSource {
 const fewestForList = 4
 
 // readLabels reads the names and tags of many guests side by side. A failure shows when the guest is judged.
-func (f *Facts) readLabels(ctx context.Context, ids []int) {
+func (f *facts) readLabels(ctx context.Context, ids []int) {
 	if len(ids) < 2 {
 		return
 	}
@@ -56,7 +56,7 @@ func (f *Facts) readLabels(ctx context.Context, ids []int) {
 	abreast.Each(len(ids), func(i int) { _, _ = f.labelsOf(ids[i])(ctx) })
 }
 
-func (f *Facts) readList(ctx context.Context, at place, ids []int) {
+func (f *facts) readList(ctx context.Context, at place, ids []int) {
 	list, err := f.fetch(ctx, '[', "GET /nodes/{node}/"+at.kind, params("node", at.node))
 	if err != nil && !client.Declined(err) {
 		for _, id := range ids {
@@ -93,7 +93,7 @@ func (j *judgement) readAhead(ctx context.Context, ids []int, untilRefused bool)
 	needed := func(context.Context) ([]string, error) { return nil, errLabelsNeeded }
 	verdicts := make([]error, len(ids))
 	abreast.Each(len(ids), func(i int) {
-		if _, planned := j.plan.find(ids[i]); !planned {
+		if _, planned := j.plan.Load(ids[i]); !planned {
 			verdicts[i] = j.within(ctx, j.current(ids[i]).with(byName, needed).with(byTag, needed), "is")
 		}
 	})
