@@ -50,3 +50,10 @@ func (r Reader) StatusOf(ctx context.Context, guest Guest) (GuestStatus, error) 
 	}
 	return status, err
 }
+
+// Snapshot is a row of a guest's snapshots. The one named current stands for the present, and has no time.
+type Snapshot struct {
+	Name  client.Text `json:"name"`
+	Time  client.Int  `json:"snaptime"`
+	State client.Text `json:"snapstate"`
+}

@@ -43,6 +43,14 @@ func Worse(a, b Severity) Severity {
 	return a
 }
 
+// Over grades a figure that is worse the higher it is.
+func Over(value, warning, critical int) (Severity, bool) {
+	if value >= critical {
+		return Critical, true
+	}
+	return Warning, value >= warning
+}
+
 // Finding is one thing that is wrong.
 type Finding struct {
 	Severity Severity `json:"severity"`

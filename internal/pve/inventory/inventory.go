@@ -54,6 +54,15 @@ func (g Guest) Active() bool {
 // Label is the guest's id and name, as short as they can be written.
 func (g Guest) Label() string { return strings.TrimSpace(strconv.Itoa(g.ID) + " " + g.Name) }
 
+// Labels names the first few guests, and counts the rest.
+func Labels(guests []Guest) string {
+	labels := make([]string, len(guests))
+	for i, guest := range guests {
+		labels[i] = guest.Label()
+	}
+	return Some(labels)
+}
+
 // Storage is a storage as one node sees it. A shared one has a row for each node.
 type Storage struct {
 	ID, Node, Type    string

@@ -85,10 +85,14 @@ type StoredVolume struct {
 	ID      client.Text `json:"volid"`
 	Content client.Text `json:"content"`
 	// Subtype is the type of guest that a backup holds.
-	Subtype   client.Text `json:"subtype"`
-	VMID      client.Int  `json:"vmid"`
-	Size      client.Int  `json:"size"`
-	Protected client.Bool `json:"protected"`
+	Subtype      client.Text `json:"subtype"`
+	VMID         client.Int  `json:"vmid"`
+	Size         client.Int  `json:"size"`
+	Time         client.Int  `json:"ctime"`
+	Protected    client.Bool `json:"protected"`
+	Verification struct {
+		State client.Text `json:"state"`
+	} `json:"verification"`
 
 	Storage, Node string `json:"-"`
 	Shared        bool   `json:"-"`
@@ -143,4 +147,20 @@ func FindVolume(ctx context.Context, call *pve.Call, volid, node, content string
 	}
 	return found, gate.Refusef("storage %s on %s shows no such volume; check its name, and note that seeing a backup takes Datastore.AllocateSpace and VM.Backup",
 		storage, nodesOfPlaces(places))
+}
+
+// ReadReplicas lists, by guest, the nodes that hold a copy of its volumes. It requests GET /cluster/replication.
+func (s *Survey) ReadReplicas(ctx context.Context, pausedToo bool) (replicas map[int][]string, known bool) {
+	jobs, known := Ask[[]struct {
+		Guest  client.Int  `json:"guest"`
+		Target client.Text `json:"target"`
+		Paused client.Bool `json:"disable"`
+	}](ctx, s, "replication", "", ops.GetClusterReplication{})
+	replicas = map[int][]string{}
+	for _, job := range jobs {
+		if pausedToo || !bool(job.Paused) {
+			replicas[int(job.Guest)] = append(replicas[int(job.Guest)], string(job.Target))
+		}
+	}
+	return replicas, known
 }

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
@@ -51,20 +53,27 @@ func (c firewallChoice) find(ctx context.Context, call *pve.Call) (firewall, err
 	return firewall{call, cluster, cluster, nil}, nil
 }
 
-// address points an operation of the cluster's firewall at this one.
-func (f firewall) address(op gate.Operation) (gate.Request, error) {
+// sendTo points an operation of the cluster's firewall at another, and hands it to how, which may be call.Read or call.Send.
+func sendTo[Answer any](ctx context.Context, f firewall, how func(context.Context, gate.Operation) (Answer, error), op gate.Operation) (none Answer, err error) {
 	request, err := gate.Encode(op)
 	if err != nil {
-		return request, err
+		return none, err
 	}
 	for name := range f.values {
 		if request.Params.Has(name) {
-			return request, gate.Refusef("%s is set by the tool's own arguments; leave it out of params", name)
+			return none, gate.Refusef("%s is set by the tool's own arguments; leave it out of params", name)
 		}
 	}
 	request.Operation = strings.Replace(request.Operation, f.clusterPath, f.path, 1)
 	maps.Copy(request.Params, f.values)
-	return request, nil
+	return how(ctx, request)
+}
+
+// change sends a change of the entry that was read.
+func (f firewall) change(ctx context.Context, entry jsontext.Value, op gate.Operation) (tool.ChangeReceipt, error) {
+	return sendTo(ctx, f, func(ctx context.Context, op gate.Operation) (tool.ChangeReceipt, error) {
+		return f.call.ChangeFrom(ctx, op, tool.HeldIn(entry))
+	}, op)
 }
 
 // send finds the firewall, and hands the readdressed operation to call.Read, call.Write or call.Change.
@@ -73,15 +82,7 @@ func (c firewallChoice) send(ctx context.Context, call *pve.Call, how func(conte
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return f.send(ctx, how, op)
-}
-
-func (f firewall) send(ctx context.Context, how func(context.Context, gate.Operation) (tool.Result, error), op gate.Operation) (tool.Result, error) {
-	request, err := f.address(op)
-	if err != nil {
-		return tool.Result{}, err
-	}
-	return how(ctx, request)
+	return sendTo(ctx, f, how, op)
 }
 
 // firewallEntry is an alias, or any other row for the sake of its digest.
@@ -94,11 +95,11 @@ type firewallEntry struct {
 }
 
 func firewallRows[Row any](ctx context.Context, f firewall, op gate.Operation) ([]Row, error) {
-	request, err := f.address(op)
+	reply, err := sendTo(ctx, f, f.call.Do, op)
 	if err != nil {
 		return nil, err
 	}
-	return tool.Fetch[[]Row](ctx, f.call, request)
+	return client.Decode[[]Row](reply.Data)
 }
 
 // firewallSwitch converts for enable, which the firewall declares as a number.

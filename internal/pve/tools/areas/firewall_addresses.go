@@ -42,15 +42,11 @@ func (Set) SetFirewallAlias(ctx context.Context, call *pve.Call, args generated.
 		return tool.Result{}, err
 	}
 	if old == nil {
-		return f.send(ctx, call.Write, ops.PostClusterFirewallAliases{Name: args.Name, CIDR: args.CIDR, Comment: args.Comment})
+		return sendTo(ctx, f, call.Write, ops.PostClusterFirewallAliases{Name: args.Name, CIDR: args.CIDR, Comment: args.Comment})
 	}
-	request, err := f.address(ops.PutClusterFirewallAlias{
+	receipt, err := f.change(ctx, tool.Value(old).Data, ops.PutClusterFirewallAlias{
 		Name: string(old.Name), CIDR: args.CIDR, Comment: cmp.Or(args.Comment, string(old.Comment)), Digest: string(old.Digest),
 	})
-	if err != nil {
-		return tool.Result{}, err
-	}
-	receipt, err := call.ChangeFrom(ctx, request, tool.HeldIn(tool.Value(old).Data))
 	return receipt.Result(), err
 }
 
@@ -63,7 +59,7 @@ func (Set) DeleteFirewallAlias(ctx context.Context, call *pve.Call, args generat
 	if alias == nil {
 		return tool.Result{}, gate.Refusef("this firewall has no alias %s; list its aliases, or check the level", args.Name)
 	}
-	return f.send(ctx, call.Write, ops.DeleteClusterFirewallAlias{Name: args.Name, Digest: string(alias.Digest)})
+	return sendTo(ctx, f, call.Write, ops.DeleteClusterFirewallAlias{Name: args.Name, Digest: string(alias.Digest)})
 }
 
 // ListIPSets reads the IP sets of the cluster or a guest, or the entries of one.

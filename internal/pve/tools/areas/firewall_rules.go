@@ -74,15 +74,11 @@ func (Set) UpdateFirewallRule(ctx context.Context, call *pve.Call, args generate
 	if err != nil {
 		return tool.Result{}, err
 	}
-	request, err := list.address(ops.PutClusterFirewallRule{
+	receipt, err := list.change(ctx, list.rules[args.Pos], ops.PutClusterFirewallRule{
 		Pos: args.Pos, Digest: args.Digest, Delete: args.Delete,
 		Type: args.Type, Action: args.Action, Enable: firewallSwitch(args.Enable), Macro: args.Macro, Proto: args.Proto, Dport: args.Dport, Sport: args.Sport,
 		Source: args.Source, Dest: args.Dest, Iface: args.Iface, Log: args.Log, Comment: args.Comment,
 	})
-	if err != nil {
-		return tool.Result{}, err
-	}
-	receipt, err := call.ChangeFrom(ctx, request, tool.HeldIn(list.rules[args.Pos]))
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -103,14 +99,11 @@ func (Set) MoveFirewallRule(ctx context.Context, call *pve.Call, args generated.
 	if before > args.Pos {
 		before++
 	}
-	request, err := list.address(ops.PutClusterFirewallRule{Pos: args.Pos, Digest: args.Digest, Moveto: &before})
+	sent, err := sendTo(ctx, list.firewall, call.Send, ops.PutClusterFirewallRule{Pos: args.Pos, Digest: args.Digest, Moveto: &before})
 	if err != nil {
 		return tool.Result{}, err
 	}
-	receipt := tool.ChangeReceipt{}
-	if receipt.Receipt, err = call.Send(ctx, request); err != nil {
-		return tool.Result{}, err
-	}
+	receipt := tool.ChangeReceipt{Receipt: sent}
 	if !call.DryRun() {
 		receipt.Undo = call.UndoWith(nil)
 		receipt.Undo["pos"], receipt.Undo["to"] = tool.Value(args.To).Data, tool.Value(args.Pos).Data
@@ -124,11 +117,7 @@ func (Set) DeleteFirewallRule(ctx context.Context, call *pve.Call, args generate
 	if err != nil {
 		return tool.Result{}, err
 	}
-	request, err := list.address(ops.DeleteClusterFirewallRule{Pos: args.Pos, Digest: args.Digest})
-	if err != nil {
-		return tool.Result{}, err
-	}
-	receipt, err := call.Send(ctx, request)
+	receipt, err := sendTo(ctx, list.firewall, call.Send, ops.DeleteClusterFirewallRule{Pos: args.Pos, Digest: args.Digest})
 	return tool.Value(struct {
 		tool.Receipt
 		Rule jsontext.Value `json:"rule"`

@@ -138,12 +138,7 @@ func (j bulkJob) choose(ctx context.Context) (guests []inventory.Guest, unchecke
 		return nil, nil, err
 	}
 	ids, onlyIDs := idsIn(args.Query)
-	var nodes []string
-	for _, guest := range within.Guests {
-		if !slices.Contains(nodes, guest.Node) && (!onlyIDs || slices.Contains(ids, guest.ID)) {
-			nodes = append(nodes, guest.Node)
-		}
-	}
+	nodes := nodesOf(within.Guests, func(guest inventory.Guest) bool { return !onlyIDs || slices.Contains(ids, guest.ID) })
 	selection, err := survey.Select(ctx, survey.Refresh(ctx, cluster.Guests, nodes...), inventory.Selector{
 		Query: args.Query, Tag: args.Tag, Pool: args.Pool, Node: args.Node, Status: args.Status, Type: args.Type,
 	})
@@ -163,10 +158,6 @@ func (j bulkJob) choose(ctx context.Context) (guests []inventory.Guest, unchecke
 }
 
 func (j bulkJob) checkCount(guests []inventory.Guest, unchecked []string) error {
-	labels := make([]string, len(guests))
-	for i, guest := range guests {
-		labels[i] = guest.Label()
-	}
 	count, expected, unseen := len(guests), tool.OrZero(j.args.ExpectCount), ""
 	if len(unchecked) > 0 {
 		unseen = " (not seen: " + strings.Join(unchecked, "; ") + ")"
@@ -177,11 +168,11 @@ func (j bulkJob) checkCount(guests []inventory.Guest, unchecked []string) error 
 	case count > bulkMost:
 		return gate.Refusef("%d guests match, and one job takes at most %d; split it, for example by node", count, bulkMost)
 	case expected > 0 && count != expected:
-		return gate.Refusef("%d guests match (%s)%s, not the %d of expect_count, so nothing was done; check the selection with dry_run", count, inventory.Some(labels), unseen, expected)
+		return gate.Refusef("%d guests match (%s)%s, not the %d of expect_count, so nothing was done; check the selection with dry_run", count, inventory.Labels(guests), unseen, expected)
 	}
 	// A dry run is how to learn the count.
 	if expected == 0 && count > bulkUncounted && !j.call.AskedDryRun() {
-		return gate.Refusef("%d guests match (%s), so nothing was done; if all are meant, repeat the call with expect_count=%d", count, inventory.Some(labels), count)
+		return gate.Refusef("%d guests match (%s), so nothing was done; if all are meant, repeat the call with expect_count=%d", count, inventory.Labels(guests), count)
 	}
 	return nil
 }
@@ -253,12 +244,7 @@ func (j bulkJob) report(ctx context.Context, guests []inventory.Guest, rows []bu
 func (j bulkJob) beginning(ctx context.Context, guests []inventory.Guest) int64 {
 	// No clock that a cluster works with is that far off.
 	const recent = 24 * time.Hour
-	var nodes []string
-	for _, guest := range guests {
-		if !slices.Contains(nodes, guest.Node) && guest.Status != inventory.Unknown {
-			nodes = append(nodes, guest.Node)
-		}
-	}
+	nodes := nodesOf(guests, func(guest inventory.Guest) bool { return guest.Status != inventory.Unknown })
 	since, lists := j.began.Add(-recent).Unix(), make([][]pve.Task, len(nodes))
 	if abreast.Try(len(nodes), func(i int) (err error) {
 		lists[i], err = j.call.Tasks(ctx, nodes[i], 0, since)

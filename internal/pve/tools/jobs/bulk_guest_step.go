@@ -13,7 +13,6 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -165,10 +164,7 @@ func bulkPassOver(action string, live pve.GuestStatus) error {
 // checkSnapshotName takes a recent snapshot of the name for this job's. An old one must not pass for the state of now.
 func (j bulkJob) checkSnapshotName(ctx context.Context, guest pve.Guest) error {
 	const recent = time.Hour
-	snapshots, err := tool.Fetch[[]struct {
-		Name client.Text `json:"name"`
-		Time client.Int  `json:"snaptime"`
-	}](ctx, j.call, ops.GetGuestSnapshot{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
+	snapshots, err := tool.Fetch[[]pve.Snapshot](ctx, j.call, ops.GetGuestSnapshot{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
 	for _, snapshot := range snapshots {
 		if string(snapshot.Name) != j.args.Snapname || snapshot.Time == 0 {
 			continue

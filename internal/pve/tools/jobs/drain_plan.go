@@ -12,7 +12,6 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -39,7 +38,8 @@ func (j *drainJob) plan(ctx context.Context) (_ []placement.Move, unassessed int
 		func() { fresh = survey.Refresh(ctx, j.cluster.Guests, j.cluster.Nodes.Names()...) },
 		func() { ha = readDrainHA(ctx, j.call) },
 		func() { fenced = j.call.Fenced(ctx, j.left...) },
-		func() { replicas = j.replicas(ctx, survey) },
+		// A paused job counts: a migration brings its copy up to date.
+		func() { replicas, _ = survey.ReadReplicas(ctx, true) },
 	)
 	if j.cluster.Guests = fresh; len(ha.resources) > 0 {
 		j.report.HACommand = placement.MaintenanceCommand(j.node)
@@ -148,19 +148,6 @@ func (j *drainJob) targets(ctx context.Context, survey *inventory.Survey, ha dra
 		return nil
 	})
 	return slices.DeleteFunc(nodes, func(node placement.Node) bool { return node.Memory == 0 }), usable, nil
-}
-
-// replicas lists, by guest, the nodes that hold a copy of its disks. A paused job counts: a migration brings its copy up to date.
-func (j *drainJob) replicas(ctx context.Context, survey *inventory.Survey) map[int][]string {
-	jobs, _ := inventory.Ask[[]struct {
-		Guest  client.Int  `json:"guest"`
-		Target client.Text `json:"target"`
-	}](ctx, survey, "replication", "", ops.GetClusterReplication{})
-	replicas := map[int][]string{}
-	for _, job := range jobs {
-		replicas[int(job.Guest)] = append(replicas[int(job.Guest)], string(job.Target))
-	}
-	return replicas
 }
 
 // migration is the request for a move that the plan has allowed. It goes by the state that the plan

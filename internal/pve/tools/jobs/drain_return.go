@@ -54,12 +54,9 @@ func (j *drainJob) listReturns(ctx context.Context, survey *inventory.Survey) {
 	}
 	history := departures{}
 	history.read(ctx, survey, j.node)
-	var hosts []string
-	for _, guest := range j.cluster.Guests {
-		if guest.Node != j.node && !slices.Contains(hosts, guest.Node) && !movedNow(guest) && len(history.of(j.call, guest, j.node)) > 0 {
-			hosts = append(hosts, guest.Node)
-		}
-	}
+	hosts := nodesOf(j.cluster.Guests, func(guest inventory.Guest) bool {
+		return guest.Node != j.node && !movedNow(guest) && len(history.of(j.call, guest, j.node)) > 0
+	})
 	history.read(ctx, survey, hosts...)
 	for _, guest := range j.cluster.Guests {
 		switch left := history.of(j.call, guest, j.node); {

@@ -88,3 +88,13 @@ func placeGuest(ctx context.Context, call *pve.Call, cluster inventory.Cluster, 
 	}
 	return op, "", nil
 }
+
+// nodesOf lists, each once, the nodes of the guests that matter.
+func nodesOf(guests []inventory.Guest, matters func(inventory.Guest) bool) (nodes []string) {
+	for _, guest := range guests {
+		if !slices.Contains(nodes, guest.Node) && matters(guest) {
+			nodes = append(nodes, guest.Node)
+		}
+	}
+	return nodes
+}

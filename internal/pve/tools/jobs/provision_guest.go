@@ -183,8 +183,11 @@ func (j *provisionJob) setUp(ctx context.Context, fresh bool) error {
 	for _, step := range append(steps, provisionStep{"finish", finish}) {
 		j.call.Progress("%s: %s", j.guest, step.name)
 		task, err := sendAndFollow(ctx, j.call, step.op)
-		if err != nil && j.call.DryRun() || j.halts(ctx, step.name, task, err) {
-			return j.onlyInDryRun(err)
+		if err != nil && j.call.DryRun() { // Nothing exists that a report would have to name.
+			return err
+		}
+		if j.halts(ctx, step.name, task, err) {
+			return nil
 		}
 	}
 	return j.readAddresses(ctx)
@@ -194,14 +197,6 @@ func (j *provisionJob) look(ctx context.Context) (config guestconf.Config, live 
 	var liveErr error
 	abreast.Run(func() { config, err = inventory.ReadConfig(ctx, j.call, j.guest) }, func() { live, liveErr = j.call.StatusOf(ctx, j.guest) })
 	return config, live, cmp.Or(err, liveErr)
-}
-
-// onlyInDryRun fails a dry run, in which nothing exists that a report would have to name.
-func (j *provisionJob) onlyInDryRun(err error) error {
-	if j.call.DryRun() {
-		return err
-	}
-	return nil
 }
 
 func (j *provisionJob) steps(config guestconf.Config, live pve.GuestStatus) []provisionStep {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -80,12 +79,9 @@ func listSources(ctx context.Context, call *pve.Call, cluster inventory.Cluster)
 			}
 		}
 	}
-	type volume struct {
-		ID client.Text `json:"volid"`
-	}
-	volumes := make([][]volume, len(requests))
+	volumes := make([][]inventory.StoredVolume, len(requests))
 	for i, err := range call.Each(len(requests), func(i int) (err error) {
-		volumes[i], err = tool.Fetch[[]volume](ctx, call, requests[i])
+		volumes[i], err = tool.Fetch[[]inventory.StoredVolume](ctx, call, requests[i])
 		return err
 	}) {
 		if err != nil {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -226,10 +225,7 @@ func (j *provisionJob) buildRequest(ctx context.Context, cluster inventory.Clust
 
 // findVolume returns the size of the source volume on a node.
 func (j *provisionJob) findVolume(ctx context.Context, node string) (size int64, whyNot string) {
-	volumes, err := tool.Fetch[[]struct {
-		ID   client.Text `json:"volid"`
-		Size client.Int  `json:"size"`
-	}](ctx, j.call, ops.GetNodeStorageContent{Node: node, Storage: j.source.storage, Content: j.source.content})
+	volumes, err := tool.Fetch[[]inventory.StoredVolume](ctx, j.call, ops.GetNodeStorageContent{Node: node, Storage: j.source.storage, Content: j.source.content})
 	if err != nil {
 		return 0, tool.Reason(err)
 	}

@@ -18,17 +18,7 @@ import (
 )
 
 // restoreArchive is a backup, and where it was seen.
-type restoreArchive struct {
-	ID           client.Text `json:"volid"`
-	VMID         client.Int  `json:"vmid"`
-	Time         client.Int  `json:"ctime"`
-	Size         client.Int  `json:"size"`
-	Verification struct {
-		State client.Text `json:"state"`
-	} `json:"verification"`
-
-	storage inventory.Storage
-}
+type restoreArchive inventory.StoredVolume
 
 func (a restoreArchive) kind() pve.GuestType {
 	if strings.Contains(string(a.ID), "backup/vzdump-qemu-") || strings.Contains(string(a.ID), "backup/vm/") {
@@ -72,7 +62,7 @@ func (j *restoreJob) findArchive(ctx context.Context) error {
 
 // readSaved reads the settings in the archive. They may hold secrets: only the name, the notes and the addresses go any further.
 func (j *restoreJob) readSaved(ctx context.Context) error {
-	reply, err := j.call.Recall(ctx, ops.GetNodeVzdumpExtractconfig{Node: j.archive.storage.Node, Volume: string(j.archive.ID)})
+	reply, err := j.call.Recall(ctx, ops.GetNodeVzdumpExtractconfig{Node: j.archive.Node, Volume: string(j.archive.ID)})
 	if err != nil {
 		return fmt.Errorf("the settings in %s cannot be read, so it is not restored: %w", j.archive.ID, err)
 	}
@@ -114,7 +104,7 @@ func (j *restoreJob) listArchives(ctx context.Context, survey *inventory.Survey,
 		}
 		lists[i], err = inventory.Try[[]restoreArchive](ctx, survey, storages[i].Node, query)
 		for k := range lists[i] {
-			lists[i][k].storage = storages[i]
+			lists[i][k].Node, lists[i][k].Shared = storages[i].Node, storages[i].Shared
 		}
 		return err
 	})

@@ -25,7 +25,7 @@ func (Set) RestoreBackup(ctx context.Context, call *pve.Call, args generated.Res
 	}
 	j := &restoreJob{
 		call: call, args: generated.RestoreGuestArgs{Backup: args.Volid, Storage: args.Storage, Pool: args.Pool},
-		archive: restoreArchive{ID: backup.ID, VMID: backup.VMID, Size: backup.Size, storage: inventory.Storage{Node: backup.Node}},
+		archive: restoreArchive(backup),
 	}
 	switch kind := pve.GuestType(backup.Subtype); {
 	case kind != pve.VM && kind != pve.Container:
@@ -59,7 +59,7 @@ func (j *restoreJob) placeOf(ctx context.Context, replaced pve.Guest) (restorati
 	if replaced.ID != 0 {
 		return j.replacement(ctx, replaced)
 	}
-	r := restoration{guest: pve.Guest{Type: j.archive.kind(), Node: j.archive.storage.Node}, pool: j.args.Pool}
+	r := restoration{guest: pve.Guest{Type: j.archive.kind(), Node: j.archive.Node}, pool: j.args.Pool}
 	var whyNot string
 	if r.storage, whyNot = j.storageOn(r.guest.Node, j.saved); whyNot != "" && j.args.Storage == "" && r.guest.Type == pve.Container {
 		// The backup may come from a host with other storages.

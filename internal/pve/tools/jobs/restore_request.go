@@ -45,8 +45,8 @@ func (j *restoreJob) request(r restoration) gate.Operation {
 // A container's all go to one storage, and to "local" unless one is named.
 func (j *restoreJob) storageOn(node string, layout guestconf.Config) (storage, whyNot string) {
 	kind := j.archive.kind()
-	if !j.archive.storage.Shared && j.archive.storage.Node != node {
-		return "", "the backup is on the own storage of " + j.archive.storage.Node
+	if !j.archive.Shared && j.archive.Node != node {
+		return "", "the backup is on the own storage of " + j.archive.Node
 	}
 	if j.args.Storage != "" || kind == pve.Container {
 		return storageForDisks(j.cluster.Storages, node, kind, cmp.Or(j.args.Storage, layout.BootDisk().Storage), 0)

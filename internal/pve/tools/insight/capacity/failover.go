@@ -68,7 +68,7 @@ type loss struct {
 	basis    string
 }
 
-func (l loss) labels(fates ...fate) string { return labels(l.with(fates...)) }
+func (l loss) labels(fates ...fate) string { return inventory.Labels(l.with(fates...)) }
 
 func (l loss) with(fates ...fate) (guests []inventory.Guest) {
 	for _, fate := range fates {
@@ -133,7 +133,7 @@ func (f *Facts) report(findings *finding.List, l loss) {
 	}
 	stranded := slices.DeleteFunc(l.with(tied, tooManyCPUs, barred), func(guest inventory.Guest) bool { return !f.ha.restarts[guest.ID] })
 	if len(stranded) > 0 && l.survives != SurvivalUnknown {
-		findings.Add(finding.Warning, "ha_stranded", l.node.Name, "under HA, but no other node could start them: "+labels(stranded),
+		findings.Add(finding.Warning, "ha_stranded", l.node.Name, "under HA, but no other node could start them: "+inventory.Labels(stranded),
 			"Look for a local disk or device, more vCPUs than the other nodes have threads, or a strict HA rule.")
 	}
 }
@@ -232,12 +232,4 @@ func (p *recoveryPlan) homeOf(id int) string {
 		return cmp.Or(p.moved[id], guest.Node)
 	}
 	return ""
-}
-
-func labels(guests []inventory.Guest) string {
-	names := make([]string, len(guests))
-	for i, guest := range guests {
-		names[i] = guest.Label()
-	}
-	return inventory.Some(names)
 }

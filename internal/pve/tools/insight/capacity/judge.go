@@ -120,18 +120,15 @@ func judgeStorages(findings *finding.List, growths []growth) (table inventory.Ta
 			})
 		}
 		const next = "Free space or enlarge it."
-		switch {
+		switch severity, full := finding.Over(used, finding.SpaceWarning, finding.SpaceCritical); {
 		case fills && days <= daysWarning:
-			severity := finding.Warning
-			if days <= daysCritical || used >= finding.SpaceCritical {
+			if days <= daysCritical {
 				severity = finding.Critical
 			}
 			findings.Add(severity, "storage_filling", g.Label(),
 				fmt.Sprintf("%d%% used, full in about %d days at %s a day (%s)", used, days, finding.Size(int64(g.trend.bytesPerDay)), g.basis()), next)
-		case used >= finding.SpaceCritical:
-			findings.Add(finding.Critical, "storage_full", g.Label(), fmt.Sprintf("%d%% used (%s)", used, g.basis()), next)
-		case used >= finding.SpaceWarning:
-			findings.Add(finding.Warning, "storage_full", g.Label(), fmt.Sprintf("%d%% used (%s)", used, g.basis()), next)
+		case full:
+			findings.Add(severity, "storage_full", g.Label(), fmt.Sprintf("%d%% used (%s)", used, g.basis()), next)
 		}
 	}
 	return table, len(growths) - len(table.Rows)

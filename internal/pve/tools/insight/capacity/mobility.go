@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
@@ -29,18 +28,8 @@ type mobility struct {
 
 // readMobility reads the settings of the running guests, node by node and the busiest first, so that the cap leaves some nodes with an answer.
 func (f *Facts) readMobility(ctx context.Context, survey *inventory.Survey) {
-	type replication struct {
-		Guest    client.Int  `json:"guest"`
-		Target   client.Text `json:"target"`
-		Disabled client.Bool `json:"disable"`
-	}
-	jobs, jobsKnown := inventory.Ask[[]replication](ctx, survey, "replication", "", ops.GetClusterReplication{})
-	replicas, shared := map[int][]string{}, map[string]bool{}
-	for _, job := range jobs {
-		if !job.Disabled {
-			replicas[int(job.Guest)] = append(replicas[int(job.Guest)], string(job.Target))
-		}
-	}
+	replicas, jobsKnown := survey.ReadReplicas(ctx, false)
+	shared := map[string]bool{}
 	for _, storage := range f.Storages {
 		shared[storage.ID] = storage.Shared
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
@@ -14,6 +13,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/backups"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasklog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
 )
 
@@ -103,14 +103,8 @@ type disk struct {
 }
 
 type guestDetail struct {
-	snapshots []snapshot
+	snapshots []pve.Snapshot
 	OnBoot    client.Bool `json:"onboot"`
-}
-
-type snapshot struct {
-	Name  client.Text `json:"name"`
-	Time  client.Int  `json:"snaptime"`
-	State client.Text `json:"snapstate"`
 }
 
 // Gather reads the facts, with a number of requests that grows with the nodes; if deep, with the guests too.
@@ -228,8 +222,7 @@ func isInstalled(survey *inventory.Survey, topic, node string, err error) bool {
 	if err == nil {
 		return true
 	}
-	if slices.ContainsFunc([]string{"not installed", "not initialized", "configuration not enabled"},
-		func(phrase string) bool { return strings.Contains(err.Error(), phrase) }) {
+	if tasklog.Says(err.Error(), "not installed", "not initialized", "configuration not enabled") {
 		return false
 	}
 	survey.Miss(topic, node, err.Error())
@@ -244,6 +237,6 @@ func readGuestDetail(ctx context.Context, survey *inventory.Survey, guest invent
 	case inventory.Stopped:
 		detail, settingsErr = inventory.Try[guestDetail](ctx, survey, guest.Node, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
 	}
-	detail.snapshots, err = inventory.Try[[]snapshot](ctx, survey, guest.Node, ops.GetGuestSnapshot{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
+	detail.snapshots, err = inventory.Try[[]pve.Snapshot](ctx, survey, guest.Node, ops.GetGuestSnapshot{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
 	return detail, cmp.Or(err, settingsErr)
 }

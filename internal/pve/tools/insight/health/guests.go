@@ -35,7 +35,7 @@ func (j *judge) guestStates() {
 		if guest.Type != pve.Container || !guest.Active() {
 			continue
 		}
-		if severity, full := over(inventory.Percent(guest.Disk, guest.MaxDisk), containerDiskWarning, containerDiskCritical); full {
+		if severity, full := finding.Over(inventory.Percent(guest.Disk, guest.MaxDisk), containerDiskWarning, containerDiskCritical); full {
 			j.Add(severity, "guest_disk", guest.Label(), "root disk "+usage(guest.Disk, guest.MaxDisk), "Clean up inside it, or enlarge rootfs.")
 		}
 	}
@@ -105,7 +105,7 @@ func (j *judge) guestDetail(guest inventory.Guest, detail guestDetail) {
 		j.Add(finding.Warning, "onboot_stopped", guest.Label(), "stopped, though set to start at boot", "Start it, or turn onboot off.")
 	}
 	old := 0
-	oldest := snapshot{}
+	oldest := pve.Snapshot{}
 	for _, s := range detail.snapshots {
 		switch {
 		case s.State != "" && guest.Lock == "":

@@ -16,7 +16,7 @@ func (j *judge) load(node pve.Node, h host) {
 	if !node.Measured() {
 		return
 	}
-	if severity, full := over(inventory.Percent(node.Disk, node.MaxDisk), finding.SpaceWarning, finding.SpaceCritical); full {
+	if severity, full := finding.Over(inventory.Percent(node.Disk, node.MaxDisk), finding.SpaceWarning, finding.SpaceCritical); full {
 		j.Add(severity, "root_disk", node.Name, "root file system "+usage(node.Disk, node.MaxDisk), "Remove old backups, ISOs, kernels and logs.")
 	}
 	j.memory(node, h)
@@ -28,7 +28,7 @@ func (j *judge) load(node pve.Node, h host) {
 // memory leaves out the cache that ZFS gives back. Where its size is not known, no figure is critical.
 func (j *judge) memory(node pve.Node, h host) {
 	used := node.Mem - h.spareCache
-	severity, full := over(inventory.Percent(used, node.MaxMem), memoryWarning, memoryCritical)
+	severity, full := finding.Over(inventory.Percent(used, node.MaxMem), memoryWarning, memoryCritical)
 	switch evidence := "memory " + usage(used, node.MaxMem); {
 	case !full:
 	case !h.cacheKnown && len(h.pools) > 0:
@@ -46,7 +46,7 @@ func (j *judge) disks(node string, disks []disk) {
 			j.Add(finding.Critical, "disk_smart", subject, fmt.Sprintf("SMART says %s (serial %s)", d.Health, d.Serial), "Check the backups of what it holds, and replace it.")
 		}
 		if left, err := strconv.ParseFloat(string(d.Wearout), 64); err == nil {
-			if severity, worn := over(100-int(left), 100-wearWarning, 100-wearCritical); worn {
+			if severity, worn := finding.Over(100-int(left), 100-wearWarning, 100-wearCritical); worn {
 				j.Add(severity, "disk_wear", subject, fmt.Sprintf("%.0f%% of its rated life is left (serial %s)", left, d.Serial), "Plan its replacement.")
 			}
 		}

@@ -63,14 +63,6 @@ func Judge(facts Facts) finding.List {
 	return j.Ranked()
 }
 
-// over grades a figure that is worse the higher it is.
-func over(value, warning, critical int) (finding.Severity, bool) {
-	if value >= critical {
-		return finding.Critical, true
-	}
-	return finding.Warning, value >= warning
-}
-
 func (j *judge) quorum() {
 	cluster, clustered := j.members.Cluster()
 	if !clustered || bool(cluster.Quorate) {
@@ -174,7 +166,7 @@ func (j *judge) storageSpace() {
 		if storage.Holds("images") || storage.Holds("rootdir") {
 			next = "Delete snapshots and unused disks, move disks, or enlarge it; guests stop when it is full."
 		}
-		if severity, full := over(inventory.Percent(storage.Used, storage.Total), finding.SpaceWarning, finding.SpaceCritical); full {
+		if severity, full := finding.Over(inventory.Percent(storage.Used, storage.Total), finding.SpaceWarning, finding.SpaceCritical); full {
 			j.Add(severity, "storage_full", storage.Label(), usage(storage.Used, storage.Total), next)
 		}
 	}

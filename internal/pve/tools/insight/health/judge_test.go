@@ -236,7 +236,7 @@ func TestGuests(t *testing.T) {
 	lock := func(guest int, lock string) change { return func(f *Facts) { f.Guests[guest].Lock = lock } }
 	snapshots := func(format string, values ...any) change {
 		return func(f *Facts) {
-			f.details[0].snapshots = reply[[]snapshot](`[{"name":"current"},`+format+`]`, values...)
+			f.details[0].snapshots = reply[[]pve.Snapshot](`[{"name":"current"},`+format+`]`, values...)
 		}
 	}
 	unfinished := snapshots(`{"name":"s1","snaptime":%d,"snapstate":"prepare"}`, ago(time.Hour))

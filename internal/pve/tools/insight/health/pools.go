@@ -78,7 +78,7 @@ func (j *judge) pools(node string, h host) {
 	}
 	for _, pool := range h.thinPools {
 		used, size, name := int64(pool.MetadataUsed), int64(pool.MetadataSize), string(pool.Group+"/"+pool.Name)
-		if severity, full := over(inventory.Percent(used, size), finding.SpaceWarning, finding.SpaceCritical); full {
+		if severity, full := finding.Over(inventory.Percent(used, size), finding.SpaceWarning, finding.SpaceCritical); full {
 			j.Add(severity, "thin_metadata", node+" "+name, "the thin pool's metadata is "+usage(used, size), "Run lvextend --poolmetadatasize +1G "+name+"; every disk in it stops when that is full.")
 		}
 	}
