@@ -2,8 +2,12 @@ package backups
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 )
 
 // cadence says how often a calendar event comes: on how many days of a week at most, in how many hours of those, and how often in such an hour.
@@ -11,10 +15,22 @@ type cadence struct {
 	days, hours, minutes int
 	// date is the event's restriction to dates, which makes it rarer than days says.
 	date string
+	// gap is the most days between two runs.
+	gap int
+}
+
+// periodDays gives a month five weeks, as "the first Saturday" can be that far from the next.
+var periodDays = map[string]int{"monthly": 35, "quarterly": 92, "semiannually": 184, "semi-annually": 184, "yearly": 366, "annually": 366}
+
+// Interval is the longest time between two runs of a Proxmox calendar event, and at least a day.
+// One that names a date counts as monthly.
+func Interval(event string) time.Duration {
+	c, _ := parseCadence(event)
+	return time.Duration(c.gap) * finding.Day
 }
 
 func parseCadence(event string) (c cadence, ok bool) {
-	c = cadence{days: 7, hours: 1, minutes: 1}
+	c = cadence{days: 7, hours: 1, minutes: 1, gap: 1}
 	words := strings.Fields(strings.ToLower(event))
 	for _, word := range words {
 		days, areDays := weekdays(word)
@@ -25,12 +41,15 @@ func parseCadence(event string) (c cadence, ok bool) {
 		case word == "hourly":
 			c.hours = 24
 		case word == "weekly":
-			c.days = 1
-		case word == "monthly" || word == "quarterly" || word == "yearly" || strings.HasSuffix(word, "annually"):
-			c.days, c.date = 1, word
+			c.days, c.gap = 1, max(c.gap, 7)
+		case periodDays[word] > 0:
+			c.days, c.date, c.gap = 1, word, periodDays[word]
 		case areDays:
-			c.days = countSet(days[:])
+			c.days, c.gap = countSet(days[:]), max(c.gap, longestGap(days))
 		case strings.Contains(word, "-"):
+			if !strings.HasSuffix(word, "-*") {
+				c.gap = max(c.gap, periodDays["monthly"])
+			}
 			if strings.Trim(word, "*-") != "" {
 				c.date = word
 				c.days = min(c.days, cmp.Or(countValues(word[strings.LastIndex(word, "-")+1:], 32), 7))
@@ -81,4 +100,36 @@ func countSet(flags []bool) (count int) {
 		}
 	}
 	return count
+}
+
+// weekdays reads a list such as mon..fri,sun. Monday comes first.
+func weekdays(word string) (runs [7]bool, ok bool) {
+	dayOf := func(name string) int {
+		return slices.IndexFunc([]string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}, func(day string) bool { return strings.HasPrefix(name, day) })
+	}
+	for item := range strings.SplitSeq(word, ",") {
+		from, to, isRange := strings.Cut(item, "..")
+		if !isRange {
+			to = from
+		}
+		first, last := dayOf(from), dayOf(to)
+		if first < 0 || last < 0 {
+			return runs, false
+		}
+		for day := first; day != last; day = (day + 1) % 7 {
+			runs[day] = true
+		}
+		runs[last] = true
+	}
+	return runs, true
+}
+
+func longestGap(runs [7]bool) (longest int) {
+	gap := 0
+	for day := range 14 {
+		if gap++; runs[day%7] {
+			longest, gap = max(longest, gap), 0
+		}
+	}
+	return longest
 }

@@ -7,12 +7,10 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
@@ -106,64 +104,4 @@ func (s Schedule) Unmended(cluster inventory.Cluster, failures []tasks.BackupFai
 			return job.Storage == failure.Storage && (exists && job.Takes(guest) || !exists && job.runsOn(failure.Task.Node))
 		})
 	})
-}
-
-// Interval is the longest time between two runs of a Proxmox calendar event, and at least a day.
-// One that names a date counts as monthly.
-func Interval(event string) time.Duration {
-	days := 1
-	for word := range strings.FieldsSeq(strings.ToLower(event)) {
-		switch {
-		case word == "yearly" || word == "annually":
-			days = 366
-		case strings.HasPrefix(word, "semi"):
-			days = 184
-		case word == "quarterly":
-			days = 92
-		case word == "monthly" || strings.Contains(word, "-") && !strings.HasSuffix(word, "-*") && longestWeekdayGap(word) == 0:
-			days = max(days, 35) // "the first Saturday" can be five weeks from the next
-		case word == "weekly":
-			days = max(days, 7)
-		default:
-			days = max(days, longestWeekdayGap(word))
-		}
-	}
-	return time.Duration(days) * finding.Day
-}
-
-// weekdays reads a list such as mon..fri,sun. Monday comes first.
-func weekdays(word string) (runs [7]bool, ok bool) {
-	dayOf := func(name string) int {
-		return slices.IndexFunc([]string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}, func(day string) bool { return strings.HasPrefix(name, day) })
-	}
-	for item := range strings.SplitSeq(word, ",") {
-		from, to, isRange := strings.Cut(item, "..")
-		if !isRange {
-			to = from
-		}
-		first, last := dayOf(from), dayOf(to)
-		if first < 0 || last < 0 {
-			return runs, false
-		}
-		for day := first; day != last; day = (day + 1) % 7 {
-			runs[day] = true
-		}
-		runs[last] = true
-	}
-	return runs, true
-}
-
-// longestWeekdayGap gives 0 for a word that is no list of weekdays.
-func longestWeekdayGap(word string) int {
-	runs, ok := weekdays(word)
-	if !ok {
-		return 0
-	}
-	longest, gap := 0, 0
-	for day := range 14 {
-		if gap++; runs[day%7] {
-			longest, gap = max(longest, gap), 0
-		}
-	}
-	return longest
 }

@@ -94,21 +94,6 @@ type Cluster struct {
 
 // Read takes the whole inventory with one GET /cluster/resources.
 func Read(ctx context.Context, call *pve.Call) (Cluster, error) {
-	cluster, err := read(ctx, call)
-	// Even credentials without any right are shown the nodes.
-	if err == nil && len(cluster.Nodes) == 0 {
-		err = &client.Error{Kind: client.KindBadReply, Method: "GET", Endpoint: "/cluster/resources", Message: "it lists no node"}
-	}
-	return cluster, err
-}
-
-// ReadGuests is Read for the guests alone.
-func ReadGuests(ctx context.Context, call *pve.Call) ([]Guest, error) {
-	cluster, err := read(ctx, call)
-	return cluster.Guests, err
-}
-
-func read(ctx context.Context, call *pve.Call) (Cluster, error) {
 	reply, err := call.Do(ctx, ops.GetClusterResources{})
 	if err != nil {
 		return Cluster{}, err
@@ -127,6 +112,10 @@ func read(ctx context.Context, call *pve.Call) (Cluster, error) {
 		}
 	}); err != nil {
 		return Cluster{}, err
+	}
+	// Even credentials without any right are shown the nodes.
+	if len(cluster.Nodes) == 0 {
+		return Cluster{}, &client.Error{Kind: client.KindBadReply, Method: "GET", Endpoint: "/cluster/resources", Message: "it lists no node"}
 	}
 	slices.SortFunc(cluster.Guests, func(a, b Guest) int { return a.ID - b.ID })
 	slices.SortFunc(cluster.Nodes, func(a, b pve.Node) int { return shape.CompareNames(a.Name, b.Name) })

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
@@ -100,16 +98,12 @@ func (f follower) failedThrough(ctx context.Context, receipt tool.Receipt, task 
 	return failed
 }
 
-var requestedMove = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^Requesting HA migration for \S+ \d+ to node (\S+)$`)
-})
-
 // requestedNode reads from the log of hamigrate where the guest was to go.
 func (f follower) requestedNode(ctx context.Context, receipt tool.Receipt) string {
 	lines, _ := f.TaskLog(ctx, receipt.Node, receipt.UPID)
 	for _, line := range lines {
-		if match := requestedMove().FindStringSubmatch(string(line.Text)); match != nil {
-			return match[1]
+		if request, node, _ := strings.Cut(string(line.Text), " to node "); strings.HasPrefix(request, "Requesting HA migration for ") {
+			return node
 		}
 	}
 	return ""

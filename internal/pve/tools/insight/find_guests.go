@@ -35,12 +35,12 @@ func (Set) FindGuests(ctx context.Context, call *pve.Call, args generated.FindGu
 	if err != nil {
 		return tool.Result{}, err
 	}
-	guests, err := inventory.ReadGuests(ctx, call)
+	cluster, err := inventory.Read(ctx, call)
 	if err != nil {
 		return tool.Result{}, err
 	}
 	survey := inventory.NewSurvey(call)
-	selection, err := survey.Select(ctx, guests, inventory.Selector{
+	selection, err := survey.Select(ctx, cluster.Guests, inventory.Selector{
 		Query: args.Query, Tag: args.Tag, Pool: args.Pool, Node: args.Node, Status: args.Status, Type: args.Type,
 	})
 	if err != nil {
