@@ -26,7 +26,7 @@ func (r Reader) Guests(ctx context.Context) ([]Guest, error) {
 	if err != nil {
 		return nil, err
 	}
-	var guests []Guest
+	guests := make([]Guest, 0, GuestsIn(reply.Data))
 	if err := EachResource(reply.Data, nil, func(row Resource) {
 		if guest, ok := row.AsGuest(); ok {
 			guests = append(guests, guest)

@@ -1,12 +1,15 @@
 package pve
 
 import (
+	"bytes"
 	"cmp"
+
+	"github.com/go-json-experiment/json"
+	"github.com/tidwall/gjson"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 )
 
 // Unknown is the status of a guest, node or storage of which the cluster has no current statistics.
@@ -46,24 +49,37 @@ func ResourceIn(row string) (Resource, error) { return client.Decode[Resource]([
 // EachResource reads a list row by row, as one may take megabytes. Stale rows come as WithoutStale leaves them.
 // A list that lacks the nodes' rows needs the nodes for that.
 func EachResource(list jsontext.Value, nodes Nodes, visit func(Resource)) error {
-	rows, offline := shape.InPlace(list), nodes.Offline()
+	offline := nodes.Offline()
 	if nodes == nil {
 		offline = offlineIn(list)
 	}
-	if !rows.IsArray() {
-		_, err := client.Decode[[]Resource](list) // It words what came in place of a list.
+	rows := jsontext.NewDecoder(bytes.NewBuffer(list), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	opening, err := rows.ReadToken()
+	if opening.Kind() != '[' {
+		_, err := client.Decode[[]Resource](list) // It words what came in place of a list, and takes null for an empty one.
 		return err
 	}
-	for _, text := range rows.ForEach {
-		row, err := ResourceIn(unlessStale(offline, text))
-		if err != nil {
-			return err
+	var row Resource
+	for err == nil {
+		if rows.PeekKind() == ']' {
+			return nil
 		}
-		row.nodeOffline = offline[string(row.Node)]
-		visit(row)
+		start := rows.InputOffset()
+		row = Resource{}
+		if err = json.UnmarshalDecode(rows, &row); err == nil && offline[string(row.Node)] {
+			row, err = ResourceIn(unlessStale(offline, gjson.ParseBytes(bytes.TrimLeft(list[start:rows.InputOffset()], ", \t\r\n"))))
+			row.nodeOffline = true
+		}
+		if err == nil {
+			visit(row)
+		}
 	}
-	return nil
+	_, worded := client.Decode[[]Resource](list)
+	return cmp.Or(worded, err)
 }
+
+// GuestsIn counts the guests of a list without reading it, so that a slice of them need not grow.
+func GuestsIn(list jsontext.Value) int { return bytes.Count(list, []byte(`"vmid"`)) }
 
 // AsGuest says false for the row of anything else, and for one that lacks the guest's id or node.
 func (r Resource) AsGuest() (Guest, bool) {

@@ -31,7 +31,7 @@ func TestWithoutStale(t *testing.T) {
 func TestStaleRowsAreDecodedAsUnknown(t *testing.T) {
 	const guest = `{"type":"qemu","vmid":"100","node":"pve2","status":"running","name":"web","mem":1,"maxmem":2,"hastate":null}`
 	for list, nodes := range map[string]Nodes{
-		`[{"type":"node","node":"pve2","status":"offline"},` + guest + `]`: nil,
+		`[{"type":"node","node":"pve2","status":"offline"} , ` + guest + `]`: nil,
 		`[` + guest + `]`: {{Name: "pve2", Status: "offline"}},
 	} {
 		var last Resource
@@ -41,7 +41,7 @@ func TestStaleRowsAreDecodedAsUnknown(t *testing.T) {
 			t.Errorf("%s: %+v, %v", list, last, err)
 		}
 	}
-	for _, broken := range []string{`{}`, `[7]`, `"x"`} {
+	for _, broken := range []string{`{}`, `[7]`, `"x"`, `[{}`} {
 		if EachResource(jsontext.Value(broken), nil, func(Resource) {}) == nil {
 			t.Errorf("%s passed for a list of rows", broken)
 		}

@@ -67,16 +67,21 @@ func params(pairs ...string) url.Values {
 	return values
 }
 
-// fetch fails on a reply of the wrong kind ('[', '{' or '"'), which must not pass for an empty one.
-func (f *facts) fetch(ctx context.Context, kind jsontext.Kind, operation string, given url.Values) (gjson.Result, error) {
+// lookUp fails on a reply of the wrong kind ('[', '{' or '"'), which must not pass for an empty one.
+func (f *facts) lookUp(ctx context.Context, kind jsontext.Kind, operation string, given url.Values) (jsontext.Value, error) {
 	reply, err := f.cluster.Lookup(ctx, gate.Request{Operation: operation, Params: given})
 	if err == nil && reply.Data.Kind() != kind {
-		err = fmt.Errorf("the reply to %s is not what Proxmox sends", operation)
+		return nil, fmt.Errorf("the reply to %s is not what Proxmox sends", operation)
 	}
+	return reply.Data, err
+}
+
+func (f *facts) fetch(ctx context.Context, kind jsontext.Kind, operation string, given url.Values) (gjson.Result, error) {
+	data, err := f.lookUp(ctx, kind, operation, given)
 	if err != nil {
 		return gjson.Result{}, err
 	}
-	return shape.InPlace(reply.Data), nil
+	return shape.InPlace(data), nil
 }
 
 func (f *facts) read(ctx context.Context, kind jsontext.Kind, operation string, given url.Values) (gjson.Result, error) {
@@ -97,17 +102,16 @@ func (f *facts) readLasting(ctx context.Context, kind jsontext.Kind, operation s
 
 func (f *facts) inventory(ctx context.Context) (map[int]row, error) {
 	return f.rows.Get("", func() (map[int]row, error) {
-		list, err := f.fetch(ctx, '[', "GET /cluster/resources", params("type", "vm"))
+		list, err := f.lookUp(ctx, '[', "GET /cluster/resources", params("type", "vm"))
 		if err != nil {
 			return nil, err
 		}
-		rows := map[int]row{}
-		for _, text := range list.ForEach {
-			r, err := pve.ResourceIn(text.Raw)
-			if err != nil || r.VMID == 0 || r.Node == "" {
-				return nil, errors.New("the cluster's list has a guest without an id or a node")
-			}
+		rows, broken := make(map[int]row, pve.GuestsIn(list)), false
+		if err := pve.EachResource(list, nil, func(r pve.Resource) {
+			broken = broken || r.VMID == 0 || r.Node == ""
 			rows[int(r.VMID)] = row{place{string(r.Type), string(r.Node)}, string(r.Pool), r.HAState != nil}
+		}); err != nil || broken {
+			return nil, errors.New("the cluster's list has a guest without an id or a node")
 		}
 		f.lastRows.Store(&rows)
 		return rows, nil

@@ -5,7 +5,6 @@
 package inventory
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -98,8 +97,7 @@ func Read(ctx context.Context, call *pve.Call) (Cluster, error) {
 	if err != nil {
 		return Cluster{}, err
 	}
-	// Growing the list would hold it twice.
-	cluster := Cluster{Guests: make([]Guest, 0, bytes.Count(reply.Data, []byte(`"vmid"`)))}
+	cluster := Cluster{Guests: make([]Guest, 0, pve.GuestsIn(reply.Data))}
 	if err := pve.EachResource(reply.Data, nil, func(row pve.Resource) {
 		switch guest, isGuest := guestIn(row); {
 		case isGuest:

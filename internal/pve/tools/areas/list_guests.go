@@ -45,7 +45,7 @@ func listClusterGuests(ctx context.Context, call *pve.Call, guestType pve.GuestT
 	resources, offline := pve.WithoutStale(reply.Data)
 	result := tool.Result{Source: shape.Source{Data: resources}, Hint: inventory.OtherClustersHint(call)}
 	result.Keep = func(row gjson.Result) bool { return row.Get("type").Str == string(guestType) }
-	if !bytes.Contains(resources, []byte(`"vmid"`)) {
+	if pve.GuestsIn(resources) == 0 {
 		result.Hint = cmp.Or(call.MissingRights(ctx, call.Tool.FilteredBy), result.Hint)
 	}
 	if !bytes.Contains(resources, []byte(`"unknown"`)) {

@@ -1,6 +1,8 @@
 package areas
 
 import (
+	"slices"
+
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
@@ -27,10 +29,10 @@ func extendRows(list jsontext.Value, fields func(row gjson.Result) map[string]an
 
 // extendRow does not decode the row, since that costs more than all else in the call of a long list.
 func extendRow(row gjson.Result, fields map[string]any) string {
-	members := shape.AppendMembers(nil, row.Raw)
-	for name, value := range fields {
-		if !row.Get(name).Exists() {
-			members = append(members, shape.Member{Name: name, Value: string(tool.Value(value).Data)})
+	members := shape.AppendMembers(make([]shape.Member, 0, 32), row.Raw)
+	for name, value := range shape.InPlace(tool.Value(fields).Data).ForEach {
+		if !slices.ContainsFunc(members, func(member shape.Member) bool { return member.Name == name.Str }) {
+			members = append(members, shape.Member{Name: name.Str, Value: value.Raw})
 		}
 	}
 	return shape.ObjectOf(members...)
