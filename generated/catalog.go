@@ -4,26 +4,24 @@ package generated
 
 import (
 	_ "embed"
-	"github.com/go-json-experiment/json"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
 //go:embed catalog.jsonl
 var operationLines string
 
+//go:embed conventions.json
+var conventions string
+
 //go:embed secrets.json
-var secretRules []byte
+var secretRules string
 
 // Catalog returns every operation of the vendored versions, with its policy.
 func Catalog() *catalog.Catalog {
-	return catalog.New(operationLines, []int{8, 9})
+	return catalog.New(operationLines, conventions, []int{8, 9})
 }
 
 // Secrets returns the rules of overrides/secrets.yaml. It decodes them on every call.
 func Secrets() *catalog.Secrets {
-	secrets := new(catalog.Secrets)
-	if err := json.Unmarshal(secretRules, secrets); err != nil {
-		panic("secrets.json was edited by hand: " + err.Error())
-	}
-	return secrets
+	return catalog.Decode[catalog.Secrets](secretRules)
 }

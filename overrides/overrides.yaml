@@ -20,6 +20,9 @@ toolsets:
   - {name: access, description: "Users, groups, roles, ACLs and tokens; also lets other tools write under /access."}
   - {name: agent, description: "Commands and files inside VMs, through the guest agent; also lets other tools reach them."}
 
+# The alphabets of path values, the exceptions for replies and the usual order of rows are those of
+# gen/overrides/conventions.yaml. A key written under conventions here replaces the one there.
+
 # An argument of one of these names needs no description of its own.
 arguments:
   node: Node name.

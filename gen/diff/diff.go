@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
@@ -28,7 +29,7 @@ type Report struct {
 type Change struct {
 	Class Class `json:"class"`
 	Rule  Rule  `json:"rule"`
-	// Subject is a tool, an operation, a toolset, "secrets" or "apispec".
+	// Subject is a tool, an operation, a toolset, "secrets", "conventions" or "apispec".
 	Subject string `json:"subject"`
 	Detail  string `json:"detail"`
 }
@@ -48,6 +49,8 @@ func Compare(before, after *surface.Surface) *Report {
 		about(id).operation(find(before.Operations, id), find(after.Operations, id))
 	}
 	about("secrets").members(namedSecrets(before), namedSecrets(after), secretRedacted, secretUnredacted, "redacting")
+	unstated := overrides.DefaultConventions()
+	about("conventions").conventions(cmp.Or(before.Conventions, unstated), cmp.Or(after.Conventions, unstated))
 
 	// A major version that comes or goes is told once, not for each tool and operation.
 	var overall []Change

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
@@ -206,6 +207,29 @@ func policyCases() []ruleCase {
 	}
 }
 
+// The fixture is of format 1 as released, without conventions.
+func conventionCases() []ruleCase {
+	stated := func(apply func(*catalog.Conventions)) change {
+		return func(s *surface.Surface) { s.Conventions = overrides.DefaultConventions(); apply(s.Conventions) }
+	}
+	alphabet := func(name string, apply func(*catalog.Alphabet)) change {
+		return stated(func(c *catalog.Conventions) { edit(c.PathAlphabets, name, apply) })
+	}
+	return []ruleCase{
+		{"the defaults, written out", stated(func(*catalog.Conventions) {}), "", ""},
+		{"punctuation in another order", alphabet("node", func(a *catalog.Alphabet) { a.Punctuation = "._-" }), "", ""},
+		{"more punctuation", alphabet("node", func(a *catalog.Alphabet) { a.Punctuation += "@" }), "input-widened", "input-narrowed"},
+		{"more for all others", alphabet("*", func(a *catalog.Alphabet) { a.Punctuation += "+" }), "input-widened", "input-narrowed"},
+		{"an alphabet of its own", alphabet("name", func(a *catalog.Alphabet) { a.Punctuation = "-_.:" }), "input-narrowed", "input-widened"},
+		{"any script", alphabet("node", func(a *catalog.Alphabet) { a.AnyScript = true }), "input-widened", "input-narrowed"},
+		{"segments", alphabet("cidr", func(a *catalog.Alphabet) { a.Segments = false }), "input-narrowed", "input-widened"},
+		{"may be null", stated(func(c *catalog.Conventions) { c.MayBeNull = append(c.MayBeNull, list) }), "guard-removed", "guard-added"},
+		{"never empty", stated(func(c *catalog.Conventions) { c.NeverEmpty = c.NeverEmpty[1:] }), "guard-removed", "guard-added"},
+		{"sort", stated(func(c *catalog.Conventions) { slices.Reverse(c.Sort) }), "result-changed", "result-changed"},
+		{"integers", stated(func(c *catalog.Conventions) { c.Integers = nil }), "result-changed", "result-changed"},
+	}
+}
+
 func fired(report *Report) string {
 	var ids []string
 	for _, change := range report.Changes {
@@ -220,7 +244,7 @@ func TestEveryRuleInBothDirections(t *testing.T) {
 		t.Errorf("no change fires %s", got)
 	}
 	var tested []string
-	for _, test := range slices.Concat(toolCases(), argumentCases(), operationCases(), policyCases()) {
+	for _, test := range slices.Concat(toolCases(), argumentCases(), operationCases(), policyCases(), conventionCases()) {
 		before, after := fixture(t), fixture(t, test.change)
 		if got := fired(Compare(before, after)); got != test.made {
 			t.Errorf("%s, made: got %q, want %q", test.name, got, test.made)

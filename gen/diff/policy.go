@@ -84,7 +84,7 @@ func unlistedParams(id string, op surface.Operation) []string {
 	})
 }
 
-func texts(rules []catalog.Rule) []string {
+func texts[T ~string](rules []T) []string {
 	all := make([]string, len(rules))
 	for i, rule := range rules {
 		all[i] = string(rule)

@@ -17,30 +17,32 @@ import (
 
 // catalog writes the data that the gate and the redactor read, and the code that embeds it.
 func (o *output) catalog(m *model.Model) {
-	const operationsFile, secretsFile = "catalog.jsonl", "secrets.json"
-	var operations []byte
-	for _, op := range m.Operations {
-		operations = append(append(operations, o.must(json.Marshal(op, json.Deterministic(true)))...), '\n')
-	}
-	o.files[Dir+"/"+operationsFile] = operations
-	o.files[Dir+"/"+secretsFile] = append(o.must(json.Marshal(m.Secrets, json.Deterministic(true), jsontext.Multiline(true))), '\n')
-
 	file := newGoFile(module + Dir)
 	file.Anon("embed")
-	file.Comment("//go:embed " + operationsFile)
-	file.Var().Id("operationLines").String().Line()
-	file.Comment("//go:embed " + secretsFile)
-	file.Var().Id("secretRules").Index().Byte().Line()
+	embed := func(name, variable string, content []byte) jen.Code {
+		o.files[Dir+"/"+name] = content
+		file.Comment("//go:embed " + name)
+		file.Var().Id(variable).String().Line()
+		return jen.Id(variable)
+	}
+	var operations []byte
+	for _, op := range m.Operations {
+		operations = append(operations, o.json(op, false)...)
+	}
+	operationLines := embed("catalog.jsonl", "operationLines", operations)
+	conventions := embed("conventions.json", "conventions", o.json(m.Conventions, true))
+	secretRules := embed("secrets.json", "secretRules", o.json(m.Secrets, true))
 	file.Comment("Catalog returns every operation of the vendored versions, with its policy.")
 	file.Func().Id("Catalog").Params().Op("*").Qual(catalogPkg, "Catalog").Block(
-		jen.Return(jen.Qual(catalogPkg, "New").Call(jen.Id("operationLines"), jen.Index().Int().Values(literals(m.Majors)...)))).Line()
+		jen.Return(jen.Qual(catalogPkg, "New").Call(operationLines, conventions, jen.Index().Int().Values(literals(m.Majors)...)))).Line()
 	file.Comment("Secrets returns the rules of " + overrides.SecretsFile + ". It decodes them on every call.")
 	file.Func().Id("Secrets").Params().Op("*").Qual(catalogPkg, "Secrets").Block(
-		jen.Id("secrets").Op(":=").New(jen.Qual(catalogPkg, "Secrets")),
-		jen.If(jen.Err().Op(":=").Qual(jsonPkg, "Unmarshal").Call(jen.Id("secretRules"), jen.Id("secrets")), jen.Err().Op("!=").Nil()).Block(
-			jen.Panic(jen.Lit(secretsFile+" was edited by hand: ").Op("+").Err().Dot("Error").Call())),
-		jen.Return(jen.Id("secrets")))
+		jen.Return(jen.Qual(catalogPkg, "Decode").Types(jen.Qual(catalogPkg, "Secrets")).Call(secretRules)))
 	o.addGo(Dir+"/catalog.go", file)
+}
+
+func (o *output) json(value any, multiline bool) []byte {
+	return append(o.must(json.Marshal(value, json.Deterministic(true), jsontext.Multiline(multiline))), '\n')
 }
 
 // lock writes one line for each operation, so that a diff shows what was accepted.

@@ -24,8 +24,9 @@ type Model struct {
 	// Operations holds every operation of every vendored version, sorted by ID.
 	Operations []*catalog.Operation
 	// Requests are the typed operations that tools name, sorted by Go name.
-	Requests []*Request
-	Secrets  *catalog.Secrets
+	Requests    []*Request
+	Secrets     *catalog.Secrets
+	Conventions *catalog.Conventions
 	// Lock is what the lock file must hold.
 	Lock overrides.Lock
 }
@@ -54,7 +55,7 @@ func (m *Model) Find(id string) (*catalog.Operation, error) {
 // Resolve joins specs, in rising order, to the overrides. With problems, the model is not fit to emit.
 func Resolve(specs []*apispec.Spec, source *overrides.Overrides) (*Model, overrides.Problems) {
 	r := &resolver{
-		Model:    &Model{Toolsets: source.Settings.Toolsets, Secrets: &source.Secrets},
+		Model:    &Model{Toolsets: source.Settings.Toolsets, Secrets: &source.Secrets, Conventions: &source.Settings.Conventions},
 		source:   source,
 		requests: map[string]*Request{},
 		claimed:  map[string]overrides.Position{},
@@ -64,6 +65,7 @@ func Resolve(specs []*apispec.Spec, source *overrides.Overrides) (*Model, overri
 		r.Releases = append(r.Releases, spec.PVE)
 	}
 	r.checkSettings()
+	r.checkConventions()
 	r.resolveOperations(specs)
 	for _, entry := range source.Tools {
 		r.resolveTool(entry)

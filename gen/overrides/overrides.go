@@ -43,11 +43,12 @@ type Overrides struct {
 
 // Settings is overrides.yaml.
 type Settings struct {
-	Source    Source            `json:"-"`
-	Version   int               `json:"version" jsonschema_description:"The format of the whole folder."`
-	Toolsets  []Toolset         `json:"toolsets"`
-	Arguments map[string]string `json:"arguments,omitempty" jsonschema_description:"Descriptions of arguments that many tools have."`
-	Runtime   map[string]string `json:"runtime_arguments" jsonschema_description:"Descriptions of the arguments that the generator adds."`
+	Source      Source              `json:"-"`
+	Version     int                 `json:"version" jsonschema_description:"The format of the whole folder."`
+	Toolsets    []Toolset           `json:"toolsets"`
+	Arguments   map[string]string   `json:"arguments,omitempty" jsonschema_description:"Descriptions of arguments that many tools have."`
+	Runtime     map[string]string   `json:"runtime_arguments" jsonschema_description:"Descriptions of the arguments that the generator adds."`
+	Conventions catalog.Conventions `json:"conventions,omitempty" jsonschema_description:"What holds across the API. Each key replaces that of gen/overrides/conventions.yaml."`
 }
 
 // Toolset is a named group of tools, or a switch that some operations need.
@@ -84,7 +85,7 @@ type Lock struct {
 // file could not be read at all, since every later complaint would only be an echo of that.
 func Load(checkout fs.FS) (*Overrides, Problems) {
 	l := loader{checkout: checkout}
-	o := &Overrides{Policies: map[string]Policy{}}
+	o := &Overrides{Settings: Settings{Conventions: *DefaultConventions()}, Policies: map[string]Policy{}}
 	if !l.versioned(SettingsFile, &o.Settings) {
 		if len(l.problems) == 0 {
 			l.problems.Add(Position{SettingsFile, 1}, "the file is missing or empty; restore it from version control")

@@ -14,7 +14,7 @@ type Tool struct {
 	Aliases     []string            `json:"aliases,omitempty" jsonschema_description:"Former names, which still work but are not listed."`
 	AlsoIn      []string            `json:"also_in,omitempty" jsonschema_description:"Further toolsets that hold the tool."`
 	Operation   string              `json:"operation,omitempty" jsonschema_description:"The one request of a generated handler. {guest} stands for qemu and lxc."`
-	Func        string              `json:"func,omitempty" jsonschema_description:"The hand-written method in internal/pve/tools, in place of operation."`
+	Func        string              `json:"func,omitempty" jsonschema_description:"The hand-written method, in a package below internal/pve/tools, in place of operation."`
 	Operations  []string            `json:"operations,omitempty" jsonschema_description:"All that func may request."`
 	Escalates   []string            `json:"escalates,omitempty" jsonschema_description:"Operations above the tool's tier that only some calls need."`
 	Generic     bool                `json:"generic,omitempty" jsonschema_description:"func may request any operation."`

@@ -17,12 +17,13 @@ import (
 // Of returns the surface of a model.
 func Of(m *model.Model) (*Surface, error) {
 	s := &Surface{
-		Format:     FormatVersion,
-		PVE:        m.Releases,
-		Toolsets:   map[string]Toolset{},
-		Tools:      map[string]Tool{},
-		Operations: map[string]Operation{},
-		Secrets:    secretsOf(m.Secrets),
+		Format:      FormatVersion,
+		PVE:         m.Releases,
+		Toolsets:    map[string]Toolset{},
+		Tools:       map[string]Tool{},
+		Operations:  map[string]Operation{},
+		Secrets:     secretsOf(m.Secrets),
+		Conventions: m.Conventions,
 	}
 	for _, toolset := range m.Toolsets {
 		s.Toolsets[toolset.Name] = Toolset{Default: toolset.Default}

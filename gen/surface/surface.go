@@ -29,6 +29,8 @@ type Surface struct {
 	Operations map[string]Operation `json:"operations"`
 	// Secrets lists what is redacted: a field, or "OPERATION reply|request FIELD".
 	Secrets []string `json:"secrets"`
+	// Conventions is nil in an earlier file, where it stands for overrides.DefaultConventions.
+	Conventions *catalog.Conventions `json:"conventions,omitzero"`
 }
 
 // Toolset is a group of tools, or a switch that operations need.
@@ -129,9 +131,9 @@ func (s *Surface) Majors() []int {
 	return majors
 }
 
-// Marshal renders the file, with a line for each tool, argument, operation, parameter and secret.
+// Marshal renders the file, with a line for each tool, argument, operation, parameter, secret and convention.
 func (s *Surface) Marshal() ([]byte, error) {
-	return linejson.Marshal(s, "tools", "arguments", "operations", "params", "secrets")
+	return linejson.Marshal(s, "tools", "arguments", "operations", "params", "secrets", "conventions")
 }
 
 // Parse reads the content of a file.

@@ -62,14 +62,20 @@ func (o *Operation) Writes() bool { return !strings.HasPrefix(o.ID, "GET ") }
 
 // Catalog finds operations. It decodes each on first use, so that start-up costs nothing.
 type Catalog struct {
-	lines   string
-	majors  []int
-	decoded sync.Map
+	lines       string
+	majors      []int
+	conventions func() *Conventions
+	decoded     sync.Map
 }
 
-// New wraps the generator's output: one JSON Operation on each line, sorted by ID.
-// majors lists the vendored major versions in rising order.
-func New(lines string, majors []int) *Catalog { return &Catalog{lines: lines, majors: majors} }
+// New wraps the generator's output: one JSON Operation on each line, sorted by ID, and the
+// Conventions as JSON. majors lists the vendored major versions in rising order.
+func New(lines, conventions string, majors []int) *Catalog {
+	return &Catalog{lines: lines, majors: majors, conventions: sync.OnceValue(func() *Conventions { return Decode[Conventions](conventions) })}
+}
+
+// Conventions returns what holds for all operations. Callers must not change it.
+func (c *Catalog) Conventions() *Conventions { return c.conventions() }
 
 // Majors lists the vendored major versions in rising order.
 func (c *Catalog) Majors() []int { return c.majors }
@@ -84,7 +90,7 @@ func (c *Catalog) Find(id string) *Operation {
 		line, after, _ := strings.Cut(rest[start:], "\n")
 		switch strings.Compare(lineID(line), id) {
 		case 0:
-			known, _ := c.decoded.LoadOrStore(id, decode[Operation](line))
+			known, _ := c.decoded.LoadOrStore(id, Decode[Operation](line))
 			return known.(*Operation)
 		case -1:
 			rest = after
@@ -113,7 +119,7 @@ func (c *Catalog) Policies() iter.Seq2[string, *Policy] {
 	}
 	return func(yield func(string, *Policy) bool) {
 		for line := range strings.Lines(c.lines) {
-			if !yield(lineID(line), decode[head](line).Policy) {
+			if !yield(lineID(line), Decode[head](line).Policy) {
 				return
 			}
 		}
@@ -125,11 +131,11 @@ func lineID(line string) string {
 	return id
 }
 
-// decode panics on a broken line, which only a hand edit of generated output can cause.
-func decode[T any](line string) *T {
+// Decode reads the generator's JSON. It panics where that is broken, which only a hand edit can cause.
+func Decode[T any](text string) *T {
 	value := new(T)
-	if err := json.Unmarshal([]byte(line), value); err != nil {
-		panic(fmt.Sprintf("the catalog entry of %s is broken: %v", lineID(line), err))
+	if err := json.Unmarshal([]byte(text), value); err != nil {
+		panic(fmt.Sprintf("the generated JSON that begins %.100q is broken: %v", text, err))
 	}
 	return value
 }

@@ -71,7 +71,7 @@ func (p *Passage) checkAgainstCatalog(op Operation) (*checked, error) {
 		return nil, err
 	}
 	encodeInnerValues(operation.Newest(), params)
-	wire, err := toWire(operation.Newest(), params)
+	wire, err := toWire(operation.Newest(), params, p.gate.options.Catalog.Conventions())
 	if err != nil {
 		return nil, err
 	}

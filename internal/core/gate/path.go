@@ -7,32 +7,32 @@ import (
 	"unicode"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 )
 
 // toWire puts the path values into the path. They are held to an allow-list, since escaping
 // protects nothing: Proxmox decodes a path before it splits it, and drops empty segments, so
 // a snapshot named "" or "a%2Fb" would address another operation.
-func toWire(schema *apispec.Operation, params url.Values) (client.Request, error) {
+func toWire(schema *apispec.Operation, params url.Values, conventions *catalog.Conventions) (client.Request, error) {
 	request := client.Request{Method: schema.Method, Path: schema.Path, Params: maps.Clone(params)}
 	for _, name := range schema.PathParams() {
 		if len(params[name]) != 1 || params.Get(name) == "" {
 			return client.Request{}, Refusef("%s needs one value for %s", schema.ID(), name)
 		}
-		segments := []string{params.Get(name)}
-		if name == "volume" || name == "cidr" {
+		alphabet, segments := conventions.Alphabet(name), []string{params.Get(name)}
+		if alphabet.Segments {
 			segments = strings.Split(segments[0], "/")
 		}
-		punctuation, anyScript := pathAlphabet(name)
 		for i, segment := range segments {
 			// Proxmox lists such names with each byte as a character, and wants the bytes back.
 			segment = client.RepairText(segment)
 			ascii := segment
-			if anyScript {
+			if alphabet.AnyScript {
 				ascii = strings.Map(letterAsASCII, segment)
 			}
-			if strings.Trim(segment, ".") == "" || !OnlyOf(ascii, punctuation) {
-				return client.Request{}, Refusef("%s is not a valid name: use only letters, digits and any of %q, and not dots alone", name, punctuation)
+			if strings.Trim(segment, ".") == "" || !OnlyOf(ascii, alphabet.Punctuation) {
+				return client.Request{}, Refusef("%s is not a valid name: use only letters, digits and any of %q, and not dots alone", name, alphabet.Punctuation)
 			}
 			segments[i] = url.PathEscape(segment)
 		}
@@ -40,19 +40,6 @@ func toWire(schema *apispec.Operation, params url.Values) (client.Request, error
 		delete(request.Params, name)
 	}
 	return request, nil
-}
-
-// pathAlphabet is wide for the names that are made outside Proxmox: a directory's users, who also appear
-// in task ids, and files copied to a storage. It never holds what a proxy might read as structure: % ; ? \.
-func pathAlphabet(name string) (punctuation string, anyScript bool) {
-	switch name {
-	case "node", "vmid", "snapname", "storage":
-		return "-_.", false
-	case "upid", "userid", "volume":
-		return "-_.:@!+=,'$~#&|()[]", true
-	default:
-		return "-_.:@", false
-	}
 }
 
 func letterAsASCII(r rune) rune {

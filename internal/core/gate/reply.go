@@ -2,16 +2,14 @@ package gate
 
 import (
 	"bytes"
-	"strings"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 )
-
-// nullWhileStopped is the one list that Proxmox answers with null.
-const nullWhileStopped = "GET /nodes/{node}/lxc/{vmid}/interfaces"
 
 // checkContent refuses the reply to a read that is well-formed and has lost its content. A handler would take it
 // for "none" or "all is well", or build a write on it. Proxmox keeps to its schema only loosely, so a reply
@@ -22,14 +20,15 @@ func (p *Passage) checkContent(request *checked, data jsontext.Value) error {
 		return nil
 	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	lost := ""
+	conventions, lost := p.gate.options.Catalog.Conventions(), ""
+	isThis := func(reads catalog.Pattern) bool { return reads.Matches(request.operation.ID) }
 	switch first, _ := decoder.ReadToken(); first.Kind() { // The client has validated the JSON.
 	case 'n':
-		if returns.Type != "" && returns.Type != "null" && request.operation.ID != nullWhileStopped {
+		if returns.Type != "" && returns.Type != "null" && !slices.ContainsFunc(conventions.MayBeNull, isThis) {
 			lost = "it holds no data"
 		}
 	case '{':
-		if members, anyValue := firstValue(decoder); !anyValue && (members > 0 || alwaysHasFields(request.operation.Newest())) {
+		if members, anyValue := firstValue(decoder); !anyValue && (members > 0 || demandsAField(returns) || slices.ContainsFunc(conventions.NeverEmpty, isThis)) {
 			lost = "its fields are missing or null"
 		}
 	case '[':
@@ -55,12 +54,9 @@ func firstValue(decoder *jsontext.Decoder) (members int, found bool) {
 	return members, false
 }
 
-// alwaysHasFields says that an empty object cannot be the true answer. The schema does not describe some such objects.
-func alwaysHasFields(operation *apispec.Operation) bool {
-	if path := operation.Path; strings.Contains(path, "/agent/") || strings.HasSuffix(path, "/ceph/status") || path == "/storage/{storage}" {
-		return true
-	}
-	for _, field := range operation.Returns.Fields {
+// demandsAField says that an empty object does not fit the schema.
+func demandsAField(object *apispec.Schema) bool {
+	for _, field := range object.Fields {
 		if !field.Optional {
 			return true
 		}

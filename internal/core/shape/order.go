@@ -21,7 +21,7 @@ func (r *renderer) rows(list gjson.Result) []string {
 		if r.source.Ordered {
 			return rows
 		}
-		keys = usualKeys(rows)
+		keys = r.usualKeys(rows)
 	}
 	return r.sorted(rows, keys)
 }
@@ -37,18 +37,12 @@ func itemsOf(list gjson.Result, keep func(gjson.Result) bool) []string {
 	return items
 }
 
-// usualKeys picks the first of Proxmox's identifying fields that every row has.
-func usualKeys(rows []string) []string {
-	for _, key := range []string{
-		"pos", "n", "-starttime", "-uid", "time", "volid", "vmid", "id", "name", "iface",
-		"storage", "devpath", "Package", "poolid", "userid", "key", "node",
-	} {
-		path := strings.TrimPrefix(key, "-")
+// usualKeys picks the first of the product's orders whose last field, which identifies a row, every row has.
+func (r *renderer) usualKeys(rows []string) []string {
+	for _, keys := range r.conventions.Sort {
+		path := strings.TrimPrefix(keys[len(keys)-1], "-")
 		if !slices.ContainsFunc(rows, func(row string) bool { return !gjson.Get(row, path).Exists() }) {
-			if key == "-uid" {
-				return []string{"-time", key}
-			}
-			return []string{key}
+			return keys
 		}
 	}
 	return nil
@@ -122,7 +116,7 @@ func (a sortValue) compare(b sortValue) int {
 	return CompareNames(a.text, b.text)
 }
 
-// CompareNames orders names as people do: pve2 comes before pve10.
+// CompareNames orders names as people do: node2 comes before node10.
 func CompareNames(a, b string) int {
 	for a != "" && b != "" {
 		x, y := leadingDigits(a), leadingDigits(b)

@@ -44,7 +44,7 @@ func (r *renderer) field(name string) string {
 		}
 	}
 	value := r.members.get(name)
-	if name == "vmid" && value.Type == gjson.String {
+	if value.Type == gjson.String && slices.Contains(r.conventions.Integers, name) {
 		if id, err := strconv.Atoi(value.Str); err == nil {
 			return strconv.Itoa(id)
 		}

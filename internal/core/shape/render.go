@@ -5,6 +5,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
 // dataBudget leaves room for the note.
@@ -27,18 +29,19 @@ type Source struct {
 type Filter func(jsontext.Value) jsontext.Value
 
 type renderer struct {
-	source Source
-	spec   Spec
-	view   View
-	filter Filter
-	note   Note
+	source      Source
+	spec        Spec
+	view        View
+	conventions *catalog.Conventions
+	filter      Filter
+	note        Note
 	// members and shown are reused for each row: new ones would be most of a page's garbage.
 	members, shown object
 }
 
 // Render returns compact JSON within the size limit, and a note on what was left out.
-func Render(source Source, spec Spec, view View, filter Filter) (jsontext.Value, Note) {
-	r := &renderer{source: source, spec: spec, view: view, filter: filter}
+func Render(source Source, spec Spec, view View, conventions *catalog.Conventions, filter Filter) (jsontext.Value, Note) {
+	r := &renderer{source: source, spec: spec, view: view, conventions: conventions, filter: filter}
 	text := r.render(InPlace(source.Data))
 	if spec.Wrap != "" {
 		text = ObjectOf(Member{spec.Wrap, text})

@@ -12,13 +12,16 @@ import (
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/test/seeded"
 )
+
+var conventions = &catalog.Conventions{Sort: []catalog.Terms{{"-time", "-uid"}, {"time"}, {"vmid"}, {"name"}, {"node"}}, Integers: []string{"vmid"}}
 
 func unfiltered(value jsontext.Value) jsontext.Value { return value }
 
 func render(data string, spec Spec, view View) (string, Note) {
-	text, note := Render(Source{Data: jsontext.Value(data)}, spec, view, unfiltered)
+	text, note := Render(Source{Data: jsontext.Value(data)}, spec, view, conventions, unfiltered)
 	return string(text), note
 }
 
@@ -36,6 +39,8 @@ func TestRender(t *testing.T) {
 		{"verbose keeps every field", `[{"node":"a","cpu":0.123456,"id":"x"}]`, nodes, View{Verbose: true}, `[{"cpu":0.123456,"id":"x","node":"a","cpu_pct":12.3}]`, `{}`},
 		{"ids are numbers, in order", `[{"vmid":"1000"},{"vmid":200}]`, Spec{Kind: Inventory, Fields: []string{"vmid"}}, View{}, `[{"vmid":200},{"vmid":1000}]`, `{}`},
 		{"names sort as people do", `[{"node":"pve10"},{"node":"pve2"}]`, Spec{Kind: List}, View{}, `[{"node":"pve2"},{"node":"pve10"}]`, `{}`},
+		{"an order is chosen by its last field", `[{"time":1,"uid":3},{"time":2,"uid":1},{"time":2,"uid":2}]`, Spec{Kind: List}, View{}, `[{"time":2,"uid":2},{"time":2,"uid":1},{"time":1,"uid":3}]`, `{}`},
+		{"other digits stay text", `[{"name":"007"}]`, Spec{Kind: Inventory, Fields: []string{"name"}}, View{}, `[{"name":"007"}]`, `{}`},
 		{"a minus reverses", `[{"time":1},{"time":2}]`, Spec{Kind: List, Sort: []string{"-time"}}, View{}, `[{"time":2},{"time":1}]`, `{}`},
 		{"lines keep their order", `["b","a"]`, Spec{Kind: List}, View{}, `["b","a"]`, `{}`},
 		{"limit and offset", `[1,2,3,4]`, Spec{Kind: Inventory}, View{Offset: 1, Limit: 2}, `[2,3]`, `{"shown":2,"total":4,"next_offset":3}`},
@@ -163,7 +168,7 @@ func TestAPageOfALargeListAllocatesLessThanTheList(t *testing.T) {
 	list := []byte("[" + strings.Join(rows, ",") + "]")
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	page, _ := Render(Source{Data: list}, Spec{Kind: Inventory, Fields: []string{"vmid"}}, View{Limit: 2}, unfiltered)
+	page, _ := Render(Source{Data: list}, Spec{Kind: Inventory, Fields: []string{"vmid"}}, View{Limit: 2}, conventions, unfiltered)
 	runtime.ReadMemStats(&after)
 	if allocated := after.TotalAlloc - before.TotalAlloc; string(page) != `[{"vmid":1},{"vmid":2}]` || allocated > uint64(len(list))/2 {
 		t.Errorf("a list of %d bytes gave %s, and took %d more", len(list), page, allocated)
@@ -177,7 +182,7 @@ func BenchmarkPageOf10000Guests(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				Render(Source{Data: list}, spec, view, unfiltered)
+				Render(Source{Data: list}, spec, view, conventions, unfiltered)
 			}
 		})
 	}

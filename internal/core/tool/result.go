@@ -39,7 +39,7 @@ func (r *Runtime) present(call *Call, result Result) Outcome {
 	if call.DryRun() {
 		result = withPlan(call, result)
 	}
-	data, note := shape.Render(result.Source, call.Tool.Shape, call.View, call.redact)
+	data, note := shape.Render(result.Source, call.Tool.Shape, call.View, call.Gate().Catalog().Conventions(), call.redact)
 	note.Unchecked = r.noteLines(result.Unchecked)
 	note.Clipped = r.noteLines(note.Clipped)
 	note.Hint = r.sentence(strings.Trim(result.Hint+"; "+note.Hint, "; "), maxHint)
