@@ -8,6 +8,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // editorSchemas writes the JSON Schemas from which editors complete the files of overrides/.
@@ -40,7 +41,7 @@ func shorthand(t reflect.Type) *jsonschema.Schema {
 		}
 		return text
 	case reflect.TypeFor[catalog.Preflight]():
-		for _, name := range catalog.Preflights {
+		for _, name := range pve.Preflights {
 			text.Enum = append(text.Enum, string(name))
 		}
 		return text

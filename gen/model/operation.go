@@ -10,6 +10,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // resolveOperations builds the catalog: patched schemas, their policies and the lock.
@@ -87,6 +88,11 @@ func (r *resolver) applyPolicy(op *catalog.Operation, entry overrides.Policy) {
 	op.Policy = &entry.Policy
 	for _, message := range op.Lint() {
 		r.problems.Add(entry.Source.At(), "%s: %s", op.ID, strings.TrimPrefix(message, op.ID+": "))
+	}
+	for _, name := range op.Policy.Preflight {
+		if !slices.Contains(pve.Preflights, name) {
+			r.problems.Add(entry.Source.At(), "%s: preflight has the unknown word %q: docs/policy.md lists the valid ones", op.ID, name)
+		}
 	}
 	if op.Policy.Needs != "" {
 		r.checkToolset(op.Policy.Needs, entry.Source.At("needs"))

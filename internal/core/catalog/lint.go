@@ -59,9 +59,6 @@ func (o *Operation) Lint() []string {
 		found.addIf(o.param(name) == nil, "ascii names %q, which is no parameter of the operation: correct or remove it", name)
 	}
 	found.addIf(len(policy.WorkOf) > 0 && policy.Tier == TierRead, "denying a tool refuses no request of tier read: remove work_of")
-	for _, name := range policy.Preflight {
-		found.addIf(!slices.Contains(Preflights, name), "preflight has the unknown word %q: docs/policy.md lists the valid ones", name)
-	}
 	found.addIf(len(policy.Preflight) > 0 && !o.Writes(), "preflight is for writes: remove it")
 	for _, rule := range policy.Allow {
 		found.addIf(rule.tests()[0].negated, "allow: %q starts with a negation and so allows nothing: start with the parameter to allow", rule)

@@ -52,6 +52,10 @@ type Policy struct {
 	Unredactable Condition `json:"unredactable,omitzero"`
 }
 
+// Preflight names a look at the cluster that comes before a write. It may complete the request, warn of it,
+// raise its verdict or refuse it. The product has the words.
+type Preflight string
+
 // Condition holds always, or where one of its rules matches. It is written as true or as a list of rules.
 type Condition struct {
 	Always bool

@@ -10,6 +10,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 func TestEveryPreflightExistsAndIsUsed(t *testing.T) {
@@ -19,7 +20,10 @@ func TestEveryPreflightExistsAndIsUsed(t *testing.T) {
 			used[name] = true
 		}
 	}
-	for _, name := range catalog.Preflights {
+	if len(All()) != len(pve.Preflights) {
+		t.Errorf("%d are written, and %d can be named", len(All()), len(pve.Preflights))
+	}
+	for _, name := range pve.Preflights {
 		if All()[name] == nil || !used[name] {
 			t.Errorf("%s: written %v, used %v", name, All()[name] != nil, used[name])
 		}
