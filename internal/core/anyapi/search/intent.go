@@ -1,6 +1,7 @@
 package search
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -8,7 +9,7 @@ import (
 // What is left of an operation's score where it does not fit the query's intent.
 const (
 	otherMethodFactor = 0.65
-	otherGuestFactor  = 0.7
+	otherKindFactor   = 0.7
 	// unaskedDeleteFactor is for a DELETE where the query has no verb that we know.
 	unaskedDeleteFactor = 0.85
 	// unnamedAreaFactor is for a special area of the API that the query does not name.
@@ -28,32 +29,20 @@ const (
 type intent struct {
 	// methods suit the query's verb. Without one it is empty.
 	methods []string
-	// otherGuest is the path segment of the kind of guest that the query does not mean.
-	otherGuest string
-	// unnamedAreas are the path segments of the special areas that the query has no word of.
-	unnamedAreas []string
+	// otherKinds and unnamedAreas are the parts of paths that the query does not mean, and has no word of.
+	otherKinds, unnamedAreas []string
 }
 
-func intentOf(query string) intent {
-	all := words(query)
-	wanted := intent{methods: methodsOf(all)}
-	names := func(kind string) bool {
-		return slices.ContainsFunc(all, func(word string) bool { return among(kind, strings.TrimSuffix(word, "s")) })
+func (l *language) intentOf(query string) intent {
+	all := l.words(query)
+	unnamed := func(parts map[string]string) []string {
+		return slices.DeleteFunc(slices.Collect(maps.Keys(parts)), func(part string) bool {
+			return slices.ContainsFunc(all, func(word string) bool { return among(parts[part], strings.TrimSuffix(word, "s")) })
+		})
 	}
-	switch vm, container := names("vm qemu qm kvm"), names("container lxc ct pct"); {
-	case vm && !container:
-		wanted.otherGuest = "/lxc"
-	case container && !vm:
-		wanted.otherGuest = "/qemu"
-	}
-	for area, areaWords := range map[string]string{
-		"/ceph": "ceph cephf osd rbd crush pg mon noout",
-		"/sdn":  "sdn vnet zone subnet fabric evpn vxlan bgp ospf ipam dhcp route prefix",
-		"/ha/":  "ha failover fence fencing affinity",
-	} {
-		if !names(areaWords) {
-			wanted.unnamedAreas = append(wanted.unnamedAreas, area)
-		}
+	wanted := intent{methods: methodsOf(all), unnamedAreas: unnamed(l.product.Areas)}
+	if others := unnamed(l.product.Kinds); len(others) < len(l.product.Kinds) {
+		wanted.otherKinds = others
 	}
 	return wanted
 }
@@ -91,10 +80,11 @@ func (wanted intent) fit(id string) float64 {
 	} else if wanted.methods != nil && !slices.Contains(wanted.methods, method) {
 		factor = otherMethodFactor
 	}
-	if wanted.otherGuest != "" && strings.Contains(path, wanted.otherGuest) {
-		factor *= otherGuestFactor
+	inPath := func(part string) bool { return strings.Contains(path, part) }
+	if slices.ContainsFunc(wanted.otherKinds, inPath) {
+		factor *= otherKindFactor
 	}
-	if slices.ContainsFunc(wanted.unnamedAreas, func(area string) bool { return strings.Contains(path, area) }) {
+	if slices.ContainsFunc(wanted.unnamedAreas, inPath) {
 		factor *= unnamedAreaFactor
 	}
 	return factor

@@ -6,6 +6,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/anyapi/search"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/areas"
 )
 
 func TestRankingTellsSimilarOperationsApart(t *testing.T) {
@@ -18,7 +19,7 @@ func TestRankingTellsSimilarOperationsApart(t *testing.T) {
 		"GET /nodes/{node}/lxc/{vmid}/firewall/rules":  {Summary: "List the firewall rules of a container"},
 		"POST /nodes/{node}/network":                   {Summary: "Add a bridge", Keywords: []string{"vmbr"}},
 		"POST /cluster/ha/resources":                   {Summary: "Put a guest under high availability"},
-	}))
+	}), areas.SearchVocabulary())
 	for query, want := range map[string]string{
 		"which firewall rules are there":  "GET /cluster/firewall/rules",
 		"how do I make a firewall rule":   "POST /cluster/firewall/rules",
@@ -33,5 +34,18 @@ func TestRankingTellsSimilarOperationsApart(t *testing.T) {
 	}
 	if hits := index.Search("firewall", 10); hits[len(hits)-1].ID != "GET /cluster/firewall" {
 		t.Errorf("the list of paths is not last in %v", hits)
+	}
+}
+
+func TestAProductsWordsComeFromItsVocabularyAlone(t *testing.T) {
+	index := search.NewIndex(maps.All(map[string]*catalog.Policy{
+		"GET /tape/media": {Summary: "List the tapes"},
+		"GET /vms":        {Summary: "List the VM backups"},
+	}), search.Vocabulary{Synonyms: map[string]string{"tape": "cartridge"}, Family: func(id string) string { return id }})
+	if hits := index.Search("cartridges", 5); len(hits) != 1 || hits[0].ID != "GET /tape/media" {
+		t.Errorf("its synonym found %v", hits)
+	}
+	if hits := index.Search("qemu", 5); len(hits) != 0 {
+		t.Errorf("another product's synonym found %v", hits)
 	}
 }

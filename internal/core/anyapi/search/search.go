@@ -41,6 +41,7 @@ const directorySummary = "List the paths below this one"
 
 // Index is the searchable text of every operation.
 type Index struct {
+	*language
 	documents []document
 	// frequency counts the families that hold each term, since twins do not make a word common.
 	frequency map[string]int
@@ -63,13 +64,13 @@ type Hit struct {
 }
 
 // NewIndex indexes operations by their summary, keywords and path.
-func NewIndex(operations iter.Seq2[string, *catalog.Policy]) *Index {
-	index := &Index{frequency: map[string]int{}}
+func NewIndex(operations iter.Seq2[string, *catalog.Policy], product Vocabulary) *Index {
+	index := &Index{language: newLanguage(product), frequency: map[string]int{}}
 	counted := map[[2]string]bool{}
 	for id, policy := range operations {
-		doc := document{Hit: Hit{ID: id, Policy: policy, family: familyOf(id)}, weights: map[string]float64{}, pairs: map[[2]string]bool{}}
+		doc := document{Hit: Hit{ID: id, Policy: policy, family: product.Family(id)}, weights: map[string]float64{}, pairs: map[[2]string]bool{}}
 		add := func(text string, weight float64) {
-			stems := terms(text)
+			stems := index.terms(text)
 			for _, term := range stems {
 				doc.weights[term] = max(doc.weights[term], weight)
 			}
@@ -88,10 +89,10 @@ func NewIndex(operations iter.Seq2[string, *catalog.Policy]) *Index {
 		add(name, nameWeight)
 		add(methodWord(method), pathWeight)
 		if policy != nil {
-			doc.summary = terms(policy.Summary)
+			doc.summary = index.terms(policy.Summary)
 			add(policy.Summary+" "+policy.Denied, summaryWeight)
 			for _, keyword := range policy.Keywords {
-				if len(terms(keyword)) > 1 {
+				if len(index.terms(keyword)) > 1 {
 					add(keyword, phraseWeight)
 				} else {
 					add(keyword, keywordWeight)
@@ -113,23 +114,11 @@ func methodWord(method string) string {
 	return map[string]string{"GET": "show", "POST": "create", "PUT": "change", "DELETE": "delete"}[method]
 }
 
-// familyOf is the same for twins: one operation at several levels, or a list of rules and one of them.
-func familyOf(id string) string {
-	method, path, _ := strings.Cut(id, " ")
-	if _, below, ok := strings.Cut(path, "/firewall/"); ok {
-		path = "firewall/" + below
-	}
-	if parent, _, ok := strings.Cut(path, "/{pos}"); ok && method == "GET" {
-		path = parent
-	}
-	return method + " " + strings.Replace(path, "/lxc", "/qemu", 1)
-}
-
 // Search returns the best matches, best first. A rare word counts for more than a common one, a
 // summary that says little else than the query beats a longer one, and the query's verb picks the method.
 func (x *Index) Search(query string, limit int) []Hit {
-	stems := terms(query)
-	concepts, phrases, wanted := conceptsOf(stems), pairs(stems), intentOf(query)
+	stems := x.terms(query)
+	concepts, phrases, wanted := x.conceptsOf(stems), pairs(stems), x.intentOf(query)
 	var hits []Hit
 	for _, doc := range x.documents {
 		hit := doc.Hit
@@ -203,7 +192,7 @@ func (x *Index) rarity(term string) float64 {
 func (x *Index) share(summary []string, covered map[string]bool) float64 {
 	var part, whole float64
 	for _, term := range summary {
-		if !covered[term] && among(levelStems, term) {
+		if !covered[term] && among(x.product.LevelStems, term) {
 			continue
 		}
 		if whole += x.rarity(term); covered[term] {

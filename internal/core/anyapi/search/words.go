@@ -1,174 +1,72 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/kljensen/snowball/english"
 )
 
-const fillerWords = "a an the of for to in on at by with from and or is are was were be been being am do does did i we my our me " +
-	"it its this that these those which what when where who how why can could should would will any some there s t " +
-	"please want need have has had into through as one now so if but than then about just also still currently really configured " +
-	"us you your he she his her they them their tell another much onto via like"
+// Vocabulary is what a product adds to plain English. A text that lists words parts them by spaces.
+type Vocabulary struct {
+	// Synonyms maps a word of the catalog to those that admins use for it.
+	Synonyms map[string]string
+	// Compounds maps words to the phrases, of up to three words, that they replace. Such a phrase
+	// is one term, or would be lost to fillers and stemming: "settings" is not the verb "set".
+	Compounds map[string][]string
+	// Plurals lists those of short abbreviations, which the stemmer leaves alone.
+	Plurals string
+	// Numbered maps a name without its number to its kind, where that is another word.
+	Numbered map[string]string
+	// LevelStems name where an operation applies.
+	LevelStems string
+	// Kinds and Areas map a part of a path to the words that name it. A query that names a kind does not
+	// mean the other kinds, and one that does not name a special area seldom means it.
+	Kinds, Areas map[string]string
+	// Family is the same for the IDs of twins, which should not fill a list of hits.
+	Family func(id string) string
+}
 
-// lightStems are rare in the catalog but say little in a question.
-const lightStems = "give put make get go take bring let keep push turn use work back up down out off no not onli right proxmox"
+// language turns text into terms, by plain English and a product's vocabulary.
+type language struct {
+	product Vocabulary
+	plurals string
+	// compounds maps a phrase to the words that stand for it, and synonyms a stem to its related stems.
+	compounds, synonyms map[string][]string
+}
 
-// levelStems name where an operation applies.
-const levelStems = "datacent node vm contain vnet"
-
-// synonymGroups are words that admins use for one another. Only the first of a line need be in the catalog.
-const synonymGroups = `
-vm qemu machine kvm qm
-container lxc ct pct
-node host server hypervisor box
-guest vm container
-cluster datacenter
-create add new make define setup register
-delete remove destroy drop erase purge
-change set update edit modify configure adjust increase raise lower reduce switch
-show list get read see view check display inspect
-resize grow bigger larger enlarge extend expand increase
-memory ram
-cpu processor core vcpu
-disk drive ssd hdd nvme
-storage datastore
-certificate ssl tls cert https
-restart reboot bounce
-enable activate
-disable deactivate
-stop cancel abort kill terminate
-migrate move
-user account someone
-permission privilege right acl access
-config configuration option
-log journal
-status state health healthy
-mail email smtp
-address ip
-network interface nic adapter
-notification alert notify alarm
-repository repo
-package software apt
-metric influx influxdb
-clone copy duplicate
-limit throttle cap
-inbound incoming ingress
-outbound outgoing egress
-schedule cron recurring periodic
-description note comment
-space capacity room
-subscription license licence
-2fa mfa tfa otp
-smb cifs samba
-all every each
-different other
-usage utilization consumption
-fail error broken wrong
-blacklist blocklist denylist
-allowlist whitelist
-`
-
-// synonyms maps a stem to the stems that share a line with it.
-var synonyms = sync.OnceValue(func() map[string][]string {
-	related := map[string][]string{}
-	for line := range strings.Lines(synonymGroups) {
-		group := terms(line)
-		for i, term := range group {
-			if i == 0 {
-				related[term] = append(related[term], group[1:]...)
-			} else {
-				related[term] = append(related[term], group[0])
+func newLanguage(product Vocabulary) *language {
+	l := &language{product: product, compounds: map[string][]string{}, synonyms: map[string][]string{}}
+	both := []Vocabulary{plainEnglish(), product}
+	for _, vocabulary := range both {
+		l.plurals += " " + vocabulary.Plurals
+		for meant, phrases := range vocabulary.Compounds {
+			for _, phrase := range phrases {
+				l.compounds[phrase] = strings.Fields(meant)
 			}
 		}
 	}
-	return related
-})
-
-// compoundTerms rewrites what is one term, or would be lost to fillers and stemming: "settings" is not the verb "set".
-const compoundTerms = `
-ip set = ipset
-ip sets = ipset
-time zone = timezone
-file system = filesystem
-file systems = filesystem
-host name = hostname
-name server = nameserver
-name servers = nameserver
-virtual machine = vm
-virtual machines = vm
-virtual network = vnet
-virtual networks = vnet
-data center = datacenter
-high availability = ha
-highly available = ha
-software defined = sdn
-backup server = pbs backup
-active directory = activedirectory
-qm set = vm change config
-pct set = container change config
-ad = activedirectory
-single sign on = sso
-two factor = 2fa
-multi factor = 2fa
-second factor = 2fa
-second factors = 2fa
-let s encrypt = letsencrypt
-lets encrypt = letsencrypt
-cloud init = cloudinit
-e mail = email
-pass through = passthrough
-log in = login
-logged in = login
-sign in = login
-back up = backup
-backed up = backup
-backing up = backup
-shut down = shutdown
-roll back = rollback
-set up = setup
-turn on = enable start
-turn off = disable shutdown
-power on = poweron start
-power off = shutdown
-power down = shutdown
-shut off = shutdown
-switch on = enable start
-switch off = disable shutdown
-fail over = failover
-fails over = failover
-auto start = autostart
-web ui = gui
-web interface = gui
-kick off = trigger
-how fast = rate
-get rid = delete
-how many = list
-settings = config
-setting = config
-`
-
-// compounds maps one to three words to those that stand for them.
-var compounds = sync.OnceValue(func() map[string][]string {
-	table := map[string][]string{}
-	for line := range strings.Lines(compoundTerms) {
-		if phrase, term, ok := strings.Cut(line, " = "); ok {
-			table[phrase] = strings.Fields(term)
+	for _, vocabulary := range both {
+		for word, others := range vocabulary.Synonyms {
+			group := l.terms(word + " " + others)
+			for _, other := range group[1:] {
+				l.synonyms[group[0]] = append(l.synonyms[group[0]], other)
+				l.synonyms[other] = append(l.synonyms[other], group[0])
+			}
 		}
 	}
-	return table
-})
+	return l
+}
 
-func words(text string) []string {
+func (l *language) words(text string) []string {
 	rest := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	var all []string
 	for len(rest) > 0 {
-		length, meant := 1, []string{withoutNumber(rest[0])}
+		length, meant := 1, []string{l.withoutNumber(rest[0])}
 		for n := 1; n <= min(3, len(rest)); n++ {
-			if compound, ok := compounds()[strings.Join(rest[:n], " ")]; ok {
+			if compound, ok := l.compounds[strings.Join(rest[:n], " ")]; ok {
 				length, meant = n, compound
 			}
 		}
@@ -177,27 +75,23 @@ func words(text string) []string {
 	return all
 }
 
-// withoutNumber turns a numbered name, such as vmbr0 or pve2, into its kind.
-func withoutNumber(word string) string {
-	switch kind := strings.TrimRightFunc(word, unicode.IsDigit); {
-	case kind == word || len(kind) < 2:
+// withoutNumber turns a numbered name, such as eth0, into its kind.
+func (l *language) withoutNumber(word string) string {
+	kind := strings.TrimRightFunc(word, unicode.IsDigit)
+	if kind == word || len(kind) < 2 {
 		return word
-	case kind == "pve":
-		return "node"
-	default:
-		return kind
 	}
+	return cmp.Or(l.product.Numbered[kind], kind)
 }
 
 // terms returns the stems of a text's meaningful words.
-func terms(text string) []string {
+func (l *language) terms(text string) []string {
 	var stems []string
-	for _, word := range words(text) {
+	for _, word := range l.words(text) {
 		if among(fillerWords, word) {
 			continue
 		}
-		// The stemmer leaves the plurals of short abbreviations alone.
-		if slices.Contains([]string{"vms", "cts", "ssds", "hdds", "cpus", "gpus", "lxcs", "vcpus", "osds", "pgs", "ips", "acls", "isos", "nics", "ids"}, word) {
+		if among(l.plurals, word) {
 			word = strings.TrimSuffix(word, "s")
 		}
 		stems = append(stems, english.Stem(word, true))
@@ -206,10 +100,10 @@ func terms(text string) []string {
 }
 
 // conceptsOf gives each term of a query once, followed by its synonyms.
-func conceptsOf(stems []string) [][]string {
+func (l *language) conceptsOf(stems []string) [][]string {
 	var concepts [][]string
 	for _, stem := range slices.Compact(slices.Sorted(slices.Values(stems))) {
-		concepts = append(concepts, append([]string{stem}, synonyms()[stem]...))
+		concepts = append(concepts, append([]string{stem}, l.synonyms[stem]...))
 	}
 	return concepts
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
-var searchIndex = sync.OnceValue(func() *search.Index { return search.NewIndex(generated.Catalog().Policies()) })
+var searchIndex = sync.OnceValue(func() *search.Index { return search.NewIndex(generated.Catalog().Policies(), SearchVocabulary()) })
 
 // SearchAPI ranks operations for plain words.
 func (Set) SearchAPI(ctx context.Context, call *pve.Call, args generated.SearchAPIArgs) (tool.Result, error) {

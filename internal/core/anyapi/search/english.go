@@ -1,0 +1,90 @@
+package search
+
+const fillerWords = "a an the of for to in on at by with from and or is are was were be been being am do does did i we my our me " +
+	"it its this that these those which what when where who how why can could should would will any some there s t " +
+	"please want need have has had into through as one now so if but than then about just also still currently really configured " +
+	"us you your he she his her they them their tell another much onto via like"
+
+// lightStems are rare in the catalog but say little in a question.
+const lightStems = "give put make get go take bring let keep push turn use work back up down out off no not onli right proxmox"
+
+// plainEnglish is what admins say of any product.
+func plainEnglish() Vocabulary {
+	return Vocabulary{
+		Synonyms: map[string]string{
+			"create":       "add new make define setup register",
+			"delete":       "remove destroy drop erase purge",
+			"change":       "set update edit modify configure adjust increase raise lower reduce switch",
+			"show":         "list get read see view check display inspect",
+			"resize":       "grow bigger larger enlarge extend expand increase",
+			"memory":       "ram",
+			"cpu":          "processor core vcpu",
+			"disk":         "drive ssd hdd nvme",
+			"storage":      "datastore",
+			"certificate":  "ssl tls cert https",
+			"restart":      "reboot bounce",
+			"enable":       "activate",
+			"disable":      "deactivate",
+			"stop":         "cancel abort kill terminate",
+			"migrate":      "move",
+			"user":         "account someone",
+			"permission":   "privilege right acl access",
+			"config":       "configuration option",
+			"log":          "journal",
+			"status":       "state health healthy",
+			"mail":         "email smtp",
+			"address":      "ip",
+			"network":      "interface nic adapter",
+			"notification": "alert notify alarm",
+			"repository":   "repo",
+			"package":      "software apt",
+			"metric":       "influx influxdb",
+			"clone":        "copy duplicate",
+			"limit":        "throttle cap",
+			"inbound":      "incoming ingress",
+			"outbound":     "outgoing egress",
+			"schedule":     "cron recurring periodic",
+			"description":  "note comment",
+			"space":        "capacity room",
+			"subscription": "license licence",
+			"2fa":          "mfa tfa otp",
+			"smb":          "cifs samba",
+			"all":          "every each",
+			"different":    "other",
+			"usage":        "utilization consumption",
+			"fail":         "error broken wrong",
+			"blacklist":    "blocklist denylist",
+			"allowlist":    "whitelist",
+		},
+		Compounds: map[string][]string{
+			"timezone":         {"time zone"},
+			"filesystem":       {"file system", "file systems"},
+			"hostname":         {"host name"},
+			"nameserver":       {"name server", "name servers"},
+			"datacenter":       {"data center"},
+			"activedirectory":  {"active directory", "ad"},
+			"sso":              {"single sign on"},
+			"2fa":              {"two factor", "multi factor", "second factor", "second factors"},
+			"letsencrypt":      {"let s encrypt", "lets encrypt"},
+			"email":            {"e mail"},
+			"passthrough":      {"pass through"},
+			"login":            {"log in", "logged in", "sign in"},
+			"backup":           {"back up", "backed up", "backing up"},
+			"shutdown":         {"shut down", "power off", "power down", "shut off"},
+			"rollback":         {"roll back"},
+			"setup":            {"set up"},
+			"enable start":     {"turn on", "switch on"},
+			"disable shutdown": {"turn off", "switch off"},
+			"poweron start":    {"power on"},
+			"failover":         {"fail over", "fails over"},
+			"autostart":        {"auto start"},
+			"gui":              {"web ui", "web interface"},
+			"trigger":          {"kick off"},
+			"rate":             {"how fast"},
+			"delete":           {"get rid"},
+			"list":             {"how many"},
+			"config":           {"settings", "setting"},
+		},
+		Plurals: "ssds hdds cpus gpus ips acls isos nics ids",
+	}
+}
