@@ -17,7 +17,7 @@ type Address struct {
 	// Host is a name or an IP address, without brackets.
 	Host string
 	Port int
-	// Prefix is the path below which a reverse proxy serves Proxmox, as in /pve. It is usually empty.
+	// Prefix is the path below which a reverse proxy serves Proxmox, as in /proxmox. It is usually empty.
 	Prefix string
 	// PlainHTTP turns TLS off. Proxmox itself never serves that way.
 	PlainHTTP bool

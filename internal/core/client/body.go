@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// MaxReplyBytes bounds a reply, after decompression. The list of 10,000 guests takes about a quarter of it.
+// MaxReplyBytes bounds a reply, after decompression. A list of 10,000 resources takes about a quarter of it.
 const MaxReplyBytes = 16 << 20
 
 const maxErrorBytes = 64 << 10

@@ -13,7 +13,7 @@ const (
 	// smallReplyBytes is what a request reads without asking its cluster's budget.
 	smallReplyBytes = 512 << 10
 	// replyBudgetBytes bounds the large replies of one cluster that are being read or worked on.
-	// One that stalls can hold MaxReplyBytes, which leaves room for the list of 10,000 guests. Room for
+	// One that stalls can hold MaxReplyBytes, which leaves room for a list of 10,000 resources. Room for
 	// two of the largest, with what is decoded from them, would leave too little of 128 MiB for input.
 	replyBudgetBytes = MaxReplyBytes + 6<<20
 )

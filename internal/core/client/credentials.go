@@ -13,7 +13,7 @@ const DefaultUser = "root@pam"
 
 // Credentials are an API token or a password. A token wins if both are set. Printing them shows no secret.
 type Credentials struct {
-	// User includes the realm, as in bot@pve.
+	// User includes the realm, as in root@pam.
 	User        string
 	TokenName   string
 	TokenSecret string

@@ -10,7 +10,7 @@ import (
 // Request is one call of the API.
 type Request struct {
 	Method string
-	// Path is below /api2/json, concrete and escaped, as in /nodes/pve1/status.
+	// Path is below /api2/json, concrete and escaped, as in /nodes/node1/status.
 	Path string
 	// Params are in wire form: booleans are 1 or 0, an array repeats its key. Path values are not among them.
 	Params url.Values
