@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
@@ -147,24 +146,20 @@ func wordSchema(schema *apispec.Schema) string {
 		add(true, "("+wordSchema(variant)+")")
 	}
 	add(schema.Format != "", "format "+schema.Format)
-	for _, bound := range []struct {
-		word  string
-		value *float64
-	}{{"min ", schema.Minimum}, {"max ", schema.Maximum}} {
-		if bound.value != nil {
-			add(true, bound.word+strconv.FormatFloat(*bound.value, 'f', -1, 64))
-		}
-	}
-	if schema.MaxLength != nil {
-		add(true, "max length "+strconv.Itoa(*schema.MaxLength))
-	}
-	if schema.MaxIndex != nil {
-		add(true, "n from 0 to "+strconv.Itoa(*schema.MaxIndex))
-	}
+	parts = slices.Concat(parts, limit("min", schema.Minimum), limit("max", schema.Maximum),
+		limit("max length", schema.MaxLength), limit("n from 0 to", schema.MaxIndex))
 	add(schema.Pattern != "" && len(schema.Pattern) <= 100, "pattern "+schema.Pattern)
 	add(schema.Default != "", "default "+schema.Default)
 	add(schema.DefaultKey, "takes a bare value")
 	add(schema.Requires != "", "requires "+schema.Requires)
 	add(len(schema.ForTypes) > 0, "for "+schema.TypeParam+" "+strings.Join(schema.ForTypes, "|"))
 	return strings.Join(parts, ", ")
+}
+
+// limit words a bound, if there is one.
+func limit[N int | float64](words string, bound *N) []string {
+	if bound == nil {
+		return nil
+	}
+	return []string{words + " " + gate.Text(*bound)}
 }

@@ -59,12 +59,10 @@ func Route(operations *catalog.Catalog, method, target string, params tool.Param
 }
 
 func unknownAPIPath(operations *catalog.Catalog, method, path string) error {
-	var methods []string
-	for _, other := range []string{"GET", "POST", "PUT", "DELETE"} {
-		if _, _, found := apispec.Route(operations.IDs(), other, path); found {
-			methods = append(methods, other)
-		}
-	}
+	methods := slices.DeleteFunc([]string{"GET", "POST", "PUT", "DELETE"}, func(other string) bool {
+		_, _, found := apispec.Route(operations.IDs(), other, path)
+		return !found
+	})
 	advice := "that path takes " + strings.Join(methods, ", ")
 	if len(methods) == 0 {
 		advice = fmt.Sprintf("the nearest is %s, and search_api finds others", nearestOperation(operations, method, path))

@@ -64,11 +64,7 @@ func (o *Operation) Lint() []string {
 		found.addIf(rule.tests()[0].negated, "allow: %q starts with a negation and so allows nothing: start with the parameter to allow", rule)
 	}
 	for _, rule := range policy.rules() {
-		for _, t := range rule.tests() {
-			if problem := o.lintTest(t); problem != "" {
-				found = append(found, fmt.Sprintf("the rule %q %s", rule, problem))
-			}
-		}
+		found = append(found, o.LintRule(rule)...)
 	}
 	return found
 }

@@ -1,6 +1,10 @@
 package catalog
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
 
 // Tier is a risk level. A higher tier includes the lower ones; the zero value is none of them.
 type Tier int
@@ -17,25 +21,15 @@ var Tiers = []Tier{TierRead, TierLifecycle, TierAll}
 
 // ParseTier reads the name of a tier.
 func ParseTier(name string) (Tier, error) {
-	for _, tier := range Tiers {
-		if tier.String() == name {
-			return tier, nil
-		}
+	if at := slices.IndexFunc(Tiers, func(tier Tier) bool { return tier.String() == name }); at >= 0 {
+		return Tiers[at], nil
 	}
 	return 0, fmt.Errorf("%q is not a level: use read, lifecycle or all", name)
 }
 
-func (t Tier) String() string {
-	switch t {
-	case TierRead:
-		return "read"
-	case TierLifecycle:
-		return "lifecycle"
-	case TierAll:
-		return "all"
-	}
-	return "none"
-}
+var tierNames = map[Tier]string{TierRead: "read", TierLifecycle: "lifecycle", TierAll: "all"}
+
+func (t Tier) String() string { return cmp.Or(tierNames[t], "none") }
 
 // MarshalText writes the tier's name.
 func (t Tier) MarshalText() ([]byte, error) { return []byte(t.String()), nil }

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -80,9 +81,7 @@ func fairShare(object gjson.Result, budget int) int {
 }
 
 func (r *renderer) noteClipped(path string) {
-	if path == "" {
-		path = "the value"
-	}
+	path = cmp.Or(path, "the value")
 	if !slices.Contains(r.note.Clipped, path) {
 		r.note.Clipped = append(r.note.Clipped, path)
 	}

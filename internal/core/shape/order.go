@@ -107,13 +107,7 @@ func sortValueOf(value gjson.Result) sortValue {
 }
 
 func (a sortValue) compare(b sortValue) int {
-	switch {
-	case a.rank != b.rank:
-		return cmp.Compare(a.rank, b.rank)
-	case a.rank == rankNumber:
-		return cmp.Compare(a.number, b.number)
-	}
-	return CompareNames(a.text, b.text)
+	return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.number, b.number), CompareNames(a.text, b.text))
 }
 
 // CompareNames orders names as people do: node2 comes before node10.

@@ -87,7 +87,7 @@ func NewIndex(operations iter.Seq2[string, *catalog.Policy], product Vocabulary)
 			}
 		}
 		add(name, nameWeight)
-		add(methodWord(method), pathWeight)
+		add(methodWords[method], pathWeight)
 		if policy != nil {
 			doc.summary = index.terms(policy.Summary)
 			add(policy.Summary+" "+policy.Denied, summaryWeight)
@@ -110,9 +110,7 @@ func NewIndex(operations iter.Seq2[string, *catalog.Policy], product Vocabulary)
 	return index
 }
 
-func methodWord(method string) string {
-	return map[string]string{"GET": "show", "POST": "create", "PUT": "change", "DELETE": "delete"}[method]
-}
+var methodWords = map[string]string{"GET": "show", "POST": "create", "PUT": "change", "DELETE": "delete"}
 
 // Search returns the best matches, best first. A rare word counts for more than a common one, a
 // summary that says little else than the query beats a longer one, and the query's verb picks the method.
