@@ -28,11 +28,9 @@ func newCoverageCommand(p *project) *cobra.Command {
 }
 
 func coverageTable(m *model.Model) string {
-	named := map[string]bool{}
+	var named []string
 	for _, t := range m.Tools {
-		for _, id := range t.Operations {
-			named[id] = true
-		}
+		named = append(named, t.Operations...)
 	}
 	const row = "%-24s"
 	var table strings.Builder
@@ -50,7 +48,7 @@ func coverageTable(m *model.Model) string {
 	}
 	count("operations", func(*catalog.Operation) bool { return true })
 	count("callable", func(op *catalog.Operation) bool { return op.Policy != nil && op.Policy.Denied == "" })
-	count("  used by named tools", func(op *catalog.Operation) bool { return named[op.ID] })
+	count("  used by named tools", func(op *catalog.Operation) bool { return slices.Contains(named, op.ID) })
 	count("denied", func(op *catalog.Operation) bool { return op.Policy != nil && op.Policy.Denied != "" })
 	count("unreviewed", func(op *catalog.Operation) bool { return op.Policy == nil })
 	return table.String() + "\n"

@@ -14,6 +14,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/emit"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
@@ -125,9 +126,6 @@ func (p *project) check(m *model.Model) error {
 	if len(drifts) == 0 {
 		return err
 	}
-	var list strings.Builder
-	for _, d := range drifts {
-		list.WriteString("\n" + d.state + ": " + d.path)
-	}
-	return errors.New("generated files are not current; run go run ./gen and commit the result" + list.String())
+	lines := list.Each(drifts, func(d drift) string { return d.state + ": " + d.path })
+	return errors.New("generated files are not current; run go run ./gen and commit the result\n" + strings.Join(lines, "\n"))
 }

@@ -53,14 +53,10 @@ func findModuleRoot() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for {
+	for below := ""; dir != below; below, dir = dir, filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
 			return dir, nil
 		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return "", errors.New("no go.mod here or above; run this inside the project, or name it with --root")
-		}
-		dir = parent
 	}
+	return "", errors.New("no go.mod here or above; run this inside the project, or name it with --root")
 }

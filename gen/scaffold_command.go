@@ -2,11 +2,13 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
@@ -59,7 +61,7 @@ func scaffoldPolicy(text *strings.Builder, op *catalog.Operation) {
 func scaffoldTool(text *strings.Builder, request *model.Request, vendored []int) {
 	fmt.Fprintf(text, "# %s/TOOLSET.yaml\n- name: \"\"\n  operation: %s\n  description: \"\"\n", overrides.ToolsDir, request.ID)
 	if majors := request.Operations[0].Majors(); !slices.Equal(majors, vendored) {
-		fmt.Fprintf(text, "  pve: %s\n", strings.ReplaceAll(fmt.Sprint(majors), " ", ", "))
+		fmt.Fprintf(text, "  pve: [%s]\n", strings.Join(list.Texts(majors), ", "))
 	}
 	var required, optional []string
 	for _, field := range request.Fields {
@@ -74,7 +76,8 @@ func scaffoldTool(text *strings.Builder, request *model.Request, vendored []int)
 	if len(required)+len(optional) > 0 {
 		text.WriteString("  params:\n" + strings.Join(slices.Concat(required, optional), ""))
 	}
-	if fields := replyFields(request.Operations[0]); len(fields) > 0 && !request.Writes() {
+	fields := slices.Sorted(maps.Keys(model.RowFields(request.Operations[0].Newest().Returns)))
+	if fields = slices.DeleteFunc(fields, func(name string) bool { return strings.Contains(name, "[") }); len(fields) > 0 && !request.Writes() {
 		fmt.Fprintf(text, "  # result: {fields: [%s]}\n", strings.Join(fields, ", "))
 	}
 	text.WriteString("  # example: {}\n")
@@ -87,15 +90,4 @@ func scaffoldArgument(field *model.Field) string {
 	}
 	facts := slices.Concat([]string{string(field.Type)}, field.Limits(), field.Enum)
 	return fmt.Sprintf("%s: {%sdescription: \"\"}  # %s\n", name, from, strings.Join(facts, ", "))
-}
-
-func replyFields(op *catalog.Operation) []string {
-	var names []string
-	for name := range model.RowFields(op.Newest().Returns) {
-		if !strings.Contains(name, "[") {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
@@ -11,8 +12,8 @@ func (r recorder) conventions(before, after *catalog.Conventions) {
 	for _, name := range keysOf(before.PathAlphabets, after.PathAlphabets) {
 		r.members(admitted(before.Alphabet(name)), admitted(after.Alphabet(name)), inputWidened, inputNarrowed, "in the path value "+name)
 	}
-	r.members(texts(before.MayBeNull), texts(after.MayBeNull), guardRemoved, guardAdded, "may_be_null")
-	r.members(texts(before.NeverEmpty), texts(after.NeverEmpty), guardAdded, guardRemoved, "never_empty")
+	r.members(list.Texts(before.MayBeNull), list.Texts(after.MayBeNull), guardRemoved, guardAdded, "may_be_null")
+	r.members(list.Texts(before.NeverEmpty), list.Texts(after.NeverEmpty), guardAdded, guardRemoved, "never_empty")
 	r.text(fmt.Sprint(before.Sort), fmt.Sprint(after.Sort), resultChanged, "sort")
 	r.members(before.Integers, after.Integers, resultChanged, resultChanged, "the integer")
 }

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
@@ -131,13 +131,7 @@ func (r recorder) tier(before, after catalog.Tier) {
 }
 
 func (r recorder) versions(before, after []int) {
-	texts := func(majors []int) (names []string) {
-		for _, major := range majors {
-			names = append(names, strconv.Itoa(major))
-		}
-		return names
-	}
-	r.members(texts(before), texts(after), versionAdded, versionRemoved, "Proxmox VE")
+	r.members(list.Texts(before), list.Texts(after), versionAdded, versionRemoved, "Proxmox VE")
 }
 
 func pick(condition bool, then, otherwise Rule) Rule {

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -13,9 +14,9 @@ import (
 
 // The subjects of the fixture, which is also the one that keeps format 1 readable.
 const (
-	list   = "GET /vms"
-	config = "PUT /vms/{vmid}/config"
-	wipe   = "POST /wipe"
+	listing = "GET /vms"
+	config  = "PUT /vms/{vmid}/config"
+	wipe    = "POST /wipe"
 )
 
 type change = func(*surface.Surface)
@@ -163,14 +164,14 @@ func operationCases() []ruleCase {
 		{"reviewed", operation(wipe, reviewed), "operation-callable", "operation-uncallable"},
 		{"unreviewed to denied", operation(wipe, func(o *op) { o.Policy = &rules{Denied: "wipes"} }), "review-changed", "review-changed"},
 		{"denied", policy(func(p *rules) { p.Denied = "harms" }), "operation-uncallable", "operation-callable"},
-		{"privileges", operation(list, func(o *op) { o.Privileges = "other" }), "privileges-changed", "privileges-changed"},
+		{"privileges", operation(listing, func(o *op) { o.Privileges = "other" }), "privileges-changed", "privileges-changed"},
 		{"a new major version", both(
 			func(s *surface.Surface) { s.PVE = append(s.PVE, "10.0") },
 			writer(func(t *surface.Tool) { t.PVE = []int{8, 9, 10} }),
 			operation(config, func(o *op) { o.PVE, o.Params["bios"][0].PVE = []int{8, 9, 10}, []int{9, 10} }),
 		), "version-added", "version-removed"},
 		{"parameter", param(config, "args", func(*form) {}), "parameter-callable", "parameter-uncallable"},
-		{"parameter of a read", param(list, "secrets", func(*form) {}), "parameter-callable", "parameter-uncallable"},
+		{"parameter of a read", param(listing, "secrets", func(*form) {}), "parameter-callable", "parameter-uncallable"},
 		{"parameter with keys", both(param(config, "a", func(*form) {}), param(config, "a.b", func(f *form) { f.Required = true })), "parameter-callable", "parameter-uncallable"},
 		{"key", param(config, "net[n].script", func(*form) {}), "parameter-callable", "parameter-uncallable"},
 		{"in one version only", param(config, "cores", func(f *form) { f.PVE = []int{8} }), "parameter-uncallable", "parameter-callable"},
@@ -179,7 +180,7 @@ func operationCases() []ruleCase {
 		{"accepted parameter", unreviewed("net[n]"), "parameter-uncallable", "parameter-callable"},
 		{"parameter's enum", param(config, "bios", func(f *form) { f.Enum = f.Enum[1:] }), "enum-value-removed", "input-widened"},
 		{"parameter's length", param(config, "bios", func(f *form) { f.MinLength = new(2) }), "input-narrowed", "input-widened"},
-		{"parameter's format", param(list, "state", func(f *form) { f.Format = "name" }), "input-narrowed", "input-widened"},
+		{"parameter's format", param(listing, "state", func(f *form) { f.Format = "name" }), "input-narrowed", "input-widened"},
 		{"parameter's companion", param(config, "bios", func(f *form) { f.Requires = "cores" }), "input-narrowed", "input-widened"},
 		{"Proxmox's default", param(config, "bios", func(f *form) { f.Default = "ovmf" }), "write-request-changed", "write-request-changed"},
 	}
@@ -188,7 +189,7 @@ func operationCases() []ruleCase {
 func policyCases() []ruleCase {
 	always := catalog.Condition{Always: true}
 	return []ruleCase{
-		{"tier of a read", operation(list, func(o *op) { o.Policy.Tier = catalog.TierAll }), "tier-raised", "tier-lowered"},
+		{"tier of a read", operation(listing, func(o *op) { o.Policy.Tier = catalog.TierAll }), "tier-raised", "tier-lowered"},
 		{"tier all ends the allow list", policy(func(p *rules) { p.Tier = catalog.TierAll }), "confirmation-dropped tier-raised", "tier-lowered"},
 		{"tier all and always destructive", policy(func(p *rules) { p.Tier, p.Destructive = catalog.TierAll, always }), "confirmation-added tier-raised", "confirmation-dropped tier-lowered"},
 		{"allow", policy(func(p *rules) { p.Allow = append(p.Allow, "bios") }), "allow-added", "allow-removed"},
@@ -223,11 +224,15 @@ func conventionCases() []ruleCase {
 		{"an alphabet of its own", alphabet("name", func(a *catalog.Alphabet) { a.Punctuation = "-_.:" }), "input-narrowed", "input-widened"},
 		{"any script", alphabet("node", func(a *catalog.Alphabet) { a.AnyScript = true }), "input-widened", "input-narrowed"},
 		{"segments", alphabet("cidr", func(a *catalog.Alphabet) { a.Segments = false }), "input-narrowed", "input-widened"},
-		{"may be null", stated(func(c *catalog.Conventions) { c.MayBeNull = append(c.MayBeNull, list) }), "guard-removed", "guard-added"},
+		{"may be null", stated(func(c *catalog.Conventions) { c.MayBeNull = append(c.MayBeNull, listing) }), "guard-removed", "guard-added"},
 		{"never empty", stated(func(c *catalog.Conventions) { c.NeverEmpty = c.NeverEmpty[1:] }), "guard-removed", "guard-added"},
 		{"sort", stated(func(c *catalog.Conventions) { slices.Reverse(c.Sort) }), "result-changed", "result-changed"},
 		{"integers", stated(func(c *catalog.Conventions) { c.Integers = nil }), "result-changed", "result-changed"},
 	}
+}
+
+func rulesOf(class Class) []Rule {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(classOf)), func(rule Rule) bool { return classOf[rule] != class })
 }
 
 func fired(report *Report) string {

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -32,10 +33,10 @@ func (r recorder) input(name string, before, after surface.Input, rules inputRul
 	r.text(before.Sets, after.Sets, rules.redirected, "what is set by "+name)
 	r.enum(name, before.Enum, after.Enum, rules.widened)
 
-	bound(r, "the minimum of "+name, before.Minimum, after.Minimum, lower, rules.widened)
-	bound(r, "the maximum of "+name, before.Maximum, after.Maximum, upper, rules.widened)
-	bound(r, "the least length of "+name, before.MinLength, after.MinLength, lower, rules.widened)
-	bound(r, "the greatest length of "+name, before.MaxLength, after.MaxLength, upper, rules.widened)
+	bound(r, "the minimum of "+name, before.Minimum, after.Minimum, -1, rules.widened)
+	bound(r, "the maximum of "+name, before.Maximum, after.Maximum, +1, rules.widened)
+	bound(r, "the least length of "+name, before.MinLength, after.MinLength, -1, rules.widened)
+	bound(r, "the greatest length of "+name, before.MaxLength, after.MaxLength, +1, rules.widened)
 
 	r.constraint("the type of "+name, before.Type, after.Type, rules.widened)
 	r.constraint("the pattern of "+name, before.Pattern, after.Pattern, rules.widened)
@@ -69,20 +70,14 @@ func (r recorder) constraint(what, before, after string, widened Rule) {
 	}
 }
 
-type side bool
-
-const (
-	lower side = false
-	upper side = true
-)
-
-func bound[N int | float64](r recorder, what string, before, after *N, limits side, widened Rule) {
+// bound files a limit that moved. looser is +1 where a greater one admits more, and -1 where a smaller one does.
+func bound[N int | float64](r recorder, what string, before, after *N, looser int, widened Rule) {
 	text := func(number *N) string {
 		if number == nil {
 			return ""
 		}
 		return strconv.FormatFloat(float64(*number), 'f', -1, 64)
 	}
-	wider := after == nil || before != nil && (*after > *before) == (limits == upper)
+	wider := after == nil || before != nil && cmp.Compare(*after, *before) == looser
 	r.text(text(before), text(after), pick(wider, widened, inputNarrowed), what)
 }

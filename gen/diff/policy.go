@@ -5,9 +5,10 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
@@ -22,8 +23,8 @@ func (r recorder) policy(beforeOp, afterOp surface.Operation) {
 			r.add(confirmationDropped, "at tier all, a request is no longer destructive for carrying %s", strings.Join(unlisted, ", "))
 		}
 	}
-	r.members(texts(before.Allow), texts(after.Allow), allowAdded, allowRemoved, "allow")
-	r.members(texts(before.Refuse), texts(after.Refuse), guardAdded, guardRemoved, "refuse")
+	r.members(list.Texts(before.Allow), list.Texts(after.Allow), allowAdded, allowRemoved, "allow")
+	r.members(list.Texts(before.Refuse), list.Texts(after.Refuse), guardAdded, guardRemoved, "refuse")
 	r.members(strings.Fields(before.Needs), strings.Fields(after.Needs), guardAdded, guardRemoved, "needs")
 	r.condition(before.Destructive, after.Destructive, confirmationAdded, confirmationDropped, "destructive")
 	r.condition(before.Unredactable, after.Unredactable, guardAdded, guardRemoved, "unredactable")
@@ -39,21 +40,18 @@ func (r recorder) policy(beforeOp, afterOp surface.Operation) {
 	}
 	was, is := unordered(*before), unordered(*after)
 	for _, key := range keysOf(was, is) {
-		r.text(string(was[key]), string(is[key]), policyChanged, key)
+		r.text(was[key].Raw, is[key].Raw, policyChanged, key)
 	}
 }
 
 // unordered returns the keys of a policy that have no safe direction: defaults, raise (which
 // also spares a parameter its confirmation), and whichever key is added to the format later.
-func unordered(policy catalog.Policy) map[string]jsontext.Value {
-	var keys map[string]jsontext.Value
+func unordered(policy catalog.Policy) map[string]gjson.Result {
 	encoded, err := json.Marshal(policy, json.Deterministic(true))
-	if err == nil {
-		err = json.Unmarshal(encoded, &keys)
-	}
 	if err != nil {
 		panic(err) // A policy was read from JSON or YAML, and holds nothing that JSON cannot.
 	}
+	keys := gjson.ParseBytes(encoded).Map()
 	for _, compared := range []string{
 		"tier", "allow", "refuse", "needs", "destructive", "unredactable", "needs_if", "amounts_to", "affects", "summary", "loses", "keywords",
 	} {
@@ -65,7 +63,7 @@ func unordered(policy catalog.Policy) map[string]jsontext.Value {
 func (r recorder) condition(before, after catalog.Condition, stricter, laxer Rule, what string) {
 	switch {
 	case before.Always == after.Always:
-		r.members(texts(before.Rules), texts(after.Rules), stricter, laxer, what)
+		r.members(list.Texts(before.Rules), list.Texts(after.Rules), stricter, laxer, what)
 	case after.Always:
 		r.add(stricter, "%s now always holds", what)
 	default:
@@ -82,12 +80,4 @@ func unlistedParams(id string, op surface.Operation) []string {
 		return nested || strings.Contains(id, "{"+name+"}") ||
 			slices.ContainsFunc(listed, func(rule catalog.Rule) bool { return catalog.Pattern(rule).Matches(member) })
 	})
-}
-
-func texts[T ~string](rules []T) []string {
-	all := make([]string, len(rules))
-	for i, rule := range rules {
-		all[i] = string(rule)
-	}
-	return all
 }

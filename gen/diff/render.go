@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 )
 
 // Render writes the report as text, markdown or json.
@@ -34,10 +36,7 @@ func (r *Report) text() string {
 			continue
 		}
 		fmt.Fprintf(&out, "%s (%d)\n", class, len(changes))
-		var rows [][]string
-		for _, change := range changes {
-			rows = append(rows, []string{string(change.Rule), printable(change.Subject + ": " + change.Detail)})
-		}
+		rows := list.Each(changes, func(c Change) []string { return []string{string(c.Rule), printable(c.Subject + ": " + c.Detail)} })
 		out.WriteString(textTable(rows) + "\n")
 	}
 	return out.String() + "tool list\n" + textTable(r.sizeRows()) + "\n" + printable(r.summary()) + "\n"
@@ -51,14 +50,12 @@ func (r *Report) markdown() string {
 		if len(changes) == 0 {
 			continue
 		}
-		rows := [][]string{{"rule", "where", "what"}}
-		for _, change := range changes {
-			rows = append(rows, []string{string(change.Rule), change.Subject, change.Detail})
-		}
+		rows := list.Each(changes, func(c Change) []string { return []string{string(c.Rule), c.Subject, c.Detail} })
+		table := markdownTable(slices.Insert(rows, 0, []string{"rule", "where", "what"}))
 		if class == Info {
-			fmt.Fprintf(&out, "\n<details><summary>%s (%d)</summary>\n\n%s\n</details>\n", class, len(changes), markdownTable(rows))
+			fmt.Fprintf(&out, "\n<details><summary>%s (%d)</summary>\n\n%s\n</details>\n", class, len(changes), table)
 		} else {
-			fmt.Fprintf(&out, "\n### %s (%d)\n\n%s", class, len(changes), markdownTable(rows))
+			fmt.Fprintf(&out, "\n### %s (%d)\n\n%s", class, len(changes), table)
 		}
 	}
 	return out.String() + "\n### tool list\n\n" + markdownTable(r.sizeRows())
@@ -86,8 +83,8 @@ func (r *Report) sizeRows() [][]string {
 		return fmt.Sprintf("%d (%+d)", after, after-before)
 	}
 	rows := [][]string{{"toolsets", "level", "tools", "bytes"}}
-	for _, list := range r.ToolLists {
-		rows = append(rows, []string{list.Toolsets, list.Level.String(), figure(list.Old.Tools, list.New.Tools), figure(list.Old.Bytes, list.New.Bytes)})
+	for _, size := range r.ToolLists {
+		rows = append(rows, []string{size.Toolsets, size.Level.String(), figure(size.Old.Tools, size.New.Tools), figure(size.Old.Bytes, size.New.Bytes)})
 	}
 	return rows
 }
@@ -105,10 +102,7 @@ func textTable(rows [][]string) string {
 func markdownTable(rows [][]string) string {
 	var out strings.Builder
 	for i, row := range rows {
-		for _, cell := range row {
-			out.WriteString("| " + escape(cell) + " ")
-		}
-		out.WriteString("|\n")
+		out.WriteString("| " + strings.Join(list.Each(row, escape), " | ") + " |\n")
 		if i == 0 {
 			out.WriteString(strings.Repeat("|---", len(row)) + "|\n")
 		}

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -32,91 +33,70 @@ func ParseClass(name string) (Class, error) {
 type Rule string
 
 // The rules. docs/updating.md explains each.
-const (
-	affectsChanged       Rule = "affects-changed"
-	aliasAdded           Rule = "alias-added"
-	aliasRemoved         Rule = "alias-removed"
-	allowAdded           Rule = "allow-added"
-	allowRemoved         Rule = "allow-removed"
-	argumentRemoved      Rule = "argument-removed"
-	confirmationAdded    Rule = "confirmation-added"
-	confirmationDropped  Rule = "confirmation-dropped"
-	defaultToolsetAdded  Rule = "default-toolset-added"
-	defaultToolsetGone   Rule = "default-toolset-removed"
-	enumValueRemoved     Rule = "enum-value-removed"
-	fieldAdded           Rule = "field-added"
-	fieldRemoved         Rule = "field-removed"
-	guardAdded           Rule = "guard-added"
-	guardRemoved         Rule = "guard-removed"
-	hintLoosened         Rule = "hint-loosened"
-	hintTightened        Rule = "hint-tightened"
-	inputNarrowed        Rule = "input-narrowed"
-	inputRequired        Rule = "input-required"
-	inputWidened         Rule = "input-widened"
-	operationAdded       Rule = "operation-added"
-	operationCallable    Rule = "operation-callable"
-	operationRemoved     Rule = "operation-removed"
-	operationUncallable  Rule = "operation-uncallable"
-	parameterCallable    Rule = "parameter-callable"
-	parameterUncallable  Rule = "parameter-uncallable"
-	parameterUnreviewed  Rule = "parameter-unreviewed"
-	policyChanged        Rule = "policy-changed"
-	privilegesChanged    Rule = "privileges-changed"
-	readArgumentAdded    Rule = "read-argument-added"
-	readArgumentWidened  Rule = "read-argument-widened"
-	readRequestChanged   Rule = "read-request-changed"
-	readToolAdded        Rule = "read-tool-added"
-	resultChanged        Rule = "result-changed"
-	reviewChanged        Rule = "review-changed"
-	secretRedacted       Rule = "secret-redacted"
-	secretUnredacted     Rule = "secret-unredacted"
-	tierLowered          Rule = "tier-lowered"
-	tierRaised           Rule = "tier-raised"
-	toolJoinedToolset    Rule = "tool-joined-toolset"
-	toolLeftToolset      Rule = "tool-left-toolset"
-	toolOperationAdded   Rule = "tool-operation-added"
-	toolOperationRemoved Rule = "tool-operation-removed"
-	toolRemoved          Rule = "tool-removed"
-	toolRenamed          Rule = "tool-renamed"
-	toolsetAdded         Rule = "toolset-added"
-	toolsetRemoved       Rule = "toolset-removed"
-	versionAdded         Rule = "version-added"
-	versionRemoved       Rule = "version-removed"
-	wordingChanged       Rule = "wording-changed"
-	writeArgumentAdded   Rule = "write-argument-added"
-	writeRequestChanged  Rule = "write-request-changed"
-	writeToolAdded       Rule = "write-tool-added"
+var (
+	affectsChanged      = Widening.rule("affects-changed")
+	allowAdded          = Widening.rule("allow-added")
+	confirmationDropped = Widening.rule("confirmation-dropped")
+	defaultToolsetAdded = Widening.rule("default-toolset-added")
+	guardRemoved        = Widening.rule("guard-removed")
+	hintLoosened        = Widening.rule("hint-loosened")
+	inputWidened        = Widening.rule("input-widened")
+	operationCallable   = Widening.rule("operation-callable")
+	parameterCallable   = Widening.rule("parameter-callable")
+	policyChanged       = Widening.rule("policy-changed")
+	secretUnredacted    = Widening.rule("secret-unredacted")
+	tierLowered         = Widening.rule("tier-lowered")
+	toolJoinedToolset   = Widening.rule("tool-joined-toolset")
+	toolOperationAdded  = Widening.rule("tool-operation-added")
+	writeArgumentAdded  = Widening.rule("write-argument-added")
+	writeRequestChanged = Widening.rule("write-request-changed")
+	writeToolAdded      = Widening.rule("write-tool-added")
+
+	aliasRemoved        = Breaking.rule("alias-removed")
+	allowRemoved        = Breaking.rule("allow-removed")
+	argumentRemoved     = Breaking.rule("argument-removed")
+	confirmationAdded   = Breaking.rule("confirmation-added")
+	defaultToolsetGone  = Breaking.rule("default-toolset-removed")
+	enumValueRemoved    = Breaking.rule("enum-value-removed")
+	fieldRemoved        = Breaking.rule("field-removed")
+	guardAdded          = Breaking.rule("guard-added")
+	inputNarrowed       = Breaking.rule("input-narrowed")
+	inputRequired       = Breaking.rule("input-required")
+	operationUncallable = Breaking.rule("operation-uncallable")
+	parameterUncallable = Breaking.rule("parameter-uncallable")
+	resultChanged       = Breaking.rule("result-changed")
+	tierRaised          = Breaking.rule("tier-raised")
+	toolLeftToolset     = Breaking.rule("tool-left-toolset")
+	toolRemoved         = Breaking.rule("tool-removed")
+	toolRenamed         = Breaking.rule("tool-renamed")
+	toolsetRemoved      = Breaking.rule("toolset-removed")
+	versionRemoved      = Breaking.rule("version-removed")
+
+	aliasAdded           = Info.rule("alias-added")
+	fieldAdded           = Info.rule("field-added")
+	hintTightened        = Info.rule("hint-tightened")
+	operationAdded       = Info.rule("operation-added")
+	operationRemoved     = Info.rule("operation-removed")
+	parameterUnreviewed  = Info.rule("parameter-unreviewed")
+	privilegesChanged    = Info.rule("privileges-changed")
+	readArgumentAdded    = Info.rule("read-argument-added")
+	readArgumentWidened  = Info.rule("read-argument-widened")
+	readRequestChanged   = Info.rule("read-request-changed")
+	readToolAdded        = Info.rule("read-tool-added")
+	reviewChanged        = Info.rule("review-changed")
+	secretRedacted       = Info.rule("secret-redacted")
+	toolOperationRemoved = Info.rule("tool-operation-removed")
+	toolsetAdded         = Info.rule("toolset-added")
+	versionAdded         = Info.rule("version-added")
+	wordingChanged       = Info.rule("wording-changed")
 )
 
-func rulesOf(class Class) []Rule {
-	switch class {
-	case Widening:
-		return []Rule{
-			affectsChanged, allowAdded, confirmationDropped, defaultToolsetAdded, guardRemoved, hintLoosened,
-			inputWidened, operationCallable, parameterCallable, policyChanged, secretUnredacted, tierLowered,
-			toolJoinedToolset, toolOperationAdded, writeArgumentAdded, writeRequestChanged, writeToolAdded,
-		}
-	case Breaking:
-		return []Rule{
-			aliasRemoved, allowRemoved, argumentRemoved, confirmationAdded, defaultToolsetGone, enumValueRemoved,
-			fieldRemoved, guardAdded, inputNarrowed, inputRequired, operationUncallable, parameterUncallable,
-			resultChanged, tierRaised, toolLeftToolset, toolRemoved, toolRenamed, toolsetRemoved, versionRemoved,
-		}
-	default:
-		return []Rule{
-			aliasAdded, fieldAdded, hintTightened, operationAdded, operationRemoved, parameterUnreviewed,
-			privilegesChanged, readArgumentAdded, readArgumentWidened, readRequestChanged, readToolAdded, reviewChanged,
-			secretRedacted, toolOperationRemoved, toolsetAdded, versionAdded, wordingChanged,
-		}
-	}
+var classOf = map[Rule]Class{}
+
+func (c Class) rule(id Rule) Rule {
+	classOf[id] = c
+	return id
 }
 
 // Class returns the rule's class; a rule that was given none is widening.
-func (r Rule) Class() Class {
-	for _, class := range []Class{Info, Breaking} {
-		if slices.Contains(rulesOf(class), r) {
-			return class
-		}
-	}
-	return Widening
-}
+func (r Rule) Class() Class { return cmp.Or(classOf[r], Widening) }

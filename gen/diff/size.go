@@ -25,19 +25,19 @@ type Size struct {
 func toolLists(before, after *surface.Surface) []ToolList {
 	var lists []ToolList
 	for _, toolsets := range []string{"default", "everything"} {
-		for _, level := range catalog.Tiers {
-			all := toolsets == "everything"
-			lists = append(lists, ToolList{Toolsets: toolsets, Level: level, Old: sizeOf(before, all, level), New: sizeOf(after, all, level)})
+		all := toolsets == "everything"
+		for _, tier := range catalog.Tiers {
+			lists = append(lists, ToolList{Toolsets: toolsets, Level: tier, Old: sizeOf(before, all, tier), New: sizeOf(after, all, tier)})
 		}
 	}
 	return lists
 }
 
-func sizeOf(s *surface.Surface, allToolsets bool, level catalog.Tier) Size {
+func sizeOf(s *surface.Surface, allToolsets bool, tier catalog.Tier) Size {
 	var size Size
 	for _, tool := range s.Tools {
 		on := allToolsets || slices.ContainsFunc(tool.Toolsets, func(name string) bool { return s.Toolsets[name].Default })
-		if on && tool.Tier <= level {
+		if on && tool.Tier <= tier {
 			size.Tools++
 			size.Bytes += tool.ListingBytes
 		}

@@ -17,7 +17,7 @@ import (
 
 // catalog writes the data that the gate and the redactor read, and the code that embeds it.
 func (o *output) catalog(m *model.Model) {
-	file := newGoFile(module + Dir)
+	file := o.goFile("catalog.go")
 	file.Anon("embed")
 	embed := func(name, variable string, content []byte) jen.Code {
 		o.files[Dir+"/"+name] = content
@@ -38,7 +38,6 @@ func (o *output) catalog(m *model.Model) {
 	file.Comment("Secrets returns the rules of " + overrides.SecretsFile + ". It decodes them on every call.")
 	file.Func().Id("Secrets").Params().Op("*").Qual(catalogPkg, "Secrets").Block(
 		jen.Return(jen.Qual(catalogPkg, "Decode").Types(jen.Qual(catalogPkg, "Secrets")).Call(secretRules)))
-	o.addGo(Dir+"/catalog.go", file)
 }
 
 func (o *output) json(value any, multiline bool) []byte {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
@@ -37,8 +38,8 @@ func (o *output) docs(m *model.Model) {
 	p.table("Toolset", "Default", "read", "lifecycle", "all", "Holds")
 	for _, toolset := range m.Toolsets {
 		cells := []string{link(toolset.Name, "toolset-"+toolset.Name), yes(toolset.Default)}
-		for _, level := range catalog.Tiers {
-			cells = append(cells, strconv.Itoa(len(toolsOf(m, toolset.Name, level))))
+		for _, tier := range catalog.Tiers {
+			cells = append(cells, strconv.Itoa(len(toolsOf(m, toolset.Name, tier))))
 		}
 		p.row(append(cells, toolset.Description)...)
 	}
@@ -46,11 +47,7 @@ func (o *output) docs(m *model.Model) {
 	for _, toolset := range m.Toolsets {
 		p.paragraph("## Toolset %s\n\n%s", toolset.Name, toolset.Description)
 		tools := toolsOf(m, toolset.Name, catalog.TierAll)
-		var links []string
-		for _, t := range tools {
-			links = append(links, link(t.Name, t.Name))
-		}
-		if len(links) > 0 {
+		if links := list.Each(tools, func(t *model.Tool) string { return link(t.Name, t.Name) }); len(links) > 0 {
 			p.paragraph("%s", strings.Join(links, ", "))
 		}
 		for _, t := range tools {
@@ -62,9 +59,9 @@ func (o *output) docs(m *model.Model) {
 	o.files["docs/tools.md"] = p.text
 }
 
-func toolsOf(m *model.Model, toolset string, level catalog.Tier) []*model.Tool {
+func toolsOf(m *model.Model, toolset string, tier catalog.Tier) []*model.Tool {
 	return slices.DeleteFunc(slices.Clone(m.Tools), func(t *model.Tool) bool {
-		return t.Tier > level || !slices.Contains(t.Toolsets, toolset)
+		return t.Tier > tier || !slices.Contains(t.Toolsets, toolset)
 	})
 }
 
@@ -74,16 +71,13 @@ func (p *page) tool(m *model.Model, t *model.Tool) {
 	if t.Hints.Destructive {
 		facts += ", destructive"
 	}
-	facts += ". Proxmox VE " + majorList(t.Majors) + "."
+	facts += ". Proxmox VE " + strings.Join(list.Texts(t.Majors), ", ") + "."
 	if len(t.Aliases) > 0 {
 		facts += " Formerly " + codeList(t.Aliases) + "."
 	}
-	fields := slices.Clone(t.Result.Fields)
-	for _, percent := range t.Result.Derived {
-		fields = append(fields, percent.Name)
-	}
 	if len(t.Result.Fields) > 0 {
-		facts += " Returns " + codeList(fields) + "."
+		derived := list.Each(t.Result.Derived, func(percent model.Percent) string { return percent.Name })
+		facts += " Returns " + codeList(slices.Concat(t.Result.Fields, derived)) + "."
 	}
 	if len(t.Result.FilteredBy) > 0 {
 		facts += " Proxmox leaves rows out without " + strings.Join(t.Result.FilteredBy, ", ") + "."
@@ -125,10 +119,6 @@ func Privileges(op *catalog.Operation, majors []int) string {
 func link(text, anchor string) string { return "[" + text + "](#" + anchor + ")" }
 
 func codeList(words []string) string { return "`" + strings.Join(words, "`, `") + "`" }
-
-func majorList(majors []int) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(majors), "[]"), " ", ", ")
-}
 
 func yes(value bool) string {
 	if value {

@@ -36,15 +36,9 @@ func shorthand(t reflect.Type) *jsonschema.Schema {
 	texts := &jsonschema.Schema{Type: "array", Items: text}
 	switch t {
 	case reflect.TypeFor[catalog.Tier]():
-		for _, tier := range catalog.Tiers {
-			text.Enum = append(text.Enum, tier.String())
-		}
-		return text
+		return &jsonschema.Schema{Type: "string", Enum: enum(catalog.Tiers)}
 	case reflect.TypeFor[catalog.Preflight]():
-		for _, name := range pve.Preflights {
-			text.Enum = append(text.Enum, string(name))
-		}
-		return text
+		return &jsonschema.Schema{Type: "string", Enum: enum(pve.Preflights)}
 	case reflect.TypeFor[catalog.Condition]():
 		return anyOf(&jsonschema.Schema{Type: "boolean"}, texts)
 	case reflect.TypeFor[catalog.Terms]():

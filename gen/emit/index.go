@@ -10,10 +10,9 @@ import (
 
 // index writes what lists the tools, and the file that runs the generator.
 func (o *output) index(m *model.Model) {
-	entry := newGoFile(module + Dir)
+	entry := o.goFile("generate.go")
 	entry.PackageComment("Package generated holds the tools and the catalog of Proxmox VE " + strings.Join(m.Releases, " and ") + ".")
 	entry.Comment("//go:generate go run ../gen")
-	o.addGo(Dir+"/generate.go", entry)
 
 	var methods, definitions, toolsets []jen.Code
 	for _, t := range m.Tools {
@@ -29,7 +28,7 @@ func (o *output) index(m *model.Model) {
 		toolsets = append(toolsets, literalOf(
 			field{"Name", toolset.Name}, field{"Description", toolset.Description}, field{"Default", toolset.Default}).inline())
 	}
-	file := newGoFile(module + Dir)
+	file := o.goFile("tools.go")
 	file.Comment("Workflows are the hand-written handlers that overrides name with func.")
 	file.Type().Id("Workflows").Interface(methods...).Line()
 	file.Comment("Toolsets lists every toolset.")
@@ -37,7 +36,6 @@ func (o *output) index(m *model.Model) {
 	file.Comment("Tools returns every tool, in the order of Toolsets.")
 	file.Func().Id("Tools").Params(jen.Id("w").Id("Workflows")).Index().Qual(toolPkg, "Definition").Block(
 		jen.Return(jen.Index().Qual(toolPkg, "Definition").Add(lines(definitions...))))
-	o.addGo(Dir+"/tools.go", file)
 }
 
 // field is a key of a struct literal with its value: code, a string, a bool or a list of strings.

@@ -10,18 +10,9 @@ import (
 
 // requests writes package ops, with one file for each area of the API.
 func (o *output) requests(m *model.Model) {
-	doc := newGoFile(opsPkg)
-	doc.PackageComment("Package ops has a struct for each operation that a tool names. Each is a gate.Operation.")
-	files := map[string]*jen.File{"doc": doc}
+	o.goFile("ops/doc.go").PackageComment("Package ops has a struct for each operation that a tool names. Each is a gate.Operation.")
 	for _, request := range m.Requests {
-		name := area(request.ID)
-		if files[name] == nil {
-			files[name] = newGoFile(opsPkg)
-		}
-		addRequest(files[name], request)
-	}
-	for name, file := range files {
-		o.addGo(Dir+"/ops/"+name+".go", file)
+		addRequest(o.goFile("ops/"+area(request.ID)+".go"), request)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/invopop/jsonschema"
 
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 )
 
@@ -41,15 +42,15 @@ func valueSchema(domain model.Domain) *jsonschema.Schema {
 		Minimum: number(domain.Minimum),
 		Maximum: number(domain.Maximum),
 		Pattern: domain.Pattern,
-	}
-	for _, value := range domain.Enum {
-		schema.Enum = append(schema.Enum, value)
+		Enum:    enum(domain.Enum),
 	}
 	if domain.MaxLength != nil {
 		schema.MaxLength = new(uint64(*domain.MaxLength))
 	}
 	return schema
 }
+
+func enum[T any](values []T) []any { return list.Each(values, func(value T) any { return value }) }
 
 func number(bound *float64) jsonv1.Number {
 	if bound == nil {

@@ -9,28 +9,21 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
 // tools writes one file for each toolset: a tool's arguments, definition and handler stand together.
 func (o *output) tools(m *model.Model) {
-	files := map[string]*jen.File{}
 	for _, t := range m.Tools {
-		path := Dir + "/" + t.Toolsets[0] + "_tools.go"
-		if files[path] == nil {
-			files[path] = newGoFile(module + Dir)
-		}
-		file := files[path]
+		file := o.goFile(t.Toolsets[0] + "_tools.go")
 		file.Commentf("%sArgs are the arguments of %s.", t.GoName, t.Name)
 		file.Type().Id(t.GoName + "Args").Struct(argumentFields(t)...).Line()
 		file.Add(o.definition(t)).Line()
 		if !t.Workflow() {
 			file.Add(handler(t)).Line()
 		}
-	}
-	for path, file := range files {
-		o.addGo(path, file)
 	}
 }
 
@@ -71,19 +64,16 @@ func (o *output) definition(t *model.Tool) *jen.Statement {
 		field{"Description", t.Description},
 		field{"Aliases", t.Aliases},
 		field{"Toolsets", t.Toolsets},
-		field{"Tier", jen.Qual(catalogPkg, map[catalog.Tier]string{
-			catalog.TierRead: "TierRead", catalog.TierLifecycle: "TierLifecycle", catalog.TierAll: "TierAll"}[t.Tier])},
+		field{"Tier", constant(catalogPkg, "Tier", t.Tier.String())},
 		field{"Hints", literalOf(
 			field{"ReadOnly", t.Hints.ReadOnly}, field{"Destructive", t.Hints.Destructive}, field{"Idempotent", t.Hints.Idempotent},
 		).of(toolPkg, "Hints")},
-		field{"Confirm", constant(gatePkg, t.Confirm, map[string]string{
-			model.ConfirmExempt: "ConfirmExempt", model.ConfirmPrivileged: "ConfirmPrivileged"})},
+		field{"Confirm", constant(gatePkg, "Confirm", t.Confirm, "")},
 		field{"Operations", longList(t.Operations)},
 		field{"Generic", t.Generic},
 		field{"StandsFor", longList(t.StandsFor)},
 		field{"Workflow", t.Workflow()},
-		field{"Target", constant(pvePkg, t.Target, map[model.Target]string{
-			model.TargetVM: "TargetVM", model.TargetContainer: "TargetContainer", model.TargetGuest: "TargetGuest", model.TargetTask: "TargetTask"})},
+		field{"Target", constant(pvePkg, "Target", t.Target, model.TargetNone)},
 		field{"Schema", o.schemaLiteral(t)},
 		field{"Sends", sends(t)},
 		field{"Carries", carries(t)},
@@ -96,12 +86,12 @@ func (o *output) definition(t *model.Tool) *jen.Statement {
 	return jen.Func().Id("define"+t.GoName).Params(params).Qual(toolPkg, "Definition").Block(jen.Return(body.of(toolPkg, "Definition")))
 }
 
-// constant returns the constant for a value, or nil for one that stands for the zero value.
-func constant[T comparable](pkg string, value T, names map[T]string) *jen.Statement {
-	if names[value] == "" {
+// constant returns the runtime's constant that is named for a word, or nil for a word that its zero value stands for.
+func constant[T ~string](pkg, prefix string, word T, zero ...T) *jen.Statement {
+	if slices.Contains(zero, word) {
 		return nil
 	}
-	return jen.Qual(pkg, names[value])
+	return jen.Qual(pkg, prefix+model.GoName(string(word)))
 }
 
 func longList(values []string) *jen.Statement {
@@ -162,25 +152,19 @@ func carries(t *model.Tool) *jen.Statement {
 	if t.Workflow() || !slices.ContainsFunc(t.Request.Operations, conditional) {
 		return nil
 	}
-	var params []string
-	for _, binding := range t.Bindings {
-		params = append(params, binding.Param)
-	}
-	return jen.Index().String().Values(literals(params)...)
+	return stringList(list.Each(t.Bindings, func(binding model.Binding) string { return binding.Param }))
 }
 
 func shapeLiteral(result model.Result) *jen.Statement {
 	var derived *jen.Statement
 	if len(result.Derived) > 0 {
-		var percents []jen.Code
-		for _, percent := range result.Derived {
-			percents = append(percents, literalOf(field{"Name", percent.Name}, field{"Part", percent.Part}, field{"Whole", percent.Whole}).inline())
-		}
+		percents := list.Each(result.Derived, func(percent model.Percent) jen.Code {
+			return literalOf(field{"Name", percent.Name}, field{"Part", percent.Part}, field{"Whole", percent.Whole}).inline()
+		})
 		derived = jen.Index().Qual(shapePkg, "Percent").Add(lines(percents...))
 	}
 	return literalOf(
-		field{"Kind", constant(shapePkg, result.Kind, map[model.Kind]string{
-			model.KindList: "List", model.KindInventory: "Inventory", model.KindSeries: "Series", model.KindAny: "Any"})},
+		field{"Kind", constant(shapePkg, "", result.Kind, model.KindObject, model.KindTask, model.KindDone, model.KindSettings)},
 		field{"Fields", result.Fields},
 		field{"Derived", derived},
 		field{"Sort", result.Sort},

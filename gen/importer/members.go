@@ -16,14 +16,12 @@ type schemas = map[string]*apispec.Schema
 func (c *converter) parameters(o *object) (params schemas, open bool) {
 	open = isOpen(o.members)
 	params = c.members(o, sent)
-	o.finish(objectKeywords()...)
+	o.finish(objectKeywords...)
 	return params, open
 }
 
 // objectKeywords are those of an object's schema that say nothing of its members.
-func objectKeywords() []string {
-	return []string{"type", "description", "optional", "additionalProperties"}
-}
+var objectKeywords = []string{"type", "description", "optional", "additionalProperties"}
 
 // isOpen reports whether an object takes undeclared members: it does unless it says otherwise.
 // One made of parts takes them if any part does.
@@ -55,7 +53,7 @@ func (c *converter) members(o *object, dir direction) schemas {
 	for _, value := range o.list("allOf") {
 		part := c.object(o.place+" > allOf", value)
 		merge(c.members(part, dir))
-		part.finish(objectKeywords()...)
+		part.finish(objectKeywords...)
 	}
 	if o.has(typeSchemaKey) {
 		merge(c.variantMembers(o, dir))
@@ -77,7 +75,7 @@ func (c *converter) variantMembers(o *object, dir direction) schemas {
 		}
 		variant.place += " " + instanceType
 		byType[instanceType] = c.members(variant, dir)
-		variant.finish(objectKeywords()...)
+		variant.finish(objectKeywords...)
 	}
 	forms := map[string][]*apispec.Schema{}
 	for _, instanceType := range slices.Sorted(maps.Keys(byType)) {

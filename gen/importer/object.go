@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 )
 
 // object reads one JSON object of the description. It converts Perl's loosely typed
@@ -12,19 +14,15 @@ type object struct {
 	place   string
 	members map[string]any
 	read    map[string]bool
-	unknown findings
+	*converter
 }
 
 func (c *converter) object(place string, value any) *object {
-	return newObject(place, value, c.unknown)
-}
-
-func newObject(place string, value any, unknown findings) *object {
 	members, ok := value.(map[string]any)
 	if !ok && value != nil {
-		unknown.add(place, "a value that is not an object")
+		c.unknown.add(place, "a value that is not an object")
 	}
-	return &object{place: place, members: members, read: map[string]bool{}, unknown: unknown}
+	return &object{place: place, members: members, read: map[string]bool{}, converter: c}
 }
 
 func (o *object) has(key string) bool { return o.members[key] != nil }
@@ -37,7 +35,7 @@ func (o *object) take(key string) any {
 func (o *object) misshapen(key string) { o.unknown.add(o.place, "an unknown form of %q", key) }
 
 func (o *object) child(key string) *object {
-	return newObject(o.place+" > "+key, o.take(key), o.unknown)
+	return o.object(o.place+" > "+key, o.take(key))
 }
 
 func (o *object) entries(key string) map[string]any { return takeAs(o, key, as[map[string]any]) }
@@ -98,16 +96,9 @@ func (o *object) finish(ignored ...string) {
 
 // scalarText gives a scalar's wire form.
 func scalarText(value any) (string, bool) {
-	switch value := value.(type) {
-	case string:
-		return value, true
-	case float64:
-		return strconv.FormatFloat(value, 'f', -1, 64), true
-	case bool:
-		if value {
-			return "1", true
-		}
-		return "0", true
+	switch value.(type) {
+	case string, float64, bool:
+		return model.Wire(value), true
 	}
 	return "", false
 }

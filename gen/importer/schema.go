@@ -21,15 +21,13 @@ func (c *converter) schema(o *object, dir direction) *apispec.Schema {
 	s := &apispec.Schema{
 		Type: o.text("type"),
 		// Old releases mark keys of which one is enough as a group.
-		Optional:   o.flag("optional") || o.has("group"),
-		Enum:       o.texts("enum"),
+		Optional: o.flag("optional") || o.has("group"),
+		// Perl lists many enums in the order of a hash, which changes from one release to the next.
+		Enum:       slices.Compact(slices.Sorted(slices.Values(o.texts("enum")))),
 		DefaultKey: o.flag("default_key"),
 		Alias:      o.text("alias"),
 		KeyAlias:   o.text("keyAlias"),
 	}
-	// Perl lists many enums in the order of a hash, which changes from one release to the next.
-	slices.Sort(s.Enum)
-	s.Enum = slices.Compact(s.Enum)
 	switch s.Type {
 	case "", "string", "integer", "number", "boolean", "array", "object", "null":
 	case "any":

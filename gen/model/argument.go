@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
 // Argument is one property of a tool's schema.
@@ -31,12 +33,10 @@ type Argument struct {
 // resolveArguments gives the tool its own arguments: the target's, the path values, then the declared.
 func (t *toolResolver) resolveArguments() {
 	declared := t.entry.Source.Keys("params")
-	if t.entry.FreeParams {
-		declared = slices.DeleteFunc(declared, func(name string) bool { return name == argParams })
-	}
-	for _, name := range t.addTargetArguments() {
-		declared = slices.DeleteFunc(declared, func(other string) bool { return other == name })
-	}
+	ofTarget := t.addTargetArguments()
+	declared = slices.DeleteFunc(declared, func(name string) bool {
+		return slices.Contains(ofTarget, name) || t.entry.FreeParams && name == tool.ArgParams
+	})
 	if request := t.tool.Request; request != nil {
 		t.bindFixed()
 		var inPath []string
@@ -56,8 +56,8 @@ func (t *toolResolver) resolveArguments() {
 		t.addArgument(name)
 	}
 	if t.entry.FreeParams {
-		free := t.addRuntime(argParams, argParams, Domain{Type: String})
-		free.GoName, free.FreeForm = goName(argParams), true
+		free := t.addRuntime(tool.ArgParams, tool.ArgParams, Domain{Type: String})
+		free.GoName, free.FreeForm = GoName(tool.ArgParams), true
 	}
 	if !t.tool.Workflow() {
 		t.checkCovered()
@@ -111,11 +111,11 @@ func (t *toolResolver) addArgument(name string) {
 		t.fail(key, "%q is not an argument name that every client takes; use a-z, 0-9 and _, and name the parameter with from", name)
 		return
 	}
-	if t.reserved(name) || slices.ContainsFunc(t.tool.Arguments, func(other *Argument) bool { return other.GoName == goName(name) }) {
+	if t.reserved(name) || slices.ContainsFunc(t.tool.Arguments, func(other *Argument) bool { return other.GoName == GoName(name) }) {
 		t.fail(key, "the argument name %s is taken; choose another, and name the parameter with from", name)
 		return
 	}
-	arg := &Argument{Name: name, GoName: goName(name), Domain: Domain{Type: Type(entry.Type)}}
+	arg := &Argument{Name: name, GoName: GoName(name), Domain: Domain{Type: Type(entry.Type)}}
 	if entry.Type != "" && !oneOf(t, key+"/type", arg.Type, types) {
 		return
 	}
@@ -161,7 +161,7 @@ func (t *toolResolver) inherit(key string, arg *Argument, param string) bool {
 func (t *toolResolver) failUnknownParam(key, param string) {
 	var valid []string
 	for _, request := range t.named {
-		valid = append(valid, request.params()...)
+		valid = append(valid, list.Each(request.Fields, (*Field).First)...)
 	}
 	if t.tool.Workflow() {
 		t.fail(key, "none of its operations has the parameter %q (an argument of the tool's own needs a type); %s", param, overrides.Suggest(param, valid))

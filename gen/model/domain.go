@@ -6,11 +6,11 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 )
 
 // Type is a JSON Schema type.
@@ -57,11 +57,9 @@ func domainOf(schema *apispec.Schema) Domain {
 		return widest(schema.Variants)
 	case kind == Integer, kind == Number:
 		return Domain{Type: kind, Minimum: schema.Minimum, Maximum: schema.Maximum}
-	case kind == Boolean:
-		return Domain{Type: kind}
 	case kind == Array && schema.Items != nil:
 		return Domain{Type: kind, Enum: schema.Items.Enum}
-	case kind == Array:
+	case kind == Array, kind == Boolean:
 		return Domain{Type: kind}
 	}
 	return Domain{Type: String, Enum: schema.Enum, MaxLength: schema.MaxLength}
@@ -124,12 +122,9 @@ func (d Domain) Limits() []string {
 func Wire(value any) string {
 	switch value := value.(type) {
 	case bool:
-		if value {
-			return "1"
-		}
-		return "0"
+		return gate.Text(value)
 	case float64:
-		return strconv.FormatFloat(value, 'f', -1, 64)
+		return gate.Text(value)
 	}
 	return fmt.Sprint(value)
 }
@@ -179,7 +174,7 @@ func (d Domain) acceptNumber(value float64) (any, error) {
 	switch {
 	case d.Type == String:
 		return d.accept(Wire(value))
-	case !d.numeric(), !finite(value), d.Type == Integer && value != math.Trunc(value):
+	case !d.numeric(), math.IsNaN(value), math.IsInf(value, 0), d.Type == Integer && value != math.Trunc(value):
 		return nil, d.wrongType()
 	case d.Minimum != nil && value < *d.Minimum, d.Maximum != nil && value > *d.Maximum:
 		return nil, fmt.Errorf("must keep to its limits (%s)", d.Limits()[0])
@@ -188,8 +183,6 @@ func (d Domain) acceptNumber(value float64) (any, error) {
 	}
 	return value, nil
 }
-
-func finite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }
 
 func (d Domain) checkText(text string) error {
 	if d.Enum != nil && !slices.Contains(d.Enum, text) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
@@ -45,10 +46,7 @@ func (m *Model) Find(id string) (*catalog.Operation, error) {
 	if op := m.Operation(id); op != nil {
 		return op, nil
 	}
-	ids := make([]string, len(m.Operations))
-	for i, op := range m.Operations {
-		ids[i] = op.ID
-	}
+	ids := list.Each(m.Operations, func(op *catalog.Operation) string { return op.ID })
 	return nil, fmt.Errorf("no vendored version has the operation %q; %s", id, overrides.Suggest(id, ids))
 }
 
@@ -60,10 +58,7 @@ func Resolve(specs []*apispec.Spec, source *overrides.Overrides) (*Model, overri
 		requests: map[string]*Request{},
 		claimed:  map[string]overrides.Position{},
 	}
-	for _, spec := range specs {
-		r.Majors = append(r.Majors, spec.Major())
-		r.Releases = append(r.Releases, spec.PVE)
-	}
+	r.Majors, r.Releases = list.Each(specs, (*apispec.Spec).Major), list.Each(specs, func(spec *apispec.Spec) string { return spec.PVE })
 	r.checkSettings()
 	r.checkConventions()
 	r.resolveOperations(specs)
@@ -75,9 +70,7 @@ func Resolve(specs []*apispec.Spec, source *overrides.Overrides) (*Model, overri
 	slices.SortStableFunc(r.Tools, func(a, b *Tool) int {
 		return cmp.Compare(slices.Index(order, a.Toolsets[0]), slices.Index(order, b.Toolsets[0]))
 	})
-	for _, name := range sortedKeys(r.requests) {
-		r.Requests = append(r.Requests, r.requests[name])
-	}
+	r.Requests = list.Each(sortedKeys(r.requests), func(name string) *Request { return r.requests[name] })
 	return r.Model, r.problems
 }
 
@@ -119,24 +112,25 @@ func (r *resolver) checkSettings() {
 		}
 	}
 	for key := range settings.Runtime {
-		if !slices.Contains(runtimeKeys, key) {
-			r.problems.Add(settings.Source.At("runtime_arguments", key), "the runtime has no argument %s; %s", key, overrides.Suggest(key, runtimeKeys))
-		}
+		r.checkName(settings.Source.At("runtime_arguments", key), key, runtimeKeys, "the runtime has no argument %s", key)
 	}
+}
+
+// checkName says whether a name is valid. If not, it reports the problem with the nearest names as its remedy.
+func (r *resolver) checkName(at overrides.Position, name string, valid []string, format string, args ...any) bool {
+	known := slices.Contains(valid, name)
+	if !known {
+		r.problems.Add(at, "%s; %s", fmt.Sprintf(format, args...), overrides.Suggest(name, valid))
+	}
+	return known
 }
 
 func (r *resolver) toolsetNames() []string {
-	var names []string
-	for _, toolset := range r.Toolsets {
-		names = append(names, toolset.Name)
-	}
-	return names
+	return list.Each(r.Toolsets, func(toolset overrides.Toolset) string { return toolset.Name })
 }
 
 func (r *resolver) checkToolset(name string, at overrides.Position) {
-	if names := r.toolsetNames(); !slices.Contains(names, name) {
-		r.problems.Add(at, "%s declares no toolset %s; %s", overrides.SettingsFile, name, overrides.Suggest(name, names))
-	}
+	r.checkName(at, name, r.toolsetNames(), "%s declares no toolset %s", overrides.SettingsFile, name)
 }
 
 // narrowMajors returns the versions that a key pve leaves of those in force.

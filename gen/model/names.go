@@ -1,8 +1,11 @@
 package model
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 )
 
 // The limits within which every known client takes a tool.
@@ -13,53 +16,33 @@ const (
 	nameRule        = "a letter and up to 39 more of a-z, 0-9 and _"
 )
 
-const lowerCase = "abcdefghijklmnopqrstuvwxyz"
+var snakeCase = regexp.MustCompile(`^[a-z][a-z0-9_]*$`).MatchString
 
 func validName(name string) bool { return snakeCase(name) && len(name) <= maxName }
 
-func snakeCase(name string) bool {
-	return name != "" && strings.Contains(lowerCase, name[:1]) && strings.Trim(name, lowerCase+"0123456789_") == ""
-}
-
+// words splits a name, and spells its initialisms in capitals.
 func words(name string) []string {
-	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("_-./{} ", r) })
-}
-
-// initialism returns the spelling of a word that is not written in lower case, or "".
-func initialism(word string) string {
-	switch word {
-	case "acl", "api", "cidr", "cpu", "dns", "ha", "id", "ip", "iso", "mac", "os", "osd", "rrd", "sdn", "ssh", "upid", "url", "vm", "vmid", "zfs":
-		return strings.ToUpper(word)
-	case "acls", "ids", "ips", "osds", "vms", "vmids":
-		return strings.ToUpper(strings.TrimSuffix(word, "s")) + "s"
+	all := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("_-./{} ", r) })
+	for i, word := range all {
+		switch word {
+		case "acl", "api", "cidr", "cpu", "dns", "ha", "id", "ip", "iso", "mac", "os", "osd", "rrd", "sdn", "ssh", "upid", "url", "vm", "vmid", "zfs":
+			all[i] = strings.ToUpper(word)
+		case "acls", "ids", "ips", "osds", "vms", "vmids":
+			all[i] = strings.ToUpper(strings.TrimSuffix(word, "s")) + "s"
+		}
 	}
-	return ""
+	return all
 }
 
 func capitalize(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 
-// goName turns with-local-disks into WithLocalDisks, and the family net[n] into NetN.
-func goName(name string) string {
-	var text strings.Builder
-	for _, word := range words(strings.Replace(name, "[n]", "_n", 1)) {
-		if spelling := initialism(word); spelling != "" {
-			word = spelling
-		}
-		text.WriteString(capitalize(word))
-	}
-	return text.String()
+// GoName turns with-local-disks into WithLocalDisks, and the family net[n] into NetN.
+func GoName(name string) string {
+	return strings.Join(list.Each(words(strings.Replace(name, "[n]", "_n", 1)), capitalize), "")
 }
 
 // title turns get_vm_status into "Get VM status".
-func title(name string) string {
-	parts := words(name)
-	for i, word := range parts {
-		if spelling := initialism(word); spelling != "" {
-			parts[i] = spelling
-		}
-	}
-	return capitalize(strings.Join(parts, " "))
-}
+func title(name string) string { return capitalize(strings.Join(words(name), " ")) }
 
 // requestName names an operation's struct from its method and path alone, so that no other
 // operation can change it. A placeholder makes the word before it singular; a final one that
@@ -85,7 +68,7 @@ func requestName(id string) string {
 			parts = append(parts, "by", segment)
 		}
 	}
-	return goName(strings.Join(parts, "_"))
+	return GoName(strings.Join(parts, "_"))
 }
 
 func singular(word string) string {

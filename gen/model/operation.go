@@ -1,13 +1,14 @@
 package model
 
 import (
+	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -24,9 +25,7 @@ func (r *resolver) resolveOperations(specs []*apispec.Spec) {
 			schemas[schema.ID()][spec.Major()] = schema
 		}
 	}
-	for _, id := range sortedKeys(schemas) {
-		r.Operations = append(r.Operations, &catalog.Operation{ID: id})
-	}
+	r.Operations = list.Each(sortedKeys(schemas), func(id string) *catalog.Operation { return &catalog.Operation{ID: id} })
 	for _, patch := range r.source.Patches {
 		if r.find(patch.Operation, patch.Source.At("operation")) != nil {
 			r.applyPatch(patch, schemas[patch.Operation])
@@ -87,12 +86,10 @@ func versions(byMajor map[int]*apispec.Operation, majors []int) []catalog.Versio
 func (r *resolver) applyPolicy(op *catalog.Operation, entry overrides.Policy) {
 	op.Policy = &entry.Policy
 	for _, message := range op.Lint() {
-		r.problems.Add(entry.Source.At(), "%s: %s", op.ID, strings.TrimPrefix(message, op.ID+": "))
+		r.problems.Add(entry.Source.At(), "%s: %s", op.ID, message)
 	}
 	for _, name := range op.Policy.Preflight {
-		if !slices.Contains(pve.Preflights, name) {
-			r.problems.Add(entry.Source.At(), "%s: preflight has the unknown word %q: docs/policy.md lists the valid ones", op.ID, name)
-		}
+		r.checkName(entry.Source.At("preflight", string(name)), string(name), list.Texts(pve.Preflights), "%s: preflight has the unknown word %q", op.ID, name)
 	}
 	if op.Policy.Needs != "" {
 		r.checkToolset(op.Policy.Needs, entry.Source.At("needs"))
@@ -121,31 +118,24 @@ func (r *resolver) applyPolicy(op *catalog.Operation, entry overrides.Policy) {
 
 // checkWorkOf comes after the tools, whose names it needs.
 func (r *resolver) checkWorkOf() {
-	var names []string
-	for _, entry := range r.source.Tools {
-		names = append(names, entry.Name)
-	}
+	names := list.Each(r.source.Tools, func(entry overrides.Tool) string { return entry.Name })
 	for id, entry := range r.source.Policies {
 		for name := range entry.Policy.WorkOf {
-			if !slices.Contains(names, name) {
-				r.problems.Add(entry.Source.At("work_of", name), "%s: work_of names %s, which is no tool; %s", id, name, overrides.Suggest(name, names))
-			}
+			r.checkName(entry.Source.At("work_of", name), name, names, "%s: work_of names %s, which is no tool", id, name)
 		}
 	}
 }
 
 // Parameters lists, sorted, what any version of an operation takes besides its path values.
 func Parameters(op *catalog.Operation) []string {
-	names := map[string]bool{}
+	params := map[string]*apispec.Schema{}
 	for _, version := range op.Versions {
-		for name := range version.Schema.Params {
-			names[name] = true
-		}
+		maps.Copy(params, version.Schema.Params)
 	}
 	for _, name := range op.Newest().PathParams() {
-		delete(names, name)
+		delete(params, name)
 	}
-	return sortedKeys(names)
+	return sortedKeys(params)
 }
 
 // propertyKeys lists the keys of an operation's property strings, as net[n].bridge. A new one

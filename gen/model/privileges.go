@@ -46,9 +46,7 @@ func (r *resolver) resolveNeeds(op *catalog.Operation, written []overrides.Need,
 			continue
 		}
 		for _, privilege := range check.AllPrivileges() {
-			if !slices.Contains(known, privilege) {
-				r.problems.Add(need.Source.At("rule"), "there is no privilege %s; %s", privilege, overrides.Suggest(privilege, known))
-			}
+			r.checkName(need.Source.At("rule"), privilege, known, "there is no privilege %s", privilege)
 		}
 		for _, rule := range need.When {
 			for _, message := range op.LintRule(catalog.Rule(rule)) {

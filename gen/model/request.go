@@ -76,14 +76,6 @@ func (r *Request) field(param string) (field *Field, number string) {
 	return field, param[len(stem):]
 }
 
-func (r *Request) params() []string {
-	var names []string
-	for _, field := range r.Fields {
-		names = append(names, field.First())
-	}
-	return names
-}
-
 // Expand returns the operation IDs that an ID in overrides stands for.
 func Expand(id string) []string {
 	if !strings.Contains(id, guestSegment) {
@@ -137,7 +129,7 @@ func fields(ops []*catalog.Operation) []*Field {
 	taken := map[string]bool{"More": true, "OperationID": true, "Type": len(ops) > 1}
 	var all []*Field
 	for _, param := range slices.Concat(inPath, slices.Compact(others)) {
-		field := &Field{Param: param, GoName: goName(param), Required: true, InPath: slices.Contains(inPath, param)}
+		field := &Field{Param: param, GoName: GoName(param), Required: true, InPath: slices.Contains(inPath, param)}
 		var forms []*apispec.Schema
 		for _, schema := range schemas {
 			form := schema.Params[param]

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
-	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 )
 
 // Kind says what a tool returns.
@@ -117,9 +116,7 @@ func (t *toolResolver) resolveFields(replies []*apispec.Schema) {
 	}
 	known := append(sortedKeys(documented), entry.Undocumented...)
 	check := func(key, name string) {
-		if !slices.Contains(known, name) {
-			t.fail(key, "no version's reply has the field %q (if Proxmox does send it, list it under undocumented); %s", name, overrides.Suggest(name, known))
-		}
+		t.checkKnown(key, name, known, "no version's reply has the field %q (if Proxmox does send it, list it under undocumented)", name)
 	}
 	for _, name := range entry.Undocumented {
 		if count := documented[name]; count > 0 && count == len(replies) && !t.tool.Workflow() {

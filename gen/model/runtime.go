@@ -2,40 +2,24 @@ package model
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
-)
-
-// The arguments that the runtime reads. A test holds them to the constants of package tool.
-const (
-	argVMID    = "vmid"
-	argNode    = "node"
-	argUPID    = "upid"
-	argCluster = "cluster"
-	argParams  = "params"
-	argWait    = "wait"
-	argDryRun  = "dry_run"
-	argConfirm = "require_confirm"
-	argOffset  = "offset"
-	argLimit   = "limit"
-	argFields  = "fields"
-	argVerbose = "verbose"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // runtimeKeys are the keys of runtime_arguments. A target's own argument goes by the target's name.
 var runtimeKeys = []string{
 	string(TargetVM), string(TargetContainer), string(TargetGuest), string(TargetTask),
-	argNode, argParams, argWait, argDryRun, argConfirm, argOffset, argLimit, argFields, argVerbose,
+	tool.ArgNode, tool.ArgParams, tool.ArgWait, tool.ArgDryRun, tool.ArgConfirm, tool.ArgOffset, tool.ArgLimit, tool.ArgFields, tool.ArgVerbose,
 }
 
 // reserved says that the runtime would take an argument of this name for its own.
 // A func may share wait and offset with it; a parameter of Proxmox's would mean something else.
 func (t *toolResolver) reserved(name string) bool {
-	return name == argCluster || name == argDryRun || name == argConfirm ||
-		!t.tool.Workflow() && (name == argWait || name == argOffset)
+	return name == tool.ArgCluster || name == tool.ArgDryRun || name == tool.ArgConfirm ||
+		!t.tool.Workflow() && (name == tool.ArgWait || name == tool.ArgOffset)
 }
 
 // addRuntime adds an argument of the runtime's, unless the tool has declared one of that name.
@@ -54,32 +38,32 @@ func (t *toolResolver) addRuntime(name, key string, domain Domain) *Argument {
 // An entry that declares one can reword it; a func then also gets it in its argument struct.
 func (t *toolResolver) addTargetArguments() []string {
 	target := t.tool.Target
-	name, foundNode := argVMID, FoundGuestNode
+	name, foundNode := pve.ArgVMID, FoundGuestNode
 	if target == TargetTask {
-		name, foundNode = argUPID, FoundTaskNode
+		name, foundNode = tool.ArgUPID, FoundTaskNode
 	} else if !target.isGuest() {
 		return nil
 	}
 	id := t.addRuntime(name, string(target), Domain{Type: String})
 	id.Required = id.Required || t.entry.Params[name].Required == nil || !t.tool.Workflow()
-	node := t.addRuntime(argNode, argNode, Domain{Type: String})
+	node := t.addRuntime(tool.ArgNode, tool.ArgNode, Domain{Type: String})
 	for _, arg := range []*Argument{id, node} {
-		if _, declared := t.entry.Params[arg.Name]; declared && t.tool.Workflow() || arg.Name == argUPID {
-			arg.GoName = goName(arg.Name)
+		if _, declared := t.entry.Params[arg.Name]; declared && t.tool.Workflow() || arg.Name == tool.ArgUPID {
+			arg.GoName = GoName(arg.Name)
 		}
 	}
 	if !t.tool.Workflow() {
 		t.bindTarget(id, foundNode)
 	}
-	return []string{name, argNode}
+	return []string{name, tool.ArgNode}
 }
 
 func (t *toolResolver) bindTarget(id *Argument, node Found) {
 	// Outside the path, a parameter named node is a destination or a filter, not the target's place.
-	if field, _ := t.tool.Request.field(argNode); field != nil && field.InPath {
-		t.bind("target", Binding{Param: argNode, Found: node})
+	if field, _ := t.tool.Request.field(tool.ArgNode); field != nil && field.InPath {
+		t.bind("target", Binding{Param: tool.ArgNode, Found: node})
 	}
-	if t.entry.Params[argNode].From != "" {
+	if t.entry.Params[tool.ArgNode].From != "" {
 		t.fail("params/node", "node tells where the target is; choose another name for the argument")
 	}
 	binding := Binding{Param: t.paramOf(id.Name), Argument: id}
@@ -97,13 +81,13 @@ func (t *toolResolver) addRuntimeArguments(confirmable bool) {
 			t.addRuntime(name, name, domain)
 		}
 	}
-	add(result.Kind == KindInventory && len(result.Fields) > 0, argVerbose, Domain{Type: Boolean})
-	add(narrowable, argFields, Domain{Type: String})
-	add(narrowable, argLimit, Domain{Type: Integer, Minimum: new(1.0)})
-	add(narrowable || result.Kind == KindList, argOffset, Domain{Type: Integer, Minimum: new(0.0)})
-	add(result.Kind == KindTask, argWait, Domain{Type: Boolean})
-	add(!t.tool.Hints.ReadOnly, argDryRun, Domain{Type: Boolean})
-	add(confirmable, argConfirm, Domain{Type: String})
+	add(result.Kind == KindInventory && len(result.Fields) > 0, tool.ArgVerbose, Domain{Type: Boolean})
+	add(narrowable, tool.ArgFields, Domain{Type: String})
+	add(narrowable, tool.ArgLimit, Domain{Type: Integer, Minimum: new(1.0)})
+	add(narrowable || result.Kind == KindList, tool.ArgOffset, Domain{Type: Integer, Minimum: new(0.0)})
+	add(result.Kind == KindTask, tool.ArgWait, Domain{Type: Boolean})
+	add(!t.tool.Hints.ReadOnly, tool.ArgDryRun, Domain{Type: Boolean})
+	add(confirmable, tool.ArgConfirm, Domain{Type: String})
 }
 
 func (t *toolResolver) resolveExample() {
@@ -133,9 +117,7 @@ func (t *toolResolver) resolveExample() {
 		example[arg.Name] = value
 	}
 	for name := range t.entry.Example {
-		if !slices.Contains(names, name) {
-			t.fail("example/"+name, "the example has the unknown argument %q; %s", name, overrides.Suggest(name, names))
-		}
+		t.checkKnown("example/"+name, name, names, "the example has the unknown argument %q", name)
 	}
 	t.tool.Example = example
 }

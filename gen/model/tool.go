@@ -2,10 +2,13 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"go/token"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
@@ -103,6 +106,11 @@ func (t *toolResolver) fail(key, format string, args ...any) {
 	t.problems.Add(t.at(key), "%s: "+format, append([]any{cmp.Or(t.entry.Name, "the tool")}, args...)...)
 }
 
+// checkKnown is checkName for a key of the entry.
+func (t *toolResolver) checkKnown(key, name string, valid []string, format string, args ...any) bool {
+	return t.checkName(t.at(key), name, valid, "%s: %s", cmp.Or(t.entry.Name, "the tool"), fmt.Sprintf(format, args...))
+}
+
 func (r *resolver) resolveTool(entry overrides.Tool) {
 	t := &toolResolver{resolver: r, entry: entry, tool: &Tool{
 		Name:        entry.Name,
@@ -136,7 +144,7 @@ func (t *toolResolver) resolveNames() {
 	if !validName(entry.Name) {
 		t.fail("name", "the name %q is not one that every client takes; use %s", entry.Name, nameRule)
 	} else if t.claim("tool name", entry.Name, at("name")) {
-		t.tool.GoName = cmp.Or(entry.Func, goName(entry.Name))
+		t.tool.GoName = cmp.Or(entry.Func, GoName(entry.Name))
 		t.tool.Title = cmp.Or(entry.Title, title(entry.Name))
 		t.claim("Go name", t.tool.GoName, at("func"))
 	}
@@ -167,15 +175,7 @@ func (t *toolResolver) checkDescription(key, subject, text string) {
 
 // oneOf reports a word that is not among the valid ones.
 func oneOf[T ~string](t *toolResolver, key string, word T, valid []T) bool {
-	names := make([]string, len(valid))
-	for i, name := range valid {
-		names[i] = string(name)
-	}
-	known := slices.Contains(valid, word)
-	if !known {
-		t.fail(key, "%q is no value of %s; %s", word, key[strings.LastIndex(key, "/")+1:], overrides.Suggest(string(word), names))
-	}
-	return known
+	return t.checkKnown(key, string(word), list.Texts(valid), "%q is no value of %s", word, path.Base(key))
 }
 
 // resolveRequests says whether all named operations exist; without them little else can be checked.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 )
 
 // Position is a line of a file, named from the root of the checkout.
@@ -36,10 +38,7 @@ func (p Problems) Error() string {
 	sorted := slices.SortedFunc(slices.Values(p), func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line), cmp.Compare(a.Message, b.Message))
 	})
-	var lines []string
-	for _, problem := range slices.Compact(sorted) {
-		lines = append(lines, problem.At.String()+": "+problem.Message)
-	}
+	lines := list.Each(slices.Compact(sorted), func(problem Problem) string { return problem.At.String() + ": " + problem.Message })
 	return strings.Join(lines, "\n")
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/document"
 )
 
@@ -37,21 +38,19 @@ func (s Source) At(path ...string) Position {
 
 // Item returns the position of an item of the list under a key.
 func (s Source) Item(key string, index int) Position {
-	list, _ := s.find([]string{key})
-	if list.node.IsList && index < len(list.node.Children) {
-		return list.children()[index].At()
+	found, _ := s.find([]string{key})
+	if found.node.IsList && index < len(found.node.Children) {
+		return found.children()[index].At()
 	}
-	return list.At()
+	return found.At()
 }
 
 // Keys lists the keys of a nested map in the order in which they are written.
 func (s Source) Keys(path ...string) (keys []string) {
 	if found, ok := s.find(path); ok && found.node.IsMapping {
-		for _, member := range found.node.Children {
-			keys = append(keys, member.Key)
-		}
+		return list.Each(found.node.Children, func(member document.Node) string { return member.Key })
 	}
-	return keys
+	return nil
 }
 
 func (s Source) find(path []string) (Source, bool) {
@@ -68,11 +67,8 @@ func (s Source) find(path []string) (Source, bool) {
 }
 
 // children returns the items of a list, or the members of a map.
-func (s Source) children() (children []Source) {
-	for _, child := range s.node.Children {
-		children = append(children, Source{s.file, child})
-	}
-	return children
+func (s Source) children() []Source {
+	return list.Each(s.node.Children, func(child document.Node) Source { return Source{s.file, child} })
 }
 
 func (s Source) empty() bool { return s.node.Syntax == nil }

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/emit"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
@@ -81,10 +82,7 @@ func toolOf(t *model.Tool) Tool {
 		out.Arguments[arg.Name] = input
 		texts = append(texts, arg.Description)
 	}
-	for _, derived := range t.Result.Derived {
-		out.Derived = append(out.Derived, derived.Name)
-	}
-	slices.Sort(out.Derived)
+	out.Derived = sorted(list.Each(t.Result.Derived, func(derived model.Percent) string { return derived.Name }))
 	out.Wording = fmt.Sprintf("%.4x", sha256.Sum256([]byte(strings.Join(texts, "\n"))))
 	return out
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/linejson"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
@@ -124,11 +125,7 @@ type Input struct {
 
 // Majors lists the major versions of the vendored releases.
 func (s *Surface) Majors() []int {
-	majors := make([]int, len(s.PVE))
-	for i, release := range s.PVE {
-		majors[i] = (&apispec.Spec{PVE: release}).Major()
-	}
-	return majors
+	return list.Each(s.PVE, func(release string) int { return (&apispec.Spec{PVE: release}).Major() })
 }
 
 // Marshal renders the file, with a line for each tool, argument, operation, parameter, secret and convention.
