@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 )
@@ -23,10 +24,7 @@ func newAcceptCommand(p *project) *cobra.Command {
 			if before == nil {
 				return err
 			}
-			var ids []string
-			for _, arg := range args {
-				ids = slices.Concat(ids, model.Expand(arg))
-			}
+			ids := slices.Concat(list.Each(args, model.Expand)...)
 			report, err := describeAcceptance(before, ids)
 			if err != nil {
 				return err

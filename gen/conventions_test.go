@@ -53,7 +53,7 @@ func TestAWrittenConventionReplacesItsKeyAloneAndShowsInTheDiff(t *testing.T) {
 
 	want := overrides.DefaultConventions()
 	want.MayBeNull, want.PathAlphabets = nil, map[string]catalog.Alphabet{"*": {Punctuation: "-_.:@"}}
-	if diff := cmp.Diff(want, catalog.Decode[catalog.Conventions](p.get("generated/conventions.json"))); diff != "" {
+	if diff := cmp.Diff(want, catalog.New("", p.get("generated/conventions.json"), nil).Conventions()); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 	wantAll(t, p.succeeds(t, "diff", p.path("before.json")), "conventions: gains in the path value node @", "loses in the path value volume several segments")

@@ -4,6 +4,7 @@ package generated
 
 import (
 	_ "embed"
+	"github.com/go-json-experiment/json"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
@@ -23,5 +24,9 @@ func Catalog() *catalog.Catalog {
 
 // Secrets returns the rules of overrides/secrets.yaml. It decodes them on every call.
 func Secrets() *catalog.Secrets {
-	return catalog.Decode[catalog.Secrets](secretRules)
+	secrets := new(catalog.Secrets)
+	if err := json.Unmarshal([]byte(secretRules), secrets); err != nil {
+		panic("secrets.json was edited by hand: " + err.Error())
+	}
+	return secrets
 }

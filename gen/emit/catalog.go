@@ -37,7 +37,10 @@ func (o *output) catalog(m *model.Model) {
 		jen.Return(jen.Qual(catalogPkg, "New").Call(operationLines, conventions, jen.Index().Int().Values(literals(m.Majors)...)))).Line()
 	file.Comment("Secrets returns the rules of " + overrides.SecretsFile + ". It decodes them on every call.")
 	file.Func().Id("Secrets").Params().Op("*").Qual(catalogPkg, "Secrets").Block(
-		jen.Return(jen.Qual(catalogPkg, "Decode").Types(jen.Qual(catalogPkg, "Secrets")).Call(secretRules)))
+		jen.Id("secrets").Op(":=").New(jen.Qual(catalogPkg, "Secrets")),
+		jen.If(jen.Err().Op(":=").Qual(jsonPkg, "Unmarshal").Call(jen.Index().Byte().Call(secretRules), jen.Id("secrets")), jen.Err().Op("!=").Nil()).Block(
+			jen.Panic(jen.Lit("secrets.json was edited by hand: ").Op("+").Err().Dot("Error").Call())),
+		jen.Return(jen.Id("secrets")))
 }
 
 func (o *output) json(value any, multiline bool) []byte {

@@ -71,7 +71,7 @@ type Catalog struct {
 // New wraps the generator's output: one JSON Operation on each line, sorted by ID, and the
 // Conventions as JSON. majors lists the vendored major versions in rising order.
 func New(lines, conventions string, majors []int) *Catalog {
-	return &Catalog{lines: lines, majors: majors, conventions: sync.OnceValue(func() *Conventions { return Decode[Conventions](conventions) })}
+	return &Catalog{lines: lines, majors: majors, conventions: sync.OnceValue(func() *Conventions { return decode[Conventions](conventions) })}
 }
 
 // Conventions returns what holds for all operations. Callers must not change it.
@@ -90,7 +90,7 @@ func (c *Catalog) Find(id string) *Operation {
 		line, after, _ := strings.Cut(rest[start:], "\n")
 		switch strings.Compare(lineID(line), id) {
 		case 0:
-			known, _ := c.decoded.LoadOrStore(id, Decode[Operation](line))
+			known, _ := c.decoded.LoadOrStore(id, decode[Operation](line))
 			return known.(*Operation)
 		case -1:
 			rest = after
@@ -119,7 +119,7 @@ func (c *Catalog) Policies() iter.Seq2[string, *Policy] {
 	}
 	return func(yield func(string, *Policy) bool) {
 		for line := range strings.Lines(c.lines) {
-			if !yield(lineID(line), Decode[head](line).Policy) {
+			if !yield(lineID(line), decode[head](line).Policy) {
 				return
 			}
 		}
@@ -131,8 +131,8 @@ func lineID(line string) string {
 	return id
 }
 
-// Decode reads the generator's JSON. It panics where that is broken, which only a hand edit can cause.
-func Decode[T any](text string) *T {
+// decode reads the generator's JSON. It panics where that is broken, which only a hand edit can cause.
+func decode[T any](text string) *T {
 	value := new(T)
 	if err := json.Unmarshal([]byte(text), value); err != nil {
 		panic(fmt.Sprintf("the generated JSON that begins %.100q is broken: %v", text, err))
