@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/linejson"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
@@ -29,6 +30,8 @@ type Surface struct {
 	Operations map[string]Operation `json:"operations"`
 	// Secrets lists what is redacted: a field, or "OPERATION reply|request FIELD".
 	Secrets []string `json:"secrets"`
+	// Conventions is nil in an earlier file, where it stands for overrides.DefaultConventions.
+	Conventions *catalog.Conventions `json:"conventions,omitzero"`
 }
 
 // Toolset is a group of tools, or a switch that operations need.
@@ -122,16 +125,12 @@ type Input struct {
 
 // Majors lists the major versions of the vendored releases.
 func (s *Surface) Majors() []int {
-	majors := make([]int, len(s.PVE))
-	for i, release := range s.PVE {
-		majors[i] = (&apispec.Spec{PVE: release}).Major()
-	}
-	return majors
+	return list.Each(s.PVE, func(release string) int { return (&apispec.Spec{PVE: release}).Major() })
 }
 
-// Marshal renders the file, with a line for each tool, argument, operation, parameter and secret.
+// Marshal renders the file, with a line for each tool, argument, operation, parameter, secret and convention.
 func (s *Surface) Marshal() ([]byte, error) {
-	return linejson.Marshal(s, "tools", "arguments", "operations", "params", "secrets")
+	return linejson.Marshal(s, "tools", "arguments", "operations", "params", "secrets", "conventions")
 }
 
 // Parse reads the content of a file.

@@ -40,7 +40,7 @@ func (r *Runtime) present(call *Call, result Result) Outcome {
 	if call.DryRun() {
 		result = withPlan(call, result)
 	}
-	data, note := shape.Render(result.Source, call.Tool.Shape, call.View, call.redact)
+	data, note := shape.Render(result.Source, call.Tool.Shape, call.View, call.Gate().Catalog().Conventions(), call.redact)
 	note.Unchecked = r.sentences(result.Unchecked, maxNoteLines, maxNoteLine)
 	note.Clipped = r.sentences(note.Clipped, maxNoteLines, maxNoteLine)
 	note.Hint = r.sentence(strings.Trim(result.Hint+"; "+note.Hint, "; "), maxHint)
