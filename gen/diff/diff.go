@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
@@ -28,7 +29,7 @@ type Report struct {
 type Change struct {
 	Class Class `json:"class"`
 	Rule  Rule  `json:"rule"`
-	// Subject is a tool, an operation, a toolset, "secrets" or "apispec".
+	// Subject is a tool, an operation, a toolset, "secrets", "conventions" or "apispec".
 	Subject string `json:"subject"`
 	Detail  string `json:"detail"`
 }
@@ -48,6 +49,8 @@ func Compare(before, after *surface.Surface) *Report {
 		about(id).operation(find(before.Operations, id), find(after.Operations, id))
 	}
 	about("secrets").members(namedSecrets(before), namedSecrets(after), secretRedacted, secretUnredacted, "redacting")
+	unstated := overrides.DefaultConventions()
+	about("conventions").conventions(cmp.Or(before.Conventions, unstated), cmp.Or(after.Conventions, unstated))
 
 	// A major version that comes or goes is told once, not for each tool and operation.
 	var overall []Change
@@ -128,13 +131,7 @@ func (r recorder) tier(before, after catalog.Tier) {
 }
 
 func (r recorder) versions(before, after []int) {
-	texts := func(majors []int) (names []string) {
-		for _, major := range majors {
-			names = append(names, strconv.Itoa(major))
-		}
-		return names
-	}
-	r.members(texts(before), texts(after), versionAdded, versionRemoved, "Proxmox VE")
+	r.members(list.Texts(before), list.Texts(after), versionAdded, versionRemoved, "Proxmox VE")
 }
 
 func pick(condition bool, then, otherwise Rule) Rule {

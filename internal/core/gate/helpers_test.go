@@ -66,7 +66,7 @@ var things = sync.OnceValue(func() *catalog.Catalog {
 		lines = append(lines, string(must(json.Marshal(operation)))+"\n")
 	}
 	slices.Sort(lines)
-	return catalog.New(strings.Join(lines, ""), []int{2, 3})
+	return catalog.New(strings.Join(lines, ""), `{"path_alphabets":{"*":{"punctuation":"-_.:@"}}}`, []int{2, 3})
 })
 
 var dialect = &client.Dialect{
