@@ -79,8 +79,8 @@ func start(t *testing.T, env variables) *config.Config {
 		t.Fatal(err)
 	}
 	server.Close()
-	if settings.Level != catalog.TierRead {
-		t.Errorf("the level is %s, want read", settings.Level)
+	if settings.Tier != catalog.TierRead {
+		t.Errorf("the level is %s, want read", settings.Tier)
 	}
 	return settings
 }

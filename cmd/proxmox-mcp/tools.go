@@ -26,9 +26,9 @@ func newToolsCommand() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				return printListings(command, registry.Enabled(settings.Level), settings.Clusters)
+				return printListings(command, registry.Enabled(settings.Tier), settings.Clusters)
 			}
-			return printTable(command, registry.Enabled(settings.Level))
+			return printTable(command, registry.Enabled(settings.Tier))
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "Print the definitions as an MCP client gets them.")

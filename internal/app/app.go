@@ -96,7 +96,7 @@ func New(settings *config.Config, options Options) (*App, error) {
 			Client:      connection,
 			Catalog:     generated.Catalog(),
 			Redactor:    redactor,
-			Tier:        cluster.Level,
+			Tier:        cluster.Tier,
 			Toolsets:    registry.ToolsetsOn(),
 			Denied:      registry.DeniedOperations(),
 			Preflights:  preflight.All(),

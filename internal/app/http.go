@@ -13,7 +13,7 @@ func (a *App) ListenHTTP(stderr io.Writer) (*httpserver.Server, error) {
 		HTTP:      a.Config.HTTP,
 		OAuth:     a.Config.OAuth,
 		OIDC:      a.Config.OIDC,
-		Level:     a.Config.Level,
+		Tier:      a.Config.Tier,
 		Title:     extras.Title,
 		Grants:    extras.Grants(),
 		ServerFor: a.Server.For,

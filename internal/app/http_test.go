@@ -19,7 +19,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
 )
 
-// withCallers writes a settings file with a bearer token for each level: its name and "-secret".
+// withCallers writes a settings file with a bearer token for each tier: its name and "-secret".
 func withCallers(t *testing.T) mcptest.Option {
 	path := filepath.Join(t.TempDir(), "settings.yaml")
 	settings := `mcp_auth_tokens:

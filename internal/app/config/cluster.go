@@ -26,10 +26,10 @@ func (l *loader) loadClusters(servers []server) {
 		default:
 			l.loadConnection(layers, layers)
 		}
-		l.loadLevel(layers, server.own)
+		l.loadTier(layers, server.own)
 		l.loadFences(layers, server.own)
 		l.Clusters = append(l.Clusters, l.cluster.Cluster)
-		l.Level = max(l.Level, l.cluster.Level)
+		l.Tier = max(l.Tier, l.cluster.Tier)
 	}
 }
 
@@ -125,8 +125,8 @@ func (l *loader) fileOrDefault() string {
 	return l.File
 }
 
-// loadLevel takes the lower of the server's level and the cluster's own. Read-only holds wherever it is set.
-func (l *loader) loadLevel(layers stack, own layer) {
+// loadTier takes the lower of the server's tier and the cluster's own. Read-only holds wherever it is set.
+func (l *loader) loadTier(layers stack, own layer) {
 	var lowest, highest *assignment
 	var granted, asked catalog.Tier
 	limit := func(given *assignment, tier catalog.Tier) {
@@ -137,25 +137,25 @@ func (l *loader) loadLevel(layers stack, own layer) {
 			highest, asked = given, tier
 		}
 	}
-	for _, given := range []*assignment{l.layers.first(keyLevel), own[keyLevel]} {
+	for _, given := range []*assignment{l.layers.first(keyTier), own[keyTier]} {
 		if given != nil {
-			l.apply(settingFor(keyLevel), given)
-			limit(given, l.cluster.Level)
+			l.apply(settingFor(keyTier), given)
+			limit(given, l.cluster.Tier)
 		}
 	}
-	levelIsSet := lowest != nil
+	tierIsSet := lowest != nil
 	for _, layer := range layers {
 		if given := layer[keyReadOnly]; given != nil {
 			if l.apply(settingFor(keyReadOnly), given); l.cluster.readOnly {
 				limit(given, catalog.TierRead)
-			} else if !levelIsSet {
+			} else if !tierIsSet {
 				limit(given, catalog.TierAll)
 			}
 		}
 	}
-	l.cluster.Level = max(granted, catalog.TierRead)
-	// An entry that is stricter than the server is the usual way to mix levels, and needs no word.
-	if asked > granted && lowest != own[keyLevel] && lowest != own[keyReadOnly] {
+	l.cluster.Tier = max(granted, catalog.TierRead)
+	// An entry that is stricter than the server is the usual way to mix tiers, and needs no word.
+	if asked > granted && lowest != own[keyTier] && lowest != own[keyReadOnly] {
 		l.warn("the level%s is %s: %s holds over %s", l.forServer(), granted, lowest.origin, highest.origin)
 	}
 }

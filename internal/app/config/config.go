@@ -20,8 +20,8 @@ import (
 type Config struct {
 	// Clusters holds at least one.
 	Clusters []Cluster
-	// Level is the highest of the clusters' levels.
-	Level catalog.Tier
+	// Tier is the highest of the clusters' tiers.
+	Tier catalog.Tier
 	// Toolsets is never empty, and may hold the names of sets, such as "default".
 	Toolsets, ToolsAllow, ToolsDeny []string
 	Redact                          bool
@@ -59,8 +59,8 @@ type Cluster struct {
 	// Name is the key under `servers`; without one it is "default", or "demo".
 	Name   string
 	Client client.Options
-	// Level is already capped by the server's.
-	Level               catalog.Tier
+	// Tier is already capped by the server's.
+	Tier                catalog.Tier
 	WriteScope, Protect []string
 }
 

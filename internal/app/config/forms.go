@@ -99,7 +99,7 @@ var (
 		return 0, errors.New("expected a number from 0 to 1, as in 0.25")
 	})
 
-	level = choice([]string{"read", "lifecycle", "all"}, catalog.ParseTier)
+	tier = choice([]string{"read", "lifecycle", "all"}, catalog.ParseTier)
 
 	logLevel = choice([]string{"debug", "info", "warn", "warning", "error"}, func(name string) (level slog.Level, err error) {
 		err = level.UnmarshalText([]byte(strings.TrimSuffix(name, "ing")))
@@ -139,7 +139,7 @@ var (
 		return []byte(pem), err
 	}}
 
-	levelMap = reader[map[string]catalog.Tier]{shape{types: []string{"object", "array", "string"}}, readLevelMap}
+	tierMap = reader[map[string]catalog.Tier]{shape{types: []string{"object", "array", "string"}}, readTierMap}
 )
 
 func integer(lowest, highest int) reader[int] {
@@ -189,8 +189,8 @@ func parseWebURL(text string) (string, error) {
 	return text, nil
 }
 
-// readLevelMap reads a mapping, or a list of name=level.
-func readLevelMap(v *value) (map[string]catalog.Tier, error) {
+// readTierMap reads a mapping, or a list of name=tier.
+func readTierMap(v *value) (map[string]catalog.Tier, error) {
 	entries := v.children()
 	if !v.IsMapping {
 		items, err := v.list()
@@ -203,13 +203,13 @@ func readLevelMap(v *value) (map[string]catalog.Tier, error) {
 			entries = append(entries, member(strings.TrimSpace(item[:max(cut, 0)]), item[cut+1:]))
 		}
 	}
-	levels := map[string]catalog.Tier{}
+	tiers := map[string]catalog.Tier{}
 	for _, entry := range entries {
-		tier, err := level.read(entry)
-		if _, twice := levels[entry.Key]; err != nil || entry.Key == "" || twice {
+		granted, err := tier.read(entry)
+		if _, twice := tiers[entry.Key]; err != nil || entry.Key == "" || twice {
 			return nil, errors.New("expected each name once, with read, lifecycle or all, as in staff=read,ops=lifecycle")
 		}
-		levels[entry.Key] = tier
+		tiers[entry.Key] = granted
 	}
-	return levels, nil
+	return tiers, nil
 }

@@ -73,11 +73,11 @@ func mustLoad(t *testing.T, sources Sources) *Config {
 }
 
 func describe(c *Config) string {
-	text := fmt.Sprintf("level=%s toolsets=%v listen=%s:%d%s", c.Level, c.Toolsets, c.HTTP.Host, c.HTTP.Port, c.HTTP.Path)
+	text := fmt.Sprintf("level=%s toolsets=%v listen=%s:%d%s", c.Tier, c.Toolsets, c.HTTP.Host, c.HTTP.Port, c.HTTP.Path)
 	for _, cluster := range c.Clusters {
 		credentials := cluster.Client.Credentials
 		text += fmt.Sprintf(" | %s %v %s=%s%s %s scope=%v protect=%v", cluster.Name, cluster.Client.Addresses,
-			credentials, credentials.TokenSecret, credentials.Password, cluster.Level, cluster.WriteScope, cluster.Protect)
+			credentials, credentials.TokenSecret, credentials.Password, cluster.Tier, cluster.WriteScope, cluster.Protect)
 	}
 	return text + " | " + strings.Join(c.Warnings, "\n")
 }
@@ -183,7 +183,7 @@ func TestVersion1FileAsPeopleSaveIt(t *testing.T) {
 			" | office [pve1.example:8006 pve2.example:443] bot@pve=0123 read scope=[] protect=[tag:prod vmid:100] | "
 		if diff := cmp.Diff([]any{
 			want, 20 * time.Second,
-			[]httpserver.BearerToken{{Name: "dashboard", Token: "dashboard-secret", Level: catalog.TierRead}, {Name: "admin", Token: "admin-secret", Level: catalog.TierAll}},
+			[]httpserver.BearerToken{{Name: "dashboard", Token: "dashboard-secret", Tier: catalog.TierRead}, {Name: "admin", Token: "admin-secret", Tier: catalog.TierAll}},
 			[]oauth.StaticClient{{ID: "portal", Secret: "portal-secret", RedirectURIs: []string{"https://portal.example/callback"}}},
 			httpserver.OIDC{Issuer: "https://id.example/", Audience: "proxmox-mcp", Groups: map[string]catalog.Tier{"ops": catalog.TierLifecycle}, GroupsClaim: "groups"},
 		}, []any{describe(c), c.Clusters[1].Client.Timeout, c.HTTP.Tokens, c.OAuth.Clients, c.OIDC}); diff != "" {
@@ -197,7 +197,7 @@ func TestVersion1FileAsPeopleSaveIt(t *testing.T) {
 
 func TestExampleLoadsWithItsOptionsOnAndOff(t *testing.T) {
 	example := read(t, "../../../proxmox-mcp.example.yaml")
-	if c := mustLoad(t, sourcesOf(t, "", example)); c.Level != catalog.TierRead || c.Toolsets[0] != "default" {
+	if c := mustLoad(t, sourcesOf(t, "", example)); c.Tier != catalog.TierRead || c.Toolsets[0] != "default" {
 		t.Errorf("got %s", describe(c))
 	}
 	switchedOn := regexp.MustCompile(`(?m)^# ([a-z_]+:|  )`).ReplaceAllString(example, "$1")
@@ -244,7 +244,7 @@ func TestOfflineNeedsNoClusterAndTakesOnlyGivenFlags(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := mustLoad(t, Sources{Flags: ProcessSources(flags).Flags, Env: map[string]string{"PROXMOX_RISK_LEVEL": "all"}, Offline: true})
-	if c.Level != catalog.TierAll || c.Toolsets[0] != "core" || c.Origin("toolsets") != "--toolsets" || c.Origin("tools_deny") != "PROXMOX_TOOLS_DENY" {
+	if c.Tier != catalog.TierAll || c.Toolsets[0] != "core" || c.Origin("toolsets") != "--toolsets" || c.Origin("tools_deny") != "PROXMOX_TOOLS_DENY" {
 		t.Errorf("got %s", describe(c))
 	}
 }

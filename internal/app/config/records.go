@@ -61,9 +61,9 @@ func required[T any](r *record, key string, with reader[T]) T {
 
 func bearerTokens() reader[[]httpserver.BearerToken] {
 	return records([]*setting{
-		{Key: "name", form: text.form()}, {Key: "token", Secret: true, form: text.form()}, {Key: "level", form: level.form()},
+		{Key: "name", form: text.form()}, {Key: "token", Secret: true, form: text.form()}, {Key: "level", form: tier.form()},
 	}, func(r *record) httpserver.BearerToken {
-		return httpserver.BearerToken{Name: required(r, "name", text), Token: required(r, "token", text), Level: max(optional(r, "level", level), catalog.TierRead)}
+		return httpserver.BearerToken{Name: required(r, "name", text), Token: required(r, "token", text), Tier: max(optional(r, "level", tier), catalog.TierRead)}
 	})
 }
 
@@ -89,7 +89,7 @@ func (l *loader) checkCallers() {
 		}
 	}
 	if l.authToken != "" {
-		l.HTTP.Tokens = append(l.HTTP.Tokens, httpserver.BearerToken{Name: "token", Token: l.authToken, Level: catalog.TierAll})
+		l.HTTP.Tokens = append(l.HTTP.Tokens, httpserver.BearerToken{Name: "token", Token: l.authToken, Tier: catalog.TierAll})
 	}
 	for i, token := range l.HTTP.Tokens {
 		l.Secrets = append(l.Secrets, token.Token)

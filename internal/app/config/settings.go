@@ -76,7 +76,7 @@ const (
 	keyTokenValue = "pve_token_value"
 	keyPassword   = "pve_password"
 	keyReadOnly   = "pve_readonly"
-	keyLevel      = "risk_level"
+	keyTier       = "risk_level"
 	keyWriteScope = "write_scope"
 	keyProtect    = "protect"
 )
@@ -107,7 +107,7 @@ var sections = sync.OnceValue(func() []section {
 			{Key: keyPassword, Variable: "PROXMOX_PASSWORD", Twin: "PVE_PASSWORD", Secret: true, form: text.form(), Help: "Password, used where there is no token."},
 		}},
 		{"Limits on a cluster", scopeLimits, []setting{
-			{Key: keyLevel, Variable: "PROXMOX_RISK_LEVEL", Flag: "risk-level", Default: "read", form: bind(level, func(d *draft) *catalog.Tier { return &d.cluster.Level }),
+			{Key: keyTier, Variable: "PROXMOX_RISK_LEVEL", Flag: "risk-level", Default: "read", form: bind(tier, func(d *draft) *catalog.Tier { return &d.cluster.Tier }),
 				Help: "What tools may do: `read`, `lifecycle` or `all`."},
 			{Key: keyReadOnly, Variable: "PROXMOX_READONLY", Twin: "PVE_READONLY", form: bind(boolean, func(d *draft) *bool { return &d.cluster.readOnly }),
 				Help: "`true` means `read`, whatever else is set. `false` means `all`, unless a tier is set."},
@@ -185,9 +185,9 @@ var sections = sync.OnceValue(func() []section {
 				Help: "Accept the JWTs of this OpenID provider."},
 			{Key: "mcp_oidc_audience", Variable: "PROXMOX_MCP_OIDC_AUDIENCE", form: bind(text, func(d *draft) *string { return &d.OIDC.Audience }),
 				Help: "Audience that those JWTs must name."},
-			{Key: "mcp_oidc_scopes", Variable: "PROXMOX_MCP_OIDC_SCOPES", form: bind(levelMap, func(d *draft) *map[string]catalog.Tier { return &d.OIDC.Scopes }),
+			{Key: "mcp_oidc_scopes", Variable: "PROXMOX_MCP_OIDC_SCOPES", form: bind(tierMap, func(d *draft) *map[string]catalog.Tier { return &d.OIDC.Scopes }),
 				Help: "The tier that each scope grants, as in `pve:view=read,pve:admin=all`."},
-			{Key: "mcp_oidc_groups", Variable: "PROXMOX_MCP_OIDC_GROUPS", form: bind(levelMap, func(d *draft) *map[string]catalog.Tier { return &d.OIDC.Groups }),
+			{Key: "mcp_oidc_groups", Variable: "PROXMOX_MCP_OIDC_GROUPS", form: bind(tierMap, func(d *draft) *map[string]catalog.Tier { return &d.OIDC.Groups }),
 				Help: "The tier that each group grants, as in `staff=read,ops=lifecycle`."},
 			{Key: "mcp_oidc_groups_claim", Variable: "PROXMOX_MCP_OIDC_GROUPS_CLAIM", Default: "groups", form: bind(text, func(d *draft) *string { return &d.OIDC.GroupsClaim }),
 				Help: "Claim that holds the groups."},

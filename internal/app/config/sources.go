@@ -18,7 +18,7 @@ type Sources struct {
 	WorkDir, Home, ExecutableDir string
 
 	// Demo, if set, is the one cluster. Real addresses, credentials and `servers` are ignored, and so is any
-	// file that was not named; the level, the toolsets and the fences still apply.
+	// file that was not named; the tier, the toolsets and the fences still apply.
 	Demo *client.Options
 	// Offline is for commands that send nothing: addresses and credentials are neither needed nor read.
 	Offline bool

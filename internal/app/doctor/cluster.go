@@ -80,7 +80,7 @@ func (r *report) checkLogin(ctx context.Context, runtime *tool.Runtime, door *ga
 		return
 	}
 	r.checkFences(ctx, session, cluster)
-	tools := runtime.Registry().Enabled(cluster.Level)
+	tools := runtime.Registry().Enabled(cluster.Tier)
 	r.checkTools(holder, holder.Survey(door.Catalog(), rights.WithFences(tools, slices.Concat(cluster.WriteScope, cluster.Protect))))
 }
 

@@ -94,7 +94,7 @@ func (r *report) examine(ctx context.Context, sources config.Sources) error {
 	}
 	defer server.Close()
 	r.redactor = server.Runtime.Redactor()
-	r.ok("level %s, toolsets %s", settings.Level, strings.Join(server.Runtime.Registry().ToolsetsOn(), ", "))
+	r.ok("level %s, toolsets %s", settings.Tier, strings.Join(server.Runtime.Registry().ToolsetsOn(), ", "))
 	for _, warning := range settings.Warnings {
 		r.warn("%s", warning)
 	}
@@ -129,7 +129,7 @@ func (r *report) listSettings(settings *config.Config) {
 }
 
 func (r *report) checkFiles(settings *config.Config) {
-	if settings.AuditLog != "" && settings.Level > catalog.TierRead {
+	if settings.AuditLog != "" && settings.Tier > catalog.TierRead {
 		log := audit.New(settings.AuditLog)
 		if err := log.Check(); err != nil {
 			r.fail("every write would be refused: %v; point %s at a file that this user may write", err, settings.Origin("audit_log"))

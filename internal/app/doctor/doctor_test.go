@@ -17,7 +17,7 @@ type env = map[string]string
 
 var asAuditor = env{"PROXMOX_USER": sim.AuditorUser, "PROXMOX_TOKEN_VALUE": sim.AuditorTokenSecret}
 
-// examine runs doctor for the toolset core at level all, and checks its verdict and its words.
+// examine runs doctor for the toolset core at tier all, and checks its verdict and its words.
 func examine(t *testing.T, cluster *mcptest.Cluster, changes env, works bool, phrases ...string) string {
 	t.Helper()
 	variables := cluster.Env()

@@ -109,7 +109,7 @@ func (p Plan) variables(token client.Credentials) map[string]string {
 	settings := p.Settings
 	env := map[string]string{
 		"PROXMOX_HOST": "pve.example", "PROXMOX_USER": token.User, "PROXMOX_TOKEN_NAME": token.TokenName, "PROXMOX_TOKEN_VALUE": secretPlaceholder,
-		"PROXMOX_RISK_LEVEL": settings.Level.String(), "PROXMOX_TOOLSETS": strings.Join(settings.Toolsets, ","),
+		"PROXMOX_RISK_LEVEL": settings.Tier.String(), "PROXMOX_TOOLSETS": strings.Join(settings.Toolsets, ","),
 		"PROXMOX_TOOLS_ALLOW": strings.Join(settings.ToolsAllow, ","), "PROXMOX_TOOLS_DENY": strings.Join(settings.ToolsDeny, ","),
 		"PROXMOX_WRITE_SCOPE": strings.Join(settings.Clusters[0].WriteScope, ","), "PROXMOX_PROTECT": strings.Join(settings.Clusters[0].Protect, ","),
 		"PROXMOX_AUDIT_LOG": settings.AuditLog,

@@ -53,13 +53,13 @@ func (p Plan) Render() (string, error) {
 
 func (p Plan) writeCommands(out *strings.Builder, token client.Credentials) {
 	fences := slices.Concat(p.Settings.Clusters[0].WriteScope, p.Settings.Clusters[0].Protect)
-	tools := rights.WithFences(p.Registry.Enabled(p.Settings.Level), fences)
+	tools := rights.WithFences(p.Registry.Enabled(p.Settings.Tier), fences)
 	privileges := rights.LeastRole(p.Catalog, p.Major, tools)
-	// A role for each level lets a reading and a writing server share a cluster.
-	role, user := "MCP-"+p.Settings.Level.String(), rights.Quote(token.User)
+	// A role for each tier lets a reading and a writing server share a cluster.
+	role, user := "MCP-"+p.Settings.Tier.String(), rights.Quote(token.User)
 
 	fmt.Fprintf(out, "# Run as root on a node of Proxmox VE %d (--pve chooses the version). For level %s, toolsets %s.\n",
-		p.Major, p.Settings.Level, strings.Join(p.Settings.Toolsets, ","))
+		p.Major, p.Settings.Tier, strings.Join(p.Settings.Toolsets, ","))
 	fmt.Fprintf(out, "pveum role add %s --privs %s\n", role, rights.Quote(strings.Join(privileges, ",")))
 	fmt.Fprintf(out, "pveum user add %s --comment proxmox-mcp\n", user)
 	fmt.Fprintln(out, "# This shows the token's secret, once.")

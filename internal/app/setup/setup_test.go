@@ -47,8 +47,8 @@ func render(t *testing.T, plan setup.Plan) string {
 	return text
 }
 
-func everythingAt(t *testing.T, major int, level catalog.Tier) string {
-	return render(t, planFor(t, major, map[string]string{"PROXMOX_TOOLSETS": "everything", "PROXMOX_RISK_LEVEL": level.String()}))
+func everythingAt(t *testing.T, major int, tier catalog.Tier) string {
+	return render(t, planFor(t, major, map[string]string{"PROXMOX_TOOLSETS": "everything", "PROXMOX_RISK_LEVEL": tier.String()}))
 }
 
 func demo(major int) sim.Options {
@@ -69,12 +69,12 @@ func limitsOf(script, name string) (limits string) {
 }
 
 // Each tool gets the role for it alone, so that no other tool's privileges can hide a rule that is incomplete.
-// The role for a whole level is then tried on the writes too, since it may meet their rules in another way.
+// The role for a whole tier is then tried on the writes too, since it may meet their rules in another way.
 func TestTheRoleRunsEveryToolButThoseListedAsLimited(t *testing.T) {
 	for _, major := range operations.Majors() {
-		levels := map[catalog.Tier]string{}
-		for _, level := range catalog.Tiers[1:] {
-			levels[level] = everythingAt(t, major, level)
+		tiers := map[catalog.Tier]string{}
+		for _, tier := range catalog.Tiers[1:] {
+			tiers[tier] = everythingAt(t, major, tier)
 		}
 		for _, definition := range mcptest.EveryTool() {
 			t.Run(fmt.Sprintf("pve%d/%s", major, definition.Name), func(t *testing.T) {
@@ -86,7 +86,7 @@ func TestTheRoleRunsEveryToolButThoseListedAsLimited(t *testing.T) {
 				}
 				holdToScript(t, major, render(t, alone), definition, args)
 				if definition.Tier > catalog.TierRead {
-					holdToScript(t, major, levels[definition.Tier], definition, args)
+					holdToScript(t, major, tiers[definition.Tier], definition, args)
 				}
 			})
 		}
@@ -127,7 +127,7 @@ func TestTheRoleForReadCanChangeNothing(t *testing.T) {
 				t.Errorf("the role holds %v", role)
 			}
 		})
-		// The server runs at level all, so that only Proxmox stands in the way.
+		// The server runs at tier all, so that only Proxmox stands in the way.
 		client := cluster.Connect(t, asNewToken)
 		for _, definition := range mcptest.WritingTools() {
 			client.Call(definition.Name, mcptest.Sample(definition))
@@ -181,7 +181,7 @@ func TestEachClientsConfigurationStartsTheSameServer(t *testing.T) {
 		}
 		cluster := settings.Clusters[0]
 		const want = "/opt/my tools/proxmox-mcp mcp@pve!mcp lifecycle [name:web-* tag:prod] human"
-		if got := fmt.Sprintf("%s %s %s %v %s", command, cluster.Client.Credentials, cluster.Level, cluster.Protect, settings.Confirm); got != want {
+		if got := fmt.Sprintf("%s %s %s %v %s", command, cluster.Client.Credentials, cluster.Tier, cluster.Protect, settings.Confirm); got != want {
 			t.Errorf("%s: got %s", client, got)
 		}
 	}

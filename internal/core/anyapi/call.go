@@ -12,7 +12,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
-// Read calls an operation of tier read, and no other at any level.
+// Read calls an operation of tier read, and no other at any tier.
 func Read(ctx context.Context, call *tool.Call, path string, params tool.Params) (tool.Result, error) {
 	operation, request, err := Route(call.Gate().Catalog(), "GET", path, params)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 
 // Verdict is what the policy says about one request. No part of it quotes a parameter's value.
 type Verdict struct {
-	// Tier is the lowest risk level at which the request may be sent.
+	// Tier is the lowest tier at which the request may be sent.
 	Tier        Tier
 	Destructive bool
 	// Refusal says why the request is never sent; it is empty for one that may be.

@@ -12,7 +12,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 )
@@ -141,9 +140,6 @@ func argument[T string | int | bool](args arguments, name string) T {
 	}
 	return value
 }
-
-// SplitList splits a caller's list as Proxmox splits its own.
-func SplitList(text string) []string { return apispec.SplitList(text) }
 
 // encode marshals a value of our own, which cannot fail.
 func encode(value any) jsontext.Value {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
@@ -28,7 +29,7 @@ type Call struct {
 
 	passage  *gate.Passage
 	runtime  *Runtime
-	level    catalog.Tier
+	tier     catalog.Tier
 	args     arguments
 	progress func(message string)
 	// rehearse is nil where the call needs no confirmation.
@@ -46,13 +47,13 @@ func newCall(r *Runtime, in *admitted, passage *gate.Passage, target Target) *Ca
 		View:     shape.View{Offset: argument[int](in.args, ArgOffset)},
 		passage:  passage,
 		runtime:  r,
-		level:    min(in.caller.Tier, in.cluster.Tier()),
+		tier:     min(in.caller.Tier, in.cluster.Tier()),
 		args:     in.args,
 		progress: in.Progress,
 	}
 	if kind := in.Tool.Shape.Kind; kind == shape.Inventory || kind == shape.Any {
 		call.View.Limit = argument[int](in.args, ArgLimit)
-		call.View.Fields = SplitList(argument[string](in.args, ArgFields))
+		call.View.Fields = apispec.SplitList(argument[string](in.args, ArgFields))
 		call.View.Verbose = argument[bool](in.args, ArgVerbose)
 	}
 	return call
@@ -69,12 +70,12 @@ func (c *Call) Progress(format string, args ...any) {
 func (c *Call) Given(name string) string { return argument[string](c.args, name) }
 
 // Level is the caller's tier on this cluster. It can be above the session's, which a reading tool caps at read.
-func (c *Call) Level() catalog.Tier { return c.level }
+func (c *Call) Level() catalog.Tier { return c.tier }
 
 // Offers says whether this caller can use the named tool here, so that a result may point to it.
 func (c *Call) Offers(tool string) bool {
 	registry := c.Runtime.Registry()
-	return registry.Offers(registry.Find(tool), c.level)
+	return registry.Offers(registry.Find(tool), c.tier)
 }
 
 // Fetch sends a request and decodes the reply's data. Use the client's lenient scalars in T.

@@ -22,7 +22,7 @@ func WithCaller(ctx context.Context, caller Caller) context.Context {
 }
 
 // CallerFrom returns the context's caller. Without one it is the person who started the
-// process, whom only the server's own level limits.
+// process, whom only the server's own tier limits.
 func CallerFrom(ctx context.Context) Caller {
 	if caller, ok := ctx.Value(callerKey{}).(Caller); ok {
 		return caller

@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -12,11 +11,5 @@ func TestABooleanIsSpelledAsInProxmox(t *testing.T) {
 		if got, _ := convertBoolean(gjson.Parse(given)); string(got) != want {
 			t.Errorf("%s: %q, want %q", given, got, want)
 		}
-	}
-}
-
-func TestAListIsSplitAsInProxmox(t *testing.T) {
-	if got := SplitList("a\tb;c, d\n"); !slices.Equal(got, []string{"a", "b", "c", "d"}) {
-		t.Errorf("got %q", got)
 	}
 }

@@ -25,7 +25,7 @@ func MCP() mcp.Extras {
 	}
 }
 
-// Grants tells the owner, on the consent page, what each level lets a client do.
+// Grants tells the owner, on the consent page, what each tier lets a client do.
 func Grants() map[catalog.Tier]string {
 	return map[catalog.Tier]string{
 		catalog.TierRead:      "See nodes, guests, storage, tasks and settings. Change nothing.",

@@ -25,14 +25,14 @@ const resourceMetadataPath = "/.well-known/oauth-protected-resource"
 // Why a request has no caller. Any other error means that its token is not valid.
 var (
 	errNoToken      = errors.New("send a bearer token in the Authorization header")
-	errNoLevel      = errors.New("the token is valid, but none of its scopes or groups gives a level here")
+	errNoTier       = errors.New("the token is valid, but none of its scopes or groups gives a level here")
 	errProviderDown = errors.New("the token cannot be checked, because the identity provider does not answer")
 )
 
 // BearerToken admits one caller.
 type BearerToken struct {
 	Name, Token string
-	Level       catalog.Tier
+	Tier        catalog.Tier
 }
 
 // callers turns a request's credential into a caller. A caller's name starts with the kind of its credential,
@@ -58,7 +58,7 @@ func newCallers(options Options, bound string) (*callers, error) {
 		if c.oauth, err = newOAuth(options, c.base); err != nil {
 			return nil, fmt.Errorf("MCP_OAUTH: %w", err)
 		}
-		// The owner chooses the level, so a client need ask only for the lowest.
+		// The owner chooses the tier, so a client need ask only for the lowest.
 		c.issuers, c.scopes, c.challengeScopes = []string{c.oauth.Issuer()}, c.oauth.Scopes(), c.oauth.Scopes()[:1]
 	}
 	if options.OIDC.Issuer != "" {
@@ -72,7 +72,7 @@ func newCallers(options Options, bound string) (*callers, error) {
 
 func newOAuth(options Options, base string) (*oauth.Server, error) {
 	settings := options.OAuth
-	builtIn := oauth.Options{Settings: settings, Issuer: base, Resource: base + options.Path, MaxLevel: options.Level, Grants: options.Grants, Logger: options.Logger}
+	builtIn := oauth.Options{Settings: settings, Issuer: base, Resource: base + options.Path, MaxTier: options.Tier, Grants: options.Grants, Logger: options.Logger}
 	builtIn.Password = cmp.Or(settings.Password, rand.Text())
 	server, err := oauth.New(builtIn)
 	if err != nil {
@@ -134,8 +134,8 @@ func (c *callers) require(next http.Handler) http.Handler {
 			refuse(w, http.StatusServiceUnavailable, "temporarily_unavailable", errProviderDown.Error())
 		case errors.Is(err, errNoToken):
 			c.challenge(w, r, http.StatusUnauthorized, "", err.Error())
-		case errors.Is(err, errNoLevel):
-			c.challenge(w, r, http.StatusForbidden, "insufficient_scope", errNoLevel.Error())
+		case errors.Is(err, errNoTier):
+			c.challenge(w, r, http.StatusForbidden, "insufficient_scope", errNoTier.Error())
 		default:
 			c.challenge(w, r, http.StatusUnauthorized, "invalid_token", "the token is wrong, expired, revoked or meant for another server")
 		}
@@ -154,12 +154,12 @@ func (c *callers) identify(ctx context.Context, token string) (tool.Caller, erro
 	}
 	for _, known := range c.tokens {
 		if sameSecret(token, known.Token) {
-			return tool.Caller{Name: "token:" + known.Name, Tier: known.Level}, nil
+			return tool.Caller{Name: "token:" + known.Name, Tier: known.Tier}, nil
 		}
 	}
 	if c.oauth != nil {
 		if access, ok := c.oauth.Verify(token); ok {
-			return tool.Caller{Name: "oauth:" + access.Client + "#" + access.GrantID, Tier: access.Level}, nil
+			return tool.Caller{Name: "oauth:" + access.Client + "#" + access.GrantID, Tier: access.Tier}, nil
 		}
 	}
 	if isJWT := strings.Count(token, ".") == 2; isJWT && c.oidc != nil {

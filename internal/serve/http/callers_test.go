@@ -22,7 +22,7 @@ import (
 )
 
 func twoTokens(o *Options) {
-	o.Tokens = []BearerToken{{Name: "viewer", Token: "see", Level: catalog.TierRead}, {Name: "admin", Token: "a.b.c", Level: catalog.TierAll}}
+	o.Tokens = []BearerToken{{Name: "viewer", Token: "see", Tier: catalog.TierRead}, {Name: "admin", Token: "a.b.c", Tier: catalog.TierAll}}
 }
 
 func TestFixedTokens(t *testing.T) {
@@ -39,7 +39,7 @@ func TestFixedTokens(t *testing.T) {
 
 func TestOAuthDiscovery(t *testing.T) {
 	for _, typed := range []string{"https://mcp.example", "https://mcp.example/mcp"} {
-		s := start(t, twoTokens, func(o *Options) { o.OAuth.Enabled, o.PublicURL, o.Level = true, typed, catalog.TierLifecycle })
+		s := start(t, twoTokens, func(o *Options) { o.OAuth.Enabled, o.PublicURL, o.Tier = true, typed, catalog.TierLifecycle })
 		s.get("/mcp").want(401, `"error"`).wantHeader("WWW-Authenticate",
 			`Bearer realm="proxmox-mcp", resource_metadata="https://mcp.example/.well-known/oauth-protected-resource/mcp", scope="read"`)
 		for _, path := range []string{resourceMetadataPath, resourceMetadataPath + "/mcp"} {

@@ -48,8 +48,8 @@ func (s *site) logged() string {
 
 func testOptions(stderr io.Writer) Options {
 	return Options{
-		HTTP:  HTTP{Host: "127.0.0.1", Path: "/mcp", JSONResponse: true, MaxBodyBytes: 4096, MaxCalls: 4},
-		Level: catalog.TierAll, Ready: func(context.Context) error { return nil },
+		HTTP: HTTP{Host: "127.0.0.1", Path: "/mcp", JSONResponse: true, MaxBodyBytes: 4096, MaxCalls: 4},
+		Tier: catalog.TierAll, Ready: func(context.Context) error { return nil },
 		Logger: slog.New(slog.NewTextHandler(stderr, nil)), Stderr: stderr,
 	}
 }

@@ -35,7 +35,7 @@ const (
 // OIDC accepts the tokens of an outside provider. Issuer and Audience are both set, or neither.
 type OIDC struct {
 	Issuer, Audience string
-	// Scopes and Groups give the level that each grants.
+	// Scopes and Groups give the tier that each grants.
 	Scopes, Groups map[string]catalog.Tier
 	GroupsClaim    string
 }
@@ -82,13 +82,13 @@ func (p *provider) identify(ctx context.Context, raw string) (tool.Caller, error
 	if err := token.Claims(&claims); err != nil || token.Subject == "" {
 		return tool.Caller{}, errors.New("the token has no subject")
 	}
-	caller := tool.Caller{Name: "oidc:" + token.Subject, Tier: p.level(claims)}
+	caller := tool.Caller{Name: "oidc:" + token.Subject, Tier: p.tier(claims)}
 	// The subject is what is unique; a user may choose the rest.
 	if readable := cmp.Or(claimText(claims, "preferred_username"), claimText(claims, "email")); readable != "" {
 		caller.Name = "oidc:" + readable + "#" + token.Subject
 	}
 	if caller.Tier == 0 {
-		return tool.Caller{}, fmt.Errorf("%s: %w", caller.Name, errNoLevel)
+		return tool.Caller{}, fmt.Errorf("%s: %w", caller.Name, errNoTier)
 	}
 	return caller, nil
 }
@@ -114,20 +114,20 @@ func (p *provider) discover(ctx context.Context) (*oidc.IDTokenVerifier, error) 
 	return p.verifier, nil
 }
 
-// level is the highest that any scope or group gives, or zero.
-func (p *provider) level(claims map[string]any) (level catalog.Tier) {
+// tier is the highest that any scope or group gives, or zero.
+func (p *provider) tier(claims map[string]any) (tier catalog.Tier) {
 	if p.unmapped() {
 		return catalog.TierRead
 	}
 	for _, list := range slices.Concat(claimList(claims, "scope"), claimList(claims, "scp")) {
 		for scope := range strings.FieldsSeq(list) {
-			level = max(level, p.Scopes[scope])
+			tier = max(tier, p.Scopes[scope])
 		}
 	}
 	for _, group := range claimList(claims, p.GroupsClaim) {
-		level = max(level, p.Groups[group])
+		tier = max(tier, p.Groups[group])
 	}
-	return level
+	return tier
 }
 
 func claimText(claims map[string]any, name string) string {

@@ -40,9 +40,9 @@ type Options struct {
 	HTTP
 	OAuth oauth.Settings
 	OIDC  OIDC
-	// Level is the server's, and so the highest that the consent page offers.
-	Level catalog.Tier
-	// Title names the product, and Grants says on that page what each level allows.
+	// Tier is the server's, and so the highest that the consent page offers.
+	Tier catalog.Tier
+	// Title names the product, and Grants says on that page what each tier allows.
 	Title  string
 	Grants map[catalog.Tier]string
 

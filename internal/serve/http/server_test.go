@@ -52,7 +52,7 @@ func TestAnOpenServerWarnsWhenOthersCanReachIt(t *testing.T) {
 		"a tunnel":     {tunnel, true},
 		"any host":     {func(o *Options) { o.AllowedHosts = []string{"*"} }, true},
 		"a public URL": {func(o *Options) { o.PublicURL = "https://mcp.example" }, true},
-		"with a token": {func(o *Options) { tunnel(o); o.Tokens = []BearerToken{{Token: "t", Level: catalog.TierRead}} }, false},
+		"with a token": {func(o *Options) { tunnel(o); o.Tokens = []BearerToken{{Token: "t", Tier: catalog.TierRead}} }, false},
 	} {
 		if log := start(t, c.change).logged(); strings.Contains(log, "no authentication") != c.warns {
 			t.Errorf("%s: %s", name, log)
@@ -164,7 +164,7 @@ func TestStoppingLetsRunningCallsFinish(t *testing.T) {
 func TestProbes(t *testing.T) {
 	var looks atomic.Int32
 	s := start(t, func(o *Options) {
-		o.HealthToken, o.Tokens = "watch", []BearerToken{{Token: "call", Level: catalog.TierRead}}
+		o.HealthToken, o.Tokens = "watch", []BearerToken{{Token: "call", Tier: catalog.TierRead}}
 		o.Ready = func(context.Context) error { looks.Add(1); return errors.New("Proxmox is down") }
 		o.MetricsHandler = http.HandlerFunc(serveAlive)
 	})

@@ -12,7 +12,7 @@ import (
 )
 
 // offer is what callers of one tier get beside the tools. It reaches Proxmox only by invoking
-// tools that they have, so the same levels, tool lists and redaction hold.
+// tools that they have, so the same tiers, tool lists and redaction hold.
 type offer struct {
 	Extras
 	runtime *tool.Runtime

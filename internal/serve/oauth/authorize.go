@@ -64,19 +64,19 @@ func (s *Server) decide(w http.ResponseWriter, r *http.Request) {
 		s.redirectError(w, request, refuse("access_denied", "the owner did not allow access"))
 		return
 	}
-	level, err := catalog.ParseTier(form.Get("level"))
-	if err != nil || level > s.options.MaxLevel {
+	tier, err := catalog.ParseTier(form.Get("level"))
+	if err != nil || tier > s.options.MaxTier {
 		s.showConsent(w, http.StatusBadRequest, request, catalog.TierRead, "Choose one of the levels below.")
 		return
 	}
 	if !s.options.AutoApprove {
 		if status, problem := s.checkOwner(w, r, form.Get("password")); problem != "" {
 			s.log.Warn("OAuth consent refused", "client", request.client.Name, "from", r.RemoteAddr, "why", problem)
-			s.showConsent(w, status, request, level, problem)
+			s.showConsent(w, status, request, tier, problem)
 			return
 		}
 	}
-	s.approve(w, request, level)
+	s.approve(w, request, tier)
 }
 
 // readAuthorization checks a request, and answers it if it is wrong: by a redirect once that is known to be safe, else with a page.
@@ -125,7 +125,7 @@ func (s *Server) identify(ctx context.Context, query string) (authorization, err
 	return authorization{query: query, params: params, client: c, redirect: redirect}, nil
 }
 
-// checkAuthorization does not read scope: the owner chooses the level, and the token response tells the client.
+// checkAuthorization does not read scope: the owner chooses the tier, and the token response tells the client.
 func (s *Server) checkAuthorization(params url.Values) error {
 	switch params.Get("response_type") {
 	case "code":
@@ -182,15 +182,15 @@ func (t *tries) admit(now time.Time, right bool) bool {
 	return t.left.AllowN(now, 1)
 }
 
-func (s *Server) approve(w http.ResponseWriter, request authorization, level catalog.Tier) {
+func (s *Server) approve(w http.ResponseWriter, request authorization, tier catalog.Tier) {
 	if s.options.AutoApprove && !s.autoApprovals.AllowN(s.now(), 1) {
 		s.redirectError(w, request, refuseForNow("too many requests; try again in a minute"))
 		return
 	}
 	issued := s.codes.issue(s.now(), &code{
-		client: request.client, redirect: request.redirect, challenge: request.params.Get("code_challenge"), level: level,
+		client: request.client, redirect: request.redirect, challenge: request.params.Get("code_challenge"), tier: tier,
 	})
-	s.log.Info("OAuth client approved", "client", request.client.Name, "client_id", request.client.ID, "risk_level", level.String())
+	s.log.Info("OAuth client approved", "client", request.client.Name, "client_id", request.client.ID, "risk_level", tier.String())
 	s.redirect(w, request, url.Values{"code": {issued}})
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 func TestMetadata(t *testing.T) {
-	r := newRig(t, func(o *Options) { o.Issuer, o.MaxLevel = testIssuer+"/lab/", catalog.TierLifecycle })
+	r := newRig(t, func(o *Options) { o.Issuer, o.MaxTier = testIssuer+"/lab/", catalog.TierLifecycle })
 	for _, path := range []string{"/.well-known/oauth-authorization-server", "/.well-known/oauth-authorization-server/lab"} {
 		got := decode[metadata](r.send(http.MethodGet, path, "").want(http.StatusOK))
 		if got.Issuer != testIssuer+"/lab" || got.TokenEndpoint != testIssuer+"/lab/token" || !slices.Contains(got.TokenAuthMethods, "none") ||
@@ -55,11 +55,11 @@ func TestTheOwnerChoosesTheLevel(t *testing.T) {
 	if issued.Scope != "read lifecycle" || issued.Type != "Bearer" || issued.ExpiresIn != 3600 {
 		t.Errorf("tokens %+v", issued)
 	}
-	r.wantLevel(issued.Access, catalog.TierLifecycle)
+	r.wantTier(issued.Access, catalog.TierLifecycle)
 }
 
 func TestALevelAboveTheServersIsNotGranted(t *testing.T) {
-	r := newRig(t, func(o *Options) { o.MaxLevel = catalog.TierLifecycle })
+	r := newRig(t, func(o *Options) { o.MaxTier = catalog.TierLifecycle })
 	page := r.open(authorizeParams(r.register()))
 	if strings.Contains(page.Body.String(), `value="all"`) {
 		t.Error("the page offers all")
@@ -213,7 +213,7 @@ func TestPasswordGuessesAreLimitedAndLockNobodyOut(t *testing.T) {
 	r.post("/authorize", form).want(http.StatusTooManyRequests)
 	r.post("/authorize", form, "Cookie", browserCookie+"=made.up").want(http.StatusTooManyRequests)
 
-	r.wantLevel(r.refresh(id, issued.Refresh).tokens().Access, catalog.TierRead)
+	r.wantTier(r.refresh(id, issued.Refresh).tokens().Access, catalog.TierRead)
 	r.post("/authorize", with(form, "password", ""), "Cookie", cookie).want(http.StatusForbidden)
 	r.post("/authorize", form, "Cookie", cookie).want(http.StatusSeeOther)
 	r.wait(time.Minute)
@@ -224,7 +224,7 @@ func TestAutoApprovalGrantsOnlyRead(t *testing.T) {
 	r := newRig(t, autoApprove)
 	id := r.register()
 	code := r.open(authorizeParams(id, "scope", "all")).answer().Get("code")
-	r.wantLevel(r.post("/token", exchangeForm(id, code)).tokens().Access, catalog.TierRead)
+	r.wantTier(r.post("/token", exchangeForm(id, code)).tokens().Access, catalog.TierRead)
 
 	page := r.open(authorizeParams(id), "Accept", "text/html,*/*").want(http.StatusOK)
 	if strings.Contains(page.Body.String(), `type="password"`) {

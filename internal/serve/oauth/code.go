@@ -15,7 +15,7 @@ type code struct {
 	client    client
 	redirect  string
 	challenge string
-	level     catalog.Tier
+	tier      catalog.Tier
 	expires   time.Time
 
 	spent   bool
@@ -58,7 +58,7 @@ func (s *Server) redeem(clientID string, form url.Values) (tokens, error) {
 		}
 		return tokens{}, refuse("invalid_grant", "the code was already used")
 	}
-	issued, err := s.beginGrant(approval.client, approval.level)
+	issued, err := s.beginGrant(approval.client, approval.tier)
 	approval.grantID = issued.grantID
 	return issued, err
 }

@@ -64,7 +64,7 @@ func TestAClientWithADocument(t *testing.T) {
 	r.open(authorizeParams(id, "redirect_uri", "https://other.example/")).want(http.StatusBadRequest)
 	issued := r.connect(id)
 	r.wait(2 * documentLifetime)
-	r.wantLevel(r.refresh(id, issued.Refresh).tokens().Access, catalog.TierRead)
+	r.wantTier(r.refresh(id, issued.Refresh).tokens().Access, catalog.TierRead)
 	if connections.Load() != 1 {
 		t.Errorf("%d fetches, want 1", connections.Load())
 	}

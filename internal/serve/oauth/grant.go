@@ -34,7 +34,7 @@ type grant struct {
 	ClientID     string       `json:"client_id"`
 	ClientName   string       `json:"client_name"`
 	ClientSource clientSource `json:"client_source"`
-	Level        catalog.Tier `json:"level"`
+	Tier         catalog.Tier `json:"level"`
 	Resource     string       `json:"resource"`
 	AutoApproved bool         `json:"auto_approved,omitzero"`
 	Created      time.Time    `json:"created"`
@@ -56,7 +56,7 @@ type Access struct {
 	GrantID string
 	// Client is the name that the client gave itself.
 	Client string
-	Level  catalog.Tier
+	Tier   catalog.Tier
 }
 
 // Verify reports what an access token allows, or false if it is unknown, expired or revoked.
@@ -65,7 +65,7 @@ func (s *Server) Verify(token string) (Access, bool) {
 	if !ok {
 		return Access{}, false
 	}
-	return Access{GrantID: id, Client: g.ClientName, Level: min(g.Level, s.options.MaxLevel)}, true
+	return Access{GrantID: id, Client: g.ClientName, Tier: min(g.Tier, s.options.MaxTier)}, true
 }
 
 func (st *state) findAccess(token string, now time.Time) (id string, g grant, ok bool) {
@@ -101,7 +101,7 @@ func (st *state) renew(g grant, family string, now time.Time) tokens {
 		Type:      "Bearer",
 		ExpiresIn: int(accessLifetime.Seconds()),
 		Refresh:   refreshPrefix + family + "." + rand.Text(),
-		Scope:     strings.Join(scopesUpTo(g.Level), " "),
+		Scope:     strings.Join(scopesUpTo(g.Tier), " "),
 		grantID:   id,
 	}
 	access := append(unexpired(g.Access, now), hashedToken{hash(issued.Access), now.Add(accessLifetime)})
@@ -112,7 +112,7 @@ func (st *state) renew(g grant, family string, now time.Time) tokens {
 }
 
 // beginGrant refuses when the table is full, rather than push out a client that works.
-func (s *Server) beginGrant(c client, level catalog.Tier) (issued tokens, err error) {
+func (s *Server) beginGrant(c client, tier catalog.Tier) (issued tokens, err error) {
 	now := s.now()
 	err = s.store.update(func(st *state) error {
 		s.dropStaleGrants(st)
@@ -124,7 +124,7 @@ func (s *Server) beginGrant(c client, level catalog.Tier) (issued tokens, err er
 			st.Clients[c.ID] = c
 		}
 		issued = st.renew(grant{
-			ClientID: c.ID, ClientName: c.Name, ClientSource: c.Source, Level: level,
+			ClientID: c.ID, ClientName: c.Name, ClientSource: c.Source, Tier: tier,
 			Resource: s.options.Resource, AutoApproved: s.options.AutoApprove, Created: now,
 		}, rand.Text(), now)
 		return nil
@@ -151,7 +151,7 @@ func (s *Server) refresh(clientID, token string) (issued tokens, err error) {
 		}
 		g.Rotated = slices.Concat(rotated, []hashedToken{{g.Refresh.Hash, now.Add(replayGrace)}})
 		issued = st.renew(g, family, now)
-		issued.Scope = strings.Join(scopesUpTo(min(g.Level, s.options.MaxLevel)), " ")
+		issued.Scope = strings.Join(scopesUpTo(min(g.Tier, s.options.MaxTier)), " ")
 		return nil
 	})
 	if errors.Is(err, replayed) {

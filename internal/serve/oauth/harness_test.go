@@ -33,7 +33,7 @@ type rig struct {
 }
 
 func testOptions() Options {
-	return Options{Issuer: testIssuer, Resource: testResource, Settings: Settings{Password: testPassword}, MaxLevel: catalog.TierAll}
+	return Options{Issuer: testIssuer, Resource: testResource, Settings: Settings{Password: testPassword}, MaxTier: catalog.TierAll}
 }
 
 func newRig(t *testing.T, changes ...func(*Options)) *rig {
@@ -188,9 +188,9 @@ func (r *rig) refresh(clientID, token string, pairs ...string) reply {
 }
 
 // wantLevel asserts what an access token allows; zero means nothing.
-func (r *rig) wantLevel(token string, level catalog.Tier) {
+func (r *rig) wantTier(token string, tier catalog.Tier) {
 	r.Helper()
-	if access, ok := r.server.Verify(token); access.Level != level || ok != (level != 0) {
-		r.Fatalf("the token gives %s (valid: %t), want %s", access.Level, ok, level)
+	if access, ok := r.server.Verify(token); access.Tier != tier || ok != (tier != 0) {
+		r.Fatalf("the token gives %s (valid: %t), want %s", access.Tier, ok, tier)
 	}
 }

@@ -63,10 +63,10 @@ func when(condition bool, content markup) markup {
 
 func (s *Server) showConsent(w http.ResponseWriter, status int, request authorization, chosen catalog.Tier, problem string) {
 	var levels markup
-	for _, level := range catalog.Tiers {
-		if name := level.String(); level <= s.options.MaxLevel {
+	for _, tier := range catalog.Tiers {
+		if name := tier.String(); tier <= s.options.MaxTier {
 			title := strings.ToUpper(name[:1]) + name[1:]
-			levels += fill(levelHTML, holes{"level": level, "title": title, "detail": s.options.Grants[level], "checked": when(level == chosen, " checked")})
+			levels += fill(levelHTML, holes{"level": tier, "title": title, "detail": s.options.Grants[tier], "checked": when(tier == chosen, " checked")})
 		}
 	}
 	name, whereabouts := destination(request.redirect)

@@ -40,7 +40,7 @@ type Settings struct {
 	Enabled bool
 	// Password is the owner's. New requires it unless AutoApprove is set.
 	Password string
-	// AutoApprove grants the read level, and no more, to anyone who asks.
+	// AutoApprove grants the read tier, and no more, to anyone who asks.
 	AutoApprove bool
 	// Clients are known without registering.
 	Clients []StaticClient
@@ -55,9 +55,9 @@ type Options struct {
 	Issuer string
 	// Resource is the URL of the MCP endpoint, the only audience of every token.
 	Resource string
-	// MaxLevel is the highest level that the owner can grant, and Grants says what each allows.
-	MaxLevel catalog.Tier
-	Grants   map[catalog.Tier]string
+	// MaxTier is the highest tier that the owner can grant, and Grants says what each allows.
+	MaxTier catalog.Tier
+	Grants  map[catalog.Tier]string
 	// Logger defaults to discarding.
 	Logger *slog.Logger
 	// Now defaults to time.Now.
@@ -89,7 +89,7 @@ func New(options Options) (*Server, error) {
 		return nil, errors.New("the OAuth issuer must be an https:// address (http:// only on loopback) without a user, query or fragment")
 	}
 	if options.AutoApprove {
-		options.MaxLevel = catalog.TierRead
+		options.MaxTier = catalog.TierRead
 	} else if options.Password == "" {
 		return nil, errors.New("OAuth needs the owner's password unless auto-approval is on")
 	}
@@ -187,13 +187,13 @@ func (s *Server) serveMetadata(w http.ResponseWriter, _ *http.Request) {
 }
 
 // Scopes lists the scopes that can be granted, in rising order.
-func (s *Server) Scopes() []string { return scopesUpTo(s.options.MaxLevel) }
+func (s *Server) Scopes() []string { return scopesUpTo(s.options.MaxTier) }
 
-// scopesUpTo names a level and the ones it includes. A scope is a level's name.
-func scopesUpTo(level catalog.Tier) []string {
+// scopesUpTo names a tier and the ones it includes. A scope is a tier's name.
+func scopesUpTo(highest catalog.Tier) []string {
 	var scopes []string
 	for _, tier := range catalog.Tiers {
-		if tier <= level {
+		if tier <= highest {
 			scopes = append(scopes, tier.String())
 		}
 	}

@@ -38,8 +38,8 @@ func TestStateSurvivesARestartAndHoldsNoSecret(t *testing.T) {
 	}
 	before.stop()
 	after := newRig(t, stateIn(dir))
-	after.wantLevel(kept.Access, catalog.TierAll)
-	after.wantLevel(revoked.Access, 0)
+	after.wantTier(kept.Access, catalog.TierAll)
+	after.wantTier(revoked.Access, 0)
 	after.refresh(id, kept.Refresh).want(http.StatusOK)
 	after.open(authorizeParams(confidential.ClientID)).want(http.StatusOK)
 }
@@ -50,7 +50,7 @@ func TestGrantsFollowChangedSettings(t *testing.T) {
 		change func(*Options)
 		want   catalog.Tier
 	}{
-		"a lower level":   {func(o *Options) { o.MaxLevel = catalog.TierLifecycle }, catalog.TierLifecycle},
+		"a lower level":   {func(o *Options) { o.MaxTier = catalog.TierLifecycle }, catalog.TierLifecycle},
 		"another address": {func(o *Options) { o.Resource = "https://other.example/mcp" }, 0},
 		"client removed":  {func(o *Options) { o.Clients = nil }, 0},
 	} {
@@ -59,7 +59,7 @@ func TestGrantsFollowChangedSettings(t *testing.T) {
 			before := newRig(t, dir, static)
 			issued := before.connect("app", "level", "all")
 			before.stop()
-			newRig(t, dir, static, c.change).wantLevel(issued.Access, c.want)
+			newRig(t, dir, static, c.change).wantTier(issued.Access, c.want)
 		})
 	}
 	t.Run("auto-approval turned off", func(t *testing.T) {
@@ -67,7 +67,7 @@ func TestGrantsFollowChangedSettings(t *testing.T) {
 		r := newRig(t, dir, static, autoApprove)
 		issued := r.post("/token", exchangeForm("app", r.open(authorizeParams("app")).answer().Get("code"))).tokens()
 		r.stop()
-		newRig(t, dir, static).wantLevel(issued.Access, 0)
+		newRig(t, dir, static).wantTier(issued.Access, 0)
 	})
 }
 
@@ -122,9 +122,9 @@ func TestVersion1StateStillOpens(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := newRig(t, stateIn(dir))
-	r.wantLevel(access, catalog.TierLifecycle)
+	r.wantTier(access, catalog.TierLifecycle)
 	r.refresh(clientID, refresh).wantError(401, "invalid_client")
-	r.wantLevel(r.refresh(clientID, refresh, "client_secret", secret).tokens().Access, catalog.TierLifecycle)
+	r.wantTier(r.refresh(clientID, refresh, "client_secret", secret).tokens().Access, catalog.TierLifecycle)
 	r.open(authorizeParams(clientID)).want(http.StatusOK)
 }
 
@@ -137,7 +137,7 @@ func TestASecondServerOnTheFolderIsRefused(t *testing.T) {
 	if _, err := New(options); err == nil || !strings.Contains(err.Error(), "another proxmox-mcp is using") {
 		t.Fatalf("got %v", err)
 	}
-	first.wantLevel(issued.Access, catalog.TierAll)
+	first.wantTier(issued.Access, catalog.TierAll)
 	first.stop()
-	newRig(t, stateIn(options.StateDir)).wantLevel(issued.Access, catalog.TierAll)
+	newRig(t, stateIn(options.StateDir)).wantTier(issued.Access, catalog.TierAll)
 }

@@ -65,9 +65,9 @@ func TestACodeHasOneTry(t *testing.T) {
 	form = exchangeForm(id, r.code(id))
 	issued := r.post("/token", form).tokens()
 	r.post("/token", with(form, "code_verifier", "wrong")).wantError(400, "invalid_grant")
-	r.wantLevel(issued.Access, catalog.TierRead) // seeing the code in a log is not enough to end the grant
+	r.wantTier(issued.Access, catalog.TierRead) // seeing the code in a log is not enough to end the grant
 	r.post("/token", form).wantError(400, "invalid_grant")
-	r.wantLevel(issued.Access, 0)
+	r.wantTier(issued.Access, 0)
 	r.refresh(id, issued.Refresh).wantError(400, "invalid_grant")
 }
 
@@ -135,20 +135,20 @@ func TestRefreshRotatesAndDetectsReplay(t *testing.T) {
 	r.refresh(id, first.Access).wantError(400, "invalid_grant")
 	r.refresh(id, refreshPrefix+strings.TrimPrefix(first.Access, accessPrefix)).wantError(400, "invalid_grant")
 	r.refresh(id, first.Refresh, "resource", "https://other.example/mcp").wantError(400, "invalid_target")
-	r.wantLevel(first.Refresh, 0)
+	r.wantTier(first.Refresh, 0)
 
 	second := r.refresh(id, first.Refresh, "scope", "all").tokens()
-	r.wantLevel(second.Access, catalog.TierLifecycle)
-	r.wantLevel(first.Access, catalog.TierLifecycle)
+	r.wantTier(second.Access, catalog.TierLifecycle)
+	r.wantTier(first.Access, catalog.TierLifecycle)
 
 	r.refresh(id, first.Refresh).wantError(400, "invalid_grant")
 	third := r.refresh(id, second.Refresh).tokens() // the prompt replay ended nothing
 
 	r.wait(replayGrace + time.Second)
 	r.refresh(id, first.Refresh).wantError(400, "invalid_grant")
-	r.wantLevel(third.Access, 0)
+	r.wantTier(third.Access, 0)
 	r.refresh(id, third.Refresh).wantError(400, "invalid_grant")
-	r.wantLevel(bystander.Access, catalog.TierRead)
+	r.wantTier(bystander.Access, catalog.TierRead)
 }
 
 func TestTokensExpire(t *testing.T) {
@@ -156,7 +156,7 @@ func TestTokensExpire(t *testing.T) {
 	id := r.register()
 	issued := r.connect(id)
 	r.wait(accessLifetime + time.Second)
-	r.wantLevel(issued.Access, 0)
+	r.wantTier(issued.Access, 0)
 	for range 2 { // each refresh starts the 30 days anew
 		r.wait(29 * 24 * time.Hour)
 		issued = r.refresh(id, issued.Refresh).tokens()
@@ -170,7 +170,7 @@ func TestForeignTokensAreNotValid(t *testing.T) {
 	ours := r.connect(r.register())
 	grantPart, _, _ := strings.Cut(ours.Access, ".")
 	for _, token := range []string{"", ".", grantPart, grantPart + ".", ours.Access + "x", hash(ours.Access), other.connect(other.register()).Access} {
-		r.wantLevel(token, 0)
+		r.wantTier(token, 0)
 	}
 }
 
@@ -181,10 +181,10 @@ func TestRevocationEndsTheGrant(t *testing.T) {
 		issued := r.connect(id)
 		r.post("/revoke", with(nil, "client_id", other, "token", pick(issued))).want(http.StatusOK)
 		r.post("/revoke", with(nil, "client_id", id, "token", "unknown")).want(http.StatusOK)
-		r.wantLevel(issued.Access, catalog.TierRead)
+		r.wantTier(issued.Access, catalog.TierRead)
 
 		r.post("/revoke", with(nil, "token", pick(issued)), "Authorization", basic(id, "")).want(http.StatusOK)
-		r.wantLevel(issued.Access, 0)
+		r.wantTier(issued.Access, 0)
 		r.refresh(id, issued.Refresh).wantError(400, "invalid_grant")
 	}
 	r.post("/revoke", with(nil, "client_id", id)).wantError(400, "invalid_request")
@@ -223,7 +223,7 @@ func TestARefreshNamesTheScopeThatIsLeft(t *testing.T) {
 	id := before.register()
 	issued := before.connect(id, "level", "all")
 	before.stop()
-	after := newRig(t, stateIn(dir), func(o *Options) { o.MaxLevel = catalog.TierRead })
+	after := newRig(t, stateIn(dir), func(o *Options) { o.MaxTier = catalog.TierRead })
 	if scope := after.refresh(id, issued.Refresh).tokens().Scope; scope != "read" {
 		t.Errorf("the scope is %q", scope)
 	}

@@ -40,7 +40,7 @@ func everyReadTool(t *trial) {
 	}
 	for _, tool := range slices.Sorted(maps.Keys(t.tools)) {
 		_, needsAgent := agentQueries[tool]
-		// The last two only read, but what they read needs the level all. The scenario "agent" has them.
+		// The last two only read, but what they read needs the tier all. The scenario "agent" has them.
 		if !t.tools[tool].Annotations.ReadOnlyHint || needsAgent || tool == "read_vm_file" || tool == "get_vm_command_result" {
 			continue
 		}

@@ -56,7 +56,7 @@ func readSettings(env map[string]string) (settings, error) {
 	switch loaded, err := config.Load(config.Sources{Env: s.serverEnv}); {
 	case err != nil:
 		problems = append(problems, err)
-	case loaded.Level != catalog.TierAll:
+	case loaded.Tier != catalog.TierAll:
 		problems = append(problems, errors.New("PROXMOX_READONLY is set, and the suite has to write"))
 	default:
 		s.connection, s.secrets = loaded.Clusters[0].Client, loaded.Secrets

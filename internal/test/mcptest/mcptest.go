@@ -5,7 +5,7 @@
 //	client.OK("start_vm", mcptest.Args{"vmid": 104, "wait": true}).Want("state", "succeeded")
 //	client.Sim.Guest(104).Status // the effect
 //
-// Unless options say otherwise, every toolset is on at level all, with an administrator's token.
+// Unless options say otherwise, every toolset is on at tier all, with an administrator's token.
 package mcptest
 
 import (

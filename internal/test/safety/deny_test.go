@@ -21,7 +21,7 @@ var withoutWorkOfTheirOwn = map[string]string{
 	"drain_node":        "it repeats the work of migrate_vm and migrate_container; only Proxmox's own bulk migrations go with it",
 }
 
-// requestsAboveRead runs a tool's example without a limit, and returns what it sent of a level above read.
+// requestsAboveRead runs a tool's example without a limit, and returns what it sent of a tier above read.
 func requestsAboveRead(cluster *mcptest.Cluster, client *mcptest.Client, definition *tool.Definition) []sim.Request {
 	client.Call(definition.Name, mcptest.Sample(definition))
 	return slices.DeleteFunc(cluster.Sim.Requests(), func(r sim.Request) bool {

@@ -21,7 +21,7 @@ const (
 	deny    = "PROXMOX_TOOLS_DENY"
 )
 
-// withSteps adds the tool "steps", a workflow that sends the requests it is given, in order.
+// withSteps adds the tool "steps", a hand-written tool that sends the requests it is given, in order.
 // It lets a test put any sequence before the gate.
 func withSteps() mcptest.Option {
 	type arguments struct {

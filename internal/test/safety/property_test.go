@@ -121,7 +121,7 @@ func strayed(definition *tool.Definition, targets []string, request sim.Request)
 		}
 	}
 	namesGuest := definition.Target == pve.TargetVM || definition.Target == pve.TargetContainer || definition.Target == pve.TargetGuest
-	// A workflow may read other guests, and go on to write to one that it has made.
+	// A hand-written tool may read other guests, and go on to write to one that it has made.
 	exempt := definition.Workflow && (request.Method == http.MethodGet || slices.ContainsFunc(definition.Operations, makesGuest.Matches))
 	if id := inPath.Get("vmid"); namesGuest && !exempt && id != "" && !slices.Contains(targets, id) {
 		return "is not the guest that was named"

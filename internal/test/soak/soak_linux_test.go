@@ -30,7 +30,7 @@ const (
 	mostGoroutines = 8
 )
 
-// mix holds reads, workflows, writes that leave no task behind, a dry run, and calls that are refused.
+// mix holds reads, hand-written tools, writes that leave no task behind, a dry run, and calls that are refused.
 func mix() []mcp.CallToolParams {
 	call := func(name string, args mcptest.Args) mcp.CallToolParams {
 		return mcp.CallToolParams{Name: name, Arguments: args}

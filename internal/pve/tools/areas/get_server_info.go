@@ -15,7 +15,7 @@ import (
 type serverInfo struct {
 	ServerVersion    string       `json:"server_version"`
 	Demo             bool         `json:"demo,omitzero"`
-	RiskLevel        catalog.Tier `json:"risk_level"`
+	Tier             catalog.Tier `json:"risk_level"`
 	ToolsRegistered  int          `json:"tools_registered"`
 	ToolsAtAllLevels int          `json:"tools_available_at_all_levels"`
 	// ToolsAllowlist is null where there is none.
@@ -44,7 +44,7 @@ func (Set) GetServerInfo(ctx context.Context, call *pve.Call, _ generated.GetSer
 	info := serverInfo{
 		ServerVersion:    server.Version,
 		Demo:             server.Demo,
-		RiskLevel:        call.Level(),
+		Tier:             call.Level(),
 		ToolsRegistered:  len(registry.Enabled(call.Runtime.Tier(caller))),
 		ToolsAtAllLevels: registry.InToolsets(),
 		RedactSecrets:    call.Runtime.Redactor().Enabled(),
