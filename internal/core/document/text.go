@@ -11,5 +11,6 @@ import (
 // Text decodes a file as editors and shells save it: with a byte order mark, as UTF-16, with CRLF.
 func Text(data []byte) string {
 	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // It replaces what it cannot read.
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	// That is half a character at the end, where a line end of one byte was appended to UTF-16.
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimSuffix(string(data), "\uFFFD"))
 }

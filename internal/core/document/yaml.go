@@ -61,7 +61,7 @@ func Parse(text string) (Tree, *Fault) {
 			continue
 		}
 		switch body := tree.walk(document.Body); {
-		case body.Syntax == nil:
+		case !body.IsMapping && !body.IsList && strings.TrimSpace(body.Text) == "":
 		case tree.Root.Syntax != nil:
 			return Tree{}, &Fault{Line: body.Line, Problem: "a second YAML document; remove the `---` before it"}
 		default:

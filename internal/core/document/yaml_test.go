@@ -48,7 +48,7 @@ func TestAFaultHasItsLineAndCause(t *testing.T) {
 }
 
 func TestText(t *testing.T) {
-	for _, saved := range []string{"ü\n", "ü\r", "\ufeffü\r\n", "\xff\xfe\xfc\x00\r\x00\n\x00", "\xfe\xff\x00\xfc\x00\n"} {
+	for _, saved := range []string{"ü\n", "ü\r", "\ufeffü\r\n", "\xff\xfe\xfc\x00\r\x00\n\x00", "\xfe\xff\x00\xfc\x00\n", "\xff\xfe\xfc\x00\n\x00\n"} {
 		if got := Text([]byte(saved)); got != "ü\n" {
 			t.Errorf("%q reads as %q", saved, got)
 		}

@@ -43,9 +43,9 @@ func mayPass(err error) bool {
 }
 
 // Follow waits for an accepted write to take effect, and returns it as succeeded, failed or running.
-// Any other receipt is returned as it is. Ending the wait does not stop the task.
+// Any other receipt, and one without a Sequel, is returned as it is. Ending the wait does not stop the task.
 func (c *Call) Follow(ctx context.Context, receipt Receipt) Receipt {
-	if receipt.State != StateAccepted && receipt.State != StateRunning {
+	if receipt.Sequel == nil || receipt.State != StateAccepted && receipt.State != StateRunning {
 		return receipt
 	}
 	return receipt.Sequel.Follow(ctx, c, receipt)

@@ -46,7 +46,7 @@ func (j *restoreJob) findArchive(ctx context.Context) error {
 	}
 	id, err := j.call.GuestID(ctx, args.VMID)
 	if err != nil {
-		return fmt.Errorf("%w; a deleted guest is known only by its id", err)
+		return fmt.Errorf("%w; give the id that a deleted guest had, or leave vmid out and give backup", err)
 	}
 	survey := jobSurvey(j.call, j.cluster)
 	archives := j.listArchives(ctx, survey, id)
