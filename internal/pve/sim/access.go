@@ -17,10 +17,8 @@ func accessRoutes() routes {
 
 func listPermissions(c *call) (any, error) {
 	id := cmp.Or(c.text("userid"), c.caller.id)
-	if id != c.caller.id && !strings.HasPrefix(id, c.caller.id+"!") {
-		if err := c.require("/access", "Sys.Audit"); err != nil {
-			return nil, err
-		}
+	if err := c.requireIf(!c.owns(id), "/access", "Sys.Audit"); err != nil {
+		return nil, err
 	}
 	who, ok := c.state.Access.subject(id)
 	if !ok {

@@ -51,12 +51,8 @@ func prepareBackupJob(c *call, job *Section) error {
 	if job.ID == "" {
 		job.ID = "backup-" + digestOf(c.state.nextSerial())[:8] + "-0001"
 	}
-	if storage := c.text("storage"); storage != "" {
-		if err := c.require("/storage/"+storage, "Datastore.Allocate"); err != nil {
-			return err
-		}
-	}
-	return c.checkBackupOptions(job.Settings)
+	storage := c.text("storage")
+	return firstError(c.requireIf(storage != "", "/storage/"+storage, "Datastore.Allocate"), c.checkBackupOptions(job.Settings))
 }
 
 func decorateBackupJob(c *call, job *Section, row object) bool {

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"net/url"
-	"strconv"
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
@@ -34,23 +33,22 @@ func (c *call) has(name string) bool { return c.params.Has(name) }
 
 func (c *call) text(name string) string { return c.params.Get(name) }
 
+// textOr reads a parameter that replaces a value only where it is sent, if only empty.
+func (c *call) textOr(name, fallback string) string {
+	return either(c.has(name), c.text(name), fallback)
+}
+
+// admits reports whether a parameter, such as a filter, is absent or has this value.
+func (c *call) admits(name, value string) bool { return c.textOr(name, value) == value }
+
 func (c *call) flag(name string) bool { return c.text(name) == "1" }
 
 // flagOr reads a boolean whose default may be true.
 func (c *call) flagOr(name string, fallback bool) bool {
-	if !c.has(name) {
-		return fallback
-	}
-	return c.flag(name)
+	return either(c.has(name), c.flag(name), fallback)
 }
 
-func (c *call) number(name string, fallback int) int {
-	n, err := strconv.Atoi(c.text(name))
-	if err != nil {
-		return fallback
-	}
-	return n
-}
+func (c *call) number(name string, fallback int) int { return numberOr(c.text(name), fallback) }
 
 func (c *call) list(name string) []string { return apispec.SplitList(c.text(name)) }
 
@@ -70,6 +68,14 @@ func (c *call) require(path string, privileges ...string) error {
 		return nil
 	}
 	return forbidden(path + ", " + strings.Join(privileges, "|"))
+}
+
+// requireIf is require where a condition holds.
+func (c *call) requireIf(needed bool, path string, privileges ...string) error {
+	if !needed {
+		return nil
+	}
+	return c.require(path, privileges...)
 }
 
 // rootOnly refuses options that only root@pam, and none of its tokens, may send.
@@ -94,6 +100,14 @@ func bit(b bool) int {
 		return 1
 	}
 	return 0
+}
+
+// either picks one of two values.
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
 }
 
 // setIf adds a member unless its value is zero.

@@ -27,14 +27,9 @@ func cephRoutes() routes {
 }
 
 // onCeph makes a handler that fails where Ceph is not installed.
-func onCeph(handle func(*call, *Ceph) (any, error)) handler {
-	return func(c *call) (any, error) {
-		if c.state.Ceph == nil {
-			return nil, fail("binary not installed: /usr/bin/ceph-mon")
-		}
-		return handle(c, c.state.Ceph)
-	}
-}
+var onCeph = on(func(c *call) (*Ceph, error) {
+	return orElse(c.state.Ceph, fail("binary not installed: /usr/bin/ceph-mon"))
+})
 
 func readCephStatus(c *call, ceph *Ceph) (any, error) {
 	health, checks := "HEALTH_OK", object{}

@@ -65,10 +65,8 @@ func readCephPool(c *call, ceph *Ceph) (any, error) {
 
 func createCephPool(c *call, ceph *Ceph) (any, error) {
 	name := c.text("name")
-	if c.flag("add_storages") {
-		if err := c.require("/storage", "Datastore.Allocate"); err != nil {
-			return nil, err
-		}
+	if err := c.requireIf(c.flag("add_storages"), "/storage", "Datastore.Allocate"); err != nil {
+		return nil, err
 	}
 	return c.startTask(job{kind: "cephcreatepool", id: name, finish: func(*Task) error {
 		ceph.AddPool(name, c.settings("name", "add_storages"))

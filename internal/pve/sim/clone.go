@@ -38,10 +38,7 @@ func cloneGuest(c *call, source *Guest) (any, error) {
 		}
 		config = maps.Clone(snapshot.Config)
 	}
-	if err := firstError(c.checkPool(g.Pool), c.checkWritable(source), c.checkClone(source, target, full)); err != nil {
-		return nil, err
-	}
-	if err := c.state.checkCloneID(g); err != nil {
+	if err := firstError(c.checkPool(g.Pool), c.checkWritable(source), c.checkClone(source, target, full), c.state.checkCloneID(g)); err != nil {
 		return nil, err
 	}
 
@@ -132,8 +129,7 @@ func (c *call) checkClone(source *Guest, target string, full bool) error {
 			continue
 		}
 		storage := cmp.Or(c.text("storage"), d.storage())
-		st, err := c.state.storageFor(storage, target, source.contentType())
-		if err := firstError(c.require("/storage/"+storage, "Datastore.AllocateSpace"), err); err != nil {
+		if err := c.checkAllocation(storage, target, source); err != nil {
 			return err
 		}
 		switch from := c.state.Storage(d.storage()); {
@@ -141,16 +137,11 @@ func (c *call) checkClone(source *Guest, target string, full bool) error {
 			return fail("Linked clone feature %s", pick(source.Type, "is not supported for '"+d.volume+"' ("+d.key+")", "for '"+d.volume+"' is not available"))
 		case target != source.Node && (from == nil || !from.Shared):
 			return fail("can't clone %s to node '%s' (%[1]s uses local storage)", source.noun(), target)
-		case target != source.Node && !st.Shared:
+		case target != source.Node && !c.state.Storage(storage).Shared:
 			return fail("can't clone to non-shared storage '%s'", storage)
 		}
 	}
-	for _, key := range source.Config.keysOf("net") {
-		if err := c.checkBridge(source.Config[key]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return c.checkBridges(source)
 }
 
 func makeTemplate(c *call, g *Guest) (any, error) {

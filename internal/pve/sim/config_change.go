@@ -122,9 +122,7 @@ func (c *call) apply(g *Guest, ch change) error {
 		case g.Config[key] == "":
 		case d.isUnused() && g.snapshotsUse(d):
 			return fail("unable to delete '%s' - volume is still in use (snapshot?)", d.volume)
-		case unplugFails(key):
-			g.PendingDelete = append(g.PendingDelete, key)
-		case g.takesAtOnce(key, g.Config[key]):
+		case !unplugFails(key) && g.takesAtOnce(key, g.Config[key]):
 			c.state.removeKey(g, key, ch.force)
 		default:
 			g.PendingDelete = append(g.PendingDelete, key)

@@ -41,8 +41,13 @@ func (c *call) checkDriveAccess(g *Guest, d drive) error {
 	case source != "" && d.volume != d.storage()+":0":
 		return badParam(d.key, "'import-from' requires special syntax - use <storage ID>:0,import-from=<source>")
 	}
-	_, err := c.state.storageFor(d.storage(), g.Node, g.contentType())
-	return firstError(c.require("/storage/"+d.storage(), "Datastore.AllocateSpace"), err, c.checkVolumeAccess(source, g))
+	return firstError(c.checkAllocation(d.storage(), g.Node, g), c.checkVolumeAccess(source, g))
+}
+
+// checkAllocation wants the right to make a guest's disks on a storage, and then a storage that takes them on that node.
+func (c *call) checkAllocation(storage, node string, g *Guest) error {
+	_, unusable := c.state.storageFor(storage, node, g.contentType())
+	return firstError(c.require("/storage/"+storage, "Datastore.AllocateSpace"), unusable)
 }
 
 // checkKeyPrivilege accepts the privilege on the guest or, while it is being created, on its pool.

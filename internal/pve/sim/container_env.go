@@ -4,10 +4,8 @@ package sim
 // Proxmox means to leave out that one key, and fails the whole request instead.
 func guardingEnv(read handler) handler {
 	return onGuest(func(c *call, g *Guest) (any, error) {
-		if g.Config["env"] != "" {
-			if err := c.require(g.aclPath(), "VM.Config.Options"); err != nil {
-				return nil, err
-			}
+		if err := c.requireIf(g.Config["env"] != "", g.aclPath(), "VM.Config.Options"); err != nil {
+			return nil, err
 		}
 		return read(c)
 	})

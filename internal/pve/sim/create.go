@@ -80,25 +80,17 @@ func (c *call) checkCreationRights(cr creation) error {
 	if !overwrites && !c.may(g.aclPath(), "VM.Allocate") && (g.Pool == "" || !c.may("/pool/"+g.Pool, "VM.Allocate")) {
 		return refusalOf(nil)
 	}
-	var checks []error
-	if c.has("storage") {
-		checks = append(checks, c.require("/storage/"+c.text("storage"), "Datastore.AllocateSpace"))
-	}
-	if c.flag("ha-managed") {
-		checks = append(checks, c.require("/", "Sys.Console"))
-	}
-	if cr.settings["unprivileged"] == "0" && c.version >= 9 {
-		checks = append(checks, c.require("/", "Sys.Modify"))
-	}
-	if (drive{volume: cr.source}).isHostPath() && !c.caller.isRoot() {
-		checks = append(checks, fail("Only root can pass arbitrary filesystem paths."))
-	}
 	checked := maps.Clone(cr.settings)
 	delete(checked, "unprivileged")
 	if g.Type == QEMU && !cr.restore { // its task checks the tags, once the disks are made
 		delete(checked, "tags")
 	}
-	return firstError(append(checks, c.checkVolumeAccess(cr.source, g), c.checkSettings(g, checked))...)
+	return firstError(
+		c.requireIf(c.has("storage"), "/storage/"+c.text("storage"), "Datastore.AllocateSpace"),
+		c.requireIf(c.flag("ha-managed"), "/", "Sys.Console"),
+		c.requireIf(cr.settings["unprivileged"] == "0" && c.version >= 9, "/", "Sys.Modify"),
+		failIf(drive{volume: cr.source}.isHostPath() && !c.caller.isRoot(), "Only root can pass arbitrary filesystem paths."),
+		c.checkVolumeAccess(cr.source, g), c.checkSettings(g, checked))
 }
 
 func (c *call) checkCreationTarget(cr creation) error {

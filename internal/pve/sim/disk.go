@@ -16,14 +16,10 @@ func diskRoutes() routes {
 
 func (g *Guest) existingDisk(key string) (drive, error) {
 	d := parseDrive(key, g.Config[key])
-	switch {
-	case g.Config[key] == "":
+	if g.Config[key] == "" {
 		return d, fail("disk '%s' does not exist", key)
-	case !d.isOwn():
-		return d, fail("disk '%s' has no associated volume", key)
-	default:
-		return d, nil
 	}
+	return d, failIf(!d.isOwn(), "disk '%s' has no associated volume", key)
 }
 
 func resizeDisk(c *call, g *Guest) (any, error) {
@@ -79,8 +75,7 @@ func moveDisk(c *call, g *Guest) (any, error) {
 
 func (c *call) moveToStorage(g *Guest, d drive) (func(*Task) error, error) {
 	storage := c.text("storage")
-	_, unusable := c.state.storageFor(storage, g.Node, g.contentType())
-	switch err := firstError(c.require("/storage/"+storage, "Datastore.AllocateSpace"), unusable); {
+	switch err := c.checkAllocation(storage, g.Node, g); {
 	case err != nil:
 		return nil, err
 	case g.Type == LXC && g.running():
@@ -120,10 +115,7 @@ func (t *Task) logDiskCopy(from, to drive) {
 
 func (c *call) moveToGuest(g *Guest, d drive) (func(*Task) error, error) {
 	target := c.state.Guests[c.number("target-vmid", 0)]
-	key := d.key
-	if name := pick(g.Type, "target-disk", "target-volume"); c.has(name) {
-		key = c.text(name)
-	}
+	key := c.textOr(pick(g.Type, "target-disk", "target-volume"), d.key)
 	switch err := c.require("/vms/"+c.text("target-vmid"), "VM.Config.Disk"); {
 	case err != nil:
 		return nil, err

@@ -92,7 +92,7 @@ func (c *call) mergeParams(x *exchange) error {
 		}
 	}
 	for name, values := range x.pathValues {
-		if c.has(name) && c.text(name) != values[0] {
+		if !c.admits(name, values[0]) {
 			return badParam(name, "duplicate parameter (already defined in URI) with conflicting values!")
 		}
 		c.params[name] = values

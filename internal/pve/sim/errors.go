@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"time"
@@ -72,10 +73,21 @@ func noQuorum() *apiError { return fail("cluster not ready - no quorum?") }
 
 // firstError returns the first check that failed, since Proxmox reports only one.
 func firstError(checks ...error) error {
-	for _, err := range checks {
-		if err != nil {
-			return err
-		}
+	return cmp.Or(checks...)
+}
+
+// failIf is a check that fails where a condition holds.
+func failIf(wrong bool, format string, args ...any) error {
+	if wrong {
+		return fail(format, args...)
 	}
 	return nil
+}
+
+// orElse returns what a look-up found, or the refusal where that is nil.
+func orElse[T any](item *T, missing *apiError) (*T, error) {
+	if item == nil {
+		return nil, missing
+	}
+	return item, nil
 }

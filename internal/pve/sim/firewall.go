@@ -157,9 +157,7 @@ func replaceAlias(c *call) (any, error) {
 		return nil, badParam("name", "no such alias")
 	}
 	aliases[at] = c.settings("rename")
-	if aliases[at]["name"] = c.text("name"); c.has("rename") {
-		aliases[at]["name"] = c.text("rename")
-	}
+	aliases[at]["name"] = c.textOr("rename", c.text("name"))
 	return nil, nil
 }
 
@@ -199,21 +197,13 @@ func (c *call) addFirewallList(lists *[]*FirewallList, key, noun string) (any, e
 		*lists = append(*lists, renamed)
 	}
 	// The file is read back in lower case, while every look-up takes a name as it is given.
-	if renamed.Name = strings.ToLower(name); c.has("comment") {
-		renamed.Comment = c.text("comment")
-	}
+	renamed.Name, renamed.Comment = strings.ToLower(name), c.textOr("comment", renamed.Comment)
 	return nil, nil
 }
 
-func onIPSet(handle func(*call, *FirewallList) (any, error)) handler {
-	return func(c *call) (any, error) {
-		set := findFirewallList(c.firewall().IPSets, c.text("name"))
-		if set == nil {
-			return nil, fail("no such IPSet '%s'", c.text("name"))
-		}
-		return handle(c, set)
-	}
-}
+var onIPSet = on(func(c *call) (*FirewallList, error) {
+	return orElse(findFirewallList(c.firewall().IPSets, c.text("name")), fail("no such IPSet '%s'", c.text("name")))
+})
 
 func listIPSetEntries(c *call, set *FirewallList) (any, error) {
 	return c.withDigest("POST "+c.op.Path, set.Entries), nil

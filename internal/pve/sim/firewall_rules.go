@@ -22,34 +22,22 @@ func securityGroupRoutes() routes {
 	all["POST "+securityGroupsPath] = func(c *call) (any, error) {
 		return c.addFirewallList(&c.state.Firewalls.Groups, "group", "Security group")
 	}
-	all["DELETE "+one] = func(c *call) (any, error) {
-		rules, err := rulesOf(c)
-		if err != nil {
-			return nil, err
-		}
+	all["DELETE "+one] = on(rulesOf)(func(c *call, rules *[]Settings) (any, error) {
 		if len(*rules) > 0 {
 			return nil, fail("Security group '%s' is not empty", c.text("group"))
 		}
 		groups := &c.state.Firewalls.Groups
 		*groups = without(*groups, findFirewallList(*groups, c.text("group")))
 		return nil, nil
-	}
+	})
 	return all
 }
 
 // firewallRuleRoutes serves the rules that rulesOf finds, under path and path/{pos}.
 func firewallRuleRoutes(path string, rulesOf func(*call) (*[]Settings, error)) routes {
-	on := func(handle func(*call, *[]Settings) (any, error)) handler {
-		return func(c *call) (any, error) {
-			rules, err := rulesOf(c)
-			if err != nil {
-				return nil, err
-			}
-			return handle(c, rules)
-		}
-	}
+	onRules := on(rulesOf)
 	onOne := func(handle func(*call, *[]Settings, int) (any, error)) handler {
-		return on(func(c *call, rules *[]Settings) (any, error) {
+		return onRules(func(c *call, rules *[]Settings) (any, error) {
 			if err := c.checkDigest(digestOf(*rules)); err != nil {
 				return nil, err
 			}
@@ -61,8 +49,8 @@ func firewallRuleRoutes(path string, rulesOf func(*call) (*[]Settings, error)) r
 		})
 	}
 	return routes{
-		"GET " + path:            on(func(c *call, rules *[]Settings) (any, error) { return c.firewallRuleRows(*rules), nil }),
-		"POST " + path:           on(createFirewallRule),
+		"GET " + path:            onRules(func(c *call, rules *[]Settings) (any, error) { return c.firewallRuleRows(*rules), nil }),
+		"POST " + path:           onRules(createFirewallRule),
 		"GET " + path + "/{pos}": onOne(func(c *call, rules *[]Settings, pos int) (any, error) { return c.firewallRuleRows(*rules)[pos], nil }),
 		"PUT " + path + "/{pos}": onOne(updateFirewallRule),
 		"DELETE " + path + "/{pos}": onOne(func(_ *call, rules *[]Settings, pos int) (any, error) {

@@ -29,6 +29,11 @@ func (a *Access) AddGroup(name, comment string) {
 	a.Groups[name] = comment
 }
 
+func (a *Access) hasGroup(name string) bool {
+	_, ok := a.Groups[name]
+	return ok
+}
+
 func (a *Access) membersOf(group string) []string {
 	members := []string{}
 	for _, u := range a.Users {
@@ -53,21 +58,17 @@ func listGroups(c *call) (any, error) {
 }
 
 func createGroup(c *call) (any, error) {
-	if _, exists := c.state.Access.Groups[c.text("groupid")]; exists {
+	if c.state.Access.hasGroup(c.text("groupid")) {
 		return nil, fail("create group failed: group '%s' already exists", c.text("groupid"))
 	}
 	c.state.Access.AddGroup(c.text("groupid"), c.text("comment"))
 	return nil, nil
 }
 
-func onGroup(handle func(c *call, group string) (any, error)) handler {
-	return func(c *call) (any, error) {
-		if _, exists := c.state.Access.Groups[c.text("groupid")]; !exists {
-			return nil, fail("group '%s' does not exist", c.text("groupid"))
-		}
-		return handle(c, c.text("groupid"))
-	}
-}
+var onGroup = on(func(c *call) (string, error) {
+	group := c.text("groupid")
+	return group, failIf(!c.state.Access.hasGroup(group), "group '%s' does not exist", group)
+})
 
 func readGroup(c *call, group string) (any, error) {
 	row := object{"members": c.state.Access.membersOf(group)}
@@ -103,18 +104,14 @@ func createRole(c *call) (any, error) {
 	return updateRole(c, name)
 }
 
-func onCustomRole(handle func(c *call, name string) (any, error)) handler {
-	return func(c *call) (any, error) {
-		name := c.text("roleid")
-		if _, special := c.builtinRoles()[name]; special {
-			return nil, fail("auto-generated role '%s' cannot be modified", name)
-		}
-		if _, exists := c.role(name); !exists {
-			return nil, fail("role '%s' does not exist", name)
-		}
-		return handle(c, name)
+var onCustomRole = on(func(c *call) (string, error) {
+	name := c.text("roleid")
+	if _, special := c.builtinRoles()[name]; special {
+		return "", fail("auto-generated role '%s' cannot be modified", name)
 	}
-}
+	_, exists := c.role(name)
+	return name, failIf(!exists, "role '%s' does not exist", name)
+})
 
 func updateRole(c *call, name string) (any, error) {
 	privileges := c.list("privs")
@@ -164,7 +161,7 @@ func (c *call) aclSubjects() ([]string, error) {
 		}
 	}
 	for _, group := range c.list("groups") {
-		if _, exists := c.state.Access.Groups[group]; !exists {
+		if !c.state.Access.hasGroup(group) {
 			return nil, fail("ACL update failed: group '%s' does not exist", group)
 		}
 		subjects = append(subjects, "@"+group)

@@ -218,17 +218,11 @@ func (g *Guest) lockingJob(verb, lock string, finish func(*Task) error) job {
 }
 
 func (g *Guest) checkUnlocked() error {
-	if lock := g.Config["lock"]; lock != "" {
-		return fail("%s is locked (%s)", g.noun(), lock)
-	}
-	return nil
+	return failIf(g.Config["lock"] != "", "%s is locked (%s)", g.noun(), g.Config["lock"])
 }
 
 func (g *Guest) checkUnprotected(action string) error {
-	if g.Config["protection"] == "1" {
-		return fail("%s - protection mode enabled", action)
-	}
-	return nil
+	return failIf(g.Config["protection"] == "1", "%s - protection mode enabled", action)
 }
 
 // heldFor is how much longer a task keeps the file lock.
@@ -268,26 +262,24 @@ func (c *call) guestType() GuestType {
 }
 
 // onGuest makes a handler for the guest in the path, which must be of that type and on that node.
-func onGuest(handle func(*call, *Guest) (any, error)) handler {
-	return func(c *call) (any, error) {
-		if err := c.rootOnly("skiplock"); err != nil {
-			return nil, err
-		}
-		g := c.state.Guests[c.number("vmid", 0)]
-		if g == nil || g.Type != c.guestType() || g.Node != c.node.Name {
-			return nil, noConfigFile(c.node.Name, c.guestType(), c.text("vmid"))
-		}
-		return handle(c, g)
+var onGuest = on(func(c *call) (*Guest, error) {
+	if err := c.rootOnly("skiplock"); err != nil {
+		return nil, err
 	}
-}
+	g := c.state.Guests[c.number("vmid", 0)]
+	if g == nil || g.Type != c.guestType() || g.Node != c.node.Name {
+		return nil, fail("Configuration file '%s' does not exist", configFile(c.node.Name, c.guestType(), c.text("vmid")))
+	}
+	return g, nil
+})
 
-func noConfigFile(node string, kind GuestType, id string) error {
-	return fail("Configuration file 'nodes/%s/%s/%s.conf' does not exist", node, pick(kind, "qemu-server", "lxc"), id)
+func configFile(node string, kind GuestType, id string) string {
+	return "nodes/" + node + "/" + pick(kind, "qemu-server", "lxc") + "/" + id + ".conf"
 }
 
 // readOnlyConfig is how a write to a guest's configuration fails on a node without the quorum.
 func readOnlyConfig(node string, kind GuestType, id string) *apiError {
-	return fail("unable to open file '/etc/pve/nodes/%s/%s/%s.conf.tmp.4242' - Permission denied", node, pick(kind, "qemu-server", "lxc"), id)
+	return fail("unable to open file '/etc/pve/%s.tmp.4242' - Permission denied", configFile(node, kind, id))
 }
 
 // macAddress makes an address in Proxmox's range. The block keeps planted and generated ones apart.

@@ -17,7 +17,7 @@ func haGroupRoutes() routes {
 		},
 	}
 	all := groups.routes(routes{"DELETE /cluster/ha/groups/{group}": groups.on(func(c *call, group *Section) (any, error) {
-		if user := find(c.state.HA.Resources, func(r *Section) bool { return r.Settings["group"] == group.ID }); user != nil {
+		if user := sectionWith(c.state.HA.Resources, "group", group.ID); user != nil {
 			return nil, fail("ha group is used by service '%s'", user.ID)
 		}
 		return groups.remove(c, group)
@@ -45,7 +45,7 @@ func haRuleRoutes() routes {
 		prepare:  prepareHARule,
 		decorate: func(c *call, rule *Section, row object) bool {
 			row["order"] = slices.Index(c.state.HA.Rules, rule) + 1
-			return (!c.has("type") || rule.Settings["type"] == c.text("type")) &&
+			return c.admits("type", rule.Settings["type"]) &&
 				(!c.has("resource") || slices.Contains(rule.Settings.list("resources"), c.text("resource")))
 		},
 	}.routes(nil)

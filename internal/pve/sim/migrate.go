@@ -127,14 +127,10 @@ func readContainerPreconditions(c *call, g *Guest) (any, error) {
 }
 
 func (c *call) checkTarget(target string) error {
-	switch {
-	case target == c.node.Name:
+	if target == c.node.Name {
 		return badParam("target", "target is local node.")
-	case c.state.Node(target) == nil:
-		return fail("no such cluster node '%s'", target)
-	default:
-		return nil
 	}
+	return failIf(c.state.Node(target) == nil, "no such cluster node '%s'", target)
 }
 
 func migrateGuest(c *call, g *Guest) (any, error) {

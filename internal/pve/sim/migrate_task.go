@@ -133,10 +133,7 @@ func (m mover) scanVMVolumes() error {
 	for _, obstacle := range obstacles {
 		m.logf("%s", obstacle)
 	}
-	if obstacles != nil {
-		return fail("Problem found while scanning volumes - can't migrate VM - check log")
-	}
-	return nil
+	return failIf(obstacles != nil, "Problem found while scanning volumes - can't migrate VM - check log")
 }
 
 func (m mover) scanContainerVolumes() error {

@@ -46,15 +46,9 @@ func (n *Node) editedInterfaces() Sections {
 	return n.Interfaces
 }
 
-func onInterface(handle func(*call, *Section) (any, error)) handler {
-	return func(c *call) (any, error) {
-		iface := c.node.editedInterfaces().Find(c.text("iface"))
-		if iface == nil {
-			return nil, badParam("iface", "interface does not exist")
-		}
-		return handle(c, iface)
-	}
-}
+var onInterface = on(func(c *call) (*Section, error) {
+	return orElse(c.node.editedInterfaces().Find(c.text("iface")), badParam("iface", "interface does not exist"))
+})
 
 func (c *call) interfaceRow(iface *Section) object {
 	row := c.typed("POST "+networkPath, iface.Settings)

@@ -48,10 +48,12 @@ func (s *State) renewMACs(g *Guest) {
 
 // checkBridge wants the right to use the bridge that a NIC names.
 func (c *call) checkBridge(nic string) error {
-	if bridge := property(nic, "bridge"); bridge != "" {
-		return c.require("/sdn/zones/localnetwork/"+bridge, "SDN.Use")
-	}
-	return nil
+	bridge := property(nic, "bridge")
+	return c.requireIf(bridge != "", "/sdn/zones/localnetwork/"+bridge, "SDN.Use")
+}
+
+func (c *call) checkBridges(g *Guest) error {
+	return firstError(each(g.Config.keysOf("net"), func(key string) error { return c.checkBridge(g.Config[key]) })...)
 }
 
 // guestInterface is a NIC as seen from inside.

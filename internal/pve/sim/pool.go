@@ -23,10 +23,7 @@ func (p *Pool) aclPath() string { return "/pool/" + p.ID }
 
 // checkPool refuses the name of a pool that does not exist, and passes none.
 func (c *call) checkPool(id string) error {
-	if id != "" && c.state.Pool(id) == nil {
-		return fail("pool '%s' does not exist", id)
-	}
-	return nil
+	return failIf(id != "" && c.state.Pool(id) == nil, "pool '%s' does not exist", id)
 }
 
 func poolRoutes() routes {
@@ -41,15 +38,9 @@ func poolRoutes() routes {
 	}
 }
 
-func onPool(handle func(*call, *Pool) (any, error)) handler {
-	return func(c *call) (any, error) {
-		pool := c.state.Pool(c.text("poolid"))
-		if pool == nil {
-			return nil, fail("pool '%s' does not exist", c.text("poolid"))
-		}
-		return handle(c, pool)
-	}
-}
+var onPool = on(func(c *call) (*Pool, error) {
+	return orElse(c.state.Pool(c.text("poolid")), fail("pool '%s' does not exist", c.text("poolid")))
+})
 
 func (p *Pool) row() object {
 	row := object{"poolid": p.ID}
@@ -136,9 +127,7 @@ func updatePool(c *call, p *Pool) (any, error) {
 			g.Pool = ""
 		}
 	}
-	if c.has("comment") {
-		p.Comment = c.text("comment")
-	}
+	p.Comment = c.textOr("comment", p.Comment)
 	return nil, nil
 }
 

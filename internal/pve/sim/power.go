@@ -14,17 +14,11 @@ func powerRoutes() routes {
 }
 
 func (g *Guest) checkRunning() error {
-	if !g.running() {
-		return fail("%s not running", g.label())
-	}
-	return nil
+	return failIf(!g.running(), "%s not running", g.label())
 }
 
 func (g *Guest) checkStopped() error {
-	if g.running() {
-		return fail("%s already running", g.label())
-	}
-	return nil
+	return failIf(g.running(), "%s already running", g.label())
 }
 
 // powerOn starts a guest, with its pending changes applied.

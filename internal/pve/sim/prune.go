@@ -114,14 +114,9 @@ func keepsAll(keep Settings) bool {
 }
 
 func (c *call) checkRetention(st *Storage) error {
-	switch {
-	case !slices.Contains(st.Content, "backup"):
-		return fail("storage '%s' does not support backups", st.ID)
-	case c.retention(st) == "":
-		return fail("no prune-backups options configured for storage '%s'", st.ID)
-	default:
-		return nil
-	}
+	return firstError(
+		failIf(!slices.Contains(st.Content, "backup"), "storage '%s' does not support backups", st.ID),
+		failIf(c.retention(st) == "", "no prune-backups options configured for storage '%s'", st.ID))
 }
 
 func (c *call) markRequested(st *Storage) []markedBackup {

@@ -29,18 +29,13 @@ func replicationRoutes() routes {
 	}
 }
 
-func onReplication(handle func(*call, *Replication) (any, error)) handler {
-	return func(c *call) (any, error) {
-		r := find(c.state.Replications, func(r *Replication) bool { return r.id() == c.text("id") })
-		if r == nil || c.state.Guests[r.Guest] == nil {
-			return nil, fail("no such replication job '%s'", c.text("id"))
-		}
-		if err := c.require(c.state.Guests[r.Guest].aclPath(), "VM.Audit"); err != nil {
-			return nil, err
-		}
-		return handle(c, r)
+var onReplication = on(func(c *call) (*Replication, error) {
+	r := find(c.state.Replications, func(r *Replication) bool { return r.id() == c.text("id") })
+	if r == nil || c.state.Guests[r.Guest] == nil {
+		return nil, fail("no such replication job '%s'", c.text("id"))
 	}
-}
+	return r, c.require(c.state.Guests[r.Guest].aclPath(), "VM.Audit")
+})
 
 func (c *call) replicationConfig(r *Replication) object {
 	row := c.typed("POST /cluster/replication", r.Settings)

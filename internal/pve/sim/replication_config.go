@@ -32,10 +32,7 @@ func readReplication(c *call, r *Replication) (any, error) {
 
 // mayReplicate holds the check that version 9 moved from the storages to the guest.
 func (c *call) mayReplicate(guest int) error {
-	if c.version < 9 {
-		return nil
-	}
-	return c.require(fmt.Sprint("/vms/", guest), "VM.Replicate")
+	return c.requireIf(c.version >= 9, fmt.Sprint("/vms/", guest), "VM.Replicate")
 }
 
 func createReplication(c *call) (any, error) {

@@ -80,12 +80,7 @@ func (c *call) checkRestoredDevices(saved *Guest, storage string) error {
 		}
 	}
 	for _, d := range saved.ownDrives() {
-		target := cmp.Or(storage, d.storage())
-		_, err := c.state.storageFor(target, c.node.Name, saved.contentType())
-		checks = append(checks, c.require("/storage/"+target, "Datastore.AllocateSpace"), err)
+		checks = append(checks, c.checkAllocation(cmp.Or(storage, d.storage()), c.node.Name, saved))
 	}
-	for _, key := range saved.Config.keysOf("net") {
-		checks = append(checks, c.checkBridge(saved.Config[key]))
-	}
-	return firstError(checks...)
+	return firstError(append(checks, c.checkBridges(saved))...)
 }

@@ -59,6 +59,19 @@ func areas() []routes {
 // checks of credentials, declared privileges and schema. An error from fail is a 500.
 type handler func(*call) (any, error)
 
+// on turns a look-up into a maker of handlers, which get what it finds and do not run where it fails.
+func on[T any](lookUp func(*call) (T, error)) func(func(*call, T) (any, error)) handler {
+	return func(handle func(*call, T) (any, error)) handler {
+		return func(c *call) (any, error) {
+			item, err := lookUp(c)
+			if err != nil {
+				return nil, err
+			}
+			return handle(c, item)
+		}
+	}
+}
+
 // routes maps operation ids to handlers. An id built on guestPath stands for VMs and containers.
 type routes map[string]handler
 

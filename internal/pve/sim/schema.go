@@ -33,14 +33,10 @@ func (c *call) checkSchema(kinds map[string]jsontext.Kind) error {
 			problems[name] = typeCheckFailed(schema, "ARRAY")
 		}
 	}
-	switch {
-	case len(problems) > 0:
+	if len(problems) > 0 {
 		return badParams(problems)
-	case null != "":
-		return fail("unable to parse value of '%s' - got undefined value", null)
-	default:
-		return nil
 	}
+	return failIf(null != "", "unable to parse value of '%s' - got undefined value", null)
 }
 
 func typeCheckFailed(schema *apispec.Schema, got string) string {

@@ -150,10 +150,7 @@ func (f sdnFile) listPending(c *call) []object {
 }
 
 func prepareZone(_ *call, zone *Section) error {
-	if slices.Contains([]string{"vlan", "qinq"}, zone.Settings["type"]) && zone.Settings["bridge"] == "" {
-		return fail("missing value for required option 'bridge'")
-	}
-	return nil
+	return failIf(oneOf(zone.Settings["type"], "vlan qinq") && zone.Settings["bridge"] == "", "missing value for required option 'bridge'")
 }
 
 func prepareVnet(c *call, vnet *Section) error {

@@ -31,13 +31,9 @@ func (f sectionFile) routes(extra routes) routes {
 
 // on makes a handler for the section in the path.
 func (f sectionFile) on(handle func(*call, *Section) (any, error)) handler {
-	return func(c *call) (any, error) {
-		section := f.sections(c.state).Find(c.text(f.key))
-		if section == nil {
-			return nil, fail("no such %s '%s'", f.noun, c.text(f.key))
-		}
-		return handle(c, section)
-	}
+	return on(func(c *call) (*Section, error) {
+		return orElse(f.sections(c.state).Find(c.text(f.key)), fail("no such %s '%s'", f.noun, c.text(f.key)))
+	})(handle)
 }
 
 func (f sectionFile) row(c *call, section *Section, digest string) (row object, listed bool) {

@@ -91,7 +91,7 @@ func readJournal(c *call) (any, error) {
 func readSyslog(c *call) (any, error) {
 	lines := c.journalLines(func(entry JournalEntry) bool {
 		at := entry.Time.UTC().Format(time.DateTime)
-		return at >= c.text("since") && (!c.has("until") || at <= c.text("until")) && (!c.has("service") || entry.Unit == c.text("service"))
+		return at >= c.text("since") && (!c.has("until") || at <= c.text("until")) && c.admits("service", entry.Unit)
 	})
 	if lines == nil {
 		lines = []string{"-- No entries --"}

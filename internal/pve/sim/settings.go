@@ -51,8 +51,10 @@ func digestOf(parts ...any) string {
 
 func (s Settings) list(key string) []string { return apispec.SplitList(s[key]) }
 
-func (s Settings) number(key string, fallback int) int {
-	n, err := strconv.Atoi(s[key])
+func (s Settings) number(key string, fallback int) int { return numberOr(s[key], fallback) }
+
+func numberOr(text string, fallback int) int {
+	n, err := strconv.Atoi(text)
 	if err != nil {
 		return fallback
 	}
@@ -88,10 +90,7 @@ func (c *call) updated(settings Settings, except ...string) Settings {
 
 // checkDigest refuses a write that was prepared against another state of a file.
 func (c *call) checkDigest(current string) error {
-	if c.has("digest") && c.text("digest") != current {
-		return fail("detected modified configuration - file changed by other user? Try again.")
-	}
-	return nil
+	return failIf(!c.admits("digest", current), "detected modified configuration - file changed by other user? Try again.")
 }
 
 // typed renders settings as Proxmox reads them back, by the parameters of the operation that

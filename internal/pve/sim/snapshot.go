@@ -34,10 +34,7 @@ func (g *Guest) Snapshot(name string) *Snapshot {
 }
 
 func (g *Guest) existingSnapshot(name string) (*Snapshot, error) {
-	if snapshot := g.Snapshot(name); snapshot != nil {
-		return snapshot, nil
-	}
-	return nil, fail("snapshot '%s' does not exist", name)
+	return orElse(g.Snapshot(name), fail("snapshot '%s' does not exist", name))
 }
 
 func snapshotRoutes() routes {
@@ -180,8 +177,6 @@ func describeSnapshot(c *call, g *Guest) (any, error) {
 	if err := firstError(c.checkWritable(g), err); err != nil {
 		return nil, err
 	}
-	if c.has("description") {
-		snapshot.Description = c.text("description")
-	}
+	snapshot.Description = c.textOr("description", snapshot.Description)
 	return nil, nil
 }

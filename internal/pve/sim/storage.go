@@ -88,10 +88,8 @@ func (s *State) canSnapshot(d drive) bool {
 }
 
 func (st *Storage) checkRoom(node string, size int64) error {
-	if space := st.On(node); !st.isThin() && space.Used+size > space.Total {
-		return fail("storage '%s': No space left on device", st.ID)
-	}
-	return nil
+	space := st.On(node)
+	return failIf(!st.isThin() && space.Used+size > space.Total, "storage '%s': No space left on device", st.ID)
 }
 
 func (st *Storage) diskID(vmid int, name, format string) string {
@@ -108,10 +106,7 @@ func baseVolumeID(id string) string {
 }
 
 func (s *State) existingStorage(id string) (*Storage, error) {
-	if st := s.Storage(id); st != nil {
-		return st, nil
-	}
-	return nil, fail("storage '%s' does not exist", id)
+	return orElse(s.Storage(id), fail("storage '%s' does not exist", id))
 }
 
 // storageOn returns a storage that a node can use now.
@@ -140,15 +135,7 @@ func (s *State) storageFor(id, node, content string) (*Storage, error) {
 }
 
 // onStorage makes a handler for the storage in the path, as the path's node sees it.
-func onStorage(handle func(*call, *Storage) (any, error)) handler {
-	return func(c *call) (any, error) {
-		st, err := c.state.storageOn(c.text("storage"), c.node.Name)
-		if err != nil {
-			return nil, err
-		}
-		return handle(c, st)
-	}
-}
+var onStorage = on(func(c *call) (*Storage, error) { return c.state.storageOn(c.text("storage"), c.node.Name) })
 
 func storageRoutes() routes {
 	return routes{
@@ -194,7 +181,7 @@ func (c *call) storageConfig(st *Storage) object {
 func listStorageConfigs(c *call) (any, error) {
 	var rows []object
 	for _, st := range c.state.Storages {
-		if c.seesStorage(st) && (!c.has("type") || st.Type == c.text("type")) {
+		if c.seesStorage(st) && c.admits("type", st.Type) {
 			rows = append(rows, c.storageConfig(st))
 		}
 	}
@@ -226,9 +213,9 @@ func listStorageStatus(c *call) (any, error) {
 	for _, st := range c.state.Storages {
 		wanted := !c.has("content") || slices.ContainsFunc(c.list("content"), func(content string) bool { return slices.Contains(st.Content, content) })
 		switch {
-		case !wanted, !c.seesStorage(st), c.has("storage") && st.ID != c.text("storage"), c.flag("enabled") && !st.availableOn(node):
+		case !wanted, !c.seesStorage(st), !c.admits("storage", st.ID), c.flag("enabled") && !st.availableOn(node):
 			continue
-		case c.has("target") && c.text("target") != node && (!st.Shared || !st.availableOn(c.text("target"))):
+		case !c.admits("target", node) && (!st.Shared || !st.availableOn(c.text("target"))):
 			continue
 		}
 		row := st.statusOn(node)

@@ -38,9 +38,9 @@ func (t *Task) row() object {
 	return row
 }
 
-// owns reports whether a task's user is the caller, or one of the caller's tokens.
-func (c *call) owns(taskUser string) bool {
-	return taskUser == c.caller.id || strings.HasPrefix(taskUser, c.caller.id+"!")
+// owns reports whether a user is the caller, or one of the caller's tokens.
+func (c *call) owns(user string) bool {
+	return user == c.caller.id || strings.HasPrefix(user, c.caller.id+"!")
 }
 
 func listTasks(c *call) (any, error) {
@@ -86,8 +86,8 @@ func (c *call) wantsTask(t *Task) bool {
 		outcome = "ok"
 	}
 	started := int(t.Started.Unix())
-	return (!c.has("vmid") || t.ID == c.text("vmid")) &&
-		(!c.has("typefilter") || t.Type == c.text("typefilter")) &&
+	return c.admits("vmid", t.ID) &&
+		c.admits("typefilter", t.Type) &&
 		strings.Contains(strings.ToLower(t.User), strings.ToLower(c.text("userfilter"))) &&
 		started >= c.number("since", 0) && started <= c.number("until", math.MaxInt) &&
 		(!c.flag("errors") || outcome != "ok") &&
@@ -125,10 +125,8 @@ func (c *call) task(privilege string) (*Task, error) {
 	if len(fields) != 9 || fields[0] != "UPID" || fields[8] != "" {
 		return nil, badParam("upid", "unable to parse worker upid")
 	}
-	if !c.owns(fields[7]) {
-		if err := c.require(c.node.aclPath(), privilege); err != nil {
-			return nil, err
-		}
+	if err := c.requireIf(!c.owns(fields[7]), c.node.aclPath(), privilege); err != nil {
+		return nil, err
 	}
 	return find(c.state.Tasks, func(t *Task) bool { return t.UPID == c.text("upid") && t.Node == c.node.Name }), nil
 }

@@ -27,15 +27,9 @@ func userRoutes() routes {
 	}
 }
 
-func onUser(handle func(*call, *User) (any, error)) handler {
-	return func(c *call) (any, error) {
-		u := c.state.Access.User(c.text("userid"))
-		if u == nil {
-			return nil, fail("no such user ('%s')", c.text("userid"))
-		}
-		return handle(c, u)
-	}
-}
+var onUser = on(func(c *call) (*User, error) {
+	return orElse(c.state.Access.User(c.text("userid")), fail("no such user ('%s')", c.text("userid")))
+})
 
 func onToken(handle func(*call, *User, *Token) (any, error)) handler {
 	return onUser(func(c *call, u *User) (any, error) {
@@ -125,7 +119,7 @@ func createUser(c *call) (any, error) {
 
 func updateUser(c *call, u *User) (any, error) {
 	for _, group := range c.list("groups") {
-		if _, ok := c.state.Access.Groups[group]; !ok {
+		if !c.state.Access.hasGroup(group) {
 			return nil, fail("no such group '%s'", group)
 		}
 	}

@@ -181,18 +181,14 @@ func updateVolume(c *call, _ *Storage, v *Volume) (any, error) {
 	if v.Content != "backup" {
 		return nil, fail("only backups support attributes")
 	}
-	if c.has("notes") {
-		v.Notes = c.text("notes")
-	}
+	v.Notes = c.textOr("notes", v.Notes)
 	v.Protected = c.flagOr("protected", v.Protected)
 	return nil, nil
 }
 
 func deleteVolume(c *call, st *Storage, v *Volume) (any, error) {
-	if v.Content != "backup" {
-		if err := c.require(st.aclPath(), "Datastore.Allocate"); err != nil {
-			return nil, err
-		}
+	if err := c.requireIf(v.Content != "backup", st.aclPath(), "Datastore.Allocate"); err != nil {
+		return nil, err
 	}
 	id := st.ID
 	if v.VMID != 0 {
@@ -213,10 +209,8 @@ func deleteVolume(c *call, st *Storage, v *Volume) (any, error) {
 
 // checkNoClones keeps the base of linked clones. LVM-thin clones outlive theirs.
 func (st *Storage) checkNoClones(base *Volume) error {
-	if st.Type != "lvmthin" && slices.ContainsFunc(st.Volumes, func(v *Volume) bool { return v.Parent == base.ID }) {
-		return fail("base volume '%s' is still in use by linked cloned", base.ID)
-	}
-	return nil
+	cloned := slices.ContainsFunc(st.Volumes, func(v *Volume) bool { return v.Parent == base.ID })
+	return failIf(cloned && st.Type != "lvmthin", "base volume '%s' is still in use by linked cloned", base.ID)
 }
 
 // pathOf is where a node finds a volume.

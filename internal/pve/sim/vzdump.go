@@ -153,17 +153,11 @@ func shellQuote(word string) string {
 }
 
 func (c *call) checkBackupRights(storage string) error {
-	checks := []error{c.require("/storage/"+storage, "Datastore.AllocateSpace")}
-	if c.has("prune-backups") || c.has("maxfiles") {
-		checks = append(checks, c.require("/storage/"+storage, "Datastore.Allocate"))
-	}
-	if c.has("bwlimit") || c.has("ionice") || c.has("performance") {
-		checks = append(checks, c.require("/", "Sys.Modify"))
-	}
-	if c.flag("stop") {
-		checks = append(checks, c.require(c.node.aclPath(), "Sys.Modify"))
-	}
-	return firstError(checks...)
+	return firstError(
+		c.require("/storage/"+storage, "Datastore.AllocateSpace"),
+		c.requireIf(c.has("prune-backups") || c.has("maxfiles"), "/storage/"+storage, "Datastore.Allocate"),
+		c.requireIf(c.has("bwlimit") || c.has("ionice") || c.has("performance"), "/", "Sys.Modify"),
+		c.requireIf(c.flag("stop"), c.node.aclPath(), "Sys.Modify"))
 }
 
 // runBackup goes on past a guest that fails, and leaves the cause in the log alone.
