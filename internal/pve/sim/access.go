@@ -2,8 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strings"
 )
 
@@ -58,7 +56,7 @@ func (s *State) aclPaths() []string {
 func listRoles(c *call) (any, error) {
 	var rows []object
 	for special, roles := range []map[string][]string{c.state.Access.Roles, c.builtinRoles()} {
-		for _, name := range slices.Sorted(maps.Keys(roles)) {
+		for _, name := range sortedKeys(roles) {
 			rows = append(rows, object{"roleid": name, "privs": strings.Join(roles[name], ","), "special": special})
 		}
 	}

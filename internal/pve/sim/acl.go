@@ -78,10 +78,7 @@ func (a *Access) Grant(path, subject, role string) {
 
 // DefineRole adds or replaces a custom role.
 func (a *Access) DefineRole(name string, privileges ...string) {
-	if a.Roles == nil {
-		a.Roles = map[string][]string{}
-	}
-	a.Roles[name] = privileges
+	put(&a.Roles, name, privileges)
 }
 
 // subject resolves user@realm or user@realm!token.

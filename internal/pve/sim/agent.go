@@ -215,10 +215,8 @@ func oneBytePerCharacter(text string) ([]byte, error) {
 }
 
 func setGuestPassword(c *call, g *Guest) (any, error) {
-	passwords := map[string]string{}
-	maps.Copy(passwords, g.Agent.Passwords)
-	passwords[c.text("username")] = c.text("password")
-	g.Agent.Passwords = passwords
+	g.Agent.Passwords = maps.Clone(g.Agent.Passwords) // copies of the guest share the old map
+	put(&g.Agent.Passwords, c.text("username"), c.text("password"))
 	return object{"result": object{}}, nil
 }
 
@@ -232,9 +230,6 @@ func writeGuestFile(c *call, g *Guest) (any, error) {
 			return nil, fail("Agent error: Base64 data contains invalid characters")
 		}
 	}
-	if g.Agent.Files == nil {
-		g.Agent.Files = map[string]string{}
-	}
-	g.Agent.Files[c.text("file")] = string(content)
+	put(&g.Agent.Files, c.text("file"), string(content))
 	return nil, nil
 }

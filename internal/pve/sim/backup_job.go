@@ -118,10 +118,7 @@ func listIncludedVolumes(c *call, job *Section) (any, error) {
 		var volumes []object
 		for _, d := range g.ownDrives() {
 			if !d.isUnused() && !d.isCDROM() {
-				reason := "backup=no"
-				if d.isBackedUp() {
-					reason = "backup=yes"
-				}
+				reason := either(d.isBackedUp(), "backup=yes", "backup=no")
 				volumes = append(volumes, object{"id": g.id() + ":" + d.key, "name": d.volume, "included": bit(d.isBackedUp()), "reason": reason})
 			}
 		}

@@ -2,8 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 )
@@ -42,7 +40,7 @@ func extractConfig(c *call) (any, error) {
 		return nil, fail("volume '%s' does not exist", c.text("volume"))
 	}
 	var text strings.Builder
-	for _, key := range slices.Sorted(maps.Keys(v.Saved.Config)) {
+	for _, key := range sortedKeys(v.Saved.Config) {
 		text.WriteString(key + ": " + v.Saved.Config[key] + "\n")
 	}
 	for _, raw := range v.Saved.RawLXC {

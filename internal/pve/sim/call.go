@@ -93,33 +93,3 @@ func (c *call) operation(id string) *apispec.Operation {
 	a, _ := c.api() // a call exists only where this has worked
 	return a.operations[id]
 }
-
-// bit is a boolean as Proxmox writes it.
-func bit(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-// either picks one of two values.
-func either[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
-}
-
-// setIf adds a member unless its value is zero.
-func setIf[T comparable](o object, key string, value T) {
-	var zero T
-	if value != zero {
-		o[key] = value
-	}
-}
-
-// page cuts a list as the start and limit parameters do.
-func page[T any](rows []T, start, limit int) []T {
-	rows = rows[min(start, len(rows)):]
-	return rows[:min(limit, len(rows))]
-}

@@ -30,14 +30,6 @@ func cephOSDRoutes() routes {
 	}
 }
 
-// withIf returns a set that has the item, or that lacks it.
-func withIf[T comparable](items []T, item T, present bool) []T {
-	if items = without(items, item); present {
-		return append(items, item)
-	}
-	return items
-}
-
 func (ceph *Ceph) markOSD(id int, out bool) error {
 	if id < 0 || id >= ceph.OSDs {
 		return fail("no such OSD '%d'", id)
@@ -55,7 +47,7 @@ func readOSDTree(c *call, ceph *Ceph) (any, error) {
 			in, size, used := bit(!slices.Contains(ceph.OSDsOut, id)), ceph.Total/int64(ceph.OSDs), ceph.Used/int64(ceph.OSDs)
 			osds = append(osds, object{
 				"id": fmt.Sprint(id), "name": fmt.Sprint("osd.", id), "type": "osd", "leaf": 1, "host": n.Name, "device_class": "ssd", "osdtype": "bluestore",
-				"status": []string{"down", "up"}[bit(id < ceph.OSDs-ceph.OSDsDown)], "in": in, "reweight": in, "crush_weight": float64(size) / float64(TiB), "pgs": 43 * in,
+				"status": either(id < ceph.OSDs-ceph.OSDsDown, "up", "down"), "in": in, "reweight": in, "crush_weight": float64(size) / float64(TiB), "pgs": 43 * in,
 				"total_space": size, "bytes_used": used, "percent_used": 100 * float64(used) / float64(max(size, 1)), "commit_latency_ms": 2, "apply_latency_ms": 2,
 			})
 		}
@@ -65,11 +57,9 @@ func readOSDTree(c *call, ceph *Ceph) (any, error) {
 }
 
 func listCephFlags(c *call, ceph *Ceph) (any, error) {
-	var rows []object
-	for _, flag := range c.operation("GET /cluster/ceph/flags/{flag}").Params["flag"].Enum {
-		rows = append(rows, object{"name": flag, "description": "The flag " + flag + ".", "value": bit(slices.Contains(ceph.Flags, flag))})
-	}
-	return rows, nil
+	return each(c.operation("GET /cluster/ceph/flags/{flag}").Params["flag"].Enum, func(flag string) object {
+		return object{"name": flag, "description": "The flag " + flag + ".", "value": bit(slices.Contains(ceph.Flags, flag))}
+	}), nil
 }
 
 // readCephMetadata has a monitor on each node, and the OSDs as readOSDTree deals them.

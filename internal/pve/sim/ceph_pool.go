@@ -30,7 +30,7 @@ func (ceph *Ceph) AddPool(name string, settings Settings) {
 }
 
 func (s *State) storagesOnCephPool(pool string) []*Storage {
-	return slices.DeleteFunc(slices.Clone(s.Storages), func(st *Storage) bool { return st.Type != "rbd" || st.Settings["pool"] != pool })
+	return where(s.Storages, func(st *Storage) bool { return st.Type == "rbd" && st.Settings["pool"] == pool })
 }
 
 // listCephPools gives percent_used as a fraction, as Ceph does.

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 )
 
@@ -88,12 +87,13 @@ func cloneGuest(c *call, source *Guest) (any, error) {
 
 func (s *State) checkCloneID(g *Guest) error {
 	holder := s.Guests[g.ID]
-	if holder == nil {
+	switch {
+	case holder == nil:
 		return nil
+	case g.Type == LXC:
+		return fail("CT %d already exists on node '%s'", g.ID, holder.Node)
 	}
-	return fail("%s", pick(g.Type,
-		fmt.Sprintf("unable to create VM %d: config file already exists", g.ID),
-		fmt.Sprintf("CT %d already exists on node '%s'", g.ID, holder.Node)))
+	return fail("unable to create VM %d: config file already exists", g.ID)
 }
 
 // claimCloneID takes a container's id before the answer. A VM's is taken inside the task, which fails if it has gone meanwhile.

@@ -2,8 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 )
 
@@ -16,11 +14,8 @@ func (g *Guest) noteCloudInitChange(key, value string) {
 	if g.Type != QEMU || !g.running() || !isCloudInitKey(key) {
 		return
 	}
-	if g.cloudInitDrive == nil {
-		g.cloudInitDrive = Settings{}
-	}
 	if _, noted := g.cloudInitDrive[key]; !noted {
-		g.cloudInitDrive[key] = g.Config[key]
+		put(&g.cloudInitDrive, key, g.Config[key])
 	}
 	if g.cloudInitDrive[key] == value {
 		delete(g.cloudInitDrive, key)
@@ -30,10 +25,8 @@ func (g *Guest) noteCloudInitChange(key, value string) {
 // listCloudInit gives the drive's values, and as pending those that wait for it to be generated anew.
 func listCloudInit(c *call, g *Guest) (any, error) {
 	config, onDrive := maskPassword(c.typed(g.configWriter(), g.Config)), maskPassword(c.typed(g.configWriter(), g.cloudInitDrive))
-	all := maps.Clone(config)
-	maps.Copy(all, onDrive)
 	var rows []object
-	for _, key := range slices.Sorted(maps.Keys(all)) {
+	for _, key := range sortedKeys(config, onDrive) {
 		switch old, changed := g.cloudInitDrive[key]; {
 		case !isCloudInitKey(key):
 		case !changed:

@@ -3,7 +3,6 @@ package sim
 import (
 	"maps"
 	"slices"
-	"strings"
 )
 
 const passwordMask = "**********"
@@ -60,10 +59,8 @@ func listPending(c *call, g *Guest) (any, error) {
 	if pending["cipassword"] != nil {
 		pending["cipassword"] = passwordMask + " "
 	}
-	all := maps.Clone(current)
-	maps.Copy(all, pending)
 	var rows []object
-	for _, key := range slices.Sorted(maps.Keys(all)) {
+	for _, key := range sortedKeys(current, pending) {
 		row := object{"key": key}
 		setIf(row, "value", current[key])
 		setIf(row, "pending", pending[key])
@@ -72,6 +69,3 @@ func listPending(c *call, g *Guest) (any, error) {
 	}
 	return rows, nil
 }
-
-// oneOf reports whether a word is in a list that blanks separate.
-func oneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }

@@ -128,7 +128,7 @@ func (c *call) apply(g *Guest, ch change) error {
 			g.PendingDelete = append(g.PendingDelete, key)
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(ch.set)) {
+	for _, key := range sortedKeys(ch.set) {
 		value := ch.set[key]
 		if key == "cdrom" {
 			key, value = "ide2", value+",media=cdrom"
@@ -140,10 +140,7 @@ func (c *call) apply(g *Guest, ch change) error {
 		case g.takesAtOnce(key, value) && (!g.replacesNIC(key, value) || !unplugFails(key)):
 			c.state.setKey(g, key, value)
 		case value != g.Config[key]:
-			if g.Pending == nil {
-				g.Pending = Settings{}
-			}
-			g.Pending[key] = value
+			put(&g.Pending, key, value)
 		}
 	}
 	// Everything is stored by now, whatever the answer says.
@@ -278,7 +275,7 @@ func (s *State) applyPending(g *Guest) {
 	for _, key := range g.PendingDelete {
 		s.removeKey(g, key, false)
 	}
-	for _, key := range slices.Sorted(maps.Keys(g.Pending)) {
+	for _, key := range sortedKeys(g.Pending) {
 		s.setKey(g, key, g.Pending[key])
 	}
 	g.Pending, g.PendingDelete, g.cloudInitDrive = nil, nil, nil

@@ -2,13 +2,11 @@ package sim
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 )
 
 // checkSettings wants the rights to set each key, and to use the storages and bridges that they name.
 func (c *call) checkSettings(g *Guest, settings Settings) error {
-	for _, key := range slices.Sorted(maps.Keys(settings)) {
+	for _, key := range sortedKeys(settings) {
 		err := c.checkKeyPrivilege(g, key, settings[key])
 		switch {
 		case err != nil:

@@ -98,10 +98,7 @@ func (c *call) checkCreationTarget(cr creation) error {
 	if old == nil {
 		return nil
 	}
-	action := "unable to create " + g.label()
-	if cr.restore {
-		action = "unable to restore " + g.label()
-	}
+	action := either(cr.restore, "unable to restore ", "unable to create ") + g.label()
 	switch {
 	case !cr.restore || !c.flag("force") || old.Node != g.Node || old.Type != g.Type:
 		return fail("%s%s already exists on node '%s'", pick(g.Type, action+" - ", ""), old.label(), old.Node)
@@ -183,11 +180,7 @@ func (s *State) newUUID() string {
 func (c *call) afterCreation(g *Guest) {
 	start := c.flag("start") || c.flag("live-restore")
 	if c.flag("ha-managed") && c.state.HA.Resources.Find(g.sid()) == nil {
-		state := haStopped
-		if start {
-			state = haStarted
-		}
-		c.state.HA.Resources.Add(g.sid(), Settings{"state": state})
+		c.state.HA.Resources.Add(g.sid(), Settings{"state": either(start, haStarted, haStopped)})
 	}
 	if start {
 		c.startAfterwards(g)

@@ -34,7 +34,7 @@ func readOptions(c *call) (any, error) {
 			tags[tag] = true
 		}
 	}
-	options["allowed-tags"] = slices.Sorted(maps.Keys(tags))
+	options["allowed-tags"] = sortedKeys(tags)
 	return options, nil
 }
 
@@ -85,12 +85,10 @@ func metricServerRoutes() routes {
 		"DELETE " + one: servers.on(servers.remove),
 		"GET " + one:    servers.on(func(c *call, server *Section) (any, error) { return c.typed("POST "+one, server.Settings), nil }),
 		"GET " + path: func(c *call) (any, error) {
-			var rows []object
-			for _, server := range c.state.Datacenter.MetricServers {
+			return each(c.state.Datacenter.MetricServers, func(server *Section) object {
 				s := server.Settings
-				rows = append(rows, object{"id": server.ID, "type": s["type"], "server": s["server"], "port": s.number("port", 0), "disable": s.number("disable", 0)})
-			}
-			return rows, nil
+				return object{"id": server.ID, "type": s["type"], "server": s["server"], "port": s.number("port", 0), "disable": s.number("disable", 0)}
+			}), nil
 		},
 	}
 }

@@ -66,10 +66,7 @@ func Large(nodes, guests int) Options {
 		n.CPUs, n.Memory = max(n.CPUs, guests/nodes), max(n.Memory, int64(guests/nodes)*4*GiB)
 	}
 	for i := range guests {
-		build := VM
-		if i%4 == 3 {
-			build = Container
-		}
+		build := either(i%4 == 3, Container, VM)
 		g := build(100+i, fmt.Sprint("guest-", 100+i), o.Nodes[i%nodes].Name)
 		g.Config["tags"] = []string{"prod;web", "db;prod", "dev"}[i%3]
 		if i%10 == 9 {
@@ -149,9 +146,7 @@ func Demo() Options {
 			{Package: "pve-firmware", Title: "Firmware for the kernel", Origin: "Proxmox", From: "3.17-1", To: "3.17-2"},
 		}
 	}
-	for _, t := range o.Tasks {
-		o.ClusterLog = append(o.ClusterLog, t.logEntry(t.Ended, "end task "+t.UPID+" "+t.Exit))
-	}
+	o.ClusterLog = each(o.Tasks, (*Task).endEntry)
 	return o
 }
 
@@ -190,6 +185,6 @@ func addDemoBackups(s *State, st *Storage, at time.Time) {
 			v.Notes = g.Name()
 			t.logPlantedBackup(g, st, v)
 		}
-		t.logf("INFO: Backup job finished successfully")
+		t.logBackupOutcome(false)
 	}
 }

@@ -37,17 +37,15 @@ func appliances() []string {
 }
 
 func listAppliances(*call) (any, error) {
-	var rows []object
-	for _, file := range appliances() {
+	return each(appliances(), func(file string) object {
 		parts := strings.Split(file, "_")
 		name, version := parts[0], parts[1]
-		rows = append(rows, object{
+		return object{
 			"template": file, "package": name, "version": version, "os": name[:strings.LastIndex(name, "-")], "architecture": "amd64",
 			"type": "lxc", "section": "system", "headline": "Base image " + name, "description": "A simulated container template.",
 			"location": applianceSite + file, "sha512sum": strings.Repeat(digestOf(file), 4)[:128],
-		})
-	}
-	return rows, nil
+		}
+	}), nil
 }
 
 func downloadAppliance(c *call, st *Storage) (any, error) {

@@ -51,31 +51,18 @@ func (d drive) size() int64       { return parseSize(d.options["size"]) }
 
 func (d drive) isReplicated() bool { return truthy(cmp.Or(d.options["replicate"], "1")) }
 
-func (d drive) format() string {
-	if path.Ext(d.volume) == ".qcow2" {
-		return "qcow2"
-	}
-	return "raw"
-}
+func (d drive) format() string { return either(path.Ext(d.volume) == ".qcow2", "qcow2", "raw") }
 
 // isOwn reports whether the volume is copied, moved and deleted with its guest.
 func (d drive) isOwn() bool { return d.storage() != "" && (!d.isCDROM() || d.isCloudInit()) }
 
 func drivesOf(config Settings) []drive {
-	var drives []drive
-	for _, key := range slices.Sorted(maps.Keys(config)) {
-		if isDriveKey(key) {
-			drives = append(drives, parseDrive(key, config[key]))
-		}
-	}
-	return drives
+	return each(where(sortedKeys(config), isDriveKey), func(key string) drive { return parseDrive(key, config[key]) })
 }
 
 func (g *Guest) drives() []drive { return drivesOf(g.Config) }
 
-func (g *Guest) ownDrives() []drive {
-	return slices.DeleteFunc(g.drives(), func(d drive) bool { return !d.isOwn() })
-}
+func (g *Guest) ownDrives() []drive { return where(g.drives(), drive.isOwn) }
 
 // keepUnused enters a volume under the first free unused key.
 func (g *Guest) keepUnused(volume string) {
@@ -131,10 +118,7 @@ func (s *Sim) allocate(g *Guest, d drive, storage string, size int64) (drive, er
 	if format != "" && !st.offers(format) {
 		return d, fail("unsupported format '%s'", format)
 	}
-	id := st.diskID(g.ID, "cloudinit", format)
-	if !d.isCloudInit() {
-		id = st.diskID(g.ID, st.freeDiskName(g), format)
-	}
+	id := st.diskID(g.ID, either(d.isCloudInit(), "cloudinit", st.freeDiskName(g)), format)
 	v := g.diskVolume(id, size)
 	v.Created = s.now
 	st.AddVolume(v)

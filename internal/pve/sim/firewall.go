@@ -39,11 +39,8 @@ func (f *Firewalls) Node(name string) *Firewall { return firewallIn(&f.nodes, na
 func (f *Firewalls) Guest(id int) *Firewall { return firewallIn(&f.guests, id) }
 
 func firewallIn[K comparable](files *map[K]*Firewall, key K) *Firewall {
-	if *files == nil {
-		*files = map[K]*Firewall{}
-	}
 	if (*files)[key] == nil {
-		(*files)[key] = &Firewall{}
+		put(files, key, &Firewall{})
 	}
 	return (*files)[key]
 }

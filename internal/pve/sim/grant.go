@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"maps"
 	"slices"
 	"strings"
 )
@@ -23,10 +22,7 @@ func grantRoutes() routes {
 
 // AddGroup adds a group, or changes its comment.
 func (a *Access) AddGroup(name, comment string) {
-	if a.Groups == nil {
-		a.Groups = map[string]string{}
-	}
-	a.Groups[name] = comment
+	put(&a.Groups, name, comment)
 }
 
 func (a *Access) hasGroup(name string) bool {
@@ -35,19 +31,13 @@ func (a *Access) hasGroup(name string) bool {
 }
 
 func (a *Access) membersOf(group string) []string {
-	members := []string{}
-	for _, u := range a.Users {
-		if slices.Contains(u.Groups, group) {
-			members = append(members, u.ID)
-		}
-	}
-	slices.Sort(members)
-	return members
+	members := where(a.Users, func(u *User) bool { return slices.Contains(u.Groups, group) })
+	return slices.Sorted(slices.Values(each(members, func(u *User) string { return u.ID })))
 }
 
 func listGroups(c *call) (any, error) {
 	access, rows := &c.state.Access, []object{}
-	for _, group := range slices.Sorted(maps.Keys(access.Groups)) {
+	for _, group := range sortedKeys(access.Groups) {
 		if c.may("/access/groups/"+group, "User.Modify", "Sys.Audit", "Group.Allocate") {
 			row := object{"groupid": group, "users": strings.Join(access.membersOf(group), ",")}
 			setIf(row, "comment", access.Groups[group])

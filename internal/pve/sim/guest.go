@@ -114,14 +114,11 @@ func (g *Guest) With(settings Settings) *Guest {
 // AddGuest adds a guest, its pool if that is new, and its disks to those of their storages that exist.
 // The guest can be changed until the next request.
 func (s *State) AddGuest(g *Guest) *Guest {
-	if s.Guests == nil {
-		s.Guests = map[int]*Guest{}
-	}
 	if g.Config == nil {
 		g.Config = Settings{}
 	}
 	g.Status = cmp.Or(g.Status, Stopped)
-	s.Guests[g.ID] = g
+	put(&s.Guests, g.ID, g)
 	if g.Pool != "" && s.Pool(g.Pool) == nil {
 		s.Pools = append(s.Pools, &Pool{ID: g.Pool})
 	}
@@ -164,18 +161,12 @@ func (g *Guest) clone() *Guest {
 
 // pick chooses what applies to a VM or to a container.
 func pick[T any](kind GuestType, vm, container T) T {
-	if kind == LXC {
-		return container
-	}
-	return vm
+	return either(kind == LXC, container, vm)
 }
 
 // Name is the guest's name or host name, or what Proxmox shows where it has none.
 func (g *Guest) Name() string {
-	if name := g.Config[g.nameKey()]; name != "" {
-		return name
-	}
-	return pick(g.Type, "VM ", "CT") + g.id()
+	return cmp.Or(g.Config[g.nameKey()], pick(g.Type, "VM ", "CT")+g.id())
 }
 
 func (g *Guest) nameKey() string  { return pick(g.Type, "name", "hostname") }
@@ -248,17 +239,11 @@ func (c *call) checkWritable(g *Guest) error {
 }
 
 func (c *call) checkLock(g *Guest) error {
-	if c.flag("skiplock") {
-		return nil
-	}
-	return g.checkUnlocked()
+	return either(c.flag("skiplock"), nil, g.checkUnlocked())
 }
 
 func (c *call) guestType() GuestType {
-	if strings.HasPrefix(c.op.Path, nodePath+"/lxc") {
-		return LXC
-	}
-	return QEMU
+	return either(strings.HasPrefix(c.op.Path, nodePath+"/lxc"), LXC, QEMU)
 }
 
 // onGuest makes a handler for the guest in the path, which must be of that type and on that node.

@@ -3,7 +3,6 @@ package sim
 import (
 	"fmt"
 	"strings"
-	"time"
 )
 
 func inErrorState(sid string) error {
@@ -30,23 +29,15 @@ func (s *Sim) scheduleHA(g *Guest, passing string, act func()) {
 
 // noteHAWork keeps the local manager of a guest's node active, unless the guest is off and stays so.
 func (s *Sim) noteHAWork(g *Guest) {
-	ha := &s.state.HA
-	if ha.lastWork == nil {
-		ha.lastWork = map[string]time.Time{}
-	}
 	if g.running() || requestedState(s.state.haResourceOf(g)) == haStarted {
-		ha.lastWork[g.Node] = s.now
+		put(&s.state.HA.lastWork, g.Node, s.now)
 	}
 }
 
 // setHAState with "" lets the resource show its requested state again.
 func (s *Sim) setHAState(g *Guest, state string) {
-	ha := &s.state.HA
-	if ha.States == nil {
-		ha.States = map[string]string{}
-	}
-	if ha.States[g.sid()] = state; state == "" {
-		delete(ha.States, g.sid())
+	if put(&s.state.HA.States, g.sid(), state); state == "" {
+		delete(s.state.HA.States, g.sid())
 	}
 }
 

@@ -112,8 +112,8 @@ func nodesOf(section *Section) []string {
 
 // haRulesOf returns the enabled rules of a type that name a guest.
 func (s *State) haRulesOf(g *Guest, kind string) Sections {
-	return slices.DeleteFunc(slices.Clone(s.HA.Rules), func(rule *Section) bool {
-		return rule.Settings["type"] != kind || rule.Settings["disable"] == "1" || !slices.Contains(rule.Settings.list("resources"), g.sid())
+	return where(s.HA.Rules, func(rule *Section) bool {
+		return rule.Settings["type"] == kind && rule.Settings["disable"] != "1" && slices.Contains(rule.Settings.list("resources"), g.sid())
 	})
 }
 

@@ -56,12 +56,9 @@ func usualDisks(node string) []Disk {
 }
 
 func usualServices() []Service {
-	var services []Service
-	for name := range strings.FieldsSeq("chrony corosync cron ksmtuned postfix pve-cluster pve-firewall pve-ha-crm pve-ha-lrm " +
-		"pvedaemon pvefw-logger pveproxy pvescheduler pvestatd spiceproxy sshd systemd-journald") {
-		services = append(services, Service{Name: name})
-	}
-	return services
+	const names = "chrony corosync cron ksmtuned postfix pve-cluster pve-firewall pve-ha-crm pve-ha-lrm " +
+		"pvedaemon pvefw-logger pveproxy pvescheduler pvestatd spiceproxy sshd systemd-journald"
+	return each(strings.Fields(names), func(name string) Service { return Service{Name: name} })
 }
 
 func hardwareRoutes() routes {
@@ -81,12 +78,9 @@ func listDisks(c *call) (any, error) {
 		row := object{
 			"devpath": d.Path, "type": d.Type, "model": d.Model, "serial": d.Serial, "size": d.Size, "vendor": "unknown", "wwn": "unknown",
 			"by_id_link": "/dev/disk/by-id/" + d.Type + "-" + d.Serial, "gpt": bit(d.Used != ""), "osdid": -1, "osdid-list": nil,
-			"health": "UNKNOWN", "wearout": "N/A", "rpm": 0,
+			"health": "UNKNOWN", "wearout": "N/A", "rpm": either[any](d.Type == "hdd", "7200", 0),
 		}
 		setIf(row, "used", d.Used)
-		if d.Type == "hdd" {
-			row["rpm"] = "7200"
-		}
 		if !c.flag("skipsmart") {
 			row["health"] = d.Health
 			setIf(row, "wearout", d.Wearout)
@@ -99,11 +93,9 @@ func listDisks(c *call) (any, error) {
 }
 
 func listZFSPools(c *call) (any, error) {
-	var rows []object
-	for _, p := range c.node.ZFSPools {
-		rows = append(rows, object{"name": p.Name, "health": p.Health, "size": p.Size, "alloc": p.Used, "free": p.Size - p.Used, "frag": 4, "dedup": 1})
-	}
-	return rows, nil
+	return each(c.node.ZFSPools, func(p ZFSPool) object {
+		return object{"name": p.Name, "health": p.Health, "size": p.Size, "alloc": p.Used, "free": p.Size - p.Used, "frag": 4, "dedup": 1}
+	}), nil
 }
 
 func readSMART(c *call) (any, error) {
@@ -127,44 +119,32 @@ func readSMART(c *call) (any, error) {
 }
 
 func (s Service) row() object {
-	row := object{"service": s.Name, "name": s.Name, "desc": "The " + s.Name + " service", "state": "running", "active-state": "active", "unit-state": "enabled"}
+	row := object{"service": s.Name, "name": s.Name, "desc": "The " + s.Name + " service", "state": "running", "active-state": "active"}
 	if s.Stopped {
 		row["state"], row["active-state"] = "dead", "inactive"
 	}
-	if s.Disabled {
-		row["unit-state"] = "disabled"
-	}
+	row["unit-state"] = either(s.Disabled, "disabled", "enabled")
 	return row
 }
 
-func listServices(c *call) (any, error) {
-	var rows []object
-	for _, service := range c.node.Services {
-		rows = append(rows, service.row())
-	}
-	return rows, nil
-}
+func listServices(c *call) (any, error) { return each(c.node.Services, Service.row), nil }
 
 func listUpdates(c *call) (any, error) {
-	var rows []object
-	for _, u := range c.node.Updates {
-		rows = append(rows, object{
+	return each(c.node.Updates, func(u Update) object {
+		return object{
 			"Package": u.Package, "Title": u.Title, "Description": u.Title + ".", "Origin": u.Origin,
 			"OldVersion": u.From, "Version": u.To, "Arch": "amd64", "Priority": "optional", "Section": "admin",
-		})
-	}
-	return rows, nil
+		}
+	}), nil
 }
 
 func listCertificates(c *call) (any, error) {
-	var rows []object
-	for _, cert := range c.node.Certificates {
-		rows = append(rows, object{
+	return each(c.node.Certificates, func(cert Certificate) object {
+		return object{
 			"filename": cert.File, "fingerprint": cert.fingerprint(c.node), "subject": "/CN=" + c.node.Name, "issuer": "/CN=Simulated cluster CA",
 			"notbefore": cert.Expires.AddDate(-2, 0, 0).Unix(), "notafter": cert.Expires.Unix(), "san": []string{c.node.Name, c.node.IP},
 			"public-key-type": "rsaEncryption", "public-key-bits": 2048,
 			"pem": "-----BEGIN CERTIFICATE-----\n" + strings.Repeat(digestOf(cert.File)+"AAAAAAAAAAAAAAAAAAAAAAAA\n", 24) + "-----END CERTIFICATE-----\n",
-		})
-	}
-	return rows, nil
+		}
+	}), nil
 }

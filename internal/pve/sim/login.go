@@ -159,10 +159,7 @@ func (s *Sim) capabilities(who caller) object {
 	}
 	sections := object{}
 	for section, wanted := range families {
-		path, held := "/"+section, object{}
-		if section == "dc" {
-			path = "/"
-		}
+		path, held := either(section == "dc", "/", "/"+section), object{}
 		for privilege := range s.privilegesOn(who, path) {
 			family, _, _ := strings.Cut(privilege, ".")
 			beyondDatacenter := section == "dc" && family == "Sys" && privilege != "Sys.Audit" && privilege != "Sys.Modify"

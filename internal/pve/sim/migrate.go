@@ -157,7 +157,7 @@ func migrateGuest(c *call, g *Guest) (any, error) {
 	if g.running() && !c.flag("online") && !c.flag("restart") {
 		return nil, fail("can't migrate running %s", pick(g.Type, "VM without --online", "container without --online or --restart"))
 	}
-	if jobs := slices.DeleteFunc(slices.Clone(c.state.Replications), func(job *Replication) bool { return job.Guest != g.ID }); g.Type == QEMU && g.running() &&
+	if jobs := where(c.state.Replications, func(job *Replication) bool { return job.Guest == g.ID }); g.Type == QEMU && g.running() &&
 		len(jobs) > 0 && !slices.ContainsFunc(jobs, func(job *Replication) bool { return job.Target == m.target }) {
 		return nil, fail("Cannot live-migrate replicated VM to node '%s' - not a replication target. Use 'force' to override.", m.target)
 	}

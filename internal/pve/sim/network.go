@@ -61,9 +61,7 @@ func (c *call) interfaceRow(iface *Section) object {
 		}
 		row["method"+suffix] = cmp.Or(iface.Settings["method"+suffix], method)
 	}
-	if row["families"] = families; families == nil {
-		row["families"] = []string{"inet"}
-	}
+	row["families"] = either(families == nil, []string{"inet"}, families)
 	setIf(row, "active", bit(c.node.Interfaces.Find(iface.ID) != nil))
 	setIf(row, "exists", bit(iface.Settings["type"] == "eth"))
 	return row
@@ -159,12 +157,9 @@ func stanza(iface *Section) []string {
 	if iface == nil {
 		return nil
 	}
-	method := "manual"
-	if iface.Settings["cidr"] != "" {
-		method = "static"
-	}
+	method := either(iface.Settings["cidr"] != "", "static", "manual")
 	lines := []string{"iface " + iface.ID + " inet " + cmp.Or(iface.Settings["method"], method)}
-	for _, key := range slices.Sorted(maps.Keys(iface.Settings)) {
+	for _, key := range sortedKeys(iface.Settings) {
 		switch value := iface.Settings[key]; key {
 		case "type", "method", "method6", "address", "address6", "netmask", "netmask6":
 		case "autostart":
@@ -195,7 +190,7 @@ func (n *Node) networkDiff() string {
 			diff.WriteString("--- /etc/network/interfaces\n+++ /etc/network/interfaces.new\n")
 		}
 		for _, line := range before {
-			diff.WriteString([]string{"-", " "}[bit(slices.Contains(after, line))] + line + "\n")
+			diff.WriteString(either(slices.Contains(after, line), " ", "-") + line + "\n")
 		}
 		for _, line := range after {
 			if !slices.Contains(before, line) {
@@ -208,10 +203,6 @@ func (n *Node) networkDiff() string {
 
 // sectionIDs lists the ids that either file has, sorted.
 func sectionIDs(one, other Sections) []string {
-	var ids []string
-	for _, section := range slices.Concat(one, other) {
-		ids = append(ids, section.ID)
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
+	ids := each(slices.Concat(one, other), func(section *Section) string { return section.ID })
+	return slices.Compact(slices.Sorted(slices.Values(ids)))
 }

@@ -112,10 +112,7 @@ func (i guestInterface) row(ipv4, ipv6 string) object {
 	row := object{"name": i.name, "hardware-address": i.mac}
 	var addresses []object
 	for _, prefix := range i.addresses {
-		family := ipv6
-		if prefix.Addr().Is4() {
-			family = ipv4
-		}
+		family := either(prefix.Addr().Is4(), ipv4, ipv6)
 		addresses = append(addresses, object{"ip-address": prefix.Addr().String(), "ip-address-type": family, "prefix": prefix.Bits()})
 	}
 	if addresses != nil {
@@ -125,17 +122,15 @@ func (i guestInterface) row(ipv4, ipv6 string) object {
 }
 
 func listVMInterfaces(c *call, g *Guest) any {
-	var rows []object
-	for _, iface := range c.interfacesOf(g) {
+	return each(c.interfacesOf(g), func(iface guestInterface) object {
 		row := iface.row("ipv4", "ipv6")
 		received, sent := c.secondsSince(g.Started)*netInRate, c.secondsSince(g.Started)*netOutRate
 		row["statistics"] = object{
 			"rx-bytes": received, "rx-packets": received / 1000, "rx-errs": 0, "rx-dropped": 0,
 			"tx-bytes": sent, "tx-packets": sent / 1000, "tx-errs": 0, "tx-dropped": 0,
 		}
-		rows = append(rows, row)
-	}
-	return rows
+		return row
+	})
 }
 
 func listContainerInterfaces(c *call, g *Guest) (any, error) {
@@ -150,11 +145,7 @@ func listContainerInterfaces(c *call, g *Guest) (any, error) {
 		}
 		row["hwaddr"] = iface.mac
 		for _, prefix := range iface.addresses {
-			if prefix.Addr().Is4() {
-				row["inet"] = prefix.String()
-			} else {
-				row["inet6"] = prefix.String()
-			}
+			row[either(prefix.Addr().Is4(), "inet", "inet6")] = prefix.String()
 		}
 		rows = append(rows, row)
 	}

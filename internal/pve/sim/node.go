@@ -124,10 +124,7 @@ func (c *call) nodeRows() []object {
 	memory := c.state.memoryInUse()
 	var rows []object
 	for _, n := range c.state.Nodes {
-		row := object{"id": "node/" + n.Name, "type": "node", "node": n.Name, "status": "unknown"}
-		if n.Offline {
-			row["status"] = "offline"
-		}
+		row := object{"id": "node/" + n.Name, "type": "node", "node": n.Name, "status": either(n.Offline, "offline", "unknown")}
 		if n.reports() {
 			row["status"], row["level"] = "online", ""
 		}

@@ -109,7 +109,7 @@ func migrateAll(c *call) (any, error) {
 	}
 	return c.forAllGuests("migrateall", "VM.Migrate", func(g *Guest) error {
 		if c.state.haResourceOf(g) == nil {
-			return c.migrateInSubtask(g, m)
+			return c.subtask(g, g.migrationKind(), func(t *Task) error { return c.migrate(t, g, m) })
 		}
 		if c.requestHAMigration(g, m.target, false) != nil {
 			return fail("an HA rule keeps it off node '%s'", m.target)
@@ -121,7 +121,14 @@ func migrateAll(c *call) (any, error) {
 // subtask does work on a guest at once, as a task of root's, for the HA manager or a node-wide action.
 // The task records the error that it returns.
 func (s *Sim) subtask(g *Guest, kind string, work func(*Task) error) error {
-	t := s.state.AddTask(Task{Node: g.Node, Type: kind, ID: g.id(), Started: s.now})
+	return s.runSubtask(s.newSubtask(g, kind), g, work)
+}
+
+func (s *Sim) newSubtask(g *Guest, kind string) *Task {
+	return s.state.AddTask(Task{Node: g.Node, Type: kind, ID: g.id(), Started: s.now})
+}
+
+func (s *Sim) runSubtask(t *Task, g *Guest, work func(*Task) error) error {
 	err := g.checkUnlocked()
 	if err == nil {
 		err = work(t)
@@ -138,22 +145,10 @@ func (s *Sim) shutDownInSubtask(g *Guest, force bool) error {
 	return s.subtask(g, g.taskKind("shutdown"), func(*Task) error { return g.shutDown(force) })
 }
 
-func (s *Sim) migrateInSubtask(g *Guest, m migration) error {
-	return s.subtask(g, g.migrationKind(), func(t *Task) error { return s.migrate(t, g, m) })
-}
-
-// rootTask is a subtask that takes its time, and then tells then, which may be nil, how it went.
+// rootTask is a subtask that takes its time, and then tells then how it went.
 func (s *Sim) rootTask(g *Guest, kind string, work func(*Task) error, then func(error)) {
-	t := s.state.AddTask(Task{Node: g.Node, Type: kind, ID: g.id(), Started: s.now})
-	s.after(s.taskTime(kind), func() {
-		err := g.checkUnlocked()
-		if err == nil {
-			err = work(t)
-		}
-		if s.endTask(t, err); then != nil {
-			then(err)
-		}
-	})
+	t := s.newSubtask(g, kind)
+	s.after(s.taskTime(kind), func() { then(s.runSubtask(t, g, work)) })
 }
 
 func (s *Sim) startAsRoot(g *Guest, then func(error)) {

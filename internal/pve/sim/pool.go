@@ -73,13 +73,8 @@ func listPools(c *call) (any, error) {
 			return []object{c.poolWithMembers(p)}, c.require(p.aclPath(), "Pool.Audit")
 		})(c)
 	}
-	var rows []object
-	for _, p := range c.state.Pools {
-		if c.may(p.aclPath(), "Pool.Audit") {
-			rows = append(rows, p.row())
-		}
-	}
-	return rows, nil
+	audited := where(c.state.Pools, func(p *Pool) bool { return c.may(p.aclPath(), "Pool.Audit") })
+	return each(audited, (*Pool).row), nil
 }
 
 func createPool(c *call) (any, error) {
@@ -123,9 +118,7 @@ func updatePool(c *call, p *Pool) (any, error) {
 
 	p.Storages = storages
 	for _, g := range guests {
-		if g.Pool = p.ID; c.flag("delete") {
-			g.Pool = ""
-		}
+		g.Pool = either(c.flag("delete"), "", p.ID)
 	}
 	p.Comment = c.textOr("comment", p.Comment)
 	return nil, nil

@@ -164,7 +164,7 @@ func rebootGuest(c *call, g *Guest) (any, error) {
 		// A VM's task ends here. The cleanup after its process starts it, as root, and through HA where that manages it.
 		c.after(0, func() {
 			if c.state.haResourceOf(g) == nil {
-				c.startAsRoot(g, nil)
+				c.startAsRoot(g, func(error) {})
 				return
 			}
 			_ = c.subtask(g, "hastart", func(*Task) error { return nil })

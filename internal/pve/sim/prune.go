@@ -126,11 +126,9 @@ func (c *call) markRequested(st *Storage) []markedBackup {
 }
 
 func previewPruning(c *call, st *Storage) (any, error) {
-	var rows []object
-	for _, b := range c.markRequested(st) {
-		rows = append(rows, object{"volid": b.ID, "ctime": b.Created.Unix(), "mark": b.mark, "vmid": b.VMID, "type": cmp.Or(b.Saved, &Guest{Type: "unknown"}).Type})
-	}
-	return rows, c.checkRetention(st)
+	return each(c.markRequested(st), func(b markedBackup) object {
+		return object{"volid": b.ID, "ctime": b.Created.Unix(), "mark": b.mark, "vmid": b.VMID, "type": cmp.Or(b.Saved, &Guest{Type: "unknown"}).Type}
+	}), c.checkRetention(st)
 }
 
 func startPruning(c *call, st *Storage) (any, error) {

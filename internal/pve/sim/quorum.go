@@ -23,10 +23,7 @@ func (s *State) Quorate() bool {
 		present += n.votes() * bit(!n.Offline)
 	}
 	if device := s.QDevice; device != nil {
-		votes := 1
-		if device.LastManStanding {
-			votes = len(s.Nodes) - 1
-		}
+		votes := either(device.LastManStanding, len(s.Nodes)-1, 1)
 		expected += votes
 		present += votes * bit(device.State == "Connected")
 	}
@@ -42,10 +39,7 @@ func readQDevice(c *call) (any, error) {
 	if device == nil {
 		return object{}, nil
 	}
-	algorithm := "Fifty-Fifty split"
-	if device.LastManStanding {
-		algorithm = "LMS"
-	}
+	algorithm := either(device.LastManStanding, "LMS", "Fifty-Fifty split")
 	return object{"Algorithm": algorithm, "Model": "Net", "QNetd host": "192.0.2.50:5403", "State": device.State, "Tie-breaker": "Node with lowest node ID"}, nil
 }
 

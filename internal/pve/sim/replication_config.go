@@ -94,9 +94,7 @@ func removeReplication(c *call, r *Replication) (any, error) {
 		return nil, nil
 	}
 	r.Settings = c.updated(r.Settings, "keep", "force")
-	if r.Settings["remove_job"] = "full"; c.flag("keep") {
-		r.Settings["remove_job"] = "local"
-	}
+	r.Settings["remove_job"] = either(c.flag("keep"), "local", "full")
 	c.after(replicationInterval, remove)
 	return nil, nil
 }

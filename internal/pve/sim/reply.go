@@ -113,11 +113,7 @@ func (out reply) send(w http.ResponseWriter, r *http.Request, last bool) {
 		header.Set("Content-Length", strconv.Itoa(len(out.body)))
 	}
 	ownStatusLine := out.reason != "" || out.status >= http.StatusBadRequest
-	if last || ownStatusLine {
-		header.Set("Connection", "close")
-	} else {
-		header.Set("Connection", "Keep-Alive")
-	}
+	header.Set("Connection", either(last || ownStatusLine, "close", "Keep-Alive"))
 
 	control := http.NewResponseController(w)
 	switch {

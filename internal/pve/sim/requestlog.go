@@ -36,8 +36,6 @@ type Request struct {
 	Unmodelled bool
 	// Fault is the planted fault that met this request.
 	Fault FaultKind
-	// Connection numbers the connection, from 1.
-	Connection int
 }
 
 // Connections counts the connections of all of a simulator's servers.
@@ -64,13 +62,12 @@ func (l *requestLog) add(r Request) func(Request) {
 	}
 }
 
-func (l *requestLog) opened() int {
+func (l *requestLog) opened() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.connections.Accepted++
 	l.connections.Open++
 	l.connections.Peak = max(l.connections.Peak, l.connections.Open)
-	return l.connections.Accepted
 }
 
 func (l *requestLog) closed() {
@@ -83,11 +80,7 @@ func (l *requestLog) closed() {
 func (s *Sim) Requests() []Request {
 	s.log.mu.Lock()
 	defer s.log.mu.Unlock()
-	requests := make([]Request, len(s.log.entries))
-	for i, r := range s.log.entries {
-		requests[i] = *r
-	}
-	return requests
+	return each(s.log.entries, func(r *Request) Request { return *r })
 }
 
 // Writes returns the logged requests other than GETs and logins, whether or not they were accepted.

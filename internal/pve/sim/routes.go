@@ -127,16 +127,5 @@ func emptyValue(returns *apispec.Schema) any {
 	if returns == nil {
 		return nil
 	}
-	switch returns.Type {
-	case "array":
-		return []any{}
-	case "object":
-		return object{}
-	case "string":
-		return ""
-	case "integer", "number", "boolean":
-		return 0
-	default:
-		return nil
-	}
+	return object{"array": []any{}, "object": object{}, "string": "", "integer": 0, "number": 0, "boolean": 0}[returns.Type]
 }

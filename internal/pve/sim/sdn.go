@@ -85,10 +85,7 @@ func onVnet(handle handler) handler {
 		if vnet == nil {
 			return nil, fail("sdn vnet '%s' does not exist", c.text("vnet"))
 		}
-		privileges := []string{"SDN.Allocate"}
-		if c.op.Method == http.MethodGet {
-			privileges = []string{"SDN.Audit", "SDN.Allocate"}
-		}
+		privileges := either(c.op.Method == http.MethodGet, []string{"SDN.Audit", "SDN.Allocate"}, []string{"SDN.Allocate"})
 		if err := c.require("/sdn/zones/"+vnet.Settings["zone"]+"/"+vnet.ID, privileges...); err != nil {
 			return nil, err
 		}
@@ -182,11 +179,7 @@ func decorateSubnet(c *call, subnet *Section, row object) bool {
 	address, length, _ := strings.Cut(network, "-")
 	row["id"], row["zone"], row["network"], row["mask"], row["cidr"] = subnet.ID, zone, address, length, address+"/"+length
 	if written, ok := row["dhcp-range"].([]string); ok {
-		var ranges []Settings
-		for _, one := range written {
-			ranges = append(ranges, properties(one))
-		}
-		row["dhcp-range"] = ranges
+		row["dhcp-range"] = each(written, properties)
 	}
 	return subnet.Settings["vnet"] == c.text("vnet")
 }
@@ -197,10 +190,7 @@ func applySDN(c *call) (any, error) {
 	return c.startTask(job{kind: "reloadnetworkall", finish: func(t *Task) error {
 		for _, n := range c.state.Nodes {
 			t.logf("%s: reloading network config", n.Name)
-			relayed, exitCode := "proxy handler failed: ", 2
-			if n == c.node {
-				relayed = ""
-			}
+			relayed, exitCode := either(n == c.node, "", "proxy handler failed: "), 2
 			switch {
 			case n.Offline:
 				t.logf("%sssh: connect to host %s port 22: Connection refused", relayed, n.IP)

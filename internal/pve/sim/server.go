@@ -119,7 +119,8 @@ func (l listener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &connection{Conn: socket, id: l.log.opened(), closed: sync.OnceFunc(l.log.closed)}
+	l.log.opened()
+	c := &connection{Conn: socket, closed: sync.OnceFunc(l.log.closed)}
 	c.stream = sync.OnceValue(func() net.Conn {
 		peeked := peekedConn{socket, bufio.NewReader(socket)}
 		if first, err := peeked.reader.Peek(1); err == nil && first[0] == tlsHandshakeByte {
@@ -138,7 +139,6 @@ type connection struct {
 	net.Conn
 	stream   func() net.Conn
 	closed   func()
-	id       int
 	plain    bool
 	requests int
 }

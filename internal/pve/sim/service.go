@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -100,9 +101,5 @@ func readSyslog(c *call) (any, error) {
 	for i, line := range lines {
 		rows = append(rows, object{"n": i + 1, "t": line})
 	}
-	limit := c.number("limit", 0)
-	if limit == 0 {
-		limit = defaultLogLimit
-	}
-	return c.paged(rows, limit), nil
+	return c.paged(rows, cmp.Or(c.number("limit", 0), defaultLogLimit)), nil
 }

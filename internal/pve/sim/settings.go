@@ -3,7 +3,6 @@ package sim
 import (
 	"crypto/sha1" //nolint:gosec // Proxmox's digests are SHA-1.
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,11 +36,7 @@ func (s *Sections) Add(id string, settings Settings) {
 func (s *Sections) Remove(id string) { *s = without(*s, s.Find(id)) }
 
 func (s Sections) digest() string {
-	var parts []any
-	for _, section := range s {
-		parts = append(parts, *section)
-	}
-	return digestOf(parts...)
+	return digestOf(each(s, func(section *Section) any { return *section })...)
 }
 
 // digestOf changes whenever its arguments do. They must hold no pointers.
@@ -143,7 +138,7 @@ func property(value string, keys ...string) string {
 // propertyString joins properties as Proxmox does: the leading key, then the rest in order.
 func (s Settings) propertyString(leading string) string {
 	var parts []string
-	for _, key := range slices.Sorted(maps.Keys(s)) {
+	for _, key := range sortedKeys(s) {
 		part := strings.TrimPrefix(key+"="+s[key], "=")
 		if key == leading {
 			parts = slices.Insert(parts, 0, part)
@@ -167,13 +162,13 @@ func inFamily(key string, families ...string) bool {
 
 // keysOf returns the keys of the numbered families, sorted.
 func (s Settings) keysOf(families ...string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(key string) bool { return !inFamily(key, families...) })
+	return where(sortedKeys(s), func(key string) bool { return inFamily(key, families...) })
 }
 
 // commandLine writes settings as a task's log repeats them, each after a blank.
 func (s Settings) commandLine(dashes string) string {
 	var line strings.Builder
-	for _, key := range slices.Sorted(maps.Keys(s)) {
+	for _, key := range sortedKeys(s) {
 		line.WriteString(" " + dashes + key + " " + s[key])
 	}
 	return line.String()

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"math"
 	"slices"
+	"sort"
 	"sync"
 	"time"
 
@@ -158,10 +159,7 @@ func (s *Sim) moveTo(now time.Time) {
 // after runs f, with the mutex held, once d has passed on the simulator's clock.
 func (s *Sim) after(d time.Duration, f func()) {
 	at := s.now.Add(d)
-	i := len(s.events)
-	for i > 0 && s.events[i-1].at.After(at) {
-		i--
-	}
+	i := sort.Search(len(s.events), func(i int) bool { return s.events[i].at.After(at) })
 	s.events = slices.Insert(s.events, i, event{at, f})
 }
 
@@ -249,8 +247,5 @@ func (s *Sim) Volumes(storage string) []Volume {
 
 // since9 picks what version 9 or version 8 would say.
 func since9[T any](s *Sim, nine, eight T) T {
-	if s.version >= 9 {
-		return nine
-	}
-	return eight
+	return either(s.version >= 9, nine, eight)
 }

@@ -1,7 +1,5 @@
 package sim
 
-import "slices"
-
 // Sizes, in bytes.
 const (
 	KiB int64 = 1 << (10 * (iota + 1))
@@ -55,26 +53,4 @@ type State struct {
 func (s *State) nextSerial() int {
 	s.serial++
 	return s.serial
-}
-
-// find returns the first item that matches, or nil.
-func find[T any](items []*T, match func(*T) bool) *T {
-	if i := slices.IndexFunc(items, match); i >= 0 {
-		return items[i]
-	}
-	return nil
-}
-
-// without removes one item from a list.
-func without[T comparable](items []T, item T) []T {
-	return slices.DeleteFunc(items, func(other T) bool { return other == item })
-}
-
-// each converts every item of a list.
-func each[T, U any](items []T, convert func(T) U) []U {
-	converted := make([]U, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
 }

@@ -53,10 +53,7 @@ func (st *Storage) On(node string) *Space {
 		return &st.Space
 	}
 	if st.local[node] == nil {
-		if st.local == nil {
-			st.local = map[string]*Space{}
-		}
-		st.local[node] = new(st.Space)
+		put(&st.local, node, new(st.Space))
 	}
 	return st.local[node]
 }
@@ -165,11 +162,7 @@ func (st *Storage) config() Settings {
 }
 
 func (s *State) storageDigest() string {
-	var configs []any
-	for _, st := range s.Storages {
-		configs = append(configs, st.config())
-	}
-	return digestOf(configs...)
+	return digestOf(each(s.Storages, func(st *Storage) any { return st.config() })...)
 }
 
 func (c *call) storageConfig(st *Storage) object {
@@ -179,13 +172,8 @@ func (c *call) storageConfig(st *Storage) object {
 }
 
 func listStorageConfigs(c *call) (any, error) {
-	var rows []object
-	for _, st := range c.state.Storages {
-		if c.seesStorage(st) && c.admits("type", st.Type) {
-			rows = append(rows, c.storageConfig(st))
-		}
-	}
-	return rows, nil
+	listed := where(c.state.Storages, func(st *Storage) bool { return c.seesStorage(st) && c.admits("type", st.Type) })
+	return each(listed, c.storageConfig), nil
 }
 
 func readStorageConfig(c *call) (any, error) {

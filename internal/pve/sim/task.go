@@ -85,14 +85,10 @@ func (t *Task) warnf(format string, args ...any) {
 
 // lines is the whole log.
 func (t *Task) lines() []string {
-	switch {
-	case t.running():
+	if t.running() {
 		return t.Log
-	case t.failed():
-		return append(slices.Clip(t.Log), "TASK ERROR: "+t.Exit)
-	default:
-		return append(slices.Clip(t.Log), "TASK "+t.Exit)
 	}
+	return append(slices.Clip(t.Log), either(t.failed(), "TASK ERROR: ", "TASK ")+t.Exit)
 }
 
 // job is the work of a task. Each of its functions is optional and runs with the mutex held.
@@ -155,7 +151,7 @@ func (c *call) startTaskOrWait(j job, parameter string) (any, error) {
 
 func (c *call) newTask(j job) *Task {
 	t := c.state.AddTask(Task{Node: c.node.Name, Type: j.kind, ID: j.id, User: c.caller.id, Started: c.now})
-	c.logTask(t, "starting task "+t.UPID)
+	c.state.ClusterLog = append(c.state.ClusterLog, t.logEntry(c.now, "starting task "+t.UPID))
 	return t
 }
 
@@ -197,21 +193,15 @@ func (s *Sim) endTask(t *Task, err error) {
 		t.cleanup(err != nil)
 		t.cleanup = nil
 	}
-	s.logTask(t, "end task "+t.UPID+" "+t.Exit)
+	s.state.ClusterLog = append(s.state.ClusterLog, t.endEntry())
 	for _, next := range t.waiting {
 		next()
 	}
 	t.waiting = nil
 }
 
-func (s *Sim) logTask(t *Task, message string) {
-	s.state.ClusterLog = append(s.state.ClusterLog, t.logEntry(s.now, message))
+func (t *Task) logEntry(at time.Time, message string) LogEntry {
+	return LogEntry{Time: at, Node: t.Node, User: t.User, Tag: "pvedaemon", Priority: either(t.failed(), 3, 6), Message: message}
 }
 
-func (t *Task) logEntry(at time.Time, message string) LogEntry {
-	entry := LogEntry{Time: at, Node: t.Node, User: t.User, Tag: "pvedaemon", Priority: 6, Message: message}
-	if t.failed() {
-		entry.Priority = 3
-	}
-	return entry
-}
+func (t *Task) endEntry() LogEntry { return t.logEntry(t.Ended, "end task "+t.UPID+" "+t.Exit) }

@@ -1,6 +1,9 @@
 package sim
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Troubled is Demo on a bad day. It has the same guests in the same states, and these faults:
 //
@@ -15,7 +18,7 @@ func Troubled() Options {
 	now := time.Now()
 
 	backups := o.Storage("backups")
-	for _, v := range append([]*Volume(nil), backups.Volumes...) {
+	for _, v := range slices.Clone(backups.Volumes) {
 		if v.VMID == 202 || v.VMID == 102 && now.Sub(v.Created) < 2*day {
 			backups.removeVolume(v)
 		}
@@ -36,16 +39,9 @@ func Troubled() Options {
 				t.logPlantedBackup(g, backups, v)
 			}
 		}
-		if t.failed() {
-			t.logf("INFO: Backup job finished with errors")
-		} else {
-			t.logf("INFO: Backup job finished successfully")
-		}
+		t.logBackupOutcome(t.failed())
 	}
-	o.ClusterLog = nil
-	for _, t := range o.Tasks {
-		o.ClusterLog = append(o.ClusterLog, t.logEntry(t.Ended, "end task "+t.UPID+" "+t.Exit))
-	}
+	o.ClusterLog = each(o.Tasks, (*Task).endEntry)
 	backups.Used = backups.Total/100*96 + GiB
 	backups.History = func(age time.Duration, row map[string]float64) bool {
 		row["used"] = max(row["used"]-float64(40*GiB)*age.Hours()/24, 0)

@@ -86,10 +86,7 @@ func listUsers(c *call) (any, error) {
 		row := u.row()
 		row["userid"], row["realm-type"] = u.ID, u.ID[strings.LastIndex(u.ID, "@")+1:]
 		if c.flag("full") {
-			row["groups"], row["tokens"] = strings.Join(u.Groups, ","), nil
-			if len(u.Tokens) > 0 {
-				row["tokens"] = u.tokenRows()
-			}
+			row["groups"], row["tokens"] = strings.Join(u.Groups, ","), either[any](len(u.Tokens) > 0, u.tokenRows(), nil)
 		}
 		rows = append(rows, row)
 	}

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,11 +33,8 @@ func startBackup(c *call) (any, error) {
 	}
 	options["node"] = c.node.Name
 	guests := c.state.chosenGuests(options)
-	var ids []int
+	ids := each(guests, func(g *Guest) int { return g.ID })
 	var external []string
-	for _, g := range guests {
-		ids = append(ids, g.ID)
-	}
 	for _, listed := range c.list("vmid") {
 		if g := c.state.guestOfSID(listed); g == nil { // fails in its turn
 			id, _ := strconv.Atoi(listed)
@@ -132,7 +128,7 @@ func (c *call) backupStorage(id string) (*Storage, error) {
 // backupCommand is the shell command that a backup's log gives for its options.
 func backupCommand(options Settings) string {
 	words := append([]string{"vzdump"}, options.list("vmid")...)
-	for _, key := range slices.Sorted(maps.Keys(options)) {
+	for _, key := range sortedKeys(options) {
 		for value := range strings.SplitSeq(options[key], arraySeparator) {
 			if value != "" && !oneOf(key, "vmid job-id") {
 				words = append(words, "--"+key, shellQuote(value))
@@ -174,10 +170,10 @@ func (c *call) runBackup(t *Task, ids []int, st *Storage) error {
 			failed = true
 		}
 	}
-	if failed {
-		t.logf("INFO: Backup job finished with errors")
-		return fail("job errors")
-	}
-	t.logf("INFO: Backup job finished successfully")
-	return nil
+	t.logBackupOutcome(failed)
+	return failIf(failed, "job errors")
+}
+
+func (t *Task) logBackupOutcome(failed bool) {
+	t.logf("INFO: Backup job finished %s", either(failed, "with errors", "successfully"))
 }

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -53,7 +52,7 @@ func (c *call) checkBackupLimit(g *Guest, st *Storage) error {
 	for key := range counts {
 		limit += counts.number(key, 0)
 	}
-	held := slices.DeleteFunc(slices.Clone(st.Volumes), func(v *Volume) bool { return v.Content != "backup" || v.VMID != g.ID || v.Protected || !v.isOn(g.Node) })
+	held := where(st.Volumes, func(v *Volume) bool { return v.Content == "backup" && v.VMID == g.ID && !v.Protected && v.isOn(g.Node) })
 	if limit == 0 || truthy(counts["keep-all"]) || c.flagOr("remove", true) || c.flag("protected") || len(held) < limit {
 		return nil
 	}
@@ -62,10 +61,7 @@ func (c *call) checkBackupLimit(g *Guest, st *Storage) error {
 
 // prepareBackup returns the mode that is used: stop for a stopped guest, and suspend for a container that can take no snapshot.
 func (c *call) prepareBackup(t *Task, g *Guest) string {
-	mode := cmp.Or(c.text("mode"), "snapshot")
-	if !g.running() {
-		mode = "stop"
-	}
+	mode := either(g.running(), cmp.Or(c.text("mode"), "snapshot"), "stop")
 	if mode == "snapshot" {
 		t.logBackupVolumes(g)
 		if g.Type == LXC && slices.ContainsFunc(g.ownDrives(), func(d drive) bool { return d.isBackedUp() && !c.state.canSnapshot(d) }) {
@@ -117,11 +113,7 @@ func (c *call) logVMBackup(t *Task, g *Guest, mode string, storageFull bool) {
 	if storageFull && c.text("compress") == "zstd" {
 		t.logf("zstd: error 70 : Write error : cannot write block : No space left on device ")
 	}
-	if g.running() {
-		t.logf("INFO: resuming VM again")
-	} else {
-		t.logf("INFO: stopping kvm after backup task")
-	}
+	t.logf("INFO: %s", either(g.running(), "resuming VM again", "stopping kvm after backup task"))
 }
 
 func (c *call) annotateAndPrune(t *Task, g *Guest, st *Storage, v *Volume) {
@@ -136,10 +128,7 @@ func (c *call) annotateAndPrune(t *Task, g *Guest, st *Storage, v *Volume) {
 	if !c.flagOr("remove", true) || keepsAll(keep) {
 		return
 	}
-	var rules []string
-	for _, key := range slices.Sorted(maps.Keys(keep)) {
-		rules = append(rules, key+"="+keep[key])
-	}
+	rules := each(sortedKeys(keep), func(key string) string { return key + "=" + keep[key] })
 	t.logf("INFO: prune older backups with retention: %s", strings.Join(rules, ", "))
 	st.prune(t, "INFO: ", st.markForPruning(g.Node, c.retention(st), func(v *Volume) bool { return v.VMID == g.ID }))
 }

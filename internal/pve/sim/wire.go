@@ -37,7 +37,7 @@ func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	conn := connectionOf(r)
 	conn.requests++
 	x, refusal := s.receive(r)
-	x.Connection, x.Arrived = conn.id, time.Now()
+	x.Arrived = time.Now()
 	s.awaitWorker()
 	if refusal == nil && !conn.plain {
 		x.fault = s.takeFault(x)
@@ -93,16 +93,9 @@ func (s *Sim) receive(r *http.Request) (*exchange, *apiError) {
 	if x.op, x.pathValues = a.route(r.Method, x.Path); x.op != nil {
 		x.Operation = x.op.ID()
 	}
-	refusal := x.form.read(r, s.bodyLimit())
+	refusal := x.form.read(r, either(s.oldHTTPServer, 64*KiB, 512*KiB))
 	x.Params = x.form.values
 	return x, refusal
-}
-
-func (s *Sim) bodyLimit() int64 {
-	if s.oldHTTPServer {
-		return 64 * KiB
-	}
-	return 512 * KiB
 }
 
 func headersTooLarge(r *http.Request) bool {
@@ -117,10 +110,7 @@ func headersTooLarge(r *http.Request) bool {
 }
 
 func redirectToTLS(r *http.Request) reply {
-	status := http.StatusPermanentRedirect
-	if r.Method == http.MethodGet {
-		status = http.StatusMovedPermanently
-	}
+	status := either(r.Method == http.MethodGet, http.StatusMovedPermanently, http.StatusPermanentRedirect)
 	text := http.StatusText(status)
 	return reply{status: status, reason: text, body: []byte(text), header: http.Header{"Location": {"https://" + r.Host + r.RequestURI}}}
 }
