@@ -5,14 +5,6 @@ import (
 	"strings"
 )
 
-func accessRoutes() routes {
-	return routes{
-		"GET /access/permissions":    listPermissions,
-		"GET /access/roles":          listRoles,
-		"GET /access/roles/{roleid}": readRole,
-	}
-}
-
 func listPermissions(c *call) (any, error) {
 	id := cmp.Or(c.text("userid"), c.caller.id)
 	if err := c.requireIf(!c.owns(id), "/access", "Sys.Audit"); err != nil {

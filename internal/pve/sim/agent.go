@@ -49,26 +49,6 @@ type Command struct {
 
 const firstAgentPID = 1200
 
-func agentRoutes() routes {
-	const agent = vmPath + "/agent/"
-	return routes{
-		"GET " + containerPath + "/interfaces":    onGuest(listContainerInterfaces),
-		"GET " + agent + "network-get-interfaces": agentQuery(listVMInterfaces),
-		"GET " + agent + "get-osinfo":             agentQuery(describeOS),
-		"GET " + agent + "get-fsinfo":             agentQuery(listFileSystems),
-		"GET " + agent + "get-host-name":          agentQuery(func(_ *call, g *Guest) any { return object{"host-name": g.Name()} }),
-		"GET " + agent + "get-time":               agentQuery(func(c *call, _ *Guest) any { return c.now.UnixNano() }),
-		"GET " + agent + "get-timezone":           agentQuery(func(*call, *Guest) any { return object{"zone": "UTC", "offset": 0} }),
-		"GET " + agent + "get-users":              agentQuery(func(*call, *Guest) any { return []any{} }),
-		"POST " + agent + "ping":                  agentQuery(func(*call, *Guest) any { return object{} }),
-		"POST " + agent + "exec":                  onAgent(startCommand),
-		"GET " + agent + "exec-status":            onAgent(readCommandStatus),
-		"GET " + agent + "file-read":              onAgent(readGuestFile),
-		"POST " + agent + "set-user-password":     onAgent(setGuestPassword),
-		"POST " + agent + "file-write":            onAgent(writeGuestFile),
-	}
-}
-
 func (g *Guest) hasAgent() bool { return truthy(property(g.Config["agent"], "", "enabled")) }
 
 func (s *Sim) agentAnswers(g *Guest) bool {

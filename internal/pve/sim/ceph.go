@@ -19,13 +19,6 @@ type CephCheck struct {
 	Name, Severity, Message string
 }
 
-func cephRoutes() routes {
-	return routes{
-		"GET /cluster/ceph/status":         onCeph(readCephStatus),
-		"GET " + nodePath + "/ceph/status": onCeph(readCephStatus),
-	}
-}
-
 // onCeph makes a handler that fails where Ceph is not installed.
 var onCeph = on(func(c *call) (*Ceph, error) {
 	return orElse(c.state.Ceph, fail("binary not installed: /usr/bin/ceph-mon"))

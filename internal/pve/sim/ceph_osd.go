@@ -5,31 +5,6 @@ import (
 	"slices"
 )
 
-func cephOSDRoutes() routes {
-	const osd = nodePath + "/ceph/osd/{osdid}"
-	return routes{
-		"GET " + nodePath + "/ceph/osd":        onCeph(readOSDTree),
-		"GET /cluster/ceph/metadata":           onCeph(readCephMetadata),
-		"GET " + nodePath + "/ceph/cmd-safety": onCeph(checkCephSafety),
-		"POST " + osd + "/in":                  onCeph(func(c *call, ceph *Ceph) (any, error) { return nil, ceph.markOSD(c.number("osdid", -1), false) }),
-		"POST " + osd + "/out":                 onCeph(func(c *call, ceph *Ceph) (any, error) { return nil, ceph.markOSD(c.number("osdid", -1), true) }),
-		"GET /cluster/ceph/flags":              onCeph(listCephFlags),
-		"GET /cluster/ceph/flags/{flag}":       onCeph(func(c *call, ceph *Ceph) (any, error) { return bit(slices.Contains(ceph.Flags, c.text("flag"))), nil }),
-		"PUT /cluster/ceph/flags/{flag}": onCeph(func(c *call, ceph *Ceph) (any, error) {
-			ceph.Flags = withIf(ceph.Flags, c.text("flag"), c.flag("value"))
-			return nil, nil
-		}),
-		"PUT /cluster/ceph/flags": onCeph(func(c *call, ceph *Ceph) (any, error) {
-			return c.startTask(job{kind: "cephsetflags", finish: func(*Task) error {
-				for flag := range c.params {
-					ceph.Flags = withIf(ceph.Flags, flag, c.flag(flag))
-				}
-				return nil
-			}})
-		}),
-	}
-}
-
 func (ceph *Ceph) markOSD(id int, out bool) error {
 	if id < 0 || id >= ceph.OSDs {
 		return fail("no such OSD '%d'", id)
@@ -60,6 +35,20 @@ func listCephFlags(c *call, ceph *Ceph) (any, error) {
 	return each(c.operation("GET /cluster/ceph/flags/{flag}").Params["flag"].Enum, func(flag string) object {
 		return object{"name": flag, "description": "The flag " + flag + ".", "value": bit(slices.Contains(ceph.Flags, flag))}
 	}), nil
+}
+
+func setCephFlag(c *call, ceph *Ceph) (any, error) {
+	ceph.Flags = withIf(ceph.Flags, c.text("flag"), c.flag("value"))
+	return nil, nil
+}
+
+func setCephFlags(c *call, ceph *Ceph) (any, error) {
+	return c.startTask(job{kind: "cephsetflags", finish: func(*Task) error {
+		for flag := range c.params {
+			ceph.Flags = withIf(ceph.Flags, flag, c.flag(flag))
+		}
+		return nil
+	}})
 }
 
 // readCephMetadata has a monitor on each node, and the OSDs as readOSDTree deals them.

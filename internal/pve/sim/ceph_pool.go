@@ -8,16 +8,6 @@ import (
 
 const cephPoolsPath = nodePath + "/ceph/pool"
 
-func cephPoolRoutes() routes {
-	return routes{
-		"GET " + cephPoolsPath:                    onCeph(listCephPools),
-		"POST " + cephPoolsPath:                   onCeph(createCephPool),
-		"GET " + cephPoolsPath + "/{name}/status": onCeph(readCephPool),
-		"PUT " + cephPoolsPath + "/{name}":        cephPoolTask("cephsetpool", updateCephPool),
-		"DELETE " + cephPoolsPath + "/{name}":     cephPoolTask("cephdestroypool", destroyCephPool),
-	}
-}
-
 // AddPool adds a pool with Proxmox's defaults, but for the settings given. As in Proxmox, one that exists gets them instead.
 func (ceph *Ceph) AddPool(name string, settings Settings) {
 	pool := Settings{"size": "3", "min_size": "2", "pg_num": "128", "application": "rbd", "pg_autoscale_mode": "warn", "crush_rule": "replicated_rule"}

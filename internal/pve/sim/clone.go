@@ -5,13 +5,6 @@ import (
 	"maps"
 )
 
-func cloneRoutes() routes {
-	return routes{
-		"POST " + guestPath + "/clone":    onGuest(cloneGuest),
-		"POST " + guestPath + "/template": onGuest(makeTemplate),
-	}
-}
-
 // newGuest is a guest that holds its id, locked, while a task fills it in.
 func newGuest(id int, kind GuestType, node, pool, lock string) *Guest {
 	return &Guest{ID: id, Type: kind, Node: node, Pool: pool, Status: Stopped, Config: Settings{"lock": lock}, CPU: usualCPU, MemoryUse: usualMemoryUse}

@@ -16,15 +16,6 @@ type LogEntry struct {
 	Priority int
 }
 
-func clusterRoutes() routes {
-	return routes{
-		"GET /cluster/status":    readClusterStatus,
-		"GET /cluster/resources": listResources,
-		"GET /cluster/log":       readClusterLog,
-		"GET /cluster/nextid":    readNextID,
-	}
-}
-
 func readClusterStatus(c *call) (any, error) {
 	state := c.state
 	clustered := state.ClusterName != ""

@@ -7,19 +7,6 @@ import (
 
 const passwordMask = "**********"
 
-func configRoutes() routes {
-	return routes{
-		"GET " + guestPath + "/config":      onGuest(readConfig),
-		"GET " + guestPath + "/pending":     onGuest(listPending),
-		"PUT " + guestPath + "/config":      onGuest(updateConfig),
-		"POST " + vmPath + "/config":        onGuest(updateConfigInTask),
-		"PUT " + vmPath + "/unlink":         onGuest(unlinkDisks),
-		"GET " + vmPath + "/cloudinit":      onGuest(listCloudInit),
-		"PUT " + vmPath + "/cloudinit":      onGuest(regenerateCloudInit),
-		"GET " + vmPath + "/cloudinit/dump": onGuest(dumpCloudInit),
-	}
-}
-
 // configWriter is the operation whose parameters are the keys of the guest's configuration.
 func (g *Guest) configWriter() string {
 	return "PUT " + pick(g.Type, vmPath, containerPath) + "/config"
@@ -32,7 +19,16 @@ func maskPassword(config object) object {
 	return config
 }
 
+// checkEnvReadable refuses to show the settings of a container with env to a caller who may not change them.
+// Proxmox means to leave out that one key, and fails the whole request instead.
+func (c *call) checkEnvReadable(g *Guest) error {
+	return c.requireIf(g.Type == LXC && g.Config["env"] != "", g.aclPath(), "VM.Config.Options")
+}
+
 func readConfig(c *call, g *Guest) (any, error) {
+	if err := c.checkEnvReadable(g); err != nil {
+		return nil, err
+	}
 	settings := maps.Clone(g.Config)
 	if !c.flag("current") {
 		maps.Copy(settings, g.Pending)
@@ -67,5 +63,5 @@ func listPending(c *call, g *Guest) (any, error) {
 		setIf(row, "delete", bit(slices.Contains(g.PendingDelete, key)))
 		rows = append(rows, row)
 	}
-	return rows, nil
+	return rows, c.checkEnvReadable(g)
 }

@@ -1,8 +1,6 @@
 package sim
 
-import (
-	"cmp"
-)
+import "cmp"
 
 // checkSettings wants the rights to set each key, and to use the storages and bridges that they name.
 func (c *call) checkSettings(g *Guest, settings Settings) error {

@@ -9,13 +9,6 @@ import (
 	"strings"
 )
 
-func createRoutes() routes {
-	return routes{
-		"POST " + guestsPath:  createGuest,
-		"DELETE " + guestPath: onGuest(deleteGuest),
-	}
-}
-
 // creation is a checked request for a new or restored guest.
 type creation struct {
 	guest *Guest

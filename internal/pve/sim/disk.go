@@ -6,14 +6,6 @@ import (
 	"strings"
 )
 
-func diskRoutes() routes {
-	return routes{
-		"PUT " + guestPath + "/resize":           onGuest(resizeDisk),
-		"POST " + vmPath + "/move_disk":          onGuest(moveDisk),
-		"POST " + containerPath + "/move_volume": onGuest(moveDisk),
-	}
-}
-
 func (g *Guest) existingDisk(key string) (drive, error) {
 	d := parseDrive(key, g.Config[key])
 	if g.Config[key] == "" {

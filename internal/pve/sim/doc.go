@@ -54,7 +54,7 @@
 //
 // Every operation of apispec passes the checks of credentials, privileges and schema. One without a handler
 // then answers with an empty value, and is logged as Unmodelled. To model an area, write one file with its state
-// and a function that returns its routes (pool.go is a short one), give State a field, and name the function in
-// areas. Handlers get a call, fail with fail or badParam, and start workers with startTask. A configuration
-// file with the usual five operations needs only a sectionFile.
+// and its handlers (pool.go is a short one), give State a field, and enter the operations in plainRoutes.
+// Handlers get a call, fail with fail or badParam, and start workers with startTask. A configuration
+// file with the usual five operations needs only a sectionFile, whose routes are named in areas.
 package sim

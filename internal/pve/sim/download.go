@@ -18,14 +18,6 @@ const downloadSize = 256 * MiB
 
 const applianceSite = "http://download.example/images/system/"
 
-func downloadRoutes() routes {
-	return routes{
-		"POST " + nodePath + "/storage/{storage}/download-url": onStorage(downloadURL),
-		"GET " + nodePath + "/aplinfo":                         listAppliances,
-		"POST " + nodePath + "/aplinfo":                        onStorage(downloadAppliance),
-	}
-}
-
 func appliances() []string {
 	return []string{
 		"alpine-3.22-default_20250617_amd64.tar.xz",

@@ -5,21 +5,6 @@ import (
 	"strings"
 )
 
-func grantRoutes() routes {
-	return routes{
-		"GET /access/groups":              listGroups,
-		"POST /access/groups":             createGroup,
-		"GET /access/groups/{groupid}":    onGroup(readGroup),
-		"PUT /access/groups/{groupid}":    onGroup(updateGroup),
-		"DELETE /access/groups/{groupid}": onGroup(deleteGroup),
-		"POST /access/roles":              createRole,
-		"PUT /access/roles/{roleid}":      onCustomRole(updateRole),
-		"DELETE /access/roles/{roleid}":   onCustomRole(deleteRole),
-		"GET /access/acl":                 listACL,
-		"PUT /access/acl":                 updateACL,
-	}
-}
-
 // AddGroup adds a group, or changes its comment.
 func (a *Access) AddGroup(name, comment string) {
 	put(&a.Groups, name, comment)

@@ -38,13 +38,6 @@ type guestFigures struct {
 	status Status
 }
 
-func guestRoutes() routes {
-	return routes{
-		"GET " + guestsPath:                    listGuests,
-		"GET " + guestPath + "/status/current": onGuest(readGuestStatus),
-	}
-}
-
 func (g *Guest) memorySize() int64 {
 	mebibytes, _ := strconv.ParseInt(property(g.Config["memory"], "", "current"), 10, 64)
 	return cmp.Or(mebibytes, 512) * MiB

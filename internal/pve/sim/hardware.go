@@ -19,15 +19,6 @@ type Disk struct {
 	Wearout *int
 }
 
-// ZFSPool is a pool of a node's disks.
-type ZFSPool struct {
-	// Health is ONLINE, DEGRADED, FAULTED and so on.
-	Name, Health string
-	Size, Used   int64
-	// Devices form one mirror. Faulted names those that have failed.
-	Devices, Faulted []string
-}
-
 // Service is a system service.
 type Service struct {
 	Name              string
@@ -61,17 +52,6 @@ func usualServices() []Service {
 	return each(strings.Fields(names), func(name string) Service { return Service{Name: name} })
 }
 
-func hardwareRoutes() routes {
-	return routes{
-		"GET " + nodePath + "/disks/list":        listDisks,
-		"GET " + nodePath + "/disks/smart":       readSMART,
-		"GET " + nodePath + "/disks/zfs":         listZFSPools,
-		"GET " + nodePath + "/services":          listServices,
-		"GET " + nodePath + "/apt/update":        listUpdates,
-		"GET " + nodePath + "/certificates/info": listCertificates,
-	}
-}
-
 func listDisks(c *call) (any, error) {
 	var rows []object
 	for _, d := range c.node.Disks {
@@ -92,10 +72,19 @@ func listDisks(c *call) (any, error) {
 	return rows, nil
 }
 
-func listZFSPools(c *call) (any, error) {
-	return each(c.node.ZFSPools, func(p ZFSPool) object {
-		return object{"name": p.Name, "health": p.Health, "size": p.Size, "alloc": p.Used, "free": p.Size - p.Used, "frag": 4, "dedup": 1}
-	}), nil
+func listThinPools(c *call) (any, error) {
+	const metadata = 8 * GiB
+	var rows []object
+	for _, st := range c.state.Storages {
+		if st.Type == "lvmthin" && st.configuredOn(c.node.Name) {
+			space := st.On(c.node.Name)
+			rows = append(rows, object{
+				"lv": st.Settings["thinpool"], "vg": st.Settings["vgname"], "lv_size": space.Total, "used": space.Used,
+				"metadata_size": metadata, "metadata_used": int64(c.node.ThinMetadataUse * float64(metadata)),
+			})
+		}
+	}
+	return rows, nil
 }
 
 func readSMART(c *call) (any, error) {

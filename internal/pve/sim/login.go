@@ -32,10 +32,6 @@ type caller struct {
 
 func (c caller) isRoot() bool { return c.id == rootUser }
 
-func loginRoutes() routes {
-	return routes{loginOperation: login}
-}
-
 // ExpireTickets voids every ticket that has been given out.
 func (s *Sim) ExpireTickets() {
 	s.mu.Lock()

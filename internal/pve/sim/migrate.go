@@ -6,15 +6,6 @@ import (
 	"strings"
 )
 
-func migrateRoutes() routes {
-	return routes{
-		"GET " + vmPath + "/migrate":                       onGuest(readVMPreconditions),
-		"GET " + containerPath + "/migrate":                onGuest(readContainerPreconditions),
-		"GET " + nodePath + "/capabilities/qemu/migration": func(*call) (any, error) { return object{"has-dbus-vmstate": 1}, nil },
-		"POST " + guestPath + "/migrate":                   onGuest(migrateGuest),
-	}
-}
-
 // migration is a move of one guest.
 type migration struct {
 	target string

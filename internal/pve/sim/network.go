@@ -13,27 +13,19 @@ const networkPath = nodePath + "/network"
 
 const needsIfupdown2 = "you need ifupdown2 to reload network configuration"
 
-func networkRoutes() routes {
-	return routes{
-		"GET " + networkPath:                 listInterfaces,
-		"POST " + networkPath:                createInterface,
-		"GET " + networkPath + "/{iface}":    onInterface(func(c *call, iface *Section) (any, error) { return c.interfaceRow(iface), nil }),
-		"PUT " + networkPath + "/{iface}":    onInterface(updateInterface),
-		"DELETE " + networkPath + "/{iface}": onInterface(deleteInterface),
-		"PUT " + networkPath: func(c *call) (any, error) {
-			if c.node.NoIfupdown2 {
-				return nil, fail(needsIfupdown2)
-			}
-			return c.startTask(job{kind: "srvreload", id: "networking", finish: func(*Task) error {
-				c.node.reloadNetwork()
-				return nil
-			}})
-		},
-		"DELETE " + networkPath: func(c *call) (any, error) {
-			c.node.PendingInterfaces = nil
-			return nil, nil
-		},
+func applyNetwork(c *call) (any, error) {
+	if c.node.NoIfupdown2 {
+		return nil, fail(needsIfupdown2)
 	}
+	return c.startTask(job{kind: "srvreload", id: "networking", finish: func(*Task) error {
+		c.node.reloadNetwork()
+		return nil
+	}})
+}
+
+func revertNetwork(c *call) (any, error) {
+	c.node.PendingInterfaces = nil
+	return nil, nil
 }
 
 func (n *Node) reloadNetwork() { n.Interfaces, n.PendingInterfaces = n.editedInterfaces(), nil }

@@ -87,15 +87,6 @@ func (n *Node) reports() bool { return !n.Offline && !n.NoStatistics }
 // lingers tells whether the cluster still serves the last figures of a dead node.
 func (s *Sim) lingers(n *Node) bool { return n.Offline && s.now.Sub(n.Died) <= 5*time.Minute }
 
-func nodeRoutes() routes {
-	return routes{
-		"GET /version":                 readVersion,
-		"GET /nodes":                   listNodes,
-		"GET " + nodePath + "/version": readVersion,
-		"GET " + nodePath + "/status":  readNodeStatus,
-	}
-}
-
 const repositoryID = "0123456789abcdef"
 
 func (s *Sim) release() (release, version string) {

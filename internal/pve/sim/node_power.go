@@ -5,15 +5,6 @@ import (
 	"slices"
 )
 
-func nodePowerRoutes() routes {
-	return routes{
-		"POST " + nodePath + "/status":     rebootOrShutDownNode,
-		"POST " + nodePath + "/startall":   startAll,
-		"POST " + nodePath + "/stopall":    stopAll,
-		"POST " + nodePath + "/migrateall": migrateAll,
-	}
-}
-
 // rebootOrShutDownNode takes a node away for Delays.Boot, or for good. The node that answers goes on answering.
 func rebootOrShutDownNode(c *call) (any, error) {
 	n := c.node

@@ -26,18 +26,6 @@ func (c *call) checkPool(id string) error {
 	return failIf(id != "" && c.state.Pool(id) == nil, "pool '%s' does not exist", id)
 }
 
-func poolRoutes() routes {
-	return routes{
-		"GET /pools":             listPools,
-		"POST /pools":            createPool,
-		"PUT /pools":             onPool(updatePool),
-		"DELETE /pools":          onPool(deletePool),
-		"GET /pools/{poolid}":    onPool(func(c *call, p *Pool) (any, error) { return c.poolWithMembers(p), nil }),
-		"PUT /pools/{poolid}":    onPool(updatePool),
-		"DELETE /pools/{poolid}": onPool(deletePool),
-	}
-}
-
 var onPool = on(func(c *call) (*Pool, error) {
 	return orElse(c.state.Pool(c.text("poolid")), fail("pool '%s' does not exist", c.text("poolid")))
 })

@@ -1,18 +1,5 @@
 package sim
 
-func powerRoutes() routes {
-	const status = guestPath + "/status/"
-	return routes{
-		"POST " + status + "start":         onGuest(startGuest),
-		"POST " + status + "stop":          onGuest(stopGuest),
-		"POST " + status + "shutdown":      onGuest(shutDownGuest),
-		"POST " + status + "reboot":        onGuest(rebootGuest),
-		"POST " + status + "suspend":       onGuest(suspendGuest),
-		"POST " + status + "resume":        onGuest(resumeGuest),
-		"POST " + vmPath + "/status/reset": onGuest(resetVM),
-	}
-}
-
 func (g *Guest) checkRunning() error {
 	return failIf(!g.running(), "%s not running", g.label())
 }

@@ -12,11 +12,6 @@ const (
 	markRemove = "remove"
 )
 
-func pruneRoutes() routes {
-	const path = nodePath + "/storage/{storage}/prunebackups"
-	return routes{"GET " + path: onStorage(previewPruning), "DELETE " + path: onStorage(startPruning)}
-}
-
 // markedBackup is a backup and what pruning would do with it.
 type markedBackup struct {
 	*Volume

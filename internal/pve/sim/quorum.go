@@ -30,10 +30,6 @@ func (s *State) Quorate() bool {
 	return !s.NoQuorum && present*2 > expected
 }
 
-func quorumRoutes() routes {
-	return routes{"GET /cluster/config/qdevice": readQDevice, "GET /cluster/config/nodes": listVoters}
-}
-
 func readQDevice(c *call) (any, error) {
 	device := c.state.QDevice
 	if device == nil {

@@ -21,14 +21,6 @@ type Replication struct {
 
 func (r *Replication) id() string { return fmt.Sprint(r.Guest, "-", r.Number) }
 
-func replicationRoutes() routes {
-	return routes{
-		"GET /cluster/replication":                     listReplications,
-		"GET " + nodePath + "/replication":             listReplicationStatus,
-		"GET " + nodePath + "/replication/{id}/status": onReplication(func(c *call, r *Replication) (any, error) { return c.replicationStatus(r), nil }),
-	}
-}
-
 var onReplication = on(func(c *call) (*Replication, error) {
 	r := find(c.state.Replications, func(r *Replication) bool { return r.id() == c.text("id") })
 	if r == nil || c.state.Guests[r.Guest] == nil {

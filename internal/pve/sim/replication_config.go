@@ -5,17 +5,6 @@ import (
 	"slices"
 )
 
-func replicationConfigRoutes() routes {
-	const job = "/cluster/replication/{id}"
-	return routes{
-		"POST /cluster/replication": createReplication,
-		"GET " + job:                onReplication(readReplication),
-		"PUT " + job:                onReplication(updateReplication),
-		"DELETE " + job:             onReplication(removeReplication),
-		"POST " + nodePath + "/replication/{id}/schedule_now": onReplication(runReplication),
-	}
-}
-
 func (s *State) replicationDigest() string {
 	var parts []any
 	for _, r := range s.Replications {

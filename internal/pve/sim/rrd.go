@@ -9,14 +9,6 @@ import (
 // age back, with series such as cpu, mem or used, and changes it. False makes the row a gap.
 type History func(age time.Duration, row map[string]float64) bool
 
-func rrdRoutes() routes {
-	return routes{
-		"GET " + nodePath + "/rrddata":                   readNodeHistory,
-		"GET " + guestPath + "/rrddata":                  readGuestHistory,
-		"GET " + nodePath + "/storage/{storage}/rrddata": readStorageHistory,
-	}
-}
-
 // resolution gives the number of rows of the requested timeframe, and the time between them.
 func (c *call) resolution() (rows int, step time.Duration) {
 	const day = 24 * time.Hour

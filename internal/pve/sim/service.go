@@ -14,20 +14,6 @@ type JournalEntry struct {
 	Unit, Message string
 }
 
-func serviceRoutes() routes {
-	const one = nodePath + "/services/{service}"
-	return routes{
-		"GET " + one + "/state":            func(c *call) (any, error) { return c.service().row(), nil },
-		"POST " + one + "/start":           controlService("srvstart", "Started"),
-		"POST " + one + "/stop":            controlService("srvstop", "Stopped"),
-		"POST " + one + "/restart":         controlService("srvrestart", "Restarted"),
-		"POST " + one + "/reload":          controlService("srvreload", "Reloaded"),
-		"GET " + nodePath + "/journal":     readJournal,
-		"GET " + nodePath + "/syslog":      readSyslog,
-		"POST " + nodePath + "/apt/update": refreshPackages,
-	}
-}
-
 // service returns the service in the path, or a stopped one where the node lacks it.
 func (c *call) service() *Service {
 	name := c.text("service")

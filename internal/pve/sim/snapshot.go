@@ -37,19 +37,6 @@ func (g *Guest) existingSnapshot(name string) (*Snapshot, error) {
 	return orElse(g.Snapshot(name), fail("snapshot '%s' does not exist", name))
 }
 
-func snapshotRoutes() routes {
-	const one = guestPath + "/snapshot/{snapname}"
-	return routes{
-		"GET " + guestPath + "/snapshot":  onGuest(listSnapshots),
-		"POST " + guestPath + "/snapshot": onGuest(takeSnapshot),
-		"GET " + guestPath + "/feature":   onGuest(hasFeature),
-		"DELETE " + one:                   onGuest(deleteSnapshot),
-		"POST " + one + "/rollback":       onGuest(rollBack),
-		"GET " + one + "/config":          onGuest(readSnapshotConfig),
-		"PUT " + one + "/config":          onGuest(describeSnapshot),
-	}
-}
-
 func listSnapshots(_ *call, g *Guest) (any, error) {
 	var rows []object
 	for _, s := range slices.Backward(g.Snapshots) { // Proxmox promises no order

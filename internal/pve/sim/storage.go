@@ -134,15 +134,6 @@ func (s *State) storageFor(id, node, content string) (*Storage, error) {
 // onStorage makes a handler for the storage in the path, as the path's node sees it.
 var onStorage = on(func(c *call) (*Storage, error) { return c.state.storageOn(c.text("storage"), c.node.Name) })
 
-func storageRoutes() routes {
-	return routes{
-		"GET /storage":                                  listStorageConfigs,
-		"GET /storage/{storage}":                        readStorageConfig,
-		"GET " + nodePath + "/storage":                  listStorageStatus,
-		"GET " + nodePath + "/storage/{storage}/status": onStorage(readStorageStatus),
-	}
-}
-
 func (c *call) seesStorage(st *Storage) bool {
 	return c.may(st.aclPath(), "Datastore.Audit", "Datastore.AllocateSpace")
 }

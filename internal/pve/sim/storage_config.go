@@ -6,14 +6,6 @@ import (
 	"strings"
 )
 
-func storageConfigRoutes() routes {
-	return routes{
-		"POST /storage":             createStorage,
-		"PUT /storage/{storage}":    onStorageConfig("update", updateStorage),
-		"DELETE /storage/{storage}": onStorageConfig("delete", deleteStorage),
-	}
-}
-
 // storagePlugin is what a type of storage demands and offers, each as a list that blanks separate.
 type storagePlugin struct{ required, content, defaultContent string }
 

@@ -15,16 +15,6 @@ const (
 	clusterTasksPerNode = 25
 )
 
-func taskRoutes() routes {
-	return routes{
-		"GET /cluster/tasks":                       listClusterTasks,
-		"GET " + nodePath + "/tasks":               listTasks,
-		"GET " + nodePath + "/tasks/{upid}/status": readTaskStatus,
-		"GET " + nodePath + "/tasks/{upid}/log":    readTaskLog,
-		"DELETE " + nodePath + "/tasks/{upid}":     stopTask,
-	}
-}
-
 func (t *Task) row() object {
 	user, token, _ := strings.Cut(t.User, "!")
 	row := object{

@@ -9,24 +9,6 @@ import (
 	"time"
 )
 
-func userRoutes() routes {
-	const user, token = "/access/users/{userid}", "/access/users/{userid}/token/{tokenid}"
-	return routes{
-		"GET /access/users":      listUsers,
-		"POST /access/users":     createUser,
-		"GET " + user:            onUser(readUser),
-		"PUT " + user:            onUser(updateUser),
-		"DELETE " + user:         onUser(deleteUser),
-		"GET " + user + "/token": onUser(func(_ *call, u *User) (any, error) { return u.tokenRows(), nil }),
-		"POST " + token:          onUser(createToken),
-		"GET " + token:           onToken(func(_ *call, _ *User, t *Token) (any, error) { return t.row(), nil }),
-		"PUT " + token:           onToken(updateToken),
-		"DELETE " + token:        onToken(deleteToken),
-
-		"GET /access/tfa/{userid}/{id}": readSecondFactor,
-	}
-}
-
 var onUser = on(func(c *call) (*User, error) {
 	return orElse(c.state.Access.User(c.text("userid")), fail("no such user ('%s')", c.text("userid")))
 })

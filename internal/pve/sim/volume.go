@@ -93,17 +93,6 @@ func (c *call) checkAccessTo(st *Storage, v *Volume) error {
 	}
 }
 
-func volumeRoutes() routes {
-	const content = nodePath + "/storage/{storage}/content"
-	return routes{
-		"GET " + content:                  onStorage(listVolumes),
-		"POST " + content:                 onStorage(allocateVolume),
-		"GET " + content + "/{volume}":    onVolume(readVolume),
-		"PUT " + content + "/{volume}":    onVolume(updateVolume),
-		"DELETE " + content + "/{volume}": onVolume(deleteVolume),
-	}
-}
-
 func listVolumes(c *call, st *Storage) (any, error) {
 	var rows []object
 	for _, v := range st.Volumes {

@@ -9,14 +9,6 @@ import (
 	"unicode/utf8"
 )
 
-func vzdumpRoutes() routes {
-	return routes{
-		"POST " + nodePath + "/vzdump":              startBackup,
-		"GET " + nodePath + "/vzdump/extractconfig": extractConfig,
-		"GET " + nodePath + "/vzdump/defaults":      readBackupDefaults,
-	}
-}
-
 func readBackupDefaults(c *call) (any, error) {
 	st, err := c.state.existingStorage(cmp.Or(c.text("storage"), "local"))
 	if err != nil {

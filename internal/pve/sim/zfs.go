@@ -5,6 +5,15 @@ import (
 	"slices"
 )
 
+// ZFSPool is a pool of a node's disks.
+type ZFSPool struct {
+	// Health is ONLINE, DEGRADED, FAULTED and so on.
+	Name, Health string
+	Size, Used   int64
+	// Devices form one mirror. Faulted names those that have failed.
+	Devices, Faulted []string
+}
+
 // ZFSDamage is what only the detail of a pool shows. The pool stays ONLINE with any of it.
 type ZFSDamage struct {
 	DataErrors int
@@ -14,10 +23,10 @@ type ZFSDamage struct {
 	Spares map[string]string
 }
 
-func zfsRoutes() routes {
-	return routes{
-		"GET " + nodePath + "/disks/zfs/{name}": readZFSPool,
-	}
+func listZFSPools(c *call) (any, error) {
+	return each(c.node.ZFSPools, func(p ZFSPool) object {
+		return object{"name": p.Name, "health": p.Health, "size": p.Size, "alloc": p.Used, "free": p.Size - p.Used, "frag": 4, "dedup": 1}
+	}), nil
 }
 
 func readZFSPool(c *call) (any, error) {
