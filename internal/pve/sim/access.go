@@ -2,25 +2,13 @@ package sim
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strings"
 )
 
-func accessRoutes() routes {
-	return routes{
-		"GET /access/permissions":    listPermissions,
-		"GET /access/roles":          listRoles,
-		"GET /access/roles/{roleid}": readRole,
-	}
-}
-
 func listPermissions(c *call) (any, error) {
 	id := cmp.Or(c.text("userid"), c.caller.id)
-	if id != c.caller.id && !strings.HasPrefix(id, c.caller.id+"!") {
-		if err := c.require("/access", "Sys.Audit"); err != nil {
-			return nil, err
-		}
+	if err := c.requireIf(!c.owns(id), "/access", "Sys.Audit"); err != nil {
+		return nil, err
 	}
 	who, ok := c.state.Access.subject(id)
 	if !ok {
@@ -60,7 +48,7 @@ func (s *State) aclPaths() []string {
 func listRoles(c *call) (any, error) {
 	var rows []object
 	for special, roles := range []map[string][]string{c.state.Access.Roles, c.builtinRoles()} {
-		for _, name := range slices.Sorted(maps.Keys(roles)) {
+		for _, name := range sortedKeys(roles) {
 			rows = append(rows, object{"roleid": name, "privs": strings.Join(roles[name], ","), "special": special})
 		}
 	}

@@ -49,26 +49,6 @@ type Command struct {
 
 const firstAgentPID = 1200
 
-func agentRoutes() routes {
-	const agent = vmPath + "/agent/"
-	return routes{
-		"GET " + containerPath + "/interfaces":    onGuest(listContainerInterfaces),
-		"GET " + agent + "network-get-interfaces": agentQuery(listVMInterfaces),
-		"GET " + agent + "get-osinfo":             agentQuery(describeOS),
-		"GET " + agent + "get-fsinfo":             agentQuery(listFileSystems),
-		"GET " + agent + "get-host-name":          agentQuery(func(_ *call, g *Guest) any { return object{"host-name": g.Name()} }),
-		"GET " + agent + "get-time":               agentQuery(func(c *call, _ *Guest) any { return c.now.UnixNano() }),
-		"GET " + agent + "get-timezone":           agentQuery(func(*call, *Guest) any { return object{"zone": "UTC", "offset": 0} }),
-		"GET " + agent + "get-users":              agentQuery(func(*call, *Guest) any { return []any{} }),
-		"POST " + agent + "ping":                  agentQuery(func(*call, *Guest) any { return object{} }),
-		"POST " + agent + "exec":                  onAgent(startCommand),
-		"GET " + agent + "exec-status":            onAgent(readCommandStatus),
-		"GET " + agent + "file-read":              onAgent(readGuestFile),
-		"POST " + agent + "set-user-password":     onAgent(setGuestPassword),
-		"POST " + agent + "file-write":            onAgent(writeGuestFile),
-	}
-}
-
 func (g *Guest) hasAgent() bool { return truthy(property(g.Config["agent"], "", "enabled")) }
 
 func (s *Sim) agentAnswers(g *Guest) bool {
@@ -215,10 +195,8 @@ func oneBytePerCharacter(text string) ([]byte, error) {
 }
 
 func setGuestPassword(c *call, g *Guest) (any, error) {
-	passwords := map[string]string{}
-	maps.Copy(passwords, g.Agent.Passwords)
-	passwords[c.text("username")] = c.text("password")
-	g.Agent.Passwords = passwords
+	g.Agent.Passwords = maps.Clone(g.Agent.Passwords) // copies of the guest share the old map
+	put(&g.Agent.Passwords, c.text("username"), c.text("password"))
 	return object{"result": object{}}, nil
 }
 
@@ -232,9 +210,6 @@ func writeGuestFile(c *call, g *Guest) (any, error) {
 			return nil, fail("Agent error: Base64 data contains invalid characters")
 		}
 	}
-	if g.Agent.Files == nil {
-		g.Agent.Files = map[string]string{}
-	}
-	g.Agent.Files[c.text("file")] = string(content)
+	put(&g.Agent.Files, c.text("file"), string(content))
 	return nil, nil
 }

@@ -51,12 +51,8 @@ func prepareBackupJob(c *call, job *Section) error {
 	if job.ID == "" {
 		job.ID = "backup-" + digestOf(c.state.nextSerial())[:8] + "-0001"
 	}
-	if storage := c.text("storage"); storage != "" {
-		if err := c.require("/storage/"+storage, "Datastore.Allocate"); err != nil {
-			return err
-		}
-	}
-	return c.checkBackupOptions(job.Settings)
+	storage := c.text("storage")
+	return firstError(c.requireIf(storage != "", "/storage/"+storage, "Datastore.Allocate"), c.checkBackupOptions(job.Settings))
 }
 
 func decorateBackupJob(c *call, job *Section, row object) bool {
@@ -122,10 +118,7 @@ func listIncludedVolumes(c *call, job *Section) (any, error) {
 		var volumes []object
 		for _, d := range g.ownDrives() {
 			if !d.isUnused() && !d.isCDROM() {
-				reason := "backup=no"
-				if d.isBackedUp() {
-					reason = "backup=yes"
-				}
+				reason := either(d.isBackedUp(), "backup=yes", "backup=no")
 				volumes = append(volumes, object{"id": g.id() + ":" + d.key, "name": d.volume, "included": bit(d.isBackedUp()), "reason": reason})
 			}
 		}

@@ -8,16 +8,6 @@ import (
 
 const cephPoolsPath = nodePath + "/ceph/pool"
 
-func cephPoolRoutes() routes {
-	return routes{
-		"GET " + cephPoolsPath:                    onCeph(listCephPools),
-		"POST " + cephPoolsPath:                   onCeph(createCephPool),
-		"GET " + cephPoolsPath + "/{name}/status": onCeph(readCephPool),
-		"PUT " + cephPoolsPath + "/{name}":        cephPoolTask("cephsetpool", updateCephPool),
-		"DELETE " + cephPoolsPath + "/{name}":     cephPoolTask("cephdestroypool", destroyCephPool),
-	}
-}
-
 // AddPool adds a pool with Proxmox's defaults, but for the settings given. As in Proxmox, one that exists gets them instead.
 func (ceph *Ceph) AddPool(name string, settings Settings) {
 	pool := Settings{"size": "3", "min_size": "2", "pg_num": "128", "application": "rbd", "pg_autoscale_mode": "warn", "crush_rule": "replicated_rule"}
@@ -30,7 +20,7 @@ func (ceph *Ceph) AddPool(name string, settings Settings) {
 }
 
 func (s *State) storagesOnCephPool(pool string) []*Storage {
-	return slices.DeleteFunc(slices.Clone(s.Storages), func(st *Storage) bool { return st.Type != "rbd" || st.Settings["pool"] != pool })
+	return where(s.Storages, func(st *Storage) bool { return st.Type == "rbd" && st.Settings["pool"] == pool })
 }
 
 // listCephPools gives percent_used as a fraction, as Ceph does.
@@ -65,10 +55,8 @@ func readCephPool(c *call, ceph *Ceph) (any, error) {
 
 func createCephPool(c *call, ceph *Ceph) (any, error) {
 	name := c.text("name")
-	if c.flag("add_storages") {
-		if err := c.require("/storage", "Datastore.Allocate"); err != nil {
-			return nil, err
-		}
+	if err := c.requireIf(c.flag("add_storages"), "/storage", "Datastore.Allocate"); err != nil {
+		return nil, err
 	}
 	return c.startTask(job{kind: "cephcreatepool", id: name, finish: func(*Task) error {
 		ceph.AddPool(name, c.settings("name", "add_storages"))

@@ -2,16 +2,8 @@ package sim
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 )
-
-func cloneRoutes() routes {
-	return routes{
-		"POST " + guestPath + "/clone":    onGuest(cloneGuest),
-		"POST " + guestPath + "/template": onGuest(makeTemplate),
-	}
-}
 
 // newGuest is a guest that holds its id, locked, while a task fills it in.
 func newGuest(id int, kind GuestType, node, pool, lock string) *Guest {
@@ -38,10 +30,7 @@ func cloneGuest(c *call, source *Guest) (any, error) {
 		}
 		config = maps.Clone(snapshot.Config)
 	}
-	if err := firstError(c.checkPool(g.Pool), c.checkWritable(source), c.checkClone(source, target, full)); err != nil {
-		return nil, err
-	}
-	if err := c.state.checkCloneID(g); err != nil {
+	if err := firstError(c.checkPool(g.Pool), c.checkWritable(source), c.checkClone(source, target, full), c.state.checkCloneID(g)); err != nil {
 		return nil, err
 	}
 
@@ -91,12 +80,13 @@ func cloneGuest(c *call, source *Guest) (any, error) {
 
 func (s *State) checkCloneID(g *Guest) error {
 	holder := s.Guests[g.ID]
-	if holder == nil {
+	switch {
+	case holder == nil:
 		return nil
+	case g.Type == LXC:
+		return fail("CT %d already exists on node '%s'", g.ID, holder.Node)
 	}
-	return fail("%s", pick(g.Type,
-		fmt.Sprintf("unable to create VM %d: config file already exists", g.ID),
-		fmt.Sprintf("CT %d already exists on node '%s'", g.ID, holder.Node)))
+	return fail("unable to create VM %d: config file already exists", g.ID)
 }
 
 // claimCloneID takes a container's id before the answer. A VM's is taken inside the task, which fails if it has gone meanwhile.
@@ -132,8 +122,7 @@ func (c *call) checkClone(source *Guest, target string, full bool) error {
 			continue
 		}
 		storage := cmp.Or(c.text("storage"), d.storage())
-		st, err := c.state.storageFor(storage, target, source.contentType())
-		if err := firstError(c.require("/storage/"+storage, "Datastore.AllocateSpace"), err); err != nil {
+		if err := c.checkAllocation(storage, target, source); err != nil {
 			return err
 		}
 		switch from := c.state.Storage(d.storage()); {
@@ -141,16 +130,11 @@ func (c *call) checkClone(source *Guest, target string, full bool) error {
 			return fail("Linked clone feature %s", pick(source.Type, "is not supported for '"+d.volume+"' ("+d.key+")", "for '"+d.volume+"' is not available"))
 		case target != source.Node && (from == nil || !from.Shared):
 			return fail("can't clone %s to node '%s' (%[1]s uses local storage)", source.noun(), target)
-		case target != source.Node && !st.Shared:
+		case target != source.Node && !c.state.Storage(storage).Shared:
 			return fail("can't clone to non-shared storage '%s'", storage)
 		}
 	}
-	for _, key := range source.Config.keysOf("net") {
-		if err := c.checkBridge(source.Config[key]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return c.checkBridges(source)
 }
 
 func makeTemplate(c *call, g *Guest) (any, error) {

@@ -9,13 +9,6 @@ import (
 	"strings"
 )
 
-func createRoutes() routes {
-	return routes{
-		"POST " + guestsPath:  createGuest,
-		"DELETE " + guestPath: onGuest(deleteGuest),
-	}
-}
-
 // creation is a checked request for a new or restored guest.
 type creation struct {
 	guest *Guest
@@ -80,25 +73,17 @@ func (c *call) checkCreationRights(cr creation) error {
 	if !overwrites && !c.may(g.aclPath(), "VM.Allocate") && (g.Pool == "" || !c.may("/pool/"+g.Pool, "VM.Allocate")) {
 		return refusalOf(nil)
 	}
-	var checks []error
-	if c.has("storage") {
-		checks = append(checks, c.require("/storage/"+c.text("storage"), "Datastore.AllocateSpace"))
-	}
-	if c.flag("ha-managed") {
-		checks = append(checks, c.require("/", "Sys.Console"))
-	}
-	if cr.settings["unprivileged"] == "0" && c.version >= 9 {
-		checks = append(checks, c.require("/", "Sys.Modify"))
-	}
-	if (drive{volume: cr.source}).isHostPath() && !c.caller.isRoot() {
-		checks = append(checks, fail("Only root can pass arbitrary filesystem paths."))
-	}
 	checked := maps.Clone(cr.settings)
 	delete(checked, "unprivileged")
 	if g.Type == QEMU && !cr.restore { // its task checks the tags, once the disks are made
 		delete(checked, "tags")
 	}
-	return firstError(append(checks, c.checkVolumeAccess(cr.source, g), c.checkSettings(g, checked))...)
+	return firstError(
+		c.requireIf(c.has("storage"), "/storage/"+c.text("storage"), "Datastore.AllocateSpace"),
+		c.requireIf(c.flag("ha-managed"), "/", "Sys.Console"),
+		c.requireIf(cr.settings["unprivileged"] == "0" && c.version >= 9, "/", "Sys.Modify"),
+		failIf(drive{volume: cr.source}.isHostPath() && !c.caller.isRoot(), "Only root can pass arbitrary filesystem paths."),
+		c.checkVolumeAccess(cr.source, g), c.checkSettings(g, checked))
 }
 
 func (c *call) checkCreationTarget(cr creation) error {
@@ -106,10 +91,7 @@ func (c *call) checkCreationTarget(cr creation) error {
 	if old == nil {
 		return nil
 	}
-	action := "unable to create " + g.label()
-	if cr.restore {
-		action = "unable to restore " + g.label()
-	}
+	action := either(cr.restore, "unable to restore ", "unable to create ") + g.label()
 	switch {
 	case !cr.restore || !c.flag("force") || old.Node != g.Node || old.Type != g.Type:
 		return fail("%s%s already exists on node '%s'", pick(g.Type, action+" - ", ""), old.label(), old.Node)
@@ -191,11 +173,7 @@ func (s *State) newUUID() string {
 func (c *call) afterCreation(g *Guest) {
 	start := c.flag("start") || c.flag("live-restore")
 	if c.flag("ha-managed") && c.state.HA.Resources.Find(g.sid()) == nil {
-		state := haStopped
-		if start {
-			state = haStarted
-		}
-		c.state.HA.Resources.Add(g.sid(), Settings{"state": state})
+		c.state.HA.Resources.Add(g.sid(), Settings{"state": either(start, haStarted, haStopped)})
 	}
 	if start {
 		c.startAfterwards(g)

@@ -18,14 +18,6 @@ const downloadSize = 256 * MiB
 
 const applianceSite = "http://download.example/images/system/"
 
-func downloadRoutes() routes {
-	return routes{
-		"POST " + nodePath + "/storage/{storage}/download-url": onStorage(downloadURL),
-		"GET " + nodePath + "/aplinfo":                         listAppliances,
-		"POST " + nodePath + "/aplinfo":                        onStorage(downloadAppliance),
-	}
-}
-
 func appliances() []string {
 	return []string{
 		"alpine-3.22-default_20250617_amd64.tar.xz",
@@ -37,17 +29,15 @@ func appliances() []string {
 }
 
 func listAppliances(*call) (any, error) {
-	var rows []object
-	for _, file := range appliances() {
+	return each(appliances(), func(file string) object {
 		parts := strings.Split(file, "_")
 		name, version := parts[0], parts[1]
-		rows = append(rows, object{
+		return object{
 			"template": file, "package": name, "version": version, "os": name[:strings.LastIndex(name, "-")], "architecture": "amd64",
 			"type": "lxc", "section": "system", "headline": "Base image " + name, "description": "A simulated container template.",
 			"location": applianceSite + file, "sha512sum": strings.Repeat(digestOf(file), 4)[:128],
-		})
-	}
-	return rows, nil
+		}
+	}), nil
 }
 
 func downloadAppliance(c *call, st *Storage) (any, error) {

@@ -1,48 +1,28 @@
 package sim
 
 import (
-	"maps"
 	"slices"
 	"strings"
 )
 
-func grantRoutes() routes {
-	return routes{
-		"GET /access/groups":              listGroups,
-		"POST /access/groups":             createGroup,
-		"GET /access/groups/{groupid}":    onGroup(readGroup),
-		"PUT /access/groups/{groupid}":    onGroup(updateGroup),
-		"DELETE /access/groups/{groupid}": onGroup(deleteGroup),
-		"POST /access/roles":              createRole,
-		"PUT /access/roles/{roleid}":      onCustomRole(updateRole),
-		"DELETE /access/roles/{roleid}":   onCustomRole(deleteRole),
-		"GET /access/acl":                 listACL,
-		"PUT /access/acl":                 updateACL,
-	}
-}
-
 // AddGroup adds a group, or changes its comment.
 func (a *Access) AddGroup(name, comment string) {
-	if a.Groups == nil {
-		a.Groups = map[string]string{}
-	}
-	a.Groups[name] = comment
+	put(&a.Groups, name, comment)
+}
+
+func (a *Access) hasGroup(name string) bool {
+	_, ok := a.Groups[name]
+	return ok
 }
 
 func (a *Access) membersOf(group string) []string {
-	members := []string{}
-	for _, u := range a.Users {
-		if slices.Contains(u.Groups, group) {
-			members = append(members, u.ID)
-		}
-	}
-	slices.Sort(members)
-	return members
+	members := where(a.Users, func(u *User) bool { return slices.Contains(u.Groups, group) })
+	return slices.Sorted(slices.Values(each(members, func(u *User) string { return u.ID })))
 }
 
 func listGroups(c *call) (any, error) {
 	access, rows := &c.state.Access, []object{}
-	for _, group := range slices.Sorted(maps.Keys(access.Groups)) {
+	for _, group := range sortedKeys(access.Groups) {
 		if c.may("/access/groups/"+group, "User.Modify", "Sys.Audit", "Group.Allocate") {
 			row := object{"groupid": group, "users": strings.Join(access.membersOf(group), ",")}
 			setIf(row, "comment", access.Groups[group])
@@ -53,21 +33,17 @@ func listGroups(c *call) (any, error) {
 }
 
 func createGroup(c *call) (any, error) {
-	if _, exists := c.state.Access.Groups[c.text("groupid")]; exists {
+	if c.state.Access.hasGroup(c.text("groupid")) {
 		return nil, fail("create group failed: group '%s' already exists", c.text("groupid"))
 	}
 	c.state.Access.AddGroup(c.text("groupid"), c.text("comment"))
 	return nil, nil
 }
 
-func onGroup(handle func(c *call, group string) (any, error)) handler {
-	return func(c *call) (any, error) {
-		if _, exists := c.state.Access.Groups[c.text("groupid")]; !exists {
-			return nil, fail("group '%s' does not exist", c.text("groupid"))
-		}
-		return handle(c, c.text("groupid"))
-	}
-}
+var onGroup = on(func(c *call) (string, error) {
+	group := c.text("groupid")
+	return group, failIf(!c.state.Access.hasGroup(group), "group '%s' does not exist", group)
+})
 
 func readGroup(c *call, group string) (any, error) {
 	row := object{"members": c.state.Access.membersOf(group)}
@@ -103,18 +79,14 @@ func createRole(c *call) (any, error) {
 	return updateRole(c, name)
 }
 
-func onCustomRole(handle func(c *call, name string) (any, error)) handler {
-	return func(c *call) (any, error) {
-		name := c.text("roleid")
-		if _, special := c.builtinRoles()[name]; special {
-			return nil, fail("auto-generated role '%s' cannot be modified", name)
-		}
-		if _, exists := c.role(name); !exists {
-			return nil, fail("role '%s' does not exist", name)
-		}
-		return handle(c, name)
+var onCustomRole = on(func(c *call) (string, error) {
+	name := c.text("roleid")
+	if _, special := c.builtinRoles()[name]; special {
+		return "", fail("auto-generated role '%s' cannot be modified", name)
 	}
-}
+	_, exists := c.role(name)
+	return name, failIf(!exists, "role '%s' does not exist", name)
+})
 
 func updateRole(c *call, name string) (any, error) {
 	privileges := c.list("privs")
@@ -164,7 +136,7 @@ func (c *call) aclSubjects() ([]string, error) {
 		}
 	}
 	for _, group := range c.list("groups") {
-		if _, exists := c.state.Access.Groups[group]; !exists {
+		if !c.state.Access.hasGroup(group) {
 			return nil, fail("ACL update failed: group '%s' does not exist", group)
 		}
 		subjects = append(subjects, "@"+group)

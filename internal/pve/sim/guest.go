@@ -114,14 +114,11 @@ func (g *Guest) With(settings Settings) *Guest {
 // AddGuest adds a guest, its pool if that is new, and its disks to those of their storages that exist.
 // The guest can be changed until the next request.
 func (s *State) AddGuest(g *Guest) *Guest {
-	if s.Guests == nil {
-		s.Guests = map[int]*Guest{}
-	}
 	if g.Config == nil {
 		g.Config = Settings{}
 	}
 	g.Status = cmp.Or(g.Status, Stopped)
-	s.Guests[g.ID] = g
+	put(&s.Guests, g.ID, g)
 	if g.Pool != "" && s.Pool(g.Pool) == nil {
 		s.Pools = append(s.Pools, &Pool{ID: g.Pool})
 	}
@@ -164,18 +161,12 @@ func (g *Guest) clone() *Guest {
 
 // pick chooses what applies to a VM or to a container.
 func pick[T any](kind GuestType, vm, container T) T {
-	if kind == LXC {
-		return container
-	}
-	return vm
+	return either(kind == LXC, container, vm)
 }
 
 // Name is the guest's name or host name, or what Proxmox shows where it has none.
 func (g *Guest) Name() string {
-	if name := g.Config[g.nameKey()]; name != "" {
-		return name
-	}
-	return pick(g.Type, "VM ", "CT") + g.id()
+	return cmp.Or(g.Config[g.nameKey()], pick(g.Type, "VM ", "CT")+g.id())
 }
 
 func (g *Guest) nameKey() string  { return pick(g.Type, "name", "hostname") }
@@ -218,17 +209,11 @@ func (g *Guest) lockingJob(verb, lock string, finish func(*Task) error) job {
 }
 
 func (g *Guest) checkUnlocked() error {
-	if lock := g.Config["lock"]; lock != "" {
-		return fail("%s is locked (%s)", g.noun(), lock)
-	}
-	return nil
+	return failIf(g.Config["lock"] != "", "%s is locked (%s)", g.noun(), g.Config["lock"])
 }
 
 func (g *Guest) checkUnprotected(action string) error {
-	if g.Config["protection"] == "1" {
-		return fail("%s - protection mode enabled", action)
-	}
-	return nil
+	return failIf(g.Config["protection"] == "1", "%s - protection mode enabled", action)
 }
 
 // heldFor is how much longer a task keeps the file lock.
@@ -254,40 +239,32 @@ func (c *call) checkWritable(g *Guest) error {
 }
 
 func (c *call) checkLock(g *Guest) error {
-	if c.flag("skiplock") {
-		return nil
-	}
-	return g.checkUnlocked()
+	return either(c.flag("skiplock"), nil, g.checkUnlocked())
 }
 
 func (c *call) guestType() GuestType {
-	if strings.HasPrefix(c.op.Path, nodePath+"/lxc") {
-		return LXC
-	}
-	return QEMU
+	return either(strings.HasPrefix(c.op.Path, nodePath+"/lxc"), LXC, QEMU)
 }
 
 // onGuest makes a handler for the guest in the path, which must be of that type and on that node.
-func onGuest(handle func(*call, *Guest) (any, error)) handler {
-	return func(c *call) (any, error) {
-		if err := c.rootOnly("skiplock"); err != nil {
-			return nil, err
-		}
-		g := c.state.Guests[c.number("vmid", 0)]
-		if g == nil || g.Type != c.guestType() || g.Node != c.node.Name {
-			return nil, noConfigFile(c.node.Name, c.guestType(), c.text("vmid"))
-		}
-		return handle(c, g)
+var onGuest = on(func(c *call) (*Guest, error) {
+	if err := c.rootOnly("skiplock"); err != nil {
+		return nil, err
 	}
-}
+	g := c.state.Guests[c.number("vmid", 0)]
+	if g == nil || g.Type != c.guestType() || g.Node != c.node.Name {
+		return nil, fail("Configuration file '%s' does not exist", configFile(c.node.Name, c.guestType(), c.text("vmid")))
+	}
+	return g, nil
+})
 
-func noConfigFile(node string, kind GuestType, id string) error {
-	return fail("Configuration file 'nodes/%s/%s/%s.conf' does not exist", node, pick(kind, "qemu-server", "lxc"), id)
+func configFile(node string, kind GuestType, id string) string {
+	return "nodes/" + node + "/" + pick(kind, "qemu-server", "lxc") + "/" + id + ".conf"
 }
 
 // readOnlyConfig is how a write to a guest's configuration fails on a node without the quorum.
 func readOnlyConfig(node string, kind GuestType, id string) *apiError {
-	return fail("unable to open file '/etc/pve/nodes/%s/%s/%s.conf.tmp.4242' - Permission denied", node, pick(kind, "qemu-server", "lxc"), id)
+	return fail("unable to open file '/etc/pve/%s.tmp.4242' - Permission denied", configFile(node, kind, id))
 }
 
 // macAddress makes an address in Proxmox's range. The block keeps planted and generated ones apart.

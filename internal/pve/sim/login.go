@@ -32,10 +32,6 @@ type caller struct {
 
 func (c caller) isRoot() bool { return c.id == rootUser }
 
-func loginRoutes() routes {
-	return routes{loginOperation: login}
-}
-
 // ExpireTickets voids every ticket that has been given out.
 func (s *Sim) ExpireTickets() {
 	s.mu.Lock()
@@ -159,10 +155,7 @@ func (s *Sim) capabilities(who caller) object {
 	}
 	sections := object{}
 	for section, wanted := range families {
-		path, held := "/"+section, object{}
-		if section == "dc" {
-			path = "/"
-		}
+		path, held := either(section == "dc", "/", "/"+section), object{}
 		for privilege := range s.privilegesOn(who, path) {
 			family, _, _ := strings.Cut(privilege, ".")
 			beyondDatacenter := section == "dc" && family == "Sys" && privilege != "Sys.Audit" && privilege != "Sys.Modify"

@@ -6,15 +6,6 @@ import (
 	"strings"
 )
 
-func migrateRoutes() routes {
-	return routes{
-		"GET " + vmPath + "/migrate":                       onGuest(readVMPreconditions),
-		"GET " + containerPath + "/migrate":                onGuest(readContainerPreconditions),
-		"GET " + nodePath + "/capabilities/qemu/migration": func(*call) (any, error) { return object{"has-dbus-vmstate": 1}, nil },
-		"POST " + guestPath + "/migrate":                   onGuest(migrateGuest),
-	}
-}
-
 // migration is a move of one guest.
 type migration struct {
 	target string
@@ -127,14 +118,10 @@ func readContainerPreconditions(c *call, g *Guest) (any, error) {
 }
 
 func (c *call) checkTarget(target string) error {
-	switch {
-	case target == c.node.Name:
+	if target == c.node.Name {
 		return badParam("target", "target is local node.")
-	case c.state.Node(target) == nil:
-		return fail("no such cluster node '%s'", target)
-	default:
-		return nil
 	}
+	return failIf(c.state.Node(target) == nil, "no such cluster node '%s'", target)
 }
 
 func migrateGuest(c *call, g *Guest) (any, error) {
@@ -161,7 +148,7 @@ func migrateGuest(c *call, g *Guest) (any, error) {
 	if g.running() && !c.flag("online") && !c.flag("restart") {
 		return nil, fail("can't migrate running %s", pick(g.Type, "VM without --online", "container without --online or --restart"))
 	}
-	if jobs := slices.DeleteFunc(slices.Clone(c.state.Replications), func(job *Replication) bool { return job.Guest != g.ID }); g.Type == QEMU && g.running() &&
+	if jobs := where(c.state.Replications, func(job *Replication) bool { return job.Guest == g.ID }); g.Type == QEMU && g.running() &&
 		len(jobs) > 0 && !slices.ContainsFunc(jobs, func(job *Replication) bool { return job.Target == m.target }) {
 		return nil, fail("Cannot live-migrate replicated VM to node '%s' - not a replication target. Use 'force' to override.", m.target)
 	}

@@ -13,27 +13,19 @@ const networkPath = nodePath + "/network"
 
 const needsIfupdown2 = "you need ifupdown2 to reload network configuration"
 
-func networkRoutes() routes {
-	return routes{
-		"GET " + networkPath:                 listInterfaces,
-		"POST " + networkPath:                createInterface,
-		"GET " + networkPath + "/{iface}":    onInterface(func(c *call, iface *Section) (any, error) { return c.interfaceRow(iface), nil }),
-		"PUT " + networkPath + "/{iface}":    onInterface(updateInterface),
-		"DELETE " + networkPath + "/{iface}": onInterface(deleteInterface),
-		"PUT " + networkPath: func(c *call) (any, error) {
-			if c.node.NoIfupdown2 {
-				return nil, fail(needsIfupdown2)
-			}
-			return c.startTask(job{kind: "srvreload", id: "networking", finish: func(*Task) error {
-				c.node.reloadNetwork()
-				return nil
-			}})
-		},
-		"DELETE " + networkPath: func(c *call) (any, error) {
-			c.node.PendingInterfaces = nil
-			return nil, nil
-		},
+func applyNetwork(c *call) (any, error) {
+	if c.node.NoIfupdown2 {
+		return nil, fail(needsIfupdown2)
 	}
+	return c.startTask(job{kind: "srvreload", id: "networking", finish: func(*Task) error {
+		c.node.reloadNetwork()
+		return nil
+	}})
+}
+
+func revertNetwork(c *call) (any, error) {
+	c.node.PendingInterfaces = nil
+	return nil, nil
 }
 
 func (n *Node) reloadNetwork() { n.Interfaces, n.PendingInterfaces = n.editedInterfaces(), nil }
@@ -46,15 +38,9 @@ func (n *Node) editedInterfaces() Sections {
 	return n.Interfaces
 }
 
-func onInterface(handle func(*call, *Section) (any, error)) handler {
-	return func(c *call) (any, error) {
-		iface := c.node.editedInterfaces().Find(c.text("iface"))
-		if iface == nil {
-			return nil, badParam("iface", "interface does not exist")
-		}
-		return handle(c, iface)
-	}
-}
+var onInterface = on(func(c *call) (*Section, error) {
+	return orElse(c.node.editedInterfaces().Find(c.text("iface")), badParam("iface", "interface does not exist"))
+})
 
 func (c *call) interfaceRow(iface *Section) object {
 	row := c.typed("POST "+networkPath, iface.Settings)
@@ -67,9 +53,7 @@ func (c *call) interfaceRow(iface *Section) object {
 		}
 		row["method"+suffix] = cmp.Or(iface.Settings["method"+suffix], method)
 	}
-	if row["families"] = families; families == nil {
-		row["families"] = []string{"inet"}
-	}
+	row["families"] = either(families == nil, []string{"inet"}, families)
 	setIf(row, "active", bit(c.node.Interfaces.Find(iface.ID) != nil))
 	setIf(row, "exists", bit(iface.Settings["type"] == "eth"))
 	return row
@@ -165,12 +149,9 @@ func stanza(iface *Section) []string {
 	if iface == nil {
 		return nil
 	}
-	method := "manual"
-	if iface.Settings["cidr"] != "" {
-		method = "static"
-	}
+	method := either(iface.Settings["cidr"] != "", "static", "manual")
 	lines := []string{"iface " + iface.ID + " inet " + cmp.Or(iface.Settings["method"], method)}
-	for _, key := range slices.Sorted(maps.Keys(iface.Settings)) {
+	for _, key := range sortedKeys(iface.Settings) {
 		switch value := iface.Settings[key]; key {
 		case "type", "method", "method6", "address", "address6", "netmask", "netmask6":
 		case "autostart":
@@ -201,7 +182,7 @@ func (n *Node) networkDiff() string {
 			diff.WriteString("--- /etc/network/interfaces\n+++ /etc/network/interfaces.new\n")
 		}
 		for _, line := range before {
-			diff.WriteString([]string{"-", " "}[bit(slices.Contains(after, line))] + line + "\n")
+			diff.WriteString(either(slices.Contains(after, line), " ", "-") + line + "\n")
 		}
 		for _, line := range after {
 			if !slices.Contains(before, line) {
@@ -214,10 +195,6 @@ func (n *Node) networkDiff() string {
 
 // sectionIDs lists the ids that either file has, sorted.
 func sectionIDs(one, other Sections) []string {
-	var ids []string
-	for _, section := range slices.Concat(one, other) {
-		ids = append(ids, section.ID)
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
+	ids := each(slices.Concat(one, other), func(section *Section) string { return section.ID })
+	return slices.Compact(slices.Sorted(slices.Values(ids)))
 }

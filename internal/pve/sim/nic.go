@@ -48,10 +48,12 @@ func (s *State) renewMACs(g *Guest) {
 
 // checkBridge wants the right to use the bridge that a NIC names.
 func (c *call) checkBridge(nic string) error {
-	if bridge := property(nic, "bridge"); bridge != "" {
-		return c.require("/sdn/zones/localnetwork/"+bridge, "SDN.Use")
-	}
-	return nil
+	bridge := property(nic, "bridge")
+	return c.requireIf(bridge != "", "/sdn/zones/localnetwork/"+bridge, "SDN.Use")
+}
+
+func (c *call) checkBridges(g *Guest) error {
+	return firstError(each(g.Config.keysOf("net"), func(key string) error { return c.checkBridge(g.Config[key]) })...)
 }
 
 // guestInterface is a NIC as seen from inside.
@@ -110,10 +112,7 @@ func (i guestInterface) row(ipv4, ipv6 string) object {
 	row := object{"name": i.name, "hardware-address": i.mac}
 	var addresses []object
 	for _, prefix := range i.addresses {
-		family := ipv6
-		if prefix.Addr().Is4() {
-			family = ipv4
-		}
+		family := either(prefix.Addr().Is4(), ipv4, ipv6)
 		addresses = append(addresses, object{"ip-address": prefix.Addr().String(), "ip-address-type": family, "prefix": prefix.Bits()})
 	}
 	if addresses != nil {
@@ -123,17 +122,15 @@ func (i guestInterface) row(ipv4, ipv6 string) object {
 }
 
 func listVMInterfaces(c *call, g *Guest) any {
-	var rows []object
-	for _, iface := range c.interfacesOf(g) {
+	return each(c.interfacesOf(g), func(iface guestInterface) object {
 		row := iface.row("ipv4", "ipv6")
 		received, sent := c.secondsSince(g.Started)*netInRate, c.secondsSince(g.Started)*netOutRate
 		row["statistics"] = object{
 			"rx-bytes": received, "rx-packets": received / 1000, "rx-errs": 0, "rx-dropped": 0,
 			"tx-bytes": sent, "tx-packets": sent / 1000, "tx-errs": 0, "tx-dropped": 0,
 		}
-		rows = append(rows, row)
-	}
-	return rows
+		return row
+	})
 }
 
 func listContainerInterfaces(c *call, g *Guest) (any, error) {
@@ -148,11 +145,7 @@ func listContainerInterfaces(c *call, g *Guest) (any, error) {
 		}
 		row["hwaddr"] = iface.mac
 		for _, prefix := range iface.addresses {
-			if prefix.Addr().Is4() {
-				row["inet"] = prefix.String()
-			} else {
-				row["inet6"] = prefix.String()
-			}
+			row[either(prefix.Addr().Is4(), "inet", "inet6")] = prefix.String()
 		}
 		rows = append(rows, row)
 	}

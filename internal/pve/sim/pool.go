@@ -23,33 +23,12 @@ func (p *Pool) aclPath() string { return "/pool/" + p.ID }
 
 // checkPool refuses the name of a pool that does not exist, and passes none.
 func (c *call) checkPool(id string) error {
-	if id != "" && c.state.Pool(id) == nil {
-		return fail("pool '%s' does not exist", id)
-	}
-	return nil
+	return failIf(id != "" && c.state.Pool(id) == nil, "pool '%s' does not exist", id)
 }
 
-func poolRoutes() routes {
-	return routes{
-		"GET /pools":             listPools,
-		"POST /pools":            createPool,
-		"PUT /pools":             onPool(updatePool),
-		"DELETE /pools":          onPool(deletePool),
-		"GET /pools/{poolid}":    onPool(func(c *call, p *Pool) (any, error) { return c.poolWithMembers(p), nil }),
-		"PUT /pools/{poolid}":    onPool(updatePool),
-		"DELETE /pools/{poolid}": onPool(deletePool),
-	}
-}
-
-func onPool(handle func(*call, *Pool) (any, error)) handler {
-	return func(c *call) (any, error) {
-		pool := c.state.Pool(c.text("poolid"))
-		if pool == nil {
-			return nil, fail("pool '%s' does not exist", c.text("poolid"))
-		}
-		return handle(c, pool)
-	}
-}
+var onPool = on(func(c *call) (*Pool, error) {
+	return orElse(c.state.Pool(c.text("poolid")), fail("pool '%s' does not exist", c.text("poolid")))
+})
 
 func (p *Pool) row() object {
 	row := object{"poolid": p.ID}
@@ -82,13 +61,8 @@ func listPools(c *call) (any, error) {
 			return []object{c.poolWithMembers(p)}, c.require(p.aclPath(), "Pool.Audit")
 		})(c)
 	}
-	var rows []object
-	for _, p := range c.state.Pools {
-		if c.may(p.aclPath(), "Pool.Audit") {
-			rows = append(rows, p.row())
-		}
-	}
-	return rows, nil
+	audited := where(c.state.Pools, func(p *Pool) bool { return c.may(p.aclPath(), "Pool.Audit") })
+	return each(audited, (*Pool).row), nil
 }
 
 func createPool(c *call) (any, error) {
@@ -132,13 +106,9 @@ func updatePool(c *call, p *Pool) (any, error) {
 
 	p.Storages = storages
 	for _, g := range guests {
-		if g.Pool = p.ID; c.flag("delete") {
-			g.Pool = ""
-		}
+		g.Pool = either(c.flag("delete"), "", p.ID)
 	}
-	if c.has("comment") {
-		p.Comment = c.text("comment")
-	}
+	p.Comment = c.textOr("comment", p.Comment)
 	return nil, nil
 }
 

@@ -1,30 +1,11 @@
 package sim
 
-func powerRoutes() routes {
-	const status = guestPath + "/status/"
-	return routes{
-		"POST " + status + "start":         onGuest(startGuest),
-		"POST " + status + "stop":          onGuest(stopGuest),
-		"POST " + status + "shutdown":      onGuest(shutDownGuest),
-		"POST " + status + "reboot":        onGuest(rebootGuest),
-		"POST " + status + "suspend":       onGuest(suspendGuest),
-		"POST " + status + "resume":        onGuest(resumeGuest),
-		"POST " + vmPath + "/status/reset": onGuest(resetVM),
-	}
-}
-
 func (g *Guest) checkRunning() error {
-	if !g.running() {
-		return fail("%s not running", g.label())
-	}
-	return nil
+	return failIf(!g.running(), "%s not running", g.label())
 }
 
 func (g *Guest) checkStopped() error {
-	if g.running() {
-		return fail("%s already running", g.label())
-	}
-	return nil
+	return failIf(g.running(), "%s already running", g.label())
 }
 
 // powerOn starts a guest, with its pending changes applied.
@@ -170,7 +151,7 @@ func rebootGuest(c *call, g *Guest) (any, error) {
 		// A VM's task ends here. The cleanup after its process starts it, as root, and through HA where that manages it.
 		c.after(0, func() {
 			if c.state.haResourceOf(g) == nil {
-				c.startAsRoot(g, nil)
+				c.startAsRoot(g, func(error) {})
 				return
 			}
 			_ = c.subtask(g, "hastart", func(*Task) error { return nil })

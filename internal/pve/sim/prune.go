@@ -12,11 +12,6 @@ const (
 	markRemove = "remove"
 )
 
-func pruneRoutes() routes {
-	const path = nodePath + "/storage/{storage}/prunebackups"
-	return routes{"GET " + path: onStorage(previewPruning), "DELETE " + path: onStorage(startPruning)}
-}
-
 // markedBackup is a backup and what pruning would do with it.
 type markedBackup struct {
 	*Volume
@@ -114,14 +109,9 @@ func keepsAll(keep Settings) bool {
 }
 
 func (c *call) checkRetention(st *Storage) error {
-	switch {
-	case !slices.Contains(st.Content, "backup"):
-		return fail("storage '%s' does not support backups", st.ID)
-	case c.retention(st) == "":
-		return fail("no prune-backups options configured for storage '%s'", st.ID)
-	default:
-		return nil
-	}
+	return firstError(
+		failIf(!slices.Contains(st.Content, "backup"), "storage '%s' does not support backups", st.ID),
+		failIf(c.retention(st) == "", "no prune-backups options configured for storage '%s'", st.ID))
 }
 
 func (c *call) markRequested(st *Storage) []markedBackup {
@@ -131,11 +121,9 @@ func (c *call) markRequested(st *Storage) []markedBackup {
 }
 
 func previewPruning(c *call, st *Storage) (any, error) {
-	var rows []object
-	for _, b := range c.markRequested(st) {
-		rows = append(rows, object{"volid": b.ID, "ctime": b.Created.Unix(), "mark": b.mark, "vmid": b.VMID, "type": cmp.Or(b.Saved, &Guest{Type: "unknown"}).Type})
-	}
-	return rows, c.checkRetention(st)
+	return each(c.markRequested(st), func(b markedBackup) object {
+		return object{"volid": b.ID, "ctime": b.Created.Unix(), "mark": b.mark, "vmid": b.VMID, "type": cmp.Or(b.Saved, &Guest{Type: "unknown"}).Type}
+	}), c.checkRetention(st)
 }
 
 func startPruning(c *call, st *Storage) (any, error) {

@@ -5,17 +5,6 @@ import (
 	"slices"
 )
 
-func replicationConfigRoutes() routes {
-	const job = "/cluster/replication/{id}"
-	return routes{
-		"POST /cluster/replication": createReplication,
-		"GET " + job:                onReplication(readReplication),
-		"PUT " + job:                onReplication(updateReplication),
-		"DELETE " + job:             onReplication(removeReplication),
-		"POST " + nodePath + "/replication/{id}/schedule_now": onReplication(runReplication),
-	}
-}
-
 func (s *State) replicationDigest() string {
 	var parts []any
 	for _, r := range s.Replications {
@@ -32,10 +21,7 @@ func readReplication(c *call, r *Replication) (any, error) {
 
 // mayReplicate holds the check that version 9 moved from the storages to the guest.
 func (c *call) mayReplicate(guest int) error {
-	if c.version < 9 {
-		return nil
-	}
-	return c.require(fmt.Sprint("/vms/", guest), "VM.Replicate")
+	return c.requireIf(c.version >= 9, fmt.Sprint("/vms/", guest), "VM.Replicate")
 }
 
 func createReplication(c *call) (any, error) {
@@ -97,9 +83,7 @@ func removeReplication(c *call, r *Replication) (any, error) {
 		return nil, nil
 	}
 	r.Settings = c.updated(r.Settings, "keep", "force")
-	if r.Settings["remove_job"] = "full"; c.flag("keep") {
-		r.Settings["remove_job"] = "local"
-	}
+	r.Settings["remove_job"] = either(c.flag("keep"), "local", "full")
 	c.after(replicationInterval, remove)
 	return nil, nil
 }

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,20 +12,6 @@ import (
 type JournalEntry struct {
 	Time          time.Time
 	Unit, Message string
-}
-
-func serviceRoutes() routes {
-	const one = nodePath + "/services/{service}"
-	return routes{
-		"GET " + one + "/state":            func(c *call) (any, error) { return c.service().row(), nil },
-		"POST " + one + "/start":           controlService("srvstart", "Started"),
-		"POST " + one + "/stop":            controlService("srvstop", "Stopped"),
-		"POST " + one + "/restart":         controlService("srvrestart", "Restarted"),
-		"POST " + one + "/reload":          controlService("srvreload", "Reloaded"),
-		"GET " + nodePath + "/journal":     readJournal,
-		"GET " + nodePath + "/syslog":      readSyslog,
-		"POST " + nodePath + "/apt/update": refreshPackages,
-	}
 }
 
 // service returns the service in the path, or a stopped one where the node lacks it.
@@ -91,7 +78,7 @@ func readJournal(c *call) (any, error) {
 func readSyslog(c *call) (any, error) {
 	lines := c.journalLines(func(entry JournalEntry) bool {
 		at := entry.Time.UTC().Format(time.DateTime)
-		return at >= c.text("since") && (!c.has("until") || at <= c.text("until")) && (!c.has("service") || entry.Unit == c.text("service"))
+		return at >= c.text("since") && (!c.has("until") || at <= c.text("until")) && c.admits("service", entry.Unit)
 	})
 	if lines == nil {
 		lines = []string{"-- No entries --"}
@@ -100,9 +87,5 @@ func readSyslog(c *call) (any, error) {
 	for i, line := range lines {
 		rows = append(rows, object{"n": i + 1, "t": line})
 	}
-	limit := c.number("limit", 0)
-	if limit == 0 {
-		limit = defaultLogLimit
-	}
-	return c.paged(rows, limit), nil
+	return c.paged(rows, cmp.Or(c.number("limit", 0), defaultLogLimit)), nil
 }

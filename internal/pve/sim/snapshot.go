@@ -34,23 +34,7 @@ func (g *Guest) Snapshot(name string) *Snapshot {
 }
 
 func (g *Guest) existingSnapshot(name string) (*Snapshot, error) {
-	if snapshot := g.Snapshot(name); snapshot != nil {
-		return snapshot, nil
-	}
-	return nil, fail("snapshot '%s' does not exist", name)
-}
-
-func snapshotRoutes() routes {
-	const one = guestPath + "/snapshot/{snapname}"
-	return routes{
-		"GET " + guestPath + "/snapshot":  onGuest(listSnapshots),
-		"POST " + guestPath + "/snapshot": onGuest(takeSnapshot),
-		"GET " + guestPath + "/feature":   onGuest(hasFeature),
-		"DELETE " + one:                   onGuest(deleteSnapshot),
-		"POST " + one + "/rollback":       onGuest(rollBack),
-		"GET " + one + "/config":          onGuest(readSnapshotConfig),
-		"PUT " + one + "/config":          onGuest(describeSnapshot),
-	}
+	return orElse(g.Snapshot(name), fail("snapshot '%s' does not exist", name))
 }
 
 func listSnapshots(_ *call, g *Guest) (any, error) {
@@ -180,8 +164,6 @@ func describeSnapshot(c *call, g *Guest) (any, error) {
 	if err := firstError(c.checkWritable(g), err); err != nil {
 		return nil, err
 	}
-	if c.has("description") {
-		snapshot.Description = c.text("description")
-	}
+	snapshot.Description = c.textOr("description", snapshot.Description)
 	return nil, nil
 }

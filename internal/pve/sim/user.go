@@ -9,33 +9,9 @@ import (
 	"time"
 )
 
-func userRoutes() routes {
-	const user, token = "/access/users/{userid}", "/access/users/{userid}/token/{tokenid}"
-	return routes{
-		"GET /access/users":      listUsers,
-		"POST /access/users":     createUser,
-		"GET " + user:            onUser(readUser),
-		"PUT " + user:            onUser(updateUser),
-		"DELETE " + user:         onUser(deleteUser),
-		"GET " + user + "/token": onUser(func(_ *call, u *User) (any, error) { return u.tokenRows(), nil }),
-		"POST " + token:          onUser(createToken),
-		"GET " + token:           onToken(func(_ *call, _ *User, t *Token) (any, error) { return t.row(), nil }),
-		"PUT " + token:           onToken(updateToken),
-		"DELETE " + token:        onToken(deleteToken),
-
-		"GET /access/tfa/{userid}/{id}": readSecondFactor,
-	}
-}
-
-func onUser(handle func(*call, *User) (any, error)) handler {
-	return func(c *call) (any, error) {
-		u := c.state.Access.User(c.text("userid"))
-		if u == nil {
-			return nil, fail("no such user ('%s')", c.text("userid"))
-		}
-		return handle(c, u)
-	}
-}
+var onUser = on(func(c *call) (*User, error) {
+	return orElse(c.state.Access.User(c.text("userid")), fail("no such user ('%s')", c.text("userid")))
+})
 
 func onToken(handle func(*call, *User, *Token) (any, error)) handler {
 	return onUser(func(c *call, u *User) (any, error) {
@@ -92,10 +68,7 @@ func listUsers(c *call) (any, error) {
 		row := u.row()
 		row["userid"], row["realm-type"] = u.ID, u.ID[strings.LastIndex(u.ID, "@")+1:]
 		if c.flag("full") {
-			row["groups"], row["tokens"] = strings.Join(u.Groups, ","), nil
-			if len(u.Tokens) > 0 {
-				row["tokens"] = u.tokenRows()
-			}
+			row["groups"], row["tokens"] = strings.Join(u.Groups, ","), either[any](len(u.Tokens) > 0, u.tokenRows(), nil)
 		}
 		rows = append(rows, row)
 	}
@@ -125,7 +98,7 @@ func createUser(c *call) (any, error) {
 
 func updateUser(c *call, u *User) (any, error) {
 	for _, group := range c.list("groups") {
-		if _, ok := c.state.Access.Groups[group]; !ok {
+		if !c.state.Access.hasGroup(group) {
 			return nil, fail("no such group '%s'", group)
 		}
 	}

@@ -2,21 +2,12 @@ package sim
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
-
-func vzdumpRoutes() routes {
-	return routes{
-		"POST " + nodePath + "/vzdump":              startBackup,
-		"GET " + nodePath + "/vzdump/extractconfig": extractConfig,
-		"GET " + nodePath + "/vzdump/defaults":      readBackupDefaults,
-	}
-}
 
 func readBackupDefaults(c *call) (any, error) {
 	st, err := c.state.existingStorage(cmp.Or(c.text("storage"), "local"))
@@ -34,11 +25,8 @@ func startBackup(c *call) (any, error) {
 	}
 	options["node"] = c.node.Name
 	guests := c.state.chosenGuests(options)
-	var ids []int
+	ids := each(guests, func(g *Guest) int { return g.ID })
 	var external []string
-	for _, g := range guests {
-		ids = append(ids, g.ID)
-	}
 	for _, listed := range c.list("vmid") {
 		if g := c.state.guestOfSID(listed); g == nil { // fails in its turn
 			id, _ := strconv.Atoi(listed)
@@ -132,7 +120,7 @@ func (c *call) backupStorage(id string) (*Storage, error) {
 // backupCommand is the shell command that a backup's log gives for its options.
 func backupCommand(options Settings) string {
 	words := append([]string{"vzdump"}, options.list("vmid")...)
-	for _, key := range slices.Sorted(maps.Keys(options)) {
+	for _, key := range sortedKeys(options) {
 		for value := range strings.SplitSeq(options[key], arraySeparator) {
 			if value != "" && !oneOf(key, "vmid job-id") {
 				words = append(words, "--"+key, shellQuote(value))
@@ -153,17 +141,11 @@ func shellQuote(word string) string {
 }
 
 func (c *call) checkBackupRights(storage string) error {
-	checks := []error{c.require("/storage/"+storage, "Datastore.AllocateSpace")}
-	if c.has("prune-backups") || c.has("maxfiles") {
-		checks = append(checks, c.require("/storage/"+storage, "Datastore.Allocate"))
-	}
-	if c.has("bwlimit") || c.has("ionice") || c.has("performance") {
-		checks = append(checks, c.require("/", "Sys.Modify"))
-	}
-	if c.flag("stop") {
-		checks = append(checks, c.require(c.node.aclPath(), "Sys.Modify"))
-	}
-	return firstError(checks...)
+	return firstError(
+		c.require("/storage/"+storage, "Datastore.AllocateSpace"),
+		c.requireIf(c.has("prune-backups") || c.has("maxfiles"), "/storage/"+storage, "Datastore.Allocate"),
+		c.requireIf(c.has("bwlimit") || c.has("ionice") || c.has("performance"), "/", "Sys.Modify"),
+		c.requireIf(c.flag("stop"), c.node.aclPath(), "Sys.Modify"))
 }
 
 // runBackup goes on past a guest that fails, and leaves the cause in the log alone.
@@ -180,10 +162,10 @@ func (c *call) runBackup(t *Task, ids []int, st *Storage) error {
 			failed = true
 		}
 	}
-	if failed {
-		t.logf("INFO: Backup job finished with errors")
-		return fail("job errors")
-	}
-	t.logf("INFO: Backup job finished successfully")
-	return nil
+	t.logBackupOutcome(failed)
+	return failIf(failed, "job errors")
+}
+
+func (t *Task) logBackupOutcome(failed bool) {
+	t.logf("INFO: Backup job finished %s", either(failed, "with errors", "successfully"))
 }
