@@ -30,7 +30,7 @@ func defineListUsers() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.Inventory, Sort: []string{"userid"}},
 		FilteredBy: []string{"Sys.Audit"},
 		Example:    `{}`,
-		Handler:    pve.Handle(handleListUsers),
+		Handler:    tool.Handle(pve.CallOf, handleListUsers),
 	}
 }
 
@@ -74,7 +74,7 @@ func defineCreateUser() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["userid"]}`,
 		Example: `{"userid":"bot@pve"}`,
-		Handler: pve.Handle(handleCreateUser),
+		Handler: tool.Handle(pve.CallOf, handleCreateUser),
 	}
 }
 
@@ -140,7 +140,7 @@ func defineUpdateUser(w Workflows) tool.Definition {
 			"userid":    "userid",
 		},
 		Example: `{"email":"dev@example.com","userid":"dev@pve"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateUserArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args UpdateUserArgs) (tool.Result, error) {
 			return w.UpdateUser(ctx, call, args)
 		}),
 	}
@@ -166,7 +166,7 @@ func defineDeleteUser() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["userid"]}`,
 		Example: `{"userid":"dev@pve"}`,
-		Handler: pve.Handle(handleDeleteUser),
+		Handler: tool.Handle(pve.CallOf, handleDeleteUser),
 	}
 }
 
@@ -193,7 +193,7 @@ func defineListUserGroups() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"groupid"}},
 		FilteredBy: []string{"Sys.Audit"},
 		Example:    `{}`,
-		Handler:    pve.Handle(handleListUserGroups),
+		Handler:    tool.Handle(pve.CallOf, handleListUserGroups),
 	}
 }
 
@@ -222,7 +222,7 @@ func defineCreateUserGroup() tool.Definition {
 			`"comment":{"type":"string","description":"Free-text note."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["groupid"]}`,
 		Example: `{"groupid":"support"}`,
-		Handler: pve.Handle(handleCreateUserGroup),
+		Handler: tool.Handle(pve.CallOf, handleCreateUserGroup),
 	}
 }
 
@@ -253,7 +253,7 @@ func defineDeleteUserGroup() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["groupid"]}`,
 		Example: `{"groupid":"developers"}`,
-		Handler: pve.Handle(handleDeleteUserGroup),
+		Handler: tool.Handle(pve.CallOf, handleDeleteUserGroup),
 	}
 }
 
@@ -279,7 +279,7 @@ func defineListRoles() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"roleid"}},
 		Example: `{}`,
-		Handler: pve.Handle(handleListRoles),
+		Handler: tool.Handle(pve.CallOf, handleListRoles),
 	}
 }
 
@@ -308,7 +308,7 @@ func defineCreateRole() tool.Definition {
 			`"privs":{"type":"string","description":"Comma list of privileges: VM.Audit,VM.PowerMgmt."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["roleid","privs"]}`,
 		Example: `{"privs":"VM.Audit,VM.Snapshot","roleid":"Snapshots"}`,
-		Handler: pve.Handle(handleCreateRole),
+		Handler: tool.Handle(pve.CallOf, handleCreateRole),
 	}
 }
 
@@ -348,7 +348,7 @@ func defineUpdateRole(w Workflows) tool.Definition {
 			"roleid": "roleid",
 		},
 		Example: `{"privs":"VM.Audit,VM.Console","roleid":"Operator"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateRoleArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args UpdateRoleArgs) (tool.Result, error) {
 			return w.UpdateRole(ctx, call, args)
 		}),
 	}
@@ -374,7 +374,7 @@ func defineDeleteRole() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["roleid"]}`,
 		Example: `{"roleid":"Operator"}`,
-		Handler: pve.Handle(handleDeleteRole),
+		Handler: tool.Handle(pve.CallOf, handleDeleteRole),
 	}
 }
 
@@ -401,7 +401,7 @@ func defineListACL() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"path", "ugid", "roleid"}},
 		FilteredBy: []string{"Sys.Audit"},
 		Example:    `{}`,
-		Handler:    pve.Handle(handleListACL),
+		Handler:    tool.Handle(pve.CallOf, handleListACL),
 	}
 }
 
@@ -438,7 +438,7 @@ func defineGrantRole() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["path","roles"]}`,
 		Example: `{"path":"/vms/100","roles":"PVEVMUser","users":"dev@pve"}`,
-		Handler: pve.Handle(handleGrantRole),
+		Handler: tool.Handle(pve.CallOf, handleGrantRole),
 	}
 }
 
@@ -484,7 +484,7 @@ func defineRevokeRole(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["path","roles"]}`,
 		Example: `{"groups":"developers","path":"/pool/lab","roles":"Operator"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args RevokeRoleArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args RevokeRoleArgs) (tool.Result, error) {
 			return w.RevokeRole(ctx, call, args)
 		}),
 	}
@@ -518,7 +518,7 @@ func defineCreateAPIToken() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["userid","tokenid"]}`,
 		Example: `{"tokenid":"deploy","userid":"dev@pve"}`,
-		Handler: pve.Handle(handleCreateAPIToken),
+		Handler: tool.Handle(pve.CallOf, handleCreateAPIToken),
 	}
 }
 
@@ -569,7 +569,7 @@ func defineUpdateAPIToken() tool.Definition {
 			"userid":     "userid",
 		},
 		Example: `{"comment":"Builds","tokenid":"ci","userid":"dev@pve"}`,
-		Handler: pve.Handle(handleUpdateAPIToken),
+		Handler: tool.Handle(pve.CallOf, handleUpdateAPIToken),
 	}
 }
 
@@ -606,7 +606,7 @@ func defineDeleteAPIToken() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["userid","tokenid"]}`,
 		Example: `{"tokenid":"ci","userid":"dev@pve"}`,
-		Handler: pve.Handle(handleDeleteAPIToken),
+		Handler: tool.Handle(pve.CallOf, handleDeleteAPIToken),
 	}
 }
 

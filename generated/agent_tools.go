@@ -27,7 +27,7 @@ func defineGetVMOSInfo() tool.Definition {
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleGetVMOSInfo),
+		Handler: tool.Handle(pve.CallOf, handleGetVMOSInfo),
 	}
 }
 
@@ -55,7 +55,7 @@ func defineGetVMFilesystems() tool.Definition {
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleGetVMFilesystems),
+		Handler: tool.Handle(pve.CallOf, handleGetVMFilesystems),
 	}
 }
 
@@ -95,7 +95,7 @@ func defineRunVMCommand(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","command"]}`,
 		Example: `{"command":["echo","hello"],"vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args RunVMCommandArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args RunVMCommandArgs) (tool.Result, error) {
 			return w.RunVMCommand(ctx, call, args)
 		}),
 	}
@@ -122,7 +122,7 @@ func defineGetVMCommandResult(w Workflows) tool.Definition {
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"pid":{"type":"integer","description":"From run_vm_command."}},"type":"object","required":["vmid","pid"]}`,
 		Example: `{"pid":1200,"vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args GetVMCommandResultArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args GetVMCommandResultArgs) (tool.Result, error) {
 			return w.GetVMCommandResult(ctx, call, args)
 		}),
 	}
@@ -151,7 +151,7 @@ func defineReadVMFile(w Workflows) tool.Definition {
 			`"file":{"type":"string","description":"Absolute path inside the VM."},` +
 			`"start":{"type":"integer","minimum":0,"description":"The next_start of the part before (min 0, default 0).","default":0}},"type":"object","required":["vmid","file"]}`,
 		Example: `{"file":"/etc/hostname","vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ReadVMFileArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ReadVMFileArgs) (tool.Result, error) {
 			return w.ReadVMFile(ctx, call, args)
 		}),
 	}
@@ -183,7 +183,7 @@ func defineWriteVMFile(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","file","content"]}`,
 		Example: `{"content":"Welcome","file":"/etc/motd","vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args WriteVMFileArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args WriteVMFileArgs) (tool.Result, error) {
 			return w.WriteVMFile(ctx, call, args)
 		}),
 	}
@@ -214,7 +214,7 @@ func defineSetVMUserPassword() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","username","password"]}`,
 		Example: `{"password":"correct-horse-battery","username":"deploy","vmid":"100"}`,
-		Handler: pve.Handle(handleSetVMUserPassword),
+		Handler: tool.Handle(pve.CallOf, handleSetVMUserPassword),
 	}
 }
 

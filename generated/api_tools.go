@@ -28,7 +28,7 @@ func defineSearchAPI(w Workflows) tool.Definition {
 		Schema: `{"properties":{` +
 			`"query":{"type":"string","maxLength":300,"description":"Plain words, such as: SMART values of a disk (max 300 chars)."}},"type":"object","required":["query"]}`,
 		Example: `{"query":"SMART values of a disk"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args SearchAPIArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args SearchAPIArgs) (tool.Result, error) {
 			return w.SearchAPI(ctx, call, args)
 		}),
 	}
@@ -58,7 +58,7 @@ func defineDescribeAPI(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["method","path"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Within: "parameters"},
 		Example: `{"method":"GET","path":"/nodes/{node}/disks/smart"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args DescribeAPIArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args DescribeAPIArgs) (tool.Result, error) {
 			return w.DescribeAPI(ctx, call, args)
 		}),
 	}
@@ -88,7 +88,7 @@ func defineReadAPI(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["path"]}`,
 		Shape:   shape.Spec{Kind: shape.Any},
 		Example: `{"path":"/nodes/pve1/disks/list"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ReadAPIArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ReadAPIArgs) (tool.Result, error) {
 			return w.ReadAPI(ctx, call, args)
 		}),
 	}

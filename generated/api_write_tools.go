@@ -36,7 +36,7 @@ func defineWriteAPI(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["method","path"]}`,
 		Example: `{"method":"PUT","params":"{\"cores\":2}","path":"/nodes/pve1/qemu/104/config"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args WriteAPIArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args WriteAPIArgs) (tool.Result, error) {
 			return w.WriteAPI(ctx, call, args)
 		}),
 	}

@@ -49,7 +49,7 @@ func defineCreateBackup() tool.Definition {
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","storage"]}`,
 		Carries: []string{"node", "vmid", "storage", "mode", "compress", "notes-template", "protected", "remove"},
 		Example: `{"storage":"backups","vmid":"100"}`,
-		Handler: pve.Handle(handleCreateBackup),
+		Handler: tool.Handle(pve.CallOf, handleCreateBackup),
 	}
 }
 
@@ -101,7 +101,7 @@ func defineListBackups(w Workflows) tool.Definition {
 		},
 		FilteredBy: []string{"Datastore.AllocateSpace", "VM.Backup"},
 		Example:    `{"vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListBackupsArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ListBackupsArgs) (tool.Result, error) {
 			return w.ListBackups(ctx, call, args)
 		}),
 	}
@@ -152,7 +152,7 @@ func defineRestoreBackup(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["volid"]}`,
 		Example: `{"volid":"backups:backup/vzdump-qemu-104-2025_09_01-02_00_00.vma.zst"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args RestoreBackupArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args RestoreBackupArgs) (tool.Result, error) {
 			return w.RestoreBackup(ctx, call, args)
 		}),
 	}
@@ -193,7 +193,7 @@ func defineUpdateBackup(w Workflows) tool.Definition {
 			"protected": "protected",
 		},
 		Example: `{"protected":true,"volid":"backups:backup/vzdump-qemu-104-2025_09_01-02_00_00.vma.zst"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateBackupArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args UpdateBackupArgs) (tool.Result, error) {
 			return w.UpdateBackup(ctx, call, args)
 		}),
 	}
@@ -227,7 +227,7 @@ func defineDeleteBackup(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["volid"]}`,
 		Example: `{"volid":"backups:backup/vzdump-qemu-104-2025_09_01-02_00_00.vma.zst"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args DeleteBackupArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args DeleteBackupArgs) (tool.Result, error) {
 			return w.DeleteBackup(ctx, call, args)
 		}),
 	}
@@ -262,7 +262,7 @@ func definePreviewPrune(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["storage"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"vmid", "-ctime"}},
 		Example: `{"keep":"keep-last=1","storage":"backups"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args PreviewPruneArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args PreviewPruneArgs) (tool.Result, error) {
 			return w.PreviewPrune(ctx, call, args)
 		}),
 	}
@@ -299,7 +299,7 @@ func definePruneBackups(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["storage","keep"]}`,
 		Example: `{"keep":"keep-last=2","storage":"backups","vmid":104}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args PruneBackupsArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args PruneBackupsArgs) (tool.Result, error) {
 			return w.PruneBackups(ctx, call, args)
 		}),
 	}
@@ -349,7 +349,7 @@ func defineCreateBackupJob() tool.Definition {
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["id","schedule","storage"]}`,
 		Carries: []string{"id", "schedule", "storage", "vmid", "pool", "all", "exclude", "prune-backups", "mode", "compress", "notes-template", "comment"},
 		Example: `{"id":"weekly-lab","pool":"lab","schedule":"sat 03:30","storage":"backups"}`,
-		Handler: pve.Handle(handleCreateBackupJob),
+		Handler: tool.Handle(pve.CallOf, handleCreateBackupJob),
 	}
 }
 
@@ -429,7 +429,7 @@ func defineUpdateBackupJob(w Workflows) tool.Definition {
 			"vmid":          "guests",
 		},
 		Example: `{"id":"backup-nightly","schedule":"03:00"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateBackupJobArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args UpdateBackupJobArgs) (tool.Result, error) {
 			return w.UpdateBackupJob(ctx, call, args)
 		}),
 	}
@@ -455,7 +455,7 @@ func defineDeleteBackupJob() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["id"]}`,
 		Example: `{"id":"backup-nightly"}`,
-		Handler: pve.Handle(handleDeleteBackupJob),
+		Handler: tool.Handle(pve.CallOf, handleDeleteBackupJob),
 	}
 }
 
@@ -482,7 +482,7 @@ func defineListReplicationJobs() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"id"}},
 		FilteredBy: []string{"VM.Audit"},
 		Example:    `{}`,
-		Handler:    pve.Handle(handleListReplicationJobs),
+		Handler:    tool.Handle(pve.CallOf, handleListReplicationJobs),
 	}
 }
 
@@ -510,7 +510,7 @@ func defineGetReplicationStatus() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"id"}},
 		FilteredBy: []string{"VM.Audit"},
 		Example:    `{"node":"pve1"}`,
-		Handler:    pve.Handle(handleGetReplicationStatus),
+		Handler:    tool.Handle(pve.CallOf, handleGetReplicationStatus),
 	}
 }
 
@@ -545,7 +545,7 @@ func defineCreateReplicationJob() tool.Definition {
 			`"comment":{"type":"string","maxLength":4096,"description":"Free-text note (max 4096 chars)."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["id","target"]}`,
 		Example: `{"id":"103-1","target":"pve2"}`,
-		Handler: pve.Handle(handleCreateReplicationJob),
+		Handler: tool.Handle(pve.CallOf, handleCreateReplicationJob),
 	}
 }
 
@@ -600,7 +600,7 @@ func defineUpdateReplicationJob() tool.Definition {
 			"schedule": "schedule",
 		},
 		Example: `{"id":"103-0","schedule":"*/30"}`,
-		Handler: pve.Handle(handleUpdateReplicationJob),
+		Handler: tool.Handle(pve.CallOf, handleUpdateReplicationJob),
 	}
 }
 
@@ -636,7 +636,7 @@ func defineRunReplicationJob() tool.Definition {
 			`"id":{"type":"string","description":"The job, as 100-0."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","id"]}`,
 		Example: `{"id":"103-0","node":"pve3"}`,
-		Handler: pve.Handle(handleRunReplicationJob),
+		Handler: tool.Handle(pve.CallOf, handleRunReplicationJob),
 	}
 }
 
@@ -669,7 +669,7 @@ func defineDeleteReplicationJob() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["id"]}`,
 		Example: `{"id":"103-0"}`,
-		Handler: pve.Handle(handleDeleteReplicationJob),
+		Handler: tool.Handle(pve.CallOf, handleDeleteReplicationJob),
 	}
 }
 

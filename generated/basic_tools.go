@@ -34,7 +34,7 @@ func defineClusterStatus(w Workflows) tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Within: "guests"},
 		FilteredBy: []string{"VM.Audit"},
 		Example:    `{}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ClusterStatusArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ClusterStatusArgs) (tool.Result, error) {
 			return w.ClusterStatus(ctx, call, args)
 		}),
 	}
@@ -75,7 +75,7 @@ func defineNodeStats(w Workflows) tool.Definition {
 			Sort: []string{"node"},
 		},
 		Example: `{}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args NodeStatsArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args NodeStatsArgs) (tool.Result, error) {
 			return w.NodeStats(ctx, call, args)
 		}),
 	}
@@ -101,7 +101,7 @@ func defineVMStatus() tool.Definition {
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleVMStatus),
+		Handler: tool.Handle(pve.CallOf, handleVMStatus),
 	}
 }
 
@@ -133,7 +133,7 @@ func defineVMConfig() tool.Definition {
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"200"}`,
-		Handler: pve.Handle(handleVMConfig),
+		Handler: tool.Handle(pve.CallOf, handleVMConfig),
 	}
 }
 
@@ -167,7 +167,7 @@ func defineListSnapshots() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["vmid"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"snaptime"}},
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleListSnapshots),
+		Handler: tool.Handle(pve.CallOf, handleListSnapshots),
 	}
 }
 
@@ -204,7 +204,7 @@ func defineVMStart() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"104"}`,
-		Handler: pve.Handle(handleVMStart),
+		Handler: tool.Handle(pve.CallOf, handleVMStart),
 	}
 }
 
@@ -244,7 +244,7 @@ func defineVMShutdown() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleVMShutdown),
+		Handler: tool.Handle(pve.CallOf, handleVMShutdown),
 	}
 }
 
@@ -284,7 +284,7 @@ func defineVMStop() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleVMStop),
+		Handler: tool.Handle(pve.CallOf, handleVMStop),
 	}
 }
 
@@ -321,7 +321,7 @@ func defineVMReboot() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleVMReboot),
+		Handler: tool.Handle(pve.CallOf, handleVMReboot),
 	}
 }
 
@@ -359,7 +359,7 @@ func defineVMSuspend() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Carries: []string{"node", "vmid"},
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleVMSuspend),
+		Handler: tool.Handle(pve.CallOf, handleVMSuspend),
 	}
 }
 
@@ -396,7 +396,7 @@ func defineVMResume() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleVMResume),
+		Handler: tool.Handle(pve.CallOf, handleVMResume),
 	}
 }
 
@@ -438,7 +438,7 @@ func defineVMSnapshot() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Example: `{"snapname":"checkpoint","vmid":"100"}`,
-		Handler: pve.Handle(handleVMSnapshot),
+		Handler: tool.Handle(pve.CallOf, handleVMSnapshot),
 	}
 }
 
@@ -484,7 +484,7 @@ func defineVMClone(w Workflows) tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"name":"web-copy","vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args VMCloneArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args VMCloneArgs) (tool.Result, error) {
 			return w.VMClone(ctx, call, args)
 		}),
 	}
@@ -534,7 +534,7 @@ func defineVMCreateQemu(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["name"]}`,
 		Example: `{"iso":"debian-13.1.0-amd64-netinst.iso","name":"new-vm","node":"pve1"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args VMCreateQemuArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args VMCreateQemuArgs) (tool.Result, error) {
 			return w.VMCreateQemu(ctx, call, args)
 		}),
 	}
@@ -570,7 +570,7 @@ func defineVMSnapshotDelete() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Example: `{"snapname":"before-upgrade","vmid":"100"}`,
-		Handler: pve.Handle(handleVMSnapshotDelete),
+		Handler: tool.Handle(pve.CallOf, handleVMSnapshotDelete),
 	}
 }
 
@@ -613,7 +613,7 @@ func defineVMDelete() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"104"}`,
-		Handler: pve.Handle(handleVMDelete),
+		Handler: tool.Handle(pve.CallOf, handleVMDelete),
 	}
 }
 
@@ -646,7 +646,7 @@ func defineNodeRestart() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve3"}`,
-		Handler: pve.Handle(handleNodeRestart),
+		Handler: tool.Handle(pve.CallOf, handleNodeRestart),
 	}
 }
 

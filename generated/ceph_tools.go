@@ -25,7 +25,7 @@ func defineGetCephStatus() tool.Definition {
 		Operations:  []string{"GET /cluster/ceph/status"},
 		Schema:      `{"properties":{},"type":"object"}`,
 		Example:     `{}`,
-		Handler:     pve.Handle(handleGetCephStatus),
+		Handler:     tool.Handle(pve.CallOf, handleGetCephStatus),
 	}
 }
 
@@ -63,7 +63,7 @@ func defineListCephOSDs(w Workflows) tool.Definition {
 			Sort: []string{"id"},
 		},
 		Example: `{"node":"pve1"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListCephOSDsArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ListCephOSDsArgs) (tool.Result, error) {
 			return w.ListCephOSDs(ctx, call, args)
 		}),
 	}
@@ -91,7 +91,7 @@ func defineMarkCephOSDOut() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node","osdid"]}`,
 		Example: `{"node":"pve1","osdid":0}`,
-		Handler: pve.Handle(handleMarkCephOSDOut),
+		Handler: tool.Handle(pve.CallOf, handleMarkCephOSDOut),
 	}
 }
 
@@ -123,7 +123,7 @@ func defineMarkCephOSDIn() tool.Definition {
 			`"osdid":{"type":"integer","description":"OSD number."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","osdid"]}`,
 		Example: `{"node":"pve1","osdid":0}`,
-		Handler: pve.Handle(handleMarkCephOSDIn),
+		Handler: tool.Handle(pve.CallOf, handleMarkCephOSDIn),
 	}
 }
 
@@ -163,7 +163,7 @@ func defineListCephPools() tool.Definition {
 			Sort: []string{"pool_name"},
 		},
 		Example: `{"node":"pve1"}`,
-		Handler: pve.Handle(handleListCephPools),
+		Handler: tool.Handle(pve.CallOf, handleListCephPools),
 	}
 }
 
@@ -212,7 +212,7 @@ func defineCreateCephPool(w Workflows) tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","name"]}`,
 		Example: `{"name":"fast","node":"pve1"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args CreateCephPoolArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CreateCephPoolArgs) (tool.Result, error) {
 			return w.CreateCephPool(ctx, call, args)
 		}),
 	}
@@ -266,7 +266,7 @@ func defineUpdateCephPool(w Workflows) tool.Definition {
 			"size":              "size",
 		},
 		Example: `{"name":"guests","node":"pve1","pg_autoscale_mode":"warn"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateCephPoolArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args UpdateCephPoolArgs) (tool.Result, error) {
 			return w.UpdateCephPool(ctx, call, args)
 		}),
 	}
@@ -298,7 +298,7 @@ func defineDeleteCephPool() tool.Definition {
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node","name"]}`,
 		Carries: []string{"node", "name", "remove_storages"},
 		Example: `{"name":"scratch","node":"pve1"}`,
-		Handler: pve.Handle(handleDeleteCephPool),
+		Handler: tool.Handle(pve.CallOf, handleDeleteCephPool),
 	}
 }
 
@@ -326,7 +326,7 @@ func defineListCephFlags() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{}`,
-		Handler: pve.Handle(handleListCephFlags),
+		Handler: tool.Handle(pve.CallOf, handleListCephFlags),
 	}
 }
 
@@ -364,7 +364,7 @@ func defineSetCephFlag(w Workflows) tool.Definition {
 			"value": "value",
 		},
 		Example: `{"flag":"noout","value":true}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args SetCephFlagArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args SetCephFlagArgs) (tool.Result, error) {
 			return w.SetCephFlag(ctx, call, args)
 		}),
 	}

@@ -40,7 +40,7 @@ func defineListNodes() tool.Definition {
 		},
 		FilteredBy: []string{"Sys.Audit"},
 		Example:    `{}`,
-		Handler:    pve.Handle(handleListNodes),
+		Handler:    tool.Handle(pve.CallOf, handleListNodes),
 	}
 }
 
@@ -65,7 +65,7 @@ func defineGetNodeStatus() tool.Definition {
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve1"}`,
-		Handler: pve.Handle(handleGetNodeStatus),
+		Handler: tool.Handle(pve.CallOf, handleGetNodeStatus),
 	}
 }
 
@@ -94,7 +94,7 @@ func defineGetNodeNetworks() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"node":"pve1"}`,
-		Handler: pve.Handle(handleGetNodeNetworks),
+		Handler: tool.Handle(pve.CallOf, handleGetNodeNetworks),
 	}
 }
 
@@ -123,7 +123,7 @@ func defineGetNodeDisks() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"node":"pve1"}`,
-		Handler: pve.Handle(handleGetNodeDisks),
+		Handler: tool.Handle(pve.CallOf, handleGetNodeDisks),
 	}
 }
 
@@ -152,7 +152,7 @@ func defineGetNodeServices() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"node":"pve1"}`,
-		Handler: pve.Handle(handleGetNodeServices),
+		Handler: tool.Handle(pve.CallOf, handleGetNodeServices),
 	}
 }
 
@@ -181,7 +181,7 @@ func defineGetNodeUpdates() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"node":"pve1"}`,
-		Handler: pve.Handle(handleGetNodeUpdates),
+		Handler: tool.Handle(pve.CallOf, handleGetNodeUpdates),
 	}
 }
 
@@ -214,7 +214,7 @@ func defineGetNodeRRDData() tool.Definition {
 		Shape:   shape.Spec{Kind: shape.Series},
 		View:    "history",
 		Example: `{"node":"pve1","timeframe":"hour"}`,
-		Handler: pve.Handle(handleGetNodeRRDData),
+		Handler: tool.Handle(pve.CallOf, handleGetNodeRRDData),
 	}
 }
 
@@ -250,7 +250,7 @@ func defineGetNodeTasks() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"-starttime"}},
 		FilteredBy: []string{"Sys.Audit"},
 		Example:    `{"node":"pve1"}`,
-		Handler:    pve.Handle(handleGetNodeTasks),
+		Handler:    tool.Handle(pve.CallOf, handleGetNodeTasks),
 	}
 }
 
@@ -281,7 +281,7 @@ func defineGetTaskStatus() tool.Definition {
 			`"upid":{"type":"string","description":"Task id (UPID:...)."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["upid"]}`,
 		Example: `{"upid":"UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:"}`,
-		Handler: pve.Handle(handleGetTaskStatus),
+		Handler: tool.Handle(pve.CallOf, handleGetTaskStatus),
 	}
 }
 
@@ -320,7 +320,7 @@ func defineGetTaskLog(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["upid"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"n"}},
 		Example: `{"upid":"UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args GetTaskLogArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args GetTaskLogArgs) (tool.Result, error) {
 			return w.GetTaskLog(ctx, call, args)
 		}),
 	}
@@ -357,7 +357,7 @@ func defineListVMs(w Workflows) tool.Definition {
 		},
 		FilteredBy: []string{"VM.Audit"},
 		Example:    `{}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListVMsArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ListVMsArgs) (tool.Result, error) {
 			return w.ListVMs(ctx, call, args)
 		}),
 	}
@@ -380,7 +380,7 @@ func defineGetVMStatus() tool.Definition {
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleGetVMStatus),
+		Handler: tool.Handle(pve.CallOf, handleGetVMStatus),
 	}
 }
 
@@ -408,7 +408,7 @@ func defineGetVMConfig() tool.Definition {
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleGetVMConfig),
+		Handler: tool.Handle(pve.CallOf, handleGetVMConfig),
 	}
 }
 
@@ -436,7 +436,7 @@ func defineGetVMNetworkInterfaces() tool.Definition {
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleGetVMNetworkInterfaces),
+		Handler: tool.Handle(pve.CallOf, handleGetVMNetworkInterfaces),
 	}
 }
 
@@ -471,7 +471,7 @@ func defineGetVMRRDData() tool.Definition {
 		Shape:   shape.Spec{Kind: shape.Series},
 		View:    "history",
 		Example: `{"timeframe":"hour","vmid":"100"}`,
-		Handler: pve.Handle(handleGetVMRRDData),
+		Handler: tool.Handle(pve.CallOf, handleGetVMRRDData),
 	}
 }
 
@@ -503,7 +503,7 @@ func defineListVMSnapshots() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["vmid"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"snaptime"}},
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleListVMSnapshots),
+		Handler: tool.Handle(pve.CallOf, handleListVMSnapshots),
 	}
 }
 
@@ -534,7 +534,7 @@ func defineStartVM() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"104"}`,
-		Handler: pve.Handle(handleStartVM),
+		Handler: tool.Handle(pve.CallOf, handleStartVM),
 	}
 }
 
@@ -568,7 +568,7 @@ func defineShutdownVM() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleShutdownVM),
+		Handler: tool.Handle(pve.CallOf, handleShutdownVM),
 	}
 }
 
@@ -601,7 +601,7 @@ func defineStopVM() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleStopVM),
+		Handler: tool.Handle(pve.CallOf, handleStopVM),
 	}
 }
 
@@ -632,7 +632,7 @@ func defineRebootVM() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleRebootVM),
+		Handler: tool.Handle(pve.CallOf, handleRebootVM),
 	}
 }
 
@@ -664,7 +664,7 @@ func defineSuspendVM() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Carries: []string{"node", "vmid"},
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleSuspendVM),
+		Handler: tool.Handle(pve.CallOf, handleSuspendVM),
 	}
 }
 
@@ -695,7 +695,7 @@ func defineResumeVM() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleResumeVM),
+		Handler: tool.Handle(pve.CallOf, handleResumeVM),
 	}
 }
 
@@ -733,7 +733,7 @@ func defineCloneVM() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","newid"]}`,
 		Example: `{"name":"web-copy","newid":990,"vmid":"100"}`,
-		Handler: pve.Handle(handleCloneVM),
+		Handler: tool.Handle(pve.CallOf, handleCloneVM),
 	}
 }
 
@@ -775,7 +775,7 @@ func defineMigrateVM() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","target"]}`,
 		Carries: []string{"node", "vmid", "target", "online", "with-local-disks"},
 		Example: `{"target":"pve2","vmid":"100"}`,
-		Handler: pve.Handle(handleMigrateVM),
+		Handler: tool.Handle(pve.CallOf, handleMigrateVM),
 	}
 }
 
@@ -814,7 +814,7 @@ func defineCreateVMSnapshot() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Example: `{"snapname":"checkpoint","vmid":"100"}`,
-		Handler: pve.Handle(handleCreateVMSnapshot),
+		Handler: tool.Handle(pve.CallOf, handleCreateVMSnapshot),
 	}
 }
 
@@ -851,7 +851,7 @@ func defineDeleteVMSnapshot() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Example: `{"snapname":"before-upgrade","vmid":"100"}`,
-		Handler: pve.Handle(handleDeleteVMSnapshot),
+		Handler: tool.Handle(pve.CallOf, handleDeleteVMSnapshot),
 	}
 }
 
@@ -888,7 +888,7 @@ func defineRollbackVMSnapshot() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Carries: []string{"node", "vmid", "snapname"},
 		Example: `{"snapname":"before-upgrade","vmid":"100"}`,
-		Handler: pve.Handle(handleRollbackVMSnapshot),
+		Handler: tool.Handle(pve.CallOf, handleRollbackVMSnapshot),
 	}
 }
 
@@ -931,7 +931,7 @@ func defineListContainers(w Workflows) tool.Definition {
 		},
 		FilteredBy: []string{"VM.Audit"},
 		Example:    `{}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListContainersArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ListContainersArgs) (tool.Result, error) {
 			return w.ListContainers(ctx, call, args)
 		}),
 	}
@@ -954,7 +954,7 @@ func defineGetContainerStatus() tool.Definition {
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"200"}`,
-		Handler: pve.Handle(handleGetContainerStatus),
+		Handler: tool.Handle(pve.CallOf, handleGetContainerStatus),
 	}
 }
 
@@ -982,7 +982,7 @@ func defineGetContainerConfig() tool.Definition {
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"200"}`,
-		Handler: pve.Handle(handleGetContainerConfig),
+		Handler: tool.Handle(pve.CallOf, handleGetContainerConfig),
 	}
 }
 
@@ -1012,7 +1012,7 @@ func defineGetContainerInterfaces() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["vmid"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"vmid":"200"}`,
-		Handler: pve.Handle(handleGetContainerInterfaces),
+		Handler: tool.Handle(pve.CallOf, handleGetContainerInterfaces),
 	}
 }
 
@@ -1047,7 +1047,7 @@ func defineGetContainerRRDData() tool.Definition {
 		Shape:   shape.Spec{Kind: shape.Series},
 		View:    "history",
 		Example: `{"timeframe":"hour","vmid":"200"}`,
-		Handler: pve.Handle(handleGetContainerRRDData),
+		Handler: tool.Handle(pve.CallOf, handleGetContainerRRDData),
 	}
 }
 
@@ -1079,7 +1079,7 @@ func defineListContainerSnapshots() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["vmid"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"snaptime"}},
 		Example: `{"vmid":"200"}`,
-		Handler: pve.Handle(handleListContainerSnapshots),
+		Handler: tool.Handle(pve.CallOf, handleListContainerSnapshots),
 	}
 }
 
@@ -1110,7 +1110,7 @@ func defineStartContainer() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"202"}`,
-		Handler: pve.Handle(handleStartContainer),
+		Handler: tool.Handle(pve.CallOf, handleStartContainer),
 	}
 }
 
@@ -1144,7 +1144,7 @@ func defineShutdownContainer() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"200"}`,
-		Handler: pve.Handle(handleShutdownContainer),
+		Handler: tool.Handle(pve.CallOf, handleShutdownContainer),
 	}
 }
 
@@ -1177,7 +1177,7 @@ func defineStopContainer() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"200"}`,
-		Handler: pve.Handle(handleStopContainer),
+		Handler: tool.Handle(pve.CallOf, handleStopContainer),
 	}
 }
 
@@ -1208,7 +1208,7 @@ func defineRebootContainer() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"200"}`,
-		Handler: pve.Handle(handleRebootContainer),
+		Handler: tool.Handle(pve.CallOf, handleRebootContainer),
 	}
 }
 
@@ -1244,7 +1244,7 @@ func defineCreateContainerSnapshot() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Example: `{"snapname":"checkpoint","vmid":"200"}`,
-		Handler: pve.Handle(handleCreateContainerSnapshot),
+		Handler: tool.Handle(pve.CallOf, handleCreateContainerSnapshot),
 	}
 }
 
@@ -1281,7 +1281,7 @@ func defineDeleteContainerSnapshot() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Example: `{"snapname":"before-upgrade","vmid":"200"}`,
-		Handler: pve.Handle(handleDeleteContainerSnapshot),
+		Handler: tool.Handle(pve.CallOf, handleDeleteContainerSnapshot),
 	}
 }
 
@@ -1317,7 +1317,7 @@ func defineRollbackContainerSnapshot() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","snapname"]}`,
 		Example: `{"snapname":"before-upgrade","vmid":"200"}`,
-		Handler: pve.Handle(handleRollbackContainerSnapshot),
+		Handler: tool.Handle(pve.CallOf, handleRollbackContainerSnapshot),
 	}
 }
 
@@ -1356,7 +1356,7 @@ func defineListStorage(w Workflows) tool.Definition {
 		Shape:      shape.Spec{Kind: shape.Inventory, Sort: []string{"storage"}},
 		FilteredBy: []string{"Datastore.Audit"},
 		Example:    `{}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListStorageArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ListStorageArgs) (tool.Result, error) {
 			return w.ListStorage(ctx, call, args)
 		}),
 	}
@@ -1388,7 +1388,7 @@ func defineGetStorageContent() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.Inventory, Sort: []string{"volid"}},
 		FilteredBy: []string{"Datastore.AllocateSpace", "VM.Backup", "VM.Config.Disk"},
 		Example:    `{"node":"pve1","storage":"local"}`,
-		Handler:    pve.Handle(handleGetStorageContent),
+		Handler:    tool.Handle(pve.CallOf, handleGetStorageContent),
 	}
 }
 
@@ -1416,7 +1416,7 @@ func defineGetClusterStatus() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{}`,
-		Handler: pve.Handle(handleGetClusterStatus),
+		Handler: tool.Handle(pve.CallOf, handleGetClusterStatus),
 	}
 }
 
@@ -1448,7 +1448,7 @@ func defineGetClusterResources(w Workflows) tool.Definition {
 		Shape:      shape.Spec{Kind: shape.Inventory, Fields: []string{"vmid", "name", "node", "type", "status", "lock", "template", "tags", "uptime", "cpu", "maxcpu", "mem", "maxmem", "maxdisk", "pool", "hastate", "id", "disk", "storage", "plugintype", "shared", "content"}},
 		FilteredBy: []string{"VM.Audit", "Datastore.Audit", "Pool.Audit", "SDN.Audit", "Sys.Audit"},
 		Example:    `{}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args GetClusterResourcesArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args GetClusterResourcesArgs) (tool.Result, error) {
 			return w.GetClusterResources(ctx, call, args)
 		}),
 	}
@@ -1470,7 +1470,7 @@ func defineGetClusterBackups() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{}`,
-		Handler: pve.Handle(handleGetClusterBackups),
+		Handler: tool.Handle(pve.CallOf, handleGetClusterBackups),
 	}
 }
 
@@ -1494,7 +1494,7 @@ func defineGetHAStatus() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{}`,
-		Handler: pve.Handle(handleGetHAStatus),
+		Handler: tool.Handle(pve.CallOf, handleGetHAStatus),
 	}
 }
 
@@ -1521,7 +1521,7 @@ func defineListPools() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.Inventory, Sort: []string{"poolid"}},
 		FilteredBy: []string{"Pool.Audit"},
 		Example:    `{}`,
-		Handler:    pve.Handle(handleListPools),
+		Handler:    tool.Handle(pve.CallOf, handleListPools),
 	}
 }
 
@@ -1549,7 +1549,7 @@ func defineGetClusterLog() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"-time", "-uid"}},
 		FilteredBy: []string{"Sys.Syslog"},
 		Example:    `{}`,
-		Handler:    pve.Handle(handleGetClusterLog),
+		Handler:    tool.Handle(pve.CallOf, handleGetClusterLog),
 	}
 }
 
@@ -1574,7 +1574,7 @@ func defineGetNextVMID() tool.Definition {
 		Schema:      `{"properties":{},"type":"object"}`,
 		Shape:       shape.Spec{Wrap: "next_vmid"},
 		Example:     `{}`,
-		Handler:     pve.Handle(handleGetNextVMID),
+		Handler:     tool.Handle(pve.CallOf, handleGetNextVMID),
 	}
 }
 
@@ -1597,7 +1597,7 @@ func defineGetServerInfo(w Workflows) tool.Definition {
 		Workflow:    true,
 		Schema:      `{"properties":{},"type":"object"}`,
 		Example:     `{}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args GetServerInfoArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args GetServerInfoArgs) (tool.Result, error) {
 			return w.GetServerInfo(ctx, call, args)
 		}),
 	}

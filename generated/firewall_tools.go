@@ -43,7 +43,7 @@ func defineListFirewallRules(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["level"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"level":"cluster"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListFirewallRulesArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ListFirewallRulesArgs) (tool.Result, error) {
 			return w.ListFirewallRules(ctx, call, args)
 		}),
 	}
@@ -105,7 +105,7 @@ func defineAddFirewallRule(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","type","action"]}`,
 		Example: `{"action":"ACCEPT","level":"guest","macro":"SSH","type":"in","vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args AddFirewallRuleArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args AddFirewallRuleArgs) (tool.Result, error) {
 			return w.AddFirewallRule(ctx, call, args)
 		}),
 	}
@@ -195,7 +195,7 @@ func defineUpdateFirewallRule(w Workflows) tool.Definition {
 			"type":    "type",
 		},
 		Example: `{"digest":"53bb5e26d549e01455c0793c153ffb6a0f5ec1b7","enable":false,"level":"guest","pos":0,"vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateFirewallRuleArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args UpdateFirewallRuleArgs) (tool.Result, error) {
 			return w.UpdateFirewallRule(ctx, call, args)
 		}),
 	}
@@ -244,7 +244,7 @@ func defineMoveFirewallRule(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","pos","digest","to"]}`,
 		Example: `{"digest":"53bb5e26d549e01455c0793c153ffb6a0f5ec1b7","level":"guest","pos":0,"to":1,"vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args MoveFirewallRuleArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args MoveFirewallRuleArgs) (tool.Result, error) {
 			return w.MoveFirewallRule(ctx, call, args)
 		}),
 	}
@@ -298,7 +298,7 @@ func defineDeleteFirewallRule(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","pos","digest"]}`,
 		Example: `{"digest":"53bb5e26d549e01455c0793c153ffb6a0f5ec1b7","level":"guest","pos":0,"vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args DeleteFirewallRuleArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args DeleteFirewallRuleArgs) (tool.Result, error) {
 			return w.DeleteFirewallRule(ctx, call, args)
 		}),
 	}
@@ -331,7 +331,7 @@ func defineGetFirewallOptions(w Workflows) tool.Definition {
 			`"node":{"type":"string","description":"For level node."},` +
 			`"vmid":{"type":"string","description":"For level guest: id or name of a VM or container."}},"type":"object","required":["level"]}`,
 		Example: `{"level":"cluster"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args GetFirewallOptionsArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args GetFirewallOptionsArgs) (tool.Result, error) {
 			return w.GetFirewallOptions(ctx, call, args)
 		}),
 	}
@@ -389,7 +389,7 @@ func defineUpdateFirewallOptions(w Workflows) tool.Definition {
 			"policy_out": "policy_out",
 		},
 		Example: `{"level":"guest","policy_in":"REJECT","vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateFirewallOptionsArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args UpdateFirewallOptionsArgs) (tool.Result, error) {
 			return w.UpdateFirewallOptions(ctx, call, args)
 		}),
 	}
@@ -421,7 +421,7 @@ func defineListFirewallAliases(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["level"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"level":"cluster"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListFirewallAliasesArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ListFirewallAliasesArgs) (tool.Result, error) {
 			return w.ListFirewallAliases(ctx, call, args)
 		}),
 	}
@@ -470,7 +470,7 @@ func defineSetFirewallAlias(w Workflows) tool.Definition {
 			"name":    "name",
 		},
 		Example: `{"cidr":"10.20.0.112","level":"guest","name":"database","vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args SetFirewallAliasArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args SetFirewallAliasArgs) (tool.Result, error) {
 			return w.SetFirewallAlias(ctx, call, args)
 		}),
 	}
@@ -512,7 +512,7 @@ func defineDeleteFirewallAlias(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","name"]}`,
 		Example: `{"level":"cluster","name":"office"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args DeleteFirewallAliasArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args DeleteFirewallAliasArgs) (tool.Result, error) {
 			return w.DeleteFirewallAlias(ctx, call, args)
 		}),
 	}
@@ -549,7 +549,7 @@ func defineListIPSets(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["level"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"name", "cidr"}},
 		Example: `{"level":"cluster"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListIPSetsArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ListIPSetsArgs) (tool.Result, error) {
 			return w.ListIPSets(ctx, call, args)
 		}),
 	}
@@ -585,7 +585,7 @@ func defineCreateIPSet(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","name"]}`,
 		Example: `{"level":"guest","name":"peers","vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args CreateIPSetArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CreateIPSetArgs) (tool.Result, error) {
 			return w.CreateIPSet(ctx, call, args)
 		}),
 	}
@@ -626,7 +626,7 @@ func defineDeleteIPSet(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","name"]}`,
 		Example: `{"force":true,"level":"cluster","name":"monitoring"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args DeleteIPSetArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args DeleteIPSetArgs) (tool.Result, error) {
 			return w.DeleteIPSet(ctx, call, args)
 		}),
 	}
@@ -666,7 +666,7 @@ func defineAddIPSetEntry(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","name","cidr"]}`,
 		Example: `{"cidr":"198.51.100.0/24","level":"cluster","name":"monitoring"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args AddIPSetEntryArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args AddIPSetEntryArgs) (tool.Result, error) {
 			return w.AddIPSetEntry(ctx, call, args)
 		}),
 	}
@@ -710,7 +710,7 @@ func defineRemoveIPSetEntry(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","name","cidr"]}`,
 		Example: `{"cidr":"192.0.2.50","level":"cluster","name":"monitoring"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args RemoveIPSetEntryArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args RemoveIPSetEntryArgs) (tool.Result, error) {
 			return w.RemoveIPSetEntry(ctx, call, args)
 		}),
 	}
@@ -732,7 +732,7 @@ func defineListSecurityGroups() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"group"}},
 		Example: `{}`,
-		Handler: pve.Handle(handleListSecurityGroups),
+		Handler: tool.Handle(pve.CallOf, handleListSecurityGroups),
 	}
 }
 
@@ -761,7 +761,7 @@ func defineCreateSecurityGroup() tool.Definition {
 			`"comment":{"type":"string","description":"Free-text note."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["group"]}`,
 		Example: `{"group":"databases"}`,
-		Handler: pve.Handle(handleCreateSecurityGroup),
+		Handler: tool.Handle(pve.CallOf, handleCreateSecurityGroup),
 	}
 }
 
@@ -792,7 +792,7 @@ func defineDeleteSecurityGroup() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["group"]}`,
 		Example: `{"group":"spare"}`,
-		Handler: pve.Handle(handleDeleteSecurityGroup),
+		Handler: tool.Handle(pve.CallOf, handleDeleteSecurityGroup),
 	}
 }
 

@@ -67,7 +67,7 @@ func defineCreateVM(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["name"]}`,
 		Example: `{"iso":"debian-13.1.0-amd64-netinst.iso","name":"new-vm","node":"pve1"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args CreateVMArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CreateVMArgs) (tool.Result, error) {
 			return w.CreateVM(ctx, call, args)
 		}),
 	}
@@ -132,7 +132,7 @@ func defineCreateContainer(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["name","template"]}`,
 		Example: `{"name":"new-ct","node":"pve1","template":"debian-13-standard_13.1-2_amd64.tar.zst"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args CreateContainerArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CreateContainerArgs) (tool.Result, error) {
 			return w.CreateContainer(ctx, call, args)
 		}),
 	}
@@ -182,7 +182,7 @@ func defineCloneGuest(w Workflows) tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"name":"web-3","vmid":"9000"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args CloneGuestArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CloneGuestArgs) (tool.Result, error) {
 			return w.CloneGuest(ctx, call, args)
 		}),
 	}
@@ -215,7 +215,7 @@ func defineConvertToTemplate() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"104"}`,
-		Handler: pve.Handle(handleConvertToTemplate),
+		Handler: tool.Handle(pve.CallOf, handleConvertToTemplate),
 	}
 }
 
@@ -254,7 +254,7 @@ func defineMigrateContainer() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","target"]}`,
 		Carries: []string{"node", "vmid", "target", "restart", "target-storage"},
 		Example: `{"target":"pve1","vmid":"202"}`,
-		Handler: pve.Handle(handleMigrateContainer),
+		Handler: tool.Handle(pve.CallOf, handleMigrateContainer),
 	}
 }
 
@@ -298,7 +298,7 @@ func defineDeleteGuest() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"104"}`,
-		Handler: pve.Handle(handleDeleteGuest),
+		Handler: tool.Handle(pve.CallOf, handleDeleteGuest),
 	}
 }
 
@@ -367,7 +367,7 @@ func defineUpdateGuest(w Workflows) tool.Definition {
 			"protection":  "protection",
 		},
 		Example: `{"cores":4,"vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateGuestArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args UpdateGuestArgs) (tool.Result, error) {
 			return w.UpdateGuest(ctx, call, args)
 		}),
 	}
@@ -410,7 +410,7 @@ func defineUpdateGuestDevice(w Workflows) tool.Definition {
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","device"]}`,
 		Sends:   map[string]string{"digest": "digest"},
 		Example: `{"device":"net0","set":"tag=20","vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateGuestDeviceArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args UpdateGuestDeviceArgs) (tool.Result, error) {
 			return w.UpdateGuestDevice(ctx, call, args)
 		}),
 	}
@@ -449,7 +449,7 @@ func defineUpdateGuestTags(w Workflows) tool.Definition {
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
 		Sends:   map[string]string{},
 		Example: `{"add":["monitored"],"vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateGuestTagsArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args UpdateGuestTagsArgs) (tool.Result, error) {
 			return w.UpdateGuestTags(ctx, call, args)
 		}),
 	}
@@ -509,7 +509,7 @@ func defineSetCloudInit(w Workflows) tool.Definition {
 			"sshkeys":      "ssh_keys",
 		},
 		Example: `{"user":"admin","vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args SetCloudInitArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args SetCloudInitArgs) (tool.Result, error) {
 			return w.SetCloudInit(ctx, call, args)
 		}),
 	}
@@ -534,7 +534,7 @@ func defineRegenerateCloudInit() tool.Definition {
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleRegenerateCloudInit),
+		Handler: tool.Handle(pve.CallOf, handleRegenerateCloudInit),
 	}
 }
 
@@ -568,7 +568,7 @@ func defineGetPendingChanges(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["vmid"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"key"}},
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args GetPendingChangesArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args GetPendingChangesArgs) (tool.Result, error) {
 			return w.GetPendingChanges(ctx, call, args)
 		}),
 	}
@@ -598,7 +598,7 @@ func defineRevertPendingChanges() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","settings"]}`,
 		Carries: []string{"node", "vmid", "revert"},
 		Example: `{"settings":["cores"],"vmid":"100"}`,
-		Handler: pve.Handle(handleRevertPendingChanges),
+		Handler: tool.Handle(pve.CallOf, handleRevertPendingChanges),
 	}
 }
 
@@ -650,7 +650,7 @@ func defineAddDisk(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","storage","size"]}`,
 		Example: `{"size":10,"storage":"shared","vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args AddDiskArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args AddDiskArgs) (tool.Result, error) {
 			return w.AddDisk(ctx, call, args)
 		}),
 	}
@@ -688,7 +688,7 @@ func defineResizeDisk() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","disk","size"]}`,
 		Example: `{"disk":"scsi0","size":"64G","vmid":"100"}`,
-		Handler: pve.Handle(handleResizeDisk),
+		Handler: tool.Handle(pve.CallOf, handleResizeDisk),
 	}
 }
 
@@ -742,7 +742,7 @@ func defineMoveDisk(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","disk","storage"]}`,
 		Example: `{"disk":"scsi0","storage":"local-lvm","vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args MoveDiskArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args MoveDiskArgs) (tool.Result, error) {
 			return w.MoveDisk(ctx, call, args)
 		}),
 	}
@@ -780,7 +780,7 @@ func defineDeleteUnusedDisk() tool.Definition {
 		},
 		Carries: []string{"node", "vmid", "delete", "digest"},
 		Example: `{"disk":"unused0","vmid":"104"}`,
-		Handler: pve.Handle(handleDeleteUnusedDisk),
+		Handler: tool.Handle(pve.CallOf, handleDeleteUnusedDisk),
 	}
 }
 

@@ -28,7 +28,7 @@ func defineListHAResources() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"sid"}},
 		Example: `{}`,
-		Handler: pve.Handle(handleListHAResources),
+		Handler: tool.Handle(pve.CallOf, handleListHAResources),
 	}
 }
 
@@ -69,7 +69,7 @@ func defineAddHAResource() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"100"}`,
-		Handler: pve.Handle(handleAddHAResource),
+		Handler: tool.Handle(pve.CallOf, handleAddHAResource),
 	}
 }
 
@@ -131,7 +131,7 @@ func defineUpdateHAResource() tool.Definition {
 			"state":        "state",
 		},
 		Example: `{"max_restart":3,"vmid":"102"}`,
-		Handler: pve.Handle(handleUpdateHAResource),
+		Handler: tool.Handle(pve.CallOf, handleUpdateHAResource),
 	}
 }
 
@@ -169,7 +169,7 @@ func defineRemoveHAResource() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
 		Example: `{"vmid":"102"}`,
-		Handler: pve.Handle(handleRemoveHAResource),
+		Handler: tool.Handle(pve.CallOf, handleRemoveHAResource),
 	}
 }
 
@@ -201,7 +201,7 @@ func defineMigrateHAResource() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","target"]}`,
 		Example: `{"target":"pve1","vmid":"102"}`,
-		Handler: pve.Handle(handleMigrateHAResource),
+		Handler: tool.Handle(pve.CallOf, handleMigrateHAResource),
 	}
 }
 
@@ -228,7 +228,7 @@ func defineListHAGroups() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"group"}},
 		Example: `{}`,
-		Handler: pve.Handle(handleListHAGroups),
+		Handler: tool.Handle(pve.CallOf, handleListHAGroups),
 	}
 }
 
@@ -263,7 +263,7 @@ func defineCreateHAGroup() tool.Definition {
 			`"comment":{"type":"string","maxLength":4096,"description":"Free-text note (max 4096 chars)."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["group","nodes"]}`,
 		Example: `{"group":"database","nodes":"pve2:2,pve1"}`,
-		Handler: pve.Handle(handleCreateHAGroup),
+		Handler: tool.Handle(pve.CallOf, handleCreateHAGroup),
 	}
 }
 
@@ -317,7 +317,7 @@ func defineUpdateHAGroup() tool.Definition {
 			"restricted": "restricted",
 		},
 		Example: `{"comment":"Every node will do","group":"any-node"}`,
-		Handler: pve.Handle(handleUpdateHAGroup),
+		Handler: tool.Handle(pve.CallOf, handleUpdateHAGroup),
 	}
 }
 
@@ -353,7 +353,7 @@ func defineDeleteHAGroup() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["group"]}`,
 		Example: `{"group":"any-node"}`,
-		Handler: pve.Handle(handleDeleteHAGroup),
+		Handler: tool.Handle(pve.CallOf, handleDeleteHAGroup),
 	}
 }
 
@@ -382,7 +382,7 @@ func defineListHARules() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"rule"}},
 		Example: `{}`,
-		Handler: pve.Handle(handleListHARules),
+		Handler: tool.Handle(pve.CallOf, handleListHARules),
 	}
 }
 
@@ -426,7 +426,7 @@ func defineCreateHARule() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["rule","type","resources"]}`,
 		Example: `{"disable":true,"nodes":"pve2:2,pve1","resources":"vm:102","rule":"database","type":"node-affinity"}`,
-		Handler: pve.Handle(handleCreateHARule),
+		Handler: tool.Handle(pve.CallOf, handleCreateHARule),
 	}
 }
 
@@ -492,7 +492,7 @@ func defineUpdateHARule() tool.Definition {
 			"type":      "type",
 		},
 		Example: `{"comment":"Every node will do","rule":"any-node","type":"node-affinity"}`,
-		Handler: pve.Handle(handleUpdateHARule),
+		Handler: tool.Handle(pve.CallOf, handleUpdateHARule),
 	}
 }
 
@@ -531,7 +531,7 @@ func defineDeleteHARule() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["rule"]}`,
 		Example: `{"rule":"any-node"}`,
-		Handler: pve.Handle(handleDeleteHARule),
+		Handler: tool.Handle(pve.CallOf, handleDeleteHARule),
 	}
 }
 

@@ -53,7 +53,7 @@ func defineFindGuests(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.Inventory, Within: "rows"},
 		Example: `{"fields":"name,addresses","tag":"prod"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args FindGuestsArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args FindGuestsArgs) (tool.Result, error) {
 			return w.FindGuests(ctx, call, args)
 		}),
 	}
@@ -104,7 +104,7 @@ func defineCheckHealth(w Workflows) tool.Definition {
 		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
 		View:    "health",
 		Example: `{}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args CheckHealthArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CheckHealthArgs) (tool.Result, error) {
 			return w.CheckHealth(ctx, call, args)
 		}),
 	}
@@ -144,7 +144,7 @@ func defineCheckBackups(w Workflows) tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Within: "rows"},
 		FilteredBy: []string{"VM.Audit", "VM.Backup", "Sys.Audit", "Pool.Audit", "Datastore.Audit", "Datastore.AllocateSpace"},
 		Example:    `{}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args CheckBackupsArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CheckBackupsArgs) (tool.Result, error) {
 			return w.CheckBackups(ctx, call, args)
 		}),
 	}
@@ -181,7 +181,7 @@ func defineCheckCapacity(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
 		Example: `{}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args CheckCapacityArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CheckCapacityArgs) (tool.Result, error) {
 			return w.CheckCapacity(ctx, call, args)
 		}),
 	}
@@ -214,7 +214,7 @@ func defineExplainTask(w Workflows) tool.Definition {
 			`"vmid":{"type":"string","description":"Of this guest (id or name)."},` +
 			`"type":{"type":"string","description":"Of this type: backup, start, migrate, clone, snapshot, or Proxmox's name."}},"type":"object"}`,
 		Example: `{"type":"backup"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ExplainTaskArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ExplainTaskArgs) (tool.Result, error) {
 			return w.ExplainTask(ctx, call, args)
 		}),
 	}
@@ -243,7 +243,7 @@ func defineWaitForTask(w Workflows) tool.Definition {
 			`"upid":{"type":"string","description":"Task id (UPID:...)."},` +
 			`"node":{"type":"string","description":"Found if omitted."}},"type":"object","required":["upid"]}`,
 		Example: `{"upid":"UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args WaitForTaskArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args WaitForTaskArgs) (tool.Result, error) {
 			return w.WaitForTask(ctx, call, args)
 		}),
 	}
@@ -275,7 +275,7 @@ func defineExplainAccess(w Workflows) tool.Definition {
 			`"node":{"type":"string","description":"On this node."},` +
 			`"storage":{"type":"string","description":"On this storage."}},"type":"object"}`,
 		Example: `{"tool":"start_vm","vmid":"100"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ExplainAccessArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ExplainAccessArgs) (tool.Result, error) {
 			return w.ExplainAccess(ctx, call, args)
 		}),
 	}

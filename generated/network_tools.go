@@ -30,7 +30,7 @@ func defineGetPendingNetworkChanges(w Workflows) tool.Definition {
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve1"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args GetPendingNetworkChangesArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args GetPendingNetworkChangesArgs) (tool.Result, error) {
 			return w.GetPendingNetworkChanges(ctx, call, args)
 		}),
 	}
@@ -82,7 +82,7 @@ func defineCreateNetworkInterface() tool.Definition {
 			`"params":{"type":"string","description":"Further Proxmox parameters, as a JSON object: {\"name\":\"value\"}."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","iface","type"]}`,
 		Example: `{"cidr":"10.30.0.11/24","iface":"vmbr2","node":"pve1","type":"bridge"}`,
-		Handler: pve.Handle(handleCreateNetworkInterface),
+		Handler: tool.Handle(pve.CallOf, handleCreateNetworkInterface),
 	}
 }
 
@@ -172,7 +172,7 @@ func defineUpdateNetworkInterface(w Workflows) tool.Definition {
 			"slaves":            "slaves",
 		},
 		Example: `{"iface":"vmbr0","mtu":9000,"node":"pve1"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args UpdateNetworkInterfaceArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args UpdateNetworkInterfaceArgs) (tool.Result, error) {
 			return w.UpdateNetworkInterface(ctx, call, args)
 		}),
 	}
@@ -200,7 +200,7 @@ func defineDeleteNetworkInterface() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node","iface"]}`,
 		Example: `{"iface":"vmbr0","node":"pve1"}`,
-		Handler: pve.Handle(handleDeleteNetworkInterface),
+		Handler: tool.Handle(pve.CallOf, handleDeleteNetworkInterface),
 	}
 }
 
@@ -232,7 +232,7 @@ func defineApplyNetworkChanges() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve1"}`,
-		Handler: pve.Handle(handleApplyNetworkChanges),
+		Handler: tool.Handle(pve.CallOf, handleApplyNetworkChanges),
 	}
 }
 
@@ -262,7 +262,7 @@ func defineRevertNetworkChanges() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve1"}`,
-		Handler: pve.Handle(handleRevertNetworkChanges),
+		Handler: tool.Handle(pve.CallOf, handleRevertNetworkChanges),
 	}
 }
 
@@ -289,7 +289,7 @@ func defineListSDNZones() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"zone"}},
 		FilteredBy: []string{"SDN.Audit"},
 		Example:    `{}`,
-		Handler:    pve.Handle(handleListSDNZones),
+		Handler:    tool.Handle(pve.CallOf, handleListSDNZones),
 	}
 }
 
@@ -333,7 +333,7 @@ func defineCreateSDNZone() tool.Definition {
 			`"params":{"type":"string","description":"Further Proxmox parameters, as a JSON object: {\"name\":\"value\"}."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["zone","type"]}`,
 		Example: `{"bridge":"vmbr0","type":"vlan","zone":"office"}`,
-		Handler: pve.Handle(handleCreateSDNZone),
+		Handler: tool.Handle(pve.CallOf, handleCreateSDNZone),
 	}
 }
 
@@ -398,7 +398,7 @@ func defineUpdateSDNZone() tool.Definition {
 			"zone":   "zone",
 		},
 		Example: `{"mtu":1400,"zone":"lab"}`,
-		Handler: pve.Handle(handleUpdateSDNZone),
+		Handler: tool.Handle(pve.CallOf, handleUpdateSDNZone),
 	}
 }
 
@@ -437,7 +437,7 @@ func defineDeleteSDNZone() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["zone"]}`,
 		Example: `{"zone":"spare"}`,
-		Handler: pve.Handle(handleDeleteSDNZone),
+		Handler: tool.Handle(pve.CallOf, handleDeleteSDNZone),
 	}
 }
 
@@ -464,7 +464,7 @@ func defineListSDNVnets() tool.Definition {
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"vnet"}},
 		FilteredBy: []string{"SDN.Audit"},
 		Example:    `{}`,
-		Handler:    pve.Handle(handleListSDNVnets),
+		Handler:    tool.Handle(pve.CallOf, handleListSDNVnets),
 	}
 }
 
@@ -503,7 +503,7 @@ func defineCreateSDNVnet() tool.Definition {
 			`"isolate_ports":{"type":"boolean","description":"Keep its guests on a node from reaching each other."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vnet","zone"]}`,
 		Example: `{"vnet":"testnet","zone":"lab"}`,
-		Handler: pve.Handle(handleCreateSDNVnet),
+		Handler: tool.Handle(pve.CallOf, handleCreateSDNVnet),
 	}
 }
 
@@ -560,7 +560,7 @@ func defineUpdateSDNVnet() tool.Definition {
 			"zone":          "zone",
 		},
 		Example: `{"alias":"Lab network","vnet":"labnet"}`,
-		Handler: pve.Handle(handleUpdateSDNVnet),
+		Handler: tool.Handle(pve.CallOf, handleUpdateSDNVnet),
 	}
 }
 
@@ -597,7 +597,7 @@ func defineDeleteSDNVnet() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vnet"]}`,
 		Example: `{"vnet":"sparenet"}`,
-		Handler: pve.Handle(handleDeleteSDNVnet),
+		Handler: tool.Handle(pve.CallOf, handleDeleteSDNVnet),
 	}
 }
 
@@ -626,7 +626,7 @@ func defineListSDNSubnets() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["vnet"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"vnet":"labnet"}`,
-		Handler: pve.Handle(handleListSDNSubnets),
+		Handler: tool.Handle(pve.CallOf, handleListSDNSubnets),
 	}
 }
 
@@ -665,7 +665,7 @@ func defineCreateSDNSubnet() tool.Definition {
 			`"params":{"type":"string","description":"Further Proxmox parameters, as a JSON object: {\"name\":\"value\"}."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vnet","cidr"]}`,
 		Example: `{"cidr":"10.41.0.0/24","gateway":"10.41.0.1","vnet":"labnet"}`,
-		Handler: pve.Handle(handleCreateSDNSubnet),
+		Handler: tool.Handle(pve.CallOf, handleCreateSDNSubnet),
 	}
 }
 
@@ -722,7 +722,7 @@ func defineUpdateSDNSubnet() tool.Definition {
 			"vnet":       "vnet",
 		},
 		Example: `{"snat":true,"subnet":"lab-10.40.0.0-24","vnet":"labnet"}`,
-		Handler: pve.Handle(handleUpdateSDNSubnet),
+		Handler: tool.Handle(pve.CallOf, handleUpdateSDNSubnet),
 	}
 }
 
@@ -761,7 +761,7 @@ func defineDeleteSDNSubnet() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vnet","subnet"]}`,
 		Example: `{"subnet":"lab-10.40.0.0-24","vnet":"labnet"}`,
-		Handler: pve.Handle(handleDeleteSDNSubnet),
+		Handler: tool.Handle(pve.CallOf, handleDeleteSDNSubnet),
 	}
 }
 
@@ -790,7 +790,7 @@ func defineApplySDNChanges() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object"}`,
 		Example: `{}`,
-		Handler: pve.Handle(handleApplySDNChanges),
+		Handler: tool.Handle(pve.CallOf, handleApplySDNChanges),
 	}
 }
 

@@ -31,7 +31,7 @@ func defineRebootNode() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve3"}`,
-		Handler: pve.Handle(handleRebootNode),
+		Handler: tool.Handle(pve.CallOf, handleRebootNode),
 	}
 }
 
@@ -64,7 +64,7 @@ func defineStartNodeService() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","service"]}`,
 		Example: `{"node":"pve1","service":"postfix"}`,
-		Handler: pve.Handle(handleStartNodeService),
+		Handler: tool.Handle(pve.CallOf, handleStartNodeService),
 	}
 }
 
@@ -98,7 +98,7 @@ func defineStopNodeService() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node","service"]}`,
 		Example: `{"node":"pve1","service":"postfix"}`,
-		Handler: pve.Handle(handleStopNodeService),
+		Handler: tool.Handle(pve.CallOf, handleStopNodeService),
 	}
 }
 
@@ -132,7 +132,7 @@ func defineRestartNodeService() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["node","service"]}`,
 		Example: `{"node":"pve1","service":"pvestatd"}`,
-		Handler: pve.Handle(handleRestartNodeService),
+		Handler: tool.Handle(pve.CallOf, handleRestartNodeService),
 	}
 }
 
@@ -164,7 +164,7 @@ func defineGetNodeJournal() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"node":"pve1"}`,
-		Handler: pve.Handle(handleGetNodeJournal),
+		Handler: tool.Handle(pve.CallOf, handleGetNodeJournal),
 	}
 }
 
@@ -202,7 +202,7 @@ func defineGetNodeSyslog() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node","since"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"node":"pve1","since":"2026-01-31"}`,
-		Handler: pve.Handle(handleGetNodeSyslog),
+		Handler: tool.Handle(pve.CallOf, handleGetNodeSyslog),
 	}
 }
 
@@ -235,7 +235,7 @@ func defineGetDiskSmart() tool.Definition {
 			`"node":{"type":"string","description":"Node name."},` +
 			`"disk":{"type":"string","description":"Device path from get_node_disks, such as /dev/sda."}},"type":"object","required":["node","disk"]}`,
 		Example: `{"disk":"/dev/sda","node":"pve1"}`,
-		Handler: pve.Handle(handleGetDiskSmart),
+		Handler: tool.Handle(pve.CallOf, handleGetDiskSmart),
 	}
 }
 
@@ -265,7 +265,7 @@ func defineListZFSPools() tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"node":"pve1"}`,
-		Handler: pve.Handle(handleListZFSPools),
+		Handler: tool.Handle(pve.CallOf, handleListZFSPools),
 	}
 }
 
@@ -294,7 +294,7 @@ func defineGetZFSPool() tool.Definition {
 			`"node":{"type":"string","description":"Node name."},` +
 			`"name":{"type":"string","description":"Pool name."}},"type":"object","required":["node","name"]}`,
 		Example: `{"name":"tank","node":"pve1"}`,
-		Handler: pve.Handle(handleGetZFSPool),
+		Handler: tool.Handle(pve.CallOf, handleGetZFSPool),
 	}
 }
 
@@ -331,7 +331,7 @@ func defineListNodeCertificates() tool.Definition {
 			Sort:   []string{"filename"},
 		},
 		Example: `{"node":"pve1"}`,
-		Handler: pve.Handle(handleListNodeCertificates),
+		Handler: tool.Handle(pve.CallOf, handleListNodeCertificates),
 	}
 }
 
@@ -361,7 +361,7 @@ func defineRefreshNodeUpdates() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve1"}`,
-		Handler: pve.Handle(handleRefreshNodeUpdates),
+		Handler: tool.Handle(pve.CallOf, handleRefreshNodeUpdates),
 	}
 }
 
@@ -393,7 +393,7 @@ func defineStopTask() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["upid"]}`,
 		Example: `{"upid":"UPID:pve1:00000F3C:0002E504:68B50C30:aptupdate::root@pam:"}`,
-		Handler: pve.Handle(handleStopTask),
+		Handler: tool.Handle(pve.CallOf, handleStopTask),
 	}
 }
 

@@ -81,7 +81,7 @@ func defineBulkGuestAction(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["action"]}`,
 		Example: `{"action":"snapshot","snapname":"before-release","tag":"web"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args BulkGuestActionArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args BulkGuestActionArgs) (tool.Result, error) {
 			return w.BulkGuestAction(ctx, call, args)
 		}),
 	}
@@ -177,7 +177,7 @@ func defineProvisionGuest(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["name","source"]}`,
 		Example: `{"disk_size":20,"memory":4096,"name":"web-3","source":"debian-13-template","tags":"web"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ProvisionGuestArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ProvisionGuestArgs) (tool.Result, error) {
 			return w.ProvisionGuest(ctx, call, args)
 		}),
 	}
@@ -231,7 +231,7 @@ func defineDrainNode(w Workflows) tool.Definition {
 			`"under_way":{"type":"string","description":"Only from continue."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve2","restart_containers":true}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args DrainNodeArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args DrainNodeArgs) (tool.Result, error) {
 			return w.DrainNode(ctx, call, args)
 		}),
 	}
@@ -291,7 +291,7 @@ func defineRestoreGuest(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object"}`,
 		Example: `{"vmid":"web-1"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args RestoreGuestArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args RestoreGuestArgs) (tool.Result, error) {
 			return w.RestoreGuest(ctx, call, args)
 		}),
 	}

@@ -32,7 +32,7 @@ func defineGetStorageStatus() tool.Definition {
 			`"node":{"type":"string","description":"Node name."},` +
 			`"storage":{"type":"string","description":"Storage id."}},"type":"object","required":["node","storage"]}`,
 		Example: `{"node":"pve1","storage":"local-lvm"}`,
-		Handler: pve.Handle(handleGetStorageStatus),
+		Handler: tool.Handle(pve.CallOf, handleGetStorageStatus),
 	}
 }
 
@@ -60,7 +60,7 @@ func defineGetStorageConfig() tool.Definition {
 		Schema: `{"properties":{` +
 			`"storage":{"type":"string","description":"Storage id."}},"type":"object","required":["storage"]}`,
 		Example: `{"storage":"backups"}`,
-		Handler: pve.Handle(handleGetStorageConfig),
+		Handler: tool.Handle(pve.CallOf, handleGetStorageConfig),
 	}
 }
 
@@ -121,7 +121,7 @@ func defineCreateStorage() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["storage","type"]}`,
 		Example: `{"content":["iso"],"export":"/tank/isos","server":"192.0.2.40","storage":"isos","type":"nfs"}`,
-		Handler: pve.Handle(handleCreateStorage),
+		Handler: tool.Handle(pve.CallOf, handleCreateStorage),
 	}
 }
 
@@ -195,7 +195,7 @@ func defineUpdateStorage() tool.Definition {
 			"storage":       "storage",
 		},
 		Example: `{"keep":"keep-last=7","storage":"backups"}`,
-		Handler: pve.Handle(handleUpdateStorage),
+		Handler: tool.Handle(pve.CallOf, handleUpdateStorage),
 	}
 }
 
@@ -234,7 +234,7 @@ func defineDeleteStorage() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["storage"]}`,
 		Example: `{"storage":"backups"}`,
-		Handler: pve.Handle(handleDeleteStorage),
+		Handler: tool.Handle(pve.CallOf, handleDeleteStorage),
 	}
 }
 
@@ -279,7 +279,7 @@ func defineDeleteVolume(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["volid"]}`,
 		Example: `{"node":"pve3","volid":"local:iso/debian-13.1.0-amd64-netinst.iso"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args DeleteVolumeArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args DeleteVolumeArgs) (tool.Result, error) {
 			return w.DeleteVolume(ctx, call, args)
 		}),
 	}
@@ -316,7 +316,7 @@ func defineDownloadToStorage() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","storage","url","content","filename"]}`,
 		Example: `{"content":"iso","filename":"rescue.iso","node":"pve1","storage":"local","url":"https://images.example/rescue.iso"}`,
-		Handler: pve.Handle(handleDownloadToStorage),
+		Handler: tool.Handle(pve.CallOf, handleDownloadToStorage),
 	}
 }
 
@@ -358,7 +358,7 @@ func defineListContainerTemplates() tool.Definition {
 			Sort:   []string{"section", "template"},
 		},
 		Example: `{"node":"pve1"}`,
-		Handler: pve.Handle(handleListContainerTemplates),
+		Handler: tool.Handle(pve.CallOf, handleListContainerTemplates),
 	}
 }
 
@@ -391,7 +391,7 @@ func defineDownloadContainerTemplate() tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","storage","template"]}`,
 		Example: `{"node":"pve1","storage":"local","template":"ubuntu-24.04-standard_24.04-2_amd64.tar.zst"}`,
-		Handler: pve.Handle(handleDownloadContainerTemplate),
+		Handler: tool.Handle(pve.CallOf, handleDownloadContainerTemplate),
 	}
 }
 
@@ -430,7 +430,7 @@ func defineListPoolMembers(w Workflows) tool.Definition {
 			Sort:   []string{"vmid", "storage", "node"},
 		},
 		Example: `{"poolid":"prod"}`,
-		Handler: pve.Handle(func(ctx context.Context, call *pve.Call, args ListPoolMembersArgs) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ListPoolMembersArgs) (tool.Result, error) {
 			return w.ListPoolMembers(ctx, call, args)
 		}),
 	}
@@ -456,7 +456,7 @@ func defineCreatePool() tool.Definition {
 			`"comment":{"type":"string","description":"Free-text note."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["poolid"]}`,
 		Example: `{"poolid":"staging"}`,
-		Handler: pve.Handle(handleCreatePool),
+		Handler: tool.Handle(pve.CallOf, handleCreatePool),
 	}
 }
 
@@ -491,7 +491,7 @@ func defineAddToPool() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["poolid"]}`,
 		Carries: []string{"poolid", "vms", "storage", "allow-move"},
 		Example: `{"guests":["9000"],"poolid":"lab"}`,
-		Handler: pve.Handle(handleAddToPool),
+		Handler: tool.Handle(pve.CallOf, handleAddToPool),
 	}
 }
 
@@ -527,7 +527,7 @@ func defineRemoveFromPool() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["poolid"]}`,
 		Carries: []string{"delete", "poolid", "vms", "storage"},
 		Example: `{"guests":["104"],"poolid":"lab"}`,
-		Handler: pve.Handle(handleRemoveFromPool),
+		Handler: tool.Handle(pve.CallOf, handleRemoveFromPool),
 	}
 }
 
@@ -560,7 +560,7 @@ func defineDeletePool() tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["poolid"]}`,
 		Example: `{"poolid":"spare"}`,
-		Handler: pve.Handle(handleDeletePool),
+		Handler: tool.Handle(pve.CallOf, handleDeletePool),
 	}
 }
 

@@ -81,7 +81,7 @@ func (o *output) definition(t *model.Tool) *jen.Statement {
 		field{"FilteredBy", t.Result.FilteredBy},
 		field{"View", t.View},
 		field{"Example", example},
-		field{"Handler", jen.Qual(pvePkg, "Handle").Call(handle)},
+		field{"Handler", jen.Qual(toolPkg, "Handle").Call(jen.Qual(pvePkg, "CallOf"), handle)},
 	)
 	return jen.Func().Id("define"+t.GoName).Params(params).Qual(toolPkg, "Definition").Block(jen.Return(body.of(toolPkg, "Definition")))
 }

@@ -3,7 +3,6 @@
 package pve
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"time"
@@ -20,13 +19,6 @@ type Call struct {
 
 // CallOf adds to a call what it has found, and the look-ups.
 func CallOf(call *tool.Call) *Call { return &Call{call, call.Target.(*Found), NewReader(call.Session)} }
-
-// Handle adapts a handler that takes a Call, and its arguments as a struct.
-func Handle[Args any](handler func(context.Context, *Call, Args) (tool.Result, error)) tool.Handler {
-	return tool.Handle(func(ctx context.Context, call *tool.Call, args Args) (tool.Result, error) {
-		return handler(ctx, CallOf(call), args)
-	})
-}
 
 // WaitingUntil returns the same call with another end to its waits.
 func (c *Call) WaitingUntil(until time.Time) *Call {

@@ -82,13 +82,16 @@ type Toolset struct {
 // Handler runs a tool on arguments that have passed its schema.
 type Handler func(ctx context.Context, call *Call, arguments jsontext.Value) (Result, error)
 
-// Handle adapts a handler that takes its arguments as a struct.
-func Handle[Args any](handler func(context.Context, *Call, Args) (Result, error)) Handler {
+// Handle adapts a handler that takes the product's own form of a call, and its arguments as a struct.
+// Inlined, it would be in the program once for each tool.
+//
+//go:noinline
+func Handle[ProductCall, Args any](callOf func(*Call) ProductCall, handler func(context.Context, ProductCall, Args) (Result, error)) Handler {
 	return func(ctx context.Context, call *Call, arguments jsontext.Value) (Result, error) {
 		var args Args
 		if err := json.Unmarshal(arguments, &args); err != nil {
 			return Result{}, err
 		}
-		return handler(ctx, call, args)
+		return handler(ctx, callOf(call), args)
 	}
 }

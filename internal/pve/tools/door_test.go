@@ -56,7 +56,7 @@ func TestAHandlerHasOneDoor(t *testing.T) {
 		call = handed
 		return tool.Value("seen"), nil
 	}
-	look := tool.Definition{Name: "look", Toolsets: []string{"core"}, Tier: catalog.TierRead, Schema: `{"type":"object"}`, Handler: pve.Handle(keep)}
+	look := tool.Definition{Name: "look", Toolsets: []string{"core"}, Tier: catalog.TierRead, Schema: `{"type":"object"}`, Handler: tool.Handle(pve.CallOf, keep)}
 	mcptest.Start(t, sim.Demo(), mcptest.Tools(look)).OK("look", nil)
 	for way, value := range map[string]any{"call": call, "call.Session": call.Session, "call.Runtime": call.Runtime, "call.Gate()": call.Gate()} {
 		visit(reflect.TypeOf(value), way)

@@ -9,6 +9,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
 )
 
@@ -30,7 +31,7 @@ func withSteps() mcptest.Option {
 	return mcptest.Tools(tool.Definition{
 		Name: "steps", Toolsets: []string{"core"}, Tier: catalog.TierLifecycle, Generic: true, Workflow: true,
 		Schema: `{"type":"object","properties":{"steps":{"type":"array","items":{"type":"string"}},"dry_run":{"type":"boolean"},"require_confirm":{"type":"string"}}}`,
-		Handler: tool.Handle(func(ctx context.Context, call *tool.Call, args arguments) (tool.Result, error) {
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args arguments) (tool.Result, error) {
 			if err := call.ConfirmFirst(ctx); err != nil {
 				return tool.Result{}, err
 			}
