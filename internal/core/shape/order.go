@@ -107,7 +107,10 @@ func sortValueOf(value gjson.Result) sortValue {
 }
 
 func (a sortValue) compare(b sortValue) int {
-	return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.number, b.number), CompareNames(a.text, b.text))
+	if order := cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.number, b.number)); order != 0 {
+		return order
+	}
+	return CompareNames(a.text, b.text)
 }
 
 // CompareNames orders names as people do: node2 comes before node10.

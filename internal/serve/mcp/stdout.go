@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/tidwall/sjson"
 )
 
 // maxHeldBytes bounds the replies that wait for the rest of their batches. Beyond it a batch is answered in several arrays.
@@ -66,7 +67,12 @@ func encodeLine(message jsonrpc.Message) ([]byte, error) {
 		return jsonrpc.EncodeMessage(message)
 	}
 	id, _ := legacy.Marshal(response.ID.Raw()) // An id is a string or an integer.
-	return verbatim(reply{Version: "2.0", ID: id, Result: jsontext.Value(response.Result)})
+	envelope, err := sjson.SetRawBytes([]byte(`{"jsonrpc":"2.0"}`), "id", id)
+	if err != nil {
+		return nil, err
+	}
+	// The SDK has just made the result compact JSON, and an encoder would scan all of it once more.
+	return sjson.SetRawBytes(envelope, "result", response.Result)
 }
 
 // write sends a line, or adds it to its batch and sends that once it is whole. The line is nil for a message that gets no reply.

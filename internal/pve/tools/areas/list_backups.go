@@ -160,10 +160,8 @@ func (p *backupPage) add(row gjson.Result, place inventory.Storage) {
 	if p.last != nil && kept.compare(*p.last) > 0 {
 		return
 	}
-	if place.Shared {
-		kept.text = strings.Clone(row.Raw)
-	} else {
-		kept.text = extendRow(row, map[string]any{"node": place.Node})
+	if kept.text = strings.Clone(row.Raw); !place.Shared {
+		kept.text = extendRow(kept.text, membersOf(map[string]any{"node": place.Node})...)
 	}
 	kept.volid = gjson.Get(kept.text, "volid").Str // The first was part of the reply.
 	if p.rows = append(p.rows, kept); len(p.rows) >= p.needed+backupsPerPage {

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
@@ -92,12 +91,9 @@ func listNodeGuests(ctx context.Context, call *pve.Call, list gate.Operation, no
 	if err != nil {
 		return tool.Result{}, err
 	}
-	result.Data, err = extendRows(result.Data, func(row gjson.Result) map[string]any {
-		added := map[string]any{"node": node, "type": guestType}
-		if cpus := row.Get("cpus"); cpus.Exists() {
-			added["maxcpu"] = jsontext.Value(cpus.Raw)
-		}
-		return added
+	shared := membersOf(map[string]any{"node": node, "type": guestType})
+	result.Data, err = extendRows(result.Data, func(row gjson.Result) []shape.Member {
+		return append(shared, shape.Member{Name: "maxcpu", Value: row.Get("cpus").Raw})
 	})
 	return result, err
 }

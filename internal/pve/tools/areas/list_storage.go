@@ -8,6 +8,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
@@ -36,8 +37,8 @@ func (Set) ListStorage(ctx context.Context, call *pve.Call, args generated.ListS
 	for _, row := range cluster.Storages {
 		byStorage[row.ID] = append(byStorage[row.ID], row)
 	}
-	result.Data, err = extendRows(result.Data, func(definition gjson.Result) map[string]any {
-		return storageUsageFields(byStorage[definition.Get("storage").Str])
+	result.Data, err = extendRows(result.Data, func(definition gjson.Result) []shape.Member {
+		return membersOf(storageUsageFields(byStorage[definition.Get("storage").Str]))
 	})
 	return result, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
@@ -36,9 +37,9 @@ func (Set) NodeStats(ctx context.Context, call *pve.Call, args generated.NodeSta
 			result.Unchecked = append(result.Unchecked, "network of "+online[i]+": "+err.Error())
 		}
 	}
-	result.Data, err = extendRows(result.Data, func(row gjson.Result) map[string]any {
+	result.Data, err = extendRows(result.Data, func(row gjson.Result) []shape.Member {
 		if i := slices.Index(online, row.Get("node").Str); i >= 0 {
-			return rates[i]
+			return membersOf(rates[i])
 		}
 		return nil
 	})

@@ -1,10 +1,9 @@
 package areas
 
 import (
-	"slices"
-
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
@@ -12,28 +11,31 @@ import (
 )
 
 // extendRows adds fields to each of Proxmox's rows, and leaves the values that a row has as they are.
-func extendRows(list jsontext.Value, fields func(row gjson.Result) map[string]any) (jsontext.Value, error) {
-	rows, err := client.Decode[[]jsontext.Value](list)
-	if err != nil {
-		return nil, err
+func extendRows(list jsontext.Value, fields func(row gjson.Result) []shape.Member) (jsontext.Value, error) {
+	if list.Kind() != '[' {
+		_, err := client.Decode[[]struct{}](list) // It words what came in place of a list, and takes null for an empty one.
+		return jsontext.Value("[]"), err
 	}
-	extended := make([]string, len(rows))
-	for i, text := range rows {
-		row := shape.InPlace(text)
-		if extended[i] = row.Raw; row.IsObject() {
-			extended[i] = extendRow(row, fields(row))
+	var rows []string
+	for _, row := range shape.InPlace(list).ForEach {
+		if row.IsObject() {
+			row.Raw = extendRow(row.Raw, fields(row)...)
 		}
+		rows = append(rows, row.Raw)
 	}
-	return jsontext.Value(shape.ListOf(extended...)), nil
+	return jsontext.Value(shape.ListOf(rows...)), nil
 }
 
 // extendRow does not decode the row, since that costs more than all else in the call of a long list.
-func extendRow(row gjson.Result, fields map[string]any) string {
-	members := shape.AppendMembers(make([]shape.Member, 0, 32), row.Raw)
-	for name, value := range shape.InPlace(tool.Value(fields).Data).ForEach {
-		if !slices.ContainsFunc(members, func(member shape.Member) bool { return member.Name == name.Str }) {
-			members = append(members, shape.Member{Name: name.Str, Value: value.Raw})
+func extendRow(row string, fields ...shape.Member) string {
+	for _, field := range fields {
+		if field.Value != "" && !gjson.Get(row, field.Name).Exists() {
+			row, _ = sjson.SetRaw(row, field.Name, field.Value) // The names are ours, and plain words.
 		}
 	}
-	return shape.ObjectOf(members...)
+	return row
+}
+
+func membersOf(fields map[string]any) []shape.Member {
+	return shape.AppendMembers(nil, string(tool.Value(fields).Data))
 }
