@@ -24,7 +24,7 @@ func fullList() string { return guestList(client.MaxReplyBytes - 1000) }
 func guestList(size int) string {
 	noise := rand.New(rand.NewPCG(1, 1))
 	var list strings.Builder
-	list.WriteString(`{"data":[`)
+	list.WriteString(`{"data":[{"id":"node/pve1","type":"node","node":"pve1","status":"online"},`) // Proxmox lists its nodes to anyone.
 	for id := 100; list.Len() < size; id++ {
 		fmt.Fprintf(&list, `{"id":"qemu/%d","vmid":%[1]d,"name":"guest-%[1]d","type":"qemu","node":"pve1","status":"running","template":0,"uptime":864000,`+
 			`"cpu":%[2]v,"maxcpu":4,"mem":2147483648,"memhost":2247483648,"maxmem":4294967296,"disk":0,"maxdisk":34359738368,`+
