@@ -56,7 +56,7 @@ func (b burst) wantServed(t *testing.T, answers []string) {
 	served := 0
 	for _, answer := range answers {
 		switch {
-		case strings.Contains(answer, "was not started"), strings.Contains(answer, "other calls are working on the list"):
+		case strings.Contains(answer, "was not started"), strings.Contains(answer, "other calls are working on"):
 		case strings.Contains(answer, b.want):
 			served++
 		default:
