@@ -66,6 +66,7 @@ func Resolve(specs []*apispec.Spec, source *overrides.Overrides) (*Model, overri
 		r.resolveTool(entry)
 	}
 	r.checkWorkOf()
+	r.checkSwitches()
 	order := r.toolsetNames()
 	slices.SortStableFunc(r.Tools, func(a, b *Tool) int {
 		return cmp.Compare(slices.Index(order, a.Toolsets[0]), slices.Index(order, b.Toolsets[0]))
