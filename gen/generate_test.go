@@ -3,6 +3,7 @@ package main
 import (
 	"maps"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -82,12 +83,12 @@ func TestCheckNamesWhatGeneratingThenMends(t *testing.T) {
 	p.put(t, "generated/tools.go", "not Go at all")
 	p.put(t, "generated/ops/left_over.go", "package ops")
 	p.put(t, "docs/tools.md", "")
-	if err := os.Remove(p.path("generated/generate.go")); err != nil {
+	if err := os.Remove(p.path("generated/catalog.go")); err != nil {
 		t.Fatal(err)
 	}
 	spoiled := p.files(t)
 	p.fails(t, []string{"--check"},
-		"stale: generated/tools.go", "stale: docs/tools.md", "stray: generated/ops/left_over.go", "missing: generated/generate.go")
+		"stale: generated/tools.go", "stale: docs/tools.md", "stray: generated/ops/left_over.go", "missing: generated/catalog.go")
 	if !maps.Equal(spoiled, p.files(t)) {
 		t.Error("--check changed files")
 	}
@@ -202,4 +203,26 @@ func TestANoBreakSpaceCannotHideASecretsName(t *testing.T) {
 	t.Parallel()
 	p := smallCheckout(t, txtar.File{Name: "overrides/secrets.yaml", Data: []byte("version: 1\nfields: [cipassword,\u00a0password]\n")})
 	p.fails(t, nil, "overrides/secrets.yaml:2:", "no-break space")
+}
+
+func TestGoGenerateFillsAnEmptiedFolder(t *testing.T) {
+	t.Parallel()
+	p := realCheckout(t)
+	for _, dir := range []string{"gen", "internal/core", "internal/pve"} {
+		if err := os.CopyFS(p.path(dir), os.DirFS(filepath.Join(repository, dir))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	original := &project{root: repository}
+	p.put(t, "go.mod", original.get("go.mod"))
+	p.put(t, "go.sum", original.get("go.sum"))
+	p.put(t, "generated/stray.go", "package generated")
+	command := exec.CommandContext(t.Context(), "go", "generate", "./...")
+	command.Dir = p.root
+	if out, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	if !maps.Equal((&project{root: p.path("generated")}).files(t), (&project{root: original.path("generated")}).files(t)) {
+		t.Error("go generate did not write the repository's generated files")
+	}
 }

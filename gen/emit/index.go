@@ -8,12 +8,8 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 )
 
-// index writes what lists the tools, and the file that runs the generator.
+// index writes what lists the tools.
 func (o *output) index(m *model.Model) {
-	entry := o.goFile("generate.go")
-	entry.PackageComment("Package generated holds the tools and the catalog of Proxmox VE " + strings.Join(m.Releases, " and ") + ".")
-	entry.Comment("//go:generate go run ../gen")
-
 	var methods, definitions, toolsets []jen.Code
 	for _, t := range m.Tools {
 		definition := jen.Id("define" + t.GoName)
@@ -29,6 +25,7 @@ func (o *output) index(m *model.Model) {
 			field{"Name", toolset.Name}, field{"Description", toolset.Description}, field{"Default", toolset.Default}).inline())
 	}
 	file := o.goFile("tools.go")
+	file.PackageComment("Package generated holds the tools and the catalog of Proxmox VE " + strings.Join(m.Releases, " and ") + ".")
 	file.Comment("Workflows are the hand-written handlers that overrides name with func.")
 	file.Type().Id("Workflows").Interface(methods...).Line()
 	file.Comment("Toolsets lists every toolset.")
