@@ -214,6 +214,26 @@ func TestWhatIsUnreviewedIsRefused(t *testing.T) {
 	}
 }
 
+func TestAKeyInsideAVariantIsJudged(t *testing.T) {
+	locked, barred := *find("POST /cluster/sdn/fabrics/node/{fabric_id}"), *find("POST /cluster/sdn/fabrics/node/{fabric_id}")
+	locked.UnreviewedParams = []string{"interfaces.network_type"}
+	barred.Policy.Refuse = []catalog.Rule{"interfaces.network_type=broadcast"}
+	if problems := barred.Lint(); len(problems) > 0 {
+		t.Errorf("no rule can name the key: %v", problems)
+	}
+	for request, refused := range map[string]bool{
+		"protocol=ospf interfaces=name=eth0 interfaces=name=eth1,network_type=broadcast": true,
+		"interfaces=name=eth0,network_type=broadcast":                                    true,
+		"protocol=ospf interfaces=name=eth0":                                             false,
+	} {
+		for _, operation := range []catalog.Operation{locked, barred} {
+			if verdict := operation.Judge(values(request)); strings.Contains(verdict.Refusal, "interfaces.network_type") != refused {
+				t.Errorf("%s gives %+v", request, verdict)
+			}
+		}
+	}
+}
+
 func TestLint(t *testing.T) {
 	const sound = "summary: x, affects: guest, "
 	for entry, want := range map[string]string{

@@ -129,6 +129,9 @@ func (o *Operation) paramsLike(pattern Pattern) []*apispec.Schema {
 		for name, schema := range version.Schema.Params {
 			if pattern.Matches(strings.Replace(name, "[n]", "0", 1)) || familyPattern(name).Matches(string(pattern)) {
 				schemas = append(schemas, element(schema))
+				for _, variant := range schema.Variants {
+					schemas = append(schemas, element(variant))
+				}
 			}
 		}
 	}

@@ -134,7 +134,7 @@ func (o *Operation) facts(params url.Values) (facts, error) {
 			if err != nil {
 				return nil, err
 			}
-			if len(found) == 0 {
+			if found = append(found, o.variantFacts(name, strings.TrimSpace(value), params)...); len(found) == 0 {
 				found = facts{{name: name, value: strings.TrimSpace(value)}}
 			}
 			all = append(all, found...)
@@ -160,11 +160,38 @@ func (o *Operation) factsOf(name, value string) (facts, error) {
 		if err != nil && len(schema.Keys) > 0 {
 			return nil, err
 		}
-		for _, key := range slices.Sorted(maps.Keys(properties)) {
-			found = append(found, fact{name: name, value: value, key: key, keyValue: strings.TrimSpace(properties[key])})
-		}
+		found = keyFacts(name, value, properties)
 	}
 	return found, nil
+}
+
+// variantFacts reads the keys of a parameter that has several forms: in the form that the request selects, or else in all.
+func (o *Operation) variantFacts(name, value string, params url.Values) (found facts) {
+	for _, version := range o.Versions {
+		schema := version.Schema.Param(name)
+		if schema == nil {
+			continue
+		}
+		forms := schema.Variants
+		if selected := schema.VariantFor(params); selected != nil && selected != schema {
+			forms = []*apispec.Schema{selected}
+		}
+		for _, form := range forms {
+			if form = element(form); len(form.Keys) > 0 || form.Format != "" && strings.Contains(value, "=") {
+				// What cannot be read is for the check of the schema to refuse.
+				properties, _ := form.ParseProperties(value)
+				found = append(found, keyFacts(name, value, properties)...)
+			}
+		}
+	}
+	return found
+}
+
+func keyFacts(name, value string, properties map[string]string) (found facts) {
+	for _, key := range slices.Sorted(maps.Keys(properties)) {
+		found = append(found, fact{name: name, value: value, key: key, keyValue: strings.TrimSpace(properties[key])})
+	}
+	return found
 }
 
 // Properties splits the property string of a parameter, by the newest version that can read it.
