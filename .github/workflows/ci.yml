@@ -39,29 +39,37 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 10
     permissions:
+      actions: read
       contents: read
       pull-requests: write
     steps:
       # This checks out the pull request merged into its base branch, which is thus HEAD^1.
+      # The history tells what the pull request held when it was labelled.
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 2
+          fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+      - name: Find the commits for which the labels were given
+        id: labels
+        env:
+          GH_TOKEN: ${{ github.token }}
+          PULL_REQUEST: ${{ github.event.pull_request.number }}
+        run: |
+          accept="$(bash .github/surface-accepted.sh)"
+          echo "accept=$accept" >> "$GITHUB_OUTPUT"
       - name: Fail on widening or breaking changes that no label accepts
         env:
-          ACCEPT: >-
-            ${{ contains(github.event.pull_request.labels.*.name, 'accept-widening') && 'widening' || '' }}
-            ${{ contains(github.event.pull_request.labels.*.name, 'accept-breaking') && 'breaking' || '' }}
+          ACCEPT: ${{ steps.labels.outputs.accept }}
         run: make --silent surface-diff BASE=HEAD^1 FORMAT=markdown > "$RUNNER_TEMP/surface.md"
       - name: Write the job summary
         if: ${{ !cancelled() }}
         run: |
           report="$RUNNER_TEMP/surface.md"
           [ -s "$report" ] || echo "The surface could not be compared; see the job's log." > "$report"
-          printf '\n%s\n' "The labels accept-widening and accept-breaking let those classes pass." >> "$report"
+          printf '\n%s\n' "The labels accept-widening and accept-breaking accept the changes that are there when they are given. For later ones, remove the label and give it again." >> "$report"
           cat "$report" >> "$GITHUB_STEP_SUMMARY"
       # The token of a fork or of Dependabot cannot comment; there the job summary has the diff.
       - name: Update the pull request's comment
