@@ -40,23 +40,13 @@ clean:
 
 .PHONY: update-pve surface-diff
 
-FAIL_ON ?= widening,breaking
-
-# The diff runs before generation, while the surface file still holds the state before the import.
 update-pve:
 	$(if $(and $(PVE),$(FROM)),,$(error usage: make update-pve PVE=9.3 FROM=file-or-address [CA_FILE=file] [FINGERPRINT=AB:CD:...]))
-	@go run ./gen import --pve "$$PVE" --ca-file "$$CA_FILE" --fingerprint "$$FINGERPRINT" $(if $(ALLOW_UNKNOWN),--allow-unknown) -- "$$FROM"
-	@go run ./gen diff --format "$${FORMAT:-text}" generated/surface.json
-	@go run ./gen
+	@go run ./gen update --pve "$$PVE" --ca-file "$$CA_FILE" --fingerprint "$$FINGERPRINT" $(if $(ALLOW_UNKNOWN),--allow-unknown) --format "$${FORMAT:-text}" -- "$$FROM"
 
-comma := ,
-space := $() $()
-failing_classes = $(filter-out $(subst $(comma), ,$(ACCEPT)),$(subst $(comma), ,$(FAIL_ON)))
-
-surface-diff: export FAILING_CLASSES = $(subst $(space),$(comma),$(failing_classes))
 surface-diff:
-	$(if $(BASE),,$(error usage: make surface-diff BASE=revision [FORMAT=markdown] [ACCEPT=widening,breaking]))
-	@go run ./gen diff --format "$${FORMAT:-text}" --fail-on "$$FAILING_CLASSES" -- "$$BASE"
+	$(if $(BASE),,$(error usage: make surface-diff BASE=revision [FORMAT=markdown] [ACCEPT=widening,breaking@revision]))
+	@go run ./gen diff --format "$${FORMAT:-text}" --fail-on "$${FAIL_ON-widening,breaking}" --accept "$$ACCEPT" -- "$$BASE"
 
 # The acceptance suite, on the simulator or on a real cluster: see docs/acceptance.md.
 

@@ -56,6 +56,6 @@ func TestAWrittenConventionReplacesItsKeyAloneAndShowsInTheDiff(t *testing.T) {
 	if diff := cmp.Diff(want, catalog.New("", p.get("generated/conventions.json"), nil).Conventions()); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
-	wantAll(t, p.succeeds(t, "diff", p.path("before.json")), "conventions: gains in the path value node @", "loses in the path value volume several segments")
+	wantAll(t, p.succeeds(t, "diff", "--format", "list", p.path("before.json")), "conventions: gains in the path value node @", "loses in the path value volume several segments")
 	p.fails(t, []string{"diff", p.path("before.json"), "--fail-on", "widening"}, "widening")
 }

@@ -1,26 +1,27 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/diff"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
 )
 
-var errNoSurface = errors.New("has no " + surface.Path)
+const formats = "text, list, markdown or json"
 
 type diffOptions struct {
 	format string
 	failOn []string
+	accept []string
 }
 
 func newDiffCommand(p *project) *cobra.Command {
@@ -34,25 +35,41 @@ func newDiffCommand(p *project) *cobra.Command {
 		Args:    cobra.RangeArgs(1, 2),
 		RunE:    func(command *cobra.Command, args []string) error { return options.run(command, p, args) },
 	}
-	command.Flags().StringVar(&options.format, "format", "text", "text, markdown or json")
-	command.Flags().StringSliceVar(&options.failOn, "fail-on", nil, "exit non-zero on changes of these `classes`: widening, breaking, info")
+	flags := command.Flags()
+	flags.StringVar(&options.format, "format", "text", formats)
+	flags.StringSliceVar(&options.failOn, "fail-on", nil, "exit non-zero on changes of these `classes`: widening, breaking, info")
+	flags.StringSliceVar(&options.accept, "accept", nil, "let these `classes` pass; CLASS@REVISION only with the changes that the revision had")
 	return command
 }
 
+// state is one side of a comparison.
+type state struct {
+	// surface is nil for a revision that has none.
+	surface *surface.Surface
+	// commit is set for a revision, and model for the working tree.
+	commit string
+	model  *model.Model
+}
+
 func (o diffOptions) run(command *cobra.Command, p *project, args []string) error {
-	report, err := p.diff(command.Context(), args)
+	ctx := command.Context()
+	before, err := p.storedState(ctx, args[0])
 	if err != nil {
 		return err
 	}
-	var refused []string
-	for _, name := range o.failOn {
-		class, err := diff.ParseClass(strings.TrimSpace(name))
-		if err != nil {
-			return fmt.Errorf("--fail-on: %w", err)
-		}
-		if count := len(report.Of(class)); count > 0 {
-			refused = append(refused, fmt.Sprintf("%d %s", count, class))
-		}
+	after, err := p.newState(ctx, args[1:])
+	if err != nil {
+		return err
+	}
+	report := compareStates(args[0], before, after)
+	if before.commit == "" || after.commit == "" && after.model == nil {
+		report.Uncompared = append(report.Uncompared, "the code, which takes revisions in place of surface files")
+	} else if report.Code, err = p.changedCode(ctx, before.commit, after.commit); err != nil {
+		return err
+	}
+	refused, err := o.judge(ctx, p, report, before, after)
+	if err != nil {
+		return err
 	}
 	text, err := report.Render(o.format)
 	if err != nil {
@@ -67,77 +84,118 @@ func (o diffOptions) run(command *cobra.Command, p *project, args []string) erro
 	return nil
 }
 
-func (p *project) diff(ctx context.Context, names []string) (*diff.Report, error) {
-	var after *surface.Surface
-	var err error
-	if len(names) > 1 {
-		after, err = p.storedSurface(ctx, names[1])
-	} else {
-		after, err = p.currentSurface()
+func compareStates(oldName string, before, after state) *diff.Report {
+	if before.surface == nil {
+		return diff.First(fmt.Sprintf("Nothing was compared: %s has no %s.", oldName, surface.Path), after.surface)
 	}
-	if err != nil {
-		return nil, err
+	report := diff.Compare(before.surface, after.surface)
+	if after.model != nil {
+		report.Locate = after.model.PolicyLine
 	}
-	before, err := p.storedSurface(ctx, names[0])
-	if errors.Is(err, errNoSurface) {
-		return diff.First(fmt.Sprintf("Nothing was compared: %v.", err), after), nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return diff.Compare(before, after), nil
+	return report
 }
 
-func (p *project) currentSurface() (*surface.Surface, error) {
-	m, err := p.resolve()
-	if err != nil {
-		return nil, err
+// judge counts, by class, the changes that fail the command. It adds to the report those that came after an acceptance.
+func (o diffOptions) judge(ctx context.Context, p *project, report *diff.Report, before, after state) (refused []string, err error) {
+	acceptedAt := map[diff.Class]string{}
+	for _, word := range words(o.accept) {
+		name, revision, limited := strings.Cut(word, "@")
+		class, err := diff.ParseClass(name)
+		if err != nil {
+			return nil, fmt.Errorf("--accept: %w", err)
+		}
+		if limited && (revision == "" || before.commit == "") {
+			return nil, fmt.Errorf("--accept: %s needs a revision after the @, and one as OLD", word)
+		}
+		acceptedAt[class] = revision
 	}
-	return surface.Of(m)
+	for _, name := range words(o.failOn) {
+		class, err := diff.ParseClass(name)
+		if err != nil {
+			return nil, fmt.Errorf("--fail-on: %w", err)
+		}
+		switch revision, accepted := acceptedAt[class]; {
+		case len(report.Of(class)) == 0, accepted && revision == "":
+		case !accepted:
+			refused = append(refused, fmt.Sprintf("%d %s", len(report.Of(class)), class))
+		default:
+			acceptance, err := p.acceptance(ctx, class, before.commit, revision)
+			if err != nil {
+				return nil, fmt.Errorf("--accept: %w", err)
+			}
+			if late := acceptance.Uncovered(before.surface, after.surface); len(late) > 0 {
+				report.Unaccepted = append(report.Unaccepted, late...)
+				refused = append(refused, fmt.Sprintf("%d %s since the acceptance", len(late), class))
+			}
+		}
+	}
+	return refused, nil
 }
 
-// storedSurface takes name for a file if there is one, and otherwise for a revision.
-func (p *project) storedSurface(ctx context.Context, name string) (*surface.Surface, error) {
-	var content []byte
-	info, err := os.Stat(name)
-	if err == nil && !info.IsDir() {
-		content, err = os.ReadFile(name)
-	} else {
-		content, err = p.committedSurface(ctx, name)
+// words takes spaces for commas, and drops repeats.
+func words(values []string) (all []string) {
+	for _, word := range strings.Fields(strings.Join(values, " ")) {
+		if !slices.Contains(all, word) {
+			all = append(all, word)
+		}
 	}
+	return all
+}
+
+// acceptance is what a reviewer saw of a revision: its changes since it left the base.
+func (p *project) acceptance(ctx context.Context, class diff.Class, base, revision string) (diff.Acceptance, error) {
+	seen, err := p.committedState(ctx, revision)
 	if err != nil {
-		return nil, err
+		return diff.Acceptance{}, err
 	}
+	forkPoint, err := p.git(ctx, "merge-base", base, seen.commit)
+	if err != nil {
+		return diff.Acceptance{}, fmt.Errorf("%s and the base have no commit in common here (%w); fetch their history", revision, err)
+	}
+	fork, err := p.committedState(ctx, strings.TrimSpace(string(forkPoint)))
+	if err == nil && (fork.surface == nil || seen.surface == nil) {
+		err = fmt.Errorf("%s, or the commit at which it left the base, has no %s", revision, surface.Path)
+	}
+	return diff.Acceptance{Class: class, Base: fork.surface, Seen: seen.surface}, err
+}
+
+// newState is the one that is named, or else the working tree's.
+func (p *project) newState(ctx context.Context, names []string) (state, error) {
+	if len(names) == 0 {
+		m, err := p.resolve()
+		if err != nil {
+			return state{}, err
+		}
+		return stateOf(m)
+	}
+	stored, err := p.storedState(ctx, names[0])
+	if err == nil && stored.surface == nil {
+		err = fmt.Errorf("the revision %s has no %s", names[0], surface.Path)
+	}
+	return stored, err
+}
+
+func stateOf(m *model.Model) (state, error) {
+	current, err := surface.Of(m)
+	return state{surface: current, model: m}, err
+}
+
+// storedState takes name for a file if there is one, and otherwise for a revision.
+func (p *project) storedState(ctx context.Context, name string) (state, error) {
+	if info, err := os.Stat(name); err != nil || info.IsDir() {
+		return p.committedState(ctx, name)
+	}
+	content, err := os.ReadFile(name)
+	if err != nil {
+		return state{}, err
+	}
+	return parsedState(name, "", content)
+}
+
+func parsedState(name, commit string, content []byte) (state, error) {
 	stored, err := surface.Parse(content)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return state{}, fmt.Errorf("%s: %w", name, err)
 	}
-	return stored, nil
-}
-
-func (p *project) committedSurface(ctx context.Context, revision string) ([]byte, error) {
-	resolved, err := p.git(ctx, "rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
-	if err != nil {
-		return nil, fmt.Errorf("%q is neither a file nor a revision of this checkout (%w); check the name, or fetch it", revision, err)
-	}
-	commit := string(bytes.TrimSpace(resolved))
-	// Only a listing tells a missing file from a failure, which must not pass for one.
-	listed, err := p.git(ctx, "ls-tree", commit, "--", surface.Path)
-	if err != nil {
-		return nil, err
-	}
-	if len(listed) == 0 {
-		return nil, fmt.Errorf("the revision %s %w", revision, errNoSurface)
-	}
-	return p.git(ctx, "cat-file", "blob", commit+":./"+surface.Path)
-}
-
-func (p *project) git(ctx context.Context, args ...string) ([]byte, error) {
-	command := exec.CommandContext(ctx, "git", args...)
-	command.Dir = p.root
-	out, err := command.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return nil, fmt.Errorf("git: %s", bytes.TrimSpace(exit.Stderr))
-	}
-	return out, err
+	return state{surface: stored, commit: commit}, nil
 }

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -114,10 +116,114 @@ func TestDiffFollowsAReviewThroughGit(t *testing.T) {
 		"not a surface file":            {w.path("apispec/pve-9.json")},
 		"format 2 is newer":             {w.put("newer.json", `{"format":2,"tools":[]}`)},
 		"not a class":                   {"HEAD", "--fail-on", "wide"},
+		"needs a revision after the @":  {"HEAD", "--accept", "widening@"},
 		"not a format":                  {"HEAD", "--format", "html"},
 	} {
 		if _, err := runCommand(w.root, append([]string{"diff"}, args...)...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("diff %v: got %v, want %q", args, err, want)
+		}
+	}
+}
+
+func TestAReportWithoutChangesOfTheSurfaceNamesTheChangedCode(t *testing.T) {
+	w := newHistory(t)
+	if out := w.gen("diff", "HEAD"); !strings.HasSuffix(out, "\nNo changes.\n") {
+		t.Errorf("nothing has changed, and it says:\n%s", out)
+	}
+	w.put("internal/core/gate/permit.go", "package gate")
+	w.commit()
+	w.put("internal/pve/fence/new file.go", "package fence")
+	w.put("internal/pve/fence/fence_test.go", "package fence")
+	wantAll(t, strings.Join(strings.Fields(w.gen("diff", "HEAD~1")), " "),
+		"gate internal/core/gate/permit.go fences internal/pve/fence/new file.go Tool list", "The surface is the same. Changed files of code to read: 2.")
+	wantAll(t, w.gen("diff", "HEAD~1", "HEAD"), "permit.go", "to read: 1.")
+	wantAll(t, w.gen("diff", w.path(surface.Path)), "The surface is the same. Not compared: the code")
+}
+
+// newHistory is a repository whose one commit has two writes without a policy.
+func newHistory(t *testing.T) *workbench {
+	t.Helper()
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
+	w := newWorkbench(t)
+	const write = `"info":{"POST":{"parameters":{"additionalProperties":0,"properties":{"force":{"type":"boolean","optional":1}}}}}`
+	w.gen("import", "--pve", "9.2", w.put("apidoc.js", `[{"path":"/reboot",`+write+`},{"path":"/wipe",`+write+`}]`))
+	w.gen()
+	w.commit()
+	return w
+}
+
+func TestAnAcceptanceHoldsOnlyForTheChangesThatWereThere(t *testing.T) {
+	w := newHistory(t)
+	git := func(args string) { must(w.git(t.Context(), strings.Fields(args)...)) }
+	push := func(file, policy string) {
+		w.put("overrides/operations/"+file, policy)
+		w.gen()
+		w.commit()
+	}
+	const guarded, open = "{tier: all, affects: none, summary: Do, refuse: [force]}", "{tier: all, affects: none, summary: Do}"
+	against := func(base string) []string {
+		return []string{"diff", base, "--fail-on", "widening,breaking", "--accept", "widening@labelled"}
+	}
+	git("tag base")
+	push("a.yaml", "POST /reboot: "+guarded)
+	git("tag labelled")
+	w.fails(t, []string{"diff", "base", "--fail-on", "widening", "--accept", "breaking"}, "1 widening")
+	w.gen(against("base")...)
+
+	push("a.yaml", "POST /reboot: "+strings.Replace(guarded, "Do", "Reboot", 1))
+	w.gen(against("base")...)
+
+	push("b.yaml", "POST /wipe: "+guarded)
+	out, err := runCommand(w.root, against("base")...)
+	wantAll(t, fmt.Sprint(out, err), "Came after the acceptance (1)\n  widening  operation-callable  POST /wipe", "1 widening since the acceptance")
+	w.gen("diff", "base", "--fail-on", "widening", "--accept", "widening")
+	w.gen("diff", "base", "--fail-on", "widening", "--accept", "widening@HEAD")
+
+	// Against the base, this is still the one change that was accepted: the operation is callable.
+	git("reset -q --hard labelled")
+	push("a.yaml", "POST /reboot: "+open)
+	out, err = runCommand(w.root, against("base")...)
+	wantAll(t, fmt.Sprint(out, err), "POST /reboot: loses refuse force", "1 widening since the acceptance")
+
+	// What others have merged meanwhile is not the pull request's.
+	git("reset -q --hard base")
+	push("b.yaml", "POST /wipe: "+guarded)
+	git("tag moved")
+	push("a.yaml", "POST /reboot: "+guarded)
+	w.gen(against("moved")...)
+
+	// Nor did the reviewer accept the undoing of it.
+	push("b.yaml", "POST /wipe: "+open)
+	w.fails(t, against("moved"), "1 widening since the acceptance")
+}
+
+// Each of these edits of the project's own overrides once passed as harmless.
+func TestEditsThatWidenDoNotPass(t *testing.T) {
+	t.Parallel()
+	const core = "overrides/tools/core.yaml"
+	peek := `
+- name: peek
+  operation: GET /nodes/{node}/qemu/{vmid}/agent/file-read
+  description: Look at a file.
+  params: {file: {description: Its path.}}
+`
+	for want, edit := range map[string]func(*project){
+		"keep the tool in agent alone": func(p *project) { p.put(t, core, p.get(core)+peek+"  also_in: [agent]\n") },
+		"guarded-tool-added":           func(p *project) { p.put(t, core, p.get(core)+peek) },
+		"create_ceph_pool: the handler goes from func CreateCephPool to generated": func(p *project) {
+			const file = "overrides/tools/ceph.yaml"
+			handler := regexp.MustCompile(`func: CreateCephPool\n  operations:.*\n(    - .*\n)*`)
+			p.put(t, file, handler.ReplaceAllString(p.get(file), "operation: POST /nodes/{node}/ceph/pool\n"))
+		},
+		"gains the privilege Sys.Console": func(p *project) { p.replace(t, "overrides/privileges.yaml", "        extra: true\n", "") },
+	} {
+		p := realCheckout(t)
+		edit(p)
+		out, err := runCommand(p.root, "diff", "--format", "list", "--fail-on", "widening", filepath.Join(repository, surface.Path))
+		if err == nil || !strings.Contains(out+err.Error(), want) {
+			t.Errorf("got %v, want a failure with %q:\n%s", err, want, out)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -43,6 +44,10 @@ func (p *project) resolve(accept ...string) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	return p.resolveWith(specs, accept...)
+}
+
+func (p *project) resolveWith(specs []*apispec.Spec, accept ...string) (*model.Model, error) {
 	source, problems := overrides.Load(os.DirFS(p.root))
 	var m *model.Model
 	if source != nil {
@@ -111,14 +116,30 @@ func (p *project) compare(m *model.Model) ([]drift, error) {
 // generate touches only the files that differ.
 func (p *project) generate(m *model.Model) error {
 	drifts, err := p.compare(m)
-	for _, d := range drifts {
+	if err != nil {
+		return err
+	}
+	return p.mend(drifts)
+}
+
+// mend stops at the first failure, and then names the files that it has changed.
+func (p *project) mend(drifts []drift) error {
+	for i, d := range drifts {
+		var err error
 		if d.content == nil {
-			err = errors.Join(err, os.Remove(p.path(d.path)))
+			err = os.Remove(p.path(d.path))
 		} else {
-			err = errors.Join(err, replaceFile(p.path(d.path), d.content))
+			err = replaceFile(p.path(d.path), d.content)
+		}
+		if err != nil {
+			return fmt.Errorf("%w\nchanged before that: %s\nremove the cause, and run the command again", err, pathsOf(drifts[:i]))
 		}
 	}
-	return err
+	return nil
+}
+
+func pathsOf(drifts []drift) string {
+	return cmp.Or(strings.Join(list.Each(drifts, func(d drift) string { return d.path }), ", "), "nothing")
 }
 
 func (p *project) check(m *model.Model) error {

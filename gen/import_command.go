@@ -33,25 +33,46 @@ func newImportCommand(p *project) *cobra.Command {
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error { return options.run(command, p, args[0]) },
 	}
-	flags := command.Flags()
-	flags.StringVar(&options.release, "pve", "", "the `release` that is described, such as 9.2")
-	flags.BoolVar(&options.allowUnknown, "allow-unknown", false, "import without the constructs that the importer does not know")
-	flags.StringVar(&options.caFile, "ca-file", "", "a PEM `file` with the authority that signed the node's certificate")
-	flags.StringSliceVar(&options.fingerprints, "fingerprint", nil, "the SHA-256 `fingerprint` of the node's certificate")
+	options.declare(command)
 	return command
 }
 
+func (o *importOptions) declare(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&o.release, "pve", "", "the `release` that is described, such as 9.2")
+	flags.BoolVar(&o.allowUnknown, "allow-unknown", false, "import without the constructs that the importer does not know")
+	flags.StringVar(&o.caFile, "ca-file", "", "a PEM `file` with the authority that signed the node's certificate")
+	flags.StringSliceVar(&o.fingerprints, "fingerprint", nil, "the SHA-256 `fingerprint` of the node's certificate")
+}
+
 func (o importOptions) run(command *cobra.Command, p *project, from string) error {
-	if err := importer.CheckRelease(o.release); err != nil {
-		return fmt.Errorf("--pve: %w", err)
-	}
-	source, err := o.read(command.Context(), from)
+	spec, file, err := o.convert(command, from)
 	if err != nil {
 		return err
 	}
+	if err := p.mend([]drift{file}); err != nil {
+		return err
+	}
+	_, err = fmt.Fprint(command.OutOrStdout(), describeImport(spec, file))
+	return err
+}
+
+func describeImport(spec *apispec.Spec, file drift) string {
+	return fmt.Sprintf("%s: Proxmox VE %s, %d operations\n", file.path, spec.PVE, len(spec.Operations))
+}
+
+// convert returns a release's API as its file holds it, and that file. It writes nothing.
+func (o importOptions) convert(command *cobra.Command, from string) (*apispec.Spec, drift, error) {
+	if err := importer.CheckRelease(o.release); err != nil {
+		return nil, drift{}, fmt.Errorf("--pve: %w", err)
+	}
+	source, err := o.read(command.Context(), from)
+	if err != nil {
+		return nil, drift{}, err
+	}
 	result, err := importer.Import(o.release, source)
 	if err != nil {
-		return fmt.Errorf("%s: %w", from, err)
+		return nil, drift{}, fmt.Errorf("%s: %w", from, err)
 	}
 	for _, note := range result.Unchecked {
 		command.PrintErrln("left to Proxmox:", note)
@@ -60,18 +81,14 @@ func (o importOptions) run(command *cobra.Command, p *project, from string) erro
 		command.PrintErrln("unknown:", note)
 	}
 	if len(result.Unknown) > 0 && !o.allowUnknown {
-		return errors.New("nothing was written; teach gen/importer the unknown constructs above, or leave them out with --allow-unknown")
+		return nil, drift{}, errors.New("nothing was written; teach gen/importer the unknown constructs above, or leave them out with --allow-unknown")
 	}
 	content, err := importer.Marshal(result.Spec)
 	if err != nil {
-		return err
+		return nil, drift{}, err
 	}
-	name := filepath.Join("apispec", apispec.FileName(result.Spec.Major()))
-	if err := replaceFile(p.path(name), content); err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(command.OutOrStdout(), "%s: Proxmox VE %s, %d operations\n", name, o.release, len(result.Spec.Operations))
-	return err
+	spec, err := apispec.Parse(content)
+	return spec, drift{path: "apispec/" + apispec.FileName(result.Spec.Major()), content: content}, err
 }
 
 // read takes from for a file, unless it is a URL. Of a URL only the node counts.

@@ -44,7 +44,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.PersistentFlags().StringVar(&p.root, "root", "", "the project's `folder` (default: the nearest one upwards with a go.mod)")
 	generateByDefault(root, p)
-	root.AddCommand(newImportCommand(p), newDiffCommand(p), newAcceptCommand(p), newScaffoldCommand(p), newCoverageCommand(p))
+	root.AddCommand(newUpdateCommand(p), newImportCommand(p), newDiffCommand(p), newAcceptCommand(p), newScaffoldCommand(p), newCoverageCommand(p))
 	return root
 }
 

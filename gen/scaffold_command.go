@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -16,8 +17,9 @@ import (
 
 func newScaffoldCommand(p *project) *cobra.Command {
 	return &cobra.Command{
-		Use:     "scaffold OPERATION",
+		Use:     "scaffold OPERATION|PATH",
 		Short:   "Print a tool's entry to start from, and a policy entry if the operation has none",
+		Long:    "For a path without a method, it prints a policy entry for each unreviewed operation at or below it.",
 		Example: `  go run ./gen scaffold "POST /nodes/{node}/{guest}/{vmid}/status/stop"`,
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -25,6 +27,9 @@ func newScaffoldCommand(p *project) *cobra.Command {
 			m, err := p.resolve()
 			if m == nil {
 				return err
+			}
+			if strings.HasPrefix(args[0], "/") {
+				return scaffoldBranch(command.OutOrStdout(), m, strings.TrimSuffix(args[0], "/"))
 			}
 			request, err := m.NewRequest(strings.Join(args, " "))
 			if err != nil {
@@ -43,6 +48,20 @@ func newScaffoldCommand(p *project) *cobra.Command {
 			return err
 		},
 	}
+}
+
+func scaffoldBranch(out io.Writer, m *model.Model, path string) error {
+	var text strings.Builder
+	for _, op := range m.Operations {
+		if op.Policy == nil && strings.HasPrefix(op.Newest().Path+"/", path+"/") {
+			scaffoldPolicy(&text, op)
+		}
+	}
+	if text.Len() == 0 {
+		return fmt.Errorf("no operation at or below %s/ is unreviewed; go run ./gen coverage lists those that are", path)
+	}
+	_, err := io.WriteString(out, text.String())
+	return err
 }
 
 // scaffoldPolicy starts from the strictest policy, and leaves blank what needs judgement,

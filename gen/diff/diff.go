@@ -3,12 +3,10 @@ package diff
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
@@ -23,15 +21,30 @@ type Report struct {
 	// Changes are sorted by class, the gravest first, then by subject.
 	Changes   []Change   `json:"changes"`
 	ToolLists []ToolList `json:"tool_lists"`
+	// Code lists the changed files whose effect no surface shows.
+	Code []Code `json:"code,omitempty"`
+	// Uncompared names what the report could not look at.
+	Uncompared []string `json:"uncompared,omitempty"`
+	// Unaccepted are the changes that came after their class was accepted.
+	Unaccepted []Change `json:"unaccepted,omitempty"`
+
+	// Locate, if set, returns the file and line of a key of an operation's policy, or nothing.
+	Locate func(operation, key string) string `json:"-"`
 }
 
 // Change is one difference.
 type Change struct {
 	Class Class `json:"class"`
 	Rule  Rule  `json:"rule"`
-	// Subject is a tool, an operation, a toolset, "secrets", "conventions" or "apispec".
+	// Subject is a tool, an operation, a toolset, a role, "secrets", "conventions" or "apispec".
 	Subject string `json:"subject"`
 	Detail  string `json:"detail"`
+
+	Layout Layout `json:"-"`
+}
+
+func (c Change) same(other Change) bool {
+	return c.Rule == other.Rule && c.Subject == other.Subject && c.Detail == other.Detail
 }
 
 // namedSecrets leaves out the places of free text. That is redacted everywhere, so listing one or not changes nothing.
@@ -41,34 +54,37 @@ func namedSecrets(s *surface.Surface) []string {
 
 // Compare classifies every difference between two surfaces.
 func Compare(before, after *surface.Surface) *Report {
-	var changes []Change
-	about := func(subject string) recorder { return recorder{changes: &changes, subject: subject} }
-	compareToolsets(about, before.Toolsets, after.Toolsets)
-	compareTools(about, before, after)
+	c := &comparison{before: before, after: after}
+	c.toolsets()
+	c.tools()
 	for _, id := range keysOf(before.Operations, after.Operations) {
-		about(id).operation(find(before.Operations, id), find(after.Operations, id))
+		c.about(id, sectionReview).operation(find(before.Operations, id), find(after.Operations, id))
 	}
-	about("secrets").members(namedSecrets(before), namedSecrets(after), secretRedacted, secretUnredacted, "redacting")
+	c.about(subjectSecrets, sectionReview).members(namedSecrets(before), namedSecrets(after), secretRedacted, secretUnredacted, "redacting")
 	unstated := overrides.DefaultConventions()
-	about("conventions").conventions(cmp.Or(before.Conventions, unstated), cmp.Or(after.Conventions, unstated))
+	c.about(subjectConventions, sectionReview).conventions(cmp.Or(before.Conventions, unstated), cmp.Or(after.Conventions, unstated))
+	c.roles()
 
 	// A major version that comes or goes is told once, not for each tool and operation.
-	var overall []Change
-	recorder{changes: &overall, subject: "apispec"}.versions(before.Majors(), after.Majors())
-	changes = slices.DeleteFunc(changes, func(change Change) bool {
+	overall := &comparison{}
+	overall.about("apispec", sectionUpstream).versions(before.Majors(), after.Majors())
+	changes := slices.DeleteFunc(c.changes, func(change Change) bool {
 		change.Subject = "apispec"
-		return slices.Contains(overall, change)
+		return slices.ContainsFunc(overall.changes, change.same)
 	})
-	changes = append(changes, overall...)
+	report := &Report{OldPVE: before.PVE, NewPVE: after.PVE, Changes: inOrder(append(changes, overall.changes...)), ToolLists: toolLists(before, after)}
+	if before.Edition != after.Edition {
+		report.Uncompared = []string{"handlers, the texts of tools, patches and roles, which one of the surface files is too old to record"}
+	}
+	return report
+}
 
-	slices.SortFunc(changes, func(a, b Change) int {
-		return cmp.Or(
-			cmp.Compare(slices.Index(Classes(), a.Class), slices.Index(Classes(), b.Class)),
-			cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Detail, b.Detail),
-		)
+// inOrder also drops repeats: each major version is compared by itself, so one change may have been found twice.
+func inOrder(changes []Change) []Change {
+	slices.SortStableFunc(changes, func(a, b Change) int {
+		return cmp.Or(a.Class.compare(b.Class), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Detail, b.Detail))
 	})
-	// Each major version is compared by itself, so one change may have been found twice.
-	return &Report{OldPVE: before.PVE, NewPVE: after.PVE, Changes: slices.Compact(changes), ToolLists: toolLists(before, after)}
+	return slices.CompactFunc(changes, Change.same)
 }
 
 // First is the report on a surface that has none before it.
@@ -81,14 +97,17 @@ func (r *Report) Of(class Class) []Change {
 	return slices.DeleteFunc(slices.Clone(r.Changes), func(change Change) bool { return change.Class != class })
 }
 
-func compareToolsets(about func(string) recorder, before, after map[string]surface.Toolset) {
+func (c *comparison) toolsets() {
+	before, after := c.before.Toolsets, c.after.Toolsets
 	for _, name := range keysOf(before, after) {
-		r := about("toolset " + name)
+		r := c.about("toolset "+name, sectionTools)
 		switch {
 		case find(before, name) == nil:
 			r.add(toolsetAdded, "new")
 		case find(after, name) == nil:
 			r.add(toolsetRemoved, "removed")
+		case c.detailed():
+			r.wording(before[name].Description, after[name].Description, "the description")
 		}
 		switch was, is := before[name].Default, after[name].Default; {
 		case is && !was:
@@ -99,39 +118,21 @@ func compareToolsets(about func(string) recorder, before, after map[string]surfa
 	}
 }
 
-// recorder files the changes of one subject.
-type recorder struct {
-	changes *[]Change
-	subject string
-}
-
-func (r recorder) add(rule Rule, format string, args ...any) {
-	*r.changes = append(*r.changes, Change{Class: rule.Class(), Rule: rule, Subject: r.subject, Detail: fmt.Sprintf(format, args...)})
-}
-
-// members files what a set gained and lost.
-func (r recorder) members(before, after []string, gained, lost Rule, what string) {
-	for _, member := range without(after, before) {
-		r.add(gained, "gains %s %s", what, member)
+func (c *comparison) roles() {
+	byName := func(s *surface.Surface) map[string][]string {
+		roles := map[string][]string{}
+		for _, role := range s.Roles {
+			roles[role.Name()] = role.Privileges
+		}
+		return roles
 	}
-	for _, member := range without(before, after) {
-		r.add(lost, "loses %s %s", what, member)
+	if !c.detailed() {
+		return
 	}
-}
-
-// text files a value that differs.
-func (r recorder) text(before, after string, rule Rule, what string) {
-	if before != after {
-		r.add(rule, "%s goes from %s to %s", what, cmp.Or(before, "none"), cmp.Or(after, "none"))
+	before, after := byName(c.before), byName(c.after)
+	for _, name := range keysOf(before, after) {
+		c.about(rolePrefix+name, sectionReview).members(before[name], after[name], roleWidened, roleNarrowed, "the privilege")
 	}
-}
-
-func (r recorder) tier(before, after catalog.Tier) {
-	r.text(before.String(), after.String(), pick(after < before, tierLowered, tierRaised), "the tier")
-}
-
-func (r recorder) versions(before, after []int) {
-	r.members(list.Texts(before), list.Texts(after), versionAdded, versionRemoved, "Proxmox VE")
 }
 
 func pick(condition bool, then, otherwise Rule) Rule {

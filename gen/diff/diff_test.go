@@ -101,6 +101,17 @@ func toolCases() []ruleCase {
 		{"secret", func(s *surface.Surface) { s.Secrets = s.Secrets[1:] }, "secret-unredacted", "secret-redacted"},
 		{"place of free text", func(s *surface.Surface) { s.Secrets = append(s.Secrets, "GET /cluster/log reply msg:text") }, "", ""},
 		{"new reader", func(s *surface.Surface) { s.Tools["more"] = s.Tools["list_vms"] }, "read-tool-added", "tool-removed"},
+		{"new reader above tier read", func(s *surface.Surface) {
+			s.Tools["more"] = surface.Tool{Hints: surface.Hints{ReadOnly: true}, Tier: catalog.TierLifecycle}
+		}, "guarded-tool-added", "tool-removed"},
+		{"new reader of anything", func(s *surface.Surface) {
+			s.Tools["more"] = surface.Tool{Hints: surface.Hints{ReadOnly: true}, Tier: catalog.TierRead, Generic: true}
+		}, "guarded-tool-added", "tool-removed"},
+		{"new reader behind a toolset", both(
+			operation(listing, func(o *op) { o.Policy.Needs = "ops" }), func(s *surface.Surface) { s.Tools["more"] = s.Tools["list_vms"] },
+		), "guard-added guarded-tool-added", "guard-removed tool-removed"},
+		{"argument of a reader above tier read", reader(func(t *surface.Tool) { t.Tier, t.Arguments["path"] = catalog.TierAll, input{} }),
+			"tier-raised write-argument-added", "argument-removed tier-lowered"},
 		{"new writer", func(s *surface.Surface) { s.Tools["more"] = s.Tools["set_vm"] }, "write-tool-added", "tool-removed"},
 		{"new writer that claims to read", func(s *surface.Surface) {
 			s.Tools["more"] = surface.Tool{Hints: surface.Hints{ReadOnly: true}, Operations: map[string]string{config: ""}}
@@ -178,6 +189,12 @@ func operationCases() []ruleCase {
 		{"new parameter, unreviewed", both(param(config, "a", func(*form) {}), param(config, "a.b", func(*form) {}), unreviewed("a")), "parameter-unreviewed", ""},
 		{"new parameter, required", both(param(config, "a", func(f *form) { f.Required = true }), unreviewed("a")), "input-required parameter-unreviewed", ""},
 		{"accepted parameter", unreviewed("net[n]"), "parameter-uncallable", "parameter-callable"},
+		{"locked key of a variant", both(
+			param(config, "cores/a", func(*form) {}), param(config, "cores/a.key", func(*form) {}), unreviewed("cores.key"),
+		), "parameter-callable parameter-unreviewed", "parameter-uncallable"},
+		{"alias of a locked key", both(
+			param(config, "net[n].script", func(*form) {}), param(config, "net[n].hook", func(f *form) { f.Sets = "script" }), unreviewed("net[n].script"),
+		), "parameter-unreviewed", ""},
 		{"parameter's enum", param(config, "bios", func(f *form) { f.Enum = f.Enum[1:] }), "enum-value-removed", "input-widened"},
 		{"parameter's length", param(config, "bios", func(f *form) { f.MinLength = new(2) }), "input-narrowed", "input-widened"},
 		{"parameter's format", param(listing, "state", func(f *form) { f.Format = "name" }), "input-narrowed", "input-widened"},
@@ -205,6 +222,23 @@ func policyCases() []ruleCase {
 		{"defaults", policy(func(p *rules) { p.Defaults = map[string]string{"cores": "1"} }), "policy-changed", "policy-changed"},
 		{"raise", policy(func(p *rules) { p.Raise = []catalog.Rule{"bios"} }), "policy-changed", "policy-changed"},
 		{"summary", policy(func(p *rules) { p.Summary = "Other" }), "wording-changed", "wording-changed"},
+	}
+}
+
+// current gives the fixture what edition 1 added.
+func current(s *surface.Surface) { s.Edition = surface.Edition }
+
+func editionCases() []ruleCase {
+	return []ruleCase{
+		{"func", writer(func(t *surface.Tool) { t.Handling.Func = "SetVM" }), "handler-changed", "handler-changed"},
+		{"view", reader(func(t *surface.Tool) { t.Handling.View = "vms" }), "view-changed", "view-changed"},
+		{"filtered by", reader(func(t *surface.Tool) { t.Handling.FilteredBy = []string{"VM.Audit"} }), "guard-added", "guard-removed"},
+		{"description", reader(func(t *surface.Tool) { t.Texts.Description = "Other" }), "wording-changed", "wording-changed"},
+		{"patch", operation(listing, func(o *op) { o.Patches = []string{"{}"} }), "patch-changed", "patch-changed"},
+		{"further check", operation(listing, func(o *op) { o.Further = []string{"VM.Audit on /"} }), "privileges-changed", "privileges-changed"},
+		{"role", func(s *surface.Surface) {
+			s.Roles = []surface.Role{{Toolsets: "core", Privileges: []string{"Sys.Console"}}}
+		}, "role-widened", "role-narrowed"},
 	}
 }
 
@@ -249,8 +283,13 @@ func TestEveryRuleInBothDirections(t *testing.T) {
 		t.Errorf("no change fires %s", got)
 	}
 	var tested []string
-	for _, test := range slices.Concat(toolCases(), argumentCases(), operationCases(), policyCases(), conventionCases()) {
+	cases := slices.Concat(toolCases(), argumentCases(), operationCases(), policyCases(), conventionCases())
+	for i, test := range append(cases, editionCases()...) {
 		before, after := fixture(t), fixture(t, test.change)
+		if i >= len(cases) {
+			current(before)
+			current(after)
+		}
 		if got := fired(Compare(before, after)); got != test.made {
 			t.Errorf("%s, made: got %q, want %q", test.name, got, test.made)
 		}
@@ -267,6 +306,39 @@ func TestEveryRuleInBothDirections(t *testing.T) {
 	}
 	if untested, unclassed := without(all, tested), without(tested, all); len(untested)+len(unclassed) > 0 {
 		t.Errorf("rules without a case: %v; without a class: %v", untested, unclassed)
+	}
+}
+
+func TestWhatAnEarlierFileLacksIsNamedAndNotCompared(t *testing.T) {
+	for _, test := range editionCases() {
+		report := Compare(fixture(t), fixture(t, current, test.change))
+		if summary := report.summary(); len(report.Changes) > 0 || !strings.HasPrefix(summary, "The surface is the same. Not compared: handlers") {
+			t.Errorf("%s fires %q, and the summary is %q", test.name, fired(report), summary)
+		}
+	}
+}
+
+func TestAKeyOfAVariantIsReportedWhenItIsAccepted(t *testing.T) {
+	variant := both(param(config, "cores/a", func(*form) {}), param(config, "cores/a.key", func(*form) {}))
+	locked := operation(config, func(o *op) { o.UnreviewedParams = []string{"cores.key"} })
+	changes := Compare(fixture(t, variant, locked), fixture(t, variant)).Changes
+	if len(changes) != 1 || changes[0].Rule != parameterCallable || changes[0].Detail != "cores/a.key can now be sent" {
+		t.Errorf("got %+v", changes)
+	}
+}
+
+func TestAFormatThatBecameAPatternIsOneChange(t *testing.T) {
+	named := param(listing, "state", func(f *form) { f.Format = "id" })
+	for format, want := range map[string]string{
+		"":   "input-widened: the format of state, id, became the pattern [a-z]+, of length 2 to 8",
+		"id": "input-narrowed: the format of state, id, gained the pattern [a-z]+, of length 2 to 8",
+	} {
+		changes := Compare(fixture(t, named), fixture(t, param(listing, "state", func(f *form) {
+			f.Format, f.Pattern, f.MinLength, f.MaxLength = format, "[a-z]+", new(2), new(8)
+		}))).Changes
+		if len(changes) != 1 || string(changes[0].Rule)+": "+changes[0].Detail != want {
+			t.Errorf("got %+v, want %s", changes, want)
+		}
 	}
 }
 

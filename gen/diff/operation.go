@@ -3,6 +3,7 @@ package diff
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
 )
@@ -13,24 +14,56 @@ func (r recorder) operation(before, after *surface.Operation) {
 	switch {
 	case was && is:
 		r.policy(*before, *after)
-		r.versions(before.PVE, after.PVE)
-		if before.Privileges != after.Privileges {
-			r.add(privilegesChanged, "Proxmox asked for %q, and now asks for %q", before.Privileges, after.Privileges)
-		}
-		for _, major := range after.PVE {
-			r.parameters(*before, *after, major)
-		}
+		r.schema(*before, *after)
 	case is:
 		r.add(operationCallable, "was %s, and is now %s", status(before), status(after))
+	case after == nil:
+		if r := r.ofSchema(); was {
+			r.add(operationUncallable, "was %s, and is now %s", status(before), status(after))
+		} else {
+			r.add(operationRemoved, "removed; it was %s", status(before))
+		}
 	case was:
 		r.add(operationUncallable, "was %s, and is now %s", status(before), status(after))
 	case before == nil:
+		if after.Policy != nil {
+			r = r.in(sectionOther)
+		}
+		r.layout.branch = r.newBranch()
 		r.add(operationAdded, "new and %s, so nothing can call it", status(after))
-	case after == nil:
-		r.add(operationRemoved, "removed; it was %s", status(before))
+	case before.Policy != nil && after.Policy != nil:
+		r.policyTexts(before.Policy, after.Policy)
 	default:
 		r.text(status(before), status(after), reviewChanged, "the review")
 	}
+	if is && r.detailed() {
+		var earlier []string
+		if before != nil {
+			earlier = before.Patches
+		}
+		r.members(earlier, after.Patches, patchChanged, patchChanged, "the patch")
+	}
+}
+
+// ofSchema is for what Proxmox describes. Without an update, only a patch or a hand can have changed that.
+func (r recorder) ofSchema() recorder {
+	if r.updated() {
+		return r.in(sectionUpstream)
+	}
+	return r
+}
+
+// newBranch returns the shortest beginning of the subject's path at and below which there was no operation, or nothing.
+func (r recorder) newBranch() string {
+	_, path, _ := strings.Cut(r.subject, " ")
+	known, branch := keysOf(r.before.Operations), ""
+	for segment := range strings.SplitSeq(strings.TrimPrefix(path, "/"), "/") {
+		branch += "/" + segment
+		if !slices.ContainsFunc(known, func(id string) bool { return strings.Contains(id+"/", " "+branch+"/") }) {
+			return branch
+		}
+	}
+	return ""
 }
 
 func status(op *surface.Operation) string {
@@ -45,6 +78,19 @@ func status(op *surface.Operation) string {
 	return "callable at tier " + op.Policy.Tier.String()
 }
 
+func (r recorder) schema(before, after surface.Operation) {
+	r.ofSchema().versions(before.PVE, after.PVE)
+	if before.Privileges != after.Privileges {
+		r.ofSchema().add(privilegesChanged, "Proxmox asked for %q, and now asks for %q", before.Privileges, after.Privileges)
+	}
+	if r.detailed() {
+		r.members(before.Further, after.Further, privilegesChanged, privilegesChanged, "the check")
+	}
+	for _, major := range after.PVE {
+		r.parameters(before, after, major)
+	}
+}
+
 // parameters compares one major version with itself, or a new one with the newest before it.
 func (r recorder) parameters(before, after surface.Operation, major int) {
 	former := major
@@ -54,36 +100,61 @@ func (r recorder) parameters(before, after surface.Operation, major int) {
 	old, now := before.ParamsIn(former), after.ParamsIn(major)
 	rules := inputRules{widened: inputWidened, redirected: pick(writes(r.subject), writeRequestChanged, readRequestChanged)}
 	for _, name := range keysOf(old, now) {
-		// A key of a parameter that came or went needs no line of its own.
-		if parent, nested := surface.Parent(name); nested && (!sendable(before, old, parent) || !sendable(after, now, parent)) {
+		r := r.ofInput(name)
+		was, is, isNew := sendable(before, old, name), sendable(after, now, name), find(old, name) == nil
+		// What belongs to a parameter that came or went needs no line of its own, unless it stays behind in the lock.
+		if parent, nested := surface.Parent(name); nested && (!sendable(after, now, parent) || !sendable(before, old, parent)) {
+			if !is && isNew && sendable(after, now, parent) {
+				r.unreviewed(now[name])
+			}
 			continue
 		}
-		if find(old, name) == nil {
-			r.newInput(name, now[name])
+		if isNew {
+			r.ofSchema().newInput(now[name])
 		}
-		switch was, is := sendable(before, old, name), sendable(after, now, name); {
+		switch {
 		case was && is:
-			r.input(name, old[name], now[name], rules)
+			r.ofSchema().input(old[name], now[name], rules)
 		case is:
-			r.add(parameterCallable, "%s can now be sent", name)
+			r.barredBy(name).add(parameterCallable, "%s can now be sent", theInput)
+		case was && find(now, name) == nil:
+			r.ofSchema().add(parameterUncallable, "%s can no longer be sent%s", theInput, only(after, name, major))
 		case was:
-			r.add(parameterUncallable, "%s can no longer be sent%s", name, only(after, name, major))
-		case find(old, name) == nil:
-			r.add(parameterUnreviewed, "%s is new, and cannot be sent before: go run ./gen accept %q", name, r.subject)
+			r.add(parameterUncallable, "%s can no longer be sent", theInput)
+		case isNew:
+			r.unreviewed(now[name])
 		}
 	}
 }
 
-func sendable(op surface.Operation, params map[string]surface.Input, name string) bool {
-	if parent, nested := surface.Parent(name); nested && !sendable(op, params, parent) {
-		return false
+// unreviewed speaks of a key as the lock does. An alias is opened together with its key.
+func (r recorder) unreviewed(input surface.Input) {
+	if input.Sets == "" {
+		r.ofInput(surface.ReviewedAs(r.layout.input)).briefly("%s cannot be sent yet", theInput).
+			add(parameterUnreviewed, "%s is new, and cannot be sent before: go run ./gen accept %s", theInput, quoted(r.subject))
 	}
-	return find(params, name) != nil && !slices.Contains(op.UnreviewedParams, name)
+}
+
+// barredBy notes the policy's rule that would match the change. No rule can name the form that a type selects.
+func (r recorder) barredBy(rule string) recorder {
+	if name, _, _ := strings.Cut(rule, "="); name == surface.ReviewedAs(name) && name != "*" {
+		r.layout.bar = strings.Replace(rule, "[n]", "#", 1)
+	}
+	return r
+}
+
+func sendable(op surface.Operation, params map[string]surface.Input, name string) bool {
+	input, exists := params[name]
+	parent, nested := surface.Parent(name)
+	if nested && input.Sets != "" {
+		name = parent + "." + input.Sets
+	}
+	return exists && (!nested || sendable(op, params, parent)) && !slices.Contains(op.UnreviewedParams, surface.ReviewedAs(name))
 }
 
 // only names the version that lost a parameter which another still has.
 func only(op surface.Operation, name string, major int) string {
-	if len(op.Params[name]) == 0 || slices.Contains(op.UnreviewedParams, name) {
+	if len(op.Params[name]) == 0 {
 		return ""
 	}
 	return " to Proxmox VE " + strconv.Itoa(major)

@@ -17,15 +17,15 @@ import (
 // and so always a widening, whatever it matches.
 func (r recorder) policy(beforeOp, afterOp surface.Operation) {
 	before, after := beforeOp.Policy, afterOp.Policy
-	r.tier(before.Tier, after.Tier)
+	r.at("tier").tier(before.Tier, after.Tier)
 	if before.Tier < catalog.TierAll && after.Tier == catalog.TierAll && writes(r.subject) && !after.Destructive.Always {
 		if unlisted := unlistedParams(r.subject, beforeOp); len(unlisted) > 0 {
-			r.add(confirmationDropped, "at tier all, a request is no longer destructive for carrying %s", strings.Join(unlisted, ", "))
+			r.at("tier").add(confirmationDropped, "at tier all, a request is no longer destructive for carrying %s", strings.Join(unlisted, ", "))
 		}
 	}
-	r.members(list.Texts(before.Allow), list.Texts(after.Allow), allowAdded, allowRemoved, "allow")
-	r.members(list.Texts(before.Refuse), list.Texts(after.Refuse), guardAdded, guardRemoved, "refuse")
-	r.members(strings.Fields(before.Needs), strings.Fields(after.Needs), guardAdded, guardRemoved, "needs")
+	r.at("allow").members(list.Texts(before.Allow), list.Texts(after.Allow), allowAdded, allowRemoved, "allow")
+	r.at("refuse").members(list.Texts(before.Refuse), list.Texts(after.Refuse), guardAdded, guardRemoved, "refuse")
+	r.at("needs").members(strings.Fields(before.Needs), strings.Fields(after.Needs), guardAdded, guardRemoved, "needs")
 	r.condition(before.Destructive, after.Destructive, confirmationAdded, confirmationDropped, "destructive")
 	r.condition(before.Unredactable, after.Unredactable, guardAdded, guardRemoved, "unredactable")
 	for _, toolset := range keysOf(before.NeedsIf, after.NeedsIf) {
@@ -34,14 +34,19 @@ func (r recorder) policy(beforeOp, afterOp surface.Operation) {
 	for _, id := range keysOf(before.AmountsTo, after.AmountsTo) {
 		r.condition(before.AmountsTo[id], after.AmountsTo[id], guardAdded, guardRemoved, "amounts_to "+id)
 	}
-	r.text(strings.Join(before.Affects, ", "), strings.Join(after.Affects, ", "), affectsChanged, "affects")
-	if before.Summary != after.Summary || before.Loses != after.Loses || !slices.Equal(before.Keywords, after.Keywords) {
-		r.add(wordingChanged, "its summary, keywords or warning differ")
-	}
+	r.at("affects").text(strings.Join(before.Affects, ", "), strings.Join(after.Affects, ", "), affectsChanged, "affects")
+	r.policyTexts(before, after)
 	was, is := unordered(*before), unordered(*after)
 	for _, key := range keysOf(was, is) {
-		r.text(was[key].Raw, is[key].Raw, policyChanged, key)
+		r.at(key).text(was[key].Raw, is[key].Raw, policyChanged, key)
 	}
+}
+
+func (r recorder) policyTexts(before, after *catalog.Policy) {
+	r.at("summary").wording(before.Summary, after.Summary, "the summary")
+	r.at("keywords").wording(strings.Join(before.Keywords, ", "), strings.Join(after.Keywords, ", "), "the list of keywords")
+	r.at("loses").wording(before.Loses, after.Loses, "the warning")
+	r.at("denied").wording(before.Denied, after.Denied, "the reason for the denial")
 }
 
 // unordered returns the keys of a policy that have no safe direction: defaults, raise (which
@@ -61,7 +66,8 @@ func unordered(policy catalog.Policy) map[string]gjson.Result {
 }
 
 func (r recorder) condition(before, after catalog.Condition, stricter, laxer Rule, what string) {
-	switch {
+	key, _, _ := strings.Cut(what, " ")
+	switch r := r.at(key); {
 	case before.Always == after.Always:
 		r.members(list.Texts(before.Rules), list.Texts(after.Rules), stricter, laxer, what)
 	case after.Always:

@@ -14,65 +14,120 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 )
 
-// Render writes the report as text, markdown or json.
+// Render writes the report: as text or markdown, in which equal changes are grouped, or with each change by itself, as list or json.
 func (r *Report) Render(format string) (string, error) {
 	switch format {
 	case "text":
-		return r.text(), nil
+		return r.text(r.outline()), nil
+	case "list":
+		return r.text(r.byClass()), nil
 	case "markdown":
 		return r.markdown(), nil
 	case "json":
 		encoded, err := json.Marshal(r, jsontext.WithIndent("  "))
 		return string(encoded) + "\n", err
 	}
-	return "", fmt.Errorf("%q is not a format; use text, markdown or json", format)
+	return "", fmt.Errorf("%q is not a format; use text, list, markdown or json", format)
 }
 
-func (r *Report) text() string {
-	var out strings.Builder
-	for _, class := range Classes() {
-		changes := r.Of(class)
-		if len(changes) == 0 {
-			continue
+const codeTitle = "Changed code, which this report cannot judge"
+
+func (r *Report) byClass() []chapter {
+	var chapters []chapter
+	add := func(title string, changes []Change) {
+		if len(changes) > 0 {
+			chapters = append(chapters, chapter{title, len(changes), list.Each(changes, func(c Change) entry {
+				return entry{class: c.Class, rule: c.Rule, text: c.Subject + ": " + c.Detail}
+			})})
 		}
-		fmt.Fprintf(&out, "%s (%d)\n", class, len(changes))
-		rows := list.Each(changes, func(c Change) []string { return []string{string(c.Rule), printable(c.Subject + ": " + c.Detail)} })
-		out.WriteString(textTable(rows) + "\n")
 	}
-	return out.String() + "tool list\n" + textTable(r.sizeRows()) + "\n" + printable(r.summary()) + "\n"
+	add(unacceptedTitle, r.Unaccepted)
+	for _, class := range Classes() {
+		add(string(class), r.Of(class))
+	}
+	return chapters
+}
+
+func (r *Report) text(chapters []chapter) string {
+	var out strings.Builder
+	for _, c := range chapters {
+		var rows [][]string
+		for _, e := range c.entries {
+			rows = append(rows, []string{string(e.class), string(e.rule), e.text})
+			for _, line := range e.below {
+				rows = append(rows, []string{"", "", "  " + line})
+			}
+		}
+		fmt.Fprintf(&out, "%s (%d)\n%s\n", c.title, c.changes, textTable(rows))
+	}
+	if rows := r.codeRows(); len(rows) > 0 {
+		fmt.Fprintf(&out, "%s\n%s\n", codeTitle, textTable(rows))
+	}
+	return out.String() + "Tool list\n" + textTable(r.sizeRows()) + "\n" + printable(r.summary()) + "\n"
 }
 
 func (r *Report) markdown() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "## Surface changes\n\n%s\n", escape(r.summary()))
-	for _, class := range Classes() {
-		changes := r.Of(class)
-		if len(changes) == 0 {
-			continue
-		}
-		rows := list.Each(changes, func(c Change) []string { return []string{string(c.Rule), c.Subject, c.Detail} })
-		table := markdownTable(slices.Insert(rows, 0, []string{"rule", "where", "what"}))
-		if class == Info {
-			fmt.Fprintf(&out, "\n<details><summary>%s (%d)</summary>\n\n%s\n</details>\n", class, len(changes), table)
-		} else {
-			fmt.Fprintf(&out, "\n### %s (%d)\n\n%s", class, len(changes), table)
-		}
+	for _, c := range r.outline() {
+		fmt.Fprintf(&out, "\n### %s (%d)\n\n%s", c.title, c.changes, entryTable(c.entries))
 	}
-	return out.String() + "\n### tool list\n\n" + markdownTable(r.sizeRows())
+	if rows := r.codeRows(); len(rows) > 0 {
+		fmt.Fprintf(&out, "\n### %s\n\n%s", codeTitle, markdownTable([]string{"part", "files"}, escaped(rows)))
+	}
+	sizes := r.sizeRows()
+	out.WriteString("\n### Tool list\n\n" + markdownTable(sizes[0], escaped(sizes[1:])))
+	// These come last, since a long comment is cut off.
+	for _, c := range r.byClass() {
+		fmt.Fprintf(&out, "\n<details><summary>%s, one by one (%d)</summary>\n\n%s\n</details>\n", c.title, c.changes, entryTable(c.entries))
+	}
+	return out.String()
 }
 
+func entryTable(entries []entry) string {
+	return markdownTable([]string{"class", "rule", "change"}, list.Each(entries, func(e entry) []string {
+		return []string{string(e.class), string(e.rule), strings.Join(list.Each(append([]string{e.text}, e.below...), escape), "<br>")}
+	}))
+}
+
+// summary says "No changes." only where it has looked at everything.
 func (r *Report) summary() string {
-	if r.Note != "" {
-		return r.Note
+	var sentences []string
+	switch {
+	case r.Note != "":
+		sentences = append(sentences, r.Note)
+	case !slices.Equal(r.OldPVE, r.NewPVE):
+		sentences = append(sentences, fmt.Sprintf("From Proxmox VE %s to %s.", strings.Join(r.OldPVE, " and "), strings.Join(r.NewPVE, " and ")))
 	}
-	summary := "No changes."
-	if len(r.Changes) > 0 {
-		summary = fmt.Sprintf("%d widening, %d breaking, %d info.", len(r.Of(Widening)), len(r.Of(Breaking)), len(r.Of(Info)))
+	files := 0
+	for _, code := range r.Code {
+		files += len(code.Files)
 	}
-	if !slices.Equal(r.OldPVE, r.NewPVE) {
-		summary = fmt.Sprintf("From Proxmox VE %s to %s. %s", strings.Join(r.OldPVE, " and "), strings.Join(r.NewPVE, " and "), summary)
+	switch {
+	case r.Note != "":
+	case len(r.Changes) > 0:
+		sentences = append(sentences, fmt.Sprintf("%d widening, %d breaking, %d info.", len(r.Of(Widening)), len(r.Of(Breaking)), len(r.Of(Info))))
+	case files+len(r.Uncompared) > 0:
+		sentences = append(sentences, "The surface is the same.")
+	default:
+		sentences = append(sentences, "No changes.")
 	}
-	return summary
+	if files > 0 {
+		sentences = append(sentences, fmt.Sprintf("Changed files of code to read: %d.", files))
+	}
+	if len(r.Uncompared) > 0 {
+		sentences = append(sentences, "Not compared: "+strings.Join(r.Uncompared, "; ")+".")
+	}
+	return strings.Join(sentences, " ")
+}
+
+func (r *Report) codeRows() (rows [][]string) {
+	for _, code := range r.Code {
+		for _, line := range code.byFolder() {
+			rows = append(rows, []string{code.Part, line})
+		}
+	}
+	return rows
 }
 
 func (r *Report) sizeRows() [][]string {
@@ -93,21 +148,20 @@ func textTable(rows [][]string) string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		_, _ = fmt.Fprintln(table, "  "+strings.Join(row, "\t"))
+		_, _ = fmt.Fprintln(table, "  "+strings.Join(list.Each(row, printable), "\t"))
 	}
 	_ = table.Flush() // A strings.Builder never fails.
 	return out.String()
 }
 
-func markdownTable(rows [][]string) string {
-	var out strings.Builder
-	for i, row := range rows {
-		out.WriteString("| " + strings.Join(list.Each(row, escape), " | ") + " |\n")
-		if i == 0 {
-			out.WriteString(strings.Repeat("|---", len(row)) + "|\n")
-		}
-	}
-	return out.String()
+// markdownTable takes cells that are escaped.
+func markdownTable(head []string, rows [][]string) string {
+	line := func(cells []string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+	return line(head) + strings.Repeat("|---", len(head)) + "|\n" + strings.Join(list.Each(rows, line), "")
+}
+
+func escaped(rows [][]string) [][]string {
+	return list.Each(rows, func(row []string) []string { return list.Each(row, escape) })
 }
 
 // escape keeps text from the change under review from hiding a row, or from mentioning someone.
@@ -118,11 +172,15 @@ func escape(text string) string {
 	).Replace(printable(text))
 }
 
+// printable spells out what a reader would not see, and a model would: in a description, that could hide an order.
 func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		}
-		return ' '
-	}, text)
+	}
+	return out.String()
 }

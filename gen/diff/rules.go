@@ -21,6 +21,10 @@ const (
 // Classes lists the classes, the gravest first.
 func Classes() []Class { return []Class{Widening, Breaking, Info} }
 
+func (c Class) compare(other Class) int {
+	return cmp.Compare(slices.Index(Classes(), c), slices.Index(Classes(), other))
+}
+
 // ParseClass reads the name of a class.
 func ParseClass(name string) (Class, error) {
 	if !slices.Contains(Classes(), Class(name)) {
@@ -39,11 +43,15 @@ var (
 	confirmationDropped = Widening.rule("confirmation-dropped")
 	defaultToolsetAdded = Widening.rule("default-toolset-added")
 	guardRemoved        = Widening.rule("guard-removed")
+	guardedToolAdded    = Widening.rule("guarded-tool-added")
+	handlerChanged      = Widening.rule("handler-changed")
 	hintLoosened        = Widening.rule("hint-loosened")
 	inputWidened        = Widening.rule("input-widened")
 	operationCallable   = Widening.rule("operation-callable")
 	parameterCallable   = Widening.rule("parameter-callable")
+	patchChanged        = Widening.rule("patch-changed")
 	policyChanged       = Widening.rule("policy-changed")
+	roleWidened         = Widening.rule("role-widened")
 	secretUnredacted    = Widening.rule("secret-unredacted")
 	tierLowered         = Widening.rule("tier-lowered")
 	toolJoinedToolset   = Widening.rule("tool-joined-toolset")
@@ -84,10 +92,12 @@ var (
 	readRequestChanged   = Info.rule("read-request-changed")
 	readToolAdded        = Info.rule("read-tool-added")
 	reviewChanged        = Info.rule("review-changed")
+	roleNarrowed         = Info.rule("role-narrowed")
 	secretRedacted       = Info.rule("secret-redacted")
 	toolOperationRemoved = Info.rule("tool-operation-removed")
 	toolsetAdded         = Info.rule("toolset-added")
 	versionAdded         = Info.rule("version-added")
+	viewChanged          = Info.rule("view-changed")
 	wordingChanged       = Info.rule("wording-changed")
 )
 

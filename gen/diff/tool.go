@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,7 +10,9 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
-func compareTools(about func(string) recorder, before, after *surface.Surface) {
+func (c *comparison) tools() {
+	before, after := c.before, c.after
+	about := func(name string) recorder { return c.about(name, sectionTools) }
 	// successors maps every name that can still be called to the tool that answers it.
 	successors := map[string]string{}
 	for name, t := range after.Tools {
@@ -33,9 +36,23 @@ func compareTools(about func(string) recorder, before, after *surface.Surface) {
 	}
 	for name, t := range after.Tools {
 		if !known[name] {
-			about(name).add(pick(mayWrite(t), writeToolAdded, readToolAdded), "new in %s, at tier %s", strings.Join(t.Toolsets, ", "), t.Tier)
+			about(name).newTool(t)
 		}
 	}
+}
+
+func (r recorder) newTool(t surface.Tool) {
+	rule := pick(mayWrite(t), writeToolAdded, pick(r.guarded(t), guardedToolAdded, readToolAdded))
+	r.add(rule, "new in %s, at tier %s", strings.Join(t.Toolsets, ", "), t.Tier)
+	r.texts(surface.Texts{Title: t.Texts.Title}, t.Texts)
+}
+
+// guarded is true of a tool that reads what not every caller may: above tier read, behind a toolset, or whatever is asked for.
+func (c *comparison) guarded(t surface.Tool) bool {
+	return t.Generic || t.Tier > catalog.TierRead || slices.ContainsFunc(keysOf(t.Operations), func(id string) bool {
+		policy := c.after.Operations[id].Policy
+		return policy != nil && (policy.Needs != "" || len(policy.NeedsIf) > 0 || policy.Tier > catalog.TierRead)
+	})
 }
 
 // mayWrite does not rely on the hint alone.
@@ -58,10 +75,44 @@ func (r recorder) tool(before, after surface.Tool) {
 	stricter := slices.Index(strictness, after.Confirm) > slices.Index(strictness, before.Confirm)
 	r.text(before.Confirm, after.Confirm, pick(stricter, confirmationAdded, confirmationDropped), "confirm")
 
-	r.arguments(before, after)
+	rules := inputRules{widened: readArgumentWidened, redirected: readRequestChanged, added: readArgumentAdded}
+	if mayWrite(after) || r.guarded(after) {
+		rules = inputRules{widened: inputWidened, redirected: writeRequestChanged, added: writeArgumentAdded}
+	}
+	r.arguments(before, after, rules)
 	r.result(before, after)
-	if before.Wording != after.Wording {
+	if r.detailed() {
+		r.handling(before.Handling, after.Handling, rules)
+		r.texts(before.Texts, after.Texts)
+	} else if before.Wording != after.Wording {
 		r.add(wordingChanged, "its title or descriptions differ")
+	}
+}
+
+func (r recorder) handling(before, after surface.Handling, rules inputRules) {
+	handler := func(h surface.Handling) string {
+		if h.Func == "" {
+			return "generated"
+		}
+		return "func " + h.Func
+	}
+	r.text(handler(before), handler(after), handlerChanged, "the handler")
+	r.text(before.Target, after.Target, rules.redirected, "the target")
+	for _, key := range keysOf(before.Result, after.Result) {
+		// A derived field that came or went has had its line.
+		if was, is := before.Result[key], after.Result[key]; was != "" && is != "" || !strings.HasPrefix(key, "derived ") {
+			r.text(was, is, resultChanged, "the result's "+key)
+		}
+	}
+	r.members(before.FilteredBy, after.FilteredBy, guardAdded, guardRemoved, "filtered_by")
+	r.text(before.View, after.View, viewChanged, "the view")
+}
+
+func (r recorder) texts(before, after surface.Texts) {
+	r.wording(before.Title, after.Title, "the title")
+	r.wording(before.Description, after.Description, "the description")
+	for _, name := range keysOf(after.Arguments) {
+		r.ofInput(name).wording(before.Arguments[name], after.Arguments[name], "the description of "+theInput)
 	}
 }
 
@@ -80,27 +131,34 @@ func (r recorder) hint(name string, before, after, trusting bool) {
 	}
 }
 
-func (r recorder) arguments(before, after surface.Tool) {
-	writing := mayWrite(after)
-	rules := inputRules{
-		widened:    pick(writing, inputWidened, readArgumentWidened),
-		redirected: pick(writing, writeRequestChanged, readRequestChanged),
-	}
+func (r recorder) arguments(before, after surface.Tool, rules inputRules) {
 	for _, name := range keysOf(before.Arguments, after.Arguments) {
+		r := r.ofInput(name)
 		was, is := find(before.Arguments, name), find(after.Arguments, name)
 		switch {
 		case is == nil:
-			r.add(argumentRemoved, "loses the argument %s", name)
+			r.add(argumentRemoved, "loses the argument %s", theInput)
 		case was == nil:
-			r.add(pick(writing && !steersTheCall(name), writeArgumentAdded, readArgumentAdded), "gains the argument %s", name)
-			r.newInput(name, *is)
+			r.add(pick(steersTheCall(name), readArgumentAdded, rules.added), "gains the argument %s", theInput)
+			r.newInput(*is)
 		default:
-			r.input(name, *was, *is, rules)
+			if r.detailed() {
+				was.Sets, is.Sets = renames(before, name), renames(after, name)
+			}
+			r.input(*was, *is, rules)
 		}
 	}
 	for _, name := range keysOf(before.Fixed, after.Fixed) {
 		r.text(before.Fixed[name], after.Fixed[name], rules.redirected, "the fixed value of "+name)
 	}
+}
+
+// renames returns the parameter that an argument stands for, if that has another name.
+func renames(t surface.Tool, argument string) string {
+	if param := cmp.Or(t.Arguments[argument].Sets, t.Handling.Params[argument]); param != argument {
+		return param
+	}
+	return ""
 }
 
 // steersTheCall is true of the arguments that change nothing in what a write sends.

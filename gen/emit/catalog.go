@@ -25,11 +25,7 @@ func (o *output) catalog(m *model.Model) {
 		file.Var().Id(variable).String().Line()
 		return jen.Id(variable)
 	}
-	var operations []byte
-	for _, op := range m.Operations {
-		operations = append(operations, o.json(op, false)...)
-	}
-	operationLines := embed("catalog.jsonl", "operationLines", operations)
+	operationLines := embed("catalog.jsonl", "operationLines", o.operationLines(m))
 	conventions := embed("conventions.json", "conventions", o.json(m.Conventions, true))
 	secretRules := embed("secrets.json", "secretRules", o.json(m.Secrets, true))
 	file.Comment("Catalog returns every operation of the vendored versions, with its policy.")
@@ -41,6 +37,13 @@ func (o *output) catalog(m *model.Model) {
 		jen.If(jen.Err().Op(":=").Qual(jsonPkg, "Unmarshal").Call(jen.Index().Byte().Call(secretRules), jen.Id("secrets")), jen.Err().Op("!=").Nil()).Block(
 			jen.Panic(jen.Lit("secrets.json was edited by hand: ").Op("+").Err().Dot("Error").Call())),
 		jen.Return(jen.Id("secrets")))
+}
+
+func (o *output) operationLines(m *model.Model) (lines []byte) {
+	for _, op := range m.Operations {
+		lines = append(lines, o.json(op, false)...)
+	}
+	return lines
 }
 
 func (o *output) json(value any, multiline bool) []byte {

@@ -28,8 +28,12 @@ type Model struct {
 	Requests    []*Request
 	Secrets     *catalog.Secrets
 	Conventions *catalog.Conventions
+	// Patches are those that the operations' schemas have had.
+	Patches []overrides.Patch
 	// Lock is what the lock file must hold.
 	Lock overrides.Lock
+
+	policySources map[string]overrides.Source
 }
 
 // Operation returns the operation with this ID, or nil.
@@ -39,6 +43,15 @@ func (m *Model) Operation(id string) *catalog.Operation {
 		return nil
 	}
 	return m.Operations[i]
+}
+
+// PolicyLine returns the file and line of a key of an operation's policy, or of the entry if it lacks the key.
+// It returns nothing for an operation without a policy.
+func (m *Model) PolicyLine(id, key string) string {
+	if source, ok := m.policySources[id]; ok {
+		return source.At(key).String()
+	}
+	return ""
 }
 
 // Find is Operation for an ID that someone typed: its error names the nearest one.
@@ -53,12 +66,13 @@ func (m *Model) Find(id string) (*catalog.Operation, error) {
 // Resolve joins specs, in rising order, to the overrides. With problems, the model is not fit to emit.
 func Resolve(specs []*apispec.Spec, source *overrides.Overrides) (*Model, overrides.Problems) {
 	r := &resolver{
-		Model:    &Model{Toolsets: source.Settings.Toolsets, Secrets: &source.Secrets, Conventions: &source.Settings.Conventions},
+		Model:    &Model{Toolsets: source.Settings.Toolsets, Patches: source.Patches, Secrets: &source.Secrets, Conventions: &source.Settings.Conventions},
 		source:   source,
 		requests: map[string]*Request{},
 		claimed:  map[string]overrides.Position{},
 	}
 	r.Majors, r.Releases = list.Each(specs, (*apispec.Spec).Major), list.Each(specs, func(spec *apispec.Spec) string { return spec.PVE })
+	r.policySources = map[string]overrides.Source{}
 	r.checkSettings()
 	r.checkConventions()
 	r.resolveOperations(specs)

@@ -84,7 +84,7 @@ func versions(byMajor map[int]*apispec.Operation, majors []int) []catalog.Versio
 }
 
 func (r *resolver) applyPolicy(op *catalog.Operation, entry overrides.Policy) {
-	op.Policy = &entry.Policy
+	op.Policy, r.policySources[op.ID] = &entry.Policy, entry.Source
 	for _, message := range op.Lint() {
 		r.problems.Add(entry.Source.At(), "%s: %s", op.ID, message)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,6 +20,7 @@ import (
 func Of(m *model.Model) (*Surface, error) {
 	s := &Surface{
 		Format:      FormatVersion,
+		Edition:     Edition,
 		PVE:         m.Releases,
 		Toolsets:    map[string]Toolset{},
 		Tools:       map[string]Tool{},
@@ -27,23 +29,40 @@ func Of(m *model.Model) (*Surface, error) {
 		Conventions: m.Conventions,
 	}
 	for _, toolset := range m.Toolsets {
-		s.Toolsets[toolset.Name] = Toolset{Default: toolset.Default}
+		s.Toolsets[toolset.Name] = Toolset{Default: toolset.Default, Description: toolset.Description}
 	}
 	for _, op := range m.Operations {
 		s.Operations[op.ID] = operationOf(op)
 	}
+	for _, patch := range m.Patches {
+		merge, err := json.Marshal(patch.Merge, json.Deterministic(true))
+		if err != nil {
+			return nil, fmt.Errorf("the patch of %s: %w", patch.Operation, err)
+		}
+		op := s.Operations[patch.Operation]
+		op.Patches = append(op.Patches, inVersions(patch.PVE)+string(merge))
+		s.Operations[patch.Operation] = op
+	}
+	var definitions []tool.Definition
 	for _, t := range m.Tools {
 		out := toolOf(t)
 		for _, id := range t.Operations {
 			out.Operations[id] = s.Operations[id].Privileges
 		}
-		var err error
-		if out.ListingBytes, err = listingBytes(t); err != nil {
+		definition, err := emit.Definition(t)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", t.Name, err)
 		}
-		s.Tools[t.Name] = out
+		listing, err := json.Marshal(definition.Listing(nil))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", t.Name, err)
+		}
+		out.ListingBytes = len(listing)
+		s.Tools[t.Name], definitions = out, append(definitions, definition)
 	}
-	return s, nil
+	var err error
+	s.Roles, err = rolesOf(m, definitions)
+	return s, err
 }
 
 func toolOf(t *model.Tool) Tool {
@@ -61,6 +80,8 @@ func toolOf(t *model.Tool) Tool {
 		Wrap:       t.Result.Wrap,
 		Fields:     sorted(t.Result.Fields),
 		Operations: map[string]string{},
+		Texts:      Texts{Title: t.Title, Description: t.Description, Arguments: map[string]string{}},
+		Handling:   handlingOf(t),
 	}
 	sets := map[*model.Argument]string{}
 	for _, binding := range t.Bindings {
@@ -79,7 +100,7 @@ func toolOf(t *model.Tool) Tool {
 		if arg.Default != nil {
 			input.Default = model.Wire(arg.Default)
 		}
-		out.Arguments[arg.Name] = input
+		out.Arguments[arg.Name], out.Texts.Arguments[arg.Name] = input, arg.Description
 		texts = append(texts, arg.Description)
 	}
 	out.Derived = sorted(list.Each(t.Result.Derived, func(derived model.Percent) string { return derived.Name }))
@@ -87,17 +108,39 @@ func toolOf(t *model.Tool) Tool {
 	return out
 }
 
-// listingBytes measures the server's own rendering of a tool.
-func listingBytes(t *model.Tool) (int, error) {
-	schema, err := emit.InputSchema(t)
-	if err != nil {
-		return 0, err
+func handlingOf(t *model.Tool) Handling {
+	result := t.Result
+	out := Handling{
+		Params:     map[string]string{},
+		Result:     map[string]string{"kind": string(result.Kind), "sort": strings.Join(result.Sort, ", "), "within": result.Within},
+		FilteredBy: sorted(result.FilteredBy),
+		View:       t.View,
 	}
-	definition := tool.Definition{
-		Name: t.Name, Title: t.Title, Description: t.Description, Hints: tool.Hints(t.Hints), Schema: string(schema), View: t.View,
+	if t.Target != model.TargetNone {
+		out.Target = string(t.Target)
 	}
-	listing, err := json.Marshal(definition.Listing(nil))
-	return len(listing), err
+	for _, derived := range result.Derived {
+		out.Result["derived "+derived.Name] = "percent(" + strings.TrimSuffix(derived.Part+", "+derived.Whole, ", ") + ")"
+	}
+	maps.DeleteFunc(out.Result, func(_, value string) bool { return value == "" })
+	if !t.Workflow() {
+		return out
+	}
+	out.Func = t.GoName
+	for _, arg := range t.Arguments {
+		if arg.Param != "" {
+			out.Params[arg.Name] = arg.Param
+		}
+	}
+	return out
+}
+
+// inVersions begins a text that may hold in some major versions only.
+func inVersions(majors []int) string {
+	if len(majors) == 0 {
+		return ""
+	}
+	return "on " + strings.Join(list.Texts(majors), " and ") + ": "
 }
 
 func sorted(texts []string) []string { return slices.Sorted(slices.Values(texts)) }

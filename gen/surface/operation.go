@@ -3,6 +3,7 @@ package surface
 import (
 	"cmp"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,11 +32,20 @@ func Parent(param string) (parent string, ok bool) {
 	return param[:max(end, 0)], end > 0
 }
 
+// Extra ends a text of Further whose privilege setup does not grant on the chance that it is needed.
+const Extra = "; extra"
+
+// ReviewedAs returns the name under which the lock knows a parameter. It has one for a key in all the forms that have it.
+func ReviewedAs(param string) string { return variant.ReplaceAllString(param, "") }
+
+var variant = regexp.MustCompile(`/[^./]*`)
+
 func operationOf(op *catalog.Operation) Operation {
 	out := Operation{
 		PVE:              op.Majors(),
 		Policy:           op.Policy,
 		Privileges:       emit.Privileges(op, op.Majors()),
+		Further:          furtherOf(op),
 		UnreviewedParams: op.UnreviewedParams,
 		Params:           map[string][]Form{},
 	}
@@ -60,6 +70,38 @@ func operationOf(op *catalog.Operation) Operation {
 		}
 	}
 	return out
+}
+
+func furtherOf(op *catalog.Operation) []string {
+	majorsOf := map[string][]int{}
+	for _, major := range op.Majors() {
+		if permission := op.In(major).Permission; permission != nil {
+			for _, need := range permission.Further {
+				majorsOf[needText(need)] = append(majorsOf[needText(need)], major)
+			}
+		}
+	}
+	var further []string
+	for text, majors := range majorsOf {
+		if len(majors) < len(op.Majors()) {
+			text = inVersions(majors) + text
+		}
+		further = append(further, text)
+	}
+	return sorted(further)
+}
+
+func needText(need apispec.Need) string {
+	text := need.Check.String()
+	for _, part := range [][2]string{{"when", strings.Join(need.When, " or ")}, {"for", need.For}, {"shows", need.Shows}} {
+		if part[1] != "" {
+			text += "; " + part[0] + " " + part[1]
+		}
+	}
+	if need.Extra {
+		text += Extra
+	}
+	return text
 }
 
 func flatten(inputs map[string]Input, name string, schema *apispec.Schema) {

@@ -17,12 +17,17 @@ import (
 // FormatVersion is the version of the file format that this package reads and writes.
 const FormatVersion = 1
 
+// Edition counts the additions to the format. What an edition added is unknown of an earlier file, and not absent.
+// Edition 1 added Roles, Texts, Handling, Further, Patches and the descriptions of toolsets.
+const Edition = 1
+
 // Path is the place of the file in the project.
 const Path = "generated/surface.json"
 
 // Surface is the content of the file.
 type Surface struct {
-	Format int `json:"format"`
+	Format  int `json:"format"`
+	Edition int `json:"edition,omitzero"`
 	// PVE lists the vendored releases, rising.
 	PVE        []string             `json:"pve"`
 	Toolsets   map[string]Toolset   `json:"toolsets"`
@@ -32,11 +37,14 @@ type Surface struct {
 	Secrets []string `json:"secrets"`
 	// Conventions is nil in an earlier file, where it stands for overrides.DefaultConventions.
 	Conventions *catalog.Conventions `json:"conventions,omitzero"`
+	// Roles are those that setup prints. One without privileges is left out.
+	Roles []Role `json:"roles,omitempty"`
 }
 
 // Toolset is a group of tools, or a switch that operations need.
 type Toolset struct {
-	Default bool `json:"default,omitzero"`
+	Default     bool   `json:"default,omitzero"`
+	Description string `json:"description,omitempty"`
 }
 
 // Tool is one tool.
@@ -65,7 +73,30 @@ type Tool struct {
 	// ListingBytes is the size of the tool's entry in tools/list.
 	ListingBytes int `json:"listing_bytes"`
 	// Wording is a digest of the texts that a model reads.
-	Wording string `json:"wording"`
+	Wording  string   `json:"wording"`
+	Texts    Texts    `json:"texts,omitzero"`
+	Handling Handling `json:"handling,omitzero"`
+}
+
+// Texts are what a model reads of a tool.
+type Texts struct {
+	Title       string `json:"title"`
+	Description string `json:"description"`
+	// Arguments maps each argument to its description.
+	Arguments map[string]string `json:"arguments,omitempty"`
+}
+
+// Handling says who answers a tool, and what the runtime does before and after.
+type Handling struct {
+	// Func is the hand-written handler; it is empty for a generated one.
+	Func   string `json:"func,omitempty"`
+	Target string `json:"target,omitempty"`
+	// Params maps a func's arguments to the parameters that they stand for.
+	Params map[string]string `json:"params,omitempty"`
+	// Result has the keys of an entry's result that Tool has no field for, such as kind and sort, as text.
+	Result     map[string]string `json:"result,omitempty"`
+	FilteredBy []string          `json:"filtered_by,omitempty"`
+	View       string            `json:"view,omitempty"`
 }
 
 // Hints are the MCP annotations.
@@ -88,7 +119,11 @@ type Operation struct {
 	// Policy is nil for an unreviewed operation.
 	Policy *catalog.Policy `json:"policy,omitempty"`
 	// Privileges is what Proxmox asks of a caller.
-	Privileges       string   `json:"privileges"`
+	Privileges string `json:"privileges"`
+	// Further spells out the checks that Privileges only names: those that hold in some cases.
+	Further []string `json:"further,omitempty"`
+	// Patches are the merge patches of overrides/patches.yaml, each after its versions.
+	Patches          []string `json:"patches,omitempty"`
 	UnreviewedParams []string `json:"unreviewed_params,omitempty"`
 	// Params also has NAME.KEY for a key of a property string, NAME/TYPE for a form that
 	// a type selects, and * where undeclared ones pass. Each has a form for each way
@@ -128,9 +163,9 @@ func (s *Surface) Majors() []int {
 	return list.Each(s.PVE, func(release string) int { return (&apispec.Spec{PVE: release}).Major() })
 }
 
-// Marshal renders the file, with a line for each tool, argument, operation, parameter, secret and convention.
+// Marshal renders the file, with a line for each tool, argument, operation, parameter, secret, convention and role.
 func (s *Surface) Marshal() ([]byte, error) {
-	return linejson.Marshal(s, "tools", "arguments", "operations", "params", "secrets", "conventions")
+	return linejson.Marshal(s, "tools", "arguments", "operations", "params", "secrets", "conventions", "roles")
 }
 
 // Parse reads the content of a file.

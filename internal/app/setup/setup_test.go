@@ -3,12 +3,14 @@ package setup_test
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/goccy/go-yaml"
 	"github.com/google/shlex"
+	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app"
@@ -115,6 +117,28 @@ func holdToScript(t *testing.T, major int, script string, definition *tool.Defin
 	}
 	if got, want := result.Get("#").Int(), asAdmin.Get("#").Int(); got != want {
 		t.Errorf("it sees %d rows of %d:\n%s", got, want, script)
+	}
+}
+
+// The surface diff reports a role that grows, and is worth no more than this agreement.
+func TestTheSurfaceFileHoldsTheRolesThatArePrinted(t *testing.T) {
+	t.Parallel()
+	content, err := os.ReadFile("../../../generated/surface.json")
+	roles := gjson.GetBytes(content, "roles").Array()
+	if len(roles) == 0 {
+		t.Fatalf("no roles: %v", err)
+	}
+	for _, role := range roles {
+		var privileges []string
+		for _, privilege := range role.Get("privileges").Array() {
+			privileges = append(privileges, privilege.Str)
+		}
+		script := render(t, planFor(t, int(role.Get("pve").Int()), map[string]string{
+			"PROXMOX_TOOLSETS": role.Get("toolsets").Str, "PROXMOX_RISK_LEVEL": role.Get("level").Str,
+		}))
+		if !strings.Contains(script, " --privs "+strings.Join(privileges, ",")+"\npveum user add") {
+			t.Errorf("the surface has %s, and setup prints:\n%s", role.Raw, script)
+		}
 	}
 }
 
