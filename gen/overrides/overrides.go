@@ -30,7 +30,7 @@ const (
 // Overrides is the content of the folder.
 type Overrides struct {
 	Settings Settings
-	// Policies are keyed by operation ID.
+	// Policies are keyed by operation ID. An entry with {guest} is here once for each twin.
 	Policies map[string]Policy
 	// Tools are in the order of their files and lines.
 	Tools         []Tool
@@ -165,22 +165,6 @@ func (l *loader) list(dir string) []string {
 		}
 	}
 	return files
-}
-
-func (l *loader) policies(file Source, into map[string]Policy) {
-	if !file.empty() && (!file.node.IsMapping || len(file.node.Children) == 0) {
-		l.problems.Add(file.At(), "the file has the wrong form; write a map from \"METHOD /path\" to its policy")
-		return
-	}
-	for _, m := range file.children() {
-		if earlier, ok := into[m.node.Key]; ok {
-			l.problems.Add(m.At(), "%s already has a policy at %s; keep one", m.node.Key, earlier.Source.At())
-			continue
-		}
-		entry := Policy{Source: m}
-		decodeValue(m.node.Key, m, reflect.ValueOf(&entry.Policy).Elem(), &l.problems)
-		into[m.node.Key] = entry
-	}
 }
 
 func (l *loader) tools(file string) []Tool {

@@ -21,8 +21,7 @@ POST /nodes/{node}/vzdump:
   amounts_to:
     DELETE /nodes/{node}/storage/{storage}/prunebackups: [remove=1]
     DELETE /nodes/{node}/storage/{storage}/content/{volume}: [remove=1]
-    POST /nodes/{node}/qemu/{vmid}/status/shutdown: [mode=stop]
-    POST /nodes/{node}/lxc/{vmid}/status/shutdown: [mode=stop]
+    POST /nodes/{node}/{guest}/{vmid}/status/shutdown: [mode=stop]
   preflight: [retention]
   work_of:
     stop_task: [stop=1]

@@ -8,8 +8,7 @@ POST /nodes/{node}/startall:
   allow: [vms, max-workers, force]
   raise: ["!vms=#"]
   amounts_to:
-    POST /nodes/{node}/qemu/{vmid}/status/start: true
-    POST /nodes/{node}/lxc/{vmid}/status/start: true
+    POST /nodes/{node}/{guest}/{vmid}/status/start: true
   work_of:
     bulk_guest_action: true
 POST /nodes/{node}/stopall:
@@ -24,10 +23,8 @@ POST /nodes/{node}/stopall:
   destructive: ["!vms=#", force-stop=1]
   loses: the guests go down, and with force-stop the slow ones lose unsaved data
   amounts_to:
-    POST /nodes/{node}/qemu/{vmid}/status/shutdown: true
-    POST /nodes/{node}/lxc/{vmid}/status/shutdown: true
-    POST /nodes/{node}/qemu/{vmid}/status/stop: [force-stop=1]
-    POST /nodes/{node}/lxc/{vmid}/status/stop: [force-stop=1]
+    POST /nodes/{node}/{guest}/{vmid}/status/shutdown: true
+    POST /nodes/{node}/{guest}/{vmid}/status/stop: [force-stop=1]
   work_of:
     bulk_guest_action: true
   preflight: [ha-shutdown]
@@ -52,8 +49,7 @@ POST /nodes/{node}/migrateall:
   destructive: ["!vms=#"]
   loses: every guest moves, and running containers restart
   amounts_to:
-    POST /nodes/{node}/qemu/{vmid}/migrate: true
-    POST /nodes/{node}/lxc/{vmid}/migrate: true
+    POST /nodes/{node}/{guest}/{vmid}/migrate: true
   work_of:
     drain_node: true
   preflight: [move-downtime]
@@ -65,10 +61,8 @@ POST /cluster/bulk-action/guest/start:
   allow: [vms, "max-workers|maxworkers", timeout]
   raise: ["!vms=#"]
   amounts_to:
-    POST /nodes/{node}/qemu/{vmid}/status/start: true
-    POST /nodes/{node}/lxc/{vmid}/status/start: true
-    POST /nodes/{node}/qemu/{vmid}/status/resume: true
-    POST /nodes/{node}/lxc/{vmid}/status/resume: true
+    POST /nodes/{node}/{guest}/{vmid}/status/start: true
+    POST /nodes/{node}/{guest}/{vmid}/status/resume: true
   work_of:
     bulk_guest_action: true
 POST /cluster/bulk-action/guest/shutdown:
@@ -83,10 +77,8 @@ POST /cluster/bulk-action/guest/shutdown:
   destructive: ["!vms=#", force-stop=1]
   loses: the guests go down, and with force-stop the slow ones lose unsaved data
   amounts_to:
-    POST /nodes/{node}/qemu/{vmid}/status/shutdown: true
-    POST /nodes/{node}/lxc/{vmid}/status/shutdown: true
-    POST /nodes/{node}/qemu/{vmid}/status/stop: [force-stop=1]
-    POST /nodes/{node}/lxc/{vmid}/status/stop: [force-stop=1]
+    POST /nodes/{node}/{guest}/{vmid}/status/shutdown: true
+    POST /nodes/{node}/{guest}/{vmid}/status/stop: [force-stop=1]
   work_of:
     bulk_guest_action: true
   preflight: [ha-shutdown]
@@ -111,8 +103,7 @@ POST /cluster/bulk-action/guest/migrate:
   destructive: ["!vms=#"]
   loses: every guest moves, and running containers restart
   amounts_to:
-    POST /nodes/{node}/qemu/{vmid}/migrate: true
-    POST /nodes/{node}/lxc/{vmid}/migrate: true
+    POST /nodes/{node}/{guest}/{vmid}/migrate: true
   work_of:
     drain_node: true
   preflight: [move-downtime]

@@ -165,24 +165,24 @@ GET /nodes/{node}/firewall/log:
   keywords: [dropped, blocked packets, rejected, denied, traffic, connections]
   tier: read
 
-# A VM
-GET /nodes/{node}/qemu/{vmid}/firewall: {summary: List the paths below this one, tier: read}
-GET /nodes/{node}/qemu/{vmid}/firewall/options:
-  summary: "Show whether the firewall of a VM is on, and its options"
+# A VM or a container
+GET /nodes/{node}/{guest}/{vmid}/firewall: {summary: List the paths below this one, tier: read}
+GET /nodes/{node}/{guest}/{vmid}/firewall/options:
+  summary: "Show whether the firewall of a {guest} is on, and its options"
   keywords: [enabled, active, default policy, mac filter, ip filter, spoofing]
   tier: read
-PUT /nodes/{node}/qemu/{vmid}/firewall/options:
-  summary: Turn the firewall of a VM on or off, or change its options
+PUT /nodes/{node}/{guest}/{vmid}/firewall/options:
+  summary: Turn the firewall of a {guest} on or off, or change its options
   keywords: [enable, disable, default policy, input policy, log level, mac filter, ip filter, spoofing, drop by default, inbound, outbound, deny all]
   tier: all
   affects: guest
   destructive: ["enable|delete|policy_*|ipfilter|macfilter|dhcp|ndp"]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
   preflight: [firewall-off]
-GET /nodes/{node}/qemu/{vmid}/firewall/rules: {summary: List the firewall rules of a VM, keywords: [open ports, allowed, blocked], tier: read}
-GET /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}: {summary: Show one firewall rule of a VM, tier: read}
-POST /nodes/{node}/qemu/{vmid}/firewall/rules:
-  summary: Add a firewall rule to a VM
+GET /nodes/{node}/{guest}/{vmid}/firewall/rules: {summary: "List the firewall rules of a {guest}", keywords: [open ports, allowed, blocked], tier: read}
+GET /nodes/{node}/{guest}/{vmid}/firewall/rules/{pos}: {summary: "Show one firewall rule of a {guest}", tier: read}
+POST /nodes/{node}/{guest}/{vmid}/firewall/rules:
+  summary: Add a firewall rule to a {guest}
   keywords:
     [open port, allow, block, deny, reject, drop, traffic, inbound, outbound, ssh, https, tcp, apply security group, reach, restrict access,
      permit, udp, ping, attach rule set]
@@ -192,8 +192,8 @@ POST /nodes/{node}/qemu/{vmid}/firewall/rules:
   loses: connections may be cut off, yours included, or traffic let in that was blocked
   lower_case: *rule-names
   preflight: [firewall-off]
-PUT /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}:
-  summary: Change or reorder a firewall rule of a VM
+PUT /nodes/{node}/{guest}/{vmid}/firewall/rules/{pos}:
+  summary: Change or reorder a firewall rule of a {guest}
   keywords: [disable, enable, move, position, port]
   tier: all
   affects: guest
@@ -204,199 +204,79 @@ PUT /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}:
   work_of:
     update_firewall_rule: true
     move_firewall_rule: [moveto]
-DELETE /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}:
-  summary: Delete a firewall rule of a VM
+DELETE /nodes/{node}/{guest}/{vmid}/firewall/rules/{pos}:
+  summary: Delete a firewall rule of a {guest}
   keywords: [close port]
   tier: all
   affects: guest
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
-GET /nodes/{node}/qemu/{vmid}/firewall/log:
-  summary: Read the firewall log of a VM
+GET /nodes/{node}/{guest}/{vmid}/firewall/log:
+  summary: Read the firewall log of a {guest}
   keywords: [dropped, blocked packets, rejected, denied, traffic, connections]
   tier: read
-GET /nodes/{node}/qemu/{vmid}/firewall/refs: {summary: List the aliases and IP sets that rules of a VM can name, tier: read}
-GET /nodes/{node}/qemu/{vmid}/firewall/aliases: {summary: List the firewall aliases of a VM, keywords: [named address, subnet name], tier: read}
-GET /nodes/{node}/qemu/{vmid}/firewall/aliases/{name}: {summary: Show a firewall alias of a VM, tier: read}
-POST /nodes/{node}/qemu/{vmid}/firewall/aliases:
-  summary: Add a firewall alias of a VM
+GET /nodes/{node}/{guest}/{vmid}/firewall/refs: {summary: "List the aliases and IP sets that rules of a {guest} can name", tier: read}
+GET /nodes/{node}/{guest}/{vmid}/firewall/aliases: {summary: "List the firewall aliases of a {guest}", keywords: [named address, subnet name], tier: read}
+GET /nodes/{node}/{guest}/{vmid}/firewall/aliases/{name}: {summary: "Show a firewall alias of a {guest}", tier: read}
+POST /nodes/{node}/{guest}/{vmid}/firewall/aliases:
+  summary: Add a firewall alias of a {guest}
   keywords: [named address, subnet name]
   tier: all
   affects: guest
-PUT /nodes/{node}/qemu/{vmid}/firewall/aliases/{name}:
-  summary: Change a firewall alias of a VM
+PUT /nodes/{node}/{guest}/{vmid}/firewall/aliases/{name}:
+  summary: Change a firewall alias of a {guest}
   tier: all
   affects: guest
   destructive: true
   loses: connections may be cut off, yours included, or traffic let in that was blocked
-DELETE /nodes/{node}/qemu/{vmid}/firewall/aliases/{name}:
-  summary: Delete a firewall alias of a VM
+DELETE /nodes/{node}/{guest}/{vmid}/firewall/aliases/{name}:
+  summary: Delete a firewall alias of a {guest}
   tier: all
   affects: guest
   destructive: true
   loses: rules that name it stop working
-GET /nodes/{node}/qemu/{vmid}/firewall/ipset: {summary: List the firewall IP sets of a VM, keywords: [address list], tier: read}
-POST /nodes/{node}/qemu/{vmid}/firewall/ipset:
-  summary: Create or rename a firewall IP set of a VM
+GET /nodes/{node}/{guest}/{vmid}/firewall/ipset: {summary: "List the firewall IP sets of a {guest}", keywords: [address list], tier: read}
+POST /nodes/{node}/{guest}/{vmid}/firewall/ipset:
+  summary: Create or rename a firewall IP set of a {guest}
   keywords: [address list]
   tier: all
   affects: guest
   destructive: [rename]
   loses: rules that use the old name stop working
   lower_case: ["name|rename"]
-GET /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}:
-  summary: List the addresses in an IP set of a VM
+GET /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}:
+  summary: List the addresses in an IP set of a {guest}
   keywords: [blacklist, allowlist]
   tier: read
   lower_case: [name]
-POST /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}:
-  summary: Add an address or network to an IP set of a VM
+POST /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}:
+  summary: Add an address or network to an IP set of a {guest}
   keywords: [blacklist, allowlist, ban, block ip]
   tier: all
   affects: guest
   lower_case: [name]
   preflight: [ipset-entry]
-DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}:
-  summary: Delete an IP set of a VM
+DELETE /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}:
+  summary: Delete an IP set of a {guest}
   tier: all
   affects: guest
   destructive: true
   loses: rules that name it stop working
   lower_case: [name]
-GET /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}:
-  summary: Show one address of an IP set of a VM
+GET /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}/{cidr}:
+  summary: Show one address of an IP set of a {guest}
   tier: read
   lower_case: [name]
-PUT /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}:
-  summary: Change one address of an IP set of a VM
+PUT /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}/{cidr}:
+  summary: Change one address of an IP set of a {guest}
   tier: all
   affects: guest
   destructive: [nomatch]
   loses: connections may be cut off, yours included, or traffic let in that was blocked
   lower_case: [name]
   preflight: [ipset-entry]
-DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}:
-  summary: Remove an address from an IP set of a VM
-  keywords: [unban, unblock, blacklist, allowlist]
-  tier: all
-  affects: guest
-  destructive: true
-  loses: connections may be cut off, yours included, or traffic let in that was blocked
-  lower_case: [name]
-  preflight: [ipset-entry]
-
-# A container
-GET /nodes/{node}/lxc/{vmid}/firewall: {summary: List the paths below this one, tier: read}
-GET /nodes/{node}/lxc/{vmid}/firewall/options:
-  summary: "Show whether the firewall of a container is on, and its options"
-  keywords: [enabled, active, default policy, mac filter, ip filter, spoofing]
-  tier: read
-PUT /nodes/{node}/lxc/{vmid}/firewall/options:
-  summary: Turn the firewall of a container on or off, or change its options
-  keywords: [enable, disable, default policy, input policy, log level, mac filter, ip filter, spoofing, drop by default, inbound, outbound, deny all]
-  tier: all
-  affects: guest
-  destructive: ["enable|delete|policy_*|ipfilter|macfilter|dhcp|ndp"]
-  loses: connections may be cut off, yours included, or traffic let in that was blocked
-  preflight: [firewall-off]
-GET /nodes/{node}/lxc/{vmid}/firewall/rules: {summary: List the firewall rules of a container, keywords: [open ports, allowed, blocked], tier: read}
-GET /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}: {summary: Show one firewall rule of a container, tier: read}
-POST /nodes/{node}/lxc/{vmid}/firewall/rules:
-  summary: Add a firewall rule to a container
-  keywords:
-    [open port, allow, block, deny, reject, drop, traffic, inbound, outbound, ssh, https, tcp, apply security group, reach, restrict access,
-     permit, udp, ping, attach rule set]
-  tier: all
-  affects: guest
-  destructive: ["enable!=0 & action!=ACCEPT"]
-  loses: connections may be cut off, yours included, or traffic let in that was blocked
-  lower_case: *rule-names
-  preflight: [firewall-off]
-PUT /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}:
-  summary: Change or reorder a firewall rule of a container
-  keywords: [disable, enable, move, position, port]
-  tier: all
-  affects: guest
-  destructive: true
-  loses: connections may be cut off, yours included, or traffic let in that was blocked
-  lower_case: *rule-names
-  preflight: [firewall-off]
-  work_of:
-    update_firewall_rule: true
-    move_firewall_rule: [moveto]
-DELETE /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}:
-  summary: Delete a firewall rule of a container
-  keywords: [close port]
-  tier: all
-  affects: guest
-  destructive: true
-  loses: connections may be cut off, yours included, or traffic let in that was blocked
-GET /nodes/{node}/lxc/{vmid}/firewall/log:
-  summary: Read the firewall log of a container
-  keywords: [dropped, blocked packets, rejected, denied, traffic, connections]
-  tier: read
-GET /nodes/{node}/lxc/{vmid}/firewall/refs: {summary: List the aliases and IP sets that rules of a container can name, tier: read}
-GET /nodes/{node}/lxc/{vmid}/firewall/aliases: {summary: List the firewall aliases of a container, keywords: [named address, subnet name], tier: read}
-GET /nodes/{node}/lxc/{vmid}/firewall/aliases/{name}: {summary: Show a firewall alias of a container, tier: read}
-POST /nodes/{node}/lxc/{vmid}/firewall/aliases:
-  summary: Add a firewall alias of a container
-  keywords: [named address, subnet name]
-  tier: all
-  affects: guest
-PUT /nodes/{node}/lxc/{vmid}/firewall/aliases/{name}:
-  summary: Change a firewall alias of a container
-  tier: all
-  affects: guest
-  destructive: true
-  loses: connections may be cut off, yours included, or traffic let in that was blocked
-DELETE /nodes/{node}/lxc/{vmid}/firewall/aliases/{name}:
-  summary: Delete a firewall alias of a container
-  tier: all
-  affects: guest
-  destructive: true
-  loses: rules that name it stop working
-GET /nodes/{node}/lxc/{vmid}/firewall/ipset: {summary: List the firewall IP sets of a container, keywords: [address list], tier: read}
-POST /nodes/{node}/lxc/{vmid}/firewall/ipset:
-  summary: Create or rename a firewall IP set of a container
-  keywords: [address list]
-  tier: all
-  affects: guest
-  destructive: [rename]
-  loses: rules that use the old name stop working
-  lower_case: ["name|rename"]
-GET /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}:
-  summary: List the addresses in an IP set of a container
-  keywords: [blacklist, allowlist]
-  tier: read
-  lower_case: [name]
-POST /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}:
-  summary: Add an address or network to an IP set of a container
-  keywords: [blacklist, allowlist, ban, block ip]
-  tier: all
-  affects: guest
-  lower_case: [name]
-  preflight: [ipset-entry]
-DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}:
-  summary: Delete an IP set of a container
-  tier: all
-  affects: guest
-  destructive: true
-  loses: rules that name it stop working
-  lower_case: [name]
-GET /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}:
-  summary: Show one address of an IP set of a container
-  tier: read
-  lower_case: [name]
-PUT /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}:
-  summary: Change one address of an IP set of a container
-  tier: all
-  affects: guest
-  destructive: [nomatch]
-  loses: connections may be cut off, yours included, or traffic let in that was blocked
-  lower_case: [name]
-  preflight: [ipset-entry]
-DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}:
-  summary: Remove an address from an IP set of a container
+DELETE /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}/{cidr}:
+  summary: Remove an address from an IP set of a {guest}
   keywords: [unban, unblock, blacklist, allowlist]
   tier: all
   affects: guest

@@ -1,40 +1,5 @@
 # yaml-language-server: $schema=../../generated/editor/operations.json
-# Containers. docs/policy.md explains the format.
-
-# Reading
-GET /nodes/{node}/lxc: {summary: List the containers of a node with their state and usage, keywords: [running, stopped, all], tier: read}
-GET /nodes/{node}/lxc/{vmid}: {summary: List the paths below this one, tier: read}
-GET /nodes/{node}/lxc/{vmid}/status: {summary: List the paths below this one, tier: read}
-GET /nodes/{node}/lxc/{vmid}/snapshot/{snapname}: {summary: List the paths below this one, tier: read}
-GET /nodes/{node}/lxc/{vmid}/status/current:
-  summary: Show whether a container is running, with its CPU, memory and uptime
-  keywords: [state, power, usage, up, right now, load, locked]
-  tier: read
-GET /nodes/{node}/lxc/{vmid}/config:
-  summary: "Show a container's settings: CPU, memory, disks and network"
-  keywords: [configuration, hardware, options, cores, mac address, bridge, vlan, notes, tags, assigned, allocated, specs]
-  tier: read
-GET /nodes/{node}/lxc/{vmid}/pending:
-  summary: Show a container's changes that wait for its next restart
-  keywords: [pending, reboot required, unapplied, not applied, take effect]
-  tier: read
-GET /nodes/{node}/lxc/{vmid}/feature:
-  summary: Check whether a container's storage supports snapshots or clones
-  keywords: [capable, possible, linked clone]
-  tier: read
-GET /nodes/{node}/lxc/{vmid}/rrddata:
-  summary: Show a container's CPU, memory, disk and network usage over time
-  keywords:
-    [history, graph, metrics, performance, trend, last hour, day, week, month, yesterday, past, spike, load, traffic, statistics, bandwidth, io,
-     slow]
-  tier: read
-GET /nodes/{node}/lxc/{vmid}/migrate:
-  summary: Check what would block a container's migration, and which nodes can take it
-  keywords: [preconditions, possible, migratable, able, cannot, local resources]
-  tier: read
-GET /nodes/{node}/lxc/{vmid}/snapshot: {summary: List a container's snapshots, keywords: [checkpoints, restore points, listsnapshot], tier: read}
-GET /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/config: {summary: Show the settings that a container's snapshot holds, tier: read}
-GET /nodes/{node}/lxc/{vmid}/rrd: {denied: "returns a picture, not JSON; rrddata has the same figures"}
+# Containers, where they differ from VMs; guests.yaml has what they share. docs/policy.md explains the format.
 
 # Power
 POST /nodes/{node}/lxc/{vmid}/status/start:
@@ -87,29 +52,6 @@ POST /nodes/{node}/lxc/{vmid}/snapshot:
   tier: lifecycle
   affects: guest
   allow: [snapname, description]
-PUT /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/config:
-  summary: Change the description of a container's snapshot
-  keywords: [note, comment]
-  tier: lifecycle
-  affects: guest
-  allow: [description]
-POST /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/rollback:
-  summary: Roll a container back to a snapshot
-  keywords: [revert, undo, restore, go back, previous state, earlier]
-  tier: all
-  affects: [guest, snapshot]
-  destructive: true
-  loses: everything written since the snapshot is lost
-  amounts_to:
-    POST /nodes/{node}/lxc/{vmid}/status/start: [start=1]
-  preflight: [rollback]
-DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}:
-  summary: Delete a container's snapshot
-  keywords: [old, delsnapshot, checkpoint]
-  tier: all
-  affects: guest
-  destructive: true
-  loses: the snapshot is gone, and with it the way back to that state
 
 # Copying, moving and deleting
 POST /nodes/{node}/lxc/{vmid}/clone:
@@ -151,13 +93,6 @@ POST /nodes/{node}/lxc/{vmid}/move_volume:
   allow: [volume, storage, bwlimit, digest, delete=0]
   destructive: [delete=1, target-vmid]
   loses: the original is deleted after the copy, or the container gives the disk away
-POST /nodes/{node}/lxc/{vmid}/template:
-  summary: Turn a container into a template
-  keywords: [convert, golden image]
-  tier: all
-  affects: guest
-  destructive: true
-  loses: it can never be started again, only cloned
 DELETE /nodes/{node}/lxc/{vmid}:
   summary: Delete a container with its disks
   keywords: [destroy, remove, purge, decommission, permanently]
@@ -169,16 +104,6 @@ DELETE /nodes/{node}/lxc/{vmid}:
     POST /nodes/{node}/lxc/{vmid}/status/stop: [force=1]
 
 # Consoles and internals
-POST /nodes/{node}/lxc/{vmid}/vncproxy:
-  denied: "opens a console, where anything can be typed past this policy"
-  keywords: [novnc, screen, display]
-POST /nodes/{node}/lxc/{vmid}/termproxy:
-  denied: "opens a console, where anything can be typed past this policy"
-  keywords: [serial terminal, xterm]
-POST /nodes/{node}/lxc/{vmid}/spiceproxy: {denied: "opens a console, where anything can be typed past this policy"}
-GET /nodes/{node}/lxc/{vmid}/vncwebsocket: {denied: "is a websocket, not a JSON call"}
-GET /nodes/{node}/lxc/{vmid}/mtunnelwebsocket: {denied: "is a websocket, not a JSON call"}
-POST /nodes/{node}/lxc/{vmid}/mtunnel: {denied: opens a tunnel that only Proxmox's own migration may use}
 GET /nodes/{node}/lxc/{vmid}/interfaces: {summary: Show a running container's IP and MAC addresses, keywords: [network, dhcp, ipv4, ipv6], tier: read}
 
 # Creating and changing

@@ -1,40 +1,5 @@
 # yaml-language-server: $schema=../../generated/editor/operations.json
-# Virtual machines. docs/policy.md explains the format.
-
-# Reading
-GET /nodes/{node}/qemu: {summary: List the VMs of a node with their state and usage, keywords: [running, stopped, all], tier: read}
-GET /nodes/{node}/qemu/{vmid}: {summary: List the paths below this one, tier: read}
-GET /nodes/{node}/qemu/{vmid}/status: {summary: List the paths below this one, tier: read}
-GET /nodes/{node}/qemu/{vmid}/snapshot/{snapname}: {summary: List the paths below this one, tier: read}
-GET /nodes/{node}/qemu/{vmid}/status/current:
-  summary: Show whether a VM is running, with its CPU, memory and uptime
-  keywords: [state, power, usage, up, right now, load, locked]
-  tier: read
-GET /nodes/{node}/qemu/{vmid}/config:
-  summary: "Show a VM's settings: CPU, memory, disks and network"
-  keywords: [configuration, hardware, options, cores, mac address, bridge, vlan, notes, tags, assigned, allocated, specs]
-  tier: read
-GET /nodes/{node}/qemu/{vmid}/pending:
-  summary: Show a VM's changes that wait for its next restart
-  keywords: [pending, reboot required, unapplied, not applied, take effect]
-  tier: read
-GET /nodes/{node}/qemu/{vmid}/feature:
-  summary: Check whether a VM's storage supports snapshots or clones
-  keywords: [capable, possible, linked clone]
-  tier: read
-GET /nodes/{node}/qemu/{vmid}/rrddata:
-  summary: Show a VM's CPU, memory, disk and network usage over time
-  keywords:
-    [history, graph, metrics, performance, trend, last hour, day, week, month, yesterday, past, spike, load, traffic, statistics, bandwidth, io,
-     slow]
-  tier: read
-GET /nodes/{node}/qemu/{vmid}/migrate:
-  summary: Check what would block a VM's migration, and which nodes can take it
-  keywords: [preconditions, possible, migratable, able, cannot, local resources]
-  tier: read
-GET /nodes/{node}/qemu/{vmid}/snapshot: {summary: List a VM's snapshots, keywords: [checkpoints, restore points, listsnapshot], tier: read}
-GET /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/config: {summary: Show the settings that a VM's snapshot holds, tier: read}
-GET /nodes/{node}/qemu/{vmid}/rrd: {denied: "returns a picture, not JSON; rrddata has the same figures"}
+# Virtual machines, where they differ from containers; guests.yaml has what they share. docs/policy.md explains the format.
 
 # Power
 POST /nodes/{node}/qemu/{vmid}/status/start:
@@ -106,29 +71,6 @@ POST /nodes/{node}/qemu/{vmid}/snapshot:
   tier: lifecycle
   affects: guest
   allow: [snapname, description, vmstate]
-PUT /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/config:
-  summary: Change the description of a VM's snapshot
-  keywords: [note, comment]
-  tier: lifecycle
-  affects: guest
-  allow: [description]
-POST /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/rollback:
-  summary: Roll a VM back to a snapshot
-  keywords: [revert, undo, restore, go back, previous state, earlier]
-  tier: all
-  affects: [guest, snapshot]
-  destructive: true
-  loses: everything written since the snapshot is lost
-  amounts_to:
-    POST /nodes/{node}/qemu/{vmid}/status/start: [start=1]
-  preflight: [rollback]
-DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}:
-  summary: Delete a VM's snapshot
-  keywords: [old, delsnapshot, checkpoint]
-  tier: all
-  affects: guest
-  destructive: true
-  loses: the snapshot is gone, and with it the way back to that state
 
 # Copying, moving and deleting
 POST /nodes/{node}/qemu/{vmid}/clone:
@@ -172,13 +114,6 @@ POST /nodes/{node}/qemu/{vmid}/move_disk:
   destructive: [delete=1, target-vmid]
   loses: the original is deleted after the copy, or the VM gives the disk away
   preflight: [disk-format]
-POST /nodes/{node}/qemu/{vmid}/template:
-  summary: Turn a VM into a template
-  keywords: [convert, golden image]
-  tier: all
-  affects: guest
-  destructive: true
-  loses: it can never be started again, only cloned
 DELETE /nodes/{node}/qemu/{vmid}:
   summary: Delete a VM with its disks
   keywords: [destroy, remove, purge, decommission, permanently]
@@ -189,16 +124,6 @@ DELETE /nodes/{node}/qemu/{vmid}:
   loses: its disks, snapshots and settings are deleted for good
 
 # Consoles and internals
-POST /nodes/{node}/qemu/{vmid}/vncproxy:
-  denied: "opens a console, where anything can be typed past this policy"
-  keywords: [novnc, screen, display]
-POST /nodes/{node}/qemu/{vmid}/termproxy:
-  denied: "opens a console, where anything can be typed past this policy"
-  keywords: [serial terminal, xterm]
-POST /nodes/{node}/qemu/{vmid}/spiceproxy: {denied: "opens a console, where anything can be typed past this policy"}
-GET /nodes/{node}/qemu/{vmid}/vncwebsocket: {denied: "is a websocket, not a JSON call"}
-GET /nodes/{node}/qemu/{vmid}/mtunnelwebsocket: {denied: "is a websocket, not a JSON call"}
-POST /nodes/{node}/qemu/{vmid}/mtunnel: {denied: opens a tunnel that only Proxmox's own migration may use}
 POST /nodes/{node}/qemu/{vmid}/monitor: {denied: "runs QEMU monitor commands, which read and write files on the host"}
 POST /nodes/{node}/qemu/{vmid}/dbus-vmstate: {denied: controls a helper that only Proxmox's own migration may use}
 
