@@ -60,10 +60,16 @@ func scaffoldPolicy(text *strings.Builder, op *catalog.Operation) {
 
 func scaffoldTool(text *strings.Builder, request *model.Request, vendored []int) {
 	fmt.Fprintf(text, "# %s/TOOLSET.yaml\n- name: \"\"\n  operation: %s\n  description: \"\"\n", overrides.ToolsDir, request.ID)
+	if request.Levels != nil {
+		fmt.Fprintf(text, "  levels: [%s]\n", strings.Join(list.Texts(request.Levels), ", "))
+	}
 	if majors := request.Operations[0].Majors(); !slices.Equal(majors, vendored) {
 		fmt.Fprintf(text, "  pve: [%s]\n", strings.Join(list.Texts(majors), ", "))
 	}
 	var required, optional []string
+	for _, name := range model.FirewallArguments(request.Levels) {
+		required = append(required, "    "+name+": {description: \"\"}\n")
+	}
 	for _, field := range request.Fields {
 		switch {
 		case field.InPath && request.Target() != model.TargetNone && slices.Contains([]string{"node", "vmid", "upid"}, field.Param):

@@ -9,6 +9,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"net/url"
 )
 
 // ListUsersArgs are the arguments of list_users.
@@ -104,7 +105,7 @@ type UpdateUserArgs struct {
 	Params    tool.Params `json:"params"`
 }
 
-func defineUpdateUser(w Workflows) tool.Definition {
+func defineUpdateUser() tool.Definition {
 	return tool.Definition{
 		Name:        "update_user",
 		Title:       "Update user",
@@ -116,7 +117,7 @@ func defineUpdateUser(w Workflows) tool.Definition {
 			"PUT /access/users/{userid}",
 			"GET /access/users/{userid}",
 		},
-		Workflow: true,
+		Reads: []string{"GET /access/users/{userid}"},
 		Schema: `{"properties":{` +
 			`"userid":{"type":"string","maxLength":64,"description":"name@realm, such as ana@pve (max 64 chars)."},` +
 			`"enable":{"type":"boolean","description":"False locks out the user and their tokens."},` +
@@ -140,10 +141,22 @@ func defineUpdateUser(w Workflows) tool.Definition {
 			"userid":    "userid",
 		},
 		Example: `{"email":"dev@example.com","userid":"dev@pve"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args UpdateUserArgs) (tool.Result, error) {
-			return w.UpdateUser(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleUpdateUser),
 	}
+}
+
+func handleUpdateUser(ctx context.Context, call *pve.Call, args UpdateUserArgs) (tool.Result, error) {
+	return call.Change(ctx, ops.PutAccessUser{
+		Userid:    args.Userid,
+		Comment:   args.Comment,
+		Email:     args.Email,
+		Enable:    args.Enable,
+		Expire:    args.Expire,
+		Firstname: args.Firstname,
+		Groups:    args.Groups,
+		Lastname:  args.Lastname,
+		More:      url.Values(args.Params),
+	})
 }
 
 // DeleteUserArgs are the arguments of delete_user.
@@ -325,7 +338,7 @@ type UpdateRoleArgs struct {
 	Privs  string `json:"privs"`
 }
 
-func defineUpdateRole(w Workflows) tool.Definition {
+func defineUpdateRole() tool.Definition {
 	return tool.Definition{
 		Name:        "update_role",
 		Title:       "Update role",
@@ -337,7 +350,7 @@ func defineUpdateRole(w Workflows) tool.Definition {
 			"PUT /access/roles/{roleid}",
 			"GET /access/roles/{roleid}",
 		},
-		Workflow: true,
+		Reads: []string{"GET /access/roles/{roleid}"},
 		Schema: `{"properties":{` +
 			`"roleid":{"type":"string","description":"Role name."},` +
 			`"privs":{"type":"string","description":"Comma list of all its privileges; any other is taken away."},` +
@@ -348,10 +361,15 @@ func defineUpdateRole(w Workflows) tool.Definition {
 			"roleid": "roleid",
 		},
 		Example: `{"privs":"VM.Audit,VM.Console","roleid":"Operator"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args UpdateRoleArgs) (tool.Result, error) {
-			return w.UpdateRole(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleUpdateRole),
 	}
+}
+
+func handleUpdateRole(ctx context.Context, call *pve.Call, args UpdateRoleArgs) (tool.Result, error) {
+	return call.Change(ctx, ops.PutAccessRole{
+		Roleid: args.Roleid,
+		Privs:  args.Privs,
+	})
 }
 
 // DeleteRoleArgs are the arguments of delete_role.

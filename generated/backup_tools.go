@@ -10,6 +10,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"net/url"
 	"strings"
 )
@@ -166,7 +167,7 @@ type UpdateBackupArgs struct {
 	Node      string `json:"node"`
 }
 
-func defineUpdateBackup(w Workflows) tool.Definition {
+func defineUpdateBackup() tool.Definition {
 	return tool.Definition{
 		Name:        "update_backup",
 		Title:       "Update backup",
@@ -179,7 +180,10 @@ func defineUpdateBackup(w Workflows) tool.Definition {
 			"GET /cluster/resources",
 			"GET /nodes/{node}/storage/{storage}/content",
 		},
-		Workflow: true,
+		Reads: []string{
+			"GET /cluster/resources",
+			"GET /nodes/{node}/storage/{storage}/content",
+		},
 		Schema: `{"properties":{` +
 			`"volid":{"type":"string","description":"The backup, as list_backups names it."},` +
 			`"protected":{"type":"boolean","description":"Whether it is protected."},` +
@@ -188,15 +192,31 @@ func defineUpdateBackup(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["volid"]}`,
 		Sends: map[string]string{
-			"node":      "node",
 			"notes":     "notes",
 			"protected": "protected",
+			"volume":    "volid",
 		},
+		Carries: []string{"node", "storage", "volume", "protected", "notes"},
 		Example: `{"protected":true,"volid":"backups:backup/vzdump-qemu-104-2025_09_01-02_00_00.vma.zst"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args UpdateBackupArgs) (tool.Result, error) {
-			return w.UpdateBackup(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleUpdateBackup),
 	}
+}
+
+func handleUpdateBackup(ctx context.Context, call *pve.Call, args UpdateBackupArgs) (tool.Result, error) {
+	if args.Protected == nil && args.Notes == "" {
+		return tool.Result{}, gate.Refusef("update_backup needs a value for protected or notes")
+	}
+	place, err := inventory.FindVolume(ctx, call, args.Volid, args.Node, "backup")
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return call.Change(ctx, ops.PutNodeStorageContentByVolume{
+		Node:      place.Node,
+		Storage:   place.Storage,
+		Volume:    args.Volid,
+		Notes:     args.Notes,
+		Protected: args.Protected,
+	})
 }
 
 // DeleteBackupArgs are the arguments of delete_backup.
@@ -241,7 +261,7 @@ type PreviewPruneArgs struct {
 	Node    string `json:"node"`
 }
 
-func definePreviewPrune(w Workflows) tool.Definition {
+func definePreviewPrune() tool.Definition {
 	return tool.Definition{
 		Name:        "preview_prune",
 		Title:       "Preview prune",
@@ -253,7 +273,7 @@ func definePreviewPrune(w Workflows) tool.Definition {
 			"GET /nodes/{node}/storage/{storage}/prunebackups",
 			"GET /cluster/resources",
 		},
-		Workflow: true,
+		Reads: []string{"GET /cluster/resources"},
 		Schema: `{"properties":{` +
 			`"storage":{"type":"string","description":"Storage id."},` +
 			`"keep":{"type":"string","description":"Retention, as keep-last=3,keep-weekly=4; the storage's own if omitted."},` +
@@ -262,10 +282,21 @@ func definePreviewPrune(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["storage"]}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"vmid", "-ctime"}},
 		Example: `{"keep":"keep-last=1","storage":"backups"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args PreviewPruneArgs) (tool.Result, error) {
-			return w.PreviewPrune(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handlePreviewPrune),
 	}
+}
+
+func handlePreviewPrune(ctx context.Context, call *pve.Call, args PreviewPruneArgs) (tool.Result, error) {
+	place, err := inventory.OnePlace(ctx, call, args.Storage, args.Node)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return call.Read(ctx, ops.GetNodeStoragePrunebackups{
+		Node:         place.Node,
+		Storage:      args.Storage,
+		PruneBackups: args.Keep,
+		VMID:         args.VMID,
+	})
 }
 
 // PruneBackupsArgs are the arguments of prune_backups.
@@ -276,7 +307,7 @@ type PruneBackupsArgs struct {
 	Node    string `json:"node"`
 }
 
-func definePruneBackups(w Workflows) tool.Definition {
+func definePruneBackups() tool.Definition {
 	return tool.Definition{
 		Name:        "prune_backups",
 		Title:       "Prune backups",
@@ -288,8 +319,8 @@ func definePruneBackups(w Workflows) tool.Definition {
 			"DELETE /nodes/{node}/storage/{storage}/prunebackups",
 			"GET /cluster/resources",
 		},
+		Reads:     []string{"GET /cluster/resources"},
 		StandsFor: []string{"DELETE /nodes/{node}/storage/{storage}/prunebackups"},
-		Workflow:  true,
 		Schema: `{"properties":{` +
 			`"storage":{"type":"string","description":"Storage id."},` +
 			`"keep":{"type":"string","description":"Retention for each guest, as keep-last=3,keep-weekly=4."},` +
@@ -298,11 +329,23 @@ func definePruneBackups(w Workflows) tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["storage","keep"]}`,
+		Carries: []string{"node", "storage", "prune-backups", "vmid"},
 		Example: `{"keep":"keep-last=2","storage":"backups","vmid":104}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args PruneBackupsArgs) (tool.Result, error) {
-			return w.PruneBackups(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handlePruneBackups),
 	}
+}
+
+func handlePruneBackups(ctx context.Context, call *pve.Call, args PruneBackupsArgs) (tool.Result, error) {
+	place, err := inventory.OnePlace(ctx, call, args.Storage, args.Node)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return call.Write(ctx, ops.DeleteNodeStoragePrunebackups{
+		Node:         place.Node,
+		Storage:      args.Storage,
+		PruneBackups: args.Keep,
+		VMID:         args.VMID,
+	})
 }
 
 // CreateBackupJobArgs are the arguments of create_backup_job.

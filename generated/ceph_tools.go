@@ -38,7 +38,7 @@ type ListCephOSDsArgs struct {
 	Node string `json:"node"`
 }
 
-func defineListCephOSDs(w Workflows) tool.Definition {
+func defineListCephOSDs() tool.Definition {
 	return tool.Definition{
 		Name:        "list_ceph_osds",
 		Title:       "List Ceph OSDs",
@@ -47,7 +47,6 @@ func defineListCephOSDs(w Workflows) tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/ceph/osd"},
-		Workflow:    true,
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Any node that runs Ceph."},` +
 			`"verbose":{"type":"boolean","description":"Return every field."},` +
@@ -61,12 +60,22 @@ func defineListCephOSDs(w Workflows) tool.Definition {
 				{Name: "used_pct", Part: "bytes_used", Whole: "total_space"},
 			},
 			Sort: []string{"id"},
+			Tree: shape.Tree{
+				Root:     "root",
+				Children: "children",
+				Key:      "id",
+			},
+			Only: []shape.Test{{Field: "type", Is: "osd"}},
 		},
 		Example: `{"node":"pve1"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ListCephOSDsArgs) (tool.Result, error) {
-			return w.ListCephOSDs(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleListCephOSDs),
 	}
+}
+
+func handleListCephOSDs(ctx context.Context, call *pve.Call, args ListCephOSDsArgs) (tool.Result, error) {
+	return call.Read(ctx, ops.GetNodeCephOSD{
+		Node: args.Node,
+	})
 }
 
 // MarkCephOSDOutArgs are the arguments of mark_ceph_osd_out.
@@ -340,7 +349,7 @@ type SetCephFlagArgs struct {
 	Value bool   `json:"value"`
 }
 
-func defineSetCephFlag(w Workflows) tool.Definition {
+func defineSetCephFlag() tool.Definition {
 	return tool.Definition{
 		Name:        "set_ceph_flag",
 		Title:       "Set Ceph flag",
@@ -352,8 +361,8 @@ func defineSetCephFlag(w Workflows) tool.Definition {
 			"PUT /cluster/ceph/flags/{flag}",
 			"GET /cluster/ceph/flags/{flag}",
 		},
+		Reads:     []string{"GET /cluster/ceph/flags/{flag}"},
 		StandsFor: []string{"PUT /cluster/ceph/flags/{flag}"},
-		Workflow:  true,
 		Schema: `{"properties":{` +
 			`"flag":{"type":"string","enum":["nobackfill","nodeep-scrub","nodown","noin","noout","norebalance","norecover","noscrub","notieragent","noup","pause"],"description":"The flag."},` +
 			`"value":{"type":"boolean","description":"Set or clear it."},` +
@@ -364,8 +373,13 @@ func defineSetCephFlag(w Workflows) tool.Definition {
 			"value": "value",
 		},
 		Example: `{"flag":"noout","value":true}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args SetCephFlagArgs) (tool.Result, error) {
-			return w.SetCephFlag(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleSetCephFlag),
 	}
+}
+
+func handleSetCephFlag(ctx context.Context, call *pve.Call, args SetCephFlagArgs) (tool.Result, error) {
+	return call.Change(ctx, ops.PutClusterCephFlag{
+		Flag:  args.Flag,
+		Value: args.Value,
+	})
 }

@@ -6,9 +6,11 @@ import (
 	"context"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"net/url"
 )
 
 // ListFirewallRulesArgs are the arguments of list_firewall_rules.
@@ -19,7 +21,7 @@ type ListFirewallRulesArgs struct {
 	Group string `json:"group"`
 }
 
-func defineListFirewallRules(w Workflows) tool.Definition {
+func defineListFirewallRules() tool.Definition {
 	return tool.Definition{
 		Name:        "list_firewall_rules",
 		Title:       "List firewall rules",
@@ -34,7 +36,7 @@ func defineListFirewallRules(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/firewall/rules",
 			"GET /cluster/firewall/groups/{group}",
 		},
-		Workflow: true,
+		Target: pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","node","guest","group"],"description":"Whose rules. The cluster's guard every host, but no guest; group is a security group."},` +
 			`"node":{"type":"string","description":"For level node."},` +
@@ -43,10 +45,14 @@ func defineListFirewallRules(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["level"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"level":"cluster"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ListFirewallRulesArgs) (tool.Result, error) {
-			return w.ListFirewallRules(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleListFirewallRules),
 	}
+}
+
+func handleListFirewallRules(ctx context.Context, call *pve.Call, args ListFirewallRulesArgs) (tool.Result, error) {
+	return call.Read(ctx, ops.GetScopeFirewallRules{
+		Scope: call.Firewall,
+	})
 }
 
 // AddFirewallRuleArgs are the arguments of add_firewall_rule.
@@ -69,7 +75,7 @@ type AddFirewallRuleArgs struct {
 	Comment string `json:"comment"`
 }
 
-func defineAddFirewallRule(w Workflows) tool.Definition {
+func defineAddFirewallRule() tool.Definition {
 	return tool.Definition{
 		Name:        "add_firewall_rule",
 		Title:       "Add firewall rule",
@@ -84,7 +90,7 @@ func defineAddFirewallRule(w Workflows) tool.Definition {
 			"POST /nodes/{node}/lxc/{vmid}/firewall/rules",
 			"POST /cluster/firewall/groups/{group}",
 		},
-		Workflow: true,
+		Target: pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","node","guest","group"],"description":"Whose rules. The cluster's guard every host, but no guest; group is a security group."},` +
 			`"node":{"type":"string","description":"For level node."},` +
@@ -105,10 +111,26 @@ func defineAddFirewallRule(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","type","action"]}`,
 		Example: `{"action":"ACCEPT","level":"guest","macro":"SSH","type":"in","vmid":"100"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args AddFirewallRuleArgs) (tool.Result, error) {
-			return w.AddFirewallRule(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleAddFirewallRule),
 	}
+}
+
+func handleAddFirewallRule(ctx context.Context, call *pve.Call, args AddFirewallRuleArgs) (tool.Result, error) {
+	return call.Write(ctx, ops.PostScopeFirewallRules{
+		Scope:   call.Firewall,
+		Action:  args.Action,
+		Comment: args.Comment,
+		Dest:    args.Dest,
+		Dport:   args.Dport,
+		Enable:  gate.Number(&args.Enable),
+		Iface:   args.Iface,
+		Log:     args.Log,
+		Macro:   args.Macro,
+		Proto:   args.Proto,
+		Source:  args.Source,
+		Sport:   args.Sport,
+		Type:    args.Type,
+	})
 }
 
 // UpdateFirewallRuleArgs are the arguments of update_firewall_rule.
@@ -155,6 +177,7 @@ func defineUpdateFirewallRule(w Workflows) tool.Definition {
 			"GET /cluster/firewall/groups/{group}",
 		},
 		Workflow: true,
+		Target:   pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","node","guest","group"],"description":"Whose rules. The cluster's guard every host, but no guest; group is a security group."},` +
 			`"node":{"type":"string","description":"For level node."},` +
@@ -233,6 +256,7 @@ func defineMoveFirewallRule(w Workflows) tool.Definition {
 			"GET /cluster/firewall/groups/{group}",
 		},
 		Workflow: true,
+		Target:   pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","node","guest","group"],"description":"Whose rules. The cluster's guard every host, but no guest; group is a security group."},` +
 			`"node":{"type":"string","description":"For level node."},` +
@@ -288,6 +312,7 @@ func defineDeleteFirewallRule(w Workflows) tool.Definition {
 			"DELETE /cluster/firewall/groups/{group}/{pos}",
 		},
 		Workflow: true,
+		Target:   pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","node","guest","group"],"description":"Whose rules. The cluster's guard every host, but no guest; group is a security group."},` +
 			`"node":{"type":"string","description":"For level node."},` +
@@ -311,7 +336,7 @@ type GetFirewallOptionsArgs struct {
 	VMID  string `json:"vmid"`
 }
 
-func defineGetFirewallOptions(w Workflows) tool.Definition {
+func defineGetFirewallOptions() tool.Definition {
 	return tool.Definition{
 		Name:        "get_firewall_options",
 		Title:       "Get firewall options",
@@ -325,16 +350,20 @@ func defineGetFirewallOptions(w Workflows) tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/firewall/options",
 			"GET /nodes/{node}/lxc/{vmid}/firewall/options",
 		},
-		Workflow: true,
+		Target: pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","node","guest"],"description":"Whose firewall."},` +
 			`"node":{"type":"string","description":"For level node."},` +
 			`"vmid":{"type":"string","description":"For level guest: id or name of a VM or container."}},"type":"object","required":["level"]}`,
 		Example: `{"level":"cluster"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args GetFirewallOptionsArgs) (tool.Result, error) {
-			return w.GetFirewallOptions(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleGetFirewallOptions),
 	}
+}
+
+func handleGetFirewallOptions(ctx context.Context, call *pve.Call, args GetFirewallOptionsArgs) (tool.Result, error) {
+	return call.Read(ctx, ops.GetScopeFirewallOptions{
+		Scope: call.Firewall,
+	})
 }
 
 // UpdateFirewallOptionsArgs are the arguments of update_firewall_options.
@@ -350,7 +379,7 @@ type UpdateFirewallOptionsArgs struct {
 	Params    tool.Params `json:"params"`
 }
 
-func defineUpdateFirewallOptions(w Workflows) tool.Definition {
+func defineUpdateFirewallOptions() tool.Definition {
 	return tool.Definition{
 		Name:        "update_firewall_options",
 		Title:       "Update firewall options",
@@ -359,16 +388,22 @@ func defineUpdateFirewallOptions(w Workflows) tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations: []string{
-			"PUT /nodes/{node}/qemu/{vmid}/firewall/options",
-			"PUT /nodes/{node}/lxc/{vmid}/firewall/options",
 			"PUT /cluster/firewall/options",
 			"PUT /nodes/{node}/firewall/options",
-			"GET /nodes/{node}/qemu/{vmid}/firewall/options",
-			"GET /nodes/{node}/lxc/{vmid}/firewall/options",
+			"PUT /nodes/{node}/qemu/{vmid}/firewall/options",
+			"PUT /nodes/{node}/lxc/{vmid}/firewall/options",
 			"GET /cluster/firewall/options",
 			"GET /nodes/{node}/firewall/options",
+			"GET /nodes/{node}/qemu/{vmid}/firewall/options",
+			"GET /nodes/{node}/lxc/{vmid}/firewall/options",
 		},
-		Workflow: true,
+		Reads: []string{
+			"GET /cluster/firewall/options",
+			"GET /nodes/{node}/firewall/options",
+			"GET /nodes/{node}/qemu/{vmid}/firewall/options",
+			"GET /nodes/{node}/lxc/{vmid}/firewall/options",
+		},
+		Target: pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","node","guest"],"description":"Whose firewall."},` +
 			`"node":{"type":"string","description":"For level node."},` +
@@ -389,10 +424,20 @@ func defineUpdateFirewallOptions(w Workflows) tool.Definition {
 			"policy_out": "policy_out",
 		},
 		Example: `{"level":"guest","policy_in":"REJECT","vmid":"100"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args UpdateFirewallOptionsArgs) (tool.Result, error) {
-			return w.UpdateFirewallOptions(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleUpdateFirewallOptions),
 	}
+}
+
+func handleUpdateFirewallOptions(ctx context.Context, call *pve.Call, args UpdateFirewallOptionsArgs) (tool.Result, error) {
+	return call.Change(ctx, ops.PutScopeFirewallOptions{
+		Scope:                 call.Firewall,
+		Delete:                args.Delete,
+		Digest:                args.Digest,
+		Enable:                gate.Text(args.Enable),
+		PolicyInAtSomeLevels:  args.PolicyIn,
+		PolicyOutAtSomeLevels: args.PolicyOut,
+		More:                  url.Values(args.Params),
+	})
 }
 
 // ListFirewallAliasesArgs are the arguments of list_firewall_aliases.
@@ -401,7 +446,7 @@ type ListFirewallAliasesArgs struct {
 	VMID  string `json:"vmid"`
 }
 
-func defineListFirewallAliases(w Workflows) tool.Definition {
+func defineListFirewallAliases() tool.Definition {
 	return tool.Definition{
 		Name:        "list_firewall_aliases",
 		Title:       "List firewall aliases",
@@ -414,17 +459,21 @@ func defineListFirewallAliases(w Workflows) tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/firewall/aliases",
 			"GET /nodes/{node}/lxc/{vmid}/firewall/aliases",
 		},
-		Workflow: true,
+		Target: pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","guest"],"description":"The cluster's serve every firewall, a guest's only its own."},` +
 			`"vmid":{"type":"string","description":"For level guest: id or name of a VM or container."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["level"]}`,
 		Shape:   shape.Spec{Kind: shape.List},
 		Example: `{"level":"cluster"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ListFirewallAliasesArgs) (tool.Result, error) {
-			return w.ListFirewallAliases(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleListFirewallAliases),
 	}
+}
+
+func handleListFirewallAliases(ctx context.Context, call *pve.Call, args ListFirewallAliasesArgs) (tool.Result, error) {
+	return call.Read(ctx, ops.GetScopeFirewallAliases{
+		Scope: call.Firewall,
+	})
 }
 
 // SetFirewallAliasArgs are the arguments of set_firewall_alias.
@@ -456,6 +505,7 @@ func defineSetFirewallAlias(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/firewall/aliases",
 		},
 		Workflow: true,
+		Target:   pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","guest"],"description":"The cluster's serve every firewall, a guest's only its own."},` +
 			`"vmid":{"type":"string","description":"For level guest: id or name of a VM or container."},` +
@@ -505,6 +555,7 @@ func defineDeleteFirewallAlias(w Workflows) tool.Definition {
 			"DELETE /nodes/{node}/lxc/{vmid}/firewall/aliases/{name}",
 		},
 		Workflow: true,
+		Target:   pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","guest"],"description":"The cluster's serve every firewall, a guest's only its own."},` +
 			`"vmid":{"type":"string","description":"For level guest: id or name of a VM or container."},` +
@@ -542,6 +593,7 @@ func defineListIPSets(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}",
 		},
 		Workflow: true,
+		Target:   pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","guest"],"description":"The cluster's serve every firewall, a guest's only its own."},` +
 			`"vmid":{"type":"string","description":"For level guest: id or name of a VM or container."},` +
@@ -563,7 +615,7 @@ type CreateIPSetArgs struct {
 	Comment string `json:"comment"`
 }
 
-func defineCreateIPSet(w Workflows) tool.Definition {
+func defineCreateIPSet() tool.Definition {
 	return tool.Definition{
 		Name:        "create_ip_set",
 		Title:       "Create IP set",
@@ -576,7 +628,7 @@ func defineCreateIPSet(w Workflows) tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/firewall/ipset",
 			"POST /nodes/{node}/lxc/{vmid}/firewall/ipset",
 		},
-		Workflow: true,
+		Target: pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","guest"],"description":"The cluster's serve every firewall, a guest's only its own."},` +
 			`"vmid":{"type":"string","description":"For level guest: id or name of a VM or container."},` +
@@ -585,10 +637,16 @@ func defineCreateIPSet(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","name"]}`,
 		Example: `{"level":"guest","name":"peers","vmid":"100"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CreateIPSetArgs) (tool.Result, error) {
-			return w.CreateIPSet(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleCreateIPSet),
 	}
+}
+
+func handleCreateIPSet(ctx context.Context, call *pve.Call, args CreateIPSetArgs) (tool.Result, error) {
+	return call.Write(ctx, ops.PostScopeFirewallIpset{
+		Scope:   call.Firewall,
+		Comment: args.Comment,
+		Name:    args.Name,
+	})
 }
 
 // DeleteIPSetArgs are the arguments of delete_ip_set.
@@ -599,7 +657,7 @@ type DeleteIPSetArgs struct {
 	Force *bool  `json:"force"`
 }
 
-func defineDeleteIPSet(w Workflows) tool.Definition {
+func defineDeleteIPSet() tool.Definition {
 	return tool.Definition{
 		Name:        "delete_ip_set",
 		Title:       "Delete IP set",
@@ -617,7 +675,7 @@ func defineDeleteIPSet(w Workflows) tool.Definition {
 			"DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}",
 			"DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}",
 		},
-		Workflow: true,
+		Target: pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","guest"],"description":"The cluster's serve every firewall, a guest's only its own."},` +
 			`"vmid":{"type":"string","description":"For level guest: id or name of a VM or container."},` +
@@ -626,10 +684,16 @@ func defineDeleteIPSet(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","name"]}`,
 		Example: `{"force":true,"level":"cluster","name":"monitoring"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args DeleteIPSetArgs) (tool.Result, error) {
-			return w.DeleteIPSet(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleDeleteIPSet),
 	}
+}
+
+func handleDeleteIPSet(ctx context.Context, call *pve.Call, args DeleteIPSetArgs) (tool.Result, error) {
+	return call.Write(ctx, ops.DeleteScopeFirewallIpsetByName{
+		Scope: call.Firewall,
+		Name:  args.Name,
+		Force: args.Force,
+	})
 }
 
 // AddIPSetEntryArgs are the arguments of add_ip_set_entry.
@@ -642,7 +706,7 @@ type AddIPSetEntryArgs struct {
 	Comment string `json:"comment"`
 }
 
-func defineAddIPSetEntry(w Workflows) tool.Definition {
+func defineAddIPSetEntry() tool.Definition {
 	return tool.Definition{
 		Name:        "add_ip_set_entry",
 		Title:       "Add IP set entry",
@@ -655,7 +719,7 @@ func defineAddIPSetEntry(w Workflows) tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}",
 			"POST /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}",
 		},
-		Workflow: true,
+		Target: pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","guest"],"description":"The cluster's serve every firewall, a guest's only its own."},` +
 			`"vmid":{"type":"string","description":"For level guest: id or name of a VM or container."},` +
@@ -666,10 +730,18 @@ func defineAddIPSetEntry(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","name","cidr"]}`,
 		Example: `{"cidr":"198.51.100.0/24","level":"cluster","name":"monitoring"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args AddIPSetEntryArgs) (tool.Result, error) {
-			return w.AddIPSetEntry(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleAddIPSetEntry),
 	}
+}
+
+func handleAddIPSetEntry(ctx context.Context, call *pve.Call, args AddIPSetEntryArgs) (tool.Result, error) {
+	return call.Write(ctx, ops.PostScopeFirewallIpsetByName{
+		Scope:   call.Firewall,
+		Name:    args.Name,
+		CIDR:    args.CIDR,
+		Comment: args.Comment,
+		Nomatch: args.Nomatch,
+	})
 }
 
 // RemoveIPSetEntryArgs are the arguments of remove_ip_set_entry.
@@ -680,7 +752,7 @@ type RemoveIPSetEntryArgs struct {
 	CIDR  string `json:"cidr"`
 }
 
-func defineRemoveIPSetEntry(w Workflows) tool.Definition {
+func defineRemoveIPSetEntry() tool.Definition {
 	return tool.Definition{
 		Name:        "remove_ip_set_entry",
 		Title:       "Remove IP set entry",
@@ -696,12 +768,17 @@ func defineRemoveIPSetEntry(w Workflows) tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}",
 			"GET /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}",
 		},
+		Reads: []string{
+			"GET /cluster/firewall/ipset/{name}",
+			"GET /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}",
+			"GET /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}",
+		},
 		StandsFor: []string{
 			"DELETE /cluster/firewall/ipset/{name}/{cidr}",
 			"DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}",
 			"DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}",
 		},
-		Workflow: true,
+		Target: pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","guest"],"description":"The cluster's serve every firewall, a guest's only its own."},` +
 			`"vmid":{"type":"string","description":"For level guest: id or name of a VM or container."},` +
@@ -710,10 +787,16 @@ func defineRemoveIPSetEntry(w Workflows) tool.Definition {
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["level","name","cidr"]}`,
 		Example: `{"cidr":"192.0.2.50","level":"cluster","name":"monitoring"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args RemoveIPSetEntryArgs) (tool.Result, error) {
-			return w.RemoveIPSetEntry(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleRemoveIPSetEntry),
 	}
+}
+
+func handleRemoveIPSetEntry(ctx context.Context, call *pve.Call, args RemoveIPSetEntryArgs) (tool.Result, error) {
+	return call.Write(ctx, ops.DeleteScopeFirewallIpsetByCIDR{
+		Scope: call.Firewall,
+		Name:  args.Name,
+		CIDR:  args.CIDR,
+	})
 }
 
 // ListSecurityGroupsArgs are the arguments of list_security_groups.

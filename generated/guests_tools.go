@@ -548,7 +548,7 @@ func handleRegenerateCloudInit(ctx context.Context, call *pve.Call, args Regener
 // GetPendingChangesArgs are the arguments of get_pending_changes.
 type GetPendingChangesArgs struct{}
 
-func defineGetPendingChanges(w Workflows) tool.Definition {
+func defineGetPendingChanges() tool.Definition {
 	return tool.Definition{
 		Name:        "get_pending_changes",
 		Title:       "Get pending changes",
@@ -560,18 +560,27 @@ func defineGetPendingChanges(w Workflows) tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/pending",
 			"GET /nodes/{node}/lxc/{vmid}/pending",
 		},
-		Workflow: true,
-		Target:   pve.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["vmid"]}`,
-		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"key"}},
+		Shape: shape.Spec{
+			Kind: shape.List,
+			Sort: []string{"key"},
+			Only: []shape.Test{{Field: "pending"}, {Field: "delete", IsNot: "0"}},
+		},
 		Example: `{"vmid":"100"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args GetPendingChangesArgs) (tool.Result, error) {
-			return w.GetPendingChanges(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleGetPendingChanges),
 	}
+}
+
+func handleGetPendingChanges(ctx context.Context, call *pve.Call, args GetPendingChangesArgs) (tool.Result, error) {
+	return call.Read(ctx, ops.GetGuestPending{
+		Type: call.Guest.Type,
+		Node: call.Guest.Node,
+		VMID: call.Guest.ID,
+	})
 }
 
 // RevertPendingChangesArgs are the arguments of revert_pending_changes.

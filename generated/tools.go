@@ -42,41 +42,24 @@ type Workflows interface {
 	UpdateGuestDevice(ctx context.Context, call *pve.Call, args UpdateGuestDeviceArgs) (tool.Result, error)
 	UpdateGuestTags(ctx context.Context, call *pve.Call, args UpdateGuestTagsArgs) (tool.Result, error)
 	SetCloudInit(ctx context.Context, call *pve.Call, args SetCloudInitArgs) (tool.Result, error)
-	GetPendingChanges(ctx context.Context, call *pve.Call, args GetPendingChangesArgs) (tool.Result, error)
 	AddDisk(ctx context.Context, call *pve.Call, args AddDiskArgs) (tool.Result, error)
 	MoveDisk(ctx context.Context, call *pve.Call, args MoveDiskArgs) (tool.Result, error)
 	ListBackups(ctx context.Context, call *pve.Call, args ListBackupsArgs) (tool.Result, error)
 	RestoreBackup(ctx context.Context, call *pve.Call, args RestoreBackupArgs) (tool.Result, error)
-	UpdateBackup(ctx context.Context, call *pve.Call, args UpdateBackupArgs) (tool.Result, error)
 	DeleteBackup(ctx context.Context, call *pve.Call, args DeleteBackupArgs) (tool.Result, error)
-	PreviewPrune(ctx context.Context, call *pve.Call, args PreviewPruneArgs) (tool.Result, error)
-	PruneBackups(ctx context.Context, call *pve.Call, args PruneBackupsArgs) (tool.Result, error)
 	UpdateBackupJob(ctx context.Context, call *pve.Call, args UpdateBackupJobArgs) (tool.Result, error)
 	DeleteVolume(ctx context.Context, call *pve.Call, args DeleteVolumeArgs) (tool.Result, error)
 	ListPoolMembers(ctx context.Context, call *pve.Call, args ListPoolMembersArgs) (tool.Result, error)
-	ListFirewallRules(ctx context.Context, call *pve.Call, args ListFirewallRulesArgs) (tool.Result, error)
-	AddFirewallRule(ctx context.Context, call *pve.Call, args AddFirewallRuleArgs) (tool.Result, error)
 	UpdateFirewallRule(ctx context.Context, call *pve.Call, args UpdateFirewallRuleArgs) (tool.Result, error)
 	MoveFirewallRule(ctx context.Context, call *pve.Call, args MoveFirewallRuleArgs) (tool.Result, error)
 	DeleteFirewallRule(ctx context.Context, call *pve.Call, args DeleteFirewallRuleArgs) (tool.Result, error)
-	GetFirewallOptions(ctx context.Context, call *pve.Call, args GetFirewallOptionsArgs) (tool.Result, error)
-	UpdateFirewallOptions(ctx context.Context, call *pve.Call, args UpdateFirewallOptionsArgs) (tool.Result, error)
-	ListFirewallAliases(ctx context.Context, call *pve.Call, args ListFirewallAliasesArgs) (tool.Result, error)
 	SetFirewallAlias(ctx context.Context, call *pve.Call, args SetFirewallAliasArgs) (tool.Result, error)
 	DeleteFirewallAlias(ctx context.Context, call *pve.Call, args DeleteFirewallAliasArgs) (tool.Result, error)
 	ListIPSets(ctx context.Context, call *pve.Call, args ListIPSetsArgs) (tool.Result, error)
-	CreateIPSet(ctx context.Context, call *pve.Call, args CreateIPSetArgs) (tool.Result, error)
-	DeleteIPSet(ctx context.Context, call *pve.Call, args DeleteIPSetArgs) (tool.Result, error)
-	AddIPSetEntry(ctx context.Context, call *pve.Call, args AddIPSetEntryArgs) (tool.Result, error)
-	RemoveIPSetEntry(ctx context.Context, call *pve.Call, args RemoveIPSetEntryArgs) (tool.Result, error)
 	GetPendingNetworkChanges(ctx context.Context, call *pve.Call, args GetPendingNetworkChangesArgs) (tool.Result, error)
 	UpdateNetworkInterface(ctx context.Context, call *pve.Call, args UpdateNetworkInterfaceArgs) (tool.Result, error)
-	ListCephOSDs(ctx context.Context, call *pve.Call, args ListCephOSDsArgs) (tool.Result, error)
 	CreateCephPool(ctx context.Context, call *pve.Call, args CreateCephPoolArgs) (tool.Result, error)
 	UpdateCephPool(ctx context.Context, call *pve.Call, args UpdateCephPoolArgs) (tool.Result, error)
-	SetCephFlag(ctx context.Context, call *pve.Call, args SetCephFlagArgs) (tool.Result, error)
-	UpdateUser(ctx context.Context, call *pve.Call, args UpdateUserArgs) (tool.Result, error)
-	UpdateRole(ctx context.Context, call *pve.Call, args UpdateRoleArgs) (tool.Result, error)
 	RevokeRole(ctx context.Context, call *pve.Call, args RevokeRoleArgs) (tool.Result, error)
 	RunVMCommand(ctx context.Context, call *pve.Call, args RunVMCommandArgs) (tool.Result, error)
 	GetVMCommandResult(ctx context.Context, call *pve.Call, args GetVMCommandResultArgs) (tool.Result, error)
@@ -201,7 +184,7 @@ func Tools(w Workflows) []tool.Definition {
 		defineUpdateGuestTags(w),
 		defineSetCloudInit(w),
 		defineRegenerateCloudInit(),
-		defineGetPendingChanges(w),
+		defineGetPendingChanges(),
 		defineRevertPendingChanges(),
 		defineAddDisk(w),
 		defineResizeDisk(),
@@ -210,10 +193,10 @@ func Tools(w Workflows) []tool.Definition {
 		defineCreateBackup(),
 		defineListBackups(w),
 		defineRestoreBackup(w),
-		defineUpdateBackup(w),
+		defineUpdateBackup(),
 		defineDeleteBackup(w),
-		definePreviewPrune(w),
-		definePruneBackups(w),
+		definePreviewPrune(),
+		definePruneBackups(),
 		defineCreateBackupJob(),
 		defineUpdateBackupJob(w),
 		defineDeleteBackupJob(),
@@ -250,21 +233,21 @@ func Tools(w Workflows) []tool.Definition {
 		defineCreateHARule(),
 		defineUpdateHARule(),
 		defineDeleteHARule(),
-		defineListFirewallRules(w),
-		defineAddFirewallRule(w),
+		defineListFirewallRules(),
+		defineAddFirewallRule(),
 		defineUpdateFirewallRule(w),
 		defineMoveFirewallRule(w),
 		defineDeleteFirewallRule(w),
-		defineGetFirewallOptions(w),
-		defineUpdateFirewallOptions(w),
-		defineListFirewallAliases(w),
+		defineGetFirewallOptions(),
+		defineUpdateFirewallOptions(),
+		defineListFirewallAliases(),
 		defineSetFirewallAlias(w),
 		defineDeleteFirewallAlias(w),
 		defineListIPSets(w),
-		defineCreateIPSet(w),
-		defineDeleteIPSet(w),
-		defineAddIPSetEntry(w),
-		defineRemoveIPSetEntry(w),
+		defineCreateIPSet(),
+		defineDeleteIPSet(),
+		defineAddIPSetEntry(),
+		defineRemoveIPSetEntry(),
 		defineListSecurityGroups(),
 		defineCreateSecurityGroup(),
 		defineDeleteSecurityGroup(),
@@ -288,7 +271,7 @@ func Tools(w Workflows) []tool.Definition {
 		defineDeleteSDNSubnet(),
 		defineApplySDNChanges(),
 		defineGetCephStatus(),
-		defineListCephOSDs(w),
+		defineListCephOSDs(),
 		defineMarkCephOSDOut(),
 		defineMarkCephOSDIn(),
 		defineListCephPools(),
@@ -296,7 +279,7 @@ func Tools(w Workflows) []tool.Definition {
 		defineUpdateCephPool(w),
 		defineDeleteCephPool(),
 		defineListCephFlags(),
-		defineSetCephFlag(w),
+		defineSetCephFlag(),
 		defineRebootNode(),
 		defineStartNodeService(),
 		defineStopNodeService(),
@@ -311,14 +294,14 @@ func Tools(w Workflows) []tool.Definition {
 		defineStopTask(),
 		defineListUsers(),
 		defineCreateUser(),
-		defineUpdateUser(w),
+		defineUpdateUser(),
 		defineDeleteUser(),
 		defineListUserGroups(),
 		defineCreateUserGroup(),
 		defineDeleteUserGroup(),
 		defineListRoles(),
 		defineCreateRole(),
-		defineUpdateRole(w),
+		defineUpdateRole(),
 		defineDeleteRole(),
 		defineListACL(),
 		defineGrantRole(),

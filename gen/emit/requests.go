@@ -6,6 +6,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 )
 
 // requests writes package ops, with one file for each area of the API.
@@ -23,19 +24,20 @@ func area(id string) string {
 			return kind
 		}
 	}
-	return segments[0]
+	return strings.Trim(segments[0], "{}")
 }
 
 func addRequest(file *jen.File, request *model.Request) {
 	var fields []jen.Code
-	receiver, id := jen.Id(request.Name), jen.Lit(request.ID)
-	if before, after, twins := request.Twins(); twins {
+	receiver, body := jen.Id(request.Name), []jen.Code{jen.Return(idOf(request.ID, jen.Id("o")))}
+	if _, _, twins := request.Twins(); twins {
 		fields = append(fields, jen.Id("Type").Qual(pvePkg, "GuestType").Tag(map[string]string{"pve": "-"}))
 		receiver = jen.Id("o").Id(request.Name)
-		id = jen.Lit(before).Op("+").String().Call(jen.Id("o").Dot("Type"))
-		if after != "" {
-			id.Op("+").Lit(after)
-		}
+	}
+	if request.Levels != nil {
+		fields = append(fields, jen.Id("Scope").Qual(pvePkg, "Firewall").Tag(map[string]string{"pve": "+"}))
+		// At any other level the ID keeps {scope}, and the gate knows no such operation.
+		receiver, body = jen.Id("o").Id(request.Name), append([]jen.Code{idByLevel(request)}, body...)
 	}
 	for _, f := range request.Fields {
 		fields = append(fields, jen.Id(f.GoName).Add(fieldType(f)).Tag(map[string]string{"pve": f.Param}))
@@ -44,7 +46,29 @@ func addRequest(file *jen.File, request *model.Request) {
 	file.Commentf("%s is %s.", request.Name, request.ID)
 	file.Type().Id(request.Name).Struct(fields...).Line()
 	file.Comment("OperationID implements gate.Operation.")
-	file.Func().Params(receiver).Id("OperationID").Params().String().Block(jen.Return(id)).Line()
+	file.Func().Params(receiver).Id("OperationID").Params().String().Block(body...).Line()
+}
+
+// idOf is an ID as an expression, with the holder's Type in place of {guest}.
+func idOf(id string, holder *jen.Statement) *jen.Statement {
+	before, after, twins := strings.Cut(id, overrides.GuestSegment)
+	code := jen.Lit(before)
+	if twins {
+		code.Op("+").String().Call(holder.Dot("Type"))
+	}
+	if after != "" {
+		code.Op("+").Lit(after)
+	}
+	return code
+}
+
+func idByLevel(request *model.Request) *jen.Statement {
+	var cases []jen.Code
+	for _, level := range request.Levels {
+		id := idOf(model.AtLevel(request.ID, level), jen.Id("o").Dot("Scope"))
+		cases = append(cases, jen.Case(constant(pvePkg, "Level", level)).Block(jen.Return(id)))
+	}
+	return jen.Switch(jen.Id("o").Dot("Scope").Dot("Level")).Block(cases...)
 }
 
 func fieldIsPointer(f *model.Field) bool { return !f.Family() && nilable(f.Type, !f.Required) }

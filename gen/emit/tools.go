@@ -12,6 +12,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 )
 
 // tools writes one file for each toolset: a tool's arguments, definition and handler stand together.
@@ -70,10 +71,11 @@ func (o *output) definition(t *model.Tool) *jen.Statement {
 		).of(toolPkg, "Hints")},
 		field{"Confirm", constant(gatePkg, "Confirm", t.Confirm, "")},
 		field{"Operations", longList(t.Operations)},
+		field{"Reads", longList(t.Reads)},
 		field{"Generic", t.Generic},
 		field{"StandsFor", longList(t.StandsFor)},
 		field{"Workflow", t.Workflow()},
-		field{"Target", constant(pvePkg, "Target", t.Target, model.TargetNone)},
+		field{"Target", constant(pvePkg, "Target", t.Target, model.TargetNone, model.TargetStorage, model.TargetVolume, model.TargetBackup)},
 		field{"Schema", o.schemaLiteral(t)},
 		field{"Sends", sends(t)},
 		field{"Carries", carries(t)},
@@ -163,12 +165,21 @@ func shapeLiteral(result model.Result) *jen.Statement {
 		})
 		derived = jen.Index().Qual(shapePkg, "Percent").Add(lines(percents...))
 	}
+	var only *jen.Statement
+	if len(result.Only) > 0 {
+		only = jen.Index().Qual(shapePkg, "Test").Values(list.Each(result.Only, func(test shape.Test) jen.Code {
+			return literalOf(field{"Field", test.Field}, field{"Is", test.Is}, field{"IsNot", test.IsNot}).inline()
+		})...)
+	}
+	tree := result.Tree
 	return literalOf(
 		field{"Kind", constant(shapePkg, "", result.Kind, model.KindObject, model.KindTask, model.KindDone, model.KindSettings)},
 		field{"Fields", result.Fields},
 		field{"Derived", derived},
 		field{"Sort", result.Sort},
 		field{"Within", result.Within},
+		field{"Tree", literalOf(field{"Root", tree.Root}, field{"Children", tree.Children}, field{"Key", tree.Key}).of(shapePkg, "Tree")},
+		field{"Only", only},
 		field{"Wrap", result.Wrap},
 	).of(shapePkg, "Spec")
 }

@@ -35,7 +35,7 @@ func (t *toolResolver) resolveArguments() {
 	declared := t.entry.Source.Keys("params")
 	ofTarget := t.addTargetArguments()
 	declared = slices.DeleteFunc(declared, func(name string) bool {
-		return slices.Contains(ofTarget, name) || t.entry.FreeParams && name == tool.ArgParams
+		return slices.Contains(ofTarget, name) || t.entry.FreeParams && name == tool.ArgParams || name == tool.ArgConfirm && t.keepsConfirm()
 	})
 	if request := t.tool.Request; request != nil {
 		t.bindFixed()
@@ -52,8 +52,15 @@ func (t *toolResolver) resolveArguments() {
 		}
 		declared = appendNew(inPath, declared...)
 	}
+	if t.tool.Target.Stored() {
+		declared = appendNew(declared, tool.ArgNode)
+	}
 	for _, name := range declared {
-		t.addArgument(name)
+		if name == tool.ArgNode && t.tool.Target.Stored() {
+			t.addNaming(&Argument{Name: name, Domain: Domain{Type: String}})
+		} else {
+			t.addArgument(name)
+		}
 	}
 	if t.entry.FreeParams {
 		free := t.addRuntime(tool.ArgParams, tool.ArgParams, Domain{Type: String})
@@ -125,11 +132,15 @@ func (t *toolResolver) addArgument(name string) {
 		}
 		arg.Param = param
 	}
+	if entry.Levels != nil && (t.tool.Workflow() || t.tool.Levels == nil) {
+		t.fail(key+"/levels", "an argument has levels only in a generated tool over %s; remove the key", overrides.ScopeSegment)
+		entry.Levels = nil
+	}
 	t.narrow(key, &arg.Domain, entry)
 	t.resolveDefault(key, arg, entry)
 	if !t.tool.Workflow() {
 		arg.Required = arg.Required || t.demands(param) && entry.Default == nil
-		t.checkAvailable(key, param, entry.PVE, arg.Required || arg.Default != nil)
+		t.checkAvailable(key, param, entry, arg.Required || arg.Default != nil)
 		t.bind(key, Binding{Param: param, Argument: arg})
 	}
 	arg.describe(cmp.Or(entry.Description, t.source.Settings.Arguments[name]))
@@ -149,13 +160,45 @@ func (t *toolResolver) inherit(key string, arg *Argument, param string) bool {
 	case written == "" || written == inherited.Type:
 		arg.Domain = inherited
 	case inherited.Type == String && written == Integer:
-	case inherited.Type == Integer && written == Boolean && t.tool.Workflow():
+	case written == Boolean && (inherited.Type == Integer && t.tool.Workflow() || !slices.ContainsFunc(forms, noSwitch)):
 	case inherited.Type == String && written == Array && forms[0].IsList():
 	default:
 		t.fail(key+"/type", "the parameter %s is of type %s and cannot be sent from type %s; remove the key type", param, inherited.Type, written)
 		return false
 	}
 	return true
+}
+
+// noSwitch says that a parameter cannot carry a boolean. Proxmox declares some switches as integers.
+func noSwitch(form *apispec.Schema) bool {
+	domain := domainOf(form)
+	_, errOff := domain.acceptNumber(0)
+	_, errOn := domain.acceptNumber(1)
+	return domain.Type != Boolean && (domain.Type != Integer || errOff != nil || errOn != nil)
+}
+
+// resolveAtLeastOne takes only arguments that a call can leave out, as any other would make the demand empty.
+func (t *toolResolver) resolveAtLeastOne() {
+	names := appendNew(nil, t.entry.AtLeastOne...)
+	switch {
+	case t.entry.AtLeastOne == nil:
+		return
+	case t.tool.Workflow():
+		t.fail("at_least_one", "at_least_one has no effect on a func; check the arguments in Go")
+		return
+	case len(names) < 2:
+		t.fail("at_least_one", "at_least_one needs two arguments or more; for one, write required: true")
+	}
+	var optional []string
+	for _, arg := range t.tool.Arguments {
+		if arg.GoName != "" && !arg.Required && arg.Default == nil {
+			optional = append(optional, arg.Name)
+		}
+	}
+	for _, name := range names {
+		t.checkKnown("at_least_one/"+name, name, optional, "%s is not an optional argument without a default", name)
+	}
+	t.tool.AtLeastOne = names
 }
 
 func (t *toolResolver) failUnknownParam(key, param string) {

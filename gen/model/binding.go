@@ -3,6 +3,8 @@ package model
 import (
 	"slices"
 	"strconv"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 )
 
 // Binding says where a generated handler gets one parameter: from Argument, Fixed or Found.
@@ -17,7 +19,7 @@ type Binding struct {
 	Found Found
 }
 
-// Found is a fact about the target, which the runtime has found.
+// Found is a fact about the target, which has been found before the request is made.
 type Found int
 
 // The facts.
@@ -25,6 +27,8 @@ const (
 	FoundGuestNode Found = iota + 1
 	FoundGuestID
 	FoundTaskNode
+	FoundPlaceNode
+	FoundPlaceStorage
 )
 
 func (t *toolResolver) bound(param string) bool {
@@ -66,7 +70,7 @@ func (t *toolResolver) bindFixed() {
 			t.fail(key, "the fixed value of %s %v; change it", param, err)
 			continue
 		}
-		t.checkAvailable(key, param, nil, true)
+		t.checkAvailable(key, param, overrides.Argument{}, true)
 		t.bind(key, Binding{Param: param, Fixed: value})
 	}
 }
@@ -77,10 +81,13 @@ func (t *toolResolver) demands(param string) bool {
 	return field != nil && field.InPath || slices.ContainsFunc(t.schemas(param), demanded)
 }
 
-// checkAvailable holds a parameter to the tool's versions. One that only a twin or a declared
-// version has must be the caller's choice, since every other call would fail on it.
-func (t *toolResolver) checkAvailable(key, param string, written []int, alwaysSent bool) {
-	majors := t.narrowMajors(t.tool.Majors, written, t.at(key+"/pve"))
+// checkAvailable holds a parameter to the tool's versions and levels. One that only a twin or a declared
+// version or level has must be the caller's choice, since every other call would fail on it.
+func (t *toolResolver) checkAvailable(key, param string, entry overrides.Argument, alwaysSent bool) {
+	majors := t.narrowMajors(t.tool.Majors, entry.PVE, t.at(key+"/pve"))
+	if !t.checkLevels(key, param, majors, entry.Levels) {
+		return
+	}
 	ops := t.tool.Request.Operations
 	for _, major := range t.tool.Majors {
 		having := 0
@@ -92,6 +99,9 @@ func (t *toolResolver) checkAvailable(key, param string, written []int, alwaysSe
 		switch {
 		case having == 0 && slices.Contains(majors, major):
 			t.fail(key, "%s has no parameter %s in Proxmox VE %d; remove it, or say with pve which versions the tool or the argument is for", t.entry.Operation, param, major)
+			return
+		case having < len(ops) && alwaysSent && t.tool.Levels != nil:
+			t.fail(key, "%s would always be sent, but not every version and level takes it; make it optional and without a default, or split the tool", param)
 			return
 		case having < len(ops) && alwaysSent:
 			t.fail(key, "%s would always be sent, but not every version and guest type takes it; make it optional and without a default, or split the tool", param)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 )
 
 // The limits within which every known client takes a tool.
@@ -49,7 +50,8 @@ func title(name string) string { return capitalize(strings.Join(words(name), " "
 // cannot is spelled out, as in GetStorageByStorage. A guest's paths lose their node.
 func requestName(id string) string {
 	method, path, _ := strings.Cut(id, " ")
-	path = strings.Replace(path, guestSegment, "guest", 1)
+	path = strings.Replace(path, overrides.GuestSegment, "guest", 1)
+	path = strings.Replace(path, overrides.ScopeSegment, "scope", 1)
 	for _, kind := range []string{"qemu", "lxc", "guest"} {
 		if below, ok := strings.CutPrefix(path, "/nodes/{node}/"+kind+"/{vmid}"); ok {
 			path = "/" + kind + below

@@ -2,25 +2,26 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
-
-// guestSegment stands for both qemu and lxc in a path.
-const guestSegment = "{guest}"
 
 // Request is a typed operation: a struct of package generated/ops.
 type Request struct {
 	Name string
-	// ID is as overrides write it, with {guest} for twins.
+	// ID is as overrides write it, with {guest} for twins and {scope} for a firewall's levels.
 	ID string
-	// Operations holds the one operation, or the VM's and the container's.
+	// Levels are those at which the API has an ID with {scope}.
+	Levels []pve.FirewallLevel
+	// Operations holds the one operation, or the VM's and the container's, or those of the levels: in a Tool, of its own levels.
 	Operations []*catalog.Operation
-	// Fields has the path values first, then the other parameters of all versions by name.
+	// Fields has the path values first, then the other parameters of all versions by name. Those of {scope} have none.
 	Fields []*Field
 }
 
@@ -42,7 +43,9 @@ func (f *Field) Family() bool { return strings.HasSuffix(f.Param, "[n]") }
 func (f *Field) First() string { return strings.Replace(f.Param, "[n]", "0", 1) }
 
 // Twins splits the ID around {guest}; ok is false for a single operation.
-func (r *Request) Twins() (before, after string, ok bool) { return strings.Cut(r.ID, guestSegment) }
+func (r *Request) Twins() (before, after string, ok bool) {
+	return strings.Cut(r.ID, overrides.GuestSegment)
+}
 
 // Writes says whether the request can change anything.
 func (r *Request) Writes() bool { return r.Operations[0].Writes() }
@@ -50,7 +53,9 @@ func (r *Request) Writes() bool { return r.Operations[0].Writes() }
 // Target is what the request's path addresses.
 func (r *Request) Target() Target {
 	switch has := func(part string) bool { return strings.Contains(r.ID, part) }; {
-	case has(guestSegment):
+	case scoped(r.ID):
+		return TargetFirewall
+	case has(overrides.GuestSegment):
 		return TargetGuest
 	case has("/qemu/{vmid}"):
 		return TargetVM
@@ -76,25 +81,23 @@ func (r *Request) field(param string) (field *Field, number string) {
 	return field, param[len(stem):]
 }
 
-// Expand returns the operation IDs that an ID in overrides stands for.
-func Expand(id string) []string {
-	if !strings.Contains(id, guestSegment) {
-		return []string{id}
-	}
-	return []string{strings.Replace(id, guestSegment, "qemu", 1), strings.Replace(id, guestSegment, "lxc", 1)}
-}
+// Expand returns the operation IDs that an ID in overrides stands for. AtLevel takes {scope} out first.
+func Expand(id string) []string { return overrides.Twins(id) }
 
 // NewRequest returns the typed operation for an ID, whether or not a tool names it.
 func (m *Model) NewRequest(id string) (*Request, error) {
-	request := &Request{ID: id}
-	for _, single := range Expand(id) {
+	request := &Request{ID: id, Levels: m.levelsOf(id)}
+	if scoped(id) && request.Levels == nil {
+		return nil, fmt.Errorf("no vendored version has the operation %q at any level; write a firewall's path, as in GET %s/rules", id, scopePath)
+	}
+	for _, single := range expandAt(id, request.Levels...) {
 		op, err := m.Find(single)
 		if err != nil {
 			return nil, err
 		}
 		request.Operations = append(request.Operations, op)
 	}
-	request.Name, request.Fields = requestName(id), fields(request.Operations)
+	request.Name, request.Fields = requestName(id), fields(request)
 	return request, nil
 }
 
@@ -104,6 +107,10 @@ func (r *resolver) request(id string, at overrides.Position) *Request {
 	if err != nil {
 		r.problems.Add(at, "%v", err)
 		return nil
+	}
+	// Each level has its own struct too, for code that addresses one of them.
+	for _, name := range request.Levels {
+		r.request(AtLevel(id, name), at)
 	}
 	known := r.requests[request.Name]
 	switch {
@@ -115,7 +122,8 @@ func (r *resolver) request(id string, at overrides.Position) *Request {
 	return request
 }
 
-func fields(ops []*catalog.Operation) []*Field {
+func fields(request *Request) []*Field {
+	ops, hasLevels := request.Operations, scoped(request.ID)
 	var schemas []*apispec.Operation
 	var others []string
 	for _, op := range ops {
@@ -126,7 +134,11 @@ func fields(ops []*catalog.Operation) []*Field {
 	}
 	slices.Sort(others)
 	inPath := ops[0].Newest().PathParams()
-	taken := map[string]bool{"More": true, "OperationID": true, "Type": len(ops) > 1}
+	if hasLevels {
+		inPath = slices.DeleteFunc(slices.Clone(inPath), namesFirewall)
+	}
+	_, _, twins := request.Twins()
+	taken := map[string]bool{"More": true, "OperationID": true, "Type": twins, "Scope": hasLevels}
 	var all []*Field
 	for _, param := range slices.Concat(inPath, slices.Compact(others)) {
 		field := &Field{Param: param, GoName: GoName(param), Required: true, InPath: slices.Contains(inPath, param)}
@@ -140,6 +152,10 @@ func fields(ops []*catalog.Operation) []*Field {
 		}
 		field.Domain = widest(forms)
 		field.Type = cmp.Or(field.Type, String)
+		// The name changes once a level drops the parameter, so that a handler which counts on it no longer builds.
+		if hasLevels && !atEveryLevel(ops, param) {
+			field.GoName += "AtSomeLevels"
+		}
 		for taken[field.GoName] {
 			field.GoName += "Param"
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 )
 
 // Kind says what a tool returns.
@@ -31,10 +32,14 @@ func (k Kind) OfWrite() bool { return k == KindTask || k == KindDone || k == Kin
 type Result struct {
 	Kind Kind
 	// Fields is the compact projection; empty keeps every field.
-	Fields     []string
-	Derived    []Percent
-	Sort       []string
-	Within     string
+	Fields  []string
+	Derived []Percent
+	Sort    []string
+	Within  string
+	// Tree is zero unless the reply nests its rows.
+	Tree shape.Tree
+	// Only holds the tests of which a row must pass one; empty keeps every row.
+	Only       []shape.Test
 	Wrap       string
 	FilteredBy []string
 }
@@ -63,13 +68,17 @@ func (t *toolResolver) resolveResult() {
 	if result.Kind.OfWrite() && len(t.entry.Source.Keys("result")) > 1 {
 		t.fail("result", "result %s has no reply to shape; keep the kind alone", result.Kind)
 	}
+	t.resolveRows(replies)
+	if entry.Tree != nil {
+		replies = nil // They describe the top of the tree, and not its rows.
+	}
 	t.resolveFields(replies)
 }
 
 // replies returns the schemas of what the named operations return, below within.
 func (t *toolResolver) replies() []*apispec.Schema {
 	var replies []*apispec.Schema
-	for _, id := range t.tool.Operations {
+	for _, id := range t.tool.own() {
 		for _, major := range t.tool.Majors {
 			schema := t.Operation(id).In(major)
 			if schema == nil || schema.Returns == nil {
@@ -91,7 +100,7 @@ func (t *toolResolver) inferKind(replies []*apispec.Schema) Kind {
 		return slices.ContainsFunc(replies, func(reply *apispec.Schema) bool { return Type(reply.Type) == kind })
 	}
 	writes := !t.tool.Workflow() && t.tool.Request.Writes()
-	rows := result.Within != "" || returns(Array)
+	rows := result.Within != "" || t.entry.Result.Tree != nil || returns(Array)
 	switch {
 	case writes && returns(String):
 		return KindTask
@@ -115,9 +124,7 @@ func (t *toolResolver) resolveFields(replies []*apispec.Schema) {
 		}
 	}
 	known := append(sortedKeys(documented), entry.Undocumented...)
-	check := func(key, name string) {
-		t.checkKnown(key, name, known, "no version's reply has the field %q (if Proxmox does send it, list it under undocumented)", name)
-	}
+	check := func(key, name string) { t.checkField(key, name, known) }
 	for _, name := range entry.Undocumented {
 		if count := documented[name]; count > 0 && count == len(replies) && !t.tool.Workflow() {
 			t.fail("result/undocumented", "every version documents the field %s; take it out of undocumented", name)
@@ -147,6 +154,10 @@ func (t *toolResolver) resolveFields(replies []*apispec.Schema) {
 	for _, name := range entry.Sort {
 		check("result/sort", strings.TrimPrefix(name, "-"))
 	}
+}
+
+func (t *toolResolver) checkField(key, name string, known []string) {
+	t.checkKnown(key, name, known, "no version's reply has the field %q (if Proxmox does send it, list it under undocumented)", name)
 }
 
 // RowFields returns the documented fields of a reply, or of its rows if it is a list.

@@ -23,7 +23,7 @@ func (t *toolResolver) resolveRisk() (confirmable bool) {
 	total := risk{tier: catalog.TierRead}
 	writes := entry.Generic && entry.Tier > catalog.TierRead
 	total.sometimes = writes
-	for _, id := range tool.Operations {
+	for _, id := range tool.own() {
 		op := t.Operation(id)
 		one := t.riskOf(op)
 		if one.tier > total.tier && (!slices.Contains(t.escalating, id) || entry.Tier == 0) {
@@ -80,6 +80,14 @@ func (t *toolResolver) riskOf(op *catalog.Operation) risk {
 	found := risk{tier: max(policy.Tier, verdict.Tier), why: op.ID}
 	open := t.entry.FreeParams
 	mayRefuse, mayDestroy, mayExceed := open, open && len(policy.Destructive.Rules) > 0, open && limited
+	// The path values of {scope} are the caller's choice too, and have no binding.
+	for _, param := range op.Newest().PathParams() {
+		if !t.bound(param) {
+			judged, _ := mentions(policy.Refuse, param)
+			destroys, _ := mentions(policy.Destructive.Rules, param)
+			mayRefuse, mayDestroy = mayRefuse || judged, mayDestroy || destroys
+		}
+	}
 	for _, binding := range t.tool.Bindings {
 		param := binding.Param
 		if binding.Fixed != nil || !binding.Field.InPath && !slices.Contains(Parameters(op), binding.Field.Param) {

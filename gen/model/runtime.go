@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -39,9 +40,15 @@ func (t *toolResolver) addRuntime(name, key string, domain Domain) *Argument {
 func (t *toolResolver) addTargetArguments() []string {
 	target := t.tool.Target
 	name, foundNode := pve.ArgVMID, FoundGuestNode
-	if target == TargetTask {
+	switch {
+	case target == TargetTask:
 		name, foundNode = tool.ArgUPID, FoundTaskNode
-	} else if !target.isGuest() {
+	case target == TargetFirewall:
+		return t.addFirewallArguments()
+	case target.Stored():
+		t.bindPlace()
+		return nil
+	case !target.isGuest():
 		return nil
 	}
 	id := t.addRuntime(name, string(target), Domain{Type: String})
@@ -56,6 +63,24 @@ func (t *toolResolver) addTargetArguments() []string {
 		t.bindTarget(id, foundNode)
 	}
 	return []string{name, tool.ArgNode}
+}
+
+// addNaming adds an argument from which a firewall or a storage's node is found. An entry can only describe it.
+func (t *toolResolver) addNaming(arg *Argument) {
+	key := "params/" + arg.Name
+	if slices.ContainsFunc(t.entry.Source.Keys("params", arg.Name), func(written string) bool { return written != "description" }) {
+		t.fail(key, "%s tells where target %s is, and its form is fixed; keep its description alone", arg.Name, t.tool.Target)
+	}
+	arg.GoName = GoName(arg.Name)
+	arg.describe(cmp.Or(t.entry.Params[arg.Name].Description, t.source.Settings.Arguments[arg.Name]))
+	t.checkDescription(key, "the argument "+arg.Name, arg.Description)
+	t.tool.Arguments = append(t.tool.Arguments, arg)
+}
+
+// keepsConfirm says that the entry lists require_confirm, so that the tool takes it even while no request needs it.
+func (t *toolResolver) keepsConfirm() bool {
+	_, listed := t.entry.Params[tool.ArgConfirm]
+	return listed && len(t.entry.Source.Keys("params", tool.ArgConfirm)) == 0
 }
 
 func (t *toolResolver) bindTarget(id *Argument, node Found) {
@@ -87,7 +112,10 @@ func (t *toolResolver) addRuntimeArguments(confirmable bool) {
 	add(narrowable || result.Kind == KindList, tool.ArgOffset, Domain{Type: Integer, Minimum: new(0.0)})
 	add(result.Kind == KindTask, tool.ArgWait, Domain{Type: Boolean})
 	add(!t.tool.Hints.ReadOnly, tool.ArgDryRun, Domain{Type: Boolean})
-	add(confirmable, tool.ArgConfirm, Domain{Type: String})
+	add(confirmable || t.keepsConfirm(), tool.ArgConfirm, Domain{Type: String})
+	if t.keepsConfirm() && (t.tool.Hints.ReadOnly || t.tool.Confirm == ConfirmExempt) {
+		t.fail("params/"+tool.ArgConfirm, "a tool that only reads or is exempt takes no %s; remove the argument", tool.ArgConfirm)
+	}
 }
 
 func (t *toolResolver) resolveExample() {

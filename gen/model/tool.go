@@ -11,6 +11,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // Tool is a resolved entry, with every default filled in.
@@ -29,13 +30,19 @@ type Tool struct {
 	Confirm string
 	// Operations are the IDs of all that the tool may request, twins apart.
 	Operations []string
-	Generic    bool
-	StandsFor  []string
-	Target     Target
+	// Reads are the last of the Operations: those that are only read on the way to a generated handler's request.
+	Reads []string
+	// Levels are the firewalls that {scope} stands for, in the order of the argument level.
+	Levels    []pve.FirewallLevel
+	Generic   bool
+	StandsFor []string
+	Target    Target
 	// Arguments are in the order of the schema.
 	Arguments []*Argument
-	Result    Result
-	View      string
+	// AtLeastOne names optional arguments of which a call must give one.
+	AtLeastOne []string
+	Result     Result
+	View       string
 	// Example holds valid arguments; it is nil where the entry gives none and some are required.
 	Example map[string]any
 	// Request is what a generated handler sends, and nil where the handler is hand-written.
@@ -57,7 +64,7 @@ const (
 	ConfirmPrivileged = "privileged"
 )
 
-// Target is what the runtime finds before the handler runs.
+// Target is what is found before the tool's request is made.
 type Target string
 
 // The targets.
@@ -67,9 +74,13 @@ const (
 	TargetContainer Target = "container"
 	TargetGuest     Target = "guest"
 	TargetTask      Target = "task"
+	TargetFirewall  Target = "firewall"
+	TargetStorage   Target = "storage"
+	TargetVolume    Target = "volume"
+	TargetBackup    Target = "backup"
 )
 
-var targets = []Target{TargetNone, TargetVM, TargetContainer, TargetGuest, TargetTask}
+var targets = []Target{TargetNone, TargetVM, TargetContainer, TargetGuest, TargetTask, TargetFirewall, TargetStorage, TargetVolume, TargetBackup}
 
 func (t Target) isGuest() bool { return t == TargetVM || t == TargetContainer || t == TargetGuest }
 
@@ -96,8 +107,8 @@ type toolResolver struct {
 
 // at finds a key of the entry, written as a path with slashes. Those of an operation's ID do not part it.
 func (t *toolResolver) at(key string) overrides.Position {
-	if id, ok := strings.CutPrefix(key, "operations/"); ok {
-		return t.entry.Source.At("operations", id)
+	if first, id, ok := strings.Cut(key, "/"); ok && (first == "operations" || first == "reads") {
+		return t.entry.Source.At(first, id)
 	}
 	return t.entry.Source.At(strings.Split(key, "/")...)
 }
@@ -127,9 +138,11 @@ func (r *resolver) resolveTool(entry overrides.Tool) {
 		return
 	}
 	t.resolveTarget()
+	t.resolveReads()
 	t.resolveResult()
 	before := len(t.problems)
 	t.resolveArguments()
+	t.resolveAtLeastOne()
 	sound := len(t.problems) == before
 	t.addRuntimeArguments(t.resolveRisk())
 	t.resolveStandsFor()
@@ -194,17 +207,20 @@ func (t *toolResolver) resolveRequests() bool {
 	case entry.Fixed != nil:
 		t.fail("fixed", "fixed has no effect on a func; set the parameters in Go")
 	}
+	if !t.resolveLevels(ids) {
+		return false
+	}
 	complete := true
 	for _, id := range ids {
 		request := t.request(id, entry.Source.At(key, id))
-		if request == nil {
+		if request == nil || !t.narrowToLevels(request) {
 			complete = false
 			continue
 		}
 		t.named = append(t.named, request)
-		t.tool.Operations = appendNew(t.tool.Operations, Expand(id)...)
+		t.tool.Operations = appendNew(t.tool.Operations, t.expand(id)...)
 		if slices.Contains(entry.Escalates, id) {
-			t.escalating = append(t.escalating, Expand(id)...)
+			t.escalating = append(t.escalating, t.expand(id)...)
 		}
 		for _, op := range request.Operations {
 			complete = t.checkCallable(key, id, op) && complete
@@ -238,12 +254,17 @@ func (t *toolResolver) resolveTarget() {
 	inferred := TargetNone
 	if !t.tool.Workflow() {
 		inferred = t.tool.Request.Target()
+	} else if t.tool.Levels != nil {
+		inferred = TargetFirewall
 	}
 	t.tool.Target = inferred
 	written := Target(t.entry.Target)
 	switch {
 	case written == "" || written == inferred || !oneOf(t, "target", written, targets):
-	case inferred == TargetNone, written == TargetNone && inferred != TargetGuest:
+	case written == TargetFirewall:
+		t.fail("target", "target firewall needs an operation below %s; write one, or remove the key", scopePath)
+	case inferred == TargetNone && written.Stored() && !t.checkStored(written):
+	case inferred == TargetNone, written == TargetNone && inferred != TargetGuest && inferred != TargetFirewall:
 		t.tool.Target = written
 	default:
 		t.fail("target", "the operation's path is that of target %s; remove the key", inferred)
@@ -253,10 +274,14 @@ func (t *toolResolver) resolveTarget() {
 func (t *toolResolver) resolveStandsFor() {
 	entry, tool := t.entry, t.tool
 	if entry.StandsFor == nil && !tool.Workflow() && tool.Request.Writes() && !entry.FreeParams && len(entry.Fixed) == 0 && tool.Result.Kind != KindSettings {
-		tool.StandsFor = tool.Operations
+		tool.StandsFor = tool.own()
 	}
 	for _, written := range entry.StandsFor {
-		for _, id := range Expand(written) {
+		ids := t.expand(written)
+		if ids == nil {
+			ids = []string{written}
+		}
+		for _, id := range ids {
 			if !slices.Contains(tool.Operations, id) || !t.Operation(id).Writes() {
 				t.fail("stands_for", "%s is not one of the tool's writes; remove it from stands_for", id)
 			}

@@ -13,7 +13,9 @@ type Tool struct {
 	Description string              `json:"description" jsonschema_description:"What the model reads to choose the tool."`
 	Aliases     []string            `json:"aliases,omitempty" jsonschema_description:"Former names, which still work but are not listed."`
 	AlsoIn      []string            `json:"also_in,omitempty" jsonschema_description:"Further toolsets that hold the tool."`
-	Operation   string              `json:"operation,omitempty" jsonschema_description:"The one request of a generated handler. {guest} stands for qemu and lxc."`
+	Operation   string              `json:"operation,omitempty" jsonschema_description:"The one request of a generated handler. {guest} stands for qemu and lxc, and /{scope}/firewall for the firewall of each of the levels."`
+	Levels      []string            `json:"levels,omitempty" jsonschema:"enum=cluster,enum=node,enum=guest,enum=group" jsonschema_description:"The firewalls that {scope} stands for. It adds the argument level, and node, vmid or group."`
+	Reads       []string            `json:"reads,omitempty" jsonschema_description:"Plain reads that are made for a generated handler, as by a preflight or for the old settings, and whose privileges the tool needs."`
 	Func        string              `json:"func,omitempty" jsonschema_description:"The hand-written method, in a package below internal/pve/tools, in place of operation."`
 	Operations  []string            `json:"operations,omitempty" jsonschema_description:"All that func may request."`
 	Escalates   []string            `json:"escalates,omitempty" jsonschema_description:"Operations above the tool's tier that only some calls need."`
@@ -23,8 +25,9 @@ type Tool struct {
 	Hints       Hints               `json:"hints,omitempty" jsonschema_description:"The MCP annotations of a writing tool."`
 	Confirm     string              `json:"confirm,omitempty" jsonschema:"enum=exempt,enum=privileged" jsonschema_description:"Changes the rule that destructive requests are confirmed."`
 	StandsFor   []string            `json:"stands_for,omitempty" jsonschema_description:"The writes that nothing may send while the tool is denied."`
-	Target      string              `json:"target,omitempty" jsonschema:"enum=none,enum=vm,enum=container,enum=guest,enum=task" jsonschema_description:"What is found before the handler runs. A generated tool's path tells it."`
+	Target      string              `json:"target,omitempty" jsonschema:"enum=none,enum=vm,enum=container,enum=guest,enum=task,enum=firewall,enum=storage,enum=volume,enum=backup" jsonschema_description:"What is found before the handler runs. A generated tool's path tells it, except for storage, volume and backup."`
 	Params      map[string]Argument `json:"params,omitempty" jsonschema_description:"The arguments, by name."`
+	AtLeastOne  []string            `json:"at_least_one,omitempty" jsonschema_description:"Optional arguments of which a call must give one."`
 	Fixed       map[string]any      `json:"fixed,omitempty" jsonschema_description:"Parameters that are always sent."`
 	FreeParams  bool                `json:"free_params,omitempty" jsonschema_description:"Adds the argument params, for any further parameters."`
 	Result      Result              `json:"result,omitempty" jsonschema_description:"A kind, or a map that shapes the reply."`
@@ -51,6 +54,7 @@ type Argument struct {
 	MaxLength   *int     `json:"max_length,omitempty"`
 	Pattern     string   `json:"pattern,omitempty"`
 	PVE         []int    `json:"pve,omitempty" jsonschema_description:"The major versions that have the parameter, if not all."`
+	Levels      []string `json:"levels,omitempty" jsonschema:"enum=cluster,enum=node,enum=guest,enum=group" jsonschema_description:"The tool's levels that have the parameter, if not all."`
 }
 
 // Result says how a reply is returned. It is written as its kind alone, or as a map.
@@ -61,6 +65,15 @@ type Result struct {
 	Derived      map[string]string `json:"derived,omitempty" jsonschema_description:"Further fields: percent(fraction) or percent(part, whole)."`
 	Sort         []string          `json:"sort,omitempty" jsonschema_description:"The fields that order a list; a leading - reverses one."`
 	Within       string            `json:"within,omitempty" jsonschema_description:"The member of the reply that holds the rows."`
+	Tree         *Tree             `json:"tree,omitempty" jsonschema_description:"Where the reply nests its rows, which are returned as one list."`
+	Only         []string          `json:"only,omitempty" jsonschema_description:"Keeps the rows for which one test holds: FIELD, FIELD=VALUE or FIELD!=VALUE."`
 	Wrap         string            `json:"wrap,omitempty" jsonschema_description:"Returns the reply as an object with this one key."`
 	FilteredBy   catalog.Terms     `json:"filtered_by,omitempty" jsonschema_description:"The privileges without which Proxmox leaves rows out silently."`
+}
+
+// Tree says where a reply keeps rows that are nested to any depth.
+type Tree struct {
+	Root     string `json:"root" jsonschema_description:"The member of the reply that holds the top of the tree, which is no row itself."`
+	Children string `json:"children" jsonschema_description:"The member that lists the rows below a row."`
+	Key      string `json:"key" jsonschema_description:"The field that identifies a row, so that one which stands in several places is listed once."`
 }

@@ -19,12 +19,14 @@ import (
 // ArgVMID is the argument that names a guest.
 const ArgVMID = "vmid"
 
-// What a tool can have found for it: a guest from vmid and node, or a task's node from upid.
+// What a tool can have found for it: a guest from vmid and node, a task's node from upid,
+// or a firewall from level and the name that goes with it.
 const (
 	TargetVM tool.TargetKind = iota + 1
 	TargetContainer
 	TargetGuest
 	TargetTask
+	TargetFirewall
 )
 
 // Found is a call's tool.Target.
@@ -32,6 +34,8 @@ type Found struct {
 	// Guest is set for a tool whose target is a guest; Node for those and for a task.
 	Guest Guest
 	Node  string
+	// Firewall is set for a tool whose target is a firewall, and Guest too where it is a guest's.
+	Firewall Firewall
 
 	// known holds, by id, the guests that the call has looked up, to name them in a question.
 	known sync.Map
@@ -51,6 +55,9 @@ func guestTypes(kind tool.TargetKind) []GuestType {
 // Find implements tool.Target.
 func (f *Found) Find(ctx context.Context, call *tool.Call) (err error) {
 	f.Node = call.Given(tool.ArgNode)
+	if call.Tool.Target == TargetFirewall {
+		return f.findFirewall(ctx, call)
+	}
 	if call.Tool.Target == TargetTask {
 		// A task's record is only on the node that ran it, whatever the caller believes.
 		upid, err := ParseUPID(call.Given(tool.ArgUPID))

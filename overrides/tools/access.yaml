@@ -25,8 +25,8 @@
   example: {userid: bot@pve}
 
 - name: update_user
-  func: UpdateUser
-  operations: ["PUT /access/users/{userid}", "GET /access/users/{userid}"]
+  operation: PUT /access/users/{userid}
+  reads: ["GET /access/users/{userid}"]
   description: 'Change, disable or enable a user. To empty a setting, give it in params: {"groups":""}.'
   params:
     userid: {required: true, description: "name@realm, such as ana@pve."}
@@ -90,8 +90,8 @@
   example: {roleid: Snapshots, privs: "VM.Audit,VM.Snapshot"}
 
 - name: update_role
-  func: UpdateRole
-  operations: ["PUT /access/roles/{roleid}", "GET /access/roles/{roleid}"]
+  operation: PUT /access/roles/{roleid}
+  reads: ["GET /access/roles/{roleid}"]
   description: Replace a custom role's privileges, for everyone who holds it.
   params:
     roleid: {required: true, description: Role name.}

@@ -60,17 +60,15 @@
 
 - name: update_backup
   description: Protect a backup from pruning and deletion, lift that, or change its notes. Returns the arguments that undo it.
-  func: UpdateBackup
-  operations:
-    - PUT /nodes/{node}/storage/{storage}/content/{volume}
-    - GET /cluster/resources
-    - GET /nodes/{node}/storage/{storage}/content
+  operation: PUT /nodes/{node}/storage/{storage}/content/{volume}
+  target: backup
   hints: {idempotent: true}
   params:
-    volid: *volid
+    volid: {from: volume, description: "The backup, as list_backups names it."}
     protected: {description: Whether it is protected.}
     notes: {description: "Notes, which replace the present ones."}
     node: &holder {description: Node that holds it; found if omitted.}
+  at_least_one: [protected, notes]
   result: settings
   example: {volid: "backups:backup/vzdump-qemu-104-2025_09_01-02_00_00.vma.zst", protected: true}
 
@@ -90,10 +88,9 @@
 
 - name: preview_prune
   description: Show which backups on a storage a retention would keep or remove. Deletes nothing.
-  func: PreviewPrune
-  operations: ["GET /nodes/{node}/storage/{storage}/prunebackups", GET /cluster/resources]
+  operation: GET /nodes/{node}/storage/{storage}/prunebackups
+  target: storage
   params:
-    storage: {required: true}
     keep: {from: prune-backups, description: "Retention, as keep-last=3,keep-weekly=4; the storage's own if omitted."}
     vmid: {description: Only the backups of this guest id.}
     node: {description: Needed for a storage that each node has on its own.}
@@ -102,11 +99,9 @@
 
 - name: prune_backups
   description: Delete for good the backups on a storage that a retention does not keep. Protected ones stay. Use preview_prune first.
-  func: PruneBackups
-  operations: ["DELETE /nodes/{node}/storage/{storage}/prunebackups", GET /cluster/resources]
-  stands_for: ["DELETE /nodes/{node}/storage/{storage}/prunebackups"]
+  operation: DELETE /nodes/{node}/storage/{storage}/prunebackups
+  target: storage
   params:
-    storage: {required: true}
     keep: {from: prune-backups, required: true, description: "Retention for each guest, as keep-last=3,keep-weekly=4."}
     vmid: {description: Only the backups of this guest id.}
     node: {description: Needed for a storage that each node has on its own.}

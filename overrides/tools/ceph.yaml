@@ -9,13 +9,15 @@
 
 - name: list_ceph_osds
   title: List Ceph OSDs
-  func: ListCephOSDs
-  operations: ["GET /nodes/{node}/ceph/osd"]
+  operation: GET /nodes/{node}/ceph/osd
   description: Every OSD of the cluster with its host, state, use and latency.
   params:
     node: {required: true, description: Any node that runs Ceph.}
   result:
     kind: inventory
+    # The CRUSH tree may have any depth, and may hold an OSD under several roots.
+    tree: {root: root, children: children, key: id}
+    only: [type=osd]
     undocumented: [id, host, status, in, device_class, crush_weight, reweight, pgs, total_space, bytes_used, commit_latency_ms]
     fields: [id]
     derived:
@@ -109,8 +111,8 @@
 
 - name: set_ceph_flag
   title: Set Ceph flag
-  func: SetCephFlag
-  operations: ["PUT /cluster/ceph/flags/{flag}", "GET /cluster/ceph/flags/{flag}"]
+  operation: PUT /cluster/ceph/flags/{flag}
+  reads: ["GET /cluster/ceph/flags/{flag}"]
   stands_for: ["PUT /cluster/ceph/flags/{flag}"]
   description: Set or clear a Ceph flag. noout keeps Ceph from rebalancing while a node is serviced; pause stops all guests' I/O.
   params:

@@ -4,32 +4,22 @@
 # Rules
 
 - name: list_firewall_rules
-  func: ListFirewallRules
-  operations:
-    - GET /cluster/firewall/rules
-    - GET /nodes/{node}/firewall/rules
-    - GET /nodes/{node}/{guest}/{vmid}/firewall/rules
-    - GET /cluster/firewall/groups/{group}
+  operation: GET /{scope}/firewall/rules
+  levels: [cluster, node, guest, group]
   description: One firewall's rules, in the order in which they match, with the digest that a change needs.
   params:
     level: &rule_level
-      type: string
-      required: true
-      enum: [cluster, node, guest, group]
       description: "Whose rules. The cluster's guard every host, but no guest; group is a security group."
-    node: &node {type: string, description: For level node.}
-    vmid: &vmid {type: string, description: "For level guest: id or name of a VM or container."}
-    group: &group {type: string, description: "For level group: its name."}
+    node: &node {description: For level node.}
+    vmid: &vmid {description: "For level guest: id or name of a VM or container."}
+    group: &group {description: "For level group: its name."}
   result: list
   example: {level: cluster}
 
 - name: add_firewall_rule
-  func: AddFirewallRule
-  operations:
-    - POST /cluster/firewall/rules
-    - POST /nodes/{node}/firewall/rules
-    - POST /nodes/{node}/{guest}/{vmid}/firewall/rules
-    - POST /cluster/firewall/groups/{group}
+  operation: POST /{scope}/firewall/rules
+  levels: [cluster, node, guest, group]
+  stands_for: []
   description: >-
     Add a rule at position 0, where it overrides all others and shifts their positions. To place one lower, add it with enable=false,
     move it, then enable it. Rules count only while the firewall is on: see get_firewall_options.
@@ -40,7 +30,8 @@
     group: *group
     type: {required: true, description: "Direction, or group to include a security group."}
     action: {required: true, description: "ACCEPT, DROP or REJECT; for type group, the security group's name."}
-    enable: {from: enable, type: boolean, default: true, description: Put it in force.}
+    # Without it, Proxmox adds the rule switched off.
+    enable: {type: boolean, default: true, description: Put it in force.}
     macro: &macro {description: "A known service in place of proto and dport: SSH, HTTPS, DNS, Ping."}
     proto: &proto {description: "Protocol, such as tcp, udp or icmp; ports need one."}
     dport: &dport {description: "Destination ports: 80,443 or 8000:8100."}
@@ -55,15 +46,8 @@
 
 - name: update_firewall_rule
   func: UpdateFirewallRule
-  operations:
-    - PUT /cluster/firewall/rules/{pos}
-    - PUT /nodes/{node}/firewall/rules/{pos}
-    - PUT /nodes/{node}/{guest}/{vmid}/firewall/rules/{pos}
-    - PUT /cluster/firewall/groups/{group}/{pos}
-    - GET /cluster/firewall/rules
-    - GET /nodes/{node}/firewall/rules
-    - GET /nodes/{node}/{guest}/{vmid}/firewall/rules
-    - GET /cluster/firewall/groups/{group}
+  operations: ["PUT /{scope}/firewall/rules/{pos}", "GET /{scope}/firewall/rules"]
+  levels: [cluster, node, guest, group]
   description: Change, enable or disable a rule. What is not given stays.
   params:
     level: *rule_level
@@ -90,15 +74,8 @@
 
 - name: move_firewall_rule
   func: MoveFirewallRule
-  operations:
-    - PUT /cluster/firewall/rules/{pos}
-    - PUT /nodes/{node}/firewall/rules/{pos}
-    - PUT /nodes/{node}/{guest}/{vmid}/firewall/rules/{pos}
-    - PUT /cluster/firewall/groups/{group}/{pos}
-    - GET /cluster/firewall/rules
-    - GET /nodes/{node}/firewall/rules
-    - GET /nodes/{node}/{guest}/{vmid}/firewall/rules
-    - GET /cluster/firewall/groups/{group}
+  operations: ["PUT /{scope}/firewall/rules/{pos}", "GET /{scope}/firewall/rules"]
+  levels: [cluster, node, guest, group]
   description: Move a rule to another position.
   params:
     level: *rule_level
@@ -113,20 +90,9 @@
 
 - name: delete_firewall_rule
   func: DeleteFirewallRule
-  operations:
-    - DELETE /cluster/firewall/rules/{pos}
-    - DELETE /nodes/{node}/firewall/rules/{pos}
-    - DELETE /nodes/{node}/{guest}/{vmid}/firewall/rules/{pos}
-    - DELETE /cluster/firewall/groups/{group}/{pos}
-    - GET /cluster/firewall/rules
-    - GET /nodes/{node}/firewall/rules
-    - GET /nodes/{node}/{guest}/{vmid}/firewall/rules
-    - GET /cluster/firewall/groups/{group}
-  stands_for:
-    - DELETE /cluster/firewall/rules/{pos}
-    - DELETE /nodes/{node}/firewall/rules/{pos}
-    - DELETE /nodes/{node}/{guest}/{vmid}/firewall/rules/{pos}
-    - DELETE /cluster/firewall/groups/{group}/{pos}
+  operations: ["DELETE /{scope}/firewall/rules/{pos}", "GET /{scope}/firewall/rules"]
+  levels: [cluster, node, guest, group]
+  stands_for: ["DELETE /{scope}/firewall/rules/{pos}"]
   description: Delete a rule, and show what it was. Later rules move up, so list them again before the next change.
   params:
     level: *rule_level
@@ -141,30 +107,22 @@
 # Options
 
 - name: get_firewall_options
-  func: GetFirewallOptions
-  operations:
-    - GET /cluster/firewall/options
-    - GET /nodes/{node}/firewall/options
-    - GET /nodes/{node}/{guest}/{vmid}/firewall/options
+  operation: GET /{scope}/firewall/options
+  levels: [cluster, node, guest]
   description: >-
     Whether a firewall is on, and its policies. Nothing is filtered unless the cluster's is on; a guest also needs its own on, and firewall=1 on
     each network card. Unset, enable is off for the cluster and guests and on for nodes, policy_in is DROP and policy_out ACCEPT.
   params:
-    level: &option_level {type: string, required: true, enum: [cluster, node, guest], description: Whose firewall.}
+    level: &option_level {description: Whose firewall.}
     node: *node
     vmid: *vmid
   result: object
   example: {level: cluster}
 
 - name: update_firewall_options
-  func: UpdateFirewallOptions
-  operations:
-    - PUT /nodes/{node}/{guest}/{vmid}/firewall/options
-    - PUT /cluster/firewall/options
-    - PUT /nodes/{node}/firewall/options
-    - GET /nodes/{node}/{guest}/{vmid}/firewall/options
-    - GET /cluster/firewall/options
-    - GET /nodes/{node}/firewall/options
+  operation: PUT /{scope}/firewall/options
+  levels: [cluster, node, guest]
+  reads: ["GET /{scope}/firewall/options"]
   description: >-
     Turn a firewall on or off, or change its options. Turning on the cluster's drops what no rule accepts on every host: unless this server and
     the admins are on the hosts' own network, first accept ports 8006 and 22 from them.
@@ -172,9 +130,9 @@
     level: *option_level
     node: *node
     vmid: *vmid
-    enable: {description: Turn it on or off.}
-    policy_in: {description: For incoming traffic that no rule matches; not at level node.}
-    policy_out: {description: The same for outgoing traffic.}
+    enable: {type: boolean, description: Turn it on or off.}
+    policy_in: {levels: [cluster, guest], description: For incoming traffic that no rule matches; not at level node.}
+    policy_out: {levels: [cluster, guest], description: The same for outgoing traffic.}
     delete: *delete
     digest: {}
   free_params: true
@@ -184,26 +142,19 @@
 # Aliases
 
 - name: list_firewall_aliases
-  func: ListFirewallAliases
-  operations:
-    - GET /cluster/firewall/aliases
-    - GET /nodes/{node}/{guest}/{vmid}/firewall/aliases
+  operation: GET /{scope}/firewall/aliases
+  levels: [cluster, guest]
   description: Names for addresses and networks, which rules use as dc/NAME or guest/NAME.
   params:
-    level: &address_level {type: string, required: true, enum: [cluster, guest], description: "The cluster's serve every firewall, a guest's only its own."}
+    level: &address_level {description: "The cluster's serve every firewall, a guest's only its own."}
     vmid: *vmid
   result: list
   example: {level: cluster}
 
 - name: set_firewall_alias
   func: SetFirewallAlias
-  operations:
-    - POST /cluster/firewall/aliases
-    - POST /nodes/{node}/{guest}/{vmid}/firewall/aliases
-    - PUT /cluster/firewall/aliases/{name}
-    - PUT /nodes/{node}/{guest}/{vmid}/firewall/aliases/{name}
-    - GET /cluster/firewall/aliases
-    - GET /nodes/{node}/{guest}/{vmid}/firewall/aliases
+  operations: ["POST /{scope}/firewall/aliases", "PUT /{scope}/firewall/aliases/{name}", "GET /{scope}/firewall/aliases"]
+  levels: [cluster, guest]
   description: Create an alias, or point one at another address, which changes every rule that uses it.
   params:
     level: *address_level
@@ -216,14 +167,9 @@
 
 - name: delete_firewall_alias
   func: DeleteFirewallAlias
-  operations:
-    - DELETE /cluster/firewall/aliases/{name}
-    - DELETE /nodes/{node}/{guest}/{vmid}/firewall/aliases/{name}
-    - GET /cluster/firewall/aliases
-    - GET /nodes/{node}/{guest}/{vmid}/firewall/aliases
-  stands_for:
-    - DELETE /cluster/firewall/aliases/{name}
-    - DELETE /nodes/{node}/{guest}/{vmid}/firewall/aliases/{name}
+  operations: ["DELETE /{scope}/firewall/aliases/{name}", "GET /{scope}/firewall/aliases"]
+  levels: [cluster, guest]
+  stands_for: ["DELETE /{scope}/firewall/aliases/{name}"]
   description: Delete an alias. Proxmox then skips the rules that use it.
   params:
     level: *address_level
@@ -237,11 +183,8 @@
 - name: list_ip_sets
   title: List IP sets
   func: ListIPSets
-  operations:
-    - GET /cluster/firewall/ipset
-    - GET /nodes/{node}/{guest}/{vmid}/firewall/ipset
-    - GET /cluster/firewall/ipset/{name}
-    - GET /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}
+  operations: ["GET /{scope}/firewall/ipset", "GET /{scope}/firewall/ipset/{name}"]
+  levels: [cluster, guest]
   description: IP sets, which rules use as +dc/NAME or +guest/NAME; or the entries of one.
   params:
     level: *address_level
@@ -252,28 +195,23 @@
 
 - name: create_ip_set
   title: Create IP set
-  func: CreateIPSet
-  operations:
-    - POST /cluster/firewall/ipset
-    - POST /nodes/{node}/{guest}/{vmid}/firewall/ipset
+  operation: POST /{scope}/firewall/ipset
+  levels: [cluster, guest]
+  stands_for: []
   description: Create an empty IP set. In the cluster, management admits its members to the hosts and blacklist blocks them everywhere.
   params:
     level: *address_level
     vmid: *vmid
     name: &set {required: true, description: IP set name.}
     comment: {}
+    require_confirm: {}
   result: done
   example: {level: guest, vmid: "100", name: peers}
 
 - name: delete_ip_set
   title: Delete IP set
-  func: DeleteIPSet
-  operations:
-    - DELETE /cluster/firewall/ipset/{name}
-    - DELETE /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}
-  stands_for:
-    - DELETE /cluster/firewall/ipset/{name}
-    - DELETE /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}
+  operation: DELETE /{scope}/firewall/ipset/{name}
+  levels: [cluster, guest]
   description: Delete an IP set. Proxmox then skips the rules that use it.
   params:
     level: *address_level
@@ -285,10 +223,9 @@
 
 - name: add_ip_set_entry
   title: Add IP set entry
-  func: AddIPSetEntry
-  operations:
-    - POST /cluster/firewall/ipset/{name}
-    - POST /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}
+  operation: POST /{scope}/firewall/ipset/{name}
+  levels: [cluster, guest]
+  stands_for: []
   description: Add an address, network or alias to an IP set.
   params:
     level: *address_level
@@ -302,15 +239,9 @@
 
 - name: remove_ip_set_entry
   title: Remove IP set entry
-  func: RemoveIPSetEntry
-  operations:
-    - DELETE /cluster/firewall/ipset/{name}/{cidr}
-    - DELETE /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}/{cidr}
-    - GET /cluster/firewall/ipset/{name}
-    - GET /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}
-  stands_for:
-    - DELETE /cluster/firewall/ipset/{name}/{cidr}
-    - DELETE /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}/{cidr}
+  operation: DELETE /{scope}/firewall/ipset/{name}/{cidr}
+  levels: [cluster, guest]
+  reads: ["GET /{scope}/firewall/ipset/{name}"]
   description: Remove an entry from an IP set.
   params:
     level: *address_level

@@ -188,10 +188,9 @@
 
 - name: get_pending_changes
   description: The changes to a VM or container that wait for its next restart, each with the value in force and the pending one.
-  func: GetPendingChanges
-  operations: ["GET /nodes/{node}/{guest}/{vmid}/pending"]
-  target: guest
-  result: {kind: list, sort: [key]}
+  operation: GET /nodes/{node}/{guest}/{vmid}/pending
+  # Proxmox also lists the settings that have no pending change.
+  result: {kind: list, only: [pending, delete!=0], sort: [key]}
   example: {vmid: 100}
 
 - name: revert_pending_changes

@@ -16,6 +16,7 @@ import (
 //	a pointer to those  unless nil
 //	[]string            as a repeated key
 //	map[int]string      as a numbered family, tagged "net[n]", without its empty values
+//	a struct            as its own fields, tagged "+"
 //	url.Values          as further parameters, tagged "*"
 type Operation interface {
 	OperationID() string
@@ -56,6 +57,8 @@ func encodeFields(op reflect.Value, params url.Values) (further url.Values) {
 		case name == "" || name == "-":
 		case name == "*":
 			further = field.Convert(reflect.TypeFor[url.Values]()).Interface().(url.Values)
+		case name == "+":
+			encodeFields(field, params)
 		case field.Kind() == reflect.Map:
 			for entry := field.MapRange(); entry.Next(); {
 				if !entry.Value().IsZero() {
@@ -84,6 +87,17 @@ func Text[T int | float64 | bool | *int | *float64 | *bool](value T) string {
 		return ""
 	}
 	return wireForm(scalar)
+}
+
+// Number is a boolean for a field that is an integer: 1, 0, or nil for nil.
+func Number(on *bool) *int {
+	switch {
+	case on == nil:
+		return nil
+	case *on:
+		return new(1)
+	}
+	return new(0)
 }
 
 func wireForm(value reflect.Value) string {

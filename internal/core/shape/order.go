@@ -11,7 +11,7 @@ import (
 // rows returns the JSON of the rows that the source keeps, in an order that is the same on every call,
 // since paging depends on it. Rows that are not objects, such as log lines, keep their order.
 func (r *renderer) rows(list gjson.Result) []string {
-	rows := itemsOf(list, r.source.Keep)
+	rows := itemsOf(list, r.keeps)
 	if len(rows) == 0 || rows[0][0] != '{' {
 		return rows
 	}

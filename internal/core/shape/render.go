@@ -60,6 +60,8 @@ func asText(data []byte) string {
 func (r *renderer) render(data gjson.Result) string {
 	paged := r.spec.Kind != Object && r.spec.Kind != Series
 	switch {
+	case r.spec.Tree.Root != "":
+		return r.page(r.rows(r.flatten(data)), dataBudget, r.row)
 	case data.IsArray() && r.spec.Kind == Series:
 		return r.thin(r.rows(data))
 	case data.IsArray() && paged:

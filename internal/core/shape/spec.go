@@ -31,6 +31,10 @@ type Spec struct {
 	Sort []string
 	// Within names the member of an object that holds the rows, which keep their order.
 	Within string
+	// Tree makes a list of rows that the reply nests.
+	Tree Tree
+	// Only keeps the rows for which one of the tests holds; empty keeps all.
+	Only []Test
 	// Wrap puts the value into an object under this key.
 	Wrap string
 }

@@ -42,6 +42,8 @@ type Definition struct {
 	Confirm  gate.Confirm
 	// Operations are the IDs of all that the handler may request.
 	Operations []string
+	// Reads are those of the Operations that a generated handler only reads on its way, such as to find a node.
+	Reads []string
 	// Generic lets the handler request any operation, checked against the cluster's own version.
 	Generic bool
 	// StandsFor lists the writes that nothing may send while this tool is denied.

@@ -88,7 +88,7 @@ func requestsOf(operations *catalog.Catalog, definition *tool.Definition) []stri
 	}
 	ids := slices.Clone(definition.Operations)
 	for _, id := range definition.Operations {
-		if read := "GET " + operations.Find(id).Newest().Path; operations.Find(read) != nil {
+		if read := "GET " + operations.Find(id).Newest().Path; operations.Find(read) != nil && !slices.Contains(ids, read) {
 			ids = append(ids, read)
 		}
 	}

@@ -10,7 +10,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // neverCalled names, for a tool, a function that its code mentions and its arguments cannot lead to.
@@ -34,10 +39,7 @@ func (s source) undeclared() (faults []string) {
 		for object, user := range reached {
 			waived = waived || object.Name() == neverCalled[definition.Name]
 			id, isOperation := s.operations[object]
-			declares := func(kind string) bool {
-				return slices.Contains(definition.Operations, strings.Replace(id, "{guest}", kind, 1))
-			}
-			if isOperation && !declares("qemu") && !declares("lxc") {
+			if isOperation && !declares(definition, id) {
 				faults = append(faults, fmt.Sprintf("%s can request %s in %s: add it to the tool's operations", definition.Name, id, user.Name()))
 			}
 		}
@@ -46,6 +48,18 @@ func (s source) undeclared() (faults []string) {
 		}
 	}
 	return faults
+}
+
+// declares wants an operation with {guest} for one type of guest, and one with {scope} at each level that the tool serves.
+func declares(definition tool.Definition, id string) bool {
+	has := func(id string) bool {
+		return slices.ContainsFunc(model.Expand(id), func(one string) bool { return slices.Contains(definition.Operations, one) })
+	}
+	if definition.Target != pve.TargetFirewall {
+		return has(id)
+	}
+	lacks := func(level gjson.Result) bool { return !has(model.AtLevel(id, pve.FirewallLevel(level.Str))) }
+	return !slices.ContainsFunc(gjson.Get(definition.Schema, "properties.level.enum").Array(), lacks)
 }
 
 // lasting lists what could outlive one run of a handler: a change to a package variable, and a goroutine that nothing waits for.
@@ -117,7 +131,7 @@ func packageVariableIn(info *types.Info, target ast.Expr) *types.Var {
 }
 
 func TestHandlersFollowTheirRules(t *testing.T) {
-	s := loadSource(t, nil)
+	s := loadSource(t, "", nil)
 	for _, fault := range slices.Concat(s.undeclared(), s.lasting()) {
 		t.Error(fault)
 	}
@@ -127,8 +141,8 @@ func TestHandlersFollowTheirRules(t *testing.T) {
 }
 
 func TestABrokenRuleIsFound(t *testing.T) {
-	s := loadSource(t, func(text string) string {
-		return strings.Replace(text, "return call.Change(ctx, ops.PutAccessRole{", "plant(ctx, call)\nreturn call.Change(ctx, ops.PutAccessRole{", 1) + `
+	s := loadSource(t, "areas/accounts.go", func(text string) string {
+		return strings.Replace(text, "return call.Write(ctx, ops.PutAccessACL{", "plant(ctx, call)\nreturn call.Write(ctx, ops.PutAccessACL{", 1) + `
 var runs map[string]int
 
 func plant(ctx context.Context, call *pve.Call) {
@@ -138,8 +152,18 @@ func plant(ctx context.Context, call *pve.Call) {
 }`
 	})
 	faults := slices.Concat(s.undeclared(), s.lasting())
-	want := []string{"update_role can request POST /nodes/{node}/{guest}/{vmid}/status/stop in plant", "runs changes", "a goroutine can outlive"}
+	want := []string{"revoke_role can request POST /nodes/{node}/{guest}/{vmid}/status/stop in plant", "runs changes", "a goroutine can outlive"}
 	if !slices.EqualFunc(faults, want, strings.Contains) {
+		t.Errorf("got %q", faults)
+	}
+}
+
+func TestAnUndeclaredRequestToAFirewallIsFound(t *testing.T) {
+	s := loadSource(t, "areas/firewall_addresses.go", func(text string) string {
+		return strings.Replace(text, "ops.GetScopeFirewallIpset{", "ops.GetScopeFirewallRules{", 1)
+	})
+	want := []string{"list_ip_sets can request GET /{scope}/firewall/rules in ListIPSets"}
+	if faults := s.undeclared(); !slices.EqualFunc(faults, want, strings.Contains) {
 		t.Errorf("got %q", faults)
 	}
 }

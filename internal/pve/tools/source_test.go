@@ -25,16 +25,16 @@ type source struct {
 	packages []*packages.Package
 	// uses maps each function and package variable to the like, and the operations' types, that it mentions.
 	uses map[types.Object][]types.Object
-	// operations maps the type of an operation to its id, in which {guest} stands for both types.
+	// operations maps the type of an operation to its id, which may have {guest} or {scope}.
 	operations map[types.Object]string
 }
 
-// loadSource reads the checkout. edit, unless it is nil, rewrites the file that has UpdateRole.
-func loadSource(t *testing.T, edit func(text string) string) source {
+// loadSource reads the checkout. edit, unless it is nil, rewrites the file.
+func loadSource(t *testing.T, file string, edit func(text string) string) source {
 	t.Helper()
 	config := &packages.Config{Mode: packages.LoadSyntax}
 	if edit != nil {
-		name, _ := filepath.Abs("areas/accounts.go")
+		name, _ := filepath.Abs(file)
 		own, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)

@@ -2,7 +2,6 @@ package areas
 
 import (
 	"context"
-	"net/url"
 	"path"
 	"slices"
 
@@ -13,19 +12,6 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
-
-// UpdateUser changes a user.
-func (Set) UpdateUser(ctx context.Context, call *pve.Call, args generated.UpdateUserArgs) (tool.Result, error) {
-	return call.Change(ctx, ops.PutAccessUser{
-		Userid: args.Userid, Enable: args.Enable, Groups: args.Groups, Email: args.Email, Firstname: args.Firstname, Lastname: args.Lastname,
-		Expire: args.Expire, Comment: args.Comment, More: url.Values(args.Params),
-	})
-}
-
-// UpdateRole replaces a role's privileges.
-func (Set) UpdateRole(ctx context.Context, call *pve.Call, args generated.UpdateRoleArgs) (tool.Result, error) {
-	return call.Change(ctx, ops.PutAccessRole{Roleid: args.Roleid, Privs: args.Privs})
-}
 
 // RevokeRole refuses an entry that does not exist. Proxmox would report success, and the
 // caller would believe that a right is gone which comes from another path or from a group.

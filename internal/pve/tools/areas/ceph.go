@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
@@ -14,28 +13,6 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
-
-// ListCephOSDs flattens the CRUSH tree, which may have any depth and may hold an OSD under several roots.
-func (Set) ListCephOSDs(ctx context.Context, call *pve.Call, args generated.ListCephOSDsArgs) (tool.Result, error) {
-	reply, err := call.Do(ctx, ops.GetNodeCephOSD{Node: args.Node})
-	if err != nil {
-		return tool.Result{}, err
-	}
-	osds, seen := []jsontext.Value{}, map[string]bool{}
-	var collect func(bucket gjson.Result)
-	collect = func(bucket gjson.Result) {
-		for _, child := range bucket.Get("children").Array() {
-			if id := child.Get("id").String(); child.Get("type").Str == "osd" && !seen[id] {
-				osds, seen[id] = append(osds, jsontext.Value(child.Raw)), true
-			}
-			collect(child)
-		}
-	}
-	collect(gjson.GetBytes(reply.Data, "root"))
-	result := tool.Value(osds)
-	result.Ordered = false
-	return result, nil
-}
 
 // CreateCephPool refuses a name that is taken. Ceph would call that a success, and Proxmox
 // would then give the existing pool the new one's copies and placement groups.
@@ -69,9 +46,4 @@ func (Set) UpdateCephPool(ctx context.Context, call *pve.Call, args generated.Up
 		call.Warnf("a new size makes Ceph reset min_size to its default, which may be 1; the result shows it if it has changed")
 	}
 	return call.Change(ctx, update)
-}
-
-// SetCephFlag sets or clears a flag, and tells what it was.
-func (Set) SetCephFlag(ctx context.Context, call *pve.Call, args generated.SetCephFlagArgs) (tool.Result, error) {
-	return call.Change(ctx, ops.PutClusterCephFlag{Flag: args.Flag, Value: args.Value})
 }

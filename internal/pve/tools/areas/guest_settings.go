@@ -8,10 +8,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
-	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
@@ -84,17 +82,6 @@ func unchangedGuest(call *pve.Call) tool.Result {
 	}.Result()
 }
 
-// GetPendingChanges leaves out the settings that have no pending change, which Proxmox lists too.
-func (Set) GetPendingChanges(ctx context.Context, call *pve.Call, _ generated.GetPendingChangesArgs) (tool.Result, error) {
-	result, err := call.Read(ctx, pendingOf(call.Guest))
-	result.Keep = isPending
-	return result, err
-}
-
 func pendingOf(guest pve.Guest) ops.GetGuestPending {
 	return ops.GetGuestPending{Type: guest.Type, Node: guest.Node, VMID: guest.ID}
-}
-
-func isPending(row gjson.Result) bool {
-	return row.Get("pending").Exists() || row.Get("delete").Int() != 0
 }
