@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 )
 
 func TestRequestNamesFollowFromMethodAndPath(t *testing.T) {
@@ -34,7 +35,7 @@ func TestEveryVendoredOperationHasANameOfItsOwn(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, op := range spec.Operations {
-			for _, id := range []string{op.ID(), strings.Replace(op.ID(), "{node}/lxc", "{node}/"+guestSegment, 1)} {
+			for _, id := range []string{op.ID(), strings.Replace(op.ID(), "{node}/lxc", "{node}/"+overrides.GuestSegment, 1)} {
 				name := requestName(id)
 				if other, taken := named[name]; taken && other != id || !token.IsIdentifier(name) {
 					t.Errorf("%s is named %s, which is no identifier or belongs to %s", id, name, other)

@@ -80,6 +80,8 @@ func TestProtectPruneDelete(t *testing.T) {
 		}
 		undone(t, c, "update_backup", args{"volid": volumesLike(c, "backups", "-104-")[0].ID, "protected": true, "notes": "audit"}, attributes)
 		c.OK("update_backup", args{"volid": sim.OldBackup, "protected": true, "notes": "first"}).Want("cannot_undo", `["notes"]`).Want("undo.protected", false)
+		refused(t, c, "update_backup", old, "needs a value for protected or notes")
+		refused(t, c, "update_backup", args{"volid": "shared:vm-100-disk-0", "notes": "x"}, "STORAGE:backup/NAME")
 		refused(t, c, "delete_backup", confirmed(old), "protected")
 
 		prune := args{"storage": "backups", "keep": "keep-last=1", "vmid": 104}

@@ -1,9 +1,14 @@
 package areas_test
 
 import (
+	"context"
 	"maps"
 	"testing"
 
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
 )
@@ -84,6 +89,18 @@ func TestAnUnclearLevelNeverReachesTheCluster(t *testing.T) {
 		a.refuses("update_firewall_options", mcptest.Args{"level": "guest", "vmid": 100, "enable": true, "params": `{"vmid":101}`}, "vmid")
 		a.refuses("update_firewall_options", mcptest.Args{"level": "cluster", "enable": true, "params": `{"vmid":101}`}, "vmid")
 	})
+}
+
+func TestARequestWithoutItsScopeReachesNoFirewall(t *testing.T) {
+	forgetful := tool.Definition{
+		Name: "forgetful", Toolsets: []string{"core"}, Tier: catalog.TierAll, Workflow: true,
+		Operations: []string{"POST /cluster/firewall/ipset"}, Schema: `{"type":"object","properties":{}}`,
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, _ struct{}) (tool.Result, error) {
+			return call.Write(ctx, ops.PostScopeFirewallIpset{Name: "peers"})
+		}),
+	}
+	client := mcptest.Start(t, sim.Demo(), mcptest.Tools(forgetful))
+	refused(t, client, "forgetful", nil, "does not declare POST /{scope}/firewall/ipset")
 }
 
 func TestFirewallOptions(t *testing.T) {

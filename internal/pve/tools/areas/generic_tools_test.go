@@ -20,6 +20,9 @@ func TestSearchSaysWhatIsCallableNow(t *testing.T) {
 	}
 	search("SMART values of a disk").Want("0.path", "/nodes/{node}/disks/smart").Want("0.callable", true).Want("0.with", `["read_api"]`)
 	search("start a VM").Want("0.with", `["start_vm"]`)
+	search("prune backups", "PROXMOX_TOOLSETS", "api,backup").Want(`#(path%"*/prunebackups")#|#(method=="GET").with`, `["preview_prune","read_api"]`)
+	// preview_prune reads this to find a node, and is no way to call it.
+	search("cluster resources", "PROXMOX_TOOLSETS", "api,backup").Want(`#(path=="/cluster/resources").with`, `["read_api"]`)
 	search("start a VM", "PROXMOX_RISK_LEVEL", "read").Want("0.callable", false).Says("needs risk level lifecycle")
 	search("grow a VM's disk").Want("0.callable", false).Says("api_write")
 	search("run a command inside a VM", "PROXMOX_TOOLSETS", "api,api_write").Want("0.callable", false).Says("needs the toolset agent")
