@@ -21,7 +21,7 @@ func TestOneLevelOfSeveral(t *testing.T) {
 
 func TestAVolumeAsTheTarget(t *testing.T) {
 	client := mcptest.Start(t, sim.Demo())
-	volume := client.OK("get_storage_content", mcptest.Args{"node": "pve2", "storage": "local-lvm"}).Get("0")
+	volume := client.OK("get_storage_content", mcptest.Args{"node": "pve1", "storage": "shared"}).Get("0")
 	client.OK("get_volume", mcptest.Args{"volume": volume.Get("volid").Str}).Want("size", volume.Get("size").Raw)
-	client.Fails("get_volume", mcptest.Args{"volume": "local-lvm:vm-999-disk-0"}, "no such volume")
+	client.Fails("get_volume", mcptest.Args{"volume": "shared:vm-999-disk-0"}, "no such volume")
 }
