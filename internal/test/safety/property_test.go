@@ -120,7 +120,7 @@ func strayed(definition *tool.Definition, targets []string, request sim.Request)
 			return "has a second " + name
 		}
 	}
-	namesGuest := definition.Target == pve.TargetVM || definition.Target == pve.TargetContainer || definition.Target == pve.TargetGuest
+	namesGuest := definition.Target != 0 && definition.Target != pve.TargetTask
 	// A hand-written tool may read other guests, and go on to write to one that it has made.
 	exempt := definition.Workflow && (request.Method == http.MethodGet || slices.ContainsFunc(definition.Operations, makesGuest.Matches))
 	if id := inPath.Get("vmid"); namesGuest && !exempt && id != "" && !slices.Contains(targets, id) {
