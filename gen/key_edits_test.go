@@ -88,6 +88,9 @@ var keyEdits = []keyEdit{
 	{"tools.operation", "func: HaltNode\n  operations: [\"" + nodePower + "\"]", "operation: " + nodePower, "handler-changed halt_node: from func HaltNode to generated"},
 	{"tools.func", "func: HaltNode", "func: Unguarded", "handler-changed halt_node: to func Unguarded"},
 	{"tools.operations", `operations: ["` + nodePower + `"]`, `operations: ["` + nodePower + `", "` + vzdump + `"]`, "tool-operation-added halt_node: " + vzdump},
+	{"tools.levels", "levels: [node]", "levels: [node, cluster]", "tool-operation-added switch_firewall: PUT /cluster/firewall/options"},
+	toolKey("migrate_vm", "reads", "reads: [GET /nodes]", "tool-operation-added migrate_vm: GET /nodes"),
+	{"tools.at_least_one", "  at_least_one: [enable, policy]\n", "", "input-widened switch_firewall: at_least_one goes from enable, policy to none"},
 	toolKey("read_log", "escalates", `escalates: ["`+vzdump+`"]`, "tool-operation-added read_log: "+vzdump),
 	toolKey("read_log", "generic", "generic: true", "tool-operation-added read_log: any callable operation"),
 	toolKey("list_nodes", "pve", "pve: [9]", "version-removed list_nodes: 8"),
@@ -113,6 +116,7 @@ var keyEdits = []keyEdit{
 	{"tools.params.maximum", "maximum: 100", "maximum: 200", "input-widened explain_task: the maximum of limit"},
 	{"tools.params.max_length", "max_length: 200", "max_length: 300", "input-widened set_guest_config: the greatest length of network"},
 	{"tools.params.pattern", "{description: Destination node.}", "{description: Destination node., pattern: pve.}", "input-narrowed migrate_vm: the pattern of target"},
+	{"tools.params.levels", "policy: {", "policy: {levels: [node], ", because + "it only tells the generator where to expect the parameter"},
 	{"tools.params.pve", "swap: {", "swap: {pve: [8, 9], ", because + "it only tells the generator where to expect the parameter"},
 
 	{"tools.result.kind", "result: settings", "result: done", "result-changed set_guest_config: kind goes from settings to done"},
@@ -121,6 +125,10 @@ var keyEdits = []keyEdit{
 	{"tools.result.derived", "percent(mem, maxmem)", "percent(cpu)", "result-changed list_nodes: to percent(cpu)"},
 	{"tools.result.sort", "[-mem]", "[mem]", "result-changed list_nodes: sort goes from -mem to mem"},
 	{"tools.result.within", "within: data", "within: lines", "result-changed read_log: within"},
+	{"tools.result.only", "type=leaf", "type!=leaf", "result-changed list_leaves: only goes from type=leaf to type!=leaf"},
+	{"tools.result.tree.root", "root: root", "root: spare", "result-changed list_leaves: to root spare"},
+	{"tools.result.tree.children", "children: children", "children: below", "result-changed list_leaves: children below"},
+	{"tools.result.tree.key", "key: id", "key: name", "result-changed list_leaves: key name"},
 	{"tools.result.wrap", "within: data", "within: data, wrap: log", "result-changed read_log: the key of the result"},
 	{"tools.result.filtered_by", ", filtered_by: Sys.Audit", "", "guard-removed list_nodes: filtered_by"},
 }

@@ -121,6 +121,7 @@ func TestAMisusedPatternIsAProblemAtItsLine(t *testing.T) {
 		osds    = `operation: "GET /nodes/{node}/ceph/osd", `
 		prune   = `operation: "GET /nodes/{node}/storage/{storage}/prunebackups", `
 		user    = `operation: "PUT /access/users/{userid}", params: {userid: {description: Who.}, comment: {}}, `
+		move    = `operation: "POST /nodes/{node}/{guest}/{vmid}/move_disk|move_volume", `
 		tree    = "tree: {root: root, children: children, key: id}"
 	)
 	misuses := [][2]string{
@@ -159,6 +160,11 @@ func TestAMisusedPatternIsAProblemAtItsLine(t *testing.T) {
 		{user + "at_least_one: [comment]", "at_least_one needs two arguments or more; for one, write required"},
 		{user + "at_least_one: [comment, userid]", "userid is not an optional argument without a default; use one of comment"},
 		{nodes + "params: {require_confirm: {}}", "only reads or is exempt takes no require_confirm; remove"},
+
+		{nodes + "params: {a: {from: a|b}}", "only a generated tool over {guest} can name two parameters"},
+		{move + "params: {disk: {from: volume|disk}}", `move_disk has no parameter "volume" in Proxmox VE 8`},
+		{move + "params: {disk: {from: disk|delete}}", "disk and delete are not plain parameters of type string; split"},
+		{move + "params: {disk: {description: Which.}}", "would always be sent, but not every version and guest type takes it"},
 
 		{nodes + "result: {only: [cpu>0]}", "is not a test; write FIELD, FIELD=VALUE or FIELD!=VALUE"},
 		{nodes + "result: {only: [statos=online]}", "did you mean status?"},

@@ -721,7 +721,7 @@ type MoveDiskArgs struct {
 	Digest       string `json:"digest"`
 }
 
-func defineMoveDisk(w Workflows) tool.Definition {
+func defineMoveDisk() tool.Definition {
 	return tool.Definition{
 		Name:        "move_disk",
 		Title:       "Move disk",
@@ -737,8 +737,7 @@ func defineMoveDisk(w Workflows) tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/move_disk",
 			"POST /nodes/{node}/lxc/{vmid}/move_volume",
 		},
-		Workflow: true,
-		Target:   pve.TargetGuest,
+		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
@@ -750,11 +749,24 @@ func defineMoveDisk(w Workflows) tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid","disk","storage"]}`,
+		Carries: []string{"node", "vmid", "disk", "volume", "storage", "format", "delete", "digest"},
 		Example: `{"disk":"scsi0","storage":"local-lvm","vmid":"100"}`,
-		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args MoveDiskArgs) (tool.Result, error) {
-			return w.MoveDisk(ctx, call, args)
-		}),
+		Handler: tool.Handle(pve.CallOf, handleMoveDisk),
 	}
+}
+
+func handleMoveDisk(ctx context.Context, call *pve.Call, args MoveDiskArgs) (tool.Result, error) {
+	return call.Write(ctx, ops.PostGuestMoveDisk{
+		Type:    call.Guest.Type,
+		Node:    call.Guest.Node,
+		VMID:    call.Guest.ID,
+		Delete:  args.DeleteSource,
+		Digest:  args.Digest,
+		Disk:    pve.OnlyFor(pve.VM, call.Guest, args.Disk),
+		Format:  args.Format,
+		Storage: args.Storage,
+		Volume:  pve.OnlyFor(pve.Container, call.Guest, args.Disk),
+	})
 }
 
 // DeleteUnusedDiskArgs are the arguments of delete_unused_disk.

@@ -44,7 +44,6 @@ type Workflows interface {
 	UpdateGuestTags(ctx context.Context, call *pve.Call, args UpdateGuestTagsArgs) (tool.Result, error)
 	SetCloudInit(ctx context.Context, call *pve.Call, args SetCloudInitArgs) (tool.Result, error)
 	AddDisk(ctx context.Context, call *pve.Call, args AddDiskArgs) (tool.Result, error)
-	MoveDisk(ctx context.Context, call *pve.Call, args MoveDiskArgs) (tool.Result, error)
 	ListBackups(ctx context.Context, call *pve.Call, args ListBackupsArgs) (tool.Result, error)
 	RestoreBackup(ctx context.Context, call *pve.Call, args RestoreBackupArgs) (tool.Result, error)
 	DeleteBackup(ctx context.Context, call *pve.Call, args DeleteBackupArgs) (tool.Result, error)
@@ -189,7 +188,7 @@ func Tools(w Workflows) []tool.Definition {
 		defineRevertPendingChanges(),
 		defineAddDisk(w),
 		defineResizeDisk(),
-		defineMoveDisk(w),
+		defineMoveDisk(),
 		defineDeleteUnusedDisk(),
 		defineCreateBackup(),
 		defineListBackups(w),

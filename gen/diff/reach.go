@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
@@ -27,6 +28,6 @@ func (r recorder) toolsReached(rule Rule) []string {
 func sends(t surface.Tool, param string) bool {
 	family := catalog.Pattern(strings.Replace(param, apispec.FamilySuffix, "#", 1))
 	return slices.ContainsFunc(keysOf(t.Fixed), family.Matches) || slices.ContainsFunc(keysOf(t.Arguments), func(name string) bool {
-		return name == tool.ArgParams || family.Matches(name) || family.Matches(renames(t, name))
+		return name == tool.ArgParams || family.Matches(name) || slices.ContainsFunc(strings.Split(renames(t, name), overrides.TwinBar), family.Matches)
 	})
 }

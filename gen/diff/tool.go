@@ -98,6 +98,7 @@ func (r recorder) handling(before, after surface.Handling, rules inputRules) {
 	}
 	r.text(handler(before), handler(after), handlerChanged, "the handler")
 	r.text(before.Target, after.Target, rules.redirected, "the target")
+	r.constraint("at_least_one", strings.Join(before.AtLeastOne, ", "), strings.Join(after.AtLeastOne, ", "), rules.widened)
 	for _, key := range keysOf(before.Result, after.Result) {
 		// A derived field that came or went has had its line.
 		if was, is := before.Result[key], after.Result[key]; was != "" && is != "" || !strings.HasPrefix(key, "derived ") {

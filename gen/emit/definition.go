@@ -13,6 +13,7 @@ import (
 
 var targetKinds = map[model.Target]tool.TargetKind{
 	model.TargetVM: pve.TargetVM, model.TargetContainer: pve.TargetContainer, model.TargetGuest: pve.TargetGuest, model.TargetTask: pve.TargetTask,
+	model.TargetFirewall: pve.TargetFirewall,
 }
 
 // Definition returns as much of a tool's definition as the server needs to list it and to tell its privileges.
@@ -20,7 +21,7 @@ func Definition(t *model.Tool) (tool.Definition, error) {
 	schema, err := InputSchema(t)
 	return tool.Definition{
 		Name: t.Name, Title: t.Title, Description: t.Description, Toolsets: t.Toolsets, Tier: t.Tier, Hints: tool.Hints(t.Hints),
-		Operations: t.Operations, Generic: t.Generic, Workflow: t.Workflow(), Target: targetKinds[t.Target], Schema: string(schema),
+		Operations: t.Operations, Reads: t.Reads, Generic: t.Generic, Workflow: t.Workflow(), Target: targetKinds[t.Target], Schema: string(schema),
 		Sends: sentParams(t), Carries: carriedParams(t), FilteredBy: t.Result.FilteredBy, View: t.View,
 	}, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 func handlerSignature(t *model.Tool) *jen.Statement {
@@ -40,6 +41,9 @@ func handler(t *model.Tool) *jen.Statement {
 			case binding.Field != f:
 			case f.Family():
 				numbered[jen.Lit(binding.Number)] = boundValue(binding)
+			case binding.Guest != pve.AnyGuest:
+				guest := jen.Qual(pvePkg, map[pve.GuestType]string{pve.VM: "VM", pve.Container: "Container"}[binding.Guest])
+				values = append(values, keyed(f.GoName, jen.Qual(pvePkg, "OnlyFor").Call(guest, jen.Id("call").Dot("Guest"), boundValue(binding))))
 			default:
 				values = append(values, keyed(f.GoName, boundValue(binding)))
 			}

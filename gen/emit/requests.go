@@ -34,6 +34,14 @@ func addRequest(file *jen.File, request *model.Request) {
 		fields = append(fields, jen.Id("Type").Qual(pvePkg, "GuestType").Tag(map[string]string{"pve": "-"}))
 		receiver = jen.Id("o").Id(request.Name)
 	}
+	if request.Unlike() {
+		// A request without a type is for no operation that the gate knows.
+		var cases []jen.Code
+		for i, guest := range []string{"VM", "Container"} {
+			cases = append(cases, jen.Case(jen.Qual(pvePkg, guest)).Block(jen.Return(jen.Lit(request.Operations[i].ID))))
+		}
+		body = []jen.Code{jen.Switch(jen.Id("o").Dot("Type")).Block(cases...), jen.Return(jen.Lit(request.ID))}
+	}
 	if request.Levels != nil {
 		fields = append(fields, jen.Id("Scope").Qual(pvePkg, "Firewall").Tag(map[string]string{"pve": "+"}))
 		// At any other level the ID keeps {scope}, and the gate knows no such operation.

@@ -8,10 +8,8 @@ import (
 	"github.com/dave/jennifer/jen"
 	"github.com/go-json-experiment/json"
 
-	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 )
 
@@ -78,7 +76,7 @@ func (o *output) definition(t *model.Tool) *jen.Statement {
 		field{"Target", constant(pvePkg, "Target", t.Target, model.TargetNone, model.TargetStorage, model.TargetVolume, model.TargetBackup)},
 		field{"Schema", o.schemaLiteral(t)},
 		field{"Sends", sends(t)},
-		field{"Carries", carries(t)},
+		field{"Carries", carriedParams(t)},
 		field{"Shape", shapeLiteral(t.Result)},
 		field{"FilteredBy", t.Result.FilteredBy},
 		field{"View", t.View},
@@ -127,34 +125,15 @@ func (o *output) schemaLiteral(t *model.Tool) *jen.Statement {
 }
 
 func sends(t *model.Tool) *jen.Statement {
-	if t.Result.Kind != model.KindSettings {
+	params := sentParams(t)
+	if params == nil {
 		return nil
 	}
 	pairs := jen.Dict{}
-	for _, binding := range t.Bindings {
-		if binding.Argument != nil {
-			pairs[jen.Lit(binding.Param)] = jen.Lit(binding.Argument.Name)
-		}
-	}
-	for _, argument := range t.Arguments {
-		if t.Workflow() && argument.Param != "" {
-			pairs[jen.Lit(argument.Param)] = jen.Lit(argument.Name)
-		}
+	for param, argument := range params {
+		pairs[jen.Lit(param)] = jen.Lit(argument)
 	}
 	return jen.Map(jen.String()).String().Values(pairs)
-}
-
-func carries(t *model.Tool) *jen.Statement {
-	conditional := func(op *catalog.Operation) bool {
-		return slices.ContainsFunc(op.Versions, func(version catalog.Version) bool {
-			permission := version.Schema.Permission
-			return permission != nil && slices.ContainsFunc(permission.Further, func(need apispec.Need) bool { return len(need.When) > 0 })
-		})
-	}
-	if t.Workflow() || !slices.ContainsFunc(t.Request.Operations, conditional) {
-		return nil
-	}
-	return stringList(list.Each(t.Bindings, func(binding model.Binding) string { return binding.Param }))
 }
 
 func shapeLiteral(result model.Result) *jen.Statement {

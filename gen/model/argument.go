@@ -126,8 +126,9 @@ func (t *toolResolver) addArgument(name string) {
 	if entry.Type != "" && !oneOf(t, key+"/type", arg.Type, types) {
 		return
 	}
+	ofTwins := strings.Contains(param, overrides.TwinBar)
 	if own := t.tool.Workflow() && entry.Type != "" && entry.From == ""; !own {
-		if !t.inherit(key, arg, param) {
+		if ofTwins && !t.bindTwins(key, arg, param) || !ofTwins && !t.inherit(key, arg, param) {
 			return
 		}
 		arg.Param = param
@@ -139,7 +140,9 @@ func (t *toolResolver) addArgument(name string) {
 	t.narrow(key, &arg.Domain, entry)
 	t.resolveDefault(key, arg, entry)
 	if !t.tool.Workflow() {
-		arg.Required = arg.Required || t.demands(param) && entry.Default == nil
+		arg.Required = arg.Required || slices.ContainsFunc(strings.Split(param, overrides.TwinBar), t.demands) && entry.Default == nil
+	}
+	if !t.tool.Workflow() && !ofTwins {
 		t.checkAvailable(key, param, entry, arg.Required || arg.Default != nil)
 		t.bind(key, Binding{Param: param, Argument: arg})
 	}

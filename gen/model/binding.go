@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // Binding says where a generated handler gets one parameter: from Argument, Fixed or Found.
@@ -17,6 +18,8 @@ type Binding struct {
 	// Fixed is a string, int, float64, bool or []string.
 	Fixed any
 	Found Found
+	// Guest is the only type of guest for which the parameter is sent, if there is one.
+	Guest pve.GuestType
 }
 
 // Found is a fact about the target, which has been found before the request is made.

@@ -19,6 +19,9 @@ const (
 
 var snakeCase = regexp.MustCompile(`^[a-z][a-z0-9_]*$`).MatchString
 
+// containersWord is the second half of a segment in which twins differ.
+var containersWord = regexp.MustCompile(`\|[^/]*`)
+
 func validName(name string) bool { return snakeCase(name) && len(name) <= maxName }
 
 // words splits a name, and spells its initialisms in capitals.
@@ -51,6 +54,7 @@ func title(name string) string { return capitalize(strings.Join(words(name), " "
 func requestName(id string) string {
 	method, path, _ := strings.Cut(id, " ")
 	path = strings.Replace(path, overrides.GuestSegment, "guest", 1)
+	path = containersWord.ReplaceAllString(path, "")
 	path = strings.Replace(path, overrides.ScopeSegment, "scope", 1)
 	for _, kind := range []string{"qemu", "lxc", "guest"} {
 		if below, ok := strings.CutPrefix(path, "/nodes/{node}/"+kind+"/{vmid}"); ok {

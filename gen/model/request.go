@@ -108,9 +108,14 @@ func (r *resolver) request(id string, at overrides.Position) *Request {
 		r.problems.Add(at, "%v", err)
 		return nil
 	}
-	// Each level has its own struct too, for code that addresses one of them.
+	// Each level, and each of unlike twins, has its own struct too, for code that addresses one of them.
 	for _, name := range request.Levels {
 		r.request(AtLevel(id, name), at)
+	}
+	if request.Unlike() {
+		for _, op := range request.Operations {
+			r.request(op.ID, at)
+		}
 	}
 	known := r.requests[request.Name]
 	switch {

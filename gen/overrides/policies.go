@@ -16,6 +16,8 @@ const (
 	GuestSegment = "{guest}"
 	// ScopeSegment stands for each level that has a firewall.
 	ScopeSegment = "{scope}"
+	// TwinBar parts a VM's word from a container's, as in move_disk|move_volume.
+	TwinBar = "|"
 )
 
 // Twins returns the VM's and the container's ID for one with {guest}, and any other alone.
@@ -27,7 +29,15 @@ func Twins(id string) []string {
 }
 
 func twin(id string, guest pve.GuestType) string {
-	return strings.Replace(id, GuestSegment, string(guest), 1)
+	segments := strings.Split(strings.Replace(id, GuestSegment, string(guest), 1), "/")
+	for i, segment := range segments {
+		if ofVM, ofContainer, differs := strings.Cut(segment, TwinBar); differs && guest == pve.VM {
+			segments[i] = ofVM
+		} else if differs {
+			segments[i] = ofContainer
+		}
+	}
+	return strings.Join(segments, "/")
 }
 
 func (l *loader) policies(file Source, into map[string]Policy) {

@@ -13,7 +13,7 @@ type Tool struct {
 	Description string              `json:"description" jsonschema_description:"What the model reads to choose the tool."`
 	Aliases     []string            `json:"aliases,omitempty" jsonschema_description:"Former names, which still work but are not listed."`
 	AlsoIn      []string            `json:"also_in,omitempty" jsonschema_description:"Further toolsets that hold the tool."`
-	Operation   string              `json:"operation,omitempty" jsonschema_description:"The one request of a generated handler. {guest} stands for qemu and lxc, and /{scope}/firewall for the firewall of each of the levels."`
+	Operation   string              `json:"operation,omitempty" jsonschema_description:"The one request of a generated handler. {guest} stands for qemu and lxc, with A|B for a segment in which they differ, and /{scope}/firewall for the firewall of each of the levels."`
 	Levels      []string            `json:"levels,omitempty" jsonschema:"enum=cluster,enum=node,enum=guest,enum=group" jsonschema_description:"The firewalls that {scope} stands for. It adds the argument level, and node, vmid or group."`
 	Reads       []string            `json:"reads,omitempty" jsonschema_description:"Plain reads that are made for a generated handler, as by a preflight or for the old settings, and whose privileges the tool needs."`
 	Func        string              `json:"func,omitempty" jsonschema_description:"The hand-written method, in a package below internal/pve/tools, in place of operation."`
@@ -43,7 +43,7 @@ type Hints struct {
 
 // Argument is what an entry says about one argument. The rest comes from the parameter's schema.
 type Argument struct {
-	From        string   `json:"from,omitempty" jsonschema_description:"The Proxmox parameter, if its name differs."`
+	From        string   `json:"from,omitempty" jsonschema_description:"The Proxmox parameter, if its name differs. A|B names a VM's and a container's."`
 	Description string   `json:"description,omitempty" jsonschema_description:"Needed unless overrides.yaml describes the name."`
 	Type        string   `json:"type,omitempty" jsonschema:"enum=string,enum=integer,enum=number,enum=boolean,enum=array" jsonschema_description:"An array holds strings."`
 	Required    *bool    `json:"required,omitempty"`

@@ -13,6 +13,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/gen/emit"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
@@ -88,7 +89,7 @@ func toolOf(t *model.Tool) Tool {
 		if binding.Fixed != nil {
 			out.Fixed[binding.Param] = model.Wire(binding.Fixed)
 		} else if binding.Argument != nil && binding.Argument.Name != binding.Param {
-			sets[binding.Argument] = binding.Param
+			sets[binding.Argument] = cmp.Or(binding.Argument.Param, binding.Param)
 		}
 	}
 	texts := []string{t.Title, t.Description}
@@ -115,6 +116,7 @@ func handlingOf(t *model.Tool) Handling {
 		Result:     map[string]string{"kind": string(result.Kind), "sort": strings.Join(result.Sort, ", "), "within": result.Within},
 		FilteredBy: sorted(result.FilteredBy),
 		View:       t.View,
+		AtLeastOne: sorted(t.AtLeastOne),
 	}
 	if t.Target != model.TargetNone {
 		out.Target = string(t.Target)
@@ -122,6 +124,10 @@ func handlingOf(t *model.Tool) Handling {
 	for _, derived := range result.Derived {
 		out.Result["derived "+derived.Name] = "percent(" + strings.TrimSuffix(derived.Part+", "+derived.Whole, ", ") + ")"
 	}
+	if tree := result.Tree; tree.Root != "" {
+		out.Result["tree"] = fmt.Sprintf("root %s, children %s, key %s", tree.Root, tree.Children, tree.Key)
+	}
+	out.Result["only"] = strings.Join(list.Each(result.Only, testText), ", ")
 	maps.DeleteFunc(out.Result, func(_, value string) bool { return value == "" })
 	if !t.Workflow() {
 		return out
@@ -133,6 +139,17 @@ func handlingOf(t *model.Tool) Handling {
 		}
 	}
 	return out
+}
+
+// testText writes a test as overrides do.
+func testText(test shape.Test) string {
+	switch {
+	case test.Is != "":
+		return test.Field + "=" + test.Is
+	case test.IsNot != "":
+		return test.Field + "!=" + test.IsNot
+	}
+	return test.Field
 }
 
 // inVersions begins a text that may hold in some major versions only.

@@ -92,7 +92,8 @@ type Handling struct {
 	Func   string `json:"func,omitempty"`
 	Target string `json:"target,omitempty"`
 	// Params maps a func's arguments to the parameters that they stand for.
-	Params map[string]string `json:"params,omitempty"`
+	Params     map[string]string `json:"params,omitempty"`
+	AtLeastOne []string          `json:"at_least_one,omitempty"`
 	// Result has the keys of an entry's result that Tool has no field for, such as kind and sort, as text.
 	Result     map[string]string `json:"result,omitempty"`
 	FilteredBy []string          `json:"filtered_by,omitempty"`

@@ -364,6 +364,36 @@ func (o PostGuestFirewallRules) OperationID() string {
 	return "POST /nodes/{node}/" + string(o.Type) + "/{vmid}/firewall/rules"
 }
 
+// PostGuestMoveDisk is POST /nodes/{node}/{guest}/{vmid}/move_disk|move_volume.
+type PostGuestMoveDisk struct {
+	Type         pve.GuestType `pve:"-"`
+	Node         string        `pve:"node"`
+	VMID         int           `pve:"vmid"`
+	Bwlimit      *float64      `pve:"bwlimit"`
+	Delete       *bool         `pve:"delete"`
+	Digest       string        `pve:"digest"`
+	Disk         string        `pve:"disk"`
+	Format       string        `pve:"format"`
+	Storage      string        `pve:"storage"`
+	TargetDigest string        `pve:"target-digest"`
+	TargetDisk   string        `pve:"target-disk"`
+	TargetVMID   *int          `pve:"target-vmid"`
+	TargetVolume string        `pve:"target-volume"`
+	Volume       string        `pve:"volume"`
+	More         url.Values    `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (o PostGuestMoveDisk) OperationID() string {
+	switch o.Type {
+	case pve.VM:
+		return "POST /nodes/{node}/qemu/{vmid}/move_disk"
+	case pve.Container:
+		return "POST /nodes/{node}/lxc/{vmid}/move_volume"
+	}
+	return "POST /nodes/{node}/{guest}/{vmid}/move_disk|move_volume"
+}
+
 // PostGuestSnapshot is POST /nodes/{node}/{guest}/{vmid}/snapshot.
 type PostGuestSnapshot struct {
 	Type        pve.GuestType `pve:"-"`

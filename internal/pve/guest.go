@@ -76,3 +76,11 @@ func (t GuestType) NameOrHostname(given string) (name, hostname string) {
 	}
 	return given, ""
 }
+
+// OnlyFor returns a parameter's value for a guest of the type, and for any other the zero value, which is not sent.
+func OnlyFor[Value any](kind GuestType, guest Guest, value Value) (sent Value) {
+	if guest.Type == kind {
+		return value
+	}
+	return sent
+}

@@ -236,12 +236,9 @@
 
 - name: move_disk
   description: Move a VM's disk, or a stopped container's volume, to another storage. The original stays as unusedN unless delete_source is set.
-  func: MoveDisk
-  operations: &move ["POST /nodes/{node}/qemu/{vmid}/move_disk", "POST /nodes/{node}/lxc/{vmid}/move_volume"]
-  stands_for: *move
-  target: guest
+  operation: POST /nodes/{node}/{guest}/{vmid}/move_disk|move_volume
   params:
-    disk: {type: string, required: true, description: "Such as scsi0, rootfs or mp0."}
+    disk: {from: disk|volume, description: "Such as scsi0, rootfs or mp0."}
     storage: {required: true, description: Destination storage.}
     format: *format
     delete_source: {from: delete, description: Delete the original after the copy.}

@@ -125,7 +125,17 @@ func checkAnyVersion(operation *catalog.Operation, params url.Values) error {
 			fewest = problems
 		}
 	}
-	return Refusef("%s was not sent: %s", operation.ID, listProblems(fewest))
+	return Refusef("%s"+notSent+"%s", operation.ID, listProblems(fewest))
+}
+
+// notSent stands between an operation and the faults of its parameters.
+const notSent = " was not sent: "
+
+// SameFaults says whether two refusals of parameters differ at most in their operation.
+func SameFaults(a, b error) bool {
+	_, inA, _ := strings.Cut(a.Error(), notSent)
+	_, inB, _ := strings.Cut(b.Error(), notSent)
+	return inA == inB
 }
 
 func (p *Passage) checkOwnVersion(ctx context.Context, operation *catalog.Operation, params url.Values) error {

@@ -52,15 +52,16 @@ func (r *Runtime) run(ctx context.Context, in *admitted, terms gate.Terms) (*Cal
 
 // probeArguments refuses a bad argument before the target is looked up. It runs the handler on each
 // stand-in, in a passage that sends nothing, and fails if the schema would take the request for none.
+// Where it finds different faults in them, only the real target can tell which one is the caller's.
 func (r *Runtime) probeArguments(ctx context.Context, in *admitted) (first error) {
 	for _, standIn := range in.target.StandIns(newCall(r, in, nil, in.target)) {
 		call := newCall(r, in, in.cluster.Probe(r.terms(in)), standIn)
 		call.progress = nil
 		_, _ = in.Tool.Handler(ctx, call, encode(in.args)) // It fails at its first request.
-		if call.passage.BadArguments() == nil {
+		err := call.passage.BadArguments()
+		if first = cmp.Or(first, err); err == nil || !gate.SameFaults(first, err) {
 			return nil
 		}
-		first = cmp.Or(first, call.passage.BadArguments())
 	}
 	return first
 }

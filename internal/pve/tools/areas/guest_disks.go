@@ -49,19 +49,3 @@ func (Set) AddDisk(ctx context.Context, call *pve.Call, args generated.AddDiskAr
 	change.Disk, change.Undo, change.CannotUndo = slot, nil, nil
 	return change.result(), err
 }
-
-// MoveDisk moves a VM's disk or a container's volume, for which Proxmox has operations of different names.
-func (Set) MoveDisk(ctx context.Context, call *pve.Call, args generated.MoveDiskArgs) (tool.Result, error) {
-	guest := call.Guest
-	if guest.Type == pve.Container {
-		if args.Format != "" {
-			return tool.Result{}, gate.Refusef("a container's volume has no format to choose; leave it out")
-		}
-		return call.Write(ctx, ops.PostLxcMoveVolume{
-			Node: guest.Node, VMID: guest.ID, Volume: args.Disk, Storage: args.Storage, Delete: args.DeleteSource, Digest: args.Digest,
-		})
-	}
-	return call.Write(ctx, ops.PostQemuMoveDisk{
-		Node: guest.Node, VMID: guest.ID, Disk: args.Disk, Storage: args.Storage, Format: args.Format, Delete: args.DeleteSource, Digest: args.Digest,
-	})
-}
