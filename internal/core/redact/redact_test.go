@@ -130,6 +130,22 @@ func TestOwnCredentialsAreHiddenEvenWhenOff(t *testing.T) {
 	}
 }
 
+// The surface diff counts a further rule as harmless.
+func TestAFurtherRuleHidesMoreAndNeverLess(t *testing.T) {
+	const options = "PUT /cluster/options"
+	for _, fields := range [][]catalog.SecretField{{"proxy:url", "proxy:pin=", "api-token:url"}, {"api-token:url", "proxy:pin=", "proxy:url"}} {
+		secrets := &catalog.Secrets{Version: 1, Places: []catalog.SecretPlace{{Operations: []string{options}, Reply: fields, Request: fields}}}
+		r := redact.New(func() *catalog.Secrets { return secrets }, true, nil)
+		const data = `{"proxy":"bob:HIDE@proxy:3128,pin=HIDE"}`
+		if got := r.Reply(options, jsontext.Value(data)); string(got) != masked(data) {
+			t.Errorf("%v: got %s", fields, got)
+		}
+		if got := r.Params(options, url.Values{"api-token": {"HIDE"}}).Get("api-token"); got != redact.Mask {
+			t.Errorf("%v: a name that is secret everywhere shows %s", fields, got)
+		}
+	}
+}
+
 func TestRequests(t *testing.T) {
 	r := newRedactor(true)
 	for _, c := range []struct{ operation, name, value string }{

@@ -10,6 +10,17 @@ import (
 // masker hides a value or a part of it.
 type masker func(value string) string
 
+// then hides what either hides, so that a further rule can never show more. Both may be nil.
+func (m masker) then(next masker) masker {
+	switch {
+	case m == nil:
+		return next
+	case next == nil:
+		return m
+	}
+	return func(value string) string { return next(m(value)) }
+}
+
 func maskWhole(string) string { return Mask }
 
 // rules is catalog.Secrets, indexed.
@@ -79,7 +90,7 @@ func (r *rules) everywhere(name string) masker {
 	return nil
 }
 
-// among returns the look-up of some fields. Hiding a whole value wins over hiding a part.
+// among returns the look-up of some fields. Hiding a whole value wins over hiding a part, and parts add up.
 func among(fields []catalog.SecretField) func(name string) masker {
 	return func(name string) masker {
 		name = folded(name)
@@ -93,10 +104,10 @@ func among(fields []catalog.SecretField) func(name string) masker {
 			case "":
 				return maskWhole
 			case catalog.PartURL:
-				found = maskURL
+				found = found.then(maskURL)
 			case catalog.PartText: // All text is redacted as it leaves.
 			default:
-				found = func(value string) string { return maskProperty(value, part) }
+				found = found.then(func(value string) string { return maskProperty(value, part) })
 			}
 		}
 		return found
@@ -104,12 +115,7 @@ func among(fields []catalog.SecretField) func(name string) masker {
 }
 
 func (r *rules) inRequest(fields []catalog.SecretField) func(name string) masker {
-	return func(name string) masker {
-		if mask := among(fields)(name); mask != nil && !r.fields[folded(name)] {
-			return mask
-		}
-		return r.everywhere(name)
-	}
+	return func(name string) masker { return among(fields)(name).then(r.everywhere(name)) }
 }
 
 // maskParam returns a copy of a parameter's values without the secrets that a name marks.
