@@ -42,7 +42,7 @@ clean:
 
 update-pve:
 	$(if $(and $(PVE),$(FROM)),,$(error usage: make update-pve PVE=9.3 FROM=file-or-address [CA_FILE=file] [FINGERPRINT=AB:CD:...]))
-	@go run ./gen update --pve "$$PVE" --ca-file "$$CA_FILE" --fingerprint "$$FINGERPRINT" $(if $(ALLOW_UNKNOWN),--allow-unknown) --format "$${FORMAT:-text}" -- "$$FROM"
+	@go run ./gen update --pve "$$PVE" --ca-file "$$CA_FILE" --fingerprint "$$FINGERPRINT" $(if $(filter-out 0,$(ALLOW_UNKNOWN)),--allow-unknown) --format "$${FORMAT:-text}" -- "$$FROM"
 
 surface-diff:
 	$(if $(BASE),,$(error usage: make surface-diff BASE=revision [FORMAT=markdown] [ACCEPT=widening,breaking@revision]))

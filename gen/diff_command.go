@@ -153,10 +153,16 @@ func (p *project) acceptance(ctx context.Context, class diff.Class, base, revisi
 		return diff.Acceptance{}, fmt.Errorf("%s and the base have no commit in common here (%w); fetch their history", revision, err)
 	}
 	fork, err := p.committedState(ctx, strings.TrimSpace(string(forkPoint)))
-	if err == nil && (fork.surface == nil || seen.surface == nil) {
-		err = fmt.Errorf("%s, or the commit at which it left the base, has no %s", revision, surface.Path)
+	if err != nil {
+		return diff.Acceptance{}, err
+	} else if fork.surface == nil {
+		return diff.Acceptance{}, fmt.Errorf("the commit at which %s left the base has no %s", revision, surface.Path)
 	}
-	return diff.Acceptance{Class: class, Base: fork.surface, Seen: seen.surface}, err
+	// Its report came from its overrides, whether or not they had been generated from.
+	if seen, err = p.resolvedState(ctx, seen.commit); err != nil {
+		return diff.Acceptance{}, fmt.Errorf("%s has no report to accept: %w", revision, err)
+	}
+	return diff.Acceptance{Class: class, Base: fork.surface, Seen: seen.surface}, nil
 }
 
 // newState is the one that is named, or else the working tree's.

@@ -187,6 +187,21 @@ func TestAnAcceptanceHoldsOnlyForTheChangesThatWereThere(t *testing.T) {
 	out, err = runCommand(w.root, against("base")...)
 	wantAll(t, fmt.Sprint(out, err), "POST /reboot: loses refuse force", "1 widening since the acceptance")
 
+	// Nor does the base show that a guard which came with the change has gone again.
+	git("reset -q --hard base")
+	w.put("overrides/secrets.yaml", "version: 1\nfields: [password, pin]\n")
+	push("a.yaml", "POST /reboot: "+guarded)
+	w.put("overrides/secrets.yaml", "version: 1\nfields: [password]\n")
+	w.fails(t, []string{"diff", "base", "--fail-on", "widening", "--accept", "widening@HEAD"}, "1 widening since the acceptance")
+
+	// A surface file that was not current tells nothing of what the reviewer saw.
+	git("reset -q --hard labelled")
+	push("b.yaml", "POST /wipe: "+guarded)
+	w.put("overrides/operations/b.yaml", "")
+	w.commit()
+	w.put("overrides/operations/b.yaml", "POST /wipe: "+guarded)
+	w.fails(t, []string{"diff", "base", "--fail-on", "widening", "--accept", "widening@HEAD"}, "1 widening since the acceptance")
+
 	// What others have merged meanwhile is not the pull request's.
 	git("reset -q --hard base")
 	push("b.yaml", "POST /wipe: "+guarded)

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"archive/zip"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 
@@ -28,6 +30,27 @@ func (p *project) committedState(ctx context.Context, revision string) (state, e
 		return state{}, err
 	}
 	return parsedState(revision, commit, content)
+}
+
+// resolvedState reads a commit as a working tree is read.
+func (p *project) resolvedState(ctx context.Context, commit string) (state, error) {
+	archive, err := p.git(ctx, "archive", "--format=zip", commit, "apispec", "overrides")
+	if err != nil {
+		return state{}, err
+	}
+	files, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+	if err != nil {
+		return state{}, err
+	}
+	root, err := os.MkdirTemp("", "gen")
+	if err != nil {
+		return state{}, err
+	}
+	defer func() { _ = os.RemoveAll(root) }() // A leftover there does no harm.
+	if err := os.CopyFS(root, files); err != nil {
+		return state{}, err
+	}
+	return (&project{root: root}).newState(ctx, nil)
 }
 
 // changedCode compares two commits or, if the second is empty, one with the working tree and its untracked files.

@@ -40,7 +40,7 @@ func TestOnePolicyEntryServesBothTwins(t *testing.T) {
 	}
 
 	p.replace(t, file, "destructive: [delete]", "destructive: [swap]")
-	p.fails(t, nil, file+":9: "+vm, "swap")
+	p.fails(t, nil, file+":9: "+vm, "swap", "split the entry")
 }
 
 // dropAtNodeLevel takes a parameter from one level's operation in the newer version alone.

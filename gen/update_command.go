@@ -49,7 +49,8 @@ func (o updateOptions) run(command *cobra.Command, p *project, from string) erro
 	m, err := p.resolveWith(specs)
 	if err != nil {
 		return fmt.Errorf("%w\n%s is as it was. Correct those lines, and run the update again. "+
-			"If a remedy is gen accept or gen scaffold, first write that file alone, with gen import and the same arguments", err, specFile.path)
+			"If a remedy is gen accept or gen scaffold, first write that file alone, with gen import and the same arguments; "+
+			"go run ./gen diff HEAD then gives the report", err, specFile.path)
 	}
 	before, err := p.generatedState()
 	if err != nil {
@@ -59,7 +60,9 @@ func (o updateOptions) run(command *cobra.Command, p *project, from string) erro
 	if err != nil {
 		return fmt.Errorf("nothing was written: %w", err)
 	}
-	report, err := compareStates("the checkout", before, after).Render(o.format)
+	changes := compareStates("the checkout", before, after)
+	changes.Uncompared = append(changes.Uncompared, "the code, and what was generated before (go run ./gen diff HEAD has both)")
+	report, err := changes.Render(o.format)
 	if err != nil {
 		return fmt.Errorf("nothing was written: --format: %w", err)
 	}

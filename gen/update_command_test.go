@@ -103,8 +103,8 @@ func TestTheUpdateFrom91To92(t *testing.T) {
 	tools, review, _ := strings.Cut(report, "\nNeeds a review")
 	review, upstream, _ := strings.Cut(review, "\nChanged upstream")
 	wantAll(t, tools, "create_backup_job, update_backup_job: maxfiles can no longer be sent", "create_sdn_vnet")
-	wantAll(t, review, "mp[n].idmap, rootfs.idmap cannot be sent yet", "regenerate cannot be sent yet", "interfaces.network_type")
-	wantAll(t, upstream, "31 operations: the format of controller, dns, ipam, vnet, zone became a pattern")
+	wantAll(t, review, "mp[n].idmap, rootfs.idmap cannot be sent yet", "regenerate cannot be sent yet", "interfaces.network_type", "delete/wireguard now also takes allowed_ips")
+	wantAll(t, upstream, "31 operations: the format of controller or dns or ipam or vnet or zone became a pattern")
 
 	// The gate refuses what the report calls locked, and the report's commands leave nothing unreviewed or unmentioned.
 	const fabricNode = "POST /cluster/sdn/fabrics/node/{fabric_id}"

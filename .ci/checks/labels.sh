@@ -36,6 +36,9 @@ expect "a label stays with its commit through later pushes" accepts "widening@$f
 labels="accept-widening accept-breaking" events="$events labeled,accept-breaking,10:40:00 labeled,accept-widening,11:45:00"
 expect "a label that is given again moves, and another fork's branch of that name does not count" accepts "widening@$second breaking@$first "
 
+events="$events base_ref_changed,,11:40:00"
+expect "a change of the base voids the labels that came before it" accepts "widening@$second "
+
 labels="accept-widening" events="labeled,accept-widening,10:00:01"
 expect "a label that came with the pull request holds for its first commit" accepts "widening@$first "
 

@@ -4,8 +4,8 @@ on:
   push:
     branches: [main]
   pull_request:
-    # A label can accept a surface change, so a change of labels runs the checks again.
-    types: [opened, synchronize, reopened, labeled, unlabeled]
+    # A label can accept a surface change, so a change of labels runs the checks again, as does an edit, which may change the base.
+    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
 
 permissions:
   contents: read

@@ -14,13 +14,11 @@ type Acceptance struct {
 
 // Uncovered returns the changes of the class, from before to after, that the reviewer has not seen.
 func (a Acceptance) Uncovered(before, after *surface.Surface) []Change {
-	now := Compare(before, after).Of(a.Class)
-	late := except(now, Compare(a.Base, a.Seen).Changes)
-	// A new tool or operation is one change, whatever becomes of it later. So its later changes count too,
-	// but for those that have come in from the base.
+	late := except(Compare(before, after).Of(a.Class), Compare(a.Base, a.Seen).Changes)
+	// The base does not show all: a new tool is one change whatever becomes of it, and a guard that came with it may have gone again.
+	// So every later change counts, but for those that have come in from the base.
 	for _, change := range except(Compare(a.Seen, after).Of(a.Class), Compare(a.Base, before).Changes) {
-		if slices.ContainsFunc(now, func(c Change) bool { return c.Subject == change.Subject }) &&
-			!slices.ContainsFunc(late, func(c Change) bool { return c.Subject == change.Subject && c.Rule == change.Rule }) {
+		if !slices.ContainsFunc(late, func(c Change) bool { return c.Subject == change.Subject && c.Rule == change.Rule }) {
 			late = append(late, change)
 		}
 	}

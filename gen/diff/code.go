@@ -3,6 +3,8 @@ package diff
 import (
 	"path"
 	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
 // Code is the changed files of one part of the project.
@@ -20,19 +22,21 @@ var parts = []struct {
 	{"fences", []string{"internal/pve/fence/", "internal/pve/preflight/"}},
 	{"handlers", []string{"internal/pve/tools/", "internal/core/anyapi/"}},
 	{"rest of the server", []string{"internal/", "cmd/", "go.mod", "go.sum"}},
-	{"generator and this review", []string{"gen/", "Makefile", ".github/"}},
+	{"generator and this review", []string{"gen/", "Makefile", ".github/", ".ci/", ".golangci.yml"}},
+	{"other", []string{""}},
 }
 
-// CodeOf sorts changed files, named from the root of the checkout, into parts. It leaves out tests,
-// and what either has no effect on the server or is seen in the surface.
+// unlisted are tests and docs, what the surface shows, and what gen --check holds to the overrides.
+const unlisted catalog.Pattern = "*_test.go|*/testdata/*|internal/test/*|docs/*|README.md|apispec/*.json|overrides/*|generated/*"
+
+// CodeOf sorts changed files, named from the root of the checkout, into parts.
 func CodeOf(files []string) []Code {
 	byPart := map[string][]string{}
 	for _, file := range distinct(files) {
-		isTest := strings.HasSuffix(file, "_test.go") || strings.Contains(file, "/testdata/") || strings.HasPrefix(file, "internal/test/")
-		if vendored, _ := path.Match("apispec/*.json", file); isTest || vendored {
+		if unlisted.Matches(file) {
 			continue
 		}
-		owner, longest := "", 0
+		owner, longest := "", -1
 		for _, part := range parts {
 			for _, begin := range part.begins {
 				if strings.HasPrefix(file, begin) && len(begin) > longest {

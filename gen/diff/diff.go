@@ -43,8 +43,10 @@ type Change struct {
 	Layout Layout `json:"-"`
 }
 
+// same leaves aside what a new thing holds. A later change of that has a rule of its own.
 func (c Change) same(other Change) bool {
-	return c.Rule == other.Rule && c.Subject == other.Subject && c.Detail == other.Detail
+	return c.Rule == other.Rule && c.Subject == other.Subject &&
+		strings.TrimSuffix(c.Detail, c.Layout.content) == strings.TrimSuffix(other.Detail, other.Layout.content)
 }
 
 // namedSecrets leaves out the places of free text. That is redacted everywhere, so listing one or not changes nothing.
@@ -104,6 +106,7 @@ func (c *comparison) toolsets() {
 		switch {
 		case find(before, name) == nil:
 			r.add(toolsetAdded, "new")
+			r.wording("", after[name].Description, "the description")
 		case find(after, name) == nil:
 			r.add(toolsetRemoved, "removed")
 		case c.detailed():
@@ -118,21 +121,35 @@ func (c *comparison) toolsets() {
 	}
 }
 
+// roles compares those of a new major version with the newest before it, and leaves out those of one that has gone.
 func (c *comparison) roles() {
-	byName := func(s *surface.Surface) map[string][]string {
-		roles := map[string][]string{}
-		for _, role := range s.Roles {
-			roles[role.Name()] = role.Privileges
-		}
-		return roles
-	}
 	if !c.detailed() {
 		return
 	}
-	before, after := byName(c.before), byName(c.after)
-	for _, name := range keysOf(before, after) {
-		c.about(rolePrefix+name, sectionReview).members(before[name], after[name], roleWidened, roleNarrowed, "the privilege")
+	named := func(s *surface.Surface, major, as int) map[string][]string {
+		roles := map[string][]string{}
+		for _, role := range s.Roles {
+			if role.PVE == major {
+				role.PVE = as
+				roles[role.Name()] = role.Privileges
+			}
+		}
+		return roles
 	}
+	for _, major := range c.after.Majors() {
+		before, after := named(c.before, former(c.before.Majors(), major), major), named(c.after, major, major)
+		for _, name := range keysOf(before, after) {
+			c.about(rolePrefix+name, sectionReview).members(before[name], after[name], roleWidened, roleNarrowed, "the privilege")
+		}
+	}
+}
+
+// former is the version with which one is compared: itself or, if it is new, the newest that there was.
+func former(known []int, major int) int {
+	if len(known) > 0 && !slices.Contains(known, major) {
+		return slices.Max(known)
+	}
+	return major
 }
 
 func pick(condition bool, then, otherwise Rule) Rule {

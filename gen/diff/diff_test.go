@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -237,7 +238,7 @@ func editionCases() []ruleCase {
 		{"patch", operation(listing, func(o *op) { o.Patches = []string{"{}"} }), "patch-changed", "patch-changed"},
 		{"further check", operation(listing, func(o *op) { o.Further = []string{"VM.Audit on /"} }), "privileges-changed", "privileges-changed"},
 		{"role", func(s *surface.Surface) {
-			s.Roles = []surface.Role{{Toolsets: "core", Privileges: []string{"Sys.Console"}}}
+			s.Roles = []surface.Role{{Toolsets: "core", PVE: 9, Privileges: []string{"Sys.Console"}}}
 		}, "role-widened", "role-narrowed"},
 	}
 }
@@ -324,6 +325,44 @@ func TestAKeyOfAVariantIsReportedWhenItIsAccepted(t *testing.T) {
 	changes := Compare(fixture(t, variant, locked), fixture(t, variant)).Changes
 	if len(changes) != 1 || changes[0].Rule != parameterCallable || changes[0].Detail != "cores/a.key can now be sent" {
 		t.Errorf("got %+v", changes)
+	}
+}
+
+func TestAParameterThatBecameSeveralFormsIsComparedWithEach(t *testing.T) {
+	split := both(
+		param(config, "bios", func(f *form) { f.Enum = nil }),
+		param(config, "bios/a", func(f *form) { f.Input = fixture(t).Operations[config].Params["bios"][0].Input }),
+		param(config, "bios/b", func(f *form) {
+			f.Input = fixture(t).Operations[config].Params["bios"][0].Input
+			f.Enum = append(f.Enum, "coreboot")
+		}),
+	)
+	inNine := operation(config, func(o *op) { o.PVE = []int{9} })
+	changes := Compare(fixture(t, inNine), fixture(t, inNine, split)).Changes
+	if len(changes) != 1 || changes[0].Detail != "bios/b now also takes coreboot" {
+		t.Errorf("got %+v", changes)
+	}
+}
+
+func TestANewMajorVersionIsComparedWithTheOneBefore(t *testing.T) {
+	state := func(privileges string, further []string, majors ...int) change {
+		return func(s *surface.Surface) {
+			s.PVE = nil
+			for _, major := range majors {
+				s.PVE = append(s.PVE, strconv.Itoa(major)+".0")
+				s.Roles = append(s.Roles, surface.Role{Toolsets: "core", PVE: major, Privileges: []string{"VM.Audit"}})
+			}
+			operation(listing, func(o *op) { o.PVE, o.Privileges, o.Further = majors, privileges, further })(s)
+		}
+	}
+	before := fixture(t, current, state("On 8: A. On 9: B.", []string{"on 9: C"}, 8, 9))
+	after := fixture(t, current, state("On 8: A. On 9: B. On 10: B.", []string{"on 9 and 10: C"}, 8, 9, 10))
+	if got := fired(Compare(before, after)); got != "version-added" {
+		t.Errorf("the same rights fire %q", got)
+	}
+	after.Roles[2].Privileges = []string{"Sys.Console", "VM.Audit"}
+	if got := fired(Compare(before, after)); got != "role-widened version-added" {
+		t.Errorf("a further privilege fires %q", got)
 	}
 }
 

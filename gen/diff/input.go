@@ -93,6 +93,7 @@ func (r recorder) constraint(what, before, after string, widened Rule) {
 	if before != "" && after != "" {
 		from, to := differingParts(before, after)
 		r = r.briefly("%s goes from %s to %s", what, from, to)
+		r.layout.toldAs = widened
 	}
 	if before != "" {
 		r.text(before, after, widened, what)
@@ -102,21 +103,20 @@ func (r recorder) constraint(what, before, after string, widened Rule) {
 	}
 }
 
-// differingParts cuts two long texts down to the place where they first differ.
+// differingParts cuts off what two texts begin and end with alike, but for a little context.
 func differingParts(before, after string) (from, to string) {
-	const context, longest = 8, 24
+	const context = 8
 	a, b := []rune(before), []rune(after)
-	if max(len(a), len(b)) <= longest {
-		return before, after
+	head, tail := 0, 0
+	for head < min(len(a), len(b)) && a[head] == b[head] {
+		head++
 	}
-	same := 0
-	for same < min(len(a), len(b)) && a[same] == b[same] {
-		same++
+	for head+tail < min(len(a), len(b)) && a[len(a)-1-tail] == b[len(b)-1-tail] {
+		tail++
 	}
+	head, tail = max(head-context, 0), max(tail-context, 0)
 	cut := func(text []rune) string {
-		start := max(same-context, 0)
-		end := min(start+longest, len(text))
-		return strings.Repeat("…", min(start, 1)) + string(text[start:end]) + strings.Repeat("…", min(len(text)-end, 1))
+		return strings.Repeat("…", min(head, 1)) + string(text[head:len(text)-tail]) + strings.Repeat("…", min(tail, 1))
 	}
 	return cut(a), cut(b)
 }

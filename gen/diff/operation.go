@@ -1,6 +1,8 @@
 package diff
 
 import (
+	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +18,7 @@ func (r recorder) operation(before, after *surface.Operation) {
 		r.policy(*before, *after)
 		r.schema(*before, *after)
 	case is:
-		r.add(operationCallable, "was %s, and is now %s", status(before), status(after))
+		r.holding(policyText(*after.Policy)).add(operationCallable, "was %s, and is now %s", status(before), status(after))
 	case after == nil:
 		if r := r.ofSchema(); was {
 			r.add(operationUncallable, "was %s, and is now %s", status(before), status(after))
@@ -80,24 +82,56 @@ func status(op *surface.Operation) string {
 
 func (r recorder) schema(before, after surface.Operation) {
 	r.ofSchema().versions(before.PVE, after.PVE)
-	if before.Privileges != after.Privileges {
+	asked, asks := []string{before.Privileges}, []string{after.Privileges}
+	checked, checks := before.Further, after.Further
+	if !slices.Equal(before.PVE, after.PVE) {
+		asked, asks, checked, checks = inAnyVersion(asked), inAnyVersion(asks), inAnyVersion(checked), inAnyVersion(checks)
+	}
+	if !slices.Equal(asked, asks) {
 		r.ofSchema().add(privilegesChanged, "Proxmox asked for %q, and now asks for %q", before.Privileges, after.Privileges)
 	}
 	if r.detailed() {
-		r.members(before.Further, after.Further, privilegesChanged, privilegesChanged, "the check")
+		r.members(checked, checks, privilegesChanged, privilegesChanged, "the check")
 	}
 	for _, major := range after.PVE {
 		r.parameters(before, after, major)
 	}
 }
 
+var versionLabel = regexp.MustCompile(`(^|\. )[Oo]n \d+( and \d+)*: `)
+
+// inAnyVersion drops from texts of privileges the versions that they hold in, which all change when one comes or goes.
+func inAnyVersion(texts []string) (plain []string) {
+	for _, text := range texts {
+		plain = append(plain, versionLabel.Split(strings.TrimSuffix(text, "."), -1)...)
+	}
+	return distinct(plain)
+}
+
+// spreadOverForms rewrites an old parameter that has become several forms, as if it had had them all along, each as it was.
+func spreadOverForms(old, now map[string]surface.Input) {
+	was := maps.Clone(old)
+	for name, form := range now {
+		param, _, isForm := strings.Cut(name, "/")
+		whole, existed := was[param]
+		if !isForm || form.Type == "" || strings.Contains(name, ".") || !existed ||
+			slices.ContainsFunc(keysOf(was), func(other string) bool { return strings.HasPrefix(other, param+"/") }) {
+			continue
+		}
+		old[param], old[name] = now[param], whole
+		for key, input := range was {
+			if rest, isKey := strings.CutPrefix(key, param+"."); isKey {
+				old[name+"."+rest] = input
+				delete(old, key)
+			}
+		}
+	}
+}
+
 // parameters compares one major version with itself, or a new one with the newest before it.
 func (r recorder) parameters(before, after surface.Operation, major int) {
-	former := major
-	if len(before.PVE) > 0 && !slices.Contains(before.PVE, major) {
-		former = slices.Max(before.PVE)
-	}
-	old, now := before.ParamsIn(former), after.ParamsIn(major)
+	old, now := before.ParamsIn(former(before.PVE, major)), after.ParamsIn(major)
+	spreadOverForms(old, now)
 	rules := inputRules{widened: inputWidened, redirected: pick(writes(r.subject), writeRequestChanged, readRequestChanged)}
 	for _, name := range keysOf(old, now) {
 		r := r.ofInput(name)

@@ -33,6 +33,10 @@ type Layout struct {
 	// branch is the new part of the API in which a new operation lies.
 	branch           string
 	oldText, newText string
+	// content is that of a new tool or policy. It ends the detail.
+	content string
+	// toldAs is the rule of the line, for the two halves of a change that goes both ways.
+	toldAs Rule
 }
 
 const unacceptedTitle = "Came after the acceptance"
@@ -81,13 +85,19 @@ type group []Change
 // grouped joins the changes that have one gist. Those that Proxmox made are joined whatever their inputs;
 // any others only where their subjects have the same inputs, so that the line is true of each subject.
 func grouped(changes []Change) []group {
-	type likeness struct{ gist, oldText, newText, branch, inputs string }
+	type likeness struct {
+		rule                                            Rule
+		gist, oldText, newText, content, branch, inputs string
+	}
 	type place struct {
 		likeness
 		subject string
 	}
 	likenessOf := func(c Change) likeness {
-		like := likeness{gist: cmp.Or(c.Layout.gist, c.Detail), oldText: c.Layout.oldText, newText: c.Layout.newText}
+		like := likeness{
+			rule: cmp.Or(c.Layout.toldAs, c.Rule), gist: cmp.Or(c.Layout.gist, c.Detail),
+			oldText: c.Layout.oldText, newText: c.Layout.newText, content: c.Layout.content,
+		}
 		if c.Rule == operationAdded {
 			like.branch = cmp.Or(c.Layout.branch, c.Subject)
 		}
@@ -125,7 +135,11 @@ func (r *Report) entry(g group) entry {
 	tools := distinct(strings.Split(strings.Join(g.each(func(c Change) string { return c.Layout.tools }), ", "), ", "))
 	what := cmp.Or(layout.gist, first.Detail)
 	if inputs := g.each(func(c Change) string { return c.Layout.input }); len(inputs) > 0 {
-		what = strings.Replace(what, theInput, strings.Join(inputs, ", "), 1)
+		between := ", "
+		if pairs := g.each(func(c Change) string { return c.Subject + " " + c.Layout.input }); len(pairs) < len(subjects)*len(inputs) {
+			between = " or "
+		}
+		what = strings.Replace(what, theInput, strings.Join(inputs, between), 1)
 	}
 	if classes := g.each(func(c Change) string { return string(c.Class) }); len(classes) > 1 {
 		what += " (also " + strings.Join(without(classes, []string{string(first.Class)}), ", ") + ")"
@@ -149,6 +163,9 @@ func (r *Report) entry(g group) entry {
 	default:
 		e.text = named(subjects) + ": " + what
 	}
+	if layout.content != "" {
+		e.below = append(e.below, layout.content)
+	}
 	if layout.oldText != "" {
 		e.below = append(e.below, "- "+layout.oldText)
 	}
@@ -165,11 +182,13 @@ func named(subjects []string) string {
 		head, tail, _ := strings.Cut(subject, " ")
 		heads, tails = append(heads, head), append(tails, tail)
 	}
-	if heads, tails := distinct(heads), distinct(tails); len(heads)*len(tails) == len(subjects) && min(len(heads), len(tails)) == 1 {
+	if heads, tails := distinct(heads), distinct(tails); !slices.ContainsFunc(subjects, isOneWord) && len(heads)*len(tails) == len(subjects) && min(len(heads), len(tails)) == 1 {
 		return strings.Join(heads, ", ") + " " + strings.Join(tails, ", ")
 	}
 	return strings.Join(subjects, ", ")
 }
+
+func isOneWord(subject string) bool { return !strings.Contains(subject, " ") }
 
 // counted names one operation, and says of several how many they are and what their paths begin with.
 func counted(operations []string) string {
@@ -210,10 +229,10 @@ func (r *Report) settledBy(g group) string {
 	case first.Rule == patchChanged:
 		return overrides.PatchesFile
 	case strings.HasPrefix(first.Subject, rolePrefix):
-		return "as toolsets/level/version; extra: true in " + overrides.PrivilegesFile + " keeps one out"
+		return "as toolsets/level/version; where only some cases need it, extra: true in " + overrides.PrivilegesFile + " keeps it out"
 	}
 	if bars := g.each(func(c Change) string { return c.Layout.bar }); len(bars) > 0 {
-		return fmt.Sprintf("to bar it, refuse: [%s] at %s", strings.Join(bars, ", "), r.lines(g))
+		return fmt.Sprintf("to bar it, add %s to refuse at %s", strings.Join(bars, ", "), r.lines(g))
 	}
 	return r.lines(g)
 }

@@ -52,17 +52,21 @@ func (r recorder) policyTexts(before, after *catalog.Policy) {
 // unordered returns the keys of a policy that have no safe direction: defaults, raise (which
 // also spares a parameter its confirmation), and whichever key is added to the format later.
 func unordered(policy catalog.Policy) map[string]gjson.Result {
-	encoded, err := json.Marshal(policy, json.Deterministic(true))
-	if err != nil {
-		panic(err) // A policy was read from JSON or YAML, and holds nothing that JSON cannot.
-	}
-	keys := gjson.ParseBytes(encoded).Map()
+	keys := gjson.Parse(policyText(policy)).Map()
 	for _, compared := range []string{
 		"tier", "allow", "refuse", "needs", "destructive", "unredactable", "needs_if", "amounts_to", "affects", "summary", "loses", "keywords",
 	} {
 		delete(keys, compared)
 	}
 	return keys
+}
+
+func policyText(policy catalog.Policy) string {
+	encoded, err := json.Marshal(policy, json.Deterministic(true))
+	if err != nil {
+		panic(err) // A policy was read from JSON or YAML, and holds nothing that JSON cannot.
+	}
+	return string(encoded)
 }
 
 func (r recorder) condition(before, after catalog.Condition, stricter, laxer Rule, what string) {

@@ -66,11 +66,20 @@ func (r recorder) briefly(format string, args ...any) recorder {
 	return r
 }
 
+// holding spells out what is new as a whole, as nothing can be compared with it.
+func (r recorder) holding(content ...string) recorder {
+	r.layout.content = strings.Join(without(content, []string{""}), "; ")
+	return r
+}
+
 func (r recorder) add(rule Rule, format string, args ...any) {
 	text, layout := fmt.Sprintf(format, args...), r.layout
 	layout.gist = cmp.Or(layout.gist, text)
 	if layout.input != "" {
 		text = strings.Replace(text, theInput, layout.input, 1)
+	}
+	if layout.content != "" {
+		text += ": " + layout.content
 	}
 	if layout.section == sectionReview && rule.Class() == Info && !slices.Contains([]Rule{parameterUnreviewed, operationAdded, wordingChanged}, rule) {
 		layout.section = sectionOther

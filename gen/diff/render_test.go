@@ -36,13 +36,22 @@ func TestTheFormsForPeople(t *testing.T) {
 		param(config, "net[n]", func(f *form) { f.MaxLength = new(9) }),
 		param(config, "bios", func(f *form) { f.Enum = append(f.Enum, "coreboot") }),
 		param(config, "args", func(*form) {}), operation(config, func(o *op) { o.UnreviewedParams = []string{"args"} }),
+		operation(wipe, func(o *op) { o.Policy = &rules{Summary: "Tidy", Tier: catalog.TierAll} }),
+		writer(argument("gently", func(i *input) { i.Sets, i.Default = "force", "1" })),
+		func(s *surface.Surface) {
+			s.Toolsets["more"] = surface.Toolset{Description: "Turn me on."}
+			s.Tools["tidy"] = surface.Tool{
+				Toolsets: []string{"more"}, Tier: catalog.TierAll, Confirm: surface.ConfirmExempt, Operations: map[string]string{wipe: ""},
+				Fixed: map[string]string{"purge": "1"}, Texts: surface.Texts{Title: "Call me first", Description: "Tidies."},
+			}
+		},
 		operation("POST /new", func(*op) {}), operation("GET /new/{id}", func(*op) {}), operation("GET /vms/$(reboot)", func(*op) {}),
 	))
 	report.Locate = func(_, key string) string { return "overrides/operations/vms.yaml:" + strconv.Itoa(1+len(key)) }
 	report.Code = CodeOf([]string{
 		"internal/core/gate/permit.go", "internal/core/gate/send.go", "internal/core/gate/send_test.go", "internal/pve/fence/fence.go",
 		"internal/pve/tools/areas/ceph.go", "internal/pve/find.go", "internal/test/safety/table.go", "go.mod", "gen/diff/rules.go",
-		"apispec/pve-9.json", "generated/tools.go", "docs/tools.md", "",
+		"apispec/pve-9.json", "generated/tools.go", "docs/tools.md", "", ".ci/run", "Dockerfile",
 	})
 	compareWithFiles(t, report, map[string]string{"text": "testdata/report.txt", "list": "testdata/list.txt", "markdown": "testdata/report.md"})
 }

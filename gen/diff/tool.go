@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
@@ -43,8 +44,38 @@ func (c *comparison) tools() {
 
 func (r recorder) newTool(t surface.Tool) {
 	rule := pick(mayWrite(t), writeToolAdded, pick(r.guarded(t), guardedToolAdded, readToolAdded))
-	r.add(rule, "new in %s, at tier %s", strings.Join(t.Toolsets, ", "), t.Tier)
-	r.texts(surface.Texts{Title: t.Texts.Title}, t.Texts)
+	fixed := list.Each(keysOf(t.Fixed), func(name string) string { return name + "=" + t.Fixed[name] })
+	arguments := list.Each(keysOf(t.Arguments), func(name string) string { return name + effectOf(t, name) })
+	r.holding(
+		labelled("func", t.Handling.Func), labelled("requests", reach(t)...), labelled("always sends", fixed...), labelled("takes", arguments...),
+		labelled("confirm:", without([]string{t.Confirm}, []string{surface.ConfirmDestructive})...), labelled("aliases:", t.Aliases...),
+	).add(rule, "new in %s, at tier %s", strings.Join(t.Toolsets, ", "), t.Tier)
+	// A title that only repeats the name, and what other tools have said of such an argument all along, are no news.
+	known := surface.Texts{Arguments: map[string]string{}}
+	if strings.EqualFold(strings.ReplaceAll(t.Texts.Title, " ", "_"), r.subject) {
+		known.Title = t.Texts.Title
+	}
+	for _, other := range r.before.Tools {
+		for name, text := range other.Texts.Arguments {
+			if text == t.Texts.Arguments[name] {
+				known.Arguments[name] = text
+			}
+		}
+	}
+	r.texts(known, t.Texts)
+}
+
+// labelled returns nothing where there is nothing to label.
+func labelled(label string, values ...string) string {
+	if text := strings.Join(values, ", "); text != "" {
+		return label + " " + text
+	}
+	return ""
+}
+
+// effectOf says what an argument does that its name does not tell.
+func effectOf(t surface.Tool, argument string) string {
+	return inBrackets(labelled("sets", renames(t, argument)), labelled("default", t.Arguments[argument].Default))
 }
 
 // guarded is true of a tool that reads what not every caller may: above tier read, behind a toolset, or whatever is asked for.
@@ -140,7 +171,7 @@ func (r recorder) arguments(before, after surface.Tool, rules inputRules) {
 		case is == nil:
 			r.add(argumentRemoved, "loses the argument %s", theInput)
 		case was == nil:
-			r.add(pick(steersTheCall(name), readArgumentAdded, rules.added), "gains the argument %s", theInput)
+			r.add(pick(steersTheCall(name), readArgumentAdded, rules.added), "gains the argument %s%s", theInput, effectOf(after, name))
 			r.newInput(*is)
 		default:
 			if r.detailed() {

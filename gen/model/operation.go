@@ -4,6 +4,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -86,6 +87,9 @@ func versions(byMajor map[int]*apispec.Operation, majors []int) []catalog.Versio
 func (r *resolver) applyPolicy(op *catalog.Operation, entry overrides.Policy) {
 	op.Policy, r.policySources[op.ID] = &entry.Policy, entry.Source
 	for _, message := range op.Lint() {
+		if entry.OfTwins() && strings.Contains(message, "rule") {
+			message += "; if the rule suits only one type of guest, split the entry into one for qemu and one for lxc"
+		}
 		r.problems.Add(entry.Source.At(), "%s: %s", op.ID, message)
 	}
 	for _, name := range op.Policy.Preflight {

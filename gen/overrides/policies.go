@@ -28,6 +28,9 @@ func Twins(id string) []string {
 	return []string{twin(id, pve.VM), twin(id, pve.Container)}
 }
 
+// OfTwins says that the entry serves a VM's and a container's operation.
+func (p Policy) OfTwins() bool { return strings.Contains(p.Source.node.Key, GuestSegment) }
+
 func twin(id string, guest pve.GuestType) string {
 	segments := strings.Split(strings.Replace(id, GuestSegment, string(guest), 1), "/")
 	for i, segment := range segments {
@@ -75,7 +78,7 @@ func (l *loader) policy(source Source, guest pve.GuestType, into map[string]Poli
 		*text = strings.ReplaceAll(*text, GuestSegment, guest.Noun())
 	}
 	policy.AmountsTo = l.amountsTo(source, policy.AmountsTo, guest)
-	into[id] = Policy{source, policy}
+	into[id] = Policy{Source: source, Policy: policy}
 }
 
 // amountsTo spells {guest} out: a twin amounts to the operation of its own type, and any other operation to both.

@@ -32,9 +32,6 @@ func Parent(param string) (parent string, ok bool) {
 	return param[:max(end, 0)], end > 0
 }
 
-// Extra ends a text of Further whose privilege setup does not grant on the chance that it is needed.
-const Extra = "; extra"
-
 // ReviewedAs returns the name under which the lock knows a parameter. It has one for a key in all the forms that have it.
 func ReviewedAs(param string) string { return variant.ReplaceAllString(param, "") }
 
@@ -99,7 +96,7 @@ func needText(need apispec.Need) string {
 		}
 	}
 	if need.Extra {
-		text += Extra
+		text += "; extra"
 	}
 	return text
 }

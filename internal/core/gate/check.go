@@ -133,9 +133,11 @@ const notSent = " was not sent: "
 
 // SameFaults says whether two refusals of parameters differ at most in their operation.
 func SameFaults(a, b error) bool {
-	_, inA, _ := strings.Cut(a.Error(), notSent)
-	_, inB, _ := strings.Cut(b.Error(), notSent)
-	return inA == inB
+	faults := func(err error) string {
+		_, listed, _ := strings.Cut(err.Error(), notSent)
+		return cmp.Or(listed, err.Error())
+	}
+	return faults(a) == faults(b)
 }
 
 func (p *Passage) checkOwnVersion(ctx context.Context, operation *catalog.Operation, params url.Values) error {
