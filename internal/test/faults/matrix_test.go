@@ -90,6 +90,8 @@ func (s *subject) clientFor(f fault) *mcptest.Client {
 		name, option = "impatient", mcptest.Env("PROXMOX_TIMEOUT", "1")
 	case f.Kind == sim.ExpiredTicket && f.Count == 1:
 		name, option = "password", mcptest.WithPassword()
+		// An earlier case may have voided the ticket that a kept client holds, and one call would meet two expiries.
+		delete(s.clients, name)
 	}
 	if s.clients[name] == nil {
 		// A token is made only with redaction off.
