@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/diff"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
 )
@@ -133,13 +133,8 @@ func (o diffOptions) judge(ctx context.Context, p *project, report *diff.Report,
 }
 
 // words takes spaces for commas, and drops repeats.
-func words(values []string) (all []string) {
-	for _, word := range strings.Fields(strings.Join(values, " ")) {
-		if !slices.Contains(all, word) {
-			all = append(all, word)
-		}
-	}
-	return all
+func words(values []string) []string {
+	return list.AppendNew(nil, strings.Fields(strings.Join(values, " "))...)
 }
 
 // acceptance is what a reviewer saw of a revision: its changes since it left the base.
@@ -191,7 +186,12 @@ func (p *project) storedState(ctx context.Context, name string) (state, error) {
 	if info, err := os.Stat(name); err != nil || info.IsDir() {
 		return p.committedState(ctx, name)
 	}
-	content, err := os.ReadFile(name)
+	return fileState(name, name)
+}
+
+// fileState reads a surface file, which its errors of form call name.
+func fileState(name, path string) (state, error) {
+	content, err := os.ReadFile(path)
 	if err != nil {
 		return state{}, err
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -86,11 +85,9 @@ func (o updateOptions) run(command *cobra.Command, p *project, from string) erro
 
 // generatedState is that of the last generation.
 func (p *project) generatedState() (state, error) {
-	content, err := os.ReadFile(p.path(surface.Path))
+	generated, err := fileState(surface.Path, p.path(surface.Path))
 	if errors.Is(err, fs.ErrNotExist) {
 		return state{}, nil
-	} else if err != nil {
-		return state{}, err
 	}
-	return parsedState(surface.Path, "", content)
+	return generated, err
 }

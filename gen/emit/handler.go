@@ -42,8 +42,7 @@ func handler(t *model.Tool) *jen.Statement {
 			case f.Family():
 				numbered[jen.Lit(binding.Number)] = boundValue(binding)
 			case binding.Guest != pve.AnyGuest:
-				guest := jen.Qual(pvePkg, map[pve.GuestType]string{pve.VM: "VM", pve.Container: "Container"}[binding.Guest])
-				values = append(values, keyed(f.GoName, jen.Qual(pvePkg, "OnlyFor").Call(guest, jen.Id("call").Dot("Guest"), boundValue(binding))))
+				values = append(values, keyed(f.GoName, jen.Qual(pvePkg, "OnlyFor").Call(guestConstant(binding.Guest), jen.Id("call").Dot("Guest"), boundValue(binding))))
 			default:
 				values = append(values, keyed(f.GoName, boundValue(binding)))
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // requests writes package ops, with one file for each area of the API.
@@ -37,8 +38,8 @@ func addRequest(file *jen.File, request *model.Request) {
 	if request.Unlike() {
 		// A request without a type is for no operation that the gate knows.
 		var cases []jen.Code
-		for i, guest := range []string{"VM", "Container"} {
-			cases = append(cases, jen.Case(jen.Qual(pvePkg, guest)).Block(jen.Return(jen.Lit(request.Operations[i].ID))))
+		for i, guest := range []pve.GuestType{pve.VM, pve.Container} {
+			cases = append(cases, jen.Case(guestConstant(guest)).Block(jen.Return(jen.Lit(request.Operations[i].ID))))
 		}
 		body = []jen.Code{jen.Switch(jen.Id("o").Dot("Type")).Block(cases...), jen.Return(jen.Lit(request.ID))}
 	}
@@ -55,6 +56,10 @@ func addRequest(file *jen.File, request *model.Request) {
 	file.Type().Id(request.Name).Struct(fields...).Line()
 	file.Comment("OperationID implements gate.Operation.")
 	file.Func().Params(receiver).Id("OperationID").Params().String().Block(body...).Line()
+}
+
+func guestConstant(guest pve.GuestType) *jen.Statement {
+	return jen.Qual(pvePkg, map[pve.GuestType]string{pve.VM: "VM", pve.Container: "Container"}[guest])
 }
 
 // idOf is an ID as an expression, with the holder's Type in place of {guest}.

@@ -50,10 +50,10 @@ func (t *toolResolver) resolveArguments() {
 			}
 			inPath = append(inPath, name)
 		}
-		declared = appendNew(inPath, declared...)
+		declared = list.AppendNew(inPath, declared...)
 	}
 	if t.tool.Target.Stored() {
-		declared = appendNew(declared, tool.ArgNode)
+		declared = list.AppendNew(declared, tool.ArgNode)
 	}
 	for _, name := range declared {
 		if name == tool.ArgNode && t.tool.Target.Stored() {
@@ -182,7 +182,7 @@ func noSwitch(form *apispec.Schema) bool {
 
 // resolveAtLeastOne takes only arguments that a call can leave out, as any other would make the demand empty.
 func (t *toolResolver) resolveAtLeastOne() {
-	names := appendNew(nil, t.entry.AtLeastOne...)
+	names := list.AppendNew(nil, t.entry.AtLeastOne...)
 	switch {
 	case t.entry.AtLeastOne == nil:
 		return

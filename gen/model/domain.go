@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 )
 
@@ -76,7 +77,7 @@ func (d Domain) join(other Domain) Domain {
 	}
 	union := Domain{Type: d.Type}
 	if d.Enum != nil && other.Enum != nil {
-		union.Enum = appendNew(slices.Clone(d.Enum), other.Enum...)
+		union.Enum = list.AppendNew(slices.Clone(d.Enum), other.Enum...)
 	}
 	if d.Minimum != nil && other.Minimum != nil {
 		union.Minimum = new(min(*d.Minimum, *other.Minimum))
@@ -88,15 +89,6 @@ func (d Domain) join(other Domain) Domain {
 		union.MaxLength = new(max(*d.MaxLength, *other.MaxLength))
 	}
 	return union
-}
-
-func appendNew(list []string, values ...string) []string {
-	for _, value := range values {
-		if !slices.Contains(list, value) {
-			list = append(list, value)
-		}
-	}
-	return list
 }
 
 // Limits words the bounds for a description, since some clients strip them from the schema.

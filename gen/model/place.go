@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
@@ -41,7 +42,7 @@ func (t *toolResolver) checkStored(target Target) bool {
 		t.fail("target", "only a generated handler finds target %s; remove the key, and call inventory.OnePlace or inventory.FindVolume", target)
 		return false
 	}
-	needed := appendNew([]string{tool.ArgNode, paramStorage}, target.Param())
+	needed := list.AppendNew([]string{tool.ArgNode, paramStorage}, target.Param())
 	lacking := slices.IndexFunc(needed, func(param string) bool {
 		field, _ := t.tool.Request.field(param)
 		return field == nil || !field.InPath

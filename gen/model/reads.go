@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
@@ -14,7 +15,7 @@ func (t *toolResolver) resolveReads() {
 		}
 		return
 	}
-	for _, id := range appendNew(slices.Clone(t.entry.Reads), t.tool.Target.reads()...) {
+	for _, id := range list.AppendNew(slices.Clone(t.entry.Reads), t.tool.Target.reads()...) {
 		if scoped(id) && t.tool.Levels == nil {
 			t.fail("reads/"+id, "%s has levels, and the tool's operation has none; name the level's own path", id)
 			continue
@@ -31,7 +32,7 @@ func (t *toolResolver) resolveReads() {
 			case slices.Contains(t.tool.Request.Operations, op):
 				t.fail("reads/"+id, "%s is the tool's own operation; take it out of reads", op.ID)
 			default:
-				t.tool.Reads = appendNew(t.tool.Reads, op.ID)
+				t.tool.Reads = list.AppendNew(t.tool.Reads, op.ID)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 )
 
@@ -56,7 +57,7 @@ func (t *toolResolver) resolveResult() {
 	result := &t.tool.Result
 	*result = Result{Kind: Kind(entry.Kind), Sort: entry.Sort, Within: entry.Within, Wrap: entry.Wrap, FilteredBy: entry.FilteredBy}
 	if len(entry.Fields) > 0 {
-		result.Fields = appendNew(nil, slices.Concat(entry.Fields, entry.Undocumented)...)
+		result.Fields = list.AppendNew(nil, slices.Concat(entry.Fields, entry.Undocumented)...)
 	}
 	replies := t.replies()
 	if result.Kind == "" || !oneOf(t, "result/kind", result.Kind, kinds) {

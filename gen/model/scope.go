@@ -94,7 +94,7 @@ func atEveryLevel(ops []*catalog.Operation, param string) bool {
 func (t *toolResolver) resolveLevels(ids []string) bool {
 	before := len(t.problems)
 	valid := list.Each(levels, func(l level) pve.FirewallLevel { return l.name })
-	for _, name := range appendNew(nil, t.entry.Levels...) {
+	for _, name := range list.AppendNew(nil, t.entry.Levels...) {
 		if t.checkKnown("levels/"+name, name, list.Texts(valid), "there is no level %q", name) {
 			t.tool.Levels = append(t.tool.Levels, pve.FirewallLevel(name))
 		}
@@ -132,7 +132,7 @@ func FirewallArguments(served []pve.FirewallLevel) (names []string) {
 		if !slices.Contains(served, l.name) {
 			continue
 		}
-		if names = appendNew(names, pve.ArgLevel); l.argument != "" {
+		if names = list.AppendNew(names, pve.ArgLevel); l.argument != "" {
 			names = append(names, l.argument)
 		}
 	}

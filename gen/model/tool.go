@@ -127,7 +127,7 @@ func (r *resolver) resolveTool(entry overrides.Tool) {
 		Name:        entry.Name,
 		Description: strings.TrimSpace(entry.Description),
 		Aliases:     entry.Aliases,
-		Toolsets:    appendNew([]string{entry.Toolset}, entry.AlsoIn...),
+		Toolsets:    list.AppendNew([]string{entry.Toolset}, entry.AlsoIn...),
 		Majors:      r.narrowMajors(r.Majors, entry.PVE, entry.Source.At("pve")),
 		Confirm:     entry.Confirm,
 		Generic:     entry.Generic,
@@ -194,7 +194,7 @@ func oneOf[T ~string](t *toolResolver, key string, word T, valid []T) bool {
 // resolveRequests says whether all named operations exist; without them little else can be checked.
 func (t *toolResolver) resolveRequests() bool {
 	entry := t.entry
-	key, ids := "operations", appendNew(slices.Clone(entry.Operations), entry.Escalates...)
+	key, ids := "operations", list.AppendNew(slices.Clone(entry.Operations), entry.Escalates...)
 	switch {
 	case (entry.Operation == "") == (entry.Func == ""):
 		t.fail("operation", "a tool needs either operation, or func with operations; write one of them")
@@ -218,7 +218,7 @@ func (t *toolResolver) resolveRequests() bool {
 			continue
 		}
 		t.named = append(t.named, request)
-		t.tool.Operations = appendNew(t.tool.Operations, t.expand(id)...)
+		t.tool.Operations = list.AppendNew(t.tool.Operations, t.expand(id)...)
 		if slices.Contains(entry.Escalates, id) {
 			t.escalating = append(t.escalating, t.expand(id)...)
 		}
@@ -285,7 +285,7 @@ func (t *toolResolver) resolveStandsFor() {
 			if !slices.Contains(tool.Operations, id) || !t.Operation(id).Writes() {
 				t.fail("stands_for", "%s is not one of the tool's writes; remove it from stands_for", id)
 			}
-			tool.StandsFor = appendNew(tool.StandsFor, id)
+			tool.StandsFor = list.AppendNew(tool.StandsFor, id)
 		}
 	}
 }
