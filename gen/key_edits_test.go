@@ -93,6 +93,7 @@ var keyEdits = []keyEdit{
 	{"tools.at_least_one", "  at_least_one: [enable, policy]\n", "", "input-widened switch_firewall: at_least_one goes from enable, policy to none"},
 	toolKey("read_log", "escalates", `escalates: ["`+vzdump+`"]`, "tool-operation-added read_log: "+vzdump),
 	toolKey("read_log", "generic", "generic: true", "tool-operation-added read_log: any callable operation"),
+	toolKey("read_log", "all_clusters", "all_clusters: true", "read-argument-widened read_log: now takes * for cluster"),
 	toolKey("list_nodes", "pve", "pve: [9]", "version-removed list_nodes: 8"),
 	toolKey("migrate_vm", "tier", "tier: all", "tier-raised migrate_vm: "),
 	toolKey("halt_node", "hints.destructive", "hints: {destructive: false}", "hint-loosened halt_node: destructive"),

@@ -95,10 +95,12 @@ func defineCheckHealth(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/config",
 			"GET /nodes/{node}/qemu/{vmid}/snapshot",
 			"GET /nodes/{node}/lxc/{vmid}/snapshot",
+			"GET /nodes/{node}/qemu/{vmid}/agent/get-fsinfo",
 		},
-		Workflow: true,
+		AllClusters: true,
+		Workflow:    true,
 		Schema: `{"properties":{` +
-			`"deep":{"type":"boolean","description":"Also ask each guest: old snapshots, stopped despite onboot. Slower."},` +
+			`"deep":{"type":"boolean","description":"Also ask each guest: full file systems, old snapshots, stopped despite onboot. Slower."},` +
 			`"skip_smart":{"type":"boolean","description":"Leave out SMART, which wakes sleeping disks."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
@@ -176,13 +178,213 @@ func defineCheckCapacity(w Workflows) tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/config",
 			"GET /nodes/{node}/lxc/{vmid}/config",
 		},
-		Workflow: true,
+		AllClusters: true,
+		Workflow:    true,
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
 		Example: `{}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CheckCapacityArgs) (tool.Result, error) {
 			return w.CheckCapacity(ctx, call, args)
+		}),
+	}
+}
+
+// CheckSecurityArgs are the arguments of check_security.
+type CheckSecurityArgs struct {
+	Node  string `json:"node"`
+	Check string `json:"check"`
+}
+
+func defineCheckSecurity(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "check_security",
+		Title:       "Check security",
+		Description: "Is it safe? Who is an administrator, and without a second factor; risky tokens, rights of disabled users, firewalls that are off or open, privileged containers, and whether this server's token holds too much.",
+		Toolsets:    []string{"insight"},
+		Tier:        catalog.TierRead,
+		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
+		Operations: []string{
+			"GET /cluster/resources",
+			"GET /access/permissions",
+			"GET /access/users",
+			"GET /access/groups",
+			"GET /access/roles",
+			"GET /access/acl",
+			"GET /access/tfa",
+			"GET /access/domains",
+			"GET /cluster/firewall/options",
+			"GET /cluster/firewall/rules",
+			"GET /cluster/firewall/groups/{group}",
+			"GET /nodes/{node}/firewall/options",
+			"GET /nodes/{node}/firewall/rules",
+			"GET /nodes/{node}/qemu/{vmid}/firewall/options",
+			"GET /nodes/{node}/lxc/{vmid}/firewall/options",
+			"GET /nodes/{node}/qemu/{vmid}/firewall/rules",
+			"GET /nodes/{node}/lxc/{vmid}/firewall/rules",
+			"GET /nodes/{node}/qemu/{vmid}/config",
+			"GET /nodes/{node}/lxc/{vmid}/config",
+		},
+		AllClusters: true,
+		Workflow:    true,
+		Schema: `{"properties":{` +
+			`"node":{"type":"string","description":"Only this node's guests."},` +
+			`"check":{"type":"string","description":"List every finding of this check."},` +
+			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
+		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
+		Example: `{}`,
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CheckSecurityArgs) (tool.Result, error) {
+			return w.CheckSecurity(ctx, call, args)
+		}),
+	}
+}
+
+// CheckSettingsArgs are the arguments of check_settings.
+type CheckSettingsArgs struct {
+	Node  string `json:"node"`
+	Check string `json:"check"`
+}
+
+func defineCheckSettings(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "check_settings",
+		Title:       "Check settings",
+		Description: "What is set up badly and will hurt later? Disks left out of backups, no retention, HA on local disks, a MAC or IP used twice, wrong VLANs, nodes that differ, overpromised thin pools, pending changes, silent agents.",
+		Toolsets:    []string{"insight"},
+		Tier:        catalog.TierRead,
+		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
+		Operations: []string{
+			"GET /cluster/resources",
+			"GET /cluster/backup",
+			"GET /cluster/replication",
+			"GET /cluster/ha/resources",
+			"GET /cluster/ha/groups",
+			"GET /cluster/ha/rules",
+			"GET /cluster/ha/status/current",
+			"GET /storage",
+			"GET /nodes/{node}/status",
+			"GET /nodes/{node}/time",
+			"GET /nodes/{node}/network",
+			"GET /nodes/{node}/vzdump/defaults",
+			"GET /nodes/{node}/disks/lvmthin",
+			"GET /nodes/{node}/qemu/{vmid}/pending",
+			"GET /nodes/{node}/lxc/{vmid}/pending",
+			"GET /nodes/{node}/qemu/{vmid}/agent/get-time",
+		},
+		AllClusters: true,
+		Workflow:    true,
+		Schema: `{"properties":{` +
+			`"node":{"type":"string","description":"Only this node's guests."},` +
+			`"check":{"type":"string","description":"List every finding of this check."},` +
+			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
+		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
+		Example: `{}`,
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CheckSettingsArgs) (tool.Result, error) {
+			return w.CheckSettings(ctx, call, args)
+		}),
+	}
+}
+
+// FindWasteArgs are the arguments of find_waste.
+type FindWasteArgs struct {
+	Node  string `json:"node"`
+	Check string `json:"check"`
+}
+
+func defineFindWaste(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "find_waste",
+		Title:       "Find waste",
+		Description: "What can be deleted to free space? Orphaned and unused disks, old snapshots, backups of deleted guests, unused ISOs and templates, guests long off; each with its size and the call that removes it.",
+		Toolsets:    []string{"insight"},
+		Tier:        catalog.TierRead,
+		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
+		Operations: []string{
+			"GET /cluster/resources",
+			"GET /cluster/replication",
+			"GET /storage",
+			"GET /nodes/{node}/tasks",
+			"GET /nodes/{node}/storage/{storage}/content",
+			"GET /nodes/{node}/storage/{storage}/prunebackups",
+			"GET /nodes/{node}/qemu/{vmid}/config",
+			"GET /nodes/{node}/lxc/{vmid}/config",
+			"GET /nodes/{node}/qemu/{vmid}/pending",
+			"GET /nodes/{node}/lxc/{vmid}/pending",
+			"GET /nodes/{node}/qemu/{vmid}/snapshot",
+			"GET /nodes/{node}/lxc/{vmid}/snapshot",
+			"GET /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/config",
+			"GET /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/config",
+			"GET /nodes/{node}/qemu/{vmid}/rrddata",
+			"GET /nodes/{node}/lxc/{vmid}/rrddata",
+		},
+		AllClusters: true,
+		Workflow:    true,
+		Schema: `{"properties":{` +
+			`"node":{"type":"string","description":"Only this node's guests."},` +
+			`"check":{"type":"string","description":"List every finding of this check."},` +
+			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
+		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
+		Example: `{}`,
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args FindWasteArgs) (tool.Result, error) {
+			return w.FindWaste(ctx, call, args)
+		}),
+	}
+}
+
+// CheckUpdatesArgs are the arguments of check_updates.
+type CheckUpdatesArgs struct {
+	Upgrade *bool  `json:"upgrade"`
+	Node    string `json:"node"`
+}
+
+func defineCheckUpdates(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "check_updates",
+		Title:       "Check updates",
+		Description: "Is anything out of date? Each node's release, pending and security updates, repositories, and whether a reboot is due.",
+		Toolsets:    []string{"insight"},
+		Tier:        catalog.TierRead,
+		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
+		Operations: []string{
+			"GET /cluster/resources",
+			"GET /cluster/config/nodes",
+			"GET /cluster/config/totem",
+			"GET /cluster/config/qdevice",
+			"GET /cluster/status",
+			"GET /cluster/ceph/status",
+			"GET /cluster/ceph/metadata",
+			"GET /cluster/ceph/flags",
+			"GET /cluster/backup",
+			"GET /storage",
+			"GET /access/roles",
+			"GET /nodes/{node}/status",
+			"GET /nodes/{node}/tasks",
+			"GET /nodes/{node}/subscription",
+			"GET /nodes/{node}/apt/update",
+			"GET /nodes/{node}/apt/versions",
+			"GET /nodes/{node}/apt/repositories",
+			"GET /nodes/{node}/services",
+			"GET /nodes/{node}/certificates/info",
+			"GET /nodes/{node}/network",
+			"GET /nodes/{node}/vzdump/defaults",
+			"GET /nodes/{node}/ceph/cfg/raw",
+			"GET /nodes/{node}/qemu/{vmid}/config",
+			"GET /nodes/{node}/lxc/{vmid}/config",
+			"GET /nodes/{node}/qemu/{vmid}/snapshot",
+			"GET /nodes/{node}/lxc/{vmid}/snapshot",
+			"GET /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/config",
+			"GET /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/config",
+		},
+		AllClusters: true,
+		Workflow:    true,
+		Schema: `{"properties":{` +
+			`"upgrade":{"type":"boolean","description":"Also what pve8to9 checks before a major upgrade."},` +
+			`"node":{"type":"string","description":"Only this node."},` +
+			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
+		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
+		Example: `{}`,
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CheckUpdatesArgs) (tool.Result, error) {
+			return w.CheckUpdates(ctx, call, args)
 		}),
 	}
 }

@@ -21,6 +21,10 @@ type Workflows interface {
 	CheckHealth(ctx context.Context, call *pve.Call, args CheckHealthArgs) (tool.Result, error)
 	CheckBackups(ctx context.Context, call *pve.Call, args CheckBackupsArgs) (tool.Result, error)
 	CheckCapacity(ctx context.Context, call *pve.Call, args CheckCapacityArgs) (tool.Result, error)
+	CheckSecurity(ctx context.Context, call *pve.Call, args CheckSecurityArgs) (tool.Result, error)
+	CheckSettings(ctx context.Context, call *pve.Call, args CheckSettingsArgs) (tool.Result, error)
+	FindWaste(ctx context.Context, call *pve.Call, args FindWasteArgs) (tool.Result, error)
+	CheckUpdates(ctx context.Context, call *pve.Call, args CheckUpdatesArgs) (tool.Result, error)
 	ExplainTask(ctx context.Context, call *pve.Call, args ExplainTaskArgs) (tool.Result, error)
 	WaitForTask(ctx context.Context, call *pve.Call, args WaitForTaskArgs) (tool.Result, error)
 	ExplainAccess(ctx context.Context, call *pve.Call, args ExplainAccessArgs) (tool.Result, error)
@@ -145,6 +149,10 @@ func Tools(w Workflows) []tool.Definition {
 		defineCheckHealth(w),
 		defineCheckBackups(w),
 		defineCheckCapacity(w),
+		defineCheckSecurity(w),
+		defineCheckSettings(w),
+		defineFindWaste(w),
+		defineCheckUpdates(w),
 		defineExplainTask(w),
 		defineWaitForTask(w),
 		defineExplainAccess(w),

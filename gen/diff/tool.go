@@ -97,6 +97,9 @@ func (r recorder) tool(before, after surface.Tool) {
 	r.members(before.StandsFor, after.StandsFor, guardAdded, guardRemoved, "stands_for")
 	r.members(reach(before), reach(after), toolOperationAdded, toolOperationRemoved, "the use of")
 	r.versions(before.PVE, after.PVE)
+	if before.AllClusters != after.AllClusters {
+		r.add(pick(after.AllClusters, readArgumentWidened, inputNarrowed), "%s * for cluster", pick(after.AllClusters, "now takes", "no longer takes"))
+	}
 	r.tier(before.Tier, after.Tier)
 	r.hint("destructive", before.Hints.Destructive, after.Hints.Destructive, false)
 	r.hint("read-only", before.Hints.ReadOnly, after.Hints.ReadOnly, true)

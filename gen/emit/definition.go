@@ -22,7 +22,7 @@ func Definition(t *model.Tool) (tool.Definition, error) {
 	return tool.Definition{
 		Name: t.Name, Title: t.Title, Description: t.Description, Toolsets: t.Toolsets, Tier: t.Tier, Hints: tool.Hints(t.Hints),
 		Operations: t.Operations, Reads: t.Reads, Generic: t.Generic, Workflow: t.Workflow(), Target: targetKinds[t.Target], Schema: string(schema),
-		Sends: sentParams(t), Carries: carriedParams(t), FilteredBy: t.Result.FilteredBy, View: t.View,
+		Sends: sentParams(t), Carries: carriedParams(t), FilteredBy: t.Result.FilteredBy, View: t.View, AllClusters: t.AllClusters,
 	}, err
 }
 

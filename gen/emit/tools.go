@@ -71,6 +71,7 @@ func (o *output) definition(t *model.Tool) *jen.Statement {
 		field{"Operations", longList(t.Operations)},
 		field{"Reads", longList(t.Reads)},
 		field{"Generic", t.Generic},
+		field{"AllClusters", t.AllClusters},
 		field{"StandsFor", longList(t.StandsFor)},
 		field{"Workflow", t.Workflow()},
 		field{"Target", constant(pvePkg, "Target", t.Target, model.TargetNone, model.TargetStorage, model.TargetVolume, model.TargetBackup)},

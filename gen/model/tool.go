@@ -33,10 +33,12 @@ type Tool struct {
 	// Reads are the last of the Operations: those that are only read on the way to a generated handler's request.
 	Reads []string
 	// Levels are the firewalls that {scope} stands for, in the order of the argument level.
-	Levels    []pve.FirewallLevel
-	Generic   bool
-	StandsFor []string
-	Target    Target
+	Levels  []pve.FirewallLevel
+	Generic bool
+	// AllClusters says that one call can answer for every cluster.
+	AllClusters bool
+	StandsFor   []string
+	Target      Target
 	// Arguments are in the order of the schema.
 	Arguments []*Argument
 	// AtLeastOne names optional arguments of which a call must give one.
@@ -131,6 +133,7 @@ func (r *resolver) resolveTool(entry overrides.Tool) {
 		Majors:      r.narrowMajors(r.Majors, entry.PVE, entry.Source.At("pve")),
 		Confirm:     entry.Confirm,
 		Generic:     entry.Generic,
+		AllClusters: entry.AllClusters,
 		View:        entry.View,
 	}}
 	t.resolveNames()
@@ -146,6 +149,9 @@ func (r *resolver) resolveTool(entry overrides.Tool) {
 	sound := len(t.problems) == before
 	t.addRuntimeArguments(t.resolveRisk())
 	t.resolveStandsFor()
+	if tool := t.tool; tool.AllClusters && (!tool.Workflow() || !tool.Hints.ReadOnly || tool.Target != TargetNone) {
+		t.fail("all_clusters", "only a func that reads and has no target can answer for every cluster; remove the key")
+	}
 	if sound {
 		t.resolveExample()
 	}

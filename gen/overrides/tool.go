@@ -20,6 +20,7 @@ type Tool struct {
 	Operations  []string            `json:"operations,omitempty" jsonschema_description:"All that func may request."`
 	Escalates   []string            `json:"escalates,omitempty" jsonschema_description:"Operations above the tool's tier that only some calls need."`
 	Generic     bool                `json:"generic,omitempty" jsonschema_description:"func may request any operation."`
+	AllClusters bool                `json:"all_clusters,omitempty" jsonschema_description:"The argument cluster takes *, for which func answers for every cluster."`
 	PVE         []int               `json:"pve,omitempty" jsonschema_description:"The major versions that the tool is for, if not all."`
 	Tier        catalog.Tier        `json:"tier,omitempty" jsonschema_description:"Who may call it. The operation's tier if left out."`
 	Hints       Hints               `json:"hints,omitempty" jsonschema_description:"The MCP annotations of a writing tool."`

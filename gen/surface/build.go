@@ -68,21 +68,22 @@ func Of(m *model.Model) (*Surface, error) {
 
 func toolOf(t *model.Tool) Tool {
 	out := Tool{
-		Aliases:    sorted(t.Aliases),
-		Toolsets:   sorted(t.Toolsets),
-		PVE:        t.Majors,
-		Tier:       t.Tier,
-		Hints:      Hints(t.Hints),
-		Confirm:    cmp.Or(t.Confirm, ConfirmDestructive),
-		Generic:    t.Generic,
-		StandsFor:  sorted(t.StandsFor),
-		Fixed:      map[string]string{},
-		Arguments:  map[string]Input{},
-		Wrap:       t.Result.Wrap,
-		Fields:     sorted(t.Result.Fields),
-		Operations: map[string]string{},
-		Texts:      Texts{Title: t.Title, Description: t.Description, Arguments: map[string]string{}},
-		Handling:   handlingOf(t),
+		Aliases:     sorted(t.Aliases),
+		Toolsets:    sorted(t.Toolsets),
+		PVE:         t.Majors,
+		Tier:        t.Tier,
+		Hints:       Hints(t.Hints),
+		Confirm:     cmp.Or(t.Confirm, ConfirmDestructive),
+		Generic:     t.Generic,
+		AllClusters: t.AllClusters,
+		StandsFor:   sorted(t.StandsFor),
+		Fixed:       map[string]string{},
+		Arguments:   map[string]Input{},
+		Wrap:        t.Result.Wrap,
+		Fields:      sorted(t.Result.Fields),
+		Operations:  map[string]string{},
+		Texts:       Texts{Title: t.Title, Description: t.Description, Arguments: map[string]string{}},
+		Handling:    handlingOf(t),
 	}
 	sets := map[*model.Argument]string{}
 	for _, binding := range t.Bindings {

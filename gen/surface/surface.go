@@ -58,6 +58,8 @@ type Tool struct {
 	Confirm string `json:"confirm"`
 	// Generic says that the tool may request any callable operation.
 	Generic bool `json:"generic,omitzero"`
+	// AllClusters says that the argument cluster takes *.
+	AllClusters bool `json:"all_clusters,omitzero"`
 	// StandsFor lists the writes that nothing may send while the tool is denied.
 	StandsFor []string `json:"stands_for,omitempty"`
 	// Fixed holds the parameters that are sent whatever the arguments.

@@ -59,6 +59,16 @@ func (GetAccessACL) OperationID() string {
 	return "GET /access/acl"
 }
 
+// GetAccessDomains is GET /access/domains.
+type GetAccessDomains struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetAccessDomains) OperationID() string {
+	return "GET /access/domains"
+}
+
 // GetAccessGroups is GET /access/groups.
 type GetAccessGroups struct {
 	More url.Values `pve:"*"`
@@ -100,6 +110,16 @@ type GetAccessRoles struct {
 // OperationID implements gate.Operation.
 func (GetAccessRoles) OperationID() string {
 	return "GET /access/roles"
+}
+
+// GetAccessTfa is GET /access/tfa.
+type GetAccessTfa struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetAccessTfa) OperationID() string {
+	return "GET /access/tfa"
 }
 
 // GetAccessUser is GET /access/users/{userid}.

@@ -214,6 +214,17 @@ func (GetClusterCephFlags) OperationID() string {
 	return "GET /cluster/ceph/flags"
 }
 
+// GetClusterCephMetadata is GET /cluster/ceph/metadata.
+type GetClusterCephMetadata struct {
+	Scope string     `pve:"scope"`
+	More  url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterCephMetadata) OperationID() string {
+	return "GET /cluster/ceph/metadata"
+}
+
 // GetClusterCephStatus is GET /cluster/ceph/status.
 type GetClusterCephStatus struct {
 	More url.Values `pve:"*"`
@@ -242,6 +253,16 @@ type GetClusterConfigQdevice struct {
 // OperationID implements gate.Operation.
 func (GetClusterConfigQdevice) OperationID() string {
 	return "GET /cluster/config/qdevice"
+}
+
+// GetClusterConfigTotem is GET /cluster/config/totem.
+type GetClusterConfigTotem struct {
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterConfigTotem) OperationID() string {
+	return "GET /cluster/config/totem"
 }
 
 // GetClusterFirewallAliases is GET /cluster/firewall/aliases.

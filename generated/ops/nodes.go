@@ -107,6 +107,17 @@ func (GetNodeAplinfo) OperationID() string {
 	return "GET /nodes/{node}/aplinfo"
 }
 
+// GetNodeAptRepositories is GET /nodes/{node}/apt/repositories.
+type GetNodeAptRepositories struct {
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeAptRepositories) OperationID() string {
+	return "GET /nodes/{node}/apt/repositories"
+}
+
 // GetNodeAptUpdate is GET /nodes/{node}/apt/update.
 type GetNodeAptUpdate struct {
 	Node string     `pve:"node"`
@@ -116,6 +127,28 @@ type GetNodeAptUpdate struct {
 // OperationID implements gate.Operation.
 func (GetNodeAptUpdate) OperationID() string {
 	return "GET /nodes/{node}/apt/update"
+}
+
+// GetNodeAptVersions is GET /nodes/{node}/apt/versions.
+type GetNodeAptVersions struct {
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeAptVersions) OperationID() string {
+	return "GET /nodes/{node}/apt/versions"
+}
+
+// GetNodeCephCfgRaw is GET /nodes/{node}/ceph/cfg/raw.
+type GetNodeCephCfgRaw struct {
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeCephCfgRaw) OperationID() string {
+	return "GET /nodes/{node}/ceph/cfg/raw"
 }
 
 // GetNodeCephOSD is GET /nodes/{node}/ceph/osd.
@@ -416,6 +449,17 @@ func (GetNodeStorageStatus) OperationID() string {
 	return "GET /nodes/{node}/storage/{storage}/status"
 }
 
+// GetNodeSubscription is GET /nodes/{node}/subscription.
+type GetNodeSubscription struct {
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeSubscription) OperationID() string {
+	return "GET /nodes/{node}/subscription"
+}
+
 // GetNodeSyslog is GET /nodes/{node}/syslog.
 type GetNodeSyslog struct {
 	Node    string     `pve:"node"`
@@ -478,6 +522,29 @@ type GetNodeTasks struct {
 // OperationID implements gate.Operation.
 func (GetNodeTasks) OperationID() string {
 	return "GET /nodes/{node}/tasks"
+}
+
+// GetNodeTime is GET /nodes/{node}/time.
+type GetNodeTime struct {
+	Node string     `pve:"node"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeTime) OperationID() string {
+	return "GET /nodes/{node}/time"
+}
+
+// GetNodeVzdumpDefaults is GET /nodes/{node}/vzdump/defaults.
+type GetNodeVzdumpDefaults struct {
+	Node    string     `pve:"node"`
+	Storage string     `pve:"storage"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeVzdumpDefaults) OperationID() string {
+	return "GET /nodes/{node}/vzdump/defaults"
 }
 
 // GetNodeVzdumpExtractconfig is GET /nodes/{node}/vzdump/extractconfig.

@@ -83,6 +83,18 @@ func (GetQemuAgentGetOsinfo) OperationID() string {
 	return "GET /nodes/{node}/qemu/{vmid}/agent/get-osinfo"
 }
 
+// GetQemuAgentGetTime is GET /nodes/{node}/qemu/{vmid}/agent/get-time.
+type GetQemuAgentGetTime struct {
+	Node string     `pve:"node"`
+	VMID int        `pve:"vmid"`
+	More url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetQemuAgentGetTime) OperationID() string {
+	return "GET /nodes/{node}/qemu/{vmid}/agent/get-time"
+}
+
 // GetQemuAgentNetworkGetInterfaces is GET /nodes/{node}/qemu/{vmid}/agent/network-get-interfaces.
 type GetQemuAgentNetworkGetInterfaces struct {
 	Node string     `pve:"node"`

@@ -76,11 +76,13 @@ func New(settings *config.Config, options Options) (*App, error) {
 	writes, auditLog := gate.NewWriteLimit(settings.MaxWritesPerMinute), a.openAuditLog()
 	var gates []*gate.Gate
 	var slowest time.Duration
+	ignored := map[string][]string{}
 	for _, cluster := range settings.Clusters {
 		fences, err := fence.Parse(cluster.WriteScope, cluster.Protect)
 		if err != nil {
 			return nil, fmt.Errorf("cluster %s: %w", cluster.Name, err)
 		}
+		ignored[cluster.Name] = cluster.IgnoreFindings
 		if a.metrics != nil {
 			cluster.Client.Observe = a.metrics.RequestObserver(cluster.Name)
 		}
@@ -109,18 +111,19 @@ func New(settings *config.Config, options Options) (*App, error) {
 		}))
 	}
 	a.Runtime = tool.NewRuntime(tool.Options{
-		Product:        outcome.Product(),
-		Registry:       registry,
-		Gates:          gates,
-		Redactor:       redactor,
-		Logger:         a.Logger,
-		Confirm:        settings.Confirm,
-		ConfirmKey:     []byte(settings.ConfirmKey),
-		SingleBlock:    settings.SingleBlock,
-		WaitLimit:      options.WaitLimit,
-		RequestTimeout: slowest,
-		Observers:      observers,
-		Server:         tool.ServerInfo{Version: options.Version, Transport: string(settings.Transport), Demo: settings.Demo},
+		Product:         outcome.Product(),
+		Registry:        registry,
+		Gates:           gates,
+		Redactor:        redactor,
+		Logger:          a.Logger,
+		Confirm:         settings.Confirm,
+		ConfirmKey:      []byte(settings.ConfirmKey),
+		SingleBlock:     settings.SingleBlock,
+		IgnoredFindings: ignored,
+		WaitLimit:       options.WaitLimit,
+		RequestTimeout:  slowest,
+		Observers:       observers,
+		Server:          tool.ServerInfo{Version: options.Version, Transport: string(settings.Transport), Demo: settings.Demo},
 	})
 	a.Server = mcpserver.New(a.Runtime, extras.MCP(), a.Logger)
 	for _, warning := range settings.Warnings {

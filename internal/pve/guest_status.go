@@ -56,4 +56,8 @@ type Snapshot struct {
 	Name  client.Text `json:"name"`
 	Time  client.Int  `json:"snaptime"`
 	State client.Text `json:"snapstate"`
+	// WithRAM says that it holds the state of a VM's memory.
+	WithRAM     client.Bool `json:"vmstate"`
+	Parent      client.Text `json:"parent"`
+	Description client.Text `json:"description"`
 }

@@ -29,6 +29,7 @@
     Is anything wrong? Start here for any status report. Checks quorum, nodes, storage, disks, Ceph, HA, replication,
     certificates, locks and failed tasks, and ranks the findings, each with a next step.
   func: CheckHealth
+  all_clusters: true
   operations:
     - GET /cluster/resources
     - GET /cluster/status
@@ -49,8 +50,9 @@
     - GET /nodes/{node}/disks/list
     - GET /nodes/{node}/{guest}/{vmid}/config
     - GET /nodes/{node}/{guest}/{vmid}/snapshot
+    - GET /nodes/{node}/qemu/{vmid}/agent/get-fsinfo
   params:
-    deep: {type: boolean, description: "Also ask each guest: old snapshots, stopped despite onboot. Slower."}
+    deep: {type: boolean, description: "Also ask each guest: full file systems, old snapshots, stopped despite onboot. Slower."}
     skip_smart: {type: boolean, description: "Leave out SMART, which wakes sleeping disks."}
   result: {kind: list, within: findings}
   view: health
@@ -80,6 +82,7 @@
     Is there room, and for how long? Overcommitment and free memory by node, what restarts if any one node
     is lost, oversized and starved guests, and days until each storage is full.
   func: CheckCapacity
+  all_clusters: true
   operations:
     - GET /cluster/resources
     - GET /cluster/replication
@@ -92,6 +95,115 @@
     - GET /nodes/{node}/storage/{storage}/rrddata
     - GET /nodes/{node}/{guest}/{vmid}/rrddata
     - GET /nodes/{node}/{guest}/{vmid}/config
+  result: {kind: list, within: findings}
+
+- name: check_security
+  description: >-
+    Is it safe? Who is an administrator, and without a second factor; risky tokens, rights of disabled users,
+    firewalls that are off or open, privileged containers, and whether this server's token holds too much.
+  func: CheckSecurity
+  all_clusters: true
+  operations:
+    - GET /cluster/resources
+    - GET /access/permissions
+    - GET /access/users
+    - GET /access/groups
+    - GET /access/roles
+    - GET /access/acl
+    - GET /access/tfa
+    - GET /access/domains
+    - GET /cluster/firewall/options
+    - GET /cluster/firewall/rules
+    - GET /cluster/firewall/groups/{group}
+    - GET /nodes/{node}/firewall/options
+    - GET /nodes/{node}/firewall/rules
+    - GET /nodes/{node}/{guest}/{vmid}/firewall/options
+    - GET /nodes/{node}/{guest}/{vmid}/firewall/rules
+    - GET /nodes/{node}/{guest}/{vmid}/config
+  params: &narrowing
+    node: {description: Only this node's guests.}
+    check: {type: string, description: List every finding of this check.}
+  result: {kind: list, within: findings}
+
+- name: check_settings
+  description: >-
+    What is set up badly and will hurt later? Disks left out of backups, no retention, HA on local disks, a MAC or IP used twice,
+    wrong VLANs, nodes that differ, overpromised thin pools, pending changes, silent agents.
+  func: CheckSettings
+  all_clusters: true
+  operations:
+    - GET /cluster/resources
+    - GET /cluster/backup
+    - GET /cluster/replication
+    - GET /cluster/ha/resources
+    - GET /cluster/ha/groups
+    - GET /cluster/ha/rules
+    - GET /cluster/ha/status/current
+    - GET /storage
+    - GET /nodes/{node}/status
+    - GET /nodes/{node}/time
+    - GET /nodes/{node}/network
+    - GET /nodes/{node}/vzdump/defaults
+    - GET /nodes/{node}/disks/lvmthin
+    - GET /nodes/{node}/{guest}/{vmid}/pending
+    - GET /nodes/{node}/qemu/{vmid}/agent/get-time
+  params: *narrowing
+  result: {kind: list, within: findings}
+
+- name: find_waste
+  description: >-
+    What can be deleted to free space? Orphaned and unused disks, old snapshots, backups of deleted guests, unused ISOs and
+    templates, guests long off; each with its size and the call that removes it.
+  func: FindWaste
+  all_clusters: true
+  operations:
+    - GET /cluster/resources
+    - GET /cluster/replication
+    - GET /storage
+    - GET /nodes/{node}/tasks
+    - GET /nodes/{node}/storage/{storage}/content
+    - GET /nodes/{node}/storage/{storage}/prunebackups
+    - GET /nodes/{node}/{guest}/{vmid}/config
+    - GET /nodes/{node}/{guest}/{vmid}/pending
+    - GET /nodes/{node}/{guest}/{vmid}/snapshot
+    - GET /nodes/{node}/{guest}/{vmid}/snapshot/{snapname}/config
+    - GET /nodes/{node}/{guest}/{vmid}/rrddata
+  params: *narrowing
+  result: {kind: list, within: findings}
+
+- name: check_updates
+  description: Is anything out of date? Each node's release, pending and security updates, repositories, and whether a reboot is due.
+  func: CheckUpdates
+  all_clusters: true
+  operations:
+    - GET /cluster/resources
+    - GET /cluster/config/nodes
+    - GET /cluster/config/totem
+    - GET /cluster/config/qdevice
+    - GET /cluster/status
+    - GET /cluster/ceph/status
+    - GET /cluster/ceph/metadata
+    - GET /cluster/ceph/flags
+    - GET /cluster/backup
+    - GET /storage
+    - GET /access/roles
+    - GET /nodes/{node}/status
+    - GET /nodes/{node}/tasks
+    - GET /nodes/{node}/subscription
+    - GET /nodes/{node}/apt/update
+    - GET /nodes/{node}/apt/versions
+    - GET /nodes/{node}/apt/repositories
+    - GET /nodes/{node}/services
+    - GET /nodes/{node}/certificates/info
+    - GET /nodes/{node}/network
+    - GET /nodes/{node}/vzdump/defaults
+    - GET /nodes/{node}/ceph/cfg/raw
+    - GET /nodes/{node}/{guest}/{vmid}/config
+    - GET /nodes/{node}/{guest}/{vmid}/snapshot
+    - GET /nodes/{node}/{guest}/{vmid}/snapshot/{snapname}/config
+  params:
+    upgrade: {type: boolean, description: Also what pve8to9 checks before a major upgrade.}
+    node: {description: Only this node.}
   result: {kind: list, within: findings}
 
 - name: explain_task

@@ -27,7 +27,9 @@ func (l *loader) loadClusters(servers []server) {
 			l.loadConnection(layers, layers)
 		}
 		l.loadTier(layers, server.own)
-		l.loadFences(layers, server.own)
+		l.apply(settingFor(keyWriteScope), layers.first(keyWriteScope))
+		l.loadAdded(keyProtect, &l.cluster.Protect, server.own)
+		l.loadAdded(keyIgnore, &l.cluster.IgnoreFindings, server.own)
 		l.Clusters = append(l.Clusters, l.cluster.Cluster)
 		l.Tier = max(l.Tier, l.cluster.Tier)
 	}
@@ -160,13 +162,12 @@ func (l *loader) loadTier(layers stack, own layer) {
 	}
 }
 
-// loadFences adds what a cluster's entry protects to what the server protects.
-func (l *loader) loadFences(layers stack, own layer) {
-	l.apply(settingFor(keyWriteScope), layers.first(keyWriteScope))
-	l.apply(settingFor(keyProtect), l.layers.first(keyProtect))
-	if given := own[keyProtect]; given != nil {
-		shared := l.cluster.Protect
-		l.apply(settingFor(keyProtect), given)
-		l.cluster.Protect = slices.Concat(shared, l.cluster.Protect)
+// loadAdded reads a list of which a cluster's entry adds to the server's. entries is where the setting puts them.
+func (l *loader) loadAdded(key string, entries *[]string, own layer) {
+	l.apply(settingFor(key), l.layers.first(key))
+	if given := own[key]; given != nil {
+		shared := *entries
+		l.apply(settingFor(key), given)
+		*entries = slices.Concat(shared, *entries)
 	}
 }

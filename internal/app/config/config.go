@@ -62,6 +62,8 @@ type Cluster struct {
 	// Tier is already capped by the server's.
 	Tier                catalog.Tier
 	WriteScope, Protect []string
+	// IgnoreFindings has the server's entries and the cluster's own.
+	IgnoreFindings []string
 }
 
 // Given is a value that someone set.

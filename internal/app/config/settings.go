@@ -79,6 +79,7 @@ const (
 	keyTier       = "risk_level"
 	keyWriteScope = "write_scope"
 	keyProtect    = "protect"
+	keyIgnore     = "ignore_findings"
 )
 
 var sections = sync.OnceValue(func() []section {
@@ -115,6 +116,8 @@ var sections = sync.OnceValue(func() []section {
 				Help: "Write only to guests that match one of these: `vmid:200-299`, `pool:lab`, `tag:dev`, `node:pve2`, `name:web-*`."},
 			{Key: keyProtect, Variable: "PROXMOX_PROTECT", form: bind(list, func(d *draft) *[]string { return &d.cluster.Protect }),
 				Help: "Never write to guests that match one of these. Wins over the write scope."},
+			{Key: keyIgnore, Variable: "PROXMOX_IGNORE_FINDINGS", form: bind(list, func(d *draft) *[]string { return &d.cluster.IgnoreFindings }),
+				Help: "Findings that you have accepted, each as `check` or `check:subject`. The checks count them, and do not show them."},
 		}},
 		{"Tools and safety", scopeServer, []setting{
 			{Key: keyServer, Variable: "PROXMOX_SERVER", Flag: "server", form: bind(list, func(d *draft) *[]string { return &d.servers }),

@@ -32,6 +32,8 @@ type Call struct {
 	tier     catalog.Tier
 	args     arguments
 	progress func(message string)
+	// across has a call on each cluster, where the caller asked for all.
+	across []*Call
 	// rehearse is nil where the call needs no confirmation.
 	rehearse func(context.Context) error
 }
@@ -77,6 +79,9 @@ func (c *Call) Offers(tool string) bool {
 	registry := c.Runtime.Registry()
 	return registry.Offers(registry.Find(tool), c.tier)
 }
+
+// IgnoredFindings is what the owner does not want the checks to report on this cluster.
+func (c *Call) IgnoredFindings() []string { return c.runtime.options.IgnoredFindings[c.Gate().Name()] }
 
 // Fetch sends a request and decodes the reply's data. Use the client's lenient scalars in T.
 func Fetch[T any](ctx context.Context, session gate.Session, op gate.Operation) (T, error) {

@@ -46,6 +46,8 @@ type Definition struct {
 	Reads []string
 	// Generic lets the handler request any operation, checked against the cluster's own version.
 	Generic bool
+	// AllClusters lets the argument cluster be EveryCluster. The handler then works through Across.
+	AllClusters bool
 	// StandsFor lists the writes that nothing may send while this tool is denied.
 	StandsFor []string
 	// Workflow marks a hand-written handler. One whose later writes may need a confirmation begins with Call.ConfirmFirst.

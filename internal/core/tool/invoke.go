@@ -63,9 +63,14 @@ func (r *Runtime) Invoke(ctx context.Context, invocation Invocation) (outcome Ou
 
 // recordRefusal audits a refusal that came before any request, perhaps before the arguments were read.
 func (r *Runtime) recordRefusal(caller Caller, invocation Invocation, err error) {
-	cluster := r.options.Gates[max(0, slices.Index(r.clusters, gjson.GetBytes(invocation.Arguments, ArgCluster).Str))]
+	cluster := r.gateOf(gjson.GetBytes(invocation.Arguments, ArgCluster).Str)
 	terms := gate.Terms{Caller: caller.Name, Tool: invocation.Tool.Name, Arguments: invocation.Arguments, ReadOnly: invocation.Tool.Hints.ReadOnly}
 	cluster.Open(terms).RecordRefusal(err)
+}
+
+// gateOf gives the first cluster's gate for anything but a cluster's name.
+func (r *Runtime) gateOf(cluster string) *gate.Gate {
+	return r.options.Gates[max(0, slices.Index(r.clusters, cluster))]
 }
 
 func (r *Runtime) panicked(tool string, cause any) error {
@@ -82,10 +87,7 @@ func (r *Runtime) admit(ctx context.Context, invocation Invocation) (*admitted, 
 	if err != nil {
 		return nil, err
 	}
-	cluster := r.options.Gates[0]
-	if len(r.clusters) > 1 && args[ArgCluster] != nil {
-		cluster = r.options.Gates[slices.Index(r.clusters, argument[string](args, ArgCluster))]
-	}
+	cluster := r.gateOf(argument[string](args, ArgCluster))
 	if err := r.offered(definition, caller, min(caller.Tier, cluster.Tier())); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package tool
 
 import (
 	jsonv1 "encoding/json"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -38,7 +39,7 @@ func (d *Definition) schemaFor(clusters []string) string {
 	if len(clusters) < 2 {
 		return d.Schema
 	}
-	cluster := property{Type: "string", Enum: clusters, Description: "Default: " + clusters[0] + "."}
+	cluster := d.clusterArgument(clusters)
 	var schema struct {
 		Type       string         `json:"type"`
 		Properties jsontext.Value `json:"properties"`
@@ -51,4 +52,12 @@ func (d *Definition) schemaFor(clusters []string) string {
 	first := []shape.Member{{Name: ArgCluster, Value: string(encode(cluster))}}
 	schema.Properties = jsontext.Value(shape.ObjectOf(shape.AppendMembers(first, string(schema.Properties))...))
 	return string(encode(schema))
+}
+
+func (d *Definition) clusterArgument(clusters []string) *property {
+	argument := &property{Type: "string", Enum: clusters, Description: "Default: " + clusters[0] + "."}
+	if d.AllClusters {
+		argument.Enum, argument.Description = append(slices.Clip(clusters), EveryCluster), argument.Description+" * answers for all."
+	}
+	return argument
 }

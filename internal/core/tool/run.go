@@ -34,8 +34,17 @@ func (r *Runtime) terms(in *admitted) gate.Terms {
 // run finds the target and calls the handler. The call is returned even with an error.
 func (r *Runtime) run(ctx context.Context, in *admitted, terms gate.Terms) (*Call, Result, error) {
 	terms.TakesTurns = true
-	call := newCall(r, in, in.cluster.Open(terms), in.target)
-	in.passages = append(in.passages, call.passage)
+	open := func(cluster *gate.Gate, target Target) *Call {
+		call := newCall(r, in, cluster.Open(terms), target)
+		call.tier, in.passages = min(in.caller.Tier, cluster.Tier()), append(in.passages, call.passage)
+		return call
+	}
+	call := open(in.cluster, in.target)
+	if in.Tool.AllClusters && call.Given(ArgCluster) == EveryCluster {
+		for _, cluster := range r.options.Gates {
+			call.across = append(call.across, open(cluster, r.options.Product.NewTarget()))
+		}
+	}
 	if !terms.DryRun && !terms.Confirmed {
 		call.rehearse = func(ctx context.Context) error { return r.rehearse(ctx, in, terms, call) }
 	}

@@ -31,6 +31,8 @@ type Options struct {
 	ConfirmKey []byte
 	// SingleBlock puts a result's data and its note into one block.
 	SingleBlock bool
+	// IgnoredFindings holds, by cluster, what the owner does not want the checks to report. The product knows their form.
+	IgnoredFindings map[string][]string
 	// WaitLimit is DefaultWaitLimit where it is zero.
 	WaitLimit time.Duration
 	// RequestTimeout is the longest that one request takes; with WaitLimit it bounds a call.
@@ -155,9 +157,13 @@ func (r *Runtime) schemaOf(definition *Definition) *inputSchema {
 	if known, ok := r.schemas.Load(definition); ok {
 		return known.(*inputSchema)
 	}
-	schema := &inputSchema{readOnly: definition.Hints.ReadOnly}
+	schema := &inputSchema{Properties: map[string]*property{}, readOnly: definition.Hints.ReadOnly}
 	if err := json.Unmarshal([]byte(definition.schemaFor(r.clusters)), schema); err != nil {
 		panic("the schema of " + definition.Name + " is broken: " + err.Error())
+	}
+	// A program that asks for all clusters goes on working where only one is left, though the argument is then not listed.
+	if definition.AllClusters {
+		schema.Properties[ArgCluster] = definition.clusterArgument(r.clusters)
 	}
 	for name, declared := range schema.Properties {
 		declared.adapt(name, r.options.Product)

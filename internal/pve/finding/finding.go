@@ -4,7 +4,9 @@ package finding
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
@@ -53,6 +55,8 @@ func Over(value, warning, critical int) (Severity, bool) {
 
 // Finding is one thing that is wrong.
 type Finding struct {
+	// Cluster is set in an answer about several.
+	Cluster  string   `json:"cluster,omitempty"`
 	Severity Severity `json:"severity"`
 	// Check names the rule, such as storage_full.
 	Check    string `json:"check"`
@@ -61,6 +65,20 @@ type Finding struct {
 	Next     string `json:"next"`
 	// UPID is the task that the evidence comes from.
 	UPID string `json:"upid,omitempty"`
+	// Bytes is the space that acting on it would free, or zero where there is none or it is not known.
+	Bytes GiB `json:"gib,omitzero"`
+}
+
+// GiB is a number of bytes that is shown in GiB.
+type GiB int64
+
+// MarshalJSON keeps one decimal, and three for less than one GiB.
+func (bytes GiB) MarshalJSON() ([]byte, error) {
+	size, scale := float64(bytes)/(1<<30), 10.0
+	if size < 1 {
+		scale = 1000
+	}
+	return strconv.AppendFloat(nil, math.Round(size*scale)/scale, 'f', -1, 64), nil
 }
 
 // List collects findings. Within a severity, those added first rank first.
@@ -74,7 +92,7 @@ func (l *List) Add(severity Severity, check, subject, evidence, next string) {
 // AddTask appends a finding about a task.
 func (l *List) AddTask(severity Severity, check, subject, evidence, next, upid string) {
 	const longestEvidence = 200
-	*l = append(*l, Finding{severity, check, subject, shape.Shorten(evidence, longestEvidence), next, upid})
+	*l = append(*l, Finding{Severity: severity, Check: check, Subject: subject, Evidence: shape.Shorten(evidence, longestEvidence), Next: next, UPID: upid})
 }
 
 // Ranked puts the worst first. Where a check has many findings of one severity, it keeps the first few
@@ -82,13 +100,13 @@ func (l *List) AddTask(severity Severity, check, subject, evidence, next, upid s
 func (l List) Ranked() List {
 	const apart = 2
 	type kind struct {
-		severity Severity
-		check    string
+		severity       Severity
+		check, cluster string
 	}
 	var kinds []kind
 	groups := map[kind]List{}
 	for _, found := range l {
-		key := kind{found.Severity, found.Check}
+		key := kind{found.Severity, found.Check, found.Cluster}
 		if groups[key] == nil {
 			kinds = append(kinds, key)
 		}
@@ -104,6 +122,11 @@ func (l List) Ranked() List {
 		ranked = append(ranked, group...)
 	}
 	return ranked
+}
+
+// Sorted puts the worst first, and folds nothing.
+func (l List) Sorted() List {
+	return slices.SortedStableFunc(slices.Values(l), func(a, b Finding) int { return cmp.Compare(a.Severity.rank(), b.Severity.rank()) })
 }
 
 func (l List) folded() Finding {

@@ -185,8 +185,32 @@ func (s *Survey) EachNode(topic string, nodes []pve.Node, work func(i int) error
 // EachGuest is Each for up to MostGuestsAsked guests. The rest are noted as a gap.
 func (s *Survey) EachGuest(topic string, guests []Guest, work func(i int) error) {
 	asked := min(len(guests), MostGuestsAsked)
-	s.Each(topic, asked, func(i int) string { return guests[i].Label() }, work)
-	s.MissGuests(topic, guests[asked:], fmt.Sprintf("one call asks about at most %d guests", MostGuestsAsked))
+	order := inTurnByNode(guests[:asked])
+	s.Each(topic, asked, func(i int) string { return guests[order[i]].Label() }, func(i int) error { return work(order[i]) })
+	s.MissGuests(topic, guests[asked:], reasonTooMany())
+}
+
+func reasonTooMany() string {
+	return fmt.Sprintf("one call asks about at most %d guests", MostGuestsAsked)
+}
+
+// inTurnByNode orders the indexes so that each node's first guest comes before any node's second.
+// People number their guests by node, and all lanes would wait for one node's three workers.
+func inTurnByNode(guests []Guest) []int {
+	order, turn, counted := make([]int, len(guests)), make([]int, len(guests)), map[string]int{}
+	for i, guest := range guests {
+		order[i], turn[i] = i, counted[guest.Node]
+		counted[guest.Node]++
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return turn[a] - turn[b] })
+	return order
+}
+
+// CutShort says that something was left out only because there was too much for one call.
+func (s *Survey) CutShort() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(slices.Collect(maps.Keys(s.gaps)), func(g gap) bool { return g.reason == tool.ReasonNoTime || g.reason == reasonTooMany() })
 }
 
 // Miss notes that a topic, such as "disks", was not seen for a subject, such as a node, or for all where that is empty.

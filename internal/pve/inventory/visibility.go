@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
@@ -79,12 +80,17 @@ func (s *Survey) MissFigures(cluster Cluster) {
 	}), "no statistics yet")
 }
 
-// OtherClustersHint keeps an answer about one of several clusters from being taken for all. It is empty where there is only one.
+// OtherClustersHint keeps an answer about one of several clusters from being taken for all. It is empty where there is only one,
+// and where the answer is about all.
 func OtherClustersHint(call *pve.Call) string {
 	own := call.Gate().Name()
 	others := slices.DeleteFunc(slices.Clone(call.Runtime.Clusters()), func(name string) bool { return name == own })
-	if len(others) == 0 {
+	if len(others) == 0 || call.Given(tool.ArgCluster) == tool.EveryCluster {
 		return ""
 	}
-	return fmt.Sprintf("only cluster %s was searched; for %s, call again with cluster", own, Some(others))
+	hint := fmt.Sprintf("only cluster %s was searched; for %s, call again with cluster", own, Some(others))
+	if call.Tool.AllClusters {
+		hint += ", which takes * for all"
+	}
+	return hint
 }

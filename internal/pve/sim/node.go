@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -24,7 +25,14 @@ type Node struct {
 	// CgroupMode is 1 or 2, and zero for a node that has never reported it.
 	CgroupMode int
 
-	CPUs int
+	// Version is that of pve-manager, and Kernel the running one. Where they are empty, they are the usual ones of the cluster's major version.
+	Version, Kernel string
+	// ClockAhead is how far its clock is from the simulator's.
+	ClockAhead time.Duration
+	TimeZone   string
+
+	CPUModel, CPUFlags string
+	CPUs               int
 	// CPU is the busy fraction of all CPUs.
 	CPU float64
 	// OwnMemory is what the host uses besides its guests.
@@ -60,7 +68,9 @@ func (s *State) AddNode(name string) *Node {
 	n := &Node{
 		Name: name, IP: ip, Booted: time.Now().AddDate(0, 0, -23),
 		CgroupMode: 2, CPUs: 32, CPU: 0.0835214907364123, Memory: 128 * GiB, OwnMemory: 3 * GiB,
-		Swap: 8 * GiB, RootSize: 94 * GiB, RootUsed: 11 * GiB, ThinMetadataUse: 0.02,
+		TimeZone: "UTC", CPUModel: "Simulated x86-64 Processor",
+		CPUFlags: "fpu vme de pse tsc msr pae mce cx8 apic sep mtrr pge mca cmov pat mmx fxsr sse sse2 ht nx lm ssse3 sse4_1 sse4_2 aes avx avx2 svm",
+		Swap:     8 * GiB, RootSize: 94 * GiB, RootUsed: 11 * GiB, ThinMetadataUse: 0.02,
 		Disks:        usualDisks(name),
 		Services:     usualServices(),
 		Certificates: []Certificate{{File: "pve-root-ca.pem", Expires: time.Now().AddDate(8, 0, 0)}, {File: "pve-ssl.pem", Expires: time.Now().AddDate(1, 0, 0)}},
@@ -155,7 +165,8 @@ func readNodeStatus(c *call) (any, error) {
 	}
 	load := n.CPU * float64(n.CPUs)
 	_, version := c.release()
-	kernel, build := since9(c.Sim, "6.17.4-2-pve", "6.8.12-15-pve"), "#1 SMP PREEMPT_DYNAMIC PMX"
+	version = cmp.Or(n.Version, version)
+	kernel, build := cmp.Or(n.Kernel, since9(c.Sim, "6.17.4-2-pve", "6.8.12-15-pve")), "#1 SMP PREEMPT_DYNAMIC PMX"
 	return object{
 		"cpu": n.CPU, "wait": n.CPU / 40, "idle": 0, "uptime": c.secondsSince(n.Booted),
 		"loadavg": []string{fmt.Sprintf("%.2f", load), fmt.Sprintf("%.2f", load*0.9), fmt.Sprintf("%.2f", load*0.8)},
@@ -164,14 +175,20 @@ func readNodeStatus(c *call) (any, error) {
 		"rootfs":  object{"total": n.RootSize, "used": n.RootUsed, "free": n.RootSize - n.RootUsed, "avail": n.RootSize - n.RootUsed},
 		"ksm":     object{"shared": 0},
 		"cpuinfo": object{
-			"model": "Simulated x86-64 Processor", "cpus": n.CPUs, "cores": max(1, n.CPUs/2), "sockets": 1, "mhz": "3000.000", "hvm": "1", "user_hz": 100,
-			"flags": "fpu vme de pse tsc msr pae mce cx8 apic sep mtrr pge mca cmov pat mmx fxsr sse sse2 ht nx lm ssse3 sse4_1 sse4_2 aes avx avx2 svm",
+			"model": n.CPUModel, "cpus": n.CPUs, "cores": max(1, n.CPUs/2), "sockets": 1, "mhz": "3000.000", "hvm": "1", "user_hz": 100,
+			"flags": n.CPUFlags,
 		},
 		"pveversion":     "pve-manager/" + version + "/" + repositoryID,
 		"kversion":       "Linux " + kernel + " " + build,
 		"current-kernel": object{"sysname": "Linux", "release": kernel, "version": build, "machine": "x86_64"},
 		"boot-info":      object{"mode": "efi", "secureboot": 0},
 	}, nil
+}
+
+// readNodeTime gives the local time as that of UTC, whatever the zone.
+func readNodeTime(c *call) (any, error) {
+	now := c.now.Add(c.node.ClockAhead).Unix()
+	return object{"timezone": c.node.TimeZone, "time": now, "localtime": now}, nil
 }
 
 // decimal writes a number without an exponent.

@@ -156,6 +156,7 @@ func plainRoutes() routes {
 		"GET /nodes":                       listNodes,
 		"GET " + nodePath + "/version":     readVersion,
 		"GET " + nodePath + "/status":      readNodeStatus,
+		"GET " + nodePath + "/time":        readNodeTime,
 		"POST " + nodePath + "/status":     rebootOrShutDownNode,
 		"POST " + nodePath + "/startall":   startAll,
 		"POST " + nodePath + "/stopall":    stopAll,

@@ -56,6 +56,10 @@ func Troubled() Options {
 	o.Guests[101].AddSnapshot("before-migration", now.Add(-140*day))
 	o.Guests[103].CPU = 0.97
 	o.Guests[102].MemoryUse = 0.15
+	o.addSecurityLapses(now)
+	o.addLateUpdates(now)
+	o.addBadSettings()
+	o.addWaste(now)
 	return o
 }
 

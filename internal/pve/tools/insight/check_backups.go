@@ -46,7 +46,7 @@ func (Set) CheckBackups(ctx context.Context, call *pve.Call, args generated.Chec
 	facts := backups.Gather(ctx, survey, cluster, selection.Guests)
 	standings := backups.Judge(facts, maxAge)
 	summary := facts.Summarize(standings, survey.Unchecked())
-	return shortPage(call, standings, standingsPerPage, func(page []backups.Standing) any {
+	return shortPage(call, standings, standingsPerPage, inventory.OtherClustersHint(call), func(page []backups.Standing) any {
 		return struct {
 			backups.Summary
 			inventory.Table

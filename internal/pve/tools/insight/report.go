@@ -2,11 +2,17 @@ package insight
 
 import (
 	"cmp"
+	"context"
+	"slices"
+	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
 const (
@@ -21,27 +27,83 @@ func pageOfRows[Rows ~[]Row, Row any](call *pve.Call, rows Rows, usualLimit int)
 	return rows[skipped:][:min(len(rows)-skipped, cmp.Or(call.View.Limit, usualLimit))], skipped
 }
 
-// shortPage makes a result of one page of rows. To stay short it gives up rows, but no more than half a page.
-func shortPage[Rows ~[]Row, Row any](call *pve.Call, rows Rows, perPage int, report func(page Rows) any) tool.Result {
+// shortPage makes a result of one page of rows. To stay short it gives up rows, but no more than half a page, and none that the caller's limit asks for.
+func shortPage[Rows ~[]Row, Row any](call *pve.Call, rows Rows, perPage int, hint string, report func(page Rows) any) tool.Result {
 	page, skipped := pageOfRows(call, rows, perPage)
 	result := tool.Value(report(page))
-	for len(result.Data) > shortReport && len(page) > perPage/2 {
+	for len(result.Data) > shortReport && len(page) > perPage/2 && call.View.Limit == 0 {
 		page = page[:len(page)-1]
 		result = tool.Value(report(page))
 	}
-	result.Skipped, result.Total, result.Hint = skipped, len(rows), inventory.OtherClustersHint(call)
+	result.Skipped, result.Total, result.Hint = skipped, len(rows), hint
 	return result
 }
 
-// reportFindings answers with a status and a page of findings, followed by the members of details.
-func reportFindings[Details any](call *pve.Call, survey *inventory.Survey, findings finding.List, details Details) tool.Result {
-	unchecked := survey.Unchecked()
-	return shortPage(call, findings, findingsPerPage, func(page finding.List) any {
+// report is what a check has found on the clusters that the caller asked about.
+type report struct {
+	findings finding.List
+	// ignored counts the findings that the owner has accepted, which findings lacks.
+	ignored   int
+	unchecked []string
+	hint      string
+	// details is an object, whose members follow the findings.
+	details jsontext.Value
+}
+
+// noDetails is for a check that has only findings to tell.
+type noDetails struct{}
+
+// examine runs a check through readEstate. Details is a struct.
+func examine[Details any](ctx context.Context, call *pve.Call, narrowing string, check func(site) (finding.List, Details, error)) (report, error) {
+	type examined struct {
+		findings finding.List
+		ignored  int
+		details  Details
+	}
+	e, err := readEstate(ctx, call, narrowing, func(s site) (examined, error) {
+		found, details, err := check(s)
+		kept := found.Without(s.call.IgnoredFindings())
+		return examined{kept, len(found) - len(kept), details}, err
+	})
+	r := report{unchecked: e.unchecked, hint: e.hint, details: joinDetails(e.shares, func(one examined) any { return one.details })}
+	for _, share := range e.shares {
+		r.ignored += share.Value.ignored
+		for _, found := range share.Value.findings {
+			found.Cluster = share.Cluster
+			r.findings = append(r.findings, found)
+		}
+	}
+	return r, err
+}
+
+// ranked answers with the worst findings first, and a flood of one kind folded. With checks, a comma list, it shows only theirs, each on its own.
+func (r report) ranked(call *pve.Call, checks string) (tool.Result, error) {
+	if checks == "" {
+		return r.answer(call, r.findings.Ranked()), nil
+	}
+	chosen, err := r.of(checks)
+	return r.answer(call, chosen.Sorted()), err
+}
+
+// of keeps the findings of some checks. It refuses one that found nothing, since a misspelt name would look like good news.
+func (r report) of(checks string) (finding.List, error) {
+	wanted := apispec.SplitList(strings.ToLower(checks))
+	chosen := slices.DeleteFunc(slices.Clone(r.findings), func(found finding.Finding) bool { return !slices.Contains(wanted, found.Check) })
+	if len(chosen) == 0 {
+		return nil, gate.Refusef("no finding has that check; leave check out")
+	}
+	return chosen, nil
+}
+
+// answer gives the status of all findings, a page of those shown, and the details.
+func (r report) answer(call *pve.Call, shown finding.List) tool.Result {
+	return shortPage(call, shown, findingsPerPage, r.hint, func(page finding.List) any {
 		return struct {
 			Status    finding.Severity `json:"status"`
 			Findings  finding.List     `json:"findings"`
+			Ignored   int              `json:"ignored,omitzero"`
 			Unchecked []string         `json:"unchecked,omitempty"`
-			Details   Details          `json:",embed"` //nolint:staticcheck // It knows only the options of encoding/json.
-		}{findings.Status(unchecked), page, unchecked, details}
+			Details   jsontext.Value   `json:",embed"` //nolint:staticcheck // It knows only the options of encoding/json.
+		}{r.findings.Status(r.unchecked), page, r.ignored, r.unchecked, r.details}
 	})
 }

@@ -33,7 +33,7 @@ type Report struct {
 	MoreStorages int             `json:"more_storages,omitzero"`
 }
 
-// Judge returns the findings, ranked, and the figures.
+// Judge returns the findings and the figures.
 func Judge(f Facts) (finding.List, Report) {
 	var findings finding.List
 	var report Report
@@ -43,7 +43,7 @@ func Judge(f Facts) (finding.List, Report) {
 	for _, l := range f.loads {
 		l.judge(&findings)
 	}
-	return findings.Ranked(), report
+	return findings, report
 }
 
 func tenths(value float64) float64 { return math.Round(value*10) / 10 }

@@ -31,7 +31,7 @@ type judge struct {
 	finding.List
 }
 
-// Judge returns the findings, ranked. The order of the rules is their rank within a severity: causes before effects.
+// Judge returns the findings. The order of the rules is their rank within a severity: causes before effects.
 func Judge(facts Facts) finding.List {
 	j := &judge{Facts: facts}
 	j.quorum()
@@ -60,7 +60,7 @@ func Judge(facts Facts) finding.List {
 	for i, detail := range j.details {
 		j.guestDetail(j.Guests[i], detail)
 	}
-	return j.Ranked()
+	return j.List
 }
 
 func (j *judge) quorum() {

@@ -317,7 +317,7 @@ func TestCausesRankBeforeEffects(t *testing.T) {
 	f := sound()
 	f.Nodes[0].CPU, f.Guests[0].Status, f.Storages[0].Used, f.hosts[1].silent, f.members[0].Quorate = 1, "io-error", 100, true, false
 	var checks []string
-	for _, found := range Judge(f) {
+	for _, found := range Judge(f).Ranked() {
 		checks = append(checks, found.Check)
 	}
 	if got, want := strings.Join(checks, " "), "quorum storage_full guest_state node_silent node_cpu"; got != want {

@@ -1,0 +1,5 @@
+package sim
+
+import "time"
+
+func (*State) addWaste(time.Time) {}

@@ -1,0 +1,67 @@
+package insight
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+)
+
+// joinDetails makes one object of each cluster's. A member that is a list of objects or a table gets the rows of all,
+// each with its cluster. Any other becomes an object with a member for each cluster that has it.
+func joinDetails[T any](shares []tool.Share[T], detailsOf func(T) any) jsontext.Value {
+	if len(shares) == 1 && shares[0].Cluster == "" {
+		return tool.Value(detailsOf(shares[0].Value)).Data
+	}
+	var names []string
+	byName := map[string][]shape.Member{}
+	for _, share := range shares {
+		for _, member := range shape.AppendMembers(nil, string(tool.Value(detailsOf(share.Value)).Data)) {
+			if byName[member.Name] == nil {
+				names = append(names, member.Name)
+			}
+			byName[member.Name] = append(byName[member.Name], shape.Member{Name: share.Cluster, Value: member.Value})
+		}
+	}
+	joined := make([]shape.Member, len(names))
+	for i, name := range names {
+		joined[i] = shape.Member{Name: name, Value: joinValues(byName[name])}
+	}
+	return jsontext.Value(shape.ObjectOf(joined...))
+}
+
+// joinValues takes one member of each cluster's details, under the cluster's name.
+func joinValues(byCluster []shape.Member) string {
+	var rows []string
+	columns := gjson.Get(byCluster[0].Value, "columns")
+	for _, own := range byCluster {
+		value, cluster := gjson.Parse(own.Value), string(tool.Value(own.Name).Data)
+		switch {
+		case columns.IsArray():
+			for _, row := range value.Get("rows").Array() {
+				rows = append(rows, listWithFirst(cluster, row))
+			}
+		case value.IsArray() && !slices.ContainsFunc(value.Array(), func(row gjson.Result) bool { return !row.IsObject() }):
+			for _, row := range value.Array() {
+				rows = append(rows, shape.ObjectOf(shape.AppendMembers([]shape.Member{{Name: tool.ArgCluster, Value: cluster}}, row.Raw)...))
+			}
+		default:
+			return shape.ObjectOf(byCluster...)
+		}
+	}
+	if columns.IsArray() {
+		return shape.ObjectOf(shape.Member{Name: "columns", Value: listWithFirst(`"`+tool.ArgCluster+`"`, columns)}, shape.Member{Name: "rows", Value: shape.ListOf(rows...)})
+	}
+	return shape.ListOf(rows...)
+}
+
+func listWithFirst(first string, list gjson.Result) string {
+	items := []string{first}
+	for _, item := range list.Array() {
+		items = append(items, item.Raw)
+	}
+	return shape.ListOf(items...)
+}
