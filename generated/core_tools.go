@@ -196,9 +196,12 @@ type GetNodeRRDDataArgs struct {
 	Node      string `json:"node"`
 	Timeframe string `json:"timeframe"`
 	Cf        string `json:"cf"`
+	Since     string `json:"since"`
+	Until     string `json:"until"`
+	Fields    string `json:"fields"`
 }
 
-func defineGetNodeRRDData() tool.Definition {
+func defineGetNodeRRDData(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "get_node_rrd_data",
 		Title:       "Get node RRD data",
@@ -207,23 +210,21 @@ func defineGetNodeRRDData() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/rrddata"},
+		Workflow:    true,
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"timeframe":{"type":"string","enum":["hour","day","week","month","year"],"description":"Period to cover (default day).","default":"day"},` +
-			`"cf":{"type":"string","enum":["AVERAGE","MAX"],"description":"How samples are merged (default AVERAGE).","default":"AVERAGE"}},"type":"object","required":["node"]}`,
+			`"cf":{"type":"string","enum":["AVERAGE","MAX"],"description":"MAX keeps spikes (default AVERAGE).","default":"AVERAGE"},` +
+			`"since":{"type":"string","description":"2h, 7d, date or ISO time."},` +
+			`"until":{"type":"string","description":"As since."},` +
+			`"fields":{"type":"string","description":"Such as cpu,netin."}},"type":"object","required":["node"]}`,
 		Shape:   shape.Spec{Kind: shape.Series},
 		View:    "history",
 		Example: `{"node":"pve1","timeframe":"hour"}`,
-		Handler: tool.Handle(pve.CallOf, handleGetNodeRRDData),
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args GetNodeRRDDataArgs) (tool.Result, error) {
+			return w.GetNodeRRDData(ctx, call, args)
+		}),
 	}
-}
-
-func handleGetNodeRRDData(ctx context.Context, call *pve.Call, args GetNodeRRDDataArgs) (tool.Result, error) {
-	return call.Read(ctx, ops.GetNodeRrddata{
-		Node:      args.Node,
-		Cf:        args.Cf,
-		Timeframe: args.Timeframe,
-	})
 }
 
 // GetNodeTasksArgs are the arguments of get_node_tasks.
@@ -231,35 +232,44 @@ type GetNodeTasksArgs struct {
 	Node       string `json:"node"`
 	Limit      int    `json:"limit"`
 	ErrorsOnly *bool  `json:"errors_only"`
+	Since      string `json:"since"`
+	Until      string `json:"until"`
+	VMID       string `json:"vmid"`
+	Type       string `json:"type"`
+	User       string `json:"user"`
+	Status     string `json:"status"`
+	Source     string `json:"source"`
 }
 
-func defineGetNodeTasks() tool.Definition {
+func defineGetNodeTasks(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "get_node_tasks",
 		Title:       "Get node tasks",
-		Description: "A node's finished tasks, newest first.",
+		Description: "A node's tasks, newest first.",
 		Toolsets:    []string{"core"},
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/tasks"},
+		Workflow:    true,
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"limit":{"type":"integer","maximum":500,"minimum":1,"description":"Most tasks (1-500, default 20).","default":20},` +
 			`"errors_only":{"type":"boolean","description":"Only failures and warnings."},` +
+			`"since":{"type":"string","description":"2h, 7d, date or ISO time."},` +
+			`"until":{"type":"string","description":"As since."},` +
+			`"vmid":{"type":"string","description":"Guest id or name."},` +
+			`"type":{"type":"string","description":"Such as vzdump."},` +
+			`"user":{"type":"string","description":"Part of the user."},` +
+			`"status":{"type":"string","description":"Of ok, warning, error, unknown."},` +
+			`"source":{"type":"string","enum":["active","all","archive"],"description":"Default: archive, the ended ones."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"-starttime"}},
 		FilteredBy: []string{"Sys.Audit"},
 		Example:    `{"node":"pve1"}`,
-		Handler:    tool.Handle(pve.CallOf, handleGetNodeTasks),
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args GetNodeTasksArgs) (tool.Result, error) {
+			return w.GetNodeTasks(ctx, call, args)
+		}),
 	}
-}
-
-func handleGetNodeTasks(ctx context.Context, call *pve.Call, args GetNodeTasksArgs) (tool.Result, error) {
-	return call.Read(ctx, ops.GetNodeTasks{
-		Node:   args.Node,
-		Errors: args.ErrorsOnly,
-		Limit:  new(args.Limit),
-	})
 }
 
 // GetTaskStatusArgs are the arguments of get_task_status.
@@ -451,9 +461,12 @@ func handleGetVMNetworkInterfaces(ctx context.Context, call *pve.Call, args GetV
 type GetVMRRDDataArgs struct {
 	Timeframe string `json:"timeframe"`
 	Cf        string `json:"cf"`
+	Since     string `json:"since"`
+	Until     string `json:"until"`
+	Fields    string `json:"fields"`
 }
 
-func defineGetVMRRDData() tool.Definition {
+func defineGetVMRRDData(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "get_vm_rrd_data",
 		Title:       "Get VM RRD data",
@@ -462,26 +475,23 @@ func defineGetVMRRDData() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/rrddata"},
+		Workflow:    true,
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"timeframe":{"type":"string","enum":["hour","day","week","month","year"],"description":"Period to cover (default day).","default":"day"},` +
-			`"cf":{"type":"string","enum":["AVERAGE","MAX"],"description":"How samples are merged (default AVERAGE).","default":"AVERAGE"}},"type":"object","required":["vmid"]}`,
+			`"cf":{"type":"string","enum":["AVERAGE","MAX"],"description":"MAX keeps spikes (default AVERAGE).","default":"AVERAGE"},` +
+			`"since":{"type":"string","description":"2h, 7d, date or ISO time."},` +
+			`"until":{"type":"string","description":"As since."},` +
+			`"fields":{"type":"string","description":"Such as cpu,netin."}},"type":"object","required":["vmid"]}`,
 		Shape:   shape.Spec{Kind: shape.Series},
 		View:    "history",
 		Example: `{"timeframe":"hour","vmid":"100"}`,
-		Handler: tool.Handle(pve.CallOf, handleGetVMRRDData),
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args GetVMRRDDataArgs) (tool.Result, error) {
+			return w.GetVMRRDData(ctx, call, args)
+		}),
 	}
-}
-
-func handleGetVMRRDData(ctx context.Context, call *pve.Call, args GetVMRRDDataArgs) (tool.Result, error) {
-	return call.Read(ctx, ops.GetQemuRrddata{
-		Node:      call.Guest.Node,
-		VMID:      call.Guest.ID,
-		Cf:        args.Cf,
-		Timeframe: args.Timeframe,
-	})
 }
 
 // ListVMSnapshotsArgs are the arguments of list_vm_snapshots.
@@ -1027,9 +1037,12 @@ func handleGetContainerInterfaces(ctx context.Context, call *pve.Call, args GetC
 type GetContainerRRDDataArgs struct {
 	Timeframe string `json:"timeframe"`
 	Cf        string `json:"cf"`
+	Since     string `json:"since"`
+	Until     string `json:"until"`
+	Fields    string `json:"fields"`
 }
 
-func defineGetContainerRRDData() tool.Definition {
+func defineGetContainerRRDData(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "get_container_rrd_data",
 		Title:       "Get container RRD data",
@@ -1038,26 +1051,23 @@ func defineGetContainerRRDData() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/lxc/{vmid}/rrddata"},
+		Workflow:    true,
 		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
 			`"timeframe":{"type":"string","enum":["hour","day","week","month","year"],"description":"Period to cover (default day).","default":"day"},` +
-			`"cf":{"type":"string","enum":["AVERAGE","MAX"],"description":"How samples are merged (default AVERAGE).","default":"AVERAGE"}},"type":"object","required":["vmid"]}`,
+			`"cf":{"type":"string","enum":["AVERAGE","MAX"],"description":"MAX keeps spikes (default AVERAGE).","default":"AVERAGE"},` +
+			`"since":{"type":"string","description":"2h, 7d, date or ISO time."},` +
+			`"until":{"type":"string","description":"As since."},` +
+			`"fields":{"type":"string","description":"Such as cpu,netin."}},"type":"object","required":["vmid"]}`,
 		Shape:   shape.Spec{Kind: shape.Series},
 		View:    "history",
 		Example: `{"timeframe":"hour","vmid":"200"}`,
-		Handler: tool.Handle(pve.CallOf, handleGetContainerRRDData),
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args GetContainerRRDDataArgs) (tool.Result, error) {
+			return w.GetContainerRRDData(ctx, call, args)
+		}),
 	}
-}
-
-func handleGetContainerRRDData(ctx context.Context, call *pve.Call, args GetContainerRRDDataArgs) (tool.Result, error) {
-	return call.Read(ctx, ops.GetLxcRrddata{
-		Node:      call.Guest.Node,
-		VMID:      call.Guest.ID,
-		Cf:        args.Cf,
-		Timeframe: args.Timeframe,
-	})
 }
 
 // ListContainerSnapshotsArgs are the arguments of list_container_snapshots.

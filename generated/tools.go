@@ -11,9 +11,13 @@ import (
 
 // Workflows are the hand-written handlers that overrides name with func.
 type Workflows interface {
+	GetNodeRRDData(ctx context.Context, call *pve.Call, args GetNodeRRDDataArgs) (tool.Result, error)
+	GetNodeTasks(ctx context.Context, call *pve.Call, args GetNodeTasksArgs) (tool.Result, error)
 	GetTaskLog(ctx context.Context, call *pve.Call, args GetTaskLogArgs) (tool.Result, error)
 	ListVMs(ctx context.Context, call *pve.Call, args ListVMsArgs) (tool.Result, error)
+	GetVMRRDData(ctx context.Context, call *pve.Call, args GetVMRRDDataArgs) (tool.Result, error)
 	ListContainers(ctx context.Context, call *pve.Call, args ListContainersArgs) (tool.Result, error)
+	GetContainerRRDData(ctx context.Context, call *pve.Call, args GetContainerRRDDataArgs) (tool.Result, error)
 	ListStorage(ctx context.Context, call *pve.Call, args ListStorageArgs) (tool.Result, error)
 	GetClusterResources(ctx context.Context, call *pve.Call, args GetClusterResourcesArgs) (tool.Result, error)
 	GetServerInfo(ctx context.Context, call *pve.Call, args GetServerInfoArgs) (tool.Result, error)
@@ -101,15 +105,15 @@ func Tools(w Workflows) []tool.Definition {
 		defineGetNodeDisks(),
 		defineGetNodeServices(),
 		defineGetNodeUpdates(),
-		defineGetNodeRRDData(),
-		defineGetNodeTasks(),
+		defineGetNodeRRDData(w),
+		defineGetNodeTasks(w),
 		defineGetTaskStatus(),
 		defineGetTaskLog(w),
 		defineListVMs(w),
 		defineGetVMStatus(),
 		defineGetVMConfig(),
 		defineGetVMNetworkInterfaces(),
-		defineGetVMRRDData(),
+		defineGetVMRRDData(w),
 		defineListVMSnapshots(),
 		defineStartVM(),
 		defineShutdownVM(),
@@ -126,7 +130,7 @@ func Tools(w Workflows) []tool.Definition {
 		defineGetContainerStatus(),
 		defineGetContainerConfig(),
 		defineGetContainerInterfaces(),
-		defineGetContainerRRDData(),
+		defineGetContainerRRDData(w),
 		defineListContainerSnapshots(),
 		defineStartContainer(),
 		defineShutdownContainer(),

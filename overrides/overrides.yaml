@@ -29,7 +29,9 @@ arguments:
   storage: Storage id.
   snapname: Snapshot name.
   timeframe: Period to cover.
-  cf: How samples are merged.
+  cf: MAX keeps spikes.
+  since: 2h, 7d, date or ISO time.
+  until: As since.
   comment: Free-text note.
   digest: Digest from an earlier read; the change is refused if the settings differ since.
 

@@ -48,21 +48,35 @@
   example: {node: pve1}
 
 - name: get_node_rrd_data
-  operation: GET /nodes/{node}/rrddata
+  func: GetNodeRRDData
+  operations: ["GET /nodes/{node}/rrddata"]
   description: A node's CPU, memory and network history.
-  params: &history
-    timeframe: {enum: [hour, day, week, month, year], default: day}
+  params:
+    node: {required: true}
+    timeframe: &timeframe {enum: [hour, day, week, month, year], default: day}
     cf: {default: AVERAGE}
+    since: {type: string}
+    until: {type: string}
+    fields: &fields {type: string, description: "Such as cpu,netin."}
   result: series
   view: history
   example: {node: pve1, timeframe: hour}
 
 - name: get_node_tasks
-  operation: GET /nodes/{node}/tasks
-  description: A node's finished tasks, newest first.
+  func: GetNodeTasks
+  operations: ["GET /nodes/{node}/tasks"]
+  description: A node's tasks, newest first.
   params:
+    node: {required: true}
     limit: {minimum: 1, maximum: 500, default: 20, description: Most tasks.}
     errors_only: {from: errors, description: Only failures and warnings.}
+    since: {type: string}
+    until: {type: string}
+    vmid: {type: string, description: Guest id or name.}
+    type: {from: typefilter, description: Such as vzdump.}
+    user: {from: userfilter, description: Part of the user.}
+    status: {from: statusfilter, description: "Of ok, warning, error, unknown."}
+    source: {description: "Default: archive, the ended ones."}
   result: {kind: list, sort: [-starttime], filtered_by: Sys.Audit}
   example: {node: pve1}
 
@@ -118,9 +132,16 @@
   example: {vmid: 100}
 
 - name: get_vm_rrd_data
-  operation: GET /nodes/{node}/qemu/{vmid}/rrddata
+  func: GetVMRRDData
+  operations: ["GET /nodes/{node}/qemu/{vmid}/rrddata"]
+  target: vm
   description: A VM's CPU, memory, disk and network history.
-  params: *history
+  params: &history
+    timeframe: *timeframe
+    cf: {default: AVERAGE}
+    since: {type: string}
+    until: {type: string}
+    fields: *fields
   result: series
   view: history
   example: {vmid: 100, timeframe: hour}
@@ -273,7 +294,9 @@
   example: {vmid: 200}
 
 - name: get_container_rrd_data
-  operation: GET /nodes/{node}/lxc/{vmid}/rrddata
+  func: GetContainerRRDData
+  operations: ["GET /nodes/{node}/lxc/{vmid}/rrddata"]
+  target: container
   description: A container's CPU, memory, disk and network history.
   params: *history
   result: series

@@ -94,27 +94,3 @@ func (r *renderer) pageText(text string, budget int) string {
 	r.notePage(first, utf8.RuneCountInString(text), total)
 	return quote(text)
 }
-
-// thin keeps every nth sample of a series and its last one, so that the whole period stays in view.
-func (r *renderer) thin(rows []string) string {
-	texts := make([]string, len(rows))
-	size := 0
-	for i, row := range rows {
-		texts[i] = r.row(row)
-		size += len(texts[i]) + 1
-	}
-	for every := max(size/dataBudget, 1); ; every++ {
-		var kept []string
-		for i := (len(texts) - 1) % every; i >= 0 && i < len(texts); i += every {
-			kept = append(kept, texts[i])
-		}
-		text := ListOf(kept...)
-		if len(text) > dataBudget && len(kept) > 1 {
-			continue
-		}
-		if every > 1 {
-			r.note.Shown, r.note.Total, r.note.Every = new(len(kept)), len(rows), every
-		}
-		return r.clip(text, dataBudget)
-	}
-}

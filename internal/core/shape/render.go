@@ -23,6 +23,8 @@ type Source struct {
 	Total   int
 	// Ordered keeps the order of rows and keys, for data that we built. Proxmox's order varies, so its data is sorted.
 	Ordered bool
+	// Peaks says that the samples of a series are the highest values of their time, and not the means.
+	Peaks bool
 }
 
 // Filter rewrites JSON on its way out. It sees whole rows, before any field is dropped.
@@ -63,7 +65,7 @@ func (r *renderer) render(data gjson.Result) string {
 	case r.spec.Tree.Root != "":
 		return r.page(r.rows(r.flatten(data)), dataBudget, r.row)
 	case data.IsArray() && r.spec.Kind == Series:
-		return r.thin(r.rows(data))
+		return r.series(r.rows(data))
 	case data.IsArray() && paged:
 		return r.page(r.rows(data), dataBudget, r.row)
 	case data.IsObject() && r.spec.Within != "" && data.Get(r.spec.Within).IsArray():

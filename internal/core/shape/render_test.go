@@ -2,6 +2,7 @@ package shape
 
 import (
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -90,6 +91,25 @@ func TestSeriesKeepsItsWholePeriod(t *testing.T) {
 	rows := gjson.Parse(text).Array()
 	if len(text) > MaxResult || note.Every < 2 || rows[0].Get("time").Int() >= int64(note.Every) || rows[len(rows)-1].Get("time").Int() != 1439 {
 		t.Errorf("%d bytes from %s to %s, note %+v", len(text), rows[0].Raw, rows[len(rows)-1].Raw, note)
+	}
+}
+
+func TestMergingKeepsASpikeAmongPeaksAndItsShareAmongMeans(t *testing.T) {
+	samples := make([]string, 1440)
+	for i := range samples {
+		samples[i] = fmt.Sprintf(`{"time":%d,"cpu":0,"mem":"123456789012.5","netin":123456.789}`, i)
+	}
+	for spike := 700; spike < 704; spike++ {
+		data := slices.Clone(samples)
+		data[spike], data[0] = fmt.Sprintf(`{"time":%d,"cpu":0.9}`, spike), `{"time":0}`
+		for _, peaks := range []bool{true, false} {
+			text, note := Render(Source{Data: jsontext.Value(ListOf(data...)), Ordered: true, Peaks: peaks}, Spec{Kind: Series}, View{}, &catalog.Conventions{}, func(v jsontext.Value) jsontext.Value { return v })
+			want := map[bool]float64{true: 0.9, false: 0.9 / float64(note.Every)}[peaks]
+			got := gjson.GetBytes(text, "#(cpu>0)#").Array()
+			if note.Every < 2 || len(got) != 1 || math.Abs(got[0].Get("cpu").Num-want) > 0.0001 || got[0].Get("[mem,netin]").Raw != "[123456789013,123457]" {
+				t.Errorf("a spike at %d, among peaks %t: %v, note %+v", spike, peaks, got, note)
+			}
+		}
 	}
 }
 

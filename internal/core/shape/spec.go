@@ -15,7 +15,7 @@ const (
 	List
 	// Inventory is a List that also takes limit and fields, and verbose where it has Fields.
 	Inventory
-	// Series is thinned evenly.
+	// Series is a list of samples, which are rounded, and merged with their neighbours.
 	Series
 	// Any is for replies of unknown form. It takes offset, limit and fields, and pages whatever it gets.
 	Any
@@ -60,7 +60,7 @@ type Note struct {
 	Shown      *int `json:"shown,omitempty"`
 	Total      int  `json:"total,omitzero"`
 	NextOffset int  `json:"next_offset,omitzero"`
-	// Every says that a series holds only each nth sample.
+	// Every says how many samples of a series were merged into one.
 	Every int `json:"thinned_to_every,omitzero"`
 	// Clipped names the values that were shortened.
 	Clipped []string `json:"clipped,omitempty"`

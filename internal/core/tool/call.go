@@ -53,7 +53,7 @@ func newCall(r *Runtime, in *admitted, passage *gate.Passage, target Target) *Ca
 		args:     in.args,
 		progress: in.Progress,
 	}
-	if kind := in.Tool.Shape.Kind; kind == shape.Inventory || kind == shape.Any {
+	if kind := in.Tool.Shape.Kind; kind == shape.Inventory || kind == shape.Any || kind == shape.Series {
 		call.View.Limit = argument[int](in.args, ArgLimit)
 		call.View.Fields = apispec.SplitList(argument[string](in.args, ArgFields))
 		call.View.Verbose = argument[bool](in.args, ArgVerbose)
@@ -123,7 +123,7 @@ func (c *Call) Read(ctx context.Context, op gate.Operation) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Source: shape.Source{Data: reply.Data, Total: reply.Total}}
+	result := Result{Source: shape.Source{Data: reply.Data, Total: reply.Total, Peaks: request.Params.Get("cf") == "MAX"}}
 	if paged {
 		result.Skipped, _ = strconv.Atoi(request.Params.Get("start"))
 	}

@@ -135,10 +135,10 @@ function chart({ title, scale, fields, limits = [], zeroIsUnknown }, samples, ax
 
 function timeframes() {
   const buttons = ["hour", "day", "week", "month", "year"].map((timeframe) => {
-    const button = set(el("button", timeframe), { "aria-pressed": timeframe === (host.input.timeframe || "day") });
+    const button = set(el("button", timeframe), { "aria-pressed": !host.input.since && timeframe === (host.input.timeframe || "day") });
     button.onclick = async () => {
       for (const each of buttons) each.disabled = true;
-      fill(await callAgain({ timeframe }).then((answer) => draw(...answer), (error) => [heading(), failure(error.message)]));
+      fill(await callAgain({ timeframe, since: undefined, until: undefined }).then((answer) => draw(...answer), (error) => [heading(), failure(error.message)]));
       document.querySelector("[aria-pressed=true]")?.focus();
     };
     return button;
@@ -163,7 +163,7 @@ function draw(rows, note) {
   const period = [samples[0], samples.at(-1)].map(({ time }) => timeText(time, axis.exact)).join(" – ");
   const grid = el(".charts", figures);
   const remarks = [
-    note.thinned_to_every && `Thinned to ${note.shown} of ${note.total} samples, so short peaks and gaps may not show.`,
+    note.thinned_to_every && `${note.total} samples are merged into ${note.shown}, so short ${host.input.cf === "MAX" ? "gaps" : "peaks and gaps"} may not show.`,
     grid.querySelector(".gap") && "Hatched spans have no data.",
     note.hint,
   ].filter(Boolean);

@@ -96,13 +96,13 @@ test("views", async (t) => {
     assert.deepEqual(await texts("[role=alert]"), [markup]);
   });
 
-  await t.test("a node's history has units, a time axis and a note on thinning", async () => {
+  await t.test("a node's history has units, a time axis and a note on merging", async () => {
     await show("get_node_rrd_data", { node: "pve1" });
     assert.deepEqual(await texts("h2"), ["CPU", "Memory", "Network", "Load average", "Root disk", "Pressure stall"]);
     assert.deepEqual(await texts("figure:nth-child(2) .level"), ["0", "64 GiB", "128 GiB"]);
     assert.match((await texts("figure:nth-child(3) .legend"))[0], /^In [\d.]+ [KM]iB\/sOut/);
     assert.match((await texts("figure:first-child .moment")).join(" "), /^\d\d:00( \d\d:00){2,3}$/);
-    assert.match((await texts("main > p"))[0], /^Thinned to \d+ of 1440 samples/);
+    assert.match((await texts("main > p"))[0], /^1440 samples are merged into \d+/);
     await inBothThemesAndNarrow("history");
   });
 

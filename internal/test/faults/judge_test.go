@@ -63,8 +63,6 @@ func (s *subject) wantHonesty(name string, f fault, target sim.Request, got outc
 		problem = "says that all is well"
 	case says(f.causes...), says(timeOuts()...), mayBeEmpty(f, target):
 	case got.Failed == s.healthy.Failed && outline(said) == outline(s.healthy.Text+s.healthy.Note):
-	case !got.Failed && f.Kind == sim.QuotedNumbers && strings.HasSuffix(target.Path, "/rrddata"):
-		// A series is thinned to fit, and quotes take room.
 	case !got.Failed && f.Kind == sim.ExpiredTicket && f.causes == nil && len(got.writes) == len(s.healthy.writes):
 		// It logged in again. Its answer may show that it has a password where the healthy call had a token.
 	case !got.Failed && f.causes == nil && s.definition.Name == "describe_api":

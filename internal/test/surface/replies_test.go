@@ -42,7 +42,7 @@ func TestAnAgentsErrorIsPassedOn(t *testing.T) {
 	client.Fails("get_vm_network_interfaces", mcptest.Args{"vmid": 104}, "agent")
 }
 
-func TestALongSeriesIsThinned(t *testing.T) {
+func TestALongSeriesIsMerged(t *testing.T) {
 	client := mcptest.Start(t, sim.Demo())
 	series := client.OK("get_node_rrd_data", mcptest.Args{"node": "pve1"}).Says(`"total":1440`, "thinned_to_every")
 	if span := series.Get("@reverse.0.time").Int() - series.Get("0.time").Int(); span < 23*3600 {
