@@ -38,7 +38,8 @@ func defineFindGuests(w Workflows) tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/agent/network-get-interfaces",
 			"GET /nodes/{node}/lxc/{vmid}/interfaces",
 		},
-		Workflow: true,
+		AllClusters: true,
+		Workflow:    true,
 		Schema: `{"properties":{` +
 			`"query":{"type":"string","description":"Id, name or part of one (* allowed), IP, CIDR or MAC; a comma list matches any."},` +
 			`"tag":{"type":"string","description":"Has all of these tags (comma list)."},` +
@@ -55,6 +56,57 @@ func defineFindGuests(w Workflows) tool.Definition {
 		Example: `{"fields":"name,addresses","tag":"prod"}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args FindGuestsArgs) (tool.Result, error) {
 			return w.FindGuests(ctx, call, args)
+		}),
+	}
+}
+
+// GetInventoryArgs are the arguments of get_inventory.
+type GetInventoryArgs struct {
+	Table  string `json:"table"`
+	Where  string `json:"where"`
+	Sort   string `json:"sort"`
+	Format string `json:"format"`
+}
+
+func defineGetInventory(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "get_inventory",
+		Title:       "Get inventory",
+		Description: "Which guests have a VLAN, OS, ISO, storage, notes or an old backup? One table of all guests, disks, NICs, snapshots or nodes, drawn from their settings; also as CSV. An unknown field lists the valid ones.",
+		Toolsets:    []string{"insight"},
+		Tier:        catalog.TierRead,
+		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
+		Operations: []string{
+			"GET /cluster/resources",
+			"GET /cluster/backup",
+			"GET /storage",
+			"GET /nodes/{node}/status",
+			"GET /nodes/{node}/tasks",
+			"GET /nodes/{node}/tasks/{upid}/log",
+			"GET /nodes/{node}/storage/{storage}/content",
+			"GET /nodes/{node}/storage/{storage}/prunebackups",
+			"GET /nodes/{node}/qemu/{vmid}/config",
+			"GET /nodes/{node}/lxc/{vmid}/config",
+			"GET /nodes/{node}/qemu/{vmid}/snapshot",
+			"GET /nodes/{node}/lxc/{vmid}/snapshot",
+			"GET /nodes/{node}/qemu/{vmid}/agent/network-get-interfaces",
+			"GET /nodes/{node}/lxc/{vmid}/interfaces",
+		},
+		AllClusters: true,
+		Workflow:    true,
+		Schema: `{"properties":{` +
+			`"table":{"type":"string","enum":["guests","disks","nics","snapshots","nodes"],"description":"Default: guests."},` +
+			`"where":{"type":"string","description":"As vlan=20,os~windows,iso!=,backup_age_days>7."},` +
+			`"sort":{"type":"string","description":"A field; - reverses."},` +
+			`"format":{"type":"string","enum":["json","csv"],"description":"Default: json."},` +
+			`"fields":{"type":"string","description":"Comma list of fields to return."},` +
+			`"limit":{"type":"integer","minimum":1,"description":"Most rows (min 1)."},` +
+			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
+		Shape:      shape.Spec{Kind: shape.Inventory, Within: "rows"},
+		FilteredBy: []string{"VM.Audit", "VM.Backup", "Sys.Audit", "Pool.Audit", "Datastore.Audit", "Datastore.AllocateSpace"},
+		Example:    `{"fields":"name,os,disk_gib,snapshots,backup_age_days","where":"bridge=vmbr0"}`,
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args GetInventoryArgs) (tool.Result, error) {
+			return w.GetInventory(ctx, call, args)
 		}),
 	}
 }
@@ -136,8 +188,10 @@ func defineCheckBackups(w Workflows) tool.Definition {
 			"GET /nodes/{node}/tasks",
 			"GET /nodes/{node}/tasks/{upid}/log",
 			"GET /nodes/{node}/qemu/{vmid}/config",
+			"GET /nodes/{node}/lxc/{vmid}/config",
 		},
-		Workflow: true,
+		AllClusters: true,
+		Workflow:    true,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Only this guest (id or name)."},` +
 			`"tag":{"type":"string","description":"Only guests with this tag."},` +
@@ -385,6 +439,85 @@ func defineCheckUpdates(w Workflows) tool.Definition {
 		Example: `{}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CheckUpdatesArgs) (tool.Result, error) {
 			return w.CheckUpdates(ctx, call, args)
+		}),
+	}
+}
+
+// ListChangesArgs are the arguments of list_changes.
+type ListChangesArgs struct {
+	Since string `json:"since"`
+	Until string `json:"until"`
+	User  string `json:"user"`
+	VMID  string `json:"vmid"`
+	Node  string `json:"node"`
+}
+
+func defineListChanges(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "list_changes",
+		Title:       "List changes",
+		Description: "What changed or happened, when, and who did it? Tasks and the cluster log of all nodes as one timeline, by default of the last day.",
+		Toolsets:    []string{"insight"},
+		Tier:        catalog.TierRead,
+		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
+		Operations: []string{
+			"GET /cluster/resources",
+			"GET /cluster/log",
+			"GET /nodes/{node}/tasks",
+		},
+		AllClusters: true,
+		Workflow:    true,
+		Schema: `{"properties":{` +
+			`"since":{"type":"string","description":"2h, 7d, date or ISO time."},` +
+			`"until":{"type":"string","description":"As since."},` +
+			`"user":{"type":"string","description":"By this user."},` +
+			`"vmid":{"type":"string","description":"Guest id or name."},` +
+			`"node":{"type":"string","description":"On this node."},` +
+			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
+		Shape:   shape.Spec{Kind: shape.List, Within: "rows"},
+		Example: `{"since":"7d"}`,
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ListChangesArgs) (tool.Result, error) {
+			return w.ListChanges(ctx, call, args)
+		}),
+	}
+}
+
+// ExplainGuestArgs are the arguments of explain_guest.
+type ExplainGuestArgs struct {
+	VMID  string `json:"vmid"`
+	Since string `json:"since"`
+}
+
+func defineExplainGuest(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "explain_guest",
+		Title:       "Explain guest",
+		Description: "Why is this guest slow, or why would it not start? Its load and peaks (by default of the last hour) beside its node, neighbours and backups; if stopped, its lock, disks, ISO, bridge, memory, HA and last start.",
+		Toolsets:    []string{"insight"},
+		Tier:        catalog.TierRead,
+		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
+		Operations: []string{
+			"GET /cluster/resources",
+			"GET /cluster/status",
+			"GET /nodes/{node}/network",
+			"GET /nodes/{node}/rrddata",
+			"GET /nodes/{node}/tasks",
+			"GET /nodes/{node}/tasks/{upid}/log",
+			"GET /nodes/{node}/storage/{storage}/content",
+			"GET /nodes/{node}/qemu/{vmid}/status/current",
+			"GET /nodes/{node}/lxc/{vmid}/status/current",
+			"GET /nodes/{node}/qemu/{vmid}/pending",
+			"GET /nodes/{node}/lxc/{vmid}/pending",
+			"GET /nodes/{node}/qemu/{vmid}/rrddata",
+			"GET /nodes/{node}/lxc/{vmid}/rrddata",
+		},
+		Workflow: true,
+		Schema: `{"properties":{` +
+			`"vmid":{"type":"string","description":"Guest id or name."},` +
+			`"since":{"type":"string","description":"2h, 7d, date or ISO time."}},"type":"object","required":["vmid"]}`,
+		Example: `{"vmid":"ci-runner"}`,
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ExplainGuestArgs) (tool.Result, error) {
+			return w.ExplainGuest(ctx, call, args)
 		}),
 	}
 }

@@ -22,6 +22,7 @@ type Workflows interface {
 	GetClusterResources(ctx context.Context, call *pve.Call, args GetClusterResourcesArgs) (tool.Result, error)
 	GetServerInfo(ctx context.Context, call *pve.Call, args GetServerInfoArgs) (tool.Result, error)
 	FindGuests(ctx context.Context, call *pve.Call, args FindGuestsArgs) (tool.Result, error)
+	GetInventory(ctx context.Context, call *pve.Call, args GetInventoryArgs) (tool.Result, error)
 	CheckHealth(ctx context.Context, call *pve.Call, args CheckHealthArgs) (tool.Result, error)
 	CheckBackups(ctx context.Context, call *pve.Call, args CheckBackupsArgs) (tool.Result, error)
 	CheckCapacity(ctx context.Context, call *pve.Call, args CheckCapacityArgs) (tool.Result, error)
@@ -29,6 +30,8 @@ type Workflows interface {
 	CheckSettings(ctx context.Context, call *pve.Call, args CheckSettingsArgs) (tool.Result, error)
 	FindWaste(ctx context.Context, call *pve.Call, args FindWasteArgs) (tool.Result, error)
 	CheckUpdates(ctx context.Context, call *pve.Call, args CheckUpdatesArgs) (tool.Result, error)
+	ListChanges(ctx context.Context, call *pve.Call, args ListChangesArgs) (tool.Result, error)
+	ExplainGuest(ctx context.Context, call *pve.Call, args ExplainGuestArgs) (tool.Result, error)
 	ExplainTask(ctx context.Context, call *pve.Call, args ExplainTaskArgs) (tool.Result, error)
 	WaitForTask(ctx context.Context, call *pve.Call, args WaitForTaskArgs) (tool.Result, error)
 	ExplainAccess(ctx context.Context, call *pve.Call, args ExplainAccessArgs) (tool.Result, error)
@@ -150,6 +153,7 @@ func Tools(w Workflows) []tool.Definition {
 		defineGetNextVMID(),
 		defineGetServerInfo(w),
 		defineFindGuests(w),
+		defineGetInventory(w),
 		defineCheckHealth(w),
 		defineCheckBackups(w),
 		defineCheckCapacity(w),
@@ -157,6 +161,8 @@ func Tools(w Workflows) []tool.Definition {
 		defineCheckSettings(w),
 		defineFindWaste(w),
 		defineCheckUpdates(w),
+		defineListChanges(w),
+		defineExplainGuest(w),
 		defineExplainTask(w),
 		defineWaitForTask(w),
 		defineExplainAccess(w),

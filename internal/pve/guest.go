@@ -49,6 +49,15 @@ func (g Guest) String() string {
 	return text + " on " + g.Node
 }
 
+// UnlockCommand is for root's shell, since the API lets no token remove a lock.
+func (g Guest) UnlockCommand() string {
+	program := "qm"
+	if g.Type == Container {
+		program = "pct"
+	}
+	return program + " unlock " + strconv.Itoa(g.ID) + " on " + g.Node
+}
+
 // Request addresses an operation below the guest's own path, such as "/status/current".
 func (g Guest) Request(method, below string) gate.Request {
 	return gate.Request{

@@ -77,6 +77,9 @@ func (t Task) Guest() int { return cmp.Or(t.Guests()...) }
 // MovesGuest leaves out hamigrate, which only files a request.
 func (t Task) MovesGuest() bool { return t.Type == "qmigrate" || t.Type == "vzmigrate" }
 
+// Starts leaves out hastart, which only files a request.
+func (t Task) Starts() bool { return t.Type == "qmstart" || t.Type == "vzstart" }
+
 // Running says that the task has not ended.
 func (t Task) Running() bool { return t.Exit == "" }
 

@@ -6,6 +6,7 @@
     Which VM or container has this name, IP, MAC or tag? Searches, filters, sorts and counts all guests and templates in one call;
     also shows their IP addresses, and which use the most CPU or memory now.
   func: FindGuests
+  all_clusters: true
   operations:
     - GET /cluster/resources
     - GET /nodes/{node}/{guest}/{vmid}/config
@@ -23,6 +24,33 @@
     fields: {type: string, description: "Comma list of name, type, node, status, tags, pool, lock, hastate, cpu, maxcpu, mem, maxmem, mem_usage_pct, maxdisk, uptime, addresses, macs."}
   result: {kind: inventory, within: rows}
   example: {tag: prod, fields: "name,addresses"}
+
+- name: get_inventory
+  description: >-
+    Which guests have a VLAN, OS, ISO, storage, notes or an old backup? One table of all guests, disks, NICs, snapshots or
+    nodes, drawn from their settings; also as CSV. An unknown field lists the valid ones.
+  func: GetInventory
+  all_clusters: true
+  operations:
+    - GET /cluster/resources
+    - GET /cluster/backup
+    - GET /storage
+    - GET /nodes/{node}/status
+    - GET /nodes/{node}/tasks
+    - GET /nodes/{node}/tasks/{upid}/log
+    - GET /nodes/{node}/storage/{storage}/content
+    - GET /nodes/{node}/storage/{storage}/prunebackups
+    - GET /nodes/{node}/{guest}/{vmid}/config
+    - GET /nodes/{node}/{guest}/{vmid}/snapshot
+    - GET /nodes/{node}/qemu/{vmid}/agent/network-get-interfaces
+    - GET /nodes/{node}/lxc/{vmid}/interfaces
+  params:
+    table: {type: string, enum: [guests, disks, nics, snapshots, nodes], description: "Default: guests."}
+    where: {type: string, description: "As vlan=20,os~windows,iso!=,backup_age_days>7."}
+    sort: {type: string, description: "A field; - reverses."}
+    format: {type: string, enum: [json, csv], description: "Default: json."}
+  result: {kind: inventory, within: rows, filtered_by: [VM.Audit, VM.Backup, Sys.Audit, Pool.Audit, Datastore.Audit, Datastore.AllocateSpace]}
+  example: {where: bridge=vmbr0, fields: "name,os,disk_gib,snapshots,backup_age_days"}
 
 - name: check_health
   description: >-
@@ -62,6 +90,7 @@
     Is every guest backed up, and when last? For each guest the age of its newest archive on any storage, its job and
     the last result; missing, failed and stale ones first. Each job is judged by its own storage.
   func: CheckBackups
+  all_clusters: true
   operations:
     - GET /cluster/resources
     - GET /cluster/backup
@@ -70,7 +99,7 @@
     - GET /nodes/{node}/storage/{storage}/prunebackups
     - GET /nodes/{node}/tasks
     - GET /nodes/{node}/tasks/{upid}/log
-    - GET /nodes/{node}/qemu/{vmid}/config
+    - GET /nodes/{node}/{guest}/{vmid}/config
   params:
     vmid: {type: string, description: Only this guest (id or name).}
     tag: {type: string, description: Only guests with this tag.}
@@ -205,6 +234,43 @@
     upgrade: {type: boolean, description: Also what pve8to9 checks before a major upgrade.}
     node: {description: Only this node.}
   result: {kind: list, within: findings}
+
+- name: list_changes
+  description: >-
+    What changed or happened, when, and who did it? Tasks and the cluster log of all nodes as one timeline, by default of the last day.
+  func: ListChanges
+  all_clusters: true
+  operations: [GET /cluster/resources, GET /cluster/log, "GET /nodes/{node}/tasks"]
+  params:
+    since: {type: string}
+    until: {type: string}
+    user: {type: string, description: By this user.}
+    vmid: {type: string, description: Guest id or name.}
+    node: {description: On this node.}
+  result: {kind: list, within: rows}
+  example: {since: 7d}
+
+- name: explain_guest
+  description: >-
+    Why is this guest slow, or why would it not start? Its load and peaks (by default of the last hour) beside its node,
+    neighbours and backups; if stopped, its lock, disks, ISO, bridge, memory, HA and last start.
+  func: ExplainGuest
+  operations:
+    - GET /cluster/resources
+    - GET /cluster/status
+    - GET /nodes/{node}/network
+    - GET /nodes/{node}/rrddata
+    - GET /nodes/{node}/tasks
+    - GET /nodes/{node}/tasks/{upid}/log
+    - GET /nodes/{node}/storage/{storage}/content
+    - GET /nodes/{node}/{guest}/{vmid}/status/current
+    - GET /nodes/{node}/{guest}/{vmid}/pending
+    - GET /nodes/{node}/{guest}/{vmid}/rrddata
+  params:
+    vmid: {type: string, required: true, description: Guest id or name.}
+    since: {type: string}
+  result: object
+  example: {vmid: ci-runner}
 
 - name: explain_task
   description: >-

@@ -88,7 +88,7 @@ func (s *Sentry) ObserveCall(call tool.Report) {
 
 // result is redacted once more, since it can hand the caller's own free text back as it was given.
 func (s *Sentry) result(call tool.Report) string {
-	if call.HasData() {
+	if call.HasData() && jsontext.Value(call.Text).IsValid() {
 		return string(s.redactor.JSON(jsontext.Value(call.Text)))
 	}
 	return call.Text

@@ -29,6 +29,8 @@ type Result struct {
 	Hint string
 	// Failed marks the data as an error, such as a task that failed.
 	Failed bool
+	// AsCSV has the columns and rows of the data written for a spreadsheet, once they are redacted and paged. Its other members are dropped.
+	AsCSV bool
 }
 
 // Value makes a result of a value that the handler built. Struct fields and rows keep their order.
@@ -45,6 +47,9 @@ func (r *Runtime) present(call *Call, result Result) Outcome {
 	note.Clipped = r.sentences(note.Clipped, maxNoteLines, maxNoteLine)
 	note.Hint = r.sentence(strings.Trim(result.Hint+"; "+note.Hint, "; "), maxHint)
 	outcome := Outcome{Text: string(data), Failed: result.Failed}
+	if result.AsCSV {
+		outcome.Text = shape.CSV(data)
+	}
 	if !note.Empty() {
 		outcome.Note = string(encode(note))
 	}

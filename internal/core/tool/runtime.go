@@ -140,7 +140,7 @@ type Outcome struct {
 	Question  *Question
 }
 
-// HasData says that Text is JSON, as it is for a failed task too, and not a sentence.
+// HasData says that Text is JSON, as it is for a failed task too, or a table that was asked for as CSV, and not a sentence.
 func (o Outcome) HasData() bool { return !o.Failed || strings.HasPrefix(o.Text, "{") }
 
 // Report is a call that has ended, for an observer.

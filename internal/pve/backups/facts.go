@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
@@ -89,14 +88,9 @@ func (f *Facts) readCreationTimes(ctx context.Context, survey *inventory.Survey)
 		return guest.Type != pve.VM || guest.Status == inventory.Unknown || len(archives) == 0 ||
 			f.Now.Sub(archives[0].taken()) < time.Duration(guest.Uptime)*time.Second
 	})
-	read := make([]guestconf.Config, len(doubtful))
-	survey.EachGuest("creation time", doubtful, func(i int) (err error) {
-		guest := doubtful[i]
-		read[i], err = inventory.Try[guestconf.Config](ctx, survey, guest.Node, ops.GetQemuConfig{Node: guest.Node, VMID: guest.ID})
-		return err
-	})
-	for i, guest := range doubtful {
-		if seconds, err := strconv.ParseInt(guestconf.Property(read[i]["meta"], "ctime"), 10, 64); err == nil && time.Unix(seconds, 0).After(f.born[guest.ID]) {
+	read := inventory.OfEachGuest(survey, "creation time", doubtful, func(guest inventory.Guest) (guestconf.Config, error) { return survey.SettingsOf(ctx, guest) })
+	for _, guest := range doubtful {
+		if seconds, err := strconv.ParseInt(guestconf.Property(read[guest.ID]["meta"], "ctime"), 10, 64); err == nil && time.Unix(seconds, 0).After(f.born[guest.ID]) {
 			f.born[guest.ID] = time.Unix(seconds, 0)
 		}
 	}

@@ -89,10 +89,27 @@ func Judge(f Facts, maxAge time.Duration) []Standing {
 	for i, guest := range f.Guests {
 		standings[i] = f.judge(guest, maxAge)
 	}
-	slices.SortFunc(standings, func(a, b Standing) int {
-		return cmp.Or(a.Verdict.rank()-b.Verdict.rank(), a.Newest.Truncate(time.Hour).Compare(b.Newest.Truncate(time.Hour)), a.Guest.ID-b.Guest.ID)
-	})
+	slices.SortFunc(standings, Standing.Compare)
 	return standings
+}
+
+// Compare puts the worst first, and of those the oldest.
+func (s Standing) Compare(other Standing) int {
+	return cmp.Or(s.Verdict.rank()-other.Verdict.rank(), s.Newest.Truncate(time.Hour).Compare(other.Newest.Truncate(time.Hour)), s.Guest.ID-other.Guest.ID)
+}
+
+// Check is the id under which the owner can accept the verdict, or empty for one that is no finding. Where check_health
+// reports the same, it is that one's, so a guest that is meant to have no job is accepted for both.
+func (s Standing) Check() string {
+	switch {
+	case s.Verdict == NoJob, s.Job == "" && (s.Verdict == None || s.Verdict == Stale):
+		return "no_backup_job"
+	case s.Verdict == Stale:
+		return "backup_overdue"
+	case s.Verdict.rank() < NoJob.rank():
+		return "backup_" + string(s.Verdict)
+	}
+	return ""
 }
 
 func (f *Facts) judge(guest inventory.Guest, maxAge time.Duration) Standing {

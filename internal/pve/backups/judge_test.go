@@ -160,7 +160,7 @@ func TestTheReport(t *testing.T) {
 		row, mentions string
 	}{
 		{[]fact{daily, held("pbs", 5), tried("pbs", 5, "")}, nil, "ok", "[ok 5 pbs to-pbs ok]", "Basis:archives "},
-		{[]fact{daily, held("pbs", 5)}, []string{"tasks"}, "unknown", "[ok 5 pbs to-pbs <nil>]", "Unchecked:[tasks]"},
+		{[]fact{daily, held("pbs", 5)}, []string{"tasks"}, "unknown", "[ok 5 pbs to-pbs <nil>]", "ok:1"},
 		{[]fact{daily, unlisted("pbs", ""), tried("pbs", 5, "")}, []string{"archives"}, "unknown", "[ok 5 <nil> to-pbs ok]", "task history only"},
 		{[]fact{daily, jobTo("nas", 7), held("pbs", 5)}, nil, "unknown", "[ok 5 pbs to-pbs <nil>]", "Job:to-nas Storage:nas Guests:100 web AgeHours:<nil>"},
 		{
@@ -176,7 +176,7 @@ func TestTheReport(t *testing.T) {
 	} {
 		f := factsOf(test.facts...)
 		standings := Judge(f, 0)
-		summary, row := f.Summarize(standings, test.unchecked), fmt.Sprint(f.Tabulate(standings).Rows[0][2:])
+		summary, row := f.Summarize(standings, test.unchecked), fmt.Sprint(Columns().Tabulate([]Row{{standings[0], &f}}).Rows[0][2:])
 		if words := fmt.Sprintf("%+v", summary); summary.Status != test.status || row != test.row || !strings.Contains(words, test.mentions) {
 			t.Errorf("%s and %s\nwant %s, %s and %q", row, words, test.row, test.status, test.mentions)
 		}

@@ -18,7 +18,8 @@ const (
 
 // Summary is what holds for all the guests that were judged.
 type Summary struct {
-	Status finding.Severity `json:"status"`
+	// Status stands for the whole answer, which may be about several clusters.
+	Status finding.Severity `json:"-"`
 	Basis  string           `json:"basis"`
 	Counts map[Verdict]int  `json:"counts"`
 	// Failures holds the first few causes.
@@ -28,8 +29,7 @@ type Summary struct {
 	// Doubtful says whose archives may be another cluster's.
 	Doubtful string `json:"doubtful_archives,omitempty"`
 	// Inherited names the guests under whose id lie archives of an earlier guest, which do not count.
-	Inherited string   `json:"ignored_archives_of_reused_ids,omitempty"`
-	Unchecked []string `json:"unchecked,omitempty"`
+	Inherited string `json:"ignored_archives_of_reused_ids,omitempty"`
 }
 
 // Failure is a cause, and whose backups it broke.
@@ -50,7 +50,7 @@ type JobBehind struct {
 
 // Summarize never gives the status OK while something is unchecked.
 func (f *Facts) Summarize(standings []Standing, unchecked []string) Summary {
-	summary := Summary{Status: finding.OK, Basis: f.Basis(), Counts: map[Verdict]int{}, Unchecked: unchecked}
+	summary := Summary{Status: finding.OK, Basis: f.Basis(), Counts: map[Verdict]int{}}
 	if summary.Behind = f.jobsBehind(standings); len(unchecked)+len(summary.Behind) > 0 {
 		summary.Status = finding.Unknown
 	}
@@ -123,19 +123,26 @@ func (f *Facts) jobsBehind(standings []Standing) []JobBehind {
 
 func (f *Facts) hoursSince(t time.Time) int { return max(int(f.Now.Sub(t).Hours()), 0) }
 
-// Tabulate makes a row of each standing. The job is "" where there is none, and null where that is not known.
-func (f *Facts) Tabulate(standings []Standing) inventory.Table {
-	table := inventory.Table{Columns: []string{"vmid", "name", "verdict", "age_hours", "storage", "job", "last_result"}}
-	for _, s := range standings {
-		result := "ok"
-		if s.Last != nil && s.Last.Error != "" {
-			result = "failed"
-		}
-		table.Rows = append(table.Rows, []any{
-			s.Guest.ID, inventory.Known(s.Guest.Name != "", s.Guest.Name), s.Verdict,
-			inventory.Known(!s.Newest.IsZero(), f.hoursSince(s.Newest)), inventory.Known(s.Storage != "", s.Storage),
-			inventory.Known(s.Job != "" || f.schedule.Whole, s.Job), inventory.Known(s.Last != nil, result),
-		})
+// Row is a standing with the facts that it rests on.
+type Row struct {
+	Standing
+	Facts *Facts
+}
+
+// Columns are those of a table of standings. The job is "" where there is none, and null where that is not known.
+func Columns() inventory.Columns[Row] {
+	return inventory.Columns[Row]{
+		{Name: "vmid", Cell: func(r Row) any { return float64(r.Guest.ID) }},
+		{Name: "name", Cell: func(r Row) any { return inventory.Known(r.Guest.Name != "", r.Guest.Name) }},
+		{Name: "verdict", Cell: func(r Row) any { return string(r.Verdict) }},
+		{Name: "age_hours", Cell: func(r Row) any { return inventory.Known(!r.Newest.IsZero(), float64(r.Facts.hoursSince(r.Newest))) }},
+		{Name: "storage", Cell: func(r Row) any { return inventory.Known(r.Storage != "", r.Storage) }},
+		{Name: "job", Cell: func(r Row) any { return inventory.Known(r.Job != "" || r.Facts.schedule.Whole, r.Job) }},
+		{Name: "last_result", Cell: func(r Row) any {
+			if r.Last != nil && r.Last.Error != "" {
+				return "failed"
+			}
+			return inventory.Known(r.Last != nil, "ok")
+		}},
 	}
-	return table
 }

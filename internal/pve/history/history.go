@@ -2,7 +2,6 @@
 package history
 
 import (
-	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -74,56 +73,4 @@ func Within(rows []gjson.Result, p period.Period) func(gjson.Result) bool {
 	return func(row gjson.Result) bool {
 		return p.Meets(TimeOf(row).Add(time.Second-step), TimeOf(row).Add(-time.Second))
 	}
-}
-
-// Point is a figure at the end of its sample's time.
-type Point struct {
-	Time  time.Time
-	Value float64
-}
-
-// Curve is one figure over time, oldest first. Gaps have no point.
-type Curve []Point
-
-// At gives the value of the sample that ends at a time.
-func (c Curve) At(moment time.Time) (float64, bool) {
-	at, found := slices.BinarySearchFunc(c, moment, func(p Point, moment time.Time) int { return p.Time.Compare(moment) })
-	if !found {
-		return 0, false
-	}
-	return c[at].Value, true
-}
-
-func (c Curve) values() []float64 {
-	values := make([]float64, len(c))
-	for i, point := range c {
-		values[i] = point.Value
-	}
-	return values
-}
-
-// Mean is zero for an empty curve.
-func (c Curve) Mean() float64 {
-	if len(c) == 0 {
-		return 0
-	}
-	return shape.Mean(c.values())
-}
-
-// P95 is the value that 95% of the samples stay within, by the nearest rank. It is zero for an empty curve.
-func (c Curve) P95() float64 {
-	if len(c) == 0 {
-		return 0
-	}
-	return slices.Sorted(slices.Values(c.values()))[(len(c)*95+99)/100-1]
-}
-
-// Peak is the highest point, and the latest of several.
-func (c Curve) Peak() (peak Point) {
-	for i, point := range c {
-		if i == 0 || point.Value >= peak.Value {
-			peak = point
-		}
-	}
-	return peak
 }

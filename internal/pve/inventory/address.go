@@ -16,7 +16,6 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 // Network is how a guest can be reached.
@@ -63,7 +62,7 @@ func (s *Survey) ReadNetworks(ctx context.Context, guests []Guest, addresses, ma
 				return nil
 			}
 		}
-		config, err := Try[guestconf.Config](ctx, s, guest.Node, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID, Current: new(true)})
+		config, err := s.SettingsOf(ctx, guest)
 		if err != nil {
 			return err
 		}

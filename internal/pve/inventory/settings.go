@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -27,9 +28,15 @@ func OfEachGuest[T any](s *Survey, topic string, guests []Guest, read func(Guest
 	return byID
 }
 
-// ReadSettings reads the settings that are in force, with one GET /nodes/{node}/{guest}/{vmid}/config for each guest.
+// ReadSettings is SettingsOf for each guest.
 func (s *Survey) ReadSettings(ctx context.Context, guests []Guest) map[int]guestconf.Config {
-	return OfEachGuest(s, "settings", guests, func(guest Guest) (guestconf.Config, error) {
+	return OfEachGuest(s, "settings", guests, func(guest Guest) (guestconf.Config, error) { return s.SettingsOf(ctx, guest) })
+}
+
+// SettingsOf gives the settings that are in force, which the caller must not change. It requests
+// GET /nodes/{node}/{guest}/{vmid}/config, once for each guest in a survey.
+func (s *Survey) SettingsOf(ctx context.Context, guest Guest) (guestconf.Config, error) {
+	return s.settings.Get(strconv.Itoa(guest.ID), func() (guestconf.Config, error) {
 		config, err := Try[guestconf.Config](ctx, s, guest.Node, ops.GetGuestConfig{Type: guest.Type, Node: guest.Node, VMID: guest.ID, Current: new(true)})
 		return config, whole(config, err)
 	})

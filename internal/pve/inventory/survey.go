@@ -16,6 +16,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
 const (
@@ -38,7 +39,8 @@ type Survey struct {
 	until                  time.Time
 	patience, longPatience time.Duration
 
-	grants abreast.Once[pve.Grants]
+	grants   abreast.Once[pve.Grants]
+	settings abreast.Once[guestconf.Config]
 
 	mu sync.Mutex
 	// lost holds the reason for each node that is no longer asked.

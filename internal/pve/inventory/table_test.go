@@ -32,15 +32,25 @@ func TestSortPutsWhatIsNotKnownLast(t *testing.T) {
 		"-node": {104, 102, 103, 100, 101},
 	} {
 		name, descending := strings.CutPrefix(by, "-")
-		columns, err := Columns(name)
+		columns, err := GuestColumns().Choose("guests", name)
 		if err != nil {
 			t.Fatal(err)
 		}
-		guests := slices.Clone(lab)
-		slices.Reverse(guests)
-		if columns[0].Sort(guests, descending); !slices.Equal(idsOf(guests), want) {
-			t.Errorf("%s: %v, want %v", by, idsOf(guests), want)
+		var rows []*Listed
+		for _, guest := range lab {
+			rows = append(rows, &Listed{Guest: &guest})
 		}
+		if columns[0].Sort(rows, descending); !slices.EqualFunc(rows, want, func(row *Listed, id int) bool { return row.ID == id }) {
+			t.Errorf("%s: %v, want %v", by, columns.Tabulate(rows).Rows, want)
+		}
+	}
+}
+
+func TestCellsOfEveryKindHaveAnOrder(t *testing.T) {
+	cells := []any{nil, true, false, []string{"vmbr10"}, []string{"vmbr2"}, "never", 30.0, 2.5}
+	Column[any]{Cell: func(cell any) any { return cell }}.Sort(cells, false)
+	if got, want := fmt.Sprint(cells), "[2.5 30 never [vmbr2] [vmbr10] false true <nil>]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
@@ -59,11 +69,11 @@ func TestGroupSumsOnlyActiveGuests(t *testing.T) {
 }
 
 func TestTabulateLeavesNullWhatIsNotKnown(t *testing.T) {
-	columns, err := Columns("vmid", "name", "vmid", "tags", "mem_usage_pct", "addresses", "macs")
+	columns, err := GuestColumns().Choose("guests", "vmid", "name", "vmid", "tags", "mem_usage_pct", "addresses", "macs")
 	if err != nil {
 		t.Fatal(err)
 	}
-	table := Tabulate([]Guest{lab[0], lab[4]}, map[int]Network{100: {AddressesKnown: true}}, columns)
+	table := columns.Tabulate([]*Listed{{Guest: &lab[0], Network: Network{AddressesKnown: true}}, {Guest: &lab[4]}})
 	if got, want := fmt.Sprint(table), "{[vmid name tags mem_usage_pct addresses macs] [[100 web prod;www 75 [] <nil>] [104 <nil>  <nil> <nil> <nil>]]}"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

@@ -63,6 +63,7 @@ func (c *Client) Call(tool string, args Args) Result {
 	switch size := len(result.Text) + len(result.Note); {
 	case size > shape.MaxResult:
 		c.t.Errorf("%s answered with %d bytes", tool, size)
+	case args["format"] == "csv":
 	case strings.Contains(result.Text, "\n"):
 		c.t.Errorf("%s answered with more than one line: %s", tool, result.Text)
 	case !result.Failed && !gjson.Valid(result.Text):

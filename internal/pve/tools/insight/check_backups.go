@@ -2,54 +2,85 @@ package insight
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/backups"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
 const standingsPerPage = 50
 
+// judgedBackups are those of one cluster.
+type judgedBackups struct {
+	summary backups.Summary
+	rows    []backups.Row
+	ignored int
+}
+
 // CheckBackups judges each guest's backups, the worst first.
 func (Set) CheckBackups(ctx context.Context, call *pve.Call, args generated.CheckBackupsArgs) (tool.Result, error) {
-	cluster, err := inventory.Read(ctx, call)
+	e, err := readEstate(ctx, call, "tag or vmid", func(s site) (judgedBackups, error) { return judgeBackups(ctx, s, args) })
 	if err != nil {
 		return tool.Result{}, err
 	}
-	survey := inventory.NewSurvey(call, cluster.Nodes...)
+	status, ignored := finding.List{}.Status(e.unchecked), 0
+	for _, share := range e.shares {
+		status, ignored = finding.Worse(status, share.Value.summary.Status), ignored+share.Value.ignored
+	}
+	summary := joinDetails(e.shares, func(own judgedBackups) any { return own.summary })
+	rows := joinRows(e.shares, func(own judgedBackups) []backups.Row { return own.rows })
+	if len(e.shares) > 1 {
+		slices.SortStableFunc(rows, func(a, b placed[backups.Row]) int { return a.row.Compare(b.row.Standing) })
+	}
+	return shortPage(call, rows, standingsPerPage, e.hint, func(page []placed[backups.Row]) any {
+		return struct {
+			Status    finding.Severity `json:"status"`
+			Summary   jsontext.Value   `json:",embed"` //nolint:staticcheck // It knows only the options of encoding/json.
+			Ignored   int              `json:"ignored,omitzero"`
+			Unchecked []string         `json:"unchecked,omitempty"`
+			inventory.Table
+		}{status, summary, ignored, e.unchecked, tabulate(call, backups.Columns(), page)}
+	}), nil
+}
+
+func judgeBackups(ctx context.Context, s site, args generated.CheckBackupsArgs) (judged judgedBackups, err error) {
 	selector := inventory.Selector{Tag: args.Tag}
 	if args.VMID == "" {
-		survey.SeesAllGuests(ctx)
+		s.survey.SeesAllGuests(ctx)
 	} else {
-		guest, err := call.FindGuest(ctx, pve.GuestQuery{Ref: args.VMID})
+		guest, err := s.call.FindGuest(ctx, pve.GuestQuery{Ref: args.VMID})
 		if err != nil {
-			return tool.Result{}, err
+			return judged, err
 		}
 		selector.Query = strconv.Itoa(guest.ID)
 	}
-	selection, err := survey.Select(ctx, cluster.Guests, selector)
+	selection, err := s.survey.Select(ctx, s.Guests, selector)
 	if err != nil {
-		return tool.Result{}, err
+		return judged, err
 	}
 	if args.Tag != "" && len(selection.Guests) == 0 {
-		return tool.Result{}, gate.Refusef("no guest that can be seen has that tag; correct it, or leave it out")
+		return judged, gate.Refusef("no guest that can be seen has that tag; correct it, or leave it out")
 	}
-	var maxAge time.Duration
-	if args.MaxAgeHours != nil {
-		maxAge = time.Duration(*args.MaxAgeHours) * time.Hour
+	facts := backups.Gather(ctx, s.survey, s.Cluster, selection.Guests)
+	standings := backups.Judge(facts, time.Duration(tool.OrZero(args.MaxAgeHours))*time.Hour)
+	// Who asks about one guest wants its verdict, accepted or not.
+	if ignored := finding.Ignored(s.call.IgnoredFindings()); args.VMID == "" && len(ignored) > 0 {
+		all := len(standings)
+		standings = slices.DeleteFunc(standings, func(standing backups.Standing) bool { return ignored.Hides(standing.Check(), standing.Guest.Label()) })
+		judged.ignored = all - len(standings)
 	}
-	facts := backups.Gather(ctx, survey, cluster, selection.Guests)
-	standings := backups.Judge(facts, maxAge)
-	summary := facts.Summarize(standings, survey.Unchecked())
-	return shortPage(call, standings, standingsPerPage, inventory.OtherClustersHint(call), func(page []backups.Standing) any {
-		return struct {
-			backups.Summary
-			inventory.Table
-		}{summary, facts.Tabulate(page)}
-	}), nil
+	judged.summary, judged.rows = facts.Summarize(standings, s.survey.Unchecked()), make([]backups.Row, len(standings))
+	for i, standing := range standings {
+		judged.rows[i] = backups.Row{Standing: standing, Facts: &facts}
+	}
+	return judged, nil
 }

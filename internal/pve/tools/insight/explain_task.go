@@ -10,6 +10,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/period"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
@@ -107,7 +108,7 @@ func explainNoFailure(survey *inventory.Survey, history tasks.History, filter ta
 
 func explainOneTask(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster, history tasks.History, task pve.Task, guest int) taskExplanation {
 	when := func(task pve.Task) string {
-		return task.Start.UTC().Format(time.RFC3339) + ", " + finding.Span(time.Since(task.Start)) + " ago"
+		return period.Format(task.Start) + ", " + finding.Span(time.Since(task.Start)) + " ago"
 	}
 	short := func(line string) string { return tasklog.Shorten(line, longestExplainedLine) }
 	answer := taskExplanation{

@@ -16,13 +16,37 @@ import (
 // guestsPerPage is the limit where the caller gives none.
 const guestsPerPage = 200
 
-type foundGuests struct {
+// foundRows is the answer of a search.
+type foundRows struct {
 	inventory.Table
-	// Total counts the guests that match, on all pages and in all groups.
+	// Total counts what matches, on all pages and in all groups.
 	Total int `json:"total"`
-	// Cluster is set where the server has several.
+	// Cluster is set where the server has several, and the answer is about one.
 	Cluster   string   `json:"cluster,omitempty"`
 	Unchecked []string `json:"unchecked,omitempty"`
+}
+
+func newFoundRows(call *pve.Call, unchecked []string) foundRows {
+	found := foundRows{Unchecked: unchecked}
+	if inventory.OtherClustersHint(call) != "" {
+		found.Cluster = call.Gate().Name()
+	}
+	return found
+}
+
+// guestSearch is what find_guests was asked for.
+type guestSearch struct {
+	generated.FindGuestsArgs
+	order      inventory.Column[*inventory.Listed]
+	descending bool
+}
+
+// foundGuests are those of one cluster.
+type foundGuests struct {
+	// rows are in order. Only those that may come onto the page have their networks.
+	rows   []*inventory.Listed
+	fields []string
+	groups inventory.Table
 }
 
 // FindGuests searches the guests. Unless addresses are involved, finding one by name or id takes one request.
@@ -31,65 +55,80 @@ func (Set) FindGuests(ctx context.Context, call *pve.Call, args generated.FindGu
 	if sortBy == inventory.ColumnAddresses || sortBy == inventory.ColumnMACs {
 		return tool.Result{}, gate.Refusef("guests cannot be sorted by %s; sort by another field", sortBy)
 	}
-	order, err := inventory.Columns(append([]string{sortBy}, call.View.Fields...)...)
+	order, err := inventory.GuestColumns().Choose("guests", append([]string{sortBy}, call.View.Fields...)...)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	cluster, err := inventory.Read(ctx, call)
+	search := guestSearch{args, order[0], descending}
+	e, err := readEstate(ctx, call, "node, pool or tag", func(s site) (foundGuests, error) { return search.on(ctx, s) })
 	if err != nil {
 		return tool.Result{}, err
 	}
-	survey := inventory.NewSurvey(call)
-	selection, err := survey.Select(ctx, cluster.Guests, inventory.Selector{
-		Query: args.Query, Tag: args.Tag, Pool: args.Pool, Node: args.Node, Status: args.Status, Type: args.Type,
-	})
-	if err != nil {
-		return tool.Result{}, err
-	}
-	if args.Query == "" || len(selection.Guests) == 0 || selection.ByIP || selection.ByMAC {
-		survey.SeesAllGuests(ctx)
-	}
-	if args.Pool != "" || args.GroupBy == "pool" || slices.Contains(call.View.Fields, "pool") {
-		survey.Sees(ctx, "pool membership", "/pool/"+cmp.Or(args.Pool, "*"), "Pool.Audit")
-	}
-
-	survey.MissOffline(selection.Guests)
-
-	found := foundGuests{Total: len(selection.Guests)}
-	others := inventory.OtherClustersHint(call)
-	if others != "" {
-		found.Cluster = call.Gate().Name()
-	}
-	var skipped, rows int
-	if args.GroupBy != "" {
-		found.Table, err = inventory.Group(selection.Guests, args.GroupBy)
+	found, rows := newFoundRows(call, e.unchecked), joinRows(e.shares, func(own foundGuests) []*inventory.Listed { return own.rows })
+	var skipped, total int
+	if found.Total = len(rows); args.GroupBy != "" {
+		found.Table = joinTables(call, e.shares, func(own foundGuests) inventory.Table { return own.groups })
 	} else {
-		order[0].Sort(selection.Guests, descending)
-		selection.Guests, skipped = pageOfRows(call, selection.Guests, guestsPerPage)
-		rows = found.Total
-		found.Table, err = tabulateGuests(ctx, survey, selection, call.View.Fields, sortBy)
+		if len(e.shares) > 1 {
+			placedColumn(search.order).Sort(rows, descending)
+		}
+		rows, skipped = pageOfRows(call, rows, guestsPerPage)
+		columns, _ := inventory.GuestColumns().Choose("guests", e.shares[0].Value.fields...) // The caller's have passed.
+		found.Table, total = tabulate(call, columns, rows), found.Total
 	}
-	found.Unchecked = survey.Unchecked()
 	result := tool.Value(found)
-	result.Skipped, result.Total, result.Hint = skipped, rows, others
-	return result, err
+	result.Skipped, result.Total, result.Hint = skipped, total, e.hint
+	return result, nil
 }
 
-// tabulateGuests shows the fields that were asked for, or else the usual ones and those that were searched or sorted by.
-func tabulateGuests(ctx context.Context, survey *inventory.Survey, page inventory.Selection, fields []string, sortBy string) (inventory.Table, error) {
-	if len(fields) == 0 {
-		fields = []string{"name", "type", "node", "status", "tags", sortBy}
-		if page.ByIP {
-			fields = append(fields, inventory.ColumnAddresses)
+func (q guestSearch) on(ctx context.Context, s site) (found foundGuests, err error) {
+	selection, err := s.survey.Select(ctx, s.Guests, inventory.Selector{Query: q.Query, Tag: q.Tag, Pool: q.Pool, Node: q.Node, Status: q.Status, Type: q.Type})
+	if err != nil {
+		return found, err
+	}
+	if q.Query == "" || len(selection.Guests) == 0 || selection.ByIP || selection.ByMAC {
+		s.survey.SeesAllGuests(ctx)
+	}
+	if q.Pool != "" || q.GroupBy == "pool" || slices.Contains(s.call.View.Fields, "pool") {
+		s.survey.Sees(ctx, "pool membership", "/pool/"+cmp.Or(q.Pool, "*"), "Pool.Audit")
+	}
+	s.survey.MissOffline(selection.Guests)
+	found.rows = make([]*inventory.Listed, len(selection.Guests))
+	for i := range selection.Guests {
+		found.rows[i] = &inventory.Listed{Guest: &selection.Guests[i], Network: selection.Networks[selection.Guests[i].ID]}
+	}
+	if q.GroupBy != "" {
+		found.groups, err = inventory.Group(selection.Guests, q.GroupBy)
+		return found, err
+	}
+	q.order.Sort(found.rows, q.descending)
+	found.fields = q.fieldsFor(s.call.View.Fields, selection)
+	addresses, macs := slices.Contains(found.fields, inventory.ColumnAddresses), slices.Contains(found.fields, inventory.ColumnMACs)
+	if addresses && !selection.ByIP || macs && !selection.ByMAC {
+		page := mayBeOnPage(s.call, found.rows, guestsPerPage)
+		guests := make([]inventory.Guest, len(page))
+		for i, row := range page {
+			guests[i] = *row.Guest
 		}
-		if page.ByMAC {
-			fields = append(fields, inventory.ColumnMACs)
+		networks := s.survey.ReadNetworks(ctx, guests, addresses, macs)
+		for _, row := range page {
+			row.Network = networks[row.ID]
 		}
 	}
-	addresses, macs := slices.Contains(fields, inventory.ColumnAddresses), slices.Contains(fields, inventory.ColumnMACs)
-	if addresses && !page.ByIP || macs && !page.ByMAC {
-		page.Networks = survey.ReadNetworks(ctx, page.Guests, addresses, macs)
+	return found, nil
+}
+
+// fieldsFor gives the fields that were asked for, or else the usual ones and those that were searched or sorted by.
+func (q guestSearch) fieldsFor(asked []string, selection inventory.Selection) []string {
+	if len(asked) > 0 {
+		return append([]string{"vmid"}, asked...)
 	}
-	columns, err := inventory.Columns(append([]string{"vmid"}, fields...)...)
-	return inventory.Tabulate(page.Guests, page.Networks, columns), err
+	fields := []string{"vmid", "name", "type", "node", "status", "tags", q.order.Name}
+	if selection.ByIP {
+		fields = append(fields, inventory.ColumnAddresses)
+	}
+	if selection.ByMAC {
+		fields = append(fields, inventory.ColumnMACs)
+	}
+	return fields
 }

@@ -59,7 +59,7 @@ func TestFindGuestsTellsUnknownFromNone(t *testing.T) {
 	client := mcptest.Start(t, cluster)
 	client.OK("find_guests", mcptest.Args{"query": "100,101,102,103,201", "fields": "name,addresses"}).
 		Want("rows", `[[100,"web-1",["10.20.0.110"]],[101,"web-2",null],[102,"db-1",[]],[103,null,null],[201,"proxy",["198.51.100.5","2001:db8::5"]]]`).
-		Says("100 web-1: QEMU guest agent is not running", "Command is disabled", "103: the node does not answer")
+		Says("100 web-1: QEMU guest agent is not running", "Command is disabled", "103: the node is offline")
 	client.OK("find_guests", mcptest.Args{"query": "ci-runner"}).Want("total", 0).Says("name and status of 103, 202")
 	client.OK("find_guests", mcptest.Args{"status": "running", "pool": "lab"}).Want("total", 0).Says("103, 202")
 	client.OK("find_guests", mcptest.Args{"sort": "mem", "fields": "mem"}).Want("rows.8", "[202,null]")

@@ -8,6 +8,8 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
 // joinDetails makes one object of each cluster's. A member that is a list of objects or a table gets the rows of all,
@@ -64,4 +66,57 @@ func listWithFirst(first string, list gjson.Result) string {
 		items = append(items, item.Raw)
 	}
 	return shape.ListOf(items...)
+}
+
+// placed is a row of a table, with its cluster's name in an answer about several.
+type placed[Row any] struct {
+	cluster string
+	row     Row
+}
+
+// joinRows lists each cluster's rows, one cluster after another.
+func joinRows[T, Row any](shares []tool.Share[T], rowsOf func(T) []Row) (rows []placed[Row]) {
+	for _, share := range shares {
+		own := rowsOf(share.Value)
+		rows = slices.Grow(rows, len(own))
+		for _, row := range own {
+			rows = append(rows, placed[Row]{share.Cluster, row})
+		}
+	}
+	return rows
+}
+
+// placedColumn is a column for joined rows.
+func placedColumn[Row any](column inventory.Column[Row]) inventory.Column[placed[Row]] {
+	return inventory.Column[placed[Row]]{Name: column.Name, Cell: func(p placed[Row]) any { return column.Cell(p.row) }}
+}
+
+// tabulate begins with the column cluster where the caller asked for all.
+func tabulate[Row any](call *pve.Call, columns inventory.Columns[Row], rows []placed[Row]) inventory.Table {
+	var all inventory.Columns[placed[Row]]
+	if call.Given(tool.ArgCluster) == tool.EveryCluster {
+		all = append(all, inventory.Column[placed[Row]]{Name: tool.ArgCluster, Cell: func(p placed[Row]) any { return p.cluster }})
+	}
+	for _, column := range columns {
+		all = append(all, placedColumn(column))
+	}
+	return all.Tabulate(rows)
+}
+
+// joinTables takes the same table of each cluster.
+func joinTables[T any](call *pve.Call, shares []tool.Share[T], tableOf func(T) inventory.Table) inventory.Table {
+	var columns inventory.Columns[[]any]
+	for i, name := range tableOf(shares[0].Value).Columns {
+		columns = append(columns, inventory.Column[[]any]{Name: name, Cell: func(row []any) any { return row[i] }})
+	}
+	return tabulate(call, columns, joinRows(shares, func(own T) [][]any { return tableOf(own).Rows }))
+}
+
+// mayBeOnPage cuts one cluster's ordered rows to those that the caller's page may show. Among several clusters, any earlier one may move up to it.
+func mayBeOnPage[Row any](call *pve.Call, rows []Row, usualLimit int) []Row {
+	page, skipped := pageOfRows(call, rows, usualLimit)
+	if call.Given(tool.ArgCluster) == tool.EveryCluster {
+		return rows[:skipped+len(page)]
+	}
+	return page
 }

@@ -95,15 +95,18 @@ func (r report) of(checks string) (finding.List, error) {
 	return chosen, nil
 }
 
-// answer gives the status of all findings, a page of those shown, and the details.
+// answer gives a page of the findings that are shown.
 func (r report) answer(call *pve.Call, shown finding.List) tool.Result {
-	return shortPage(call, shown, findingsPerPage, r.hint, func(page finding.List) any {
-		return struct {
-			Status    finding.Severity `json:"status"`
-			Findings  finding.List     `json:"findings"`
-			Ignored   int              `json:"ignored,omitzero"`
-			Unchecked []string         `json:"unchecked,omitempty"`
-			Details   jsontext.Value   `json:",embed"` //nolint:staticcheck // It knows only the options of encoding/json.
-		}{r.findings.Status(r.unchecked), page, r.ignored, r.unchecked, r.details}
-	})
+	return shortPage(call, shown, findingsPerPage, r.hint, r.showing)
+}
+
+// showing gives the status of all findings, some of them, and the details.
+func (r report) showing(some finding.List) any {
+	return struct {
+		Status    finding.Severity `json:"status"`
+		Findings  finding.List     `json:"findings"`
+		Ignored   int              `json:"ignored,omitzero"`
+		Unchecked []string         `json:"unchecked,omitempty"`
+		Details   jsontext.Value   `json:",embed"` //nolint:staticcheck // It knows only the options of encoding/json.
+	}{r.findings.Status(r.unchecked), some, r.ignored, r.unchecked, r.details}
 }
