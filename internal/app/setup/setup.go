@@ -70,7 +70,7 @@ func (p Plan) writeCommands(out *strings.Builder, token client.Credentials) {
 	if len(survey.Gaps)+len(survey.Notes) == 0 {
 		return
 	}
-	fmt.Fprintln(out, "\n# These tools stay limited. Every grant below but Sys.Syslog also allows changes, so add only what you miss.")
+	fmt.Fprintln(out, "\n# These tools stay limited. Every grant below also allows changes, so add only what you miss.")
 	for i, gap := range survey.Gaps {
 		fmt.Fprintf(out, "# %s: %s\n", gap.Gap, strings.Join(gap.Tools, ", "))
 		if i+1 == len(survey.Gaps) || survey.Gaps[i+1].Privilege != gap.Privilege {

@@ -147,7 +147,8 @@ func TestTheRoleForReadCanChangeNothing(t *testing.T) {
 		cluster := mcptest.Serve(t, options)
 		cluster.Pveum(t, everythingAt(t, options.Version, catalog.TierRead))
 		cluster.Sim.View(func(state *sim.State) {
-			if role := state.Access.Roles["MCP-read"]; len(role) == 0 || slices.ContainsFunc(role, func(p string) bool { return !strings.HasSuffix(p, ".Audit") }) {
+			if role := state.Access.Roles["MCP-read"]; !slices.Contains(role, "Sys.Syslog") ||
+				slices.ContainsFunc(role, func(p string) bool { return !strings.HasSuffix(p, ".Audit") && p != "Sys.Syslog" }) {
 				t.Errorf("the role holds %v", role)
 			}
 		})

@@ -17,7 +17,8 @@ func MCP() mcp.Extras {
 	return mcp.Extras{
 		Title: Title,
 		Jobs: []string{
-			"check_health", "find_guests", "check_backups", "check_capacity", "explain_task", "explain_access",
+			"check_health", "find_guests", "get_inventory", "list_changes", "check_backups", "check_capacity", "check_security", "check_settings", "check_updates",
+			"find_waste", "explain_guest", "explain_task", "explain_access",
 			"bulk_guest_action", "provision_guest", "drain_node", "restore_guest",
 		},
 		Addressing: "vmid takes a guest's id or name, and node can then be left out.",

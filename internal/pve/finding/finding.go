@@ -135,7 +135,7 @@ func (l List) folded() Finding {
 		subjects[i] = found.Subject
 	}
 	one := l[0]
-	one.Subject, one.Evidence = inventory.Some(subjects), fmt.Sprintf("%d more of this kind; the first: %s", len(l), one.Evidence)
+	one.Subject, one.Evidence = inventory.Some(slices.Compact(subjects)), fmt.Sprintf("%d more of this kind; the first: %s", len(l), one.Evidence)
 	return one
 }
 

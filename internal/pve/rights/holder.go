@@ -46,4 +46,6 @@ func Read(ctx context.Context, session gate.Reader) (Holder, error) {
 func (h Holder) ID() string { return cmp.Or(h.TokenID, h.User) }
 
 // IsAudit reports whether a privilege only lets its holder look.
-func IsAudit(privilege string) bool { return strings.HasSuffix(privilege, ".Audit") }
+func IsAudit(privilege string) bool {
+	return strings.HasSuffix(privilege, ".Audit") || privilege == "Sys.Syslog"
+}

@@ -28,7 +28,6 @@ func WithRole(major int, privileges []string) Holder {
 // A tool that only reads never adds a privilege that could change anything, so some of those stay limited,
 // and so does a tool that takes any operation.
 func LeastRole(operations *catalog.Catalog, major int, tools []*tool.Definition) []string {
-	writes := anyWrites(tools)
 	tools = slices.Clone(tools)
 	for i, definition := range tools {
 		if sendsAnyOperation(definition) {
@@ -40,7 +39,7 @@ func LeastRole(operations *catalog.Catalog, major int, tools []*tool.Definition)
 		holder, askers := WithRole(major, role), map[string][]*tool.Definition{}
 		for _, definition := range tools {
 			for _, gap := range holder.Tool(operations, definition).Gaps {
-				if !gap.extra && (IsAudit(gap.Privilege) || definition.Tier > catalog.TierRead || writes && gap.Privilege == "Sys.Syslog") {
+				if !gap.extra && (IsAudit(gap.Privilege) || definition.Tier > catalog.TierRead) {
 					askers[gap.Privilege] = append(askers[gap.Privilege], definition)
 				}
 			}

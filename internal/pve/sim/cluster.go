@@ -2,19 +2,9 @@ package sim
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
-
-// LogEntry is a line of the cluster log.
-type LogEntry struct {
-	Time                     time.Time
-	Node, User, Tag, Message string
-	// Priority is syslog's: 3 for an error, 6 for information.
-	Priority int
-}
 
 func readClusterStatus(c *call) (any, error) {
 	state := c.state
@@ -149,20 +139,6 @@ func (c *call) guestResources() []any {
 		rows = append(rows, &row)
 	}
 	return rows
-}
-
-func readClusterLog(c *call) (any, error) {
-	all, limit := c.may("/", "Sys.Syslog"), cmp.Or(c.number("max", 0), defaultLogLimit)
-	var rows []object
-	for i, entry := range slices.Backward(c.state.ClusterLog) {
-		if len(rows) < limit && (all || entry.User == c.caller.id) {
-			rows = append(rows, object{
-				"uid": i + 1, "id": strconv.Itoa(i+1) + ":" + entry.Node, "time": entry.Time.Unix(), "pri": entry.Priority,
-				"tag": entry.Tag, "pid": 1450, "node": entry.Node, "user": entry.User, "msg": entry.Message,
-			})
-		}
-	}
-	return rows, nil
 }
 
 func readNextID(c *call) (any, error) {

@@ -14,11 +14,11 @@ function meter(label, percent, detail = "") {
   return el(`.${level}`, el(".row", el("span", label), el("span.muted", `${percent}%${detail}`)), bar);
 }
 
-function heading({ status, cluster, quorate, nodes, guests }) {
+function heading({ status, title, cluster, quorate, nodes, guests }) {
   const online = nodes.filter((node) => node.status === "online").length;
   const facts = [`${online} of ${count(nodes.length, "node")} online`, count(Object.values(guests).reduce((sum, n) => sum + n, 0), "guest")];
   if (quorate !== undefined) facts.unshift(quorate ? "Quorate" : "No quorum");
-  const name = cluster ? `Cluster ${cluster}` : nodes.length === 1 ? nodes[0].node : "Proxmox VE";
+  const name = title ?? (cluster ? `Cluster ${cluster}` : nodes.length === 1 ? nodes[0].node : "Proxmox VE");
   return el("header", el("", el("h1", name), el("p.muted", facts.join(" · "))), pill(status));
 }
 
@@ -54,12 +54,35 @@ function storageList({ storage, more_storages }) {
   return section("Storage", more_storages && el("span.muted", `The fullest; ${more_storages} more`), el(".card.storage", meters));
 }
 
-start("health", (report, note) => {
+/**
+ * Turns an answer about all clusters, in which each row names its own, into the form of one cluster's.
+ * @param {object} report
+ */
+function joined(report) {
+  if (!report.nodes[0]?.cluster) return report;
+  const named = (rows, key) => rows.map((row) => ({ ...row, [key]: `${row.cluster}: ${row[key]}` }));
+  const sum = (numbers) => numbers.reduce((total, n) => total + (n ?? 0), 0);
+  const counts = Object.values(report.guests);
+  return {
+    ...report,
+    title: "All clusters",
+    quorate: undefined,
+    findings: named(report.findings, "subject"),
+    nodes: named(report.nodes, "node"),
+    storage: named(report.storage, "storage"),
+    guests: Object.fromEntries(counts.flatMap(Object.keys).map((status) => [status, sum(counts.map((own) => own[status]))])),
+    more_storages: sum(Object.values(report.more_storages ?? {})) || undefined,
+  };
+}
+
+start("health", (answer, note) => {
+  const report = joined(answer);
   const unchecked = [...(report.unchecked ?? []), ...(note.unchecked ?? [])];
   const guestCounts = Object.entries(report.guests).map(([status, number]) => guestChip(status, `${number} ${status}`));
   return [
     heading(report),
     findingList(report, note),
+    report.ignored > 0 && el("p.muted", `${count(report.ignored, "accepted finding")} not shown.`),
     unchecked.length > 0 && section("Not checked", null, el("ul.card.unchecked", unchecked.map((line) => el("li", line)))),
     section("Nodes and guests", el(".guests", guestCounts), el("ul.nodes", report.nodes.map(nodeCard))),
     report.storage.length > 0 && storageList(report),

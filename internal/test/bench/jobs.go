@@ -44,21 +44,35 @@ func (r jobRun) String() string {
 	return fmt.Sprintf("the first write after %.1f s, writes by call %v, %.1f s in all", r.toFirstWrite.Seconds(), r.writes, r.took.Seconds())
 }
 
-// runJob has a simulator and a server of its own. Both wait most of the time, so that many can run at once.
-func (b *bench) runJob(j job, workers int, env ...string) (run jobRun, err error) {
-	options := j.cluster()
+// busyWorkers is how many requests a busy node serves at a time.
+const busyWorkers = 3
+
+// onSlowLink gives work a simulator and a server of its own. Both wait most of the time, so that many can run at once.
+func (b *bench) onSlowLink(options sim.Options, workers int, env []string, work func(*sim.Sim, *session) error) error {
 	options.Delays.Request, options.Workers = b.delay, workers
 	simulated := sim.New(options)
 	listening, err := simulated.Start()
 	if err != nil {
-		return run, err
+		return err
 	}
 	defer listening.Close()
 	server, err := openSession(b.server, (&cluster{URL: listening.URL, Fingerprint: listening.Fingerprint}).env(append(env, everyToolset...)...))
 	if err != nil {
-		return run, err
+		return err
 	}
 	defer server.stop()
+	return work(simulated, server)
+}
+
+func (b *bench) runJob(j job, workers int, env ...string) (run jobRun, err error) {
+	err = b.onSlowLink(j.cluster(), workers, env, func(simulated *sim.Sim, server *session) (err error) {
+		run, err = j.follow(simulated, server)
+		return err
+	})
+	return run, err
+}
+
+func (j job) follow(simulated *sim.Sim, server *session) (run jobRun, err error) {
 	began := time.Now()
 	for next := j.call; next.arguments != ""; {
 		before := len(simulated.Writes())
@@ -77,7 +91,6 @@ func (b *bench) runJob(j job, workers int, env ...string) (run jobRun, err error
 }
 
 func (b *bench) jobs() error {
-	const busyWorkers = 3
 	jobs := []job{bulkSnapshot, drain, groupRule, provision, restore}
 	runs := make([]struct{ fenced, free, busy jobRun }, len(jobs))
 	var group errgroup.Group

@@ -80,6 +80,13 @@ test("views", async (t) => {
     await inBothThemesAndNarrow("health");
   });
 
+  await t.test("health of all clusters names each row's own", async () => {
+    await show("check_health", { cluster: "*" }, { alter: changed((report) => ({ ...report, ignored: 2 })) });
+    assert.deepEqual(await texts("h1, header p, .nodes h3"), ["All clusters", "3 of 3 nodes online · 9 guests", "demo: pve1", "demo: pve2", "demo: pve3"]);
+    assert.match((await texts(".findings li"))[0], /demo: backups — 96% used/);
+    assert.ok((await texts("main > p")).includes("2 accepted findings not shown."));
+  });
+
   await t.test("health does not call fine what was not checked", async () => {
     const nodes = [{ node: "pve1", status: "offline", guests: 120 }];
     await show("check_health", {}, { alter: changed((report) => ({ ...report, status: "unknown", findings: [], unchecked: ["pve1: offline"], nodes, storage: [] })) });

@@ -173,7 +173,7 @@ func (a *accessExplanation) addVerdict(verdict rights.Verdict, onlyReads bool) {
 	slices.SortStableFunc(verdict.Gaps, func(x, y rights.Gap) int { return min(len(x.Purpose), 1) - min(len(y.Purpose), 1) })
 	for _, gap := range verdict.Gaps {
 		a.Missing = append(a.Missing, missingPrivilege{Gap: gap})
-		if onlyReads && !rights.IsAudit(gap.Privilege) && gap.Privilege != "Sys.Syslog" {
+		if onlyReads && !rights.IsAudit(gap.Privilege) {
 			a.Notes = append(a.Notes, gap.Privilege+" allows changes too, so weigh granting it for a read")
 		}
 	}

@@ -99,10 +99,11 @@ func TestExplainGuestSaysWhyItIsSlow(t *testing.T) {
 	its := func(check string) []string { return []string{"warning " + check + " 100 web-1"} }
 	const fourGiB, nodeMemory = 4 << 30, 128 << 30
 	runGuestCases(t, mcptest.Args{"vmid": 100}, map[string]guestCase{
-		"nothing":   {func(c *sim.Options) { backup(c, "pve1", 30, 10) }, nil, `"status":"ok"`},
-		"busy":      {own(map[string]float64{"cpu": 0.9}), its("cpu_busy"), "for 20 min of 60 min"},
-		"not quite": {own(map[string]float64{"cpu": 0.84}), nil, ""},
-		"full":      {own(map[string]float64{"mem": fourGiB}), its("memory_full"), ""},
+		"nothing":         {func(c *sim.Options) { backup(c, "pve1", 30, 10) }, nil, `"status":"ok"`},
+		"busy":            {own(map[string]float64{"cpu": 0.9}), its("cpu_busy"), "for 20 min of 60 min"},
+		"not quite":       {own(map[string]float64{"cpu": 0.84}), nil, ""},
+		"for two minutes": {func(c *sim.Options) { c.Guests[100].History = during(12, 10, map[string]float64{"cpu": 1}) }, nil, ""},
+		"full":            {own(map[string]float64{"mem": fourGiB}), its("memory_full"), ""},
 		"no figure of its own": {func(c *sim.Options) {
 			c.Guests[100].History = during(99, 0, map[string]float64{"mem": fourGiB, "memhost": fourGiB})
 		}, nil, ""},
@@ -112,7 +113,7 @@ func TestExplainGuestSaysWhyItIsSlow(t *testing.T) {
 		"a full node":          {ofNode(map[string]float64{"memused": nodeMemory}), []string{"warning node_memory pve1"}, ""},
 		"a node full of cache": {ofNode(map[string]float64{"memused": nodeMemory, "arcsize": nodeMemory / 2}), nil, ""},
 		"a backup at that time": {func(c *sim.Options) { own(map[string]float64{"pressureiosome": 70})(c); backup(c, "pve1", 31, 9) },
-			append(its("io_wait"), "warning task_at_peak pve1"), "vzdump ran on pve1"},
+			append(its("io_wait"), "warning task_at_peak pve1"), "back up several guests (on pve1"},
 		"backups at other times and places": {func(c *sim.Options) {
 			ofNode(map[string]float64{"iowait": 0.3})(c)
 			backup(c, "pve1", 50, 40)

@@ -112,3 +112,20 @@ func TestListChangesHidesSecretsInTheLog(t *testing.T) {
 		client.OK("list_changes", mcptest.Args{"offset": offset}).Says("change VM 100 web-1").Omits(sim.AdminTokenSecret[:8])
 	}
 }
+
+func TestListChangesReadsTheLogUpToAnEntryThatProxmoxCannot(t *testing.T) {
+	t.Parallel()
+	for newer, least := range map[int]int{0: 0, 60: 30} {
+		cluster := quietCluster()
+		for i := range 1 + newer {
+			message := "update VM 104: -cores 2"
+			if i == 0 {
+				message = `update VM 104: -description in C:\Data`
+			}
+			cluster.ClusterLog = append(cluster.ClusterLog, sim.LogEntry{Time: daysAgo(0.1), Node: "pve1", User: "root@pam", Message: message})
+		}
+		if result := mcptest.Start(t, cluster).OK("list_changes", nil).Says("beyond an entry that holds a backslash"); int(result.Get("total").Int()) < least {
+			t.Errorf("of %d newer entries: %s", newer, result.Text)
+		}
+	}
+}

@@ -3,7 +3,10 @@ package changes
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
@@ -39,30 +42,55 @@ type Facts struct {
 
 // Gather makes one request for each of the nodes, and one for the log.
 func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster, nodes pve.Nodes, since time.Time) Facts {
-	const topic = "the cluster log"
 	f := Facts{Cluster: cluster}
-	var logRead, logWhole bool
+	var whyNoOlder string
+	var ofAllUsers bool
 	survey.Together("tasks and log",
 		func() { f.history = tasks.Read(ctx, survey, nodes) },
-		func() {
-			f.log, logRead = inventory.Ask[[]entry](ctx, survey, topic, "", ops.GetClusterLog{Max: new(wholeLog)})
-		},
-		func() { logWhole = survey.Sees(ctx, "other users' changes of VM settings", "/", "Sys.Syslog") },
+		func() { f.log, whyNoOlder = readLog(ctx, survey) },
+		func() { ofAllUsers = survey.Sees(ctx, "other users' changes of VM settings", "/", "Sys.Syslog") },
 	)
 	f.history.MissBefore(survey, since)
-	all := len(f.log)
-	f.log = slices.DeleteFunc(f.log, func(e entry) bool { return e.Time == 0 || e.Message == "" })
-	slices.SortStableFunc(f.log, func(a, b entry) int { return int(b.Time - a.Time) })
 	switch {
-	case len(f.log) < all:
-		survey.Miss(topic, "", "cannot use the reply: some entries lack their time or text")
-	case !logRead || !logWhole:
+	case !ofAllUsers || whyNoOlder == "":
 	case len(f.log) == 0:
-		survey.Miss("changes of VM settings", "", "the cluster log is empty, as after a restart of all nodes")
+		survey.Miss("changes of VM settings", "", whyNoOlder)
 	case f.log[len(f.log)-1].at().After(since):
-		survey.Miss("changes of VM settings before "+period.Format(f.log[len(f.log)-1].at()), "", "the cluster log keeps only about a thousand entries, and none over a restart of all nodes")
+		survey.Miss("changes of VM settings before "+period.Format(f.log[len(f.log)-1].at()), "", whyNoOlder)
 	}
 	return f
+}
+
+// readLog says why the log goes back no further, unless it has noted a gap itself.
+// Proxmox fails to parse its own log once a setting with a backslash is in it. It then tells where, and still serves the newer entries.
+func readLog(ctx context.Context, survey *inventory.Survey) (log []entry, whyNoOlder string) {
+	const tries, usualEntrySize = 5, 200
+	read := func(most int) ([]entry, error) {
+		return inventory.Try[[]entry](ctx, survey, "", ops.GetClusterLog{Max: &most})
+	}
+	log, err := read(wholeLog)
+	whyNoOlder = "the cluster log keeps only about a thousand entries, and none over a restart of all nodes"
+	for try, most := 0, wholeLog; err != nil && try < tries; try++ {
+		var offset int
+		_, where, _ := strings.Cut(err.Error(), "in string, at character offset ")
+		if found, _ := fmt.Sscan(where, &offset); found == 0 {
+			break
+		}
+		whyNoOlder = "Proxmox cannot read its cluster log beyond an entry that holds a backslash"
+		if most = min(most*2/3, offset/usualEntrySize); most == 0 {
+			return nil, whyNoOlder
+		}
+		log, err = read(most)
+	}
+	if err == nil && slices.ContainsFunc(log, func(e entry) bool { return e.Time == 0 || e.Message == "" }) {
+		err = errors.New("cannot use the reply: some entries lack their time or text")
+	}
+	if err != nil {
+		survey.Miss("the cluster log", "", err.Error())
+		return nil, ""
+	}
+	slices.SortStableFunc(log, func(a, b entry) int { return int(b.Time - a.Time) })
+	return log, whyNoOlder
 }
 
 // Reach is the time of the oldest entry of each source. One without any is left out.

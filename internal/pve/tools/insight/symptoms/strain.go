@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
@@ -15,12 +14,14 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/history"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
 )
 
 const (
 	mebibyte = float64(guestconf.MiB)
-	// shortestSpell is how long a figure must be high to be mentioned though its 95th percentile is not, as under a nightly backup.
-	shortestSpell = 5 * time.Minute
+	// shortestSpell is how long a figure must be high in all to be a finding. One that is high for less than a twentieth of the time,
+	// as under a nightly backup, is only mentioned.
+	shortestSpell = 3 * time.Minute
 )
 
 // figure is something that a sample tells.
@@ -104,7 +105,7 @@ func (j *judge) strains() {
 	if worst := j.worst(); worst.Value >= 1 && len(j.List) > before {
 		severity := j.List[before:].Sorted()[0].Severity
 		for _, task := range j.heavyTasks(worst.Time.Add(-j.load.step()), worst.Time) {
-			j.AddTask(severity, "task_at_peak", j.node.Name, j.describe(task)+", and so at the worst time, "+period.Format(worst.Time),
+			j.AddTask(severity, "task_at_peak", j.node.Name, "a task ran at the worst time: "+j.describe(task),
 				"If the two go together, move it to a quiet time, or give it a bwlimit.", task.UPID)
 		}
 	}
@@ -124,7 +125,7 @@ func (j *judge) strain(subject string, f figure, r record) {
 	if curve.P95() < f.high {
 		severity = finding.Info
 	}
-	if f.check == "" || severity == finding.Info && strained < shortestSpell {
+	if f.check == "" || strained < shortestSpell {
 		return
 	}
 	j.Add(severity, f.check, subject, fmt.Sprintf(f.says+" for %s of %s; most at %s, with %.0f%%", fmt.Sprintf("%g%% or more", f.high),
@@ -174,22 +175,26 @@ func (f *Facts) worst() (worst history.Point) {
 	return worst
 }
 
-// heavyTasks lists those that moved data on the guest's node, or of the guest, in a span of time.
-func (f *Facts) heavyTasks(from, to time.Time) []pve.Task {
-	const heavy catalog.Pattern = "vzdump|*migrate|*clone|*restore|qmmove|move_volume|*snapshot|*rollback|download|imgcopy"
-	return slices.DeleteFunc(slices.Clone(f.history.Tasks), func(task pve.Task) bool {
-		return !heavy.Matches(task.Type) || strings.HasPrefix(task.Type, "ha") || task.Node != f.node.Name && task.Guest() != f.Guest.ID ||
-			!(period.Period{Since: from, Until: to}).Meets(task.Start, cmp.Or(task.End, f.now))
-	})
+// heavyTasks lists those that moved data in a span of time: the guest's own, and those on its node that took long enough to be felt.
+func (f *Facts) heavyTasks(from, to time.Time) (found []pve.Task) {
+	const (
+		heavy catalog.Pattern = "vzdump|qmigrate|vzmigrate|*clone|*restore|qmmove|move_volume|*snapshot|*rollback|download|imgcopy"
+		brief                 = 30 * time.Second
+	)
+	for _, task := range f.history.Tasks {
+		end := cmp.Or(task.End, f.now)
+		felt := task.Guest() == f.Guest.ID || task.Node == f.node.Name && end.Sub(task.Start) >= brief
+		if felt && heavy.Matches(task.Type) && (period.Period{Since: from, Until: to}).Meets(task.Start, end) {
+			found = append(found, task)
+		}
+	}
+	return found
 }
 
 func (f *Facts) describe(task pve.Task) string {
-	what := task.Type
-	if task.Guest() != 0 {
-		what += " of " + f.Label(task.Guest())
-	}
+	words := fmt.Sprintf("%s (on %s, from %s", tasks.Words(task, f.Label), task.Node, period.Format(task.Start))
 	if task.Running() {
-		return fmt.Sprintf("%s has run on %s since %s", what, task.Node, period.Format(task.Start))
+		return words + ", still running)"
 	}
-	return fmt.Sprintf("%s ran on %s from %s for %s", what, task.Node, period.Format(task.Start), finding.Span(task.End.Sub(task.Start)))
+	return words + ", for " + task.End.Sub(task.Start).String() + ")"
 }

@@ -132,7 +132,11 @@ func NewQuery(name, where, sort string, fields []string) (q Query, err error) {
 	}
 	q.needs, q.Order.Cell = q.table.needs, func(row Row) any {
 		cell := deciding[0].Cell(row)
-		return inventory.Known(cell != "", cell) // What has no value comes last, like what is not known.
+		// What has no value comes last, like what is not known.
+		if list, isList := cell.([]string); isList {
+			return inventory.Known(len(list) > 0, cell)
+		}
+		return inventory.Known(cell != "", cell)
 	}
 	for _, f := range shown {
 		q.Columns = append(q.Columns, f.Column)
