@@ -28,7 +28,7 @@ const (
 type figure struct {
 	name string
 	of   func(history.Sample) float64
-	// A figure with a check is a warning where its 95th percentile reaches high. docs/insight.md lists them.
+	// A figure with a check is a warning where its 95th percentile reaches high. docs/history.md lists them.
 	check string
 	high  float64
 	// says words it for the evidence, and next is the step to take.
