@@ -69,6 +69,7 @@ func TestExplainGuestSaysWhyItWouldNotStart(t *testing.T) {
 		"an earlier one did":    {func(c *sim.Options) { start(c, "qmstart", 0.2, "got timeout"); start(c, "qmstart", 0.1, "OK") }, nil, ""},
 		"another guest's did":   {func(c *sim.Options) { start(c, "qmstart", 0.2, "got timeout"); start(c, "qmcreate", 0.1, "OK") }, nil, ""},
 		"a device of the host":  {set(sim.Settings{"hostpci0": "0000:01:00"}), nil, "hostpci0: only a start shows"},
+		"the host's own CD-ROM": {set(sim.Settings{"ide2": "cdrom,media=cdrom"}), nil, "ide2: only a start shows"},
 		"its node is down": {func(c *sim.Options) {
 			c.Guests[104].Node, c.Node("pve3").Offline, c.Node("pve3").Died = "pve3", true, time.Now()
 		}, []string{"critical node_offline pve3"}, "the node is offline"},

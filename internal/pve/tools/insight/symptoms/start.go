@@ -35,9 +35,9 @@ type startFacts struct {
 	diagnosis tasklog.Diagnosis
 }
 
-// needed lists the volumes without which the guest does not start. Proxmox makes a cloud-init drive anew.
+// needed lists the volumes that a start opens.
 func (f *Facts) needed() []guestconf.Volume {
-	return slices.DeleteFunc(f.config.Volumes(), func(v guestconf.Volume) bool { return v.Unused() || v.ID == "cdrom" })
+	return slices.DeleteFunc(f.config.Volumes(), guestconf.Volume.Unused)
 }
 
 func (f *Facts) storageOf(volume guestconf.Volume) (inventory.Storage, bool) {
@@ -50,8 +50,8 @@ func (f *Facts) storageOf(volume guestconf.Volume) (inventory.Storage, bool) {
 
 func (f *Facts) readStart(ctx context.Context, survey *inventory.Survey) (s startFacts) {
 	survey.MissFigures(inventory.Cluster{Nodes: pve.Nodes{f.node}})
-	for _, key := range f.config.Keys("hostpci", "usb", "dev", "virtiofs", "hookscript") {
-		survey.Miss(key, "", "only a start shows whether the node has it")
+	for _, key := range f.config.Keys("hostpci", "usb", "dev", "virtiofs", "hookscript", "args") {
+		survey.Miss(key, "", "only a start shows whether that works on the node")
 	}
 	survey.Together("what a start needs",
 		func() {
@@ -84,17 +84,18 @@ func (f *Facts) readAbsent(ctx context.Context, survey *inventory.Survey) map[st
 	for _, volume := range f.needed() {
 		switch storage, there := f.storageOf(volume); {
 		case volume.Storage == "":
-			survey.Miss(volume.Key, "", "only a start shows whether the node has it")
-		case volume.CloudInit || !there || !storage.Available:
+			survey.Miss(volume.Key, "", "only a start shows whether that works on the node")
+		case volume.CloudInit: // Proxmox makes it anew.
+		case !there || !storage.Available:
 		case !volume.ISO && !mayListDisk(ctx, survey, volume):
-			survey.Miss("whether the disk exists", volume.Key, "hidden without VM.Config.Disk on the guest")
+			survey.Miss("existence", volume.Key, "hidden without VM.Config.Disk on the guest")
 		default:
 			volumes = append(volumes, volume)
 		}
 	}
 	var listings abreast.Once[[]inventory.StoredVolume]
 	listed := make([]bool, len(volumes))
-	survey.Each("whether the volume exists", len(volumes), func(i int) string { return volumes[i].Key }, func(i int) error {
+	survey.Each("existence", len(volumes), func(i int) string { return volumes[i].Key }, func(i int) error {
 		request := inventory.ListingOf(f.node.Name, volumes[i].ID)
 		rows, err := listings.Get(fmt.Sprint(request.Storage, request.Content, tool.OrZero(request.VMID)), func() ([]inventory.StoredVolume, error) {
 			return inventory.TrySlow[[]inventory.StoredVolume](ctx, survey, f.node.Name, request)
