@@ -31,6 +31,7 @@ require (
 	golang.org/x/text v0.41.0
 	golang.org/x/time v0.16.0
 	golang.org/x/tools v0.48.0
+	pault.ag/go/debian v0.21.4
 	pgregory.net/rapid v1.3.0
 )
 
