@@ -22,6 +22,8 @@ type User struct {
 	ID, Password string
 	// TOTP is the code of a second factor, where there is one.
 	TOTP     string
+	Factors  []Factor
+	Lockout  Lockout
 	Groups   []string
 	Disabled bool
 	Expires  time.Time

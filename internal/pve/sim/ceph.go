@@ -1,5 +1,13 @@
 package sim
 
+import (
+	"cmp"
+	"maps"
+	"strings"
+)
+
+const cephID = "6f1c2a9e-3b0d-4c57-8e21-5a7d90c4b3f6"
+
 // Ceph is the cluster's own Ceph.
 type Ceph struct {
 	// Checks are the health checks that fail. None is HEALTH_OK.
@@ -11,6 +19,10 @@ type Ceph struct {
 	// Flags lists those that are set, such as noout.
 	Flags []string
 	Pools Sections
+	// Version is that of every daemon, and 19.2.3 where it is empty. OSDVersion takes its place for the OSDs.
+	Version, OSDVersion string
+	// Global holds what differs from the usual keys of that section of ceph.conf, such as ms-bind-ipv6. An empty value takes a key away.
+	Global Settings
 }
 
 // CephCheck is a failing health check, such as OSD_DOWN.
@@ -23,6 +35,27 @@ type CephCheck struct {
 var onCeph = on(func(c *call) (*Ceph, error) {
 	return orElse(c.state.Ceph, fail("binary not installed: /usr/bin/ceph-mon"))
 })
+
+// daemon adds a version to the metadata of one.
+func (ceph *Ceph) daemon(row object, own string) object {
+	version := cmp.Or(own, ceph.Version, "19.2.3")
+	name := map[string]string{"17": "quincy", "18": "reef", "19": "squid", "20": "tentacle"}[version[:2]]
+	row["ceph_version"], row["ceph_version_short"], row["ceph_release"] = "ceph version "+version+" ("+digestOf(version)+") "+name+" (stable)", version, name
+	return row
+}
+
+// readCephValues knows only the section global, and leaves out a key that is not set.
+func readCephValues(c *call, ceph *Ceph) (any, error) {
+	global := Settings{"fsid": cephID, "mon-host": strings.Join(each(c.state.Nodes, func(n *Node) string { return n.IP }), " ")}
+	maps.Copy(global, ceph.Global)
+	found := object{}
+	for _, wanted := range c.list("config-keys") {
+		if key, isGlobal := strings.CutPrefix(strings.ReplaceAll(wanted, "_", "-"), "global:"); isGlobal {
+			setIf(found, key, global[key])
+		}
+	}
+	return either(len(found) > 0, object{"global": found}, object{}), nil
+}
 
 func readCephStatus(c *call, ceph *Ceph) (any, error) {
 	health, checks := "HEALTH_OK", object{}
@@ -42,7 +75,7 @@ func readCephStatus(c *call, ceph *Ceph) (any, error) {
 	}
 	const placementGroups = 129
 	return object{
-		"fsid": "6f1c2a9e-3b0d-4c57-8e21-5a7d90c4b3f6", "health": object{"status": health, "checks": checks, "mutes": []any{}},
+		"fsid": cephID, "health": object{"status": health, "checks": checks, "mutes": []any{}},
 		"quorum_names": quorum, "monmap": object{"epoch": 3, "mons": monitors}, "mgrmap": object{"available": true, "active_name": c.state.Nodes[0].Name},
 		"osdmap": object{"epoch": 212, "num_osds": ceph.OSDs, "num_up_osds": ceph.OSDs - ceph.OSDsDown, "num_in_osds": ceph.OSDs - len(ceph.OSDsOut), "num_remapped_pgs": 0},
 		"pgmap": object{

@@ -55,10 +55,10 @@ func setCephFlags(c *call, ceph *Ceph) (any, error) {
 func readCephMetadata(c *call, ceph *Ceph) (any, error) {
 	monitors, osds := object{}, []object{}
 	for _, n := range c.state.Nodes {
-		monitors[n.Name+"@"+n.Name] = object{"name": n.Name, "hostname": n.Name}
+		monitors[n.Name+"@"+n.Name] = ceph.daemon(object{"name": n.Name, "hostname": n.Name}, "")
 	}
 	for id := range ceph.OSDs {
-		osds = append(osds, object{"id": id, "hostname": c.state.Nodes[id%len(c.state.Nodes)].Name})
+		osds = append(osds, ceph.daemon(object{"id": id, "hostname": c.state.Nodes[id%len(c.state.Nodes)].Name}, ceph.OSDVersion))
 	}
 	return object{"mon": monitors, "osd": osds, "mgr": object{}, "mds": object{}, "node": object{}}, nil
 }

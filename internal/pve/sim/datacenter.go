@@ -3,6 +3,7 @@ package sim
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // Datacenter holds settings of the whole cluster. Several of them show their secrets to an auditor.
@@ -11,6 +12,8 @@ type Datacenter struct {
 	// Realms gets pam and pve from New where it is empty.
 	Realms        Sections
 	MetricServers Sections
+	// Totem holds what differs from a new cluster's settings for corosync. An empty value takes a key away.
+	Totem Settings
 }
 
 func (d *Datacenter) addBuiltinRealms() {
@@ -56,7 +59,7 @@ func realmRoutes() routes {
 		path: "/access/domains", key: "realm", noun: "domain",
 		sections: func(s *State) *Sections { return &s.Datacenter.Realms },
 		prepare:  keepApart("password", "check-connection"),
-		decorate: func(c *call, _ *Section, row object) bool {
+		decorate: func(c *call, realm *Section, row object) bool {
 			// The list needs no login, and so tells little. A single realm does not repeat its name.
 			maps.DeleteFunc(row, func(key string, _ any) bool {
 				if c.has("realm") {
@@ -64,6 +67,11 @@ func realmRoutes() routes {
 				}
 				return !oneOf(key, "realm type comment default")
 			})
+			for part := range strings.SplitSeq(realm.Settings["tfa"], ",") {
+				if kind, isType := strings.CutPrefix(part, "type="); isType && !c.has("realm") {
+					row["tfa"] = kind
+				}
+			}
 			return true
 		},
 	}

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -27,6 +26,7 @@ type Node struct {
 
 	// Version is that of pve-manager, and Kernel the running one. Where they are empty, they are the usual ones of the cluster's major version.
 	Version, Kernel string
+	Software        Software
 	// ClockAhead is how far its clock is from the simulator's.
 	ClockAhead time.Duration
 	TimeZone   string
@@ -164,9 +164,7 @@ func readNodeStatus(c *call) (any, error) {
 		memory["available"] = n.Memory - used
 	}
 	load := n.CPU * float64(n.CPUs)
-	_, version := c.release()
-	version = cmp.Or(n.Version, version)
-	kernel, build := cmp.Or(n.Kernel, since9(c.Sim, "6.17.4-2-pve", "6.8.12-15-pve")), "#1 SMP PREEMPT_DYNAMIC PMX"
+	version, kernel, build := c.managerVersion(), c.runningKernel(), "#1 SMP PREEMPT_DYNAMIC PMX"
 	return object{
 		"cpu": n.CPU, "wait": n.CPU / 40, "idle": 0, "uptime": c.secondsSince(n.Booted),
 		"loadavg": []string{fmt.Sprintf("%.2f", load), fmt.Sprintf("%.2f", load*0.9), fmt.Sprintf("%.2f", load*0.8)},

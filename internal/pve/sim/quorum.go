@@ -39,6 +39,22 @@ func readQDevice(c *call) (any, error) {
 	return object{"Algorithm": algorithm, "Model": "Net", "QNetd host": "192.0.2.50:5403", "State": device.State, "Tie-breaker": "Node with lowest node ID"}, nil
 }
 
+// readTotem gives null on a standalone host.
+func readTotem(c *call) (any, error) {
+	if c.state.ClusterName == "" {
+		return nil, nil
+	}
+	totem := object{
+		"cluster_name": c.state.ClusterName, "config_version": strconv.Itoa(len(c.state.Nodes)), "interface": object{"0": object{"linknumber": "0"}},
+		"ip_version": "ipv4-6", "link_mode": "passive", "secauth": "on", "version": "2",
+	}
+	for key, value := range c.state.Datacenter.Totem {
+		delete(totem, key)
+		setIf(totem, key, value)
+	}
+	return totem, nil
+}
+
 func listVoters(c *call) (any, error) {
 	var rows []object
 	for i, n := range c.state.Nodes {

@@ -116,6 +116,7 @@ func plainRoutes() routes {
 		"GET " + tokenPath:              onToken(func(_ *call, _ *User, t *Token) (any, error) { return t.row(), nil }),
 		"PUT " + tokenPath:              onToken(updateToken),
 		"DELETE " + tokenPath:           onToken(deleteToken),
+		"GET /access/tfa":               listSecondFactors,
 		"GET /access/tfa/{userid}/{id}": readSecondFactor,
 
 		"GET /access/groups":              listGroups,
@@ -136,6 +137,7 @@ func plainRoutes() routes {
 		"GET /cluster/nextid":         readNextID,
 		"GET /cluster/config/qdevice": readQDevice,
 		"GET /cluster/config/nodes":   listVoters,
+		"GET /cluster/config/totem":   readTotem,
 
 		"GET /pools":             listPools,
 		"POST /pools":            createPool,
@@ -179,6 +181,10 @@ func plainRoutes() routes {
 		"GET " + nodePath + "/journal":     readJournal,
 		"GET " + nodePath + "/syslog":      readSyslog,
 		"POST " + nodePath + "/apt/update": refreshPackages,
+
+		"GET " + nodePath + "/apt/versions":     listPackageVersions,
+		"GET " + nodePath + "/apt/repositories": listRepositories,
+		"GET " + nodePath + "/subscription":     readSubscription,
 
 		"GET " + networkPath:                 listInterfaces,
 		"POST " + networkPath:                createInterface,
@@ -286,6 +292,7 @@ func plainRoutes() routes {
 		"GET /cluster/ceph/status":             onCeph(readCephStatus),
 		"GET " + nodePath + "/ceph/status":     onCeph(readCephStatus),
 		"GET " + nodePath + "/ceph/osd":        onCeph(readOSDTree),
+		"GET " + nodePath + "/ceph/cfg/value":  onCeph(readCephValues),
 		"GET /cluster/ceph/metadata":           onCeph(readCephMetadata),
 		"GET " + nodePath + "/ceph/cmd-safety": onCeph(checkCephSafety),
 		"POST " + osdPath + "/in":              onCeph(func(c *call, ceph *Ceph) (any, error) { return nil, ceph.markOSD(c.number("osdid", -1), false) }),

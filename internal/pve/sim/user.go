@@ -62,11 +62,15 @@ func (u *User) tokenRows() []object {
 func listUsers(c *call) (any, error) {
 	rows := []object{}
 	for _, u := range c.state.Access.Users {
-		if u.ID != c.caller.id && !c.may("/access/groups", "User.Modify", "Sys.Audit") || c.flagOr("enabled", !u.Disabled) == u.Disabled {
+		if !c.seesUser(u) || c.flagOr("enabled", !u.Disabled) == u.Disabled {
 			continue
 		}
 		row := u.row()
-		row["userid"], row["realm-type"] = u.ID, u.ID[strings.LastIndex(u.ID, "@")+1:]
+		row["userid"] = u.ID
+		if realm := c.state.Datacenter.Realms.Find(u.ID[strings.LastIndex(u.ID, "@")+1:]); realm != nil {
+			row["realm-type"] = realm.Settings["type"]
+		}
+		c.addLockout(row, u)
 		if c.flag("full") {
 			row["groups"], row["tokens"] = strings.Join(u.Groups, ","), either[any](len(u.Tokens) > 0, u.tokenRows(), nil)
 		}
