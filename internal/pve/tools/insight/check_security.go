@@ -2,14 +2,26 @@ package insight
 
 import (
 	"context"
-	"errors"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/insight/security"
 )
 
-// CheckSecurity is yet to be written.
-func (Set) CheckSecurity(context.Context, *pve.Call, generated.CheckSecurityArgs) (tool.Result, error) {
-	return tool.Result{}, errors.ErrUnsupported
+// CheckSecurity says who can do anything to the cluster, and what is less guarded than it looks.
+func (Set) CheckSecurity(ctx context.Context, call *pve.Call, args generated.CheckSecurityArgs) (tool.Result, error) {
+	r, err := examine(ctx, call, "node", func(s site) (finding.List, security.Report, error) {
+		guests, nodes, err := s.narrowedTo(args.Node)
+		if err != nil {
+			return nil, security.Report{}, err
+		}
+		findings, administrators := security.Judge(security.Gather(ctx, s.survey, nodes, guests))
+		return findings, administrators, nil
+	})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return r.ranked(call, args.Check)
 }
