@@ -9,6 +9,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
@@ -81,24 +82,28 @@ func applied(rules []rule) []rule {
 
 // readHosts reads the cluster's firewall and the nodes'.
 func (f *firewalls) readHosts(ctx context.Context, survey *inventory.Survey, nodes pve.Nodes) {
-	scopes := []pve.Firewall{{Level: pve.LevelCluster}}
-	for _, node := range nodes {
-		scopes = append(scopes, pve.Firewall{Level: pve.LevelNode, Node: node.Name})
-	}
-	read := make([]firewall, len(scopes))
-	survey.Each(topicFirewall, len(scopes), func(i int) string { return scopes[i].Node }, func(i int) error {
-		scope := scopes[i]
-		own, err := inventory.TryChecked(ctx, survey, scope.Node, ops.GetScopeFirewallOptions{Scope: scope}, options.intact)
-		if err != nil {
-			return err
+	read := func(node string, ofOptions, ofRules gate.Operation) firewall {
+		own, known := inventory.AskChecked(ctx, survey, topicFirewall, node, ofOptions, options.intact)
+		if !known {
+			return firewall{}
 		}
-		rules, err := inventory.TryChecked(ctx, survey, scope.Node, ops.GetScopeFirewallRules{Scope: scope}, intactRules)
-		read[i] = firewall{options: own, rules: applied(rules), byDefault: scope.Level == pve.LevelNode, known: err == nil}
-		return err
-	})
-	f.cluster, f.nodes = read[0], map[string]firewall{}
+		rules, known := inventory.AskChecked(ctx, survey, topicFirewall, node, ofRules, intactRules)
+		return firewall{options: own, rules: applied(rules), byDefault: node != "", known: known}
+	}
+	ofNodes := make([]firewall, len(nodes))
+	survey.Together(topicFirewall,
+		func() { f.cluster = read("", ops.GetClusterFirewallOptions{}, ops.GetClusterFirewallRules{}) },
+		func() {
+			survey.EachNode(topicFirewall, nodes, func(i int) error {
+				name := nodes[i].Name
+				ofNodes[i] = read(name, ops.GetNodeFirewallOptions{Node: name}, ops.GetNodeFirewallRules{Node: name})
+				return nil
+			})
+		},
+	)
+	f.nodes = map[string]firewall{}
 	for i, node := range nodes {
-		f.nodes[node.Name] = read[i+1]
+		f.nodes[node.Name] = ofNodes[i]
 	}
 }
 

@@ -134,11 +134,14 @@ func (j *judge) halfInstalled(h host) {
 }
 
 func (j *judge) pendingUpdates(h host) {
-	names, count := h.pending.names(anyPackage), ""
+	names := h.pending.names(anyPackage)
 	if !h.pendingKnown {
-		names, count = h.core.names(debianPackage.behind), "at least "
+		names = h.core.names(debianPackage.behind)
 	}
-	count += fmt.Sprint(len(names), " pending")
+	count := fmt.Sprint(len(names), " pending")
+	if !h.pendingKnown || !h.refreshes.fresh(j.now) {
+		count = "at least " + count
+	}
 	switch fixes := h.debianFixes(); {
 	case len(fixes) > 0:
 		j.Add(finding.Warning, "debian_fixes", h.name, count+", with Debian's fixes for security or serious bugs in "+inventory.Some(fixes), installUpdates)
