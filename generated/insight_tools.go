@@ -262,7 +262,6 @@ func defineCheckSecurity(w Workflows) tool.Definition {
 			"GET /cluster/resources",
 			"GET /access/permissions",
 			"GET /access/users",
-			"GET /access/groups",
 			"GET /access/roles",
 			"GET /access/acl",
 			"GET /access/tfa",
@@ -401,6 +400,7 @@ func defineCheckUpdates(w Workflows) tool.Definition {
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations: []string{
 			"GET /cluster/resources",
+			"GET /access/permissions",
 			"GET /cluster/config/nodes",
 			"GET /cluster/config/totem",
 			"GET /cluster/config/qdevice",
@@ -420,8 +420,7 @@ func defineCheckUpdates(w Workflows) tool.Definition {
 			"GET /nodes/{node}/services",
 			"GET /nodes/{node}/certificates/info",
 			"GET /nodes/{node}/network",
-			"GET /nodes/{node}/vzdump/defaults",
-			"GET /nodes/{node}/ceph/cfg/raw",
+			"GET /nodes/{node}/ceph/cfg/value",
 			"GET /nodes/{node}/qemu/{vmid}/config",
 			"GET /nodes/{node}/lxc/{vmid}/config",
 			"GET /nodes/{node}/qemu/{vmid}/snapshot",
@@ -436,7 +435,7 @@ func defineCheckUpdates(w Workflows) tool.Definition {
 			`"node":{"type":"string","description":"Only this node."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
-		Example: `{}`,
+		Example: `{"upgrade":true}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CheckUpdatesArgs) (tool.Result, error) {
 			return w.CheckUpdates(ctx, call, args)
 		}),

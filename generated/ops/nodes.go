@@ -140,15 +140,16 @@ func (GetNodeAptVersions) OperationID() string {
 	return "GET /nodes/{node}/apt/versions"
 }
 
-// GetNodeCephCfgRaw is GET /nodes/{node}/ceph/cfg/raw.
-type GetNodeCephCfgRaw struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+// GetNodeCephCfgValue is GET /nodes/{node}/ceph/cfg/value.
+type GetNodeCephCfgValue struct {
+	Node       string     `pve:"node"`
+	ConfigKeys string     `pve:"config-keys"`
+	More       url.Values `pve:"*"`
 }
 
 // OperationID implements gate.Operation.
-func (GetNodeCephCfgRaw) OperationID() string {
-	return "GET /nodes/{node}/ceph/cfg/raw"
+func (GetNodeCephCfgValue) OperationID() string {
+	return "GET /nodes/{node}/ceph/cfg/value"
 }
 
 // GetNodeCephOSD is GET /nodes/{node}/ceph/osd.

@@ -136,7 +136,6 @@
     - GET /cluster/resources
     - GET /access/permissions
     - GET /access/users
-    - GET /access/groups
     - GET /access/roles
     - GET /access/acl
     - GET /access/tfa
@@ -206,6 +205,7 @@
   all_clusters: true
   operations:
     - GET /cluster/resources
+    - GET /access/permissions
     - GET /cluster/config/nodes
     - GET /cluster/config/totem
     - GET /cluster/config/qdevice
@@ -225,8 +225,7 @@
     - GET /nodes/{node}/services
     - GET /nodes/{node}/certificates/info
     - GET /nodes/{node}/network
-    - GET /nodes/{node}/vzdump/defaults
-    - GET /nodes/{node}/ceph/cfg/raw
+    - GET /nodes/{node}/ceph/cfg/value
     - GET /nodes/{node}/{guest}/{vmid}/config
     - GET /nodes/{node}/{guest}/{vmid}/snapshot
     - GET /nodes/{node}/{guest}/{vmid}/snapshot/{snapname}/config
@@ -234,6 +233,7 @@
     upgrade: {type: boolean, description: Also what pve8to9 checks before a major upgrade.}
     node: {description: Only this node.}
   result: {kind: list, within: findings}
+  example: {upgrade: true}
 
 - name: list_changes
   description: >-

@@ -139,6 +139,7 @@ func Demo() Options {
 		Type: "aptupdate", Started: time.Date(2025, time.September, 1, 3, 0, 0, 0, time.UTC), Exit: exitOK, pid: 3900,
 		Log: []string{"starting apt-get update", "Reading package lists..."},
 	})
+	o.AddRefreshes(now.Add(-7 * time.Hour))
 	for i, n := range o.Nodes {
 		n.CPU += 0.04 * float64(i)
 		n.Updates = []Update{
@@ -166,7 +167,7 @@ func addDemoGuests(s *State, now time.Time) {
 	add(VM(101, "web-2", "pve2"), "prod", Running, Settings{"tags": "prod;web", "memory": "4096", "onboot": "1", "scsi0": onShared(101, "32G")})
 	add(VM(102, "db-1", "pve2"), "prod", Running, Settings{"tags": "db;prod", "cores": "8", "memory": "32768", "protection": "1", "scsi0": onShared(102, "500G")})
 	add(VM(103, "ci-runner", "pve3"), "lab", Running, Settings{"tags": "ci;dev", "cores": "8", "memory": "16384"})
-	add(VM(104, "win-test", "pve1"), "lab", Stopped, Settings{"tags": "dev", "cores": "4", "memory": "8192", "ostype": "win11", "agent": ""})
+	add(VM(104, "win-test", "pve1"), "lab", Stopped, Settings{"tags": "dev", "cores": "4", "memory": "8192", "ostype": "win11", "machine": "pc-q35-8.1", "agent": ""})
 	add(Container(200, "dns", "pve1"), "prod", Running, Settings{"tags": "infra;prod", "onboot": "1"}).AddSnapshot("before-upgrade", now.AddDate(0, 0, -1))
 	add(Container(201, "proxy", "pve2"), "prod", Running, Settings{"tags": "prod;web", "onboot": "1", "rootfs": onShared(201, "8G")})
 	add(Container(202, "sandbox", "pve3"), "lab", Stopped, Settings{"tags": "dev"})

@@ -57,8 +57,7 @@ func (s *subject) wantHonesty(name string, f fault, target sim.Request, got outc
 	switch {
 	case isWrite && f.unsure && !says("may have happened", "may or may not have been") && len(got.writes) > 0 && got.writes[len(got.writes)-1].Fault != "":
 		problem = "does not say that the write may have happened"
-	case target.Operation == "GET /cluster/config/qdevice" && (f.Kind == sim.MissingFields || f.Kind == sim.NullFields):
-		// Without a QDevice the reply has no field to lose.
+	case hasNoFields(target) && (f.Kind == sim.MissingFields || f.Kind == sim.NullFields):
 	case f.causes != nil && got.Get("status").Str == "ok" && strings.HasPrefix(s.definition.Name, "check_"):
 		problem = "says that all is well"
 	case says(f.causes...), says(timeOuts()...), mayBeEmpty(f, target):
@@ -81,6 +80,13 @@ func (s *subject) wantHonesty(name string, f fault, target sim.Request, got outc
 	if problem != "" {
 		s.t.Errorf("%s: %s: %.400s\nhealthy: %.400s", name, problem, said, s.healthy.Text+s.healthy.Note)
 	}
+}
+
+// hasNoFields lists the reads whose reply on the demo cluster is empty, and so has no field to lose.
+func hasNoFields(read sim.Request) bool {
+	return slices.Contains([]string{
+		"GET /cluster/config/qdevice", "GET /access/tfa", "GET /nodes/{node}/firewall/rules", "GET /nodes/{node}/lxc/{vmid}/firewall/rules",
+	}, read.Operation)
 }
 
 // mayBeEmpty lists the reads whose lost content cannot be told from a true answer.
