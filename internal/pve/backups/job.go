@@ -23,6 +23,8 @@ type Job struct {
 	Storage string
 	// Interval is the longest time between two runs.
 	Interval time.Duration
+	// Plan has the rest of its settings.
+	Plan Plan
 
 	node, pool string
 	// notes matches the notes that the job gives an archive. It is nil without a template.
@@ -50,7 +52,7 @@ func ReadSchedule(ctx context.Context, survey *inventory.Survey) Schedule {
 			continue
 		}
 		job := Job{
-			ID: plan.ID(), Interval: Interval(row["dow"] + " " + row["schedule"]), node: plan.Node(), pool: plan.Pool(),
+			ID: plan.ID(), Plan: plan, Interval: Interval(row["dow"] + " " + row["schedule"]), node: plan.Node(), pool: plan.Pool(),
 			all: row["vmid"] == "" && (guestconf.IsOn(row["all"]) || row["exclude"] != ""), ids: map[int]bool{},
 			Storage: cmp.Or(plan.Storage, tasks.DefaultStorage), notes: notesPattern(row["notes-template"]),
 		}

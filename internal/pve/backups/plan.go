@@ -88,6 +88,23 @@ func (p Plan) MayPrune() bool { return p.Runs() && !p.Spares() }
 // Spares says that the job is told not to prune.
 func (p Plan) Spares() bool { return p.isOff("remove") }
 
+// Protects says that the job marks each backup as protected, which no prune removes.
+func (p Plan) Protects() bool { return guestconf.IsOn(p.settings["protected"]) }
+
+// Directory is set for a job that writes to a path of the node, and to no storage.
+func (p Plan) Directory() string { return p.settings["dumpdir"] }
+
+// Under returns the job as a node runs it, given the reply of its GET /nodes/{node}/vzdump/defaults for the job's storage.
+func (p Plan) Under(defaults guestconf.Config) Plan {
+	settings := guestconf.Config{}
+	maps.Copy(settings, defaults)
+	if !p.Inherits() {
+		delete(settings, "prune-backups")
+	}
+	maps.Copy(settings, p.settings)
+	return PlanOf(settings)
+}
+
 // Prunes says that each run deletes the backups beyond Retention.
 func (p Plan) Prunes() bool { return p.MayPrune() && !p.Retention.KeepsAll() }
 
@@ -105,7 +122,7 @@ func (p Plan) schedule() string {
 }
 
 // feeds says that the job makes backups that count against a retention.
-func (p Plan) feeds() bool { return p.Runs() && !guestconf.IsOn(p.settings["protected"]) }
+func (p Plan) feeds() bool { return p.Runs() && !p.Protects() }
 
 // MayShareGuests is false only where the settings alone show that no guest is in both jobs.
 func (p Plan) MayShareGuests(other Plan) bool {

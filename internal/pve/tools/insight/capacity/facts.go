@@ -13,6 +13,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/mobility"
 )
 
 // mostGuestHistories caps the histories that one call reads; on version 9 each is over 100 kB.
@@ -24,9 +25,9 @@ type Facts struct {
 	// allGuests says that no guest is hidden.
 	allGuests bool
 	votes     inventory.Votes
-	ha        recovery
+	ha        mobility.HA
 	// mobility is by guest, and nil for one whose settings were not read.
-	mobility map[int]*mobility
+	mobility map[int]*mobility.Needs
 	// spareCache is by node.
 	spareCache map[string]int64
 	loads      []load
@@ -43,7 +44,7 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 	if len(f.Nodes) > 1 && len(f.measuredNodes()) > 0 {
 		survey.Together("failover",
 			func() { f.votes = survey.ReadVotes(ctx, cluster) },
-			func() { f.ha = readRecovery(ctx, survey, f.Guests) },
+			func() { f.ha = mobility.ReadHA(ctx, survey, f.Guests) },
 			func() { f.readMobility(ctx, survey) },
 		)
 	}

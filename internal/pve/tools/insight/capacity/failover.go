@@ -8,6 +8,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/mobility"
 )
 
 // Survival is the answer to whether the cluster survives the loss of a node.
@@ -85,7 +86,7 @@ func (f *Facts) measuredNodes() []pve.Node {
 func (f *Facts) inOrderOfRecovery(guests []inventory.Guest) []inventory.Guest {
 	var first, then []inventory.Guest
 	for _, guest := range largestFirst(guests) {
-		if f.ha.restarts[guest.ID] {
+		if f.ha.Restarts[guest.ID] {
 			first = append(first, guest)
 		} else {
 			then = append(then, guest)
@@ -131,7 +132,7 @@ func (f *Facts) report(findings *finding.List, l loss) {
 		}
 		findings.Add(finding.Warning, "failover", l.node.Name, "the cluster would not survive its loss: "+l.basis, next)
 	}
-	stranded := slices.DeleteFunc(l.with(tied, tooManyCPUs, barred), func(guest inventory.Guest) bool { return !f.ha.restarts[guest.ID] })
+	stranded := slices.DeleteFunc(l.with(tied, tooManyCPUs, barred), func(guest inventory.Guest) bool { return !f.ha.Restarts[guest.ID] })
 	if len(stranded) > 0 && l.survives != SurvivalUnknown {
 		findings.Add(finding.Warning, "ha_stranded", l.node.Name, "under HA, but no other node could start them: "+inventory.Labels(stranded),
 			"Look for a local disk or device, more vCPUs than the other nodes have threads, or a strict HA rule.")
@@ -165,7 +166,7 @@ func (f *Facts) lose(node pve.Node) loss {
 	switch {
 	case !quorate && f.votes.Known, len(l.guests[noRoom]) > 0 && everyNodeSeen:
 		l.survives = DoesNotSurvive
-	case !everyNodeSeen || !f.votes.Known || !f.allGuests || !f.ha.known:
+	case !everyNodeSeen || !f.votes.Known || !f.allGuests || !f.ha.Known:
 		l.survives = SurvivalUnknown
 	case len(l.with(tied, tooManyCPUs, barred)) > 0:
 		l.survives = SurvivesPartly
@@ -192,15 +193,15 @@ func (p *recoveryPlan) place(guest inventory.Guest) fate {
 	if len(p.others) == 0 {
 		return noRoom
 	}
-	needs := cmp.Or(p.mobility[guest.ID], &mobility{})
+	needs := cmp.Or(p.mobility[guest.ID], &mobility.Needs{})
 	nodes := slices.Clone(p.others)
 	for _, test := range []struct {
 		failure fate
 		passes  func(pve.Node) bool
 	}{
 		{tied, func(node pve.Node) bool { return p.hasDisksOf(needs, node.Name) }},
-		{tooManyCPUs, func(node pve.Node) bool { return node.CPUs >= needs.threads }},
-		{barred, func(node pve.Node) bool { return p.ha.allows(guest, node.Name, p.homeOf) }},
+		{tooManyCPUs, func(node pve.Node) bool { return node.CPUs >= needs.Threads }},
+		{barred, func(node pve.Node) bool { return p.ha.Allows(guest, node.Name, p.homeOf) }},
 		{noRoom, func(node pve.Node) bool { return p.free[node.Name] >= guest.MaxMem }},
 	} {
 		if nodes = slices.DeleteFunc(nodes, func(node pve.Node) bool { return !test.passes(node) }); len(nodes) == 0 {
@@ -212,19 +213,19 @@ func (p *recoveryPlan) place(guest inventory.Guest) fate {
 	switch {
 	case p.mobility[guest.ID] == nil:
 		return unseen
-	case p.ha.restarts[guest.ID]:
+	case p.ha.Restarts[guest.ID]:
 		return restartsByItself
 	}
 	return restartsByHand
 }
 
-func (p *recoveryPlan) hasDisksOf(needs *mobility, node string) bool {
+func (p *recoveryPlan) hasDisksOf(needs *mobility.Needs, node string) bool {
 	lacks := func(id string) bool {
 		return !slices.ContainsFunc(p.Storages, func(storage inventory.Storage) bool {
 			return storage.ID == id && storage.Node == node && storage.Available
 		})
 	}
-	return !needs.tied && (needs.replicas == nil || slices.Contains(needs.replicas, node)) && !slices.ContainsFunc(needs.storages, lacks)
+	return !needs.Tied() && (needs.Replicas == nil || slices.Contains(needs.Replicas, node)) && !slices.ContainsFunc(needs.Storages, lacks)
 }
 
 func (p *recoveryPlan) homeOf(id int) string {

@@ -2,12 +2,9 @@ package capacity
 
 import (
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/placement"
 )
@@ -23,32 +20,32 @@ func TestFailover(t *testing.T) {
 		findings string
 	}{
 		{"all is well", func(*Facts) {}, restarts, ""},
-		{"not under HA", func(f *Facts) { f.ha.restarts[100] = false }, Failover{Survives: "by_hand", ByHand: "100"}, ""},
+		{"not under HA", func(f *Facts) { f.ha.Restarts[100] = false }, Failover{Survives: "by_hand", ByHand: "100"}, ""},
 		{"it just fits", func(f *Facts) { f.Guests[0].MaxMem = 16 * gibibyte }, restarts, ""},
 		{"it fits only the sum", func(f *Facts) { f.Guests[0].MaxMem = 17 * gibibyte }, Failover{Survives: "no", NoRoom: "100"}, lost},
 		{"ZFS gives way", func(f *Facts) { f.Guests[0].MaxMem, f.spareCache["pve3"] = 17*gibibyte, gibibyte }, restarts, ""},
 		{"a stopped guest needs no room", func(f *Facts) { f.run(101, "pve1", 40).Status = inventory.Stopped }, restarts, ""},
 		{"room is taken once", func(f *Facts) { f.run(101, "pve1", 10); f.run(102, "pve1", 12) }, Failover{Survives: "no", ByItself: "102, 101", NoRoom: "100"}, lost},
 		{
-			"HA takes its room first", func(f *Facts) { f.run(101, "pve1", 10); f.run(102, "pve1", 12); f.ha.restarts[102] = false },
+			"HA takes its room first", func(f *Facts) { f.run(101, "pve1", 10); f.run(102, "pve1", 12); f.ha.Restarts[102] = false },
 			Failover{Survives: "no", ByItself: "101, 100", NoRoom: "102"}, lost,
 		},
-		{"a local disk", func(f *Facts) { f.mobility[100].tied = true }, Failover{Survives: "partly", Pinned: "100"}, stranded},
-		{"a local disk outside HA", func(f *Facts) { f.mobility[100].tied, f.ha.restarts[100] = true, false }, Failover{Survives: "partly", Pinned: "100"}, ""},
-		{"a replica", func(f *Facts) { f.mobility[100].replicas = []string{"pve2"} }, restarts, ""},
+		{"a local disk", func(f *Facts) { f.mobility[100].Disks = []string{"scsi0"} }, Failover{Survives: "partly", Pinned: "100"}, stranded},
+		{"a local disk outside HA", func(f *Facts) { f.mobility[100].Disks, f.ha.Restarts[100] = []string{"scsi0"}, false }, Failover{Survives: "partly", Pinned: "100"}, ""},
+		{"a replica", func(f *Facts) { f.mobility[100].Replicas = []string{"pve2"} }, restarts, ""},
 		{
-			"a replica on a full node", func(f *Facts) { f.mobility[100].replicas, f.Nodes[1].Mem = []string{"pve2"}, 60*gibibyte },
+			"a replica on a full node", func(f *Facts) { f.mobility[100].Replicas, f.Nodes[1].Mem = []string{"pve2"}, 60*gibibyte },
 			Failover{Survives: "no", NoRoom: "100"}, lost,
 		},
 		{"one other node has the storage", func(f *Facts) { f.Storages[1].Available = false }, restarts, ""},
 		{"none has", func(f *Facts) { f.Storages[1].Available, f.Storages[2].ID = false, "nas" }, Failover{Survives: "partly", Pinned: "100"}, stranded},
-		{"as many vCPUs as threads", func(f *Facts) { f.mobility[100].threads = 8 }, restarts, ""},
-		{"more", func(f *Facts) { f.mobility[100].threads = 9 }, Failover{Survives: "partly", TooManyCPUs: "100"}, stranded},
-		{"a strict rule with another node", func(f *Facts) { f.ha.strict[100] = only("pve1:2", "pve3") }, restarts, ""},
-		{"and without", func(f *Facts) { f.ha.strict[100] = only("pve1") }, Failover{Survives: "partly", Barred: "100"}, stranded},
-		{"kept apart from one", func(f *Facts) { f.run(101, "pve2", 1); f.ha.apart[100] = []int{100, 101} }, restarts, ""},
+		{"as many vCPUs as threads", func(f *Facts) { f.mobility[100].Threads = 8 }, restarts, ""},
+		{"more", func(f *Facts) { f.mobility[100].Threads = 9 }, Failover{Survives: "partly", TooManyCPUs: "100"}, stranded},
+		{"a strict rule with another node", func(f *Facts) { f.ha.Rules[100] = only("pve1:2", "pve3") }, restarts, ""},
+		{"and without", func(f *Facts) { f.ha.Rules[100] = only("pve1") }, Failover{Survives: "partly", Barred: "100"}, stranded},
+		{"kept apart from one", func(f *Facts) { f.run(101, "pve2", 1); f.ha.Apart[100] = []int{100, 101} }, restarts, ""},
 		{
-			"kept apart from one on each node", func(f *Facts) { f.run(101, "pve2", 1); f.run(102, "pve3", 1); f.ha.apart[100] = []int{100, 101, 102} },
+			"kept apart from one on each node", func(f *Facts) { f.run(101, "pve2", 1); f.run(102, "pve3", 1); f.ha.Apart[100] = []int{100, 101, 102} },
 			Failover{Survives: "partly", Barred: "100"}, stranded,
 		},
 		{"two nodes", func(f *Facts) { f.Nodes = f.Nodes[:2]; f.recount(inventory.QDevice{}) }, Failover{Survives: "no"}, lost + "; warning failover pve2"},
@@ -56,7 +53,7 @@ func TestFailover(t *testing.T) {
 		{"one is gone already", func(f *Facts) { f.Nodes[2].Status = "offline"; f.recount(inventory.QDevice{}) }, Failover{Survives: "no"}, lost + "; warning failover pve2"},
 		{"a standalone host", func(f *Facts) { f.Nodes = f.Nodes[:1] }, Failover{Survives: "no"}, ""},
 		{"unread settings", func(f *Facts) { f.mobility[100] = nil }, Failover{Survives: "unknown"}, ""},
-		{"unread HA", func(f *Facts) { f.ha.known = false }, Failover{Survives: "unknown", ByItself: "100"}, ""},
+		{"unread HA", func(f *Facts) { f.ha.Known = false }, Failover{Survives: "unknown", ByItself: "100"}, ""},
 		{"hidden guests", func(f *Facts) { f.allGuests = false }, Failover{Survives: "unknown", ByItself: "100"}, ""},
 		{
 			"unread votes", func(f *Facts) {
@@ -82,7 +79,7 @@ func TestTheLossOfEachNodeIsTried(t *testing.T) {
 	f := roomy()
 	f.run(101, "pve2", 1)
 	f.run(102, "pve3", 1)
-	f.ha.restarts[101], f.mobility[102].tied = false, true
+	f.ha.Restarts[101], f.mobility[102].Disks = false, []string{"scsi0"}
 	_, report := Judge(*f)
 	if got := report.Failover; got.Node != "pve3" || !strings.HasPrefix(got.Basis, "2 of 3 votes") ||
 		fmt.Sprint(got.EachNode.Rows) != "[[pve1 yes 1 0 0] [pve2 by_hand 0 1 0] [pve3 partly 0 0 1]]" {
@@ -93,29 +90,5 @@ func TestTheLossOfEachNodeIsTried(t *testing.T) {
 	}
 	if _, report := Judge(*f); report.Failover.Survives != SurvivalUnknown {
 		t.Errorf("without figures: %+v", report.Failover)
-	}
-}
-
-func TestWhatAGuestNeedsOfAnotherNode(t *testing.T) {
-	shared, replica := map[string]bool{"ceph": true, "zfs": false}, []string{"pve2"}
-	for _, test := range []struct {
-		kind     pve.GuestType
-		config   guestconf.Config
-		replicas []string
-		want     mobility
-	}{
-		{pve.VM, guestconf.Config{"cores": "4", "sockets": "2", "vcpus": "2", "scsi0": "ceph:vm-100-disk-0"}, nil, mobility{threads: 8, storages: []string{"ceph"}}},
-		{pve.VM, guestconf.Config{"scsi0": "zfs:vm-100-disk-0"}, nil, mobility{threads: 1, tied: true}},
-		{pve.VM, guestconf.Config{"scsi0": "zfs:vm-100-disk-0"}, replica, mobility{threads: 1, replicas: replica}},
-		{pve.VM, guestconf.Config{"scsi0": "zfs:vm-100-disk-0,replicate=0"}, replica, mobility{threads: 1, replicas: replica, tied: true}},
-		{pve.VM, guestconf.Config{"unused0": "zfs:vm-100-disk-1", "ide0": "zfs:vm-100-cloudinit,media=cdrom", "ide2": "zfs:iso/a.iso,media=cdrom"}, nil, mobility{threads: 1}},
-		{pve.VM, guestconf.Config{"hostpci0": "0000:01:00.0"}, nil, mobility{threads: 1, tied: true}},
-		{pve.VM, guestconf.Config{"hostpci0": "mapping=gpu", "usb0": "spice"}, nil, mobility{threads: 1}},
-		{pve.Container, guestconf.Config{"cores": "64", "mp0": "/srv,mp=/srv"}, nil, mobility{tied: true}},
-		{pve.Container, guestconf.Config{"mp0": "/srv,mp=/srv,shared=1"}, nil, mobility{}},
-	} {
-		if got := mobilityOf(test.kind, test.config, shared, test.replicas); !reflect.DeepEqual(got, test.want) {
-			t.Errorf("%v: %+v, want %+v", test.config, got, test.want)
-		}
 	}
 }

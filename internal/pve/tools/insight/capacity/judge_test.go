@@ -8,6 +8,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/mobility"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/placement"
 )
 
@@ -16,8 +17,8 @@ const gibibyte = 1 << 30
 // roomy has three nodes, each with 8 CPUs and 16 of 64 GiB free. On pve1 runs VM 100, which HA could start on either other.
 func roomy() *Facts {
 	f := &Facts{
-		allGuests: true, mobility: map[int]*mobility{}, spareCache: map[string]int64{},
-		ha: recovery{known: true, restarts: map[int]bool{}, strict: map[int][]placement.NodeRule{}, apart: map[int][]int{}},
+		allGuests: true, mobility: map[int]*mobility.Needs{}, spareCache: map[string]int64{},
+		ha: mobility.HA{Known: true, Restarts: map[int]bool{}, Rules: map[int][]placement.NodeRule{}, Apart: map[int][]int{}},
 	}
 	for _, name := range []string{"pve1", "pve2", "pve3"} {
 		f.Nodes = append(f.Nodes, pve.Node{Name: name, Status: "online", CPUs: 8, Mem: 48 * gibibyte, MaxMem: 64 * gibibyte})
@@ -36,7 +37,7 @@ func (f *Facts) recount(device inventory.QDevice) {
 // run adds a VM under HA. Ids must rise.
 func (f *Facts) run(id int, node string, gib int64) *inventory.Guest {
 	f.Guests = append(f.Guests, inventory.Guest{Guest: pve.Guest{ID: id, Type: pve.VM, Node: node}, Status: inventory.Running, CPUs: 2, MaxMem: gib * gibibyte})
-	f.mobility[id], f.ha.restarts[id] = &mobility{storages: []string{"ceph"}, threads: 2}, true
+	f.mobility[id], f.ha.Restarts[id] = &mobility.Needs{Storages: []string{"ceph"}, Threads: 2}, true
 	return &f.Guests[len(f.Guests)-1]
 }
 
