@@ -72,11 +72,11 @@ func (s *Sim) whyNoFreeze(g *Guest) string {
 func onAgent(handle func(*call, *Guest) (any, error)) handler {
 	return onGuest(func(c *call, g *Guest) (any, error) {
 		switch {
-		case !g.hasAgent():
+		case g.Config["agent"] == "": // One that is set to 0 is asked, and found silent.
 			return nil, fail("No QEMU guest agent configured")
 		case !g.running():
 			return nil, fail("VM %d is not running", g.ID)
-		case !c.agentAnswers(g):
+		case !g.hasAgent() || !c.agentAnswers(g):
 			return nil, fail("QEMU guest agent is not running")
 		}
 		// Proxmox counts characters where it sends bytes, so the end of such a command never arrives.

@@ -60,19 +60,20 @@ func (c *call) interfaceRow(iface *Section) object {
 }
 
 func listInterfaces(c *call) (any, error) {
-	wanted := strings.TrimPrefix(strings.TrimPrefix(c.text("type"), "any_"), "local_")
+	wanted := c.text("type")
 	rows := []object{}
 	for i, iface := range c.node.editedInterfaces() {
 		row := c.interfaceRow(iface)
 		row["iface"], row["priority"] = iface.ID, i+3
-		hidden := iface.Settings["type"] == "bridge" && !c.may("/sdn/zones/localnetwork/"+iface.ID, "SDN.Audit", "SDN.Use")
-		if !hidden && (wanted == "" || wanted == "include_sdn" || wanted == iface.Settings["type"]) {
+		isBridge := oneOf(iface.Settings["type"], "bridge OVSBridge")
+		hidden := isBridge && !c.may("/sdn/zones/localnetwork/"+iface.ID, "SDN.Audit", "SDN.Use")
+		if !hidden && (wanted == "" || wanted == "include_sdn" || wanted == iface.Settings["type"] || isBridge && oneOf(wanted, "any_bridge any_local_bridge")) {
 			rows = append(rows, row)
 		}
 	}
 	for _, vnet := range c.state.vnetsOn(c.node.Name) {
-		if oneOf(c.text("type"), "any_bridge include_sdn vnet") && c.may("/sdn/zones/"+vnet.Settings["zone"]+"/"+vnet.ID, "SDN.Audit", "SDN.Use") {
-			rows = append(rows, object{"iface": vnet.ID, "type": "vnet", "active": "1"})
+		if oneOf(wanted, "any_bridge include_sdn vnet") && c.may("/sdn/zones/"+vnet.Settings["zone"]+"/"+vnet.ID, "SDN.Audit", "SDN.Use") {
+			rows = append(rows, object{"iface": vnet.ID, "type": "vnet", "active": "1", "vlanaware": bit(truthy(vnet.Settings["vlanaware"]))})
 		}
 	}
 	reply := envelope{"data": rows}

@@ -20,7 +20,11 @@ func TestCheckHealthFindsTheDemosFaults(t *testing.T) {
 			result := client.OK("check_health", nil).Want("status", "critical").Says("No space left on device", "pct unlock 202").Omits("unchecked")
 			wantFindings(t, result, want...)
 			result.Want("quorate", true).Want("guests.running", 6).Want("nodes.2.vmids.stopped", "[202]").Want("storage.0.used_pct", 96)
-			wantFindings(t, client.OK("check_health", mcptest.Args{"deep": true}), append(want, "warning snapshot_old 101 web-2")...)
+			deep := append(slices.Clone(want), "warning snapshot_old 101 web-2")
+			if client == admin || cluster.Version != 8 { // On 8 an auditor may not ask agents.
+				deep = slices.Insert(deep, 2, "warning guest_disk 103 ci-runner")
+			}
+			wantFindings(t, client.OK("check_health", mcptest.Args{"deep": true}), deep...)
 		}
 	})
 }
@@ -182,4 +186,72 @@ func TestCheckHealthTakesNoSilenceOfCephForHealth(t *testing.T) {
 	client := mcptest.Start(t, sim.Demo())
 	client.Sim.Inject(sim.Fault{Kind: sim.MissingFields, Path: "/cluster/ceph/status", Fields: []string{"health"}})
 	client.OK("check_health", nil).Want("status", "unknown").Says("Ceph: the reply does not say")
+}
+
+func TestCheckHealthLooksInsideVMs(t *testing.T) {
+	t.Parallel()
+	type row = map[string]any
+	mounted := func(device, path, kind string, percent int64) row {
+		return row{"name": device, "mountpoint": path, "type": kind, "total-bytes": 100 * sim.GiB, "used-bytes": percent * sim.GiB}
+	}
+	root := mounted("sda1", "/", "ext4", 89)
+	for name, test := range map[string]struct {
+		result                any
+		status, says, omitted string
+	}{
+		"room everywhere": {[]row{root}, "ok", "", "guest_disk"},
+		"nearly full":     {[]row{root, mounted("sdb", "/srv", "xfs", 90)}, "warning", `"/srv 90% used, 10 GiB free"`, "89%"},
+		"the fullest first": {
+			[]row{mounted("sdb", "/srv", "xfs", 91), mounted("sdc", "/var/log", "xfs", 98)}, "critical", "/var/log 98% used, 2.0 GiB free; /srv 91%", "unchecked",
+		},
+		"only root can still write": {
+			[]row{{"name": "sda1", "mountpoint": "/", "type": "ext4", "total-bytes": 95 * sim.GiB, "used-bytes": 95 * sim.GiB, "total-bytes-privileged": 100 * sim.GiB}},
+			"critical", "/ 100% used", "unchecked",
+		},
+		"a device that is mounted twice": {[]row{mounted("sdb", "/var/lib/kubelet/pods/1", "ext4", 95), mounted("sdb", "/srv", "ext4", 95)}, "warning", "/srv 95%", "kubelet"},
+		"images and media": {
+			[]row{root, mounted("loop0", "/snap/core22/1", "squashfs", 100), mounted("sr0", "/mnt", "iso9660", 100), mounted("sda3", "/usr", "erofs", 100)}, "ok", "", "guest_disk",
+		},
+		"Windows": {
+			[]row{mounted("a", `C:\`, "NTFS", 92), mounted("b", `D:\`, "CDFS", 100), mounted("c", `E:\`, "UDF", 100), mounted("d", "System Reserved", "NTFS", 99)},
+			"warning", `"C:\\ 92% used, 8.0 GiB free"`, "Reserved",
+		},
+		"an old agent":   {[]row{{"name": "sda1", "mountpoint": "/", "type": "ext4"}}, "unknown", "file systems of 101 web-2: the guest agent gives no sizes", "guest_disk"},
+		"an empty list":  {[]row{}, "unknown", "gives no sizes", "guest_disk"},
+		"a blocked call": {row{"error": row{"class": "CommandNotFound", "desc": "Command guest-get-fsinfo has been disabled"}}, "unknown", "has been disabled", "guest_disk"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			cluster := sim.Demo()
+			cluster.Guests[101].Agent.Results = map[string]any{"get-fsinfo": test.result}
+			admin := mcptest.Start(t, cluster)
+			for _, client := range []*mcptest.Client{admin, admin.Connect(t, mcptest.AsAuditor())} {
+				client.OK("check_health", mcptest.Args{"deep": true}).Want("status", test.status).Says(test.says).Omits(test.omitted)
+			}
+			admin.OK("check_health", nil).Want("status", "ok")
+		})
+	}
+}
+
+func TestCheckHealthTellsAVMWithoutAnAgentFromOneThatIsSilent(t *testing.T) {
+	t.Parallel()
+	const unseen = "file_systems_unseen_without_agent"
+	mcptest.EachVersion(t, sim.Demo, func(t *testing.T, cluster sim.Options) {
+		cluster.Guests[100].With(sim.Settings{"agent": ""})
+		cluster.Guests[101].With(sim.Settings{"agent": "0"})
+		admin, deep := mcptest.Start(t, cluster), mcptest.Args{"deep": true}
+		admin.OK("check_health", deep).Want("status", "ok").Want(unseen, "100 web-1, 101 web-2")
+		wantSettingsReadOnce(t, admin)
+		admin.OK("check_health", nil).Omits(unseen)
+
+		audited := admin.Connect(t, mcptest.AsAuditor()).OK("check_health", deep).Want(unseen, "100 web-1, 101 web-2")
+		if cluster.Version == 8 {
+			audited.Want("status", "unknown").Says("file systems of 102 db-1, 103 ci-runner: 403, needs VM.Monitor")
+		} else {
+			audited.Want("status", "ok")
+		}
+
+		admin.Sim.Update(func(s *sim.State) { s.Guests[102].Agent.Down = true })
+		admin.OK("check_health", deep).Want("status", "unknown").Says("file systems of 102 db-1: the guest agent does not answer")
+	})
 }

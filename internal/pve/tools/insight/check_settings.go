@@ -2,14 +2,28 @@ package insight
 
 import (
 	"context"
-	"errors"
+	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/insight/settings"
 )
 
-// CheckSettings is yet to be written.
-func (Set) CheckSettings(context.Context, *pve.Call, generated.CheckSettingsArgs) (tool.Result, error) {
-	return tool.Result{}, errors.ErrUnsupported
+// CheckSettings ranks what works today and will hurt later.
+func (Set) CheckSettings(ctx context.Context, call *pve.Call, args generated.CheckSettingsArgs) (tool.Result, error) {
+	r, err := examine(ctx, call, "node", func(s site) (finding.List, settings.Details, error) {
+		guests, nodes, err := s.narrowedTo(args.Node)
+		if err != nil {
+			return nil, settings.Details{}, err
+		}
+		scope := settings.Scope{Guests: guests, Nodes: nodes, EveryAgent: strings.Contains(strings.ToLower(args.Check), "agent_silent")}
+		facts := settings.Gather(ctx, s.survey, s.Cluster, scope)
+		return settings.Judge(facts), facts.Details(), nil
+	})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return r.ranked(call, args.Check)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasklog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/insight/thin"
 )
 
 const reasonNotInReply = "the reply does not say"
@@ -44,6 +45,8 @@ type Facts struct {
 	// hosts and details run parallel to Nodes and, in a deep check, to Guests.
 	hosts   []host
 	details []guestDetail
+	// interiors is by VM, in a deep check.
+	interiors map[int]interior
 }
 
 type cephStatus struct {
@@ -65,7 +68,7 @@ type host struct {
 	certificates []certificate
 	replications []replication
 	pools        []zfsPool
-	thinPools    []thinPool
+	thinPools    []thin.Pool
 	disks        []disk
 	// spareCache is read only where memory looks short.
 	spareCache int64
@@ -130,6 +133,7 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 			facts.details[i], err = readGuestDetail(ctx, survey, cluster.Guests[i])
 			return err
 		})
+		facts.readInteriors(ctx, survey)
 	}
 	return facts
 }
@@ -188,11 +192,7 @@ func (f *Facts) hostReads(ctx context.Context, survey *inventory.Survey) []func(
 			h.replications, _ = inventory.Ask[[]replication](ctx, survey, "replication", node.Name, ops.GetNodeReplication{Node: node.Name})
 		},
 		func(h *host, node pve.Node) { h.pools = readZFSPools(ctx, survey, node.Name) },
-		func(h *host, node pve.Node) {
-			if slices.ContainsFunc(f.Storages, func(s inventory.Storage) bool { return s.Node == node.Name && s.Type == "lvmthin" }) {
-				h.thinPools, _ = inventory.Ask[[]thinPool](ctx, survey, "thin pools", node.Name, ops.GetNodeDisksLvmthin{Node: node.Name})
-			}
-		},
+		func(h *host, node pve.Node) { h.thinPools = thin.Read(ctx, survey, f.Cluster, node.Name) },
 		func(h *host, node pve.Node) {
 			if node.Measured() && inventory.Percent(node.Mem, node.MaxMem) >= memoryWarning {
 				h.spareCache, h.cacheKnown = survey.ReadSpareCache(ctx, node)

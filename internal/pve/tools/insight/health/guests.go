@@ -32,10 +32,11 @@ func (j *judge) guestStates() {
 				j.Add(finding.Warning, "guest_state", guest.Label(), "does not run: its state is "+guest.Status, "Unless that is meant, resume it, or stop and start it.")
 			}
 		}
+		j.fileSystems(guest)
 		if guest.Type != pve.Container || !guest.Active() {
 			continue
 		}
-		if severity, full := finding.Over(inventory.Percent(guest.Disk, guest.MaxDisk), containerDiskWarning, containerDiskCritical); full {
+		if severity, full := finding.Over(inventory.Percent(guest.Disk, guest.MaxDisk), guestDiskWarning, guestDiskCritical); full {
 			j.Add(severity, "guest_disk", guest.Label(), "root disk "+usage(guest.Disk, guest.MaxDisk), "Clean up inside it, or enlarge rootfs.")
 		}
 	}

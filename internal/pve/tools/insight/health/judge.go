@@ -13,10 +13,10 @@ import (
 
 // The thresholds. docs/insight.md lists them.
 const (
-	memoryWarning, memoryCritical               = 90, 97
-	containerDiskWarning, containerDiskCritical = 90, 98
-	busyCPU                                     = 0.9
-	wearWarning, wearCritical                   = 20, 5
+	memoryWarning, memoryCritical       = 90, 97
+	guestDiskWarning, guestDiskCritical = 90, 98
+	busyCPU                             = 0.9
+	wearWarning, wearCritical           = 20, 5
 
 	certificateWarning    = 21 * finding.Day
 	ownCertificateWarning = 12 * finding.Day

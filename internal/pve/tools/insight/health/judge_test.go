@@ -14,6 +14,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/backups"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/insight/thin"
 )
 
 const day = 24 * time.Hour
@@ -159,7 +160,7 @@ func TestThresholds(t *testing.T) {
 		{"storage_full nas", 85, 95, func(f *Facts, n int64) { f.Storages[1].Used, f.Storages[2].Used = n, n }},
 		{"guest_disk 101 dns", 90, 98, func(f *Facts, n int64) { f.Guests[0].Disk, f.Guests[1].Disk = n, n }},
 		{"thin_metadata pve1 pve/data", 85, 95, func(f *Facts, n int64) {
-			f.hosts[0].thinPools = reply[[]thinPool](`[{"vg":"pve","lv":"data","metadata_size":100,"metadata_used":%d}]`, n)
+			f.hosts[0].thinPools = reply[[]thin.Pool](`[{"vg":"pve","lv":"data","metadata_size":100,"metadata_used":%d}]`, n)
 		}},
 		{"disk_wear pve1 /dev/sda", 80, 95, func(f *Facts, n int64) {
 			f.hosts[0].disks = reply[[]disk](`[{"devpath":"/dev/sda","health":"PASSED","wearout":%d}]`, 100-n)

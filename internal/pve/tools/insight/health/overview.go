@@ -16,6 +16,8 @@ const (
 type Overview struct {
 	// Skipped is what the caller had left out.
 	Skipped string `json:"skipped,omitempty"`
+	// NoAgent names the running VMs whose file systems a deep check has no way to see.
+	NoAgent string `json:"file_systems_unseen_without_agent,omitempty"`
 	// Cluster and Quorate are left out for a standalone host, and where they could not be read.
 	Cluster string        `json:"cluster,omitempty"`
 	Quorate *bool         `json:"quorate,omitempty"`
@@ -47,7 +49,7 @@ type StorageSummary struct {
 
 // Overview sums the facts up.
 func (f Facts) Overview() Overview {
-	overview := Overview{Guests: map[string]int{}, Nodes: make([]NodeSummary, len(f.Nodes))}
+	overview := Overview{NoAgent: inventory.Labels(f.withoutAgent()), Guests: map[string]int{}, Nodes: make([]NodeSummary, len(f.Nodes))}
 	if cluster, clustered := f.members.Cluster(); clustered {
 		overview.Cluster, overview.Quorate = string(cluster.Name), new(bool(cluster.Quorate))
 	}

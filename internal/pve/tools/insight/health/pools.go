@@ -31,13 +31,6 @@ type vdev struct {
 	Children []vdev       `json:"children"`
 }
 
-type thinPool struct {
-	Group        client.Text `json:"vg"`
-	Name         client.Text `json:"lv"`
-	MetadataSize client.Int  `json:"metadata_size"`
-	MetadataUsed client.Int  `json:"metadata_used"`
-}
-
 // readZFSPools takes the detail of each pool that the list calls ONLINE, which it does of one that has lost data too.
 func readZFSPools(ctx context.Context, survey *inventory.Survey, node string) []zfsPool {
 	pools := askIfInstalled[[]zfsPool](ctx, survey, "ZFS", node, ops.GetNodeDisksZFS{Node: node})
@@ -77,9 +70,6 @@ func (j *judge) pools(node string, h host) {
 		}
 	}
 	for _, pool := range h.thinPools {
-		used, size, name := int64(pool.MetadataUsed), int64(pool.MetadataSize), string(pool.Group+"/"+pool.Name)
-		if severity, full := finding.Over(inventory.Percent(used, size), finding.SpaceWarning, finding.SpaceCritical); full {
-			j.Add(severity, "thin_metadata", node+" "+name, "the thin pool's metadata is "+usage(used, size), "Run lvextend --poolmetadatasize +1G "+name+"; every disk in it stops when that is full.")
-		}
+		pool.JudgeMetadata(&j.List, node, false)
 	}
 }
