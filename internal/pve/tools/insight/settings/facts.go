@@ -14,7 +14,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/insight/thin"
 )
 
-const reasonNotInReply = "the reply does not say"
+const reasonNotInReply = "cannot use the reply: it does not say"
 
 // Scope says what is judged. The other nodes are read too, to compare with.
 type Scope struct {
