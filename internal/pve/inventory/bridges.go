@@ -37,6 +37,9 @@ type Bridge struct {
 	VLANAware bool
 	// VLANs are those that some uplink of a VLAN-aware Linux bridge passes, as numbers and ranges.
 	VLANs []string
+
+	// wired says that an uplink is a NIC, a bond or a VLAN interface, and not only a tunnel or the like.
+	wired bool
 }
 
 // Bridges are those of a node, as its /etc/network/interfaces has them with the changes that wait to be applied.
@@ -102,9 +105,9 @@ func (b Bridges) Misfit(port guestconf.Port) (_ Misfit, found bool) {
 	case port.Tag == 0:
 	case bridge.Kind == Vnet:
 		return misfit(VLANRefused, "is a vnet that is not VLAN-aware, so it takes no tag")
-	case len(bridge.Uplinks) == 0:
-		// With an uplink, Proxmox makes a bridge of its own for the tag, and that works.
-		return misfit(VLANRefused, "is not VLAN-aware, and has no uplink to put VLAN %d on", port.Tag)
+	case !bridge.wired:
+		// With such an uplink, Proxmox makes a bridge of its own for the tag, and that works.
+		return misfit(VLANRefused, "is not VLAN-aware, and has no physical uplink to put VLAN %d on", port.Tag)
 	}
 	return Misfit{}, false
 }
@@ -138,6 +141,8 @@ type interfaceRow struct {
 	Name          client.Text   `json:"iface"`
 	Type          client.Text   `json:"type"`
 	Active        client.Bool   `json:"active"`
+	Physical      client.Bool   `json:"exists"`
+	Members       client.Text   `json:"slaves"`
 	MTU           client.Int    `json:"mtu"`
 	Ports         client.Text   `json:"bridge_ports"`
 	VLANAware     client.Bool   `json:"bridge_vlan_aware"`
@@ -173,6 +178,8 @@ func (r interfaceRow) bridge(interfaces []interfaceRow) Bridge {
 		if at := slices.IndexFunc(interfaces, func(row interfaceRow) bool { return string(row.Name) == name }); at >= 0 {
 			uplink = interfaces[at]
 		}
+		// One that is not listed may be a NIC under another of its names.
+		bridge.wired = bridge.wired || uplink.Name == "" || bool(uplink.Physical) || uplink.Members != "" || uplink.Type == "vlan"
 		passed := cmp.Or(string(uplink.Access), cmp.Or(uplink.untagged(), r.untagged(), "1")+" "+string(cmp.Or(uplink.VLANs, r.VLANs)))
 		for _, vlans := range apispec.SplitList(passed) {
 			if bridge.VLANAware && !slices.Contains(bridge.VLANs, vlans) {
@@ -183,7 +190,7 @@ func (r interfaceRow) bridge(interfaces []interfaceRow) Bridge {
 	return bridge
 }
 
-// ReadBridges lists a node's bridges and vnets with GET /nodes/{node}/network, twice where one is VLAN-aware.
+// ReadBridges lists a node's bridges and vnets with GET /nodes/{node}/network, and once more for their uplinks.
 // What fails or may be hidden is noted as a gap.
 func (s *Survey) ReadBridges(ctx context.Context, node string) Bridges {
 	const topic = "bridges"
@@ -194,7 +201,7 @@ func (s *Survey) ReadBridges(ctx context.Context, node string) Bridges {
 		return bridges
 	}
 	var interfaces []interfaceRow
-	if slices.ContainsFunc(rows, func(row interfaceRow) bool { return bool(row.VLANAware) && row.Ports != "" }) {
+	if slices.ContainsFunc(rows, func(row interfaceRow) bool { return row.Ports != "" }) {
 		interfaces, ok = Ask[[]interfaceRow](ctx, s, topic, node, ops.GetNodeNetwork{Node: node})
 	}
 	if !ok {

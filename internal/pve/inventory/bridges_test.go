@@ -17,6 +17,11 @@ func TestWhetherANICFitsItsBridge(t *testing.T) {
 		{"iface":"byport","type":"bridge","active":1,"bridge_ports":"eno3 eno4","bridge_vlan_aware":1,"bridge_vids":"10"},
 		{"iface":"eno3","type":"eth","active":1,"bridge_vids":"30"},
 		{"iface":"eno4","type":"eth","active":1,"bridge-access":"40"},
+		{"iface":"eno1","type":"eth","active":1,"exists":1},
+		{"iface":"bonded","type":"bridge","active":1,"bridge_ports":"bond0"},
+		{"iface":"bond0","type":"bond","active":1,"slaves":"eno6 eno7"},
+		{"iface":"tunnel","type":"bridge","active":1,"bridge_ports":"vxlan1"},
+		{"iface":"vxlan1","type":"vxlan","active":1},
 		{"iface":"ovs","type":"OVSBridge","active":1},
 		{"iface":"fresh","type":"bridge","bridge_ports":"eno5"},
 		{"iface":"vnet","type":"vnet","active":"1","vlanaware":0},
@@ -31,6 +36,7 @@ func TestWhetherANICFitsItsBridge(t *testing.T) {
 	}
 	for nic, want := range map[string]MisfitKind{
 		"plain": 0, "plain,tag=20": 0, "plain,trunks=20": VLANRefused, "plain,mtu=1": 0, "plain,mtu=9000": MTUTooLarge,
+		"bonded,tag=20": 0, "tunnel": 0, "tunnel,tag=20": VLANRefused,
 		"inner": 0, "inner,tag=20": VLANRefused, "innervl,tag=20": 0,
 		"aware": 0, "aware,tag=1": 0, "aware,tag=10": 0, "aware,tag=29,mtu=9000": 0, "aware,tag=30": VLANNotPassed,
 		"aware,trunks=10;25": 0, "aware,trunks=2-4094": 0, "aware,trunks=10;31-39": VLANNotPassed,
