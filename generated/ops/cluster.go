@@ -391,6 +391,39 @@ func (GetClusterLog) OperationID() string {
 	return "GET /cluster/log"
 }
 
+// GetClusterMappingDir is GET /cluster/mapping/dir.
+type GetClusterMappingDir struct {
+	CheckNode string     `pve:"check-node"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterMappingDir) OperationID() string {
+	return "GET /cluster/mapping/dir"
+}
+
+// GetClusterMappingPci is GET /cluster/mapping/pci.
+type GetClusterMappingPci struct {
+	CheckNode string     `pve:"check-node"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterMappingPci) OperationID() string {
+	return "GET /cluster/mapping/pci"
+}
+
+// GetClusterMappingUsb is GET /cluster/mapping/usb.
+type GetClusterMappingUsb struct {
+	CheckNode string     `pve:"check-node"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetClusterMappingUsb) OperationID() string {
+	return "GET /cluster/mapping/usb"
+}
+
 // GetClusterNextid is GET /cluster/nextid.
 type GetClusterNextid struct {
 	VMID *int       `pve:"vmid"`

@@ -163,10 +163,12 @@
     - GET /cluster/resources
     - GET /cluster/backup
     - GET /cluster/replication
-    - GET /cluster/ha/resources
     - GET /cluster/ha/groups
     - GET /cluster/ha/rules
     - GET /cluster/ha/status/current
+    - GET /cluster/mapping/dir
+    - GET /cluster/mapping/pci
+    - GET /cluster/mapping/usb
     - GET /storage
     - GET /nodes/{node}/status
     - GET /nodes/{node}/time

@@ -85,7 +85,8 @@ func TestInsightRaisesNothingOnACleanCluster(t *testing.T) {
 				client.OK("explain_access", nil).Omits("missing")
 
 				auditor := client.Connect(t, mcptest.AsAuditor())
-				wantFindings(t, auditor.OK("check_health", mcptest.Args{"deep": true}).Want("status", "ok"))
+				// On 8 an auditor may not ask agents.
+				wantFindings(t, auditor.OK("check_health", mcptest.Args{"deep": true}).Want("status", map[int]string{8: "unknown", 9: "ok"}[cluster.Version]))
 				wantFindings(t, auditor.OK("check_capacity", nil).Want("status", "ok"))
 				// A backup server shows an auditor no archives.
 				auditor.OK("check_backups", nil).Want("status", map[string]string{"cluster": "ok", "standalone": "unknown"}[name]).Want("counts.@keys", `["ok"]`)
