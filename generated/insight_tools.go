@@ -188,7 +188,6 @@ func defineCheckBackups(w Workflows) tool.Definition {
 			"GET /nodes/{node}/tasks",
 			"GET /nodes/{node}/tasks/{upid}/log",
 			"GET /nodes/{node}/qemu/{vmid}/config",
-			"GET /nodes/{node}/lxc/{vmid}/config",
 		},
 		AllClusters: true,
 		Workflow:    true,

@@ -43,6 +43,13 @@ rules:
       - rule: Sys.Audit on /nodes/{node}
         shows: nodes' figures
   - operations:
+      - GET /cluster/mapping/pci
+      - GET /cluster/mapping/usb
+      - GET /cluster/mapping/dir
+    needs:
+      - rule: Mapping.Audit or Mapping.Use or Mapping.Modify on /mapping/{kind}/{mapping}
+        shows: mappings
+  - operations:
       - GET /cluster/log
     needs:
       - rule: Sys.Syslog on /

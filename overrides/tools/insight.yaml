@@ -99,7 +99,7 @@
     - GET /nodes/{node}/storage/{storage}/prunebackups
     - GET /nodes/{node}/tasks
     - GET /nodes/{node}/tasks/{upid}/log
-    - GET /nodes/{node}/{guest}/{vmid}/config
+    - GET /nodes/{node}/qemu/{vmid}/config
   params:
     vmid: {type: string, description: Only this guest (id or name).}
     tag: {type: string, description: Only guests with this tag.}

@@ -53,6 +53,14 @@ func Over(value, warning, critical int) (Severity, bool) {
 	return Warning, value >= warning
 }
 
+// WarningIf grades what is worth knowing in any case.
+func WarningIf(grave bool) Severity {
+	if grave {
+		return Warning
+	}
+	return Info
+}
+
 // Finding is one thing that is wrong.
 type Finding struct {
 	// Cluster is set in an answer about several.

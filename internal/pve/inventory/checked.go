@@ -9,14 +9,15 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
-var errFieldsLost = errors.New("cannot use the reply: it lacks fields that Proxmox always sends")
+// ErrFieldsLost is the reason for a reply that would read as good news, had it not been looked at.
+var ErrFieldsLost = errors.New("cannot use the reply: it lacks fields that Proxmox always sends")
 
 // TryChecked is Try for a reply that would read as good news if it had lost its fields. It gives the zero value where intact says so.
 func TryChecked[T any](ctx context.Context, s *Survey, node string, op gate.Operation, intact func(T) bool) (T, error) {
 	value, err := Try[T](ctx, s, node, op)
 	if err == nil && !intact(value) {
 		var none T
-		return none, errFieldsLost
+		return none, ErrFieldsLost
 	}
 	return value, err
 }

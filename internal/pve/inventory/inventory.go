@@ -159,6 +159,14 @@ func (c Cluster) Label(id int) string {
 	return guest.Label()
 }
 
+// StorageOn finds a storage that a node is set to use, whether or not it is active there.
+func (c Cluster) StorageOn(node, id string) (Storage, bool) {
+	if at := slices.IndexFunc(c.Storages, func(storage Storage) bool { return storage.ID == id && storage.Node == node }); at >= 0 {
+		return c.Storages[at], true
+	}
+	return Storage{}, false
+}
+
 // DistinctStorages lists a shared storage once, as a node that reaches it sees it, if any does.
 func (c Cluster) DistinctStorages() []Storage {
 	var distinct []Storage

@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 
@@ -54,7 +53,7 @@ func (s *Survey) ReadPending(ctx context.Context, guests []Guest) map[int]guestc
 // whole keeps a reply that has lost its content from being taken for a guest without disks or devices.
 func whole(config guestconf.Config, err error) error {
 	if err == nil && config["digest"] == "" {
-		return errors.New("cannot use the reply: it has no digest")
+		return ErrFieldsLost
 	}
 	return err
 }
@@ -65,7 +64,7 @@ func (s *Survey) ReadSnapshots(ctx context.Context, guests []Guest) map[int][]pv
 		rows, err := Try[[]pve.Snapshot](ctx, s, guest.Node, ops.GetGuestSnapshot{Type: guest.Type, Node: guest.Node, VMID: guest.ID})
 		snapshots := slices.DeleteFunc(slices.Clone(rows), func(row pve.Snapshot) bool { return row.Name == "current" })
 		if err == nil && len(snapshots) == len(rows) {
-			return nil, errors.New("cannot use the reply: it lacks the row for the live state")
+			return nil, ErrFieldsLost
 		}
 		return snapshots, err
 	})

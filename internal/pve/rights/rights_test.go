@@ -62,7 +62,7 @@ func TestRequest(t *testing.T) {
 		{8, "GET /nodes/{node}/qemu/{vmid}/agent/get-osinfo", "", "", "missing [VM.Monitor on /vms/*]"},
 		{9, "GET /nodes/{node}/qemu/{vmid}/agent/get-osinfo", "", "", "missing [VM.GuestAgent.Audit on /vms/*]"},
 		{9, "GET /access/users/{userid}/token", "userid=bob@pve", "", "missing [User.Modify on /access/groups]"},
-		{9, "GET /cluster/mapping/pci", "", "", "unknown [] Proxmox checks more"},
+		{9, "GET /cluster/sdn/ipams", "", "", "unknown [] Proxmox checks more"},
 		{9, "PUT /nodes/{node}/disks/wipedisk", "", "/:Sys.Modify", "missing [] PUT /nodes/{node}/disks/wipedisk is for root@pam"},
 		{9, "PUT /access/password", "", "", "missing [] PUT /access/password takes a password login"},
 		{8, "GET /cluster/ha/rules", "", "", "missing [] Proxmox VE 8 has no"},

@@ -8,16 +8,13 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
-// AllowsChanges is false for a privilege that only lets its holder look, be it at logs.
-func AllowsChanges(privilege string) bool { return !IsAudit(privilege) && privilege != "Sys.Syslog" }
-
 // Surplus returns, sorted, the privileges that are held on some path, that allow changes, and that none of the tools has a use for.
 // A use is a place in LeastRole, or among the further grants that would lift a tool's limits under that role.
 func (h Holder) Surplus(operations *catalog.Catalog, tools []*tool.Definition) []string {
 	held := map[string]bool{}
 	for _, privileges := range h.Grants {
 		for privilege := range privileges {
-			if AllowsChanges(privilege) {
+			if !IsAudit(privilege) {
 				held[privilege] = true
 			}
 		}

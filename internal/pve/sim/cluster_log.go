@@ -31,6 +31,16 @@ func (c *call) logToCluster(t *Task, format string, args ...any) {
 	c.state.ClusterLog = append(c.state.ClusterLog, entry)
 }
 
+// logSnapshotName writes the line with which a task on a snapshot begins.
+func (c *call) logSnapshotName(t *Task) {
+	if words := map[string]string{
+		"qmsnapshot": "snapshot VM", "qmrollback": "rollback snapshot VM", "qmdelsnapshot": "delete snapshot VM",
+		"vzsnapshot": "snapshot container", "vzrollback": "rollback snapshot LXC", "vzdelsnapshot": "delete snapshot VM",
+	}[t.Type]; words != "" {
+		c.logToCluster(t, "%s %s: %s", words, t.ID, c.text("snapname"))
+	}
+}
+
 // readClusterLog fails as Proxmox does, which puts a message between quotes with its backslashes as they are, and parses that as JSON.
 func readClusterLog(c *call) (any, error) {
 	const sizeBesideMessage = 110

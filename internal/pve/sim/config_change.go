@@ -62,17 +62,30 @@ func (c *call) edit(g *Guest, deleted []string) error {
 	if err := firstError(err, c.checkGuestDigest(g), c.checkWritable(g)); err != nil {
 		return err
 	}
+	if g.Type == QEMU {
+		c.logToCluster(nil, "%s", ch.logLine(g))
+	}
 	return c.apply(g, ch)
+}
+
+// logLine is what a VM's change is logged as before it is made. That of a container is not.
+func (ch change) logLine(g *Guest) string {
+	shown := maps.Clone(ch.set)
+	if shown["cipassword"] != "" {
+		shown["cipassword"] = "<hidden>"
+	}
+	for name, keys := range map[string][]string{"delete": ch.deleted, "revert": ch.revert} {
+		if len(keys) > 0 {
+			shown[name] = strings.Join(keys, ",")
+		}
+	}
+	return fmt.Sprintf("update VM %d:%s", g.ID, shown.commandLine("-"))
 }
 
 func updateConfigInTask(c *call, g *Guest) (any, error) {
 	ch, err := c.checkedChange(g, c.list("delete"))
 	if err := firstError(err, c.checkGuestDigest(g), c.checkWritable(g)); err != nil {
 		return nil, err
-	}
-	shown := maps.Clone(ch.set)
-	if shown["cipassword"] != "" {
-		shown["cipassword"] = "<hidden>"
 	}
 	j := g.job("config", func(t *Task) error {
 		err := c.apply(g, ch)
@@ -82,7 +95,8 @@ func updateConfigInTask(c *call, g *Guest) (any, error) {
 		return err
 	})
 	j.begin = func(t *Task) error {
-		t.logf("update VM %d:%s", g.ID, shown.commandLine("-"))
+		t.logf("%s", ch.logLine(g))
+		c.logToCluster(t, "%s", ch.logLine(g))
 		return nil
 	}
 	return c.startTaskOrWait(j, "background_delay")

@@ -159,6 +159,7 @@ func (m mover) transfer() error {
 		if err := m.state.checkHost(g, m.state.Node(m.target)); err != nil {
 			return err
 		}
+		m.state.AddTask(Task{Node: m.target, Type: g.taskKind("start"), ID: g.id(), Started: m.now, Exit: exitOK})
 	} else if g.Type == QEMU && len(local) > 0 {
 		m.logf("copying local disk images")
 	}

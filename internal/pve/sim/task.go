@@ -152,6 +152,7 @@ func (c *call) startTaskOrWait(j job, parameter string) (any, error) {
 func (c *call) newTask(j job) *Task {
 	t := c.state.AddTask(Task{Node: c.node.Name, Type: j.kind, ID: j.id, User: c.caller.id, Started: c.now})
 	c.state.ClusterLog = append(c.state.ClusterLog, t.logEntry(c.now, "starting task "+t.UPID))
+	c.logSnapshotName(t)
 	return t
 }
 

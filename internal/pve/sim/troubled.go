@@ -12,6 +12,7 @@ import (
 //   - a disk of pve3 fails its SMART test, and a certificate of pve2 ends in nine days
 //   - sandbox is in no backup job, has no archive, and keeps the lock of a snapshot that broke off
 //   - ci-runner is short of CPU, db-1 has far more memory than it uses, and web-2 has an old snapshot
+//   - what addSecurityLapses, addLateUpdates, addBadSettings and addWaste describe
 func Troubled() Options {
 	const day = 24 * time.Hour
 	o := Demo()
@@ -56,11 +57,23 @@ func Troubled() Options {
 	o.Guests[101].AddSnapshot("before-migration", now.Add(-140*day))
 	o.Guests[103].CPU = 0.97
 	o.Guests[102].MemoryUse = 0.15
+	o.addRecentChanges(now)
 	o.addSecurityLapses(now)
 	o.addLateUpdates(now)
 	o.addBadSettings()
 	o.addWaste(now)
 	return o
+}
+
+// addRecentChanges has a developer change the cores of ci-runner, and restart it.
+func (s *State) addRecentChanges(now time.Time) {
+	const developer = "dev@pve"
+	at, runner := now.Add(-3*time.Hour), s.Guests[103]
+	reboot := s.AddTask(Task{Node: runner.Node, Type: "qmreboot", ID: runner.id(), User: developer, Started: at.Add(time.Minute), Exit: exitOK})
+	s.ClusterLog = append(s.ClusterLog,
+		LogEntry{Time: at, Node: runner.Node, User: rootUser, Tag: "pvedaemon", Priority: 6, Message: "successful auth for user '" + developer + "'"},
+		LogEntry{Time: at, Node: runner.Node, User: developer, Tag: "pvedaemon", Priority: 6, Message: "update VM 103: -cores 8"},
+		reboot.endEntry())
 }
 
 // logFullStorage fails a guest's backup late, after many lines of progress.

@@ -239,7 +239,7 @@ func TestInsightToolListIsSmall(t *testing.T) {
 		t.Fatal(err)
 	}
 	text, err := json.Marshal(list.Tools)
-	if t.Logf("%d bytes", len(text)); err != nil || len(list.Tools) != 11 || len(text) > 11_500 {
+	if t.Logf("%d bytes", len(text)); err != nil || len(list.Tools) != 14 || len(text) > 10_500 {
 		t.Errorf("%d tools take %d bytes: %v", len(list.Tools), len(text), err)
 	}
 }

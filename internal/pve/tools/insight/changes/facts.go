@@ -3,7 +3,6 @@ package changes
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -83,7 +82,7 @@ func readLog(ctx context.Context, survey *inventory.Survey) (log []entry, whyNoO
 		log, err = read(most)
 	}
 	if err == nil && slices.ContainsFunc(log, func(e entry) bool { return e.Time == 0 || e.Message == "" }) {
-		err = errors.New("cannot use the reply: some entries lack their time or text")
+		err = inventory.ErrFieldsLost
 	}
 	if err != nil {
 		survey.Miss("the cluster log", "", err.Error())

@@ -13,7 +13,6 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
@@ -56,8 +55,8 @@ func (f *Facts) readInteriors(ctx context.Context, survey *inventory.Survey) {
 
 // lacksAgent asks the settings, since neither a 403 nor silence tells whether there was an agent to ask.
 func lacksAgent(ctx context.Context, survey *inventory.Survey, vm inventory.Guest) bool {
-	config, err := inventory.Try[guestconf.Config](ctx, survey, vm.Node, ops.GetGuestConfig{Type: vm.Type, Node: vm.Node, VMID: vm.ID, Current: new(true)})
-	return err == nil && config["digest"] != "" && !config.HasAgent()
+	config, err := survey.SettingsOf(ctx, vm)
+	return err == nil && !config.HasAgent()
 }
 
 func readFileSystems(ctx context.Context, survey *inventory.Survey, vm inventory.Guest) ([]fileSystem, error) {

@@ -79,11 +79,8 @@ func (j *judge) locks() {
 		if guest.Lock == "" || guest.Lock == "suspended" { // hibernated
 			continue
 		}
-		unlock := fmt.Sprintf("qm unlock %d on %s", guest.ID, guest.Node)
-		if guest.Type == pve.Container {
-			unlock = "pct" + strings.TrimPrefix(unlock, "qm")
-		}
-		switch at := slices.IndexFunc(busy, func(task pve.Task) bool { return mayHoldLock(task, guest) }); {
+		unlock := guest.UnlockCommand()
+		switch at := slices.IndexFunc(busy, func(task pve.Task) bool { return tasks.MayHoldLock(task, guest) }); {
 		case at >= 0:
 			j.AddTask(finding.Info, "lock", guest.Label(), fmt.Sprintf("locked (%s) while %s runs", guest.Lock, busy[at].Type), "Wait for the task.", busy[at].UPID)
 		case j.history.Seen[guest.Node]:
@@ -92,13 +89,6 @@ func (j *judge) locks() {
 			j.Add(finding.Warning, "lock", guest.Label(), "locked ("+guest.Lock+"); its node's tasks cannot be seen", "Only if no task runs for it: "+unlock+".")
 		}
 	}
-}
-
-// mayHoldLock knows that a backup of several guests names none, and that a clone names its source.
-func mayHoldLock(task pve.Task, guest inventory.Guest) bool {
-	return task.Guest() == guest.ID ||
-		guest.Lock == "backup" && task.Type == tasks.Backup && task.Guest() == 0 && task.Node == guest.Node ||
-		(guest.Lock == "clone" || guest.Lock == "create") && strings.HasSuffix(task.Type, "clone")
 }
 
 func (j *judge) guestDetail(guest inventory.Guest, detail guestDetail) {

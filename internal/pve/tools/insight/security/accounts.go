@@ -77,7 +77,7 @@ func (j *judge) secondFactor(a administrator, strict bool) {
 	if a.switchedOff {
 		lack, next = "every second factor is disabled", "Enable one under Datacenter > Permissions > Two Factor."
 	}
-	j.Add(warningIf(strict || a.switchedOff), "no_second_factor", string(a.ID), "administrator ("+a.through+"); "+lack, next)
+	j.Add(finding.WarningIf(strict || a.switchedOff), "no_second_factor", string(a.ID), "administrator ("+a.through+"); "+lack, next)
 }
 
 // mightyToken is lenient with a lone owner's account other than root's, which is often made for the one token.
@@ -90,7 +90,7 @@ func (j *judge) mightyToken(a administrator, t token, strict bool) {
 		lapses, mends = append(lapses, "never expires"), slices.Insert(mends, 0, "expire")
 	}
 	if len(lapses) > 0 {
-		j.Add(warningIf(t.Expires == 0 && (strict || a.ID == rootUser)), "admin_token", a.tokenID(t), "holds an administrator's rights, and "+strings.Join(lapses, " and "),
+		j.Add(finding.WarningIf(t.Expires == 0 && (strict || a.ID == rootUser)), "admin_token", a.tokenID(t), "holds an administrator's rights, and "+strings.Join(lapses, " and "),
 			fmt.Sprintf("update_api_token userid=%s tokenid=%s with %s.", a.ID, t.Name, strings.Join(mends, " and ")))
 	}
 }
@@ -98,7 +98,7 @@ func (j *judge) mightyToken(a administrator, t token, strict bool) {
 // limitedToken lets one that only reads last for ever, as monitoring needs it to.
 func (j *judge) limitedToken(a administrator, t token, p powers) {
 	changing := j.entriesOf(grantee{id: a.tokenID(t)}, func(e entry) bool {
-		return slices.ContainsFunc(p.privileges[string(e.Role)], rights.AllowsChanges)
+		return slices.ContainsFunc(p.privileges[string(e.Role)], func(privilege string) bool { return !rights.IsAudit(privilege) })
 	})
 	if t.Expires == 0 && len(changing) > 0 {
 		j.Add(finding.Info, "token_no_expiry", a.tokenID(t), "an administrator's token that never expires, with "+inventory.Some(changing),
@@ -135,7 +135,7 @@ func (j *judge) leftRights(u user, p powers) {
 	if len(u.Tokens) > 0 {
 		evidence += "; has " + counted(len(u.Tokens), "token")
 	}
-	j.Add(warningIf(through != ""), "rights_left", string(u.ID), evidence, fmt.Sprintf("delete_user userid=%s, or take the roles and groups away.", u.ID))
+	j.Add(finding.WarningIf(through != ""), "rights_left", string(u.ID), evidence, fmt.Sprintf("delete_user userid=%s, or take the roles and groups away.", u.ID))
 }
 
 func (j *judge) lockedFactors() {

@@ -32,13 +32,6 @@ func Judge(facts Facts) (finding.List, Report) {
 	return j.List, report
 }
 
-func warningIf(grave bool) finding.Severity {
-	if grave {
-		return finding.Warning
-	}
-	return finding.Info
-}
-
 func counted(count int, noun string) string {
 	if count != 1 {
 		noun += "s"
@@ -53,7 +46,7 @@ func (j *judge) ownRights() {
 	widens := func(privilege string) bool { return privilege == modifyPermissions || privilege == modifyUsers }
 	grave := those(j.own.surplus, widens)
 	rest := slices.DeleteFunc(slices.Clone(j.own.surplus), widens)
-	j.Add(warningIf(len(grave) > 0 || j.own.tier == catalog.TierRead), "own_rights", j.own.id,
+	j.Add(finding.WarningIf(len(grave) > 0 || j.own.tier == catalog.TierRead), "own_rights", j.own.id,
 		fmt.Sprintf("this server's login holds what no named tool at level %s uses: %s", j.own.tier, inventory.Some(append(grave, rest...))),
 		"Run proxmox-mcp setup, which prints a token with the least rights.")
 }

@@ -50,7 +50,7 @@ func (j *judge) unusedRules() {
 	if len(trusting) > 0 {
 		evidence = "off, so nothing is filtered, not even where the firewall is on and has rules: " + inventory.Some(trusting)
 	}
-	j.Add(warningIf(len(trusting) > 0), "firewall_off", clusterSubject, evidence, "Accept ports 8006 and 22 from the admins, then update_firewall_options level=cluster enable=true.")
+	j.Add(finding.WarningIf(len(trusting) > 0), "firewall_off", clusterSubject, evidence, "Accept ports 8006 and 22 from the admins, then update_firewall_options level=cluster enable=true.")
 }
 
 // hostFirewalls puts a node's rules before the cluster's, as Proxmox does. What the cluster's alone leave open is one finding for all nodes.
@@ -101,7 +101,7 @@ func (j *judge) guestFirewall(guest inventory.Guest, own firewall) {
 	}
 	if len(unfiltered) > 0 {
 		// One NIC of several is often left out on purpose, for a network of its own.
-		j.Add(warningIf(len(filtered) == 0), "firewall_nic", guest.Label(), "its firewall is on, but filters nothing on "+strings.Join(unfiltered, ", ")+", for lack of firewall=1",
+		j.Add(finding.WarningIf(len(filtered) == 0), "firewall_nic", guest.Label(), "its firewall is on, but filters nothing on "+strings.Join(unfiltered, ", ")+", for lack of firewall=1",
 			fmt.Sprintf("If its rules accept what it needs: update_guest_device vmid=%d device=%s set=firewall=1", guest.ID, unfiltered[0]))
 	}
 	// A rule for one NIC of several is a choice too, so the guest is open only if each is.
@@ -125,5 +125,5 @@ func (j *judge) addOpening(subject, where string, o opening, scope string) {
 	if o.rule != nil {
 		next = "See list_firewall_rules " + scope + ", and narrow or delete that rule."
 	}
-	j.Add(warningIf(!o.meant()), "firewall_open", subject, where+o.String(), next)
+	j.Add(finding.WarningIf(!o.meant()), "firewall_open", subject, where+o.String(), next)
 }

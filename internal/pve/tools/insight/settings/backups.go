@@ -41,7 +41,7 @@ func (f *Facts) readRuns(ctx context.Context, survey *inventory.Survey) {
 		}
 	}
 	lacksStorage := func(r *run) bool {
-		storage, has := f.storageOn(r.node, r.plan.Storage)
+		storage, has := f.StorageOn(r.node, r.plan.Storage)
 		if has {
 			return len(storage.Content) > 0 && !storage.Holds("backup")
 		}
@@ -105,7 +105,7 @@ func (j *judge) runsOf(job backups.Job, faulty func(run) bool) (nodes string, fi
 }
 
 func (j *judge) retention(r run) (_ finding.Severity, evidence, next string) {
-	storage, _ := j.storageOn(r.node, r.plan.Storage)
+	storage, _ := j.StorageOn(r.node, r.plan.Storage)
 	target, update := cmp.Or(r.plan.Storage, "its directory"), "update_backup_job id="+r.job.ID
 	const keep = " keep=keep-daily=7,keep-weekly=4"
 	switch {

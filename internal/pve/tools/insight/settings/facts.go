@@ -61,7 +61,7 @@ type host struct {
 	bridges   inventory.Bridges
 	thinPools []thin.Pool
 	// build and clock are read only in a cluster.
-	build build
+	build inventory.NodeStatus
 	clock clock
 }
 
@@ -98,7 +98,7 @@ func (f *Facts) readHosts(ctx context.Context, survey *inventory.Survey) {
 	}
 	if len(f.Nodes) > 1 {
 		reads = append(reads,
-			func(h *host, node string) { h.build = readBuild(ctx, survey, node) },
+			func(h *host, node string) { h.build = survey.ReadNodeStatus(ctx, node) },
 			func(h *host, node string) { h.clock = readClock(ctx, survey, node) },
 		)
 	}
@@ -128,14 +128,6 @@ func (f *Facts) readGuests(ctx context.Context, survey *inventory.Survey, replic
 			f.guests = append(f.guests, guest{listed, pending, mobility.NeedsOf(listed.Type, pending.Next, shared, replicas[listed.ID])})
 		}
 	}
-}
-
-// storageOn finds a storage that a node is set to use, whether or not it is active there.
-func (f Facts) storageOn(node, id string) (inventory.Storage, bool) {
-	if at := slices.IndexFunc(f.Storages, func(storage inventory.Storage) bool { return storage.ID == id && storage.Node == node }); at >= 0 {
-		return f.Storages[at], true
-	}
-	return inventory.Storage{}, false
 }
 
 // Details say how far the check went.

@@ -84,7 +84,7 @@ func (j *judge) diskLacking(g guest, nodes []string) (evidence, next string) {
 		return mayGoTo(unreplicated) + ", where its local disks have no replica", "Call create_replication_job target=" + unreplicated[0] + orKeepAway
 	}
 	for _, id := range needs.Storages {
-		if without := where(nodes, func(node string) bool { _, has := j.storageOn(node, id); return !has }); len(without) > 0 {
+		if without := where(nodes, func(node string) bool { _, has := j.StorageOn(node, id); return !has }); len(without) > 0 {
 			return mayGoTo(without) + ", where the storage " + id + " is not in use", "Add the node with update_storage storage=" + id + orKeepAway
 		}
 	}

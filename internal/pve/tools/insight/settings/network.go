@@ -14,10 +14,7 @@ import (
 
 // ports judges the NICs as the guest's next start will plug them in.
 func (j *judge) ports(g guest) {
-	severity := finding.Warning
-	if g.isTemplate() {
-		severity = finding.Info
-	}
+	severity := finding.WarningIf(!g.isTemplate())
 	bridges := j.hostOf(g.Node).bridges
 	for _, port := range g.Next.Ports() {
 		misfit, _ := bridges.Misfit(port)

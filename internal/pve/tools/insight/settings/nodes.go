@@ -2,44 +2,16 @@ package settings
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
-
-// build is what a node runs, and on what.
-type build struct {
-	// Manager is such as pve-manager/9.2.11/0123abcd.
-	Manager client.Text `json:"pveversion"`
-	CPU     struct {
-		Model client.Text `json:"model"`
-		Flags client.Text `json:"flags"`
-	} `json:"cpuinfo"`
-}
-
-func readBuild(ctx context.Context, survey *inventory.Survey, node string) build {
-	const topic = "release and CPU"
-	b, ok := inventory.Ask[build](ctx, survey, topic, node, ops.GetNodeStatus{Node: node})
-	if ok && (b.version() == "" || b.CPU.Model == "") {
-		survey.Miss(topic, node, reasonNotInReply)
-	}
-	return b
-}
-
-func (b build) version() string {
-	_, rest, _ := strings.Cut(string(b.Manager), "/")
-	version, _, _ := strings.Cut(rest, "/")
-	return version
-}
 
 // releaseOf makes 9.2 of 9.2.11.
 func releaseOf(version string) string {
@@ -81,9 +53,9 @@ func (j *judge) differs(s split) bool {
 
 func (j *judge) releases() {
 	const next = "See check_updates, and bring all nodes to one version."
-	versions := j.splitBy(func(h host) string { return h.build.version() })
+	versions := j.splitBy(func(h host) string { return h.build.Version() })
 	switch {
-	case j.differs(j.splitBy(func(h host) string { return releaseOf(h.build.version()) })):
+	case j.differs(j.splitBy(func(h host) string { return releaseOf(h.build.Version()) })):
 		j.Add(finding.Warning, "node_release", "nodes", versions.String()+": a guest may not migrate to an older one", next)
 	case j.differs(versions):
 		j.Add(finding.Info, "node_release", "nodes", versions.String(), next)
@@ -124,21 +96,17 @@ func (j *judge) hostCPU(g guest) {
 		nodes = j.haChoices(g)
 	}
 	own := j.hostOf(g.Node).build
-	if nodes = where(nodes, func(node string) bool { return j.hostOf(node).build.fallsShortOf(own) }); len(nodes) == 0 {
+	if nodes = where(nodes, func(node string) bool { return fallsShortOf(j.hostOf(node).build, own) }); len(nodes) == 0 {
 		return
 	}
 	// With local disks it moves only if someone goes out of their way.
-	severity := finding.Warning
-	if g.needs.Tied() {
-		severity = finding.Info
-	}
-	j.Add(severity, "cpu_host", g.Label(),
+	j.Add(finding.WarningIf(!g.needs.Tied()), "cpu_host", g.Label(),
 		fmt.Sprintf("with cpu=%s it can crash in a live migration to %s (%s), from %s (%s)", kind, inventory.Some(nodes), j.hostOf(nodes[0]).build.CPU.Model, g.Node, own.CPU.Model),
 		fmt.Sprintf(`Move it only while it is off, or choose a type that all nodes have: update_guest vmid=%d params={"cpu":"x86-64-v2-AES"}.`, g.ID))
 }
 
 // fallsShortOf goes by the flags only between different models, since kernels and microcode add flags of their own.
-func (b build) fallsShortOf(other build) bool {
+func fallsShortOf(b, other inventory.NodeStatus) bool {
 	if b.CPU.Model == other.CPU.Model || b.CPU.Model == "" || other.CPU.Model == "" {
 		return false
 	}

@@ -58,7 +58,7 @@ func (j *judge) promises() map[place]int64 {
 	promised := map[place]int64{}
 	for _, g := range j.guests {
 		for _, volume := range g.Current.Volumes() {
-			if storage, has := j.storageOn(g.Node, volume.Storage); has && holdsData(volume) {
+			if storage, has := j.StorageOn(g.Node, volume.Storage); has && holdsData(volume) {
 				promised[j.placeOf(storage)] += volume.Size
 			}
 		}

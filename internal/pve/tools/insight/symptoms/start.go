@@ -3,7 +3,6 @@ package symptoms
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -40,14 +39,6 @@ func (f *Facts) needed() []guestconf.Volume {
 	return slices.DeleteFunc(f.config.Volumes(), guestconf.Volume.Unused)
 }
 
-func (f *Facts) storageOf(volume guestconf.Volume) (inventory.Storage, bool) {
-	at := slices.IndexFunc(f.Storages, func(s inventory.Storage) bool { return s.ID == volume.Storage && s.Node == f.node.Name })
-	if at < 0 {
-		return inventory.Storage{}, false
-	}
-	return f.Storages[at], true
-}
-
 func (f *Facts) readStart(ctx context.Context, survey *inventory.Survey) (s startFacts) {
 	survey.MissFigures(inventory.Cluster{Nodes: pve.Nodes{f.node}})
 	for _, key := range f.config.Keys("hostpci", "usb", "dev", "virtiofs", "hookscript", "args") {
@@ -82,7 +73,7 @@ func (f *Facts) readStart(ctx context.Context, survey *inventory.Survey) (s star
 func (f *Facts) readAbsent(ctx context.Context, survey *inventory.Survey) map[string]bool {
 	var volumes []guestconf.Volume
 	for _, volume := range f.needed() {
-		switch storage, there := f.storageOf(volume); {
+		switch storage, there := f.StorageOn(f.node.Name, volume.Storage); {
 		case volume.Storage == "":
 			survey.Miss(volume.Key, "", "only a start shows whether that works on the node")
 		case volume.CloudInit: // Proxmox makes it anew.
@@ -101,7 +92,7 @@ func (f *Facts) readAbsent(ctx context.Context, survey *inventory.Survey) map[st
 			return inventory.TrySlow[[]inventory.StoredVolume](ctx, survey, f.node.Name, request)
 		})
 		if slices.ContainsFunc(rows, func(row inventory.StoredVolume) bool { return row.ID == "" }) {
-			err = errors.New("cannot use the reply: it does not name them")
+			err = inventory.ErrFieldsLost
 		}
 		listed[i] = err != nil || slices.ContainsFunc(rows, func(row inventory.StoredVolume) bool { return fileOf(string(row.ID)) == fileOf(volumes[i].ID) })
 		return err
@@ -188,7 +179,7 @@ func (j *judge) volume(volume guestconf.Volume) {
 		content = "rootdir"
 	}
 	is := volume.Key + " is " + volume.ID
-	switch storage, there := j.storageOf(volume); {
+	switch storage, there := j.StorageOn(j.node.Name, volume.Storage); {
 	case volume.Storage == "" || !j.node.Online():
 	case !there && j.start.allStorages:
 		j.add(finding.Critical, "storage", is+", and "+j.node.Name+" has no such storage, or it is disabled", "Enable the storage for this node, or "+mend+".")

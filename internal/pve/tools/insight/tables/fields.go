@@ -239,18 +239,18 @@ func nodeFields() []field {
 	measured := func(name string, figure func(*node) float64) field {
 		return newField(name, number, 0, func(r Row) any { return inventory.Known(r.node.Measured(), figure(r.node)) })
 	}
-	reported := func(name string, kind kind, cell func(nodeStatus) any) field {
-		return newField(name, kind, fromNodeStatus, func(r Row) any { return inventory.Known(r.node.status.Version != "", cell(r.node.status)) })
+	reported := func(name string, kind kind, cell func(inventory.NodeStatus) any) field {
+		return newField(name, kind, fromNodeStatus, func(r Row) any { return inventory.Known(r.node.status.Version() != "", cell(r.node.status)) })
 	}
 	return []field{
 		newField("node", text, 0, func(r Row) any { return r.node.Name }),
 		newField("status", text, 0, func(r Row) any { return r.node.Status }),
-		reported("release", text, func(s nodeStatus) any { return s.release() }),
-		reported("kernel", text, func(s nodeStatus) any { return string(s.Kernel.Release) }),
-		reported("cpu_model", text, func(s nodeStatus) any { return string(s.CPU.Model) }),
-		reported("sockets", number, func(s nodeStatus) any { return float64(s.CPU.Sockets) }),
-		reported("boot", text, func(s nodeStatus) any { return string(s.Boot.Mode) }),
-		reported("uptime_days", number, func(s nodeStatus) any { return days(time.Duration(s.Uptime) * time.Second) }),
+		reported("release", text, func(s inventory.NodeStatus) any { return s.Version() }),
+		reported("kernel", text, func(s inventory.NodeStatus) any { return s.Kernel() }),
+		reported("cpu_model", text, func(s inventory.NodeStatus) any { return string(s.CPU.Model) }),
+		reported("sockets", number, func(s inventory.NodeStatus) any { return float64(s.CPU.Sockets) }),
+		reported("boot", text, func(s inventory.NodeStatus) any { return string(s.Boot.Mode) }),
+		reported("uptime_days", number, func(s inventory.NodeStatus) any { return days(time.Duration(s.Uptime) * time.Second) }),
 		measured("cpus", func(n *node) float64 { return n.CPUs }),
 		measured("mem_gib", func(n *node) float64 { return gib(n.MaxMem) }),
 		measured("root_gib", func(n *node) float64 { return gib(n.MaxDisk) }),

@@ -2,13 +2,9 @@ package tables
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/backups"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
@@ -37,29 +33,8 @@ type guest struct {
 
 type node struct {
 	pve.Node
-	status          nodeStatus
+	status          inventory.NodeStatus
 	guests, running int
-}
-
-type nodeStatus struct {
-	Version client.Text `json:"pveversion"`
-	Uptime  client.Int  `json:"uptime"`
-	Kernel  struct {
-		Release client.Text `json:"release"`
-	} `json:"current-kernel"`
-	CPU struct {
-		Model   client.Text `json:"model"`
-		Sockets client.Int  `json:"sockets"`
-	} `json:"cpuinfo"`
-	Boot struct {
-		Mode client.Text `json:"mode"`
-	} `json:"boot-info"`
-}
-
-// release takes the middle of pve-manager/9.2.11/build.
-func (s nodeStatus) release() string {
-	release, _, _ := strings.Cut(strings.TrimPrefix(string(s.Version), "pve-manager/"), "/")
-	return release
 }
 
 // Rows reads what the query takes, and gives the rows that meet its conditions, in the order of ids.
@@ -151,12 +126,9 @@ func (q Query) readNodes(ctx context.Context, survey *inventory.Survey, cluster 
 		survey.SeesAllGuests(ctx)
 	}
 	if q.needs&fromNodeStatus != 0 {
-		survey.EachNode("release and hardware", cluster.Nodes, func(i int) (err error) {
-			own := rows[i].node
-			if own.status, err = inventory.Try[nodeStatus](ctx, survey, own.Name, ops.GetNodeStatus{Node: own.Name}); err == nil && own.status.Version == "" {
-				return errors.New("cannot use the reply: it names no release")
-			}
-			return err
+		survey.EachNode("release and hardware", cluster.Nodes, func(i int) error {
+			rows[i].node.status = survey.ReadNodeStatus(ctx, rows[i].node.Name)
+			return nil
 		})
 	}
 	return rows

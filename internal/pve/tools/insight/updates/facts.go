@@ -5,7 +5,6 @@ package updates
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
@@ -36,7 +35,7 @@ type Facts struct {
 
 type host struct {
 	name   string
-	status status
+	status inventory.NodeStatus
 	// core is the main packages, of which even an auditor is told the installed and the newest version.
 	core packages
 	// pending is every update, and counts only if pendingKnown.
@@ -50,34 +49,15 @@ type host struct {
 	// These are read only for an upgrade.
 	services     []service
 	certificates []certificate
-	bridges      []bridge
-}
-
-type status struct {
-	// Manager is pve-manager/VERSION/COMMIT, and Kernel is Linux RELEASE BUILD.
-	Manager client.Text `json:"pveversion"`
-	Kernel  client.Text `json:"kversion"`
-	Root    struct {
-		Available *client.Int `json:"avail"`
-	} `json:"rootfs"`
-	CPU struct {
-		Model client.Text `json:"model"`
-	} `json:"cpuinfo"`
+	bridges      inventory.Bridges
 }
 
 // release and kernel are empty where the status was not read.
-func (h host) release() string { return second(strings.Split(string(h.status.Manager), "/")) }
-func (h host) kernel() string  { return second(strings.Fields(string(h.status.Kernel))) }
+func (h host) release() string { return h.status.Version() }
+func (h host) kernel() string  { return h.status.Kernel() }
 
 // major is zero where the release is not known.
 func (h host) major() int { return leadingNumber(h.release()) }
-
-func second(words []string) string {
-	if len(words) < 2 {
-		return ""
-	}
-	return words[1]
-}
 
 // Gather reads the facts, with a number of requests that grows with the nodes; for an upgrade, with the guests too.
 func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster, scope Scope) Facts {
@@ -119,10 +99,7 @@ func (f Facts) missDoubts(survey *inventory.Survey, h host) {
 type hostRead func(context.Context, *inventory.Survey, *host)
 
 func readStatus(ctx context.Context, survey *inventory.Survey, h *host) {
-	h.status, _ = inventory.AskChecked(ctx, survey, "release", h.name, ops.GetNodeStatus{Node: h.name}, func(s status) bool {
-		read := host{status: s}
-		return read.major() > 0 && read.kernel() != "" && s.Root.Available != nil
-	})
+	h.status = survey.ReadNodeStatus(ctx, h.name)
 }
 
 func readCore(ctx context.Context, survey *inventory.Survey, h *host) {

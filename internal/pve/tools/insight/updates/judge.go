@@ -146,7 +146,7 @@ func (j *judge) pendingUpdates(h host) {
 	case len(fixes) > 0:
 		j.Add(finding.Warning, "debian_fixes", h.name, count+", with Debian's fixes for security or serious bugs in "+inventory.Some(fixes), installUpdates)
 	case len(names) > 0:
-		j.Add(warningIf(j.scope.Upgrade && h.major() == oldMajor), "updates_pending", h.name, count+": "+inventory.Some(names), installUpdates)
+		j.Add(finding.WarningIf(j.scope.Upgrade && h.major() == oldMajor), "updates_pending", h.name, count+": "+inventory.Some(names), installUpdates)
 	}
 }
 
@@ -168,13 +168,6 @@ func (j *judge) reboot(h host) {
 	if len(j.cluster.Nodes) > 1 {
 		next = "drain_node, then " + next
 	}
-	j.Add(warningIf(superseded), "reboot_due", h.name, "runs "+h.kernel()+", but "+newer+" is installed; the API does not show whether a kernel is pinned",
+	j.Add(finding.WarningIf(superseded), "reboot_due", h.name, "runs "+h.kernel()+", but "+newer+" is installed; the API does not show whether a kernel is pinned",
 		next+", unless proxmox-boot-tool kernel list shows a pin.")
-}
-
-func warningIf(grave bool) finding.Severity {
-	if grave {
-		return finding.Warning
-	}
-	return finding.Info
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
 func TestNewerKernel(t *testing.T) {
@@ -23,7 +24,7 @@ func TestNewerKernel(t *testing.T) {
 		{"6.8.12-9-pve", []string{"proxmox-kernel-helper"}, "", false},
 		{"6.1.0-37-amd64", []string{"proxmox-kernel-6.8.12-9-pve"}, "", false},
 	} {
-		h := host{status: status{Kernel: client.Text("Linux " + test.running + " #1 SMP")}}
+		h := host{status: inventory.NodeStatus{System: client.Text("Linux " + test.running + " #1 SMP")}}
 		for _, name := range test.installed {
 			h.core = append(h.core, debianPackage{Name: client.Text(name), State: "Installed"})
 		}

@@ -93,7 +93,7 @@ func (j *judge) fittingKernel(h host) {
 func (j *judge) rootSpace(h host) {
 	const least, advised = 5e9, 10e9
 	if free := h.status.Root.Available; h.beforeUpgrade() && *free < advised {
-		j.Add(warningIf(*free < least), "upgrade_root_space", h.name, finding.Size(int64(*free))+" free on /; the upgrade needs 5 GB, better 10", "Remove old backups, ISOs, kernels and logs.")
+		j.Add(finding.WarningIf(*free < least), "upgrade_root_space", h.name, finding.Size(int64(*free))+" free on /; the upgrade needs 5 GB, better 10", "Remove old backups, ISOs, kernels and logs.")
 	}
 }
 

@@ -109,7 +109,7 @@ func (j *judge) quorum() {
 	case votes.Device.Exists() && !votes.Device.Connected():
 		j.Add(finding.Warning, "upgrade_quorum", "cluster", "the vote of its QDevice is missing", "Check corosync-qnetd; reboot no node until pvecm status shows its vote.")
 	case votes.Known && votes.Expected < leastVotes && len(j.cluster.Nodes) > 1:
-		j.Add(warningIf(j.ahead()), "upgrade_quorum", "cluster", "has two nodes and no QDevice, so quorum can go while one reboots", "Add a vote with pvecm qdevice setup.")
+		j.Add(finding.WarningIf(j.ahead()), "upgrade_quorum", "cluster", "has two nodes and no QDevice, so quorum can go while one reboots", "Add a vote with pvecm qdevice setup.")
 	}
 }
 

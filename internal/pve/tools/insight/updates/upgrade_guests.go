@@ -10,7 +10,6 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
@@ -62,17 +61,8 @@ func readGuests(ctx context.Context, survey *inventory.Survey, guests []inventor
 	return g
 }
 
-type bridge struct {
-	Name client.Text `json:"iface"`
-	MTU  client.Int  `json:"mtu"`
-}
-
 func readBridges(ctx context.Context, survey *inventory.Survey, h *host) {
-	const topic = "bridges"
-	h.bridges, _ = inventory.AskChecked(ctx, survey, topic, h.name, ops.GetNodeNetwork{Node: h.name}, inventory.EveryRow(func(b bridge) bool { return b.Name != "" }))
-	if !survey.Holds(ctx, "/sdn/zones/localnetwork/*", "SDN.Use") {
-		survey.Sees(ctx, topic, "/sdn/zones/localnetwork/*", "SDN.Audit")
-	}
+	h.bridges = survey.ReadBridges(ctx, h.name)
 }
 
 func (j *judge) guest(guest inventory.Guest) {
@@ -135,7 +125,7 @@ func (j *judge) machine(guest inventory.Guest, settings guestconf.Config, snapsh
 	}
 	// One without RAM can be given a newer machine after a rollback.
 	if len(old) > 0 {
-		j.Add(warningIf(withRAM), "upgrade_snapshot", guest.Label(), "has snapshots on an old machine version: "+inventory.Some(old)+dropped,
+		j.Add(finding.WarningIf(withRAM), "upgrade_snapshot", guest.Label(), "has snapshots on an old machine version: "+inventory.Some(old)+dropped,
 			fmt.Sprintf("delete_vm_snapshot vmid=%d snapname=%s, if it is not needed.", guest.ID, old[0]))
 	}
 }
@@ -150,11 +140,9 @@ func (j *judge) mtu(guest inventory.Guest, settings guestconf.Config) {
 		if _, virtio := nic["virtio"]; !virtio || nic["mtu"] != "" {
 			continue
 		}
-		for _, b := range j.hosts[at].bridges {
-			if string(b.Name) == nic["bridge"] && b.MTU != 0 && b.MTU != usualMTU {
-				j.Add(finding.Info, "upgrade_mtu", guest.Label()+" "+key, fmt.Sprintf("on 9 it takes the MTU of %s, %d, in place of %d", b.Name, b.MTU, usualMTU),
-					fmt.Sprintf("To keep it as it is: update_guest_device vmid=%d device=%s set=mtu=%d", guest.ID, key, min(b.MTU, usualMTU)))
-			}
+		if b, _ := j.hosts[at].bridges.Find(nic["bridge"]); b.MTU != 0 && b.MTU != usualMTU {
+			j.Add(finding.Info, "upgrade_mtu", guest.Label()+" "+key, fmt.Sprintf("on 9 it takes the MTU of %s, %d, in place of %d", b.Name, b.MTU, usualMTU),
+				fmt.Sprintf("To keep it as it is: update_guest_device vmid=%d device=%s set=mtu=%d", guest.ID, key, min(b.MTU, usualMTU)))
 		}
 	}
 }
