@@ -124,3 +124,6 @@ func FormatKey(format string) string {
 	}
 	return ",format=" + format
 }
+
+// Busy says that a guest has the lock of a task, which may be making a volume that the settings do not name yet. Hibernation is none.
+func (c Config) Busy() bool { return c["lock"] != "" && c["lock"] != "suspended" }

@@ -93,9 +93,24 @@ type StoredVolume struct {
 	Verification struct {
 		State client.Text `json:"state"`
 	} `json:"verification"`
+	Format client.Text `json:"format"`
+	// Used is the space that a file takes. Other storages tell only Size, which is what a disk was given.
+	Used *client.Int `json:"used"`
+	// RoughSize stands in for Size where a logical volume holds a qcow2 image and is not active.
+	RoughSize client.Int `json:"approximate-size"`
+	// Parent names the base of a linked clone, in the storage's own way. LVM-thin tells none.
+	Parent client.Text `json:"parent"`
+	Notes  client.Text `json:"notes"`
 
 	Storage, Node string `json:"-"`
 	Shared        bool   `json:"-"`
+	// capacity is that of its storage.
+	capacity int64
+}
+
+// Place is the storage on which FindVolume has found the volume.
+func (v StoredVolume) Place() Storage {
+	return Storage{ID: v.Storage, Node: v.Node, Shared: v.Shared, Total: v.capacity}
 }
 
 // ListingOf asks for as little of a storage's content as is sure to hold a volume. The whole may be too large to read.
@@ -134,7 +149,7 @@ func FindVolume(ctx context.Context, call *pve.Call, volid, node, content string
 	for i, list := range lists {
 		if at := slices.IndexFunc(list, func(volume StoredVolume) bool { return string(volume.ID) == volid }); at >= 0 {
 			found, holders = list[at], append(holders, places[i])
-			found.Storage, found.Node, found.Shared = storage, places[i].Node, places[i].Shared
+			found.Storage, found.Node, found.Shared, found.capacity = storage, places[i].Node, places[i].Shared, places[i].Total
 		}
 	}
 	switch {
@@ -158,6 +173,10 @@ func (s *Survey) ReadReplicas(ctx context.Context, pausedToo bool) (replicas map
 	}](ctx, s, "replication", "", ops.GetClusterReplication{})
 	replicas = map[int][]string{}
 	for _, job := range jobs {
+		if job.Guest == 0 || job.Target == "" {
+			s.Miss("replication", "", "cannot use the reply: a job lacks its guest or target")
+			return replicas, false
+		}
 		if pausedToo || !bool(job.Paused) {
 			replicas[int(job.Guest)] = append(replicas[int(job.Guest)], string(job.Target))
 		}

@@ -37,7 +37,7 @@ func cloneGuest(c *call, source *Guest) (any, error) {
 	j := source.job("clone", func(t *Task) error {
 		g.Node = target
 		maps.Copy(g.Config, config)
-		g.With(Settings{"template": "", "parent": "", "description": cmp.Or(c.text("description"), config["description"])})
+		g.With(Settings{"template": "", "parent": "", "vmstate": "", "description": cmp.Or(c.text("description"), config["description"])})
 		g.Config[g.nameKey()] = cmp.Or(c.text(g.nameKey()), pick(g.Type, "Copy-of-VM-"+cmp.Or(config["name"], source.id()), source.Name()))
 		c.state.renewMACs(g)
 		err := c.copyDrives(g, c.text("storage"), func(from, to drive) {

@@ -182,4 +182,7 @@ func (s *State) freeDrives(g *Guest) {
 		s.free(g, d)
 		delete(g.Config, d.key)
 	}
+	for _, snapshot := range g.Snapshots {
+		s.freeMemory(g, snapshot)
+	}
 }

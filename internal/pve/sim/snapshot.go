@@ -85,9 +85,29 @@ func takeSnapshot(c *call, g *Guest) (any, error) {
 			c.logVMSnapshot(t, g, disks)
 		}
 		snapshot := g.AddSnapshot(name, c.now)
-		snapshot.Description, snapshot.VMState = c.text("description"), c.flag("vmstate") && g.running()
+		snapshot.Description = c.text("description")
+		if c.flag("vmstate") && g.running() {
+			c.state.SaveMemory(g, snapshot)
+		}
 		return nil
 	}))
+}
+
+// SaveMemory gives a VM's snapshot the state of its memory, in a volume beside its first disk. That has room for twice the memory and the devices.
+func (s *State) SaveMemory(g *Guest, snapshot *Snapshot) {
+	snapshot.VMState = true
+	for _, d := range g.ownDrives() {
+		if st := s.Storage(d.storage()); st != nil && !d.isCDROM() {
+			v := g.diskVolume(st.diskID(g.ID, "state-"+snapshot.Name, "raw"), int64(2*g.Config.number("memory", 512)+500)*MiB)
+			v.Created = snapshot.Taken
+			snapshot.Config["vmstate"] = st.AddVolume(v).ID
+			return
+		}
+	}
+}
+
+func (s *State) freeMemory(g *Guest, snapshot *Snapshot) {
+	s.free(g, drive{volume: snapshot.Config["vmstate"]})
 }
 
 func (c *call) logVMSnapshot(t *Task, g *Guest, disks []drive) {
@@ -108,6 +128,7 @@ func deleteSnapshot(c *call, g *Guest) (any, error) {
 		if err != nil {
 			return err
 		}
+		c.state.freeMemory(g, snapshot)
 		g.Snapshots = without(g.Snapshots, snapshot)
 		for _, other := range g.Snapshots {
 			if other.Parent == snapshot.Name {
@@ -129,7 +150,7 @@ func rollBack(c *call, g *Guest) (any, error) {
 		}
 		maps.DeleteFunc(g.Config, func(key, _ string) bool { return !outlivesRollback(key) })
 		maps.Copy(g.Config, snapshot.Config)
-		g.Config["parent"] = snapshot.Name
+		g.With(Settings{"parent": snapshot.Name, "vmstate": ""})
 		g.cutPower()
 		g.Pending, g.PendingDelete = nil, nil
 		if snapshot.VMState {

@@ -16,6 +16,8 @@ type Volume struct {
 	Node            string
 	Content, Format string
 	Size            int64
+	// Written is how much of a disk in a file holds data. Zero means all.
+	Written int64
 	// VMID is the guest that owns it, or of which it is a backup.
 	VMID    int
 	Created time.Time
@@ -93,18 +95,46 @@ func (c *call) checkAccessTo(st *Storage, v *Volume) error {
 	}
 }
 
+func (v *Volume) isDisk() bool { return oneOf(v.Content, "images rootdir") }
+
+// contentOf goes by the guest that has a disk's id now, so what a deleted container has left passes for a VM's image.
+func (s *State) contentOf(v *Volume) string {
+	if !v.isDisk() {
+		return v.Content
+	}
+	return cmp.Or(s.Guests[v.VMID], &Guest{Type: QEMU}).contentType()
+}
+
+// describeDisk adds what only some types of storage tell, and takes away what they do not.
+func (st *Storage) describeDisk(row object, v *Volume) {
+	_, base, _ := strings.Cut(v.Parent, ":")
+	switch {
+	case st.holdsFiles():
+		row["used"] = cmp.Or(v.Written, v.Size)
+		setIf(row, "parent", either(base == "", "", "../"+base))
+	case oneOf(st.Type, "lvm lvmthin"):
+		row["ctime"] = strconv.FormatInt(v.Created.Unix(), 10)
+	default:
+		delete(row, "ctime")
+		setIf(row, "parent", either(base == "", "", base+"@__base__"))
+	}
+}
+
 func listVolumes(c *call, st *Storage) (any, error) {
 	var rows []object
 	for _, v := range st.Volumes {
-		if !v.isOn(c.node.Name) || v.Content != cmp.Or(c.text("content"), v.Content) || v.VMID != c.number("vmid", v.VMID) || c.checkAccessTo(st, v) != nil {
+		content := c.state.contentOf(v)
+		if v.isDisk() && !slices.Contains(st.Content, content) {
 			continue
 		}
-		row := object{"volid": v.ID, "content": v.Content, "format": v.Format, "size": v.Size, "ctime": v.Created.Unix()}
-		if st.Type == "lvmthin" {
-			row["ctime"] = strconv.FormatInt(v.Created.Unix(), 10)
+		if !v.isOn(c.node.Name) || content != cmp.Or(c.text("content"), content) || v.VMID != c.number("vmid", v.VMID) || c.checkAccessTo(st, v) != nil {
+			continue
+		}
+		row := object{"volid": v.ID, "content": content, "format": v.Format, "size": v.Size, "ctime": v.Created.Unix()}
+		if v.isDisk() {
+			st.describeDisk(row, v)
 		}
 		setIf(row, "vmid", v.VMID)
-		setIf(row, "parent", v.Parent)
 		setIf(row, "notes", firstLine(v.Notes))
 		setIf(row, "protected", bit(v.Protected))
 		if v.Saved != nil {
@@ -158,7 +188,7 @@ func onVolume(handle func(*call, *Storage, *Volume) (any, error)) handler {
 }
 
 func readVolume(_ *call, st *Storage, v *Volume) (any, error) {
-	info := object{"path": st.pathOf(v.ID), "format": v.Format, "size": v.Size, "used": v.Size}
+	info := object{"path": st.pathOf(v.ID), "format": v.Format, "size": v.Size, "used": cmp.Or(v.Written, v.Size)}
 	setIf(info, "notes", v.Notes)
 	if v.Content == "backup" {
 		info["protected"] = bit(v.Protected)

@@ -1,15 +1,41 @@
 package insight
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"slices"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/insight/waste"
 )
 
-// FindWaste is yet to be written.
-func (Set) FindWaste(context.Context, *pve.Call, generated.FindWasteArgs) (tool.Result, error) {
-	return tool.Result{}, errors.ErrUnsupported
+// FindWaste lists what could be deleted, the largest first, and adds it up.
+func (Set) FindWaste(ctx context.Context, call *pve.Call, args generated.FindWasteArgs) (tool.Result, error) {
+	r, err := examine(ctx, call, "node", func(s site) (finding.List, noDetails, error) {
+		guests, nodes, err := s.narrowedTo(args.Node)
+		if err != nil {
+			return nil, noDetails{}, err
+		}
+		scope := waste.Scope{Guests: guests, Nodes: nodes}
+		if len(s.call.Runtime.Clusters()) > 1 {
+			scope.Cluster = s.call.Gate().Name()
+		}
+		found, withheld := waste.Judge(waste.Gather(ctx, s.survey, s.Cluster, scope))
+		for _, one := range withheld {
+			s.survey.Miss("use", one.Subject, one.Reason)
+		}
+		return found, noDetails{}, nil
+	})
+	shown := r.findings
+	if err == nil && args.Check != "" {
+		shown, err = r.of(args.Check)
+	}
+	if err != nil {
+		return tool.Result{}, err
+	}
+	r.details = tool.Value(waste.Sum(r.findings)).Data
+	return r.answer(call, slices.SortedStableFunc(slices.Values(shown.Sorted()), func(a, b finding.Finding) int { return cmp.Compare(b.Bytes, a.Bytes) })), nil
 }
