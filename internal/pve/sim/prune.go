@@ -18,12 +18,14 @@ type markedBackup struct {
 	mark string
 }
 
+func (v *Volume) savedType() GuestType { return cmp.Or(v.Saved, &Guest{Type: "unknown"}).Type }
+
 // retention is the request's, or else the storage's. Empty keeps all.
 func (c *call) retention(st *Storage) string {
 	return cmp.Or(c.text("prune-backups"), st.Settings["prune-backups"])
 }
 
-// markForPruning judges the chosen backups that a node sees, each guest's on their own.
+// markForPruning judges the chosen backups that a node sees, each guest's on their own. A VM and a container with one id are two.
 func (st *Storage) markForPruning(node, retention string, chosen func(*Volume) bool) []markedBackup {
 	var marked []markedBackup
 	for _, v := range st.Volumes {
@@ -31,10 +33,12 @@ func (st *Storage) markForPruning(node, retention string, chosen func(*Volume) b
 			marked = append(marked, markedBackup{Volume: v})
 		}
 	}
-	slices.SortFunc(marked, func(a, b markedBackup) int { return cmp.Or(a.VMID-b.VMID, b.Created.Compare(a.Created)) })
+	slices.SortFunc(marked, func(a, b markedBackup) int {
+		return cmp.Or(a.VMID-b.VMID, cmp.Compare(a.savedType(), b.savedType()), b.Created.Compare(a.Created))
+	})
 	for rest := marked; len(rest) > 0; {
 		end := 1
-		for end < len(rest) && rest[end].VMID == rest[0].VMID {
+		for end < len(rest) && rest[end].VMID == rest[0].VMID && rest[end].savedType() == rest[0].savedType() {
 			end++
 		}
 		markOneGuest(rest[:end], properties(retention))
@@ -122,7 +126,7 @@ func (c *call) markRequested(st *Storage) []markedBackup {
 
 func previewPruning(c *call, st *Storage) (any, error) {
 	return each(c.markRequested(st), func(b markedBackup) object {
-		return object{"volid": b.ID, "ctime": b.Created.Unix(), "mark": b.mark, "vmid": b.VMID, "type": cmp.Or(b.Saved, &Guest{Type: "unknown"}).Type}
+		return object{"volid": b.ID, "ctime": b.Created.Unix(), "mark": b.mark, "vmid": b.VMID, "type": b.savedType()}
 	}), c.checkRetention(st)
 }
 

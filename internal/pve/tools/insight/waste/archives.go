@@ -22,9 +22,10 @@ const stillBackedUp = 8 * finding.Day
 // seriesOf gives the type and the id by which a prune groups an archive. The id is zero for one that somebody has renamed, and so means to keep.
 func seriesOf(archive inventory.Located) (kind string, id int) {
 	_, name, _ := strings.Cut(string(archive.ID), ":")
+	stem, extension, _ := strings.Cut(name, ".")
 	var parts []string
 	switch {
-	case catalog.Pattern("backup/vzdump-@-#-#_#_#-#_#_#.@").Matches(name):
+	case catalog.Pattern("backup/vzdump-@-#-#_#_#-#_#_#").Matches(stem) && catalog.Pattern("vma|vma.@|tar|tar.@|tgz").Matches(extension):
 		parts = strings.Split(name, "-")
 	case catalog.Pattern("backup/@/#/*").Matches(name):
 		parts = strings.Split(name, "/")
@@ -124,8 +125,11 @@ func (j *judge) addArchives(subject string, set *archiveSet) {
 		evidence = append(evidence, "notes: "+shape.Shorten(string(newest.Notes), longestNotes))
 	}
 	condition := ifUnneeded(set.everywhere)
-	if set.everywhere && j.deletionOf(set.id) < 0 && j.Now.Sub(newest.Changed()) < stillBackedUp {
+	switch recent := j.Now.Sub(newest.Changed()) < stillBackedUp; {
+	case recent && set.everywhere && j.deletionOf(set.id) < 0:
 		condition = "They are recent, so another cluster may well be making them. " + condition
+	case recent:
+		condition = "They are recent, and the only way to get the guest back. " + condition
 	}
 	j.Add(finding.Info, "backup_orphaned", subject, strings.Join(evidence, "; "), next(condition, j.removalOf(set)...))
 	j.weigh(held.bytes)

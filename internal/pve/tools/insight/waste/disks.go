@@ -3,6 +3,7 @@ package waste
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,7 +33,7 @@ func ownerOf(disk inventory.Located) int {
 
 // namedByProxmox is false for a volume that a person or another program has made, such as the CSI driver of Kubernetes.
 func namedByProxmox(disk inventory.Located) bool {
-	name, _, _ := strings.Cut(nameOf(disk), ".")
+	name := strings.TrimSuffix(nameOf(disk), path.Ext(nameOf(disk)))
 	owners, _ := guestconf.Owners(string(disk.ID))
 	return len(owners) == 1 && guestconf.IsID(owners[0]) &&
 		catalog.Pattern("vm-#-disk-#|base-#-disk-#|subvol-#-disk-#|basevol-#-disk-#|vm-#-cloudinit|vm-#-state-@|vm-#-fleece-#").Matches(name)

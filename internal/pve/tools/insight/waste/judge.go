@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
@@ -28,15 +30,16 @@ type judge struct {
 	paths   map[int]guestconf.Paths
 	working map[int][]pve.Task
 	// nameless are the guests with a device that may be any volume, and clones the volumes that have a parent.
-	nameless    []inventory.Guest
-	clones      []inventory.Located
-	unseenUsers map[reach]string
+	nameless   []inventory.Guest
+	clones     []inventory.Located
+	unread     []unread
+	someHidden bool
 }
 
 func newJudge(f *Facts) *judge {
 	j := &judge{
 		Facts: f, inScope: map[string]bool{}, uses: map[string][]use{}, paths: map[int]guestconf.Paths{},
-		working: map[int][]pve.Task{}, unseenUsers: map[reach]string{},
+		working: map[int][]pve.Task{}, someHidden: !f.allVisible || slices.Contains(slices.Collect(maps.Values(f.free)), false),
 	}
 	for _, node := range f.Scope.Nodes {
 		j.inScope[node.Name] = true
@@ -54,6 +57,7 @@ func newJudge(f *Facts) *judge {
 	for _, s := range f.shelves {
 		j.clones = append(j.clones, slices.DeleteFunc(slices.Clone(s.disks), func(disk inventory.Located) bool { return disk.Parent == "" })...)
 	}
+	j.unread = j.unreadGuests()
 	return j
 }
 
@@ -93,10 +97,8 @@ func (j *judge) suspects() suspects {
 		reaches[reachOfDisk(disk.Located)] = true
 		ask(ownerOf(disk.Located))
 	}
-	for _, copies := range j.unmountedISOs() {
-		for _, iso := range copies {
-			reaches[reachOfISO(iso)] = true
-		}
+	if len(j.unmountedISOs()) > 0 {
+		reaches[reach{onlyVMs: true}] = true
 	}
 	for _, set := range j.archiveSets() {
 		ask(set.id)
@@ -135,8 +137,11 @@ func (j *judge) call(tool string, arguments ...string) string {
 	return strings.Join(words, " ")
 }
 
-// deletion is the call of delete_volume or delete_backup.
+// deletion is the call of delete_volume or delete_backup, or a command for a name with a blank, which no path of the API matches.
 func (j *judge) deletion(tool string, volume inventory.Located) string {
+	if id := string(volume.ID); strings.ContainsFunc(id, unicode.IsSpace) {
+		return "run pvesm free " + rights.Quote(client.RepairText(id)) + " on " + volume.At.Node
+	}
 	return j.call(tool, "volid", string(volume.ID), "node", ownNode(volume.At))
 }
 

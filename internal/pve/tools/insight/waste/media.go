@@ -45,27 +45,15 @@ func (j *judge) unmountedISOs() [][]inventory.Located {
 	})
 }
 
-func reachOfISO(iso inventory.Located) reach {
-	if iso.At.OnRootDisk() {
-		return reach{node: iso.At.Node, onlyVMs: true}
-	}
-	return reach{onlyVMs: true}
-}
-
 func (j *judge) unusedISOs() {
 	for _, copies := range j.unmountedISOs() {
-		copies = slices.DeleteFunc(copies, func(iso inventory.Located) bool {
-			reason := j.unseenUser(reachOfISO(iso))
-			if reason != "" {
-				j.withhold(subjectOf(iso), reason)
-			}
-			return reason != ""
-		})
-		if len(copies) > 0 {
-			subject, evidence, step, bytes := j.describe(copies, "no VM or snapshot has it in a drive")
-			j.Add(finding.Info, "iso_unused", subject, evidence, step)
-			j.weigh(bytes)
+		subject, evidence, step, bytes := j.describe(copies, "no VM or snapshot has it in a drive")
+		if reason := j.unseenUser(reach{onlyVMs: true}); reason != "" {
+			j.withhold(subject, reason)
+			continue
 		}
+		j.Add(finding.Info, "iso_unused", subject, evidence, step)
+		j.weigh(bytes)
 	}
 }
 

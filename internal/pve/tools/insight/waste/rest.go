@@ -58,11 +58,13 @@ func restIn(oldestFirst []sample, now time.Time) (r rest) {
 	return r
 }
 
-// lastSign is the newest task that made, started or stopped a guest, or the zero task.
+// lastSign is the newest task that made, started or stopped a guest, or freed its id for it, since a clone's task names only the source.
+// It is the zero task where there is none.
 func (f *Facts) lastSign(guest inventory.Guest) pve.Task {
-	const signs catalog.Pattern = "*create|*restore|*start|*stop|*shutdown|*reboot|*reset|*suspend|*resume|*rollback"
+	const signs catalog.Pattern = "*create|*restore|*destroy|*start|*stop|*shutdown|*reboot|*reset|*suspend|*resume|*rollback"
+	id := strconv.Itoa(guest.ID)
 	for _, task := range f.history.Tasks {
-		if task.ID == strconv.Itoa(guest.ID) && task.Guest() != 0 && signs.Matches(task.Type) {
+		if task.ID == id && task.Guest() != 0 && signs.Matches(task.Type) {
 			return task
 		}
 	}
@@ -141,7 +143,7 @@ func (j *judge) guestsLongOff() {
 // ownDisks sizes the attached disks that go with a guest; the unused ones are findings of their own.
 // lent says that another guest may use any that would go, and allRead that the settings of all that could were read.
 func (j *judge) ownDisks(guest inventory.Guest) (held size, lent, allRead bool) {
-	allRead = j.allVisible
+	allRead = !j.someHidden
 	for _, volume := range j.settings[guest.ID].Current.Volumes() {
 		disk, _, missing := j.lookUp(guestconf.Reference{Key: volume.Key, ID: volume.ID, Storage: volume.Storage}, guest.Node)
 		if volume.Storage == "" || volume.ISO || missing || ownerOf(disk) != guest.ID {
@@ -152,9 +154,10 @@ func (j *judge) ownDisks(guest inventory.Guest) (held size, lent, allRead bool) 
 		}
 		c := j.claimOn(disk, func(u use) bool { return u.guest.ID == guest.ID })
 		lent = lent || c.used || c.doubt != ""
-		allRead = allRead && !slices.ContainsFunc(j.Guests, func(other inventory.Guest) bool {
+		r := reachOfDisk(disk)
+		allRead = allRead && !slices.ContainsFunc(j.unread, func(other unread) bool {
 			_, read := j.settings[other.ID]
-			return !read && j.reaches(other, reachOfDisk(disk))
+			return !read && j.reaches(other.Guest, r)
 		})
 	}
 	return held, lent, allRead

@@ -1,7 +1,6 @@
 package waste
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -127,38 +126,49 @@ func (f *Facts) reaches(guest inventory.Guest, r reach) bool {
 		(r.node == "" || guest.Node == r.node || guest.ID == r.owner || slices.Contains(f.replicas[guest.ID], r.node))
 }
 
-// unseenUser gives the reason why a guest may use a volume though none was seen to, or nothing where all that could were read.
-func (j *judge) unseenUser(r reach) string {
-	reason, known := j.unseenUsers[r]
-	if !known {
-		reason = j.findUnseenUser(r)
-		j.unseenUsers[r] = reason
-	}
-	return reason
+// unread is a guest that may use more than was seen.
+type unread struct {
+	inventory.Guest
+	reason string
+	// onlyRaw says that all but its raw keys are known.
+	onlyRaw bool
 }
 
-func (j *judge) findUnseenUser(r reach) string {
+func (j *judge) unreadGuests() (guests []unread) {
+	all := j.Guests
+	if j.relisted != nil {
+		all = slices.Concat(all, j.relisted.Guests)
+	}
+	for _, guest := range all {
+		_, read := j.settings[guest.ID]
+		snapshots, listed := j.snapshots[guest.ID]
+		switch before, _ := j.Guest(guest.ID); {
+		case before.Node != guest.Node, j.incomplete(guest.ID):
+			guests = append(guests, unread{Guest: guest, reason: reasonChanging})
+		case !j.inScope[guest.Node]:
+			guests = append(guests, unread{Guest: guest, reason: reasonOtherNodes})
+		case !read, !listed, len(j.saved[guest.ID]) < len(snapshots):
+			guests = append(guests, unread{Guest: guest, reason: reasonUnread})
+		case guest.Type == pve.Container && j.raw[guest.ID] == nil:
+			guests = append(guests, unread{Guest: guest, reason: reasonUnread, onlyRaw: true})
+		}
+	}
+	return guests
+}
+
+// unseenUser gives the reason why a guest may use a volume though none was seen to, or nothing where all that could were read.
+func (j *judge) unseenUser(r reach) string {
 	switch {
-	case !j.allVisible, slices.Contains(slices.Collect(maps.Values(j.free)), false):
+	case j.someHidden:
 		return reasonHidden
 	case j.relisted == nil:
 		return reasonUnread
 	case r.node == "" && j.mayBeCutOff():
 		return reasonCutOff
 	}
-	for _, guest := range slices.Concat(j.Guests, j.relisted.Guests) {
-		if !j.reaches(guest, r) {
-			continue
-		}
-		_, read := j.settings[guest.ID]
-		snapshots, listed := j.snapshots[guest.ID]
-		switch before, _ := j.Guest(guest.ID); {
-		case before.Node != guest.Node, j.incomplete(guest.ID):
-			return reasonChanging
-		case !j.inScope[guest.Node]:
-			return reasonOtherNodes
-		case !read, !listed, len(j.saved[guest.ID]) < len(snapshots), r.folder && guest.Type == pve.Container && j.raw[guest.ID] == nil:
-			return reasonUnread
+	for _, guest := range j.unread {
+		if (r.folder || !guest.onlyRaw) && j.reaches(guest.Guest, r) {
+			return guest.reason
 		}
 	}
 	return ""
