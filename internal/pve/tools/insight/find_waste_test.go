@@ -319,7 +319,7 @@ func TestFindWasteAimsItsCallsAtTheRightCluster(t *testing.T) {
 		settings += fmt.Sprintf("  %s: {pve_url: %q, pve_fingerprint: %q, pve_token: %q}\n", name, server.URL, server.Fingerprint, sim.AdminTokenID+"="+sim.AdminTokenSecret)
 	}
 	file := filepath.Join(t.TempDir(), "settings.yaml")
-	if err := os.WriteFile(file, []byte(settings+"default_server: lab"), 0o600); err != nil {
+	if err := os.WriteFile(file, []byte(settings+`default_server: "*"`), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	client := served["lab"].Connect(t, mcptest.Env("PROXMOX_MCP_CONFIG", file,
