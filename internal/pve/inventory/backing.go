@@ -127,6 +127,9 @@ func (v Located) Differs(other Located, now time.Time) bool {
 	switch {
 	case v.At.Same(other.At):
 		return false
+	// A thin pool on a SAN must not be shared, and sometimes is. A copy is not made in the same second.
+	case v.At.Type == "lvmthin" && v.At.pool() == other.At.pool() && v.Time != 0 && v.Time == other.Time && v.Size == other.Size:
+		return false
 	case v.At.Apart(other.At), v.Size > 0 && other.Size > 0 && v.Size != other.Size:
 		return true
 	case v.Time == 0 || other.Time == 0 || v.Changed().Sub(other.Changed()).Abs() < Settled:

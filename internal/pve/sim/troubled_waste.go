@@ -22,7 +22,7 @@ func (s *State) addWaste(now time.Time) {
 	backups.Used = used
 
 	copied := s.Guests[103].diskVolume("local-lvm:vm-103-disk-0", 32*GiB)
-	copied.Node = "pve2"
+	copied.Node, copied.Created = "pve2", now.Add(-20*day)
 	s.Storage("local-lvm").AddVolume(copied)
 
 	web := s.Guests[100]

@@ -168,7 +168,7 @@ func TestFindWasteWithholdsWhatIsInDoubt(t *testing.T) {
 		"a clone's target": {func(c *sim.Options) {
 			c.AddGuest(&sim.Guest{ID: 150, Type: sim.QEMU, Node: "pve1", Config: sim.Settings{"lock": "clone"}})
 			leave(c, sharedOrphan, "")
-		}, "vm-150-disk-0 on shared: its guest is locked"},
+		}, "vm-150-disk-0 on shared: the guest is locked"},
 		"a move's target":            {running("qmmove", "104", "shared:vm-104-disk-0", ""), "a task is at work on it"},
 		"a reassigned disk":          {running("qmmove", "104-scsi1>100-scsi1", "shared:vm-100-disk-1", ""), "a task is at work on it"},
 		"a migration's target":       {running("qmigrate", "104", "local-lvm:vm-104-disk-0", "pve2"), "a task is at work on it"},
@@ -188,6 +188,14 @@ func TestFindWasteWithholdsWhatIsInDoubt(t *testing.T) {
 			attach(c, 100, "scsi1", "files:100/vm-100-disk-1.raw").Created = time.Now()
 			leave(c, "files:100/vm-100-disk-1.raw", "pve2")
 		}, "it may be the disk"},
+		"a thin pool that two nodes reach": {func(c *sim.Options) {
+			made := attach(c, 104, "scsi1", "local-lvm:vm-104-disk-1").Created
+			leave(c, "local-lvm:vm-104-disk-1", "pve2").Created = made
+		}, "vm-104-disk-1 on local-lvm of pve2: it may be the disk"},
+		"a guest long off that is being cloned": {func(c *sim.Options) {
+			c.Guests[104].History = nil
+			c.AddTask(sim.Task{Node: "pve1", Type: "qmclone", ID: "104"})
+		}, "a task is at work on it"},
 		"one export under two addresses": {func(c *sim.Options) {
 			addDiskStorage(c, "nas", "nfs", true, sim.Settings{"server": "nas", "export": "/vms"})
 			addDiskStorage(c, "nas-ip", "nfs", true, sim.Settings{"server": "192.0.2.7", "export": "/vms"})

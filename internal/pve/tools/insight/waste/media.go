@@ -8,7 +8,6 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
@@ -39,7 +38,7 @@ func (j *judge) copiesOf(content string, chosen func(*shelf, inventory.Located) 
 
 // unmountedISOs goes by the file's name alone: a VM that mounts it on one node needs it on each that it moves to.
 func (j *judge) unmountedISOs() [][]inventory.Located {
-	paths := guestconf.Paths(slices.Concat(slices.Collect(maps.Values(j.paths))...))
+	paths := slices.Concat(slices.Collect(maps.Values(j.paths))...)
 	return j.copiesOf("iso", func(_ *shelf, iso inventory.Located) bool {
 		return len(j.uses[nameOf(iso)]) == 0 && !paths.LeadTo(nameOf(iso))
 	})

@@ -125,6 +125,10 @@ func (j *judge) guestsLongOff() {
 		if evidence == "" {
 			continue
 		}
+		if reason := j.unsettled(guest); reason != "" {
+			j.withhold(guest.Label(), reason)
+			continue
+		}
 		held, lent, allRead := j.ownDisks(guest)
 		if lent {
 			j.withhold(guest.Label(), "it is long off, but another guest may use one of its disks, which would go with it")

@@ -16,7 +16,7 @@ const (
 	reasonOtherNodes = "a guest of another node could use it; leave node out"
 	reasonHidden     = "a hidden guest could use it"
 	reasonChanging   = "a guest that could use it is being made, moved or given a disk; call again later"
-	reasonBusy       = "its guest is locked, or a task is at work on it"
+	reasonBusy       = "the guest is locked, or a task is at work on it"
 	reasonNoTasks    = "the tasks that could be at work on it were not seen"
 	reasonFresh      = "it was made or written within the last 15 minutes"
 	reasonTwin       = "it may be the disk of that name which a guest has on another storage or node"
