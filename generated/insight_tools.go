@@ -355,6 +355,7 @@ func defineFindWaste(w Workflows) tool.Definition {
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations: []string{
 			"GET /cluster/resources",
+			"GET /cluster/nextid",
 			"GET /cluster/replication",
 			"GET /storage",
 			"GET /nodes/{node}/tasks",

@@ -262,6 +262,8 @@ func defineDeleteVolume(w Workflows) tool.Definition {
 			"DELETE /nodes/{node}/storage/{storage}/content/{volume}",
 			"GET /cluster/resources",
 			"GET /cluster/nextid",
+			"GET /cluster/replication",
+			"GET /storage",
 			"GET /nodes/{node}/storage/{storage}/content",
 			"GET /nodes/{node}/qemu/{vmid}/pending",
 			"GET /nodes/{node}/lxc/{vmid}/pending",

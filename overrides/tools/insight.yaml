@@ -188,6 +188,7 @@
   all_clusters: true
   operations:
     - GET /cluster/resources
+    - GET /cluster/nextid
     - GET /cluster/replication
     - GET /storage
     - GET /nodes/{node}/tasks

@@ -72,6 +72,8 @@
     - DELETE /nodes/{node}/storage/{storage}/content/{volume}
     - GET /cluster/resources
     - GET /cluster/nextid
+    - GET /cluster/replication
+    - GET /storage
     - GET /nodes/{node}/storage/{storage}/content
     - GET /nodes/{node}/{guest}/{vmid}/pending
     - GET /nodes/{node}/{guest}/{vmid}/snapshot
