@@ -23,6 +23,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/extras"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/fence"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/outcome"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/preflight"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools"
@@ -79,7 +80,7 @@ func New(settings *config.Config, options Options) (*App, error) {
 	ignored := map[string][]string{}
 	for _, cluster := range settings.Clusters {
 		fences, err := fence.Parse(cluster.WriteScope, cluster.Protect)
-		if err != nil {
+		if err = cmp.Or(err, finding.Ignored(cluster.IgnoreFindings).Validate()); err != nil {
 			return nil, fmt.Errorf("cluster %s: %w", cluster.Name, err)
 		}
 		ignored[cluster.Name] = cluster.IgnoreFindings

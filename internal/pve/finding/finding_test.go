@@ -86,3 +86,14 @@ func TestWording(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEntryForNoCheckIsRefused(t *testing.T) {
+	if err := (finding.Ignored{"LOCK:web 1", " disk_wear : pve1 /dev/sda", "backup_none"}).Validate(); err != nil {
+		t.Error(err)
+	}
+	for entry, says := range map[string]string{"snapshots_old:101": `"snapshots_old", and the nearest is snapshot_old`, "lock;quorum": "with commas between", ":101": `no check is named ""`} {
+		if err := (finding.Ignored{"lock", entry}).Validate(); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("%s: %v", entry, err)
+		}
+	}
+}

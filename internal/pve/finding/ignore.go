@@ -1,19 +1,42 @@
 package finding
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Ignored are the findings that the owner has accepted, each as check or check:subject.
 type Ignored []string
 
+func splitEntry(entry string) (check, subject string) {
+	check, subject, _ = strings.Cut(strings.ToLower(entry), ":")
+	return strings.TrimSpace(check), subject
+}
+
+// Validate refuses an entry that could hide nothing, since no check has its id.
+func (entries Ignored) Validate() error {
+	for _, entry := range entries {
+		check, _ := splitEntry(entry)
+		if known := slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(Checks()))...))); !slices.Contains(known, check) {
+			nearest := slices.MinFunc(known, func(a, b string) int {
+				return levenshtein.ComputeDistance(check, a) - levenshtein.ComputeDistance(check, b)
+			})
+			return fmt.Errorf("ignore_findings (PROXMOX_IGNORE_FINDINGS): no check is named %q, and the nearest is %s; write each entry as check or check:subject, with commas between", check, nearest)
+		}
+	}
+	return nil
+}
+
 // Hides says whether an entry names the finding. Its subject may be any words of the finding's, so that 202 and sandbox both name "202 sandbox".
 func (entries Ignored) Hides(check, subject string) bool {
 	words := strings.Fields(strings.ToLower(subject))
 	return slices.ContainsFunc(entries, func(entry string) bool {
-		name, wanted, _ := strings.Cut(strings.ToLower(entry), ":")
-		return strings.TrimSpace(name) == check && !slices.ContainsFunc(strings.Fields(wanted), func(word string) bool { return !slices.Contains(words, word) })
+		name, wanted := splitEntry(entry)
+		return name == check && !slices.ContainsFunc(strings.Fields(wanted), func(word string) bool { return !slices.Contains(words, word) })
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -62,18 +63,18 @@ func (c *call) runningKernel() string {
 	return cmp.Or(c.node.Kernel, since9(c.Sim, "6.17.4-2-pve", "6.8.12-15-pve"))
 }
 
-var kernelRelease = regexp.MustCompile(`^((\d+\.\d+)\.\d+)-(\d+)(-bpo\d+)?-pve$`)
+var kernelRelease = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^((\d+\.\d+)\.\d+)-(\d+)(-bpo\d+)?-pve$`) })
 
 // kernelPackages maps each kernel's package, and that of its series, to its version.
 func (c *call) kernelPackages() map[string]string {
 	releases := append([]string{c.runningKernel()}, c.node.Software.OtherKernels...)
-	if parts := kernelRelease.FindStringSubmatch(releases[0]); parts != nil && c.node.Software.KernelUpdated {
+	if parts := kernelRelease().FindStringSubmatch(releases[0]); parts != nil && c.node.Software.KernelUpdated {
 		build, _ := strconv.Atoi(parts[3])
 		releases = append(releases, fmt.Sprintf("%s-%d%s-pve", parts[1], build+1, parts[4]))
 	}
 	versions := map[string]string{}
 	for _, release := range releases {
-		if parts := kernelRelease.FindStringSubmatch(release); parts != nil {
+		if parts := kernelRelease().FindStringSubmatch(release); parts != nil {
 			version := parts[1] + "-" + parts[3] + strings.Replace(parts[4], "-", "~", 1)
 			versions["proxmox-kernel-"+release+"-signed"], versions["proxmox-kernel-"+parts[2]] = version, version
 		}

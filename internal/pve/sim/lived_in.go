@@ -12,6 +12,7 @@ func LivedIn(nodes, guests int) Options {
 	archives := o.AddStorage(Storage{ID: "backups", Type: "nfs", Shared: true, Content: []string{"backup"}, Settings: Settings{"prune-backups": "keep-last=3"}, Space: Space{Total: 900 * TiB}})
 	o.BackupJobs.Find("backup-all").Settings["storage"] = archives.ID
 	addDemoBackups(&o.State, archives, now.Add(-5*time.Hour))
+	o.AddRefreshes(now.Add(-7 * time.Hour))
 	o.ClusterLog = []LogEntry{{Time: now.AddDate(0, 0, -23), Node: o.Nodes[0].Name, User: "root", Tag: "cluster", Priority: 6, Message: "starting cluster log"}}
 	for i, g := range o.guestsByID() {
 		if i%5 == 0 {

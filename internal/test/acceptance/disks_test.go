@@ -60,6 +60,20 @@ func disks(t *trial) {
 	})
 }
 
+// allocate makes a volume under a guest's id, which the guest does not know of.
+func (t *trial) allocate(g guest, suffix string) string {
+	name := fmt.Sprintf("vm-%d-%s", g.id, suffix)
+	if t.storages[0].holdsFiles() {
+		name += ".raw"
+	}
+	t.prepare(http.MethodPost, "/nodes/"+g.node()+"/storage/"+t.storages[0].name+"/content", form{"vmid": fmt.Sprint(g.id), "filename": name, "size": "4M"})
+	made := slices.DeleteFunc(g.disks(), func(id string) bool { return !strings.HasSuffix(id, name) })
+	if len(made) != 1 {
+		t.fatalf("%s was not made", name)
+	}
+	return made[0]
+}
+
 func volumes(t *trial) {
 	g := t.create(vm, nil)
 	attached := g.volume("scsi0")
@@ -68,14 +82,7 @@ func volumes(t *trial) {
 		t.same("its disks", g.disks(), []string{attached})
 	})
 	t.step("one that nothing uses is deleted", func() {
-		name := fmt.Sprintf("vm-%d-disk-7", g.id)
-		if t.storages[0].holdsFiles() {
-			name += ".raw"
-		}
-		t.prepare(http.MethodPost, "/nodes/"+g.node()+"/storage/"+t.storages[0].name+"/content", form{"vmid": fmt.Sprint(g.id), "filename": name, "size": "4M"})
-		loose := slices.DeleteFunc(g.disks(), func(id string) bool { return id == attached })
-		t.same("the number of loose disks", len(loose), 1)
-		t.do("delete_volume", args{"volid": loose[0], "node": g.node()})
+		t.do("delete_volume", args{"volid": t.allocate(g, "disk-7"), "node": g.node()})
 		t.same("its disks", g.disks(), []string{attached})
 	})
 }

@@ -48,6 +48,9 @@ var scenarios = []scenario{
 	{"drain", draining},
 	{"restore", restoring},
 	{"reads", everyReadTool},
+	{"explain", explaining},
+	{"checks", badSettings},
+	{"waste", waste},
 	{"cluster_settings", clusterSettings},
 	{"narrow_rights", narrowRights},
 }

@@ -225,7 +225,7 @@ func clusterReadings(t *trial, _ guest) map[string]reading {
 }
 
 // ownReadings are of the tools that judge or describe.
-func ownReadings(t *trial, _ guest) map[string]reading {
+func ownReadings(t *trial, g guest) map[string]reading {
 	return map[string]reading{
 		"read_api":        {args: args{"path": "/version"}, pick: "version", path: "/version"},
 		"describe_api":    {args: args{"method": "GET", "path": "/version"}, pick: "callable", want: true},
@@ -233,5 +233,12 @@ func ownReadings(t *trial, _ guest) map[string]reading {
 		"get_server_info": {pick: "risk_level", want: "all"},
 		"check_health":    {args: args{"deep": true}, pick: "nodes.#.[node,status]", path: "/nodes", pickThere: "#.[node,status]"},
 		"check_capacity":  {pick: "nodes.rows.#.[0,1]", path: "/nodes", pickThere: `#(status=="online")#.[node,maxcpu]`},
+		"check_updates":   {args: args{"node": g.node(), "upgrade": true}, pick: "nodes.rows.0.2", path: "/nodes/" + g.node() + "/status", pickThere: "current-kernel.release"},
+		"check_security":  reading{pick: `administrators.rows.#(0=="root@pam").1`, want: "built in"}.unless(len(t.get("/access/users").Array()) <= 6, "its table may leave root out"),
+		"check_settings":  {pick: "guests_read", path: "/cluster/resources?type=vm", pickThere: "#"},
+		"find_waste":      {args: args{"check": "guest_long_off"}, pick: fmt.Sprintf(`findings.#(subject=="%d %s")#|#`, g.id, g.name), want: 0},
+		"get_inventory":   {args: args{"table": "nodes", "fields": "cpus", "where": "status=online"}, pick: "rows", path: "/nodes", pickThere: `#(status=="online")#.[node,maxcpu]`},
+		"list_changes":    {args: g.args(nil), pick: `rows.#(4%"create VM*").3`, want: g.node()},
+		"explain_guest":   {args: g.args(nil), pick: "state", want: "running"},
 	}
 }

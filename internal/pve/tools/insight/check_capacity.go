@@ -19,5 +19,5 @@ func (Set) CheckCapacity(ctx context.Context, call *pve.Call, _ generated.CheckC
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return r.ranked(call, "")
+	return r.ranked(call), nil
 }

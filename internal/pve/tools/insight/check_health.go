@@ -19,5 +19,5 @@ func (Set) CheckHealth(ctx context.Context, call *pve.Call, args generated.Check
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return r.ranked(call, "")
+	return r.ranked(call), nil
 }

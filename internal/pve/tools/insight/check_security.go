@@ -12,6 +12,10 @@ import (
 
 // CheckSecurity says who can do anything to the cluster, and what is less guarded than it looks.
 func (Set) CheckSecurity(ctx context.Context, call *pve.Call, args generated.CheckSecurityArgs) (tool.Result, error) {
+	checks, err := wantedChecks(call, args.Check)
+	if err != nil {
+		return tool.Result{}, err
+	}
 	r, err := examine(ctx, call, "node", func(s site) (finding.List, security.Report, error) {
 		guests, nodes, err := s.narrowedTo(args.Node)
 		if err != nil {
@@ -23,5 +27,5 @@ func (Set) CheckSecurity(ctx context.Context, call *pve.Call, args generated.Che
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return r.ranked(call, args.Check)
+	return r.ranked(call, checks...), nil
 }

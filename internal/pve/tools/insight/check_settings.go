@@ -2,7 +2,7 @@ package insight
 
 import (
 	"context"
-	"strings"
+	"slices"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
@@ -13,17 +13,21 @@ import (
 
 // CheckSettings ranks what works today and will hurt later.
 func (Set) CheckSettings(ctx context.Context, call *pve.Call, args generated.CheckSettingsArgs) (tool.Result, error) {
+	checks, err := wantedChecks(call, args.Check)
+	if err != nil {
+		return tool.Result{}, err
+	}
 	r, err := examine(ctx, call, "node", func(s site) (finding.List, settings.Details, error) {
 		guests, nodes, err := s.narrowedTo(args.Node)
 		if err != nil {
 			return nil, settings.Details{}, err
 		}
-		scope := settings.Scope{Guests: guests, Nodes: nodes, EveryAgent: strings.Contains(strings.ToLower(args.Check), "agent_silent")}
+		scope := settings.Scope{Guests: guests, Nodes: nodes, EveryAgent: slices.Contains(checks, "agent_silent")}
 		facts := settings.Gather(ctx, s.survey, s.Cluster, scope)
 		return settings.Judge(facts), facts.Details(), nil
 	})
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return r.ranked(call, args.Check)
+	return r.ranked(call, checks...), nil
 }

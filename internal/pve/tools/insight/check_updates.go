@@ -23,5 +23,5 @@ func (Set) CheckUpdates(ctx context.Context, call *pve.Call, args generated.Chec
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return r.ranked(call, "")
+	return r.ranked(call), nil
 }

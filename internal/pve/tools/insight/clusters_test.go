@@ -64,6 +64,10 @@ func TestOneAnswerIsAboutAllClusters(t *testing.T) {
 	client.OK("check_health", forAll(mcptest.Args{})).Want("findings.#(check==no_backup_job)#.[cluster,subject]", `[["lab","202 sandbox"],["office","100 mail"]]`).
 		Want("nodes.#.[cluster,node]", `[["lab","pve1"],["lab","pve2"],["lab","pve3"],["office","pve1"]]`).Want("quorate", `{"lab":true}`)
 	client.OK("check_capacity", forAll(mcptest.Args{})).Want("nodes.columns.0", "cluster").Want("nodes.rows.#.0", `["lab","lab","lab","office"]`)
+	client.OK("check_updates", forAll(mcptest.Args{})).Want("nodes.rows.#.[0,1]", `[["lab","pve1"],["lab","pve2"],["lab","pve3"],["office","pve1"]]`)
+	client.OK("check_security", forAll(mcptest.Args{})).Want(`administrators.rows.#(1=="root@pam")#.0`, `["lab","office"]`)
+	client.OK("check_settings", forAll(mcptest.Args{})).Want("guests_read", `{"lab":9,"office":1}`)
+	client.OK("find_waste", forAll(mcptest.Args{})).Want(`findings.#(check=="iso_unused")#.cluster`, `["lab","lab","office"]`).Says("delete_volume volid=shared:vm-150-disk-0 cluster=lab")
 
 	client.Fails("list_vms", forAll(mcptest.Args{}), "one of lab, office")
 	client.Fails("stop_vm", forAll(mcptest.Args{"vmid": 100}), "one of lab, office")

@@ -14,6 +14,10 @@ import (
 
 // FindWaste lists what could be deleted, the largest first, and adds it up.
 func (Set) FindWaste(ctx context.Context, call *pve.Call, args generated.FindWasteArgs) (tool.Result, error) {
+	checks, err := wantedChecks(call, args.Check)
+	if err != nil {
+		return tool.Result{}, err
+	}
 	r, err := examine(ctx, call, "node", func(s site) (finding.List, noDetails, error) {
 		guests, nodes, err := s.narrowedTo(args.Node)
 		if err != nil {
@@ -29,13 +33,9 @@ func (Set) FindWaste(ctx context.Context, call *pve.Call, args generated.FindWas
 		}
 		return found, noDetails{}, nil
 	})
-	shown := r.findings
-	if err == nil && args.Check != "" {
-		shown, err = r.of(args.Check)
-	}
 	if err != nil {
 		return tool.Result{}, err
 	}
 	r.details = tool.Value(waste.Sum(r.findings)).Data
-	return r.answer(call, slices.SortedStableFunc(slices.Values(shown.Sorted()), func(a, b finding.Finding) int { return cmp.Compare(b.Bytes, a.Bytes) })), nil
+	return r.answer(call, slices.SortedStableFunc(slices.Values(r.of(checks).Sorted()), func(a, b finding.Finding) int { return cmp.Compare(b.Bytes, a.Bytes) })), nil
 }

@@ -248,7 +248,8 @@ func TestFindWasteOnTheDemo(t *testing.T) {
 			"info guest_long_off 104 win-test", "info backup_orphaned 150 on backups", "info iso_unused Win10_22H2_x64.iso on local",
 			"info iso_unused debian-13.1.0-amd64-netinst.iso on local", "info template_old debian-13-standard_13.0-1_amd64.tar.zst on local", "warning snapshot_old 101 web-2")
 		wantFindings(t, client.OK("find_waste", mcptest.Args{"check": "backup_orphaned"}).Want("total_gib", 272.1), "info backup_orphaned 150 on backups")
-		client.Fails("find_waste", mcptest.Args{"check": "orphans"}, "no finding has that check")
+		client.Fails("find_waste", mcptest.Args{"check": "orphans"}, "has no check \"orphans\"; it has backup_orphaned, disk_foreign, disk_orphaned")
+		wantFindings(t, client.OK("find_waste", mcptest.Args{"check": "Disk_Foreign"}))
 		client.Fails("find_waste", mcptest.Args{"node": "pve9"}, "pve1, pve2, pve3")
 
 		accepting := client.Connect(t, mcptest.Env("PROXMOX_IGNORE_FINDINGS", "disk_orphaned:shared,backup_orphaned:150,iso_unused,snapshot_old:101"))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
 )
@@ -98,6 +99,16 @@ func TestInsightRaisesNothingOnACleanCluster(t *testing.T) {
 	}
 }
 
+func TestAHostOnDefaultSettingsEarnsNoWarningFromTheDefaultTools(t *testing.T) {
+	t.Parallel()
+	client := mcptest.Start(t, backedUpCluster(1, 6), mcptest.AsAuditor(), mcptest.Env("PROXMOX_TOOLSETS", "default", "PROXMOX_RISK_LEVEL", "read"))
+	for tool := range finding.Checks() {
+		if result := client.OK(tool, nil); result.Get(`findings.#(severity!="info")`).Exists() || !slices.Contains([]string{"ok", "unknown"}, result.Get("status").Str) {
+			t.Errorf("%s: %s", tool, result.Text)
+		}
+	}
+}
+
 func TestInsightNeverVouchesForWhatItCannotSee(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
@@ -119,6 +130,7 @@ func TestInsightNeverVouchesForWhatItCannotSee(t *testing.T) {
 			client := mcptest.Start(t, cluster, option)
 			for tool, args := range map[string]mcptest.Args{
 				"check_health": nil, "check_backups": nil, "check_capacity": nil, "explain_task": nil, "find_guests": {"query": "10.20.0.113"},
+				"check_security": nil, "check_settings": nil, "check_updates": nil, "find_waste": nil, "list_changes": nil, "get_inventory": {"table": "nics"},
 			} {
 				t.Run(tool, func(t *testing.T) {
 					t.Parallel()
@@ -157,6 +169,8 @@ func TestInsightAnswersAreShortOnFiftyGuests(t *testing.T) {
 	for _, client := range []*mcptest.Client{admin, admin.Connect(t, mcptest.AsAuditor())} {
 		for tool, args := range map[string]mcptest.Args{
 			"check_health": {"deep": true}, "check_backups": nil, "check_capacity": nil, "explain_task": nil, "explain_access": nil, "find_guests": nil,
+			"check_security": nil, "check_settings": nil, "check_updates": {"upgrade": true}, "find_waste": nil,
+			"list_changes": nil, "explain_guest": {"vmid": 100, "since": "1d"}, "get_inventory": nil,
 		} {
 			result := client.OK(tool, args)
 			size := len(result.Text) + len(result.Note)

@@ -76,23 +76,28 @@ func examine[Details any](ctx context.Context, call *pve.Call, narrowing string,
 	return r, err
 }
 
-// ranked answers with the worst findings first, and a flood of one kind folded. With checks, a comma list, it shows only theirs, each on its own.
-func (r report) ranked(call *pve.Call, checks string) (tool.Result, error) {
-	if checks == "" {
-		return r.answer(call, r.findings.Ranked()), nil
+// ranked answers with the worst findings first, and a flood of one kind folded. With checks, it shows only theirs, each on its own.
+func (r report) ranked(call *pve.Call, checks ...string) tool.Result {
+	if len(checks) == 0 {
+		return r.answer(call, r.findings.Ranked())
 	}
-	chosen, err := r.of(checks)
-	return r.answer(call, chosen.Sorted()), err
+	return r.answer(call, r.of(checks).Sorted())
 }
 
-// of keeps the findings of some checks. It refuses one that found nothing, since a misspelt name would look like good news.
-func (r report) of(checks string) (finding.List, error) {
-	wanted := apispec.SplitList(strings.ToLower(checks))
-	chosen := slices.DeleteFunc(slices.Clone(r.findings), func(found finding.Finding) bool { return !slices.Contains(wanted, found.Check) })
-	if len(chosen) == 0 {
-		return nil, gate.Refusef("no finding has that check; leave check out")
+// of keeps the findings of some checks, or all where none is named.
+func (r report) of(checks []string) finding.List {
+	return slices.DeleteFunc(slices.Clone(r.findings), func(found finding.Finding) bool { return len(checks) > 0 && !slices.Contains(checks, found.Check) })
+}
+
+// wantedChecks reads the argument check. It refuses a name that the tool has no check of, which would find nothing and look like good news.
+func wantedChecks(call *pve.Call, list string) ([]string, error) {
+	wanted, own := apispec.SplitList(strings.ToLower(list)), finding.Checks()[call.Tool.Name]
+	for _, check := range wanted {
+		if !slices.Contains(own, check) {
+			return nil, gate.Refusef("%s has no check %q; it has %s", call.Tool.Name, check, strings.Join(own, ", "))
+		}
 	}
-	return chosen, nil
+	return wanted, nil
 }
 
 // answer gives a page of the findings that are shown.

@@ -95,21 +95,13 @@ func (j *judge) guestDetail(guest inventory.Guest, detail guestDetail) {
 	if bool(detail.OnBoot) && guest.HAState == "" {
 		j.Add(finding.Warning, "onboot_stopped", guest.Label(), "stopped, though set to start at boot", "Start it, or turn onboot off.")
 	}
-	old := 0
-	oldest := pve.Snapshot{}
 	for _, s := range detail.snapshots {
-		switch {
-		case s.State != "" && guest.Lock == "":
+		if s.State != "" && guest.Lock == "" {
 			j.Add(finding.Warning, "snapshot_unfinished", guest.Label(), fmt.Sprintf("snapshot %s is stuck in state %s", s.Name, s.State), "Delete it, with force if need be.")
-		// The row named current has no time.
-		case s.Time > 0 && j.Now.Sub(time.Unix(int64(s.Time), 0)) > oldSnapshot:
-			if old++; old == 1 || s.Time < oldest.Time {
-				oldest = s
-			}
 		}
 	}
-	if old > 0 {
-		age := finding.Span(j.Now.Sub(time.Unix(int64(oldest.Time), 0)))
-		j.Add(finding.Warning, "snapshot_old", guest.Label(), fmt.Sprintf("%d old snapshot(s); %s is %s old", old, oldest.Name, age), "Delete those that are no longer needed; they hold space.")
+	if old := inventory.OldSnapshots(detail.snapshots, j.Now); len(old) > 0 {
+		age := finding.Span(j.Now.Sub(time.Unix(int64(old[0].Time), 0)))
+		j.Add(finding.Warning, "snapshot_old", guest.Label(), fmt.Sprintf("%d old snapshot(s); %s is %s old", len(old), old[0].Name, age), "Delete those that are no longer needed; they hold space.")
 	}
 }

@@ -23,7 +23,6 @@ const (
 	replicationOverdue    = time.Hour
 	taskWindow            = finding.Day
 	longTask              = finding.Day
-	oldSnapshot           = 30 * finding.Day
 )
 
 type judge struct {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"pault.ag/go/debian/version"
 
@@ -48,11 +49,11 @@ func (p debianPackage) halfInstalled() bool {
 	return slices.Contains([]client.Text{"UnPacked", "HalfConfigured", "HalfInstalled"}, p.State)
 }
 
-var stableUpdate = regexp.MustCompile(`[+~]deb\d+u\d+`)
+var stableUpdate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[+~]deb\d+u\d+`) })
 
 // debianFix says that Debian has changed a package of a released version, which it does for security or a serious bug. The API does not tell which.
 func (p debianPackage) debianFix() bool {
-	return p.Origin == "Debian" && p.behind() && stableUpdate.MatchString(string(p.Newest))
+	return p.Origin == "Debian" && p.behind() && stableUpdate().MatchString(string(p.Newest))
 }
 
 // compareVersions orders as dpkg does, and as text what dpkg would refuse.
@@ -73,7 +74,9 @@ func leadingNumber(text string) int {
 }
 
 // kernelImage matches a package that holds a kernel, and not those that only depend on the newest of a series.
-var kernelImage = regexp.MustCompile(`^(?:proxmox|pve)-kernel-(\d+\.\d+\.\d+-.+-pve)(?:-signed)?$`)
+var kernelImage = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:proxmox|pve)-kernel-(\d+\.\d+\.\d+-.+-pve)(?:-signed)?$`)
+})
 
 // compareKernels orders releases such as 6.8.12-15-pve. A backport, 6.14.11-4-bpo12-pve, comes before the build that it was made from.
 func compareKernels(a, b string) int {
@@ -90,7 +93,7 @@ func seriesOf(kernel string) string {
 // kernels lists the releases that are installed, the newest first.
 func (h host) kernels() (releases []string) {
 	for _, p := range h.core {
-		if match := kernelImage.FindStringSubmatch(string(p.Name)); match != nil && p.installed() {
+		if match := kernelImage().FindStringSubmatch(string(p.Name)); match != nil && p.installed() {
 			releases = append(releases, match[1])
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
@@ -85,18 +86,18 @@ func (j *judge) guest(guest inventory.Guest) {
 }
 
 var (
-	pinnedMachine = regexp.MustCompile(`^(?:pc(?:-i440fx|-q35)?|virt)-(\d+\.\d+)`)
-	windows       = regexp.MustCompile(`^(?:wxp|w2k\d?|wvista|win\d+)$`)
+	pinnedMachine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:pc(?:-i440fx|-q35)?|virt)-(\d+\.\d+)`) })
+	windows       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:wxp|w2k\d?|wvista|win\d+)$`) })
 )
 
 // machineVersion is that which a VM is held to, or empty for the newest. A saved state holds it to the one that ran.
 // Windows without a version of its own is held to 5.1, unless QEMU 9.1 or later made it.
 func machineVersion(settings guestconf.Config) string {
 	machine := cmp.Or(settings["runningmachine"], guestconf.Property(settings["machine"], "", "type"))
-	if match := pinnedMachine.FindStringSubmatch(machine); match != nil {
+	if match := pinnedMachine().FindStringSubmatch(machine); match != nil {
 		return match[1]
 	}
-	if madeBy := guestconf.Property(settings["meta"], "creation-qemu"); windows.MatchString(settings["ostype"]) && compareVersions(cmp.Or(madeBy, "0"), "9.1") < 0 {
+	if madeBy := guestconf.Property(settings["meta"], "creation-qemu"); windows().MatchString(settings["ostype"]) && compareVersions(cmp.Or(madeBy, "0"), "9.1") < 0 {
 		return "5.1"
 	}
 	return ""
