@@ -77,9 +77,9 @@ func TestExplainGuestSaysWhyItWouldNotStart(t *testing.T) {
 }
 
 // during sets figures of the samples that are from older to newer minutes old.
-func during(older, newer time.Duration, figures map[string]float64) sim.History {
+func during(older, newer float64, figures map[string]float64) sim.History {
 	return func(age time.Duration, row map[string]float64) bool {
-		if age >= newer*time.Minute && age < older*time.Minute {
+		if age.Minutes() >= newer && age.Minutes() < older {
 			maps.Copy(row, figures)
 		}
 		return true
@@ -94,8 +94,9 @@ func TestExplainGuestSaysWhyItIsSlow(t *testing.T) {
 	ofNode := func(figures map[string]float64) func(*sim.Options) {
 		return func(c *sim.Options) { c.Node("pve1").History = during(30, 10, figures) }
 	}
-	backup := func(c *sim.Options, node string, older, newer time.Duration) {
-		c.AddTask(sim.Task{Node: node, Type: "vzdump", Started: time.Now().Add(-older * time.Minute), Ended: time.Now().Add(-newer * time.Minute), Exit: "OK"})
+	backup := func(c *sim.Options, node string, older, newer float64) {
+		const minutesInADay = 24 * 60
+		c.AddTask(sim.Task{Node: node, Type: "vzdump", Started: daysAgo(older / minutesInADay), Ended: daysAgo(newer / minutesInADay), Exit: "OK"})
 	}
 	its := func(check string) []string { return []string{"warning " + check + " 100 web-1"} }
 	const fourGiB, nodeMemory = 4 << 30, 128 << 30
