@@ -5,6 +5,7 @@ package generated
 import (
 	"context"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
@@ -20,6 +21,7 @@ type BulkGuestActionArgs struct {
 	Type        string `json:"type"`
 	ExpectCount *int   `json:"expect_count"`
 	Snapname    string `json:"snapname"`
+	OlderThan   string `json:"older_than"`
 	Storage     string `json:"storage"`
 	Tags        string `json:"tags"`
 	Timeout     *int   `json:"timeout"`
@@ -31,7 +33,7 @@ func defineBulkGuestAction(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "bulk_guest_action",
 		Title:       "Bulk guest action",
-		Description: "Start, shut down, stop, reboot, snapshot, back up, tag or untag many VMs and containers at once, chosen as in find_guests. Reports each guest; one failure does not stop the rest. If state is in_progress, call again with the arguments under continue.",
+		Description: "Start, shut down, stop, reboot, snapshot, back up, tag or untag many VMs and containers at once, or delete their old snapshots; chosen as in find_guests. Reports each guest; one failure does not stop the rest. If state is in_progress, call again with the arguments under continue.",
 		Toolsets:    []string{"ops"},
 		Tier:        catalog.TierLifecycle,
 		Hints:       tool.Hints{Destructive: true},
@@ -61,10 +63,12 @@ func defineBulkGuestAction(w Workflows) tool.Definition {
 			"POST /nodes/{node}/vzdump",
 			"PUT /nodes/{node}/qemu/{vmid}/config",
 			"PUT /nodes/{node}/lxc/{vmid}/config",
+			"DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}",
+			"DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}",
 		},
 		Workflow: true,
 		Schema: `{"properties":{` +
-			`"action":{"type":"string","enum":["start","shutdown","stop","reboot","snapshot","backup","add_tag","remove_tag"],"description":"stop cuts the power, and must be confirmed. shutdown does that to a VM under HA, and reboot to a container, that is not down in time."},` +
+			`"action":{"type":"string","enum":["start","shutdown","stop","reboot","snapshot","backup","add_tag","remove_tag","delete_snapshots"],"description":"stop cuts the power, and must be confirmed. shutdown does that to a VM under HA, and reboot to a container, that is not down in time."},` +
 			`"query":{"type":"string","description":"Id, name or part of one (* allowed), IP, CIDR or MAC; a comma list matches any."},` +
 			`"tag":{"type":"string","description":"Choose guests that have all of these tags (comma list)."},` +
 			`"pool":{"type":"string","description":"Choose guests in this pool."},` +
@@ -72,7 +76,8 @@ func defineBulkGuestAction(w Workflows) tool.Definition {
 			`"status":{"type":"string","enum":["running","stopped","paused"],"description":"Choose guests in this state."},` +
 			`"type":{"type":"string","enum":["qemu","lxc"],"description":"Choose VMs or containers."},` +
 			`"expect_count":{"type":"integer","minimum":1,"description":"How many guests should match; needed for more than ten (min 1)."},` +
-			`"snapname":{"type":"string","maxLength":40,"description":"Required for snapshot: its name (max 40 chars)."},` +
+			`"snapname":{"type":"string","maxLength":40,"description":"Required for snapshot: its name. For delete_snapshots: only those of this name (max 40 chars)."},` +
+			`"older_than":{"type":"string","description":"For delete_snapshots: only those older than this, such as 30d or 2026-01-31."},` +
 			`"storage":{"type":"string","description":"For backup: where to. Nothing is pruned."},` +
 			`"tags":{"type":"string","description":"For add_tag and remove_tag: the tags (comma list)."},` +
 			`"timeout":{"type":"integer","minimum":1,"description":"For shutdown and reboot: seconds to allow each guest (min 1)."},` +
@@ -187,6 +192,7 @@ func defineProvisionGuest(w Workflows) tool.Definition {
 type DrainNodeArgs struct {
 	Node              string `json:"node"`
 	Targets           string `json:"targets"`
+	PutBack           *bool  `json:"put_back"`
 	RestartContainers *bool  `json:"restart_containers"`
 	CopyLocalDisks    *bool  `json:"copy_local_disks"`
 	RunningOnly       *bool  `json:"running_only"`
@@ -198,7 +204,7 @@ func defineDrainNode(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "drain_node",
 		Title:       "Drain node",
-		Description: "Empty a node for maintenance: migrates its guests, one by one, to the nodes with the most free memory, keeping to HA rules. Names what cannot move and why, and returns the moves that put things back. Safe to repeat. If state is in_progress, call again with the arguments under continue.",
+		Description: "Empty a node for maintenance: migrates its guests, one by one, to the nodes with the most free memory, keeping to HA rules. Names what cannot move and why. With put_back it returns the guests afterwards. Safe to repeat. If state is in_progress, call again with the arguments under continue.",
 		Toolsets:    []string{"ops"},
 		Tier:        catalog.TierLifecycle,
 		Hints:       tool.Hints{Idempotent: true},
@@ -224,6 +230,7 @@ func defineDrainNode(w Workflows) tool.Definition {
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"The node to empty."},` +
 			`"targets":{"type":"string","description":"Only to these nodes (comma list)."},` +
+			`"put_back":{"type":"boolean","description":"Return the guests that were moved off the node in the last 24 hours."},` +
 			`"restart_containers":{"type":"boolean","description":"Also move running containers, which restarts them."},` +
 			`"copy_local_disks":{"type":"boolean","description":"Also move guests whose disks must be copied, which can take hours."},` +
 			`"running_only":{"type":"boolean","description":"Leave stopped guests and templates."},` +
@@ -249,7 +256,9 @@ type RestoreGuestArgs struct {
 	Storage   string `json:"storage"`
 	Pool      string `json:"pool"`
 	KeepMacs  *bool  `json:"keep_macs"`
+	Isolate   *bool  `json:"isolate"`
 	UnderWay  string `json:"under_way"`
+	Approval  string `json:"approval"`
 }
 
 func defineRestoreGuest(w Workflows) tool.Definition {
@@ -274,6 +283,8 @@ func defineRestoreGuest(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/status/current",
 			"POST /nodes/{node}/qemu",
 			"POST /nodes/{node}/lxc",
+			"PUT /nodes/{node}/qemu/{vmid}/config",
+			"PUT /nodes/{node}/lxc/{vmid}/config",
 		},
 		Workflow: true,
 		Schema: `{"properties":{` +
@@ -287,12 +298,216 @@ func defineRestoreGuest(w Workflows) tool.Definition {
 			`"storage":{"type":"string","description":"For the disks; where they were if omitted."},` +
 			`"pool":{"type":"string","description":"Pool for the copy."},` +
 			`"keep_macs":{"type":"boolean","description":"Keep the MAC addresses of a guest that no longer exists."},` +
+			`"isolate":{"type":"boolean","description":"Give the copy its links down, and no tags, protection or devices of the host."},` +
 			`"under_way":{"type":"string","description":"Only from continue."},` +
+			`"approval":{"type":"string","description":"Only from continue."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object"}`,
 		Example: `{"vmid":"web-1"}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args RestoreGuestArgs) (tool.Result, error) {
 			return w.RestoreGuest(ctx, call, args)
+		}),
+	}
+}
+
+// TestRestoreArgs are the arguments of test_restore.
+type TestRestoreArgs struct {
+	VMID        string `json:"vmid"`
+	Backup      string `json:"backup"`
+	Before      string `json:"before"`
+	NewVMID     *int   `json:"new_vmid"`
+	Node        string `json:"node"`
+	Storage     string `json:"storage"`
+	Pool        string `json:"pool"`
+	BootTimeout int    `json:"boot_timeout"`
+	Keep        *bool  `json:"keep"`
+	UnderWay    string `json:"under_way"`
+	Progress    string `json:"progress"`
+	Approval    string `json:"approval"`
+}
+
+func defineTestRestore(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "test_restore",
+		Title:       "Test restore",
+		Description: "Prove that a backup works: restores it as a copy that is never connected, boots that, waits for its guest agent, and deletes it again (below the level all it is left stopped). Reports the verdict, the backup's age and the time taken. The guest itself is not touched. If state is in_progress, call again with the arguments under continue.",
+		Toolsets:    []string{"ops"},
+		Tier:        catalog.TierLifecycle,
+		Hints:       tool.Hints{Destructive: true},
+		Confirm:     gate.ConfirmExempt,
+		Operations: []string{
+			"GET /cluster/resources",
+			"GET /cluster/nextid",
+			"GET /nodes/{node}/qemu",
+			"GET /nodes/{node}/lxc",
+			"GET /nodes/{node}/tasks",
+			"GET /nodes/{node}/storage/{storage}/content",
+			"GET /nodes/{node}/vzdump/extractconfig",
+			"GET /nodes/{node}/qemu/{vmid}/config",
+			"GET /nodes/{node}/lxc/{vmid}/config",
+			"GET /nodes/{node}/qemu/{vmid}/status/current",
+			"GET /nodes/{node}/lxc/{vmid}/status/current",
+			"GET /nodes/{node}/qemu/{vmid}/agent/get-osinfo",
+			"POST /nodes/{node}/qemu",
+			"POST /nodes/{node}/lxc",
+			"PUT /nodes/{node}/qemu/{vmid}/config",
+			"PUT /nodes/{node}/lxc/{vmid}/config",
+			"POST /nodes/{node}/qemu/{vmid}/status/start",
+			"POST /nodes/{node}/lxc/{vmid}/status/start",
+			"POST /nodes/{node}/qemu/{vmid}/status/resume",
+			"POST /nodes/{node}/qemu/{vmid}/status/stop",
+			"POST /nodes/{node}/lxc/{vmid}/status/stop",
+			"DELETE /nodes/{node}/qemu/{vmid}",
+			"DELETE /nodes/{node}/lxc/{vmid}",
+		},
+		Workflow: true,
+		Schema: `{"properties":{` +
+			`"vmid":{"type":"string","description":"Id or name of the guest that was backed up; the id if it is deleted."},` +
+			`"backup":{"type":"string","description":"Volume id of a backup; the latest if omitted."},` +
+			`"before":{"type":"string","description":"Take the latest before this time: today (so yesterday's), yesterday, 2026-03-01 (all UTC) or 2026-03-01T14:00:00+01:00."},` +
+			`"new_vmid":{"type":"integer","maximum":999999999,"minimum":100,"description":"The next free id if omitted (100-999999999)."},` +
+			`"node":{"type":"string","description":"Where to boot it. If omitted: the guest's own, or another with memory to spare."},` +
+			`"storage":{"type":"string","description":"For the copy's disks; where they were if omitted."},` +
+			`"pool":{"type":"string","description":"Pool for the copy."},` +
+			`"boot_timeout":{"type":"integer","maximum":3600,"minimum":1,"description":"Seconds to wait for the agent (1-3600, default 300).","default":300},` +
+			`"keep":{"type":"boolean","description":"Leave the copy stopped."},` +
+			`"under_way":{"type":"string","description":"Only from continue."},` +
+			`"progress":{"type":"string","description":"Only from continue."},` +
+			`"approval":{"type":"string","description":"Only from continue."},` +
+			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object"}`,
+		Example: `{"vmid":"web-1"}`,
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args TestRestoreArgs) (tool.Result, error) {
+			return w.TestRestore(ctx, call, args)
+		}),
+	}
+}
+
+// RebootNodesArgs are the arguments of reboot_nodes.
+type RebootNodesArgs struct {
+	Nodes             string `json:"nodes"`
+	RestartContainers *bool  `json:"restart_containers"`
+	CopyLocalDisks    *bool  `json:"copy_local_disks"`
+	ShutDown          *bool  `json:"shut_down"`
+	Timeout           int    `json:"timeout"`
+	UnderWay          string `json:"under_way"`
+	Progress          string `json:"progress"`
+	Approval          string `json:"approval"`
+}
+
+func defineRebootNodes(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "reboot_nodes",
+		Title:       "Reboot nodes",
+		Description: "Rolling reboot after updates, one node at a time: checks quorum and Ceph, sets noout, moves the guests away, reboots, waits until the node is back and healthy, and returns them. It cannot install packages; a person runs apt first. The first call only plans. While state is in_progress, call again with the arguments under continue.",
+		Toolsets:    []string{"ops"},
+		Tier:        catalog.TierAll,
+		Hints:       tool.Hints{Destructive: true},
+		Operations: []string{
+			"GET /cluster/resources",
+			"GET /cluster/status",
+			"GET /cluster/config/nodes",
+			"GET /cluster/config/qdevice",
+			"GET /cluster/replication",
+			"GET /cluster/ha/status/current",
+			"GET /cluster/ha/resources",
+			"GET /cluster/ha/groups",
+			"GET /cluster/ha/rules",
+			"GET /cluster/ceph/metadata",
+			"GET /cluster/ceph/flags/{flag}",
+			"GET /nodes/{node}/ceph/status",
+			"GET /nodes/{node}/ceph/cmd-safety",
+			"GET /nodes/{node}/status",
+			"GET /nodes/{node}/apt/versions",
+			"GET /nodes/{node}/qemu",
+			"GET /nodes/{node}/lxc",
+			"GET /nodes/{node}/tasks",
+			"GET /nodes/{node}/qemu/{vmid}/config",
+			"GET /nodes/{node}/lxc/{vmid}/config",
+			"GET /nodes/{node}/qemu/{vmid}/migrate",
+			"GET /nodes/{node}/lxc/{vmid}/migrate",
+			"POST /nodes/{node}/qemu/{vmid}/migrate",
+			"POST /nodes/{node}/lxc/{vmid}/migrate",
+			"POST /nodes/{node}/stopall",
+			"POST /nodes/{node}/startall",
+			"POST /nodes/{node}/status",
+			"PUT /cluster/ceph/flags/{flag}",
+		},
+		Workflow: true,
+		Schema: `{"properties":{` +
+			`"nodes":{"type":"string","description":"In this order (comma list). If omitted: those with a newer kernel installed, as in check_updates."},` +
+			`"restart_containers":{"type":"boolean","description":"Also move running containers, which restarts them."},` +
+			`"copy_local_disks":{"type":"boolean","description":"Also move guests whose disks must be copied, which can take hours."},` +
+			`"shut_down":{"type":"boolean","description":"Shut down guests that cannot move, and start them again. A single host needs it."},` +
+			`"timeout":{"type":"integer","maximum":86400,"minimum":1,"description":"Seconds to wait for each thing, such as a node's return or a clean Ceph (1-86400, default 1200).","default":1200},` +
+			`"under_way":{"type":"string","description":"Only from continue."},` +
+			`"progress":{"type":"string","description":"Only from continue."},` +
+			`"approval":{"type":"string","description":"Only from continue."},` +
+			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
+			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object"}`,
+		Example: `{"nodes":"pve3","shut_down":true}`,
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args RebootNodesArgs) (tool.Result, error) {
+			return w.RebootNodes(ctx, call, args)
+		}),
+	}
+}
+
+// ImportVMArgs are the arguments of import_vm.
+type ImportVMArgs struct {
+	Source   string `json:"source"`
+	Name     string `json:"name"`
+	VMID     *int   `json:"vmid"`
+	Node     string `json:"node"`
+	Storage  string `json:"storage"`
+	Bridge   string `json:"bridge"`
+	Vlan     *int   `json:"vlan"`
+	Pool     string `json:"pool"`
+	Cores    *int   `json:"cores"`
+	Memory   *int   `json:"memory"`
+	Sata     *bool  `json:"sata"`
+	NewMacs  *bool  `json:"new_macs"`
+	UnderWay string `json:"under_way"`
+}
+
+func defineImportVM(w Workflows) tool.Definition {
+	return tool.Definition{
+		Name:        "import_vm",
+		Title:       "Import VM",
+		Description: "Import a VM from VMware ESXi or an OVA appliance: its hardware, firmware, disks and NICs. The source must be off, and on a storage with the content import. The VM is not started. Safe to repeat. If state is in_progress, call again with the arguments under continue.",
+		Toolsets:    []string{"ops"},
+		Tier:        catalog.TierLifecycle,
+		Hints:       tool.Hints{Idempotent: true},
+		Operations: []string{
+			"GET /cluster/resources",
+			"GET /cluster/nextid",
+			"GET /nodes/{node}/qemu",
+			"GET /nodes/{node}/lxc",
+			"GET /nodes/{node}/tasks",
+			"GET /nodes/{node}/storage/{storage}/content",
+			"GET /nodes/{node}/storage/{storage}/import-metadata",
+			"GET /nodes/{node}/qemu/{vmid}/config",
+			"GET /nodes/{node}/lxc/{vmid}/config",
+			"POST /nodes/{node}/qemu",
+		},
+		Workflow: true,
+		Schema: `{"properties":{` +
+			`"source":{"type":"string","description":"The VM's or the OVA's name, or its volume id; if several or none fit, the answer lists the choices."},` +
+			`"name":{"type":"string","maxLength":63,"pattern":"^[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?$","description":"The source's if omitted (max 63 chars)."},` +
+			`"vmid":{"type":"integer","maximum":999999999,"minimum":100,"description":"The next free id if omitted (100-999999999)."},` +
+			`"node":{"type":"string","description":"The one with the most free memory if omitted."},` +
+			`"storage":{"type":"string","description":"For the disks; the one with the most room if omitted."},` +
+			`"bridge":{"type":"string","pattern":"^[A-Za-z0-9_.-]+$","description":"For all NICs (default vmbr0).","default":"vmbr0"},` +
+			`"vlan":{"type":"integer","maximum":4094,"minimum":1,"description":"VLAN tag of all NICs (1-4094)."},` +
+			`"pool":{"type":"string","description":"Pool to join."},` +
+			`"cores":{"type":"integer","minimum":1,"description":"In place of the source's CPUs (min 1)."},` +
+			`"memory":{"type":"integer","minimum":16,"description":"In place of the source's, in MiB (min 16)."},` +
+			`"sata":{"type":"boolean","description":"Put SCSI disks on SATA, from which Windows boots without further drivers."},` +
+			`"new_macs":{"type":"boolean","description":"Do not keep the source's MAC addresses."},` +
+			`"under_way":{"type":"string","description":"Only from continue."},` +
+			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
+			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["source"]}`,
+		Example: `{"source":"appliance"}`,
+		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ImportVMArgs) (tool.Result, error) {
+			return w.ImportVM(ctx, call, args)
 		}),
 	}
 }

@@ -46,6 +46,9 @@ type Workflows interface {
 	ProvisionGuest(ctx context.Context, call *pve.Call, args ProvisionGuestArgs) (tool.Result, error)
 	DrainNode(ctx context.Context, call *pve.Call, args DrainNodeArgs) (tool.Result, error)
 	RestoreGuest(ctx context.Context, call *pve.Call, args RestoreGuestArgs) (tool.Result, error)
+	TestRestore(ctx context.Context, call *pve.Call, args TestRestoreArgs) (tool.Result, error)
+	RebootNodes(ctx context.Context, call *pve.Call, args RebootNodesArgs) (tool.Result, error)
+	ImportVM(ctx context.Context, call *pve.Call, args ImportVMArgs) (tool.Result, error)
 	WriteAPI(ctx context.Context, call *pve.Call, args WriteAPIArgs) (tool.Result, error)
 	CreateVM(ctx context.Context, call *pve.Call, args CreateVMArgs) (tool.Result, error)
 	CreateContainer(ctx context.Context, call *pve.Call, args CreateContainerArgs) (tool.Result, error)
@@ -190,6 +193,9 @@ func Tools(w Workflows) []tool.Definition {
 		defineProvisionGuest(w),
 		defineDrainNode(w),
 		defineRestoreGuest(w),
+		defineTestRestore(w),
+		defineRebootNodes(w),
+		defineImportVM(w),
 		defineWriteAPI(w),
 		defineCreateVM(w),
 		defineCreateContainer(w),

@@ -152,6 +152,20 @@ func (GetNodeCephCfgValue) OperationID() string {
 	return "GET /nodes/{node}/ceph/cfg/value"
 }
 
+// GetNodeCephCmdSafety is GET /nodes/{node}/ceph/cmd-safety.
+type GetNodeCephCmdSafety struct {
+	Node    string     `pve:"node"`
+	Action  string     `pve:"action"`
+	ID      string     `pve:"id"`
+	Service string     `pve:"service"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeCephCmdSafety) OperationID() string {
+	return "GET /nodes/{node}/ceph/cmd-safety"
+}
+
 // GetNodeCephOSD is GET /nodes/{node}/ceph/osd.
 type GetNodeCephOSD struct {
 	Node string     `pve:"node"`
@@ -407,6 +421,19 @@ type GetNodeStorageContent struct {
 // OperationID implements gate.Operation.
 func (GetNodeStorageContent) OperationID() string {
 	return "GET /nodes/{node}/storage/{storage}/content"
+}
+
+// GetNodeStorageImportMetadata is GET /nodes/{node}/storage/{storage}/import-metadata.
+type GetNodeStorageImportMetadata struct {
+	Node    string     `pve:"node"`
+	Storage string     `pve:"storage"`
+	Volume  string     `pve:"volume"`
+	More    url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeStorageImportMetadata) OperationID() string {
+	return "GET /nodes/{node}/storage/{storage}/import-metadata"
 }
 
 // GetNodeStoragePrunebackups is GET /nodes/{node}/storage/{storage}/prunebackups.
@@ -756,6 +783,20 @@ func (PostNodeServiceStop) OperationID() string {
 	return "POST /nodes/{node}/services/{service}/stop"
 }
 
+// PostNodeStartall is POST /nodes/{node}/startall.
+type PostNodeStartall struct {
+	Node       string     `pve:"node"`
+	Force      *bool      `pve:"force"`
+	MaxWorkers *int       `pve:"max-workers"`
+	VMs        string     `pve:"vms"`
+	More       url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeStartall) OperationID() string {
+	return "POST /nodes/{node}/startall"
+}
+
 // PostNodeStatus is POST /nodes/{node}/status.
 type PostNodeStatus struct {
 	Node    string     `pve:"node"`
@@ -766,6 +807,21 @@ type PostNodeStatus struct {
 // OperationID implements gate.Operation.
 func (PostNodeStatus) OperationID() string {
 	return "POST /nodes/{node}/status"
+}
+
+// PostNodeStopall is POST /nodes/{node}/stopall.
+type PostNodeStopall struct {
+	Node       string     `pve:"node"`
+	ForceStop  *bool      `pve:"force-stop"`
+	MaxWorkers *int       `pve:"max-workers"`
+	Timeout    *int       `pve:"timeout"`
+	VMs        string     `pve:"vms"`
+	More       url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostNodeStopall) OperationID() string {
+	return "POST /nodes/{node}/stopall"
 }
 
 // PostNodeStorageDownloadURL is POST /nodes/{node}/storage/{storage}/download-url.

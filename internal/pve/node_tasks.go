@@ -40,6 +40,12 @@ func (r Reader) Started(task Task) bool {
 	return task.User == cmp.Or(identity.TokenID, identity.User)
 }
 
+// IsRoot says that the credentials are root@pam's own login, for which Proxmox keeps some settings. No token is.
+func (r Reader) IsRoot() bool {
+	identity := r.session.Gate().Identity()
+	return identity.User == "root@pam" && identity.TokenID == ""
+}
+
 // follows says that a task began after another. Within one second of one node, the kernel's clock tells.
 func (t Task) follows(other Task) bool {
 	return t.Start.After(other.Start) || t.Start.Equal(other.Start) && (t.Node != other.Node || t.ProcessStart > other.ProcessStart)

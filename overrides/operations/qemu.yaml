@@ -146,7 +146,10 @@ POST /nodes/{node}/qemu:
     - "ide#|sata#|scsi#|virtio#.file=@:#|@:#.#|none|@:iso/*|@:cloudinit"
     - "cdrom=none|@:iso/@"
     - "ide#|sata#|scsi#|virtio#.import-from=@:import/*|@:iso/*"
+    # A disk of an ESXi storage. Of Proxmox's own volumes, only a linked clone has as many parts, and it begins with an id.
+    - "ide#|sata#|scsi#|virtio#.import-from=@:*/*/*.vmdk & !ide#|sata#|scsi#|virtio#.import-from=@:#/*|*../*"
     - "serial#=socket"
+    - "usb#.host=spice"
     - "ide#|sata#|scsi#|virtio#.aio|backup|cache|detect_zeroes|discard|format|iothread|media|queues|replicate|rerror|werror|ro|serial|size|ssd|wwn|model|product|vendor"
     - "ide#|sata#|scsi#|virtio#.bps*|mbps*|iops*"
     - "efidisk0|tpmstate0.file=@:#|@:#.#"

@@ -50,6 +50,11 @@ func Parse(since, until string, now time.Time) (p Period, err error) {
 	return p, nil
 }
 
+// Moment reads one argument that is an age or a time. A date means its beginning.
+func Moment(argument, text string, now time.Time) (time.Time, error) {
+	return moment(argument, text, now, 0)
+}
+
 // Format writes a time as every answer does.
 func Format(moment time.Time) string { return moment.UTC().Format(time.RFC3339) }
 

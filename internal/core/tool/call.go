@@ -36,6 +36,9 @@ type Call struct {
 	across []*Call
 	// rehearse is nil where the call needs no confirmation.
 	rehearse func(context.Context) error
+	// approved are the keys of the steps that a person has agreed to.
+	approved        []string
+	approvalBinding func(Continuation) []byte
 }
 
 func newCall(r *Runtime, in *admitted, passage *gate.Passage, target Target) *Call {
@@ -70,6 +73,9 @@ func (c *Call) Progress(format string, args ...any) {
 
 // Given returns an argument that is a text, or "".
 func (c *Call) Given(name string) string { return argument[string](c.args, name) }
+
+// Wrote says that the call has sent a write, after which it can no longer ask a question.
+func (c *Call) Wrote() bool { return c.passage.Wrote() }
 
 // Level is the caller's tier on this cluster. It can be above the session's, which a reading tool caps at read.
 func (c *Call) Level() catalog.Tier { return c.tier }

@@ -44,6 +44,7 @@ type Answer struct {
 func (r *Runtime) confirmAndRun(ctx context.Context, in *admitted) (Outcome, error) {
 	terms := r.terms(in)
 	terms.Confirmed = r.options.Confirm != ConfirmHuman && argument[string](in.args, ArgConfirm) == "YES"
+	terms.Approved = r.carriedApproval(in)
 	if in.Answer != nil && !terms.DryRun {
 		if !in.Answer.Accepted {
 			return Outcome{}, gate.LimitConfirmation.Refusef("%s was not confirmed, so nothing was changed; do not repeat it unless the user asks", in.Tool.Name)
@@ -55,7 +56,7 @@ func (r *Runtime) confirmAndRun(ctx context.Context, in *admitted) (Outcome, err
 		if err := in.cluster.Open(terms).Recognise(ctx, shown.Witnesses); err != nil {
 			return Outcome{}, gate.LimitConfirmation.Refusef("nothing was changed: %v; call %s again to be asked anew", err, in.Tool.Name)
 		}
-		terms.Approved = shown.Steps
+		terms.Approved = slices.Compact(slices.Sorted(slices.Values(append(terms.Approved, shown.Steps...))))
 	}
 	call, result, err := r.run(ctx, in, terms)
 	if unconfirmed, ok := errors.AsType[*gate.Unconfirmed](err); ok && !call.passage.Wrote() {

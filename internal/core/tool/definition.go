@@ -23,10 +23,12 @@ const (
 	ArgWait    = "wait"
 	ArgDryRun  = "dry_run"
 	ArgConfirm = "require_confirm"
-	ArgOffset  = "offset"
-	ArgLimit   = "limit"
-	ArgFields  = "fields"
-	ArgVerbose = "verbose"
+	// ArgApproval is declared by a job whose one question covers all its calls; see Call.Approving.
+	ArgApproval = "approval"
+	ArgOffset   = "offset"
+	ArgLimit    = "limit"
+	ArgFields   = "fields"
+	ArgVerbose  = "verbose"
 )
 
 // Definition is one tool, as the generator emits it.

@@ -15,6 +15,8 @@ type Address struct {
 	// Gateway is the zero Addr where there is none.
 	Gateway      netip.Addr
 	Bridge, VLAN string
+	// Unplugged says that the NIC's link is set down, so that the address clashes with none.
+	Unplugged bool
 }
 
 // Addresses lists the static addresses.
@@ -25,7 +27,7 @@ func (c Config) Addresses() []Address {
 		for _, family := range []string{"", "6"} {
 			if prefix, err := netip.ParsePrefix(Property(c[key], "ip"+family)); err == nil {
 				gateway, _ := netip.ParseAddr(Property(c[key], "gw"+family))
-				addresses = append(addresses, Address{key, prefix, gateway, Property(nic, "bridge"), Property(nic, "tag")})
+				addresses = append(addresses, Address{key, prefix, gateway, Property(nic, "bridge"), Property(nic, "tag"), IsOn(Property(nic, "link_down"))})
 			}
 		}
 	}

@@ -23,6 +23,8 @@ func Owners(volume string) ([]int, error) {
 	case slices.Contains(parts, ".."):
 	case matches("|none|cdrom|cloudinit|#|#.#|iso/*|vztmpl/*|snippets/*|import/*"):
 		return nil, nil
+	case matches("*/*/*.vmdk") && !matches("/*|#/*|backup/*") && name != volume: // A disk of an ESXi storage, below its datacenter and its datastore.
+		return nil, nil
 	case matches("backup/vm/#/*|backup/ct/#/*"):
 		ids = parts[2:3]
 	case matches("backup/vzdump-qemu-#-@|backup/vzdump-lxc-#-@|backup/vzdump-openvz-#-@"):

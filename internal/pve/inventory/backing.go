@@ -72,10 +72,16 @@ func (b Backing) family() string {
 		return "zfs"
 	case "rbd":
 		return "rbd"
-	case "dir", "btrfs", "nfs", "cifs", "glusterfs", "cephfs":
+	}
+	if b.HasFiles() {
 		return "files"
 	}
 	return ""
+}
+
+// HasFiles says that the storage keeps its volumes as files in a folder.
+func (s Storage) HasFiles() bool {
+	return slices.Contains([]string{"dir", "btrfs", "nfs", "cifs", "glusterfs", "cephfs"}, s.Type)
 }
 
 // pool is the volume group or the pool, within which a name is unique. It is empty where there is none, or it is not known.

@@ -19,6 +19,13 @@ type HARow struct {
 	Armed     client.Text `json:"armed-state"`
 }
 
+// DaemonState cuts a manager's or an agent's state out of its status, which reads "node (state, more)".
+func (row HARow) DaemonState() string {
+	_, state, _ := strings.Cut(string(row.Status), " (")
+	state, _, _ = strings.Cut(state, ",")
+	return strings.TrimSuffix(state, ")")
+}
+
 // HAStatus is the reply of GET /cluster/ha/status/current.
 type HAStatus []HARow
 

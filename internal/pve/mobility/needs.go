@@ -47,7 +47,7 @@ func NeedsOf(kind pve.GuestType, config guestconf.Config, shared Sharing, replic
 	for _, key := range config.Keys("hostpci", "usb", "serial", "parallel", "virtiofs", "dev") {
 		if mapping, isMapped := mappingIn(key, config[key]); isMapped {
 			n.Mapped = append(n.Mapped, Mapped{key, mapping})
-		} else if !onEveryNode(config[key]) {
+		} else if !OnEveryNode(config[key]) {
 			n.Devices = append(n.Devices, key)
 		}
 	}
@@ -69,8 +69,8 @@ func NeedsOf(kind pve.GuestType, config guestconf.Config, shared Sharing, replic
 	return n
 }
 
-// onEveryNode knows the devices that are no hardware: SPICE's USB port, a serial socket, and the kernel's own that containers are given.
-func onEveryNode(device string) bool {
+// OnEveryNode knows the devices that are no hardware: SPICE's USB port, a serial socket, and the kernel's own that containers are given.
+func OnEveryNode(device string) bool {
 	source := strings.ToLower(guestconf.Property(device, "", "host", "path"))
 	return slices.Contains([]string{"spice", "socket", "/dev/net/tun", "/dev/fuse", "/dev/kvm"}, source)
 }

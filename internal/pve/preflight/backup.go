@@ -101,7 +101,7 @@ func checkContainerRestore(ctx context.Context, l *look) error {
 			params.Set("storage", storage)
 		}
 	}
-	if identity := l.session.Gate().Identity(); identity.User == "root@pam" && identity.TokenID == "" {
+	if pve.NewReader(l.session).IsRoot() {
 		return nil
 	}
 	for _, volume := range saved.Volumes() {

@@ -2,11 +2,9 @@ package preflight
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -17,6 +15,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/ceph"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 )
 
@@ -88,9 +87,7 @@ func (l *look) noteFailures(topic string) {
 
 // keep notes a failure, unless it only says that there is nothing to see: a guest that is yet to be made, an older version, no Ceph.
 func (l *look) keep(err error) {
-	failure, _ := errors.AsType[*client.Error](err)
-	if err == nil || client.IsKind(err, client.KindNotFound, client.KindNotImplemented) ||
-		failure != nil && (strings.Contains(failure.Message, "binary not installed") || strings.Contains(failure.Message, "not initialized")) {
+	if err == nil || client.IsKind(err, client.KindNotFound, client.KindNotImplemented) || ceph.Absent(err) {
 		return
 	}
 	l.mu.Lock()

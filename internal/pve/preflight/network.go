@@ -104,7 +104,8 @@ func checkAddresses(ctx context.Context, l *look) error {
 		if gateway := address.Gateway; sent[address.Key] != "" && gateway.IsValid() && !address.Prefix.Contains(gateway) && !gateway.IsLinkLocalUnicast() {
 			l.Warnf("the gateway %s is outside %s; that works only where the network reaches it directly, as some hosters' do", gateway, address.Prefix.Masked())
 		}
-		if !slices.Contains(before.StaticAddresses(), address.Prefix.Addr()) {
+		wasInUse := func(old guestconf.Address) bool { return old.Prefix.Addr() == address.Prefix.Addr() && !old.Unplugged }
+		if !address.Unplugged && !slices.ContainsFunc(before.Addresses(), wasInUse) {
 			fresh = append(fresh, address)
 		}
 	}
@@ -135,6 +136,8 @@ func checkNotTaken(ctx context.Context, l *look, addresses []guestconf.Address) 
 			at := slices.IndexFunc(addresses, func(ours guestconf.Address) bool { return ours.Prefix.Addr() == theirs.Prefix.Addr() })
 			switch {
 			case at < 0 || guestconf.IsOn(other.config["template"]):
+			case theirs.Unplugged:
+				l.Warnf("%s is also the static address of %s, whose link is down", theirs.Prefix.Addr(), other.Guest)
 			case addresses[at].Bridge == "" || addresses[at].Bridge == theirs.Bridge && addresses[at].VLAN == theirs.VLAN:
 				return gate.Refusef("%s is the static address of %s; choose another, or change that guest first", theirs.Prefix.Addr(), other.Guest)
 			default:

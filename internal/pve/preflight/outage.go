@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/ceph"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
@@ -39,7 +39,7 @@ func runningOn(ctx context.Context, l *look, node string) string {
 	if slices.Sort(running); len(running) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("what runs on %s goes down with it, unless HA moves it: %s", node, inventory.Some(running))
+	return fmt.Sprintf("whatever still runs on %s goes down with it, unless HA moves it; at present that is %s", node, inventory.Some(running))
 }
 
 func quorumWithout(ctx context.Context, l *look, node string) string {
@@ -72,28 +72,15 @@ func quorumWithout(ctx context.Context, l *look, node string) string {
 	return ""
 }
 
-// cephWithout asks Ceph itself about the node's monitor and each of its OSDs.
+// cephWithout asks Ceph itself about the node's daemons, one by one.
 func cephWithout(ctx context.Context, l *look, node string) string {
-	metadata := l.read(ctx, get("/cluster/ceph/metadata"))
-	var daemons []string
-	for service, key := range map[string]string{"mon": "name", "osd": "id"} {
-		for _, daemon := range metadata.Get(service).ForEach {
-			if pve.SameNode(daemon.Get("hostname").Str, node) {
-				daemons = append(daemons, service+"."+daemon.Get(key).String())
-			}
+	own := ceph.DaemonsOn(l.read(ctx, get("/cluster/ceph/metadata")), node)
+	daemons := make([]string, len(own))
+	abreast.Each(len(own), func(i int) {
+		if safe := l.read(ctx, get("/nodes/{node}/ceph/cmd-safety", "node", node, "action", "stop", "service", own[i].Service, "id", own[i].ID)).Get("safe"); safe.Exists() && !safe.Bool() {
+			daemons[i] = own[i].String()
 		}
-	}
-	slices.Sort(daemons)
-	reads := make([]func(), len(daemons))
-	for i, daemon := range daemons {
-		service, id, _ := strings.Cut(daemon, ".")
-		reads[i] = func() {
-			if safe := l.read(ctx, get("/nodes/{node}/ceph/cmd-safety", "node", node, "action", "stop", "service", service, "id", id)).Get("safe"); safe.Bool() || !safe.Exists() {
-				daemons[i] = ""
-			}
-		}
-	}
-	abreast.Run(reads...)
+	})
 	if needed := slices.DeleteFunc(daemons, func(daemon string) bool { return daemon == "" }); len(needed) > 0 {
 		return fmt.Sprintf("Ceph cannot spare %s now (%s), so guests on Ceph would stall on every node", node, inventory.Some(needed))
 	}

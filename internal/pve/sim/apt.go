@@ -65,12 +65,21 @@ func (c *call) runningKernel() string {
 
 var kernelRelease = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^((\d+\.\d+)\.\d+)-(\d+)(-bpo\d+)?-pve$`) })
 
+// nextBuild leaves a kernel as it is that is not Proxmox's.
+func nextBuild(release string) string {
+	parts := kernelRelease().FindStringSubmatch(release)
+	if parts == nil {
+		return release
+	}
+	build, _ := strconv.Atoi(parts[3])
+	return fmt.Sprintf("%s-%d%s-pve", parts[1], build+1, parts[4])
+}
+
 // kernelPackages maps each kernel's package, and that of its series, to its version.
 func (c *call) kernelPackages() map[string]string {
 	releases := append([]string{c.runningKernel()}, c.node.Software.OtherKernels...)
-	if parts := kernelRelease().FindStringSubmatch(releases[0]); parts != nil && c.node.Software.KernelUpdated {
-		build, _ := strconv.Atoi(parts[3])
-		releases = append(releases, fmt.Sprintf("%s-%d%s-pve", parts[1], build+1, parts[4]))
+	if c.node.Software.KernelUpdated {
+		releases = append(releases, nextBuild(releases[0]))
 	}
 	versions := map[string]string{}
 	for _, release := range releases {

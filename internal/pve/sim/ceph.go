@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"strings"
+	"time"
 )
 
 const cephID = "6f1c2a9e-3b0d-4c57-8e21-5a7d90c4b3f6"
@@ -23,6 +24,11 @@ type Ceph struct {
 	Version, OSDVersion string
 	// Global holds what differs from the usual keys of that section of ceph.conf, such as ms-bind-ipv6. An empty value takes a key away.
 	Global Settings
+	// Degraded counts the placement groups that lack a copy. NeverRecovers keeps all so after a node's reboot.
+	Degraded      int
+	NeverRecovers bool
+
+	recoversAt time.Time
 }
 
 // CephCheck is a failing health check, such as OSD_DOWN.
@@ -74,12 +80,21 @@ func readCephStatus(c *call, ceph *Ceph) (any, error) {
 		}
 	}
 	const placementGroups = 129
+	down, degraded := ceph.OSDsDown, ceph.Degraded
+	for id := range ceph.OSDs - ceph.OSDsDown {
+		down += bit(c.state.Nodes[id%len(c.state.Nodes)].Offline)
+	}
+	if down > 0 || c.now.Before(ceph.recoversAt) || ceph.NeverRecovers && !ceph.recoversAt.IsZero() {
+		degraded = placementGroups
+	}
+	states := where([]object{{"state_name": "active+clean", "count": placementGroups - degraded}, {"state_name": "active+undersized+degraded", "count": degraded}},
+		func(state object) bool { return state["count"] != 0 })
 	return object{
 		"fsid": cephID, "health": object{"status": health, "checks": checks, "mutes": []any{}},
 		"quorum_names": quorum, "monmap": object{"epoch": 3, "mons": monitors}, "mgrmap": object{"available": true, "active_name": c.state.Nodes[0].Name},
-		"osdmap": object{"epoch": 212, "num_osds": ceph.OSDs, "num_up_osds": ceph.OSDs - ceph.OSDsDown, "num_in_osds": ceph.OSDs - len(ceph.OSDsOut), "num_remapped_pgs": 0},
+		"osdmap": object{"epoch": 212, "num_osds": ceph.OSDs, "num_up_osds": ceph.OSDs - down, "num_in_osds": ceph.OSDs - len(ceph.OSDsOut), "num_remapped_pgs": 0},
 		"pgmap": object{
-			"num_pgs": placementGroups, "pgs_by_state": []object{{"state_name": "active+clean", "count": placementGroups}},
+			"num_pgs": placementGroups, "pgs_by_state": states,
 			"bytes_total": ceph.Total, "bytes_used": ceph.Used, "bytes_avail": ceph.Total - ceph.Used, "data_bytes": ceph.Used / 3,
 		},
 	}, nil

@@ -226,10 +226,11 @@ func (c *call) resolveDrive(g *Guest, d drive) (drive, error) {
 		size := (parseSize(gibibytes+"G") + KiB - 1) / KiB * KiB
 		if source := d.options["import-from"]; source != "" {
 			_, v := c.state.findVolume(source, g.Node)
-			if v == nil {
+			if v != nil {
+				size = v.Size
+			} else if _, v, size = c.state.findForeignDisk(source, g.Node); v == nil {
 				return d, fail("cannot import from '%s' - volume does not exist", source)
 			}
-			size = v.Size
 			delete(d.options, "import-from")
 		}
 		if inFamily(d.key, "efidisk", "tpmstate") || d.isCloudInit() {

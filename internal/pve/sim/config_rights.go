@@ -37,7 +37,7 @@ func (c *call) checkDriveAccess(g *Guest, d drive) error {
 	case source != "" && d.volume != d.storage()+":0":
 		return badParam(d.key, "'import-from' requires special syntax - use <storage ID>:0,import-from=<source>")
 	}
-	return firstError(c.checkAllocation(d.storage(), g.Node, g), c.checkVolumeAccess(source, g))
+	return firstError(c.checkAllocation(d.storage(), g.Node, g), c.checkVolumeAccess(source, g), c.checkUnpacking(d))
 }
 
 // checkAllocation wants the right to make a guest's disks on a storage, and then a storage that takes them on that node.

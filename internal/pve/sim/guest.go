@@ -27,7 +27,7 @@ const (
 	Stopped Status = "stopped"
 	Running Status = "running"
 	Paused  Status = "paused"
-	// prelaunch is how a stopped VM shows while it is being backed up.
+	// prelaunch is how a stopped VM shows while it is being backed up, and a frozen one until it is resumed.
 	prelaunch Status = "prelaunch"
 )
 
@@ -66,6 +66,8 @@ type Guest struct {
 	// StartError fails every start with this text. DiesAtStart lets the start end well, and leaves the guest stopped.
 	StartError  string
 	DiesAtStart bool
+	// WasConnected says that it has run with a link up. Proxmox sets a VM's down only once QEMU runs, so that of any VM which is not frozen was.
+	WasConnected bool
 	// Addresses, in CIDR form, are those of its first NIC. Nil means the static one of its
 	// settings, or else one that follows from its id; empty means none.
 	Addresses []string

@@ -17,6 +17,10 @@ type Node struct {
 	// NoStatistics lists the node and its guests as unknown, though they answer.
 	NoStatistics bool
 	Booted       time.Time
+	// IgnoresReboot takes the request and stays up. StaysDown goes down, and does not come back.
+	IgnoresReboot, StaysDown bool
+	// Reboots counts the times that it went down for one.
+	Reboots int
 
 	// Votes in the quorum are 1 where this is zero.
 	Votes int
@@ -59,7 +63,8 @@ type Node struct {
 	// NoIfupdown2 keeps the node from applying them without a reboot.
 	NoIfupdown2 bool
 
-	backup *Task // the last to take the node's backup lock
+	rebooting bool
+	backup    *Task // the last to take the node's backup lock
 }
 
 // AddNode adds a healthy node with 32 CPUs and 128 GiB. The result can be changed until the next request.

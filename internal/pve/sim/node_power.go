@@ -5,27 +5,47 @@ import (
 	"slices"
 )
 
-// rebootOrShutDownNode takes a node away for Delays.Boot, or for good. The node that answers goes on answering.
+// rebootOrShutDownNode answers first, and takes the node away after Delays.Shutdown: for Delays.Boot, or for good.
 func rebootOrShutDownNode(c *call) (any, error) {
-	n := c.node
-	n.Offline = true
-	for _, g := range c.state.guestsOn(n.Name) {
-		_ = g.shutDown(true)
-	}
-	if c.text("command") != "reboot" {
+	n, reboots := c.node, c.text("command") == "reboot"
+	if n.IgnoresReboot || n.rebooting {
 		return nil, nil
 	}
-	c.after(c.delays.Boot, func() {
-		n.Offline, n.Booted = false, c.now
+	n.rebooting = reboots
+	c.after(c.delays.Shutdown, func() {
+		n.Offline, n.Died, n.Reboots = true, c.now, n.Reboots+bit(reboots)
 		for _, g := range c.state.guestsOn(n.Name) {
-			if c.state.haResourceOf(g) != nil {
-				c.enforceHAState(g)
-			} else if g.Config["onboot"] == "1" && !g.isTemplate() {
-				_ = c.startInSubtask(g)
-			}
+			_ = g.shutDown(true)
+		}
+		if reboots && !n.StaysDown {
+			c.after(c.delays.Boot, func() { c.bootNode(n) })
 		}
 	})
 	return nil, nil
+}
+
+func (c *call) bootNode(n *Node) {
+	n.Offline, n.rebooting, n.Booted = false, false, c.now
+	if n.Software.KernelUpdated {
+		n.Kernel, n.Software.KernelUpdated = nextBuild(c.runningKernel()), false
+	}
+	if ceph := c.state.Ceph; ceph != nil {
+		ceph.recoversAt = c.now.Add(c.delays.Boot)
+	}
+	for _, g := range c.state.guestsOn(n.Name) {
+		if c.state.haResourceOf(g) != nil {
+			c.enforceHAState(g)
+		} else if g.Config["onboot"] == "1" && !g.isTemplate() {
+			_ = c.startInSubtask(g)
+		}
+	}
+}
+
+// isDown says that the node which answers is away for its reboot. For any other cause it goes on answering, so that a test can look at the cluster.
+func (s *Sim) isDown() bool {
+	s.lock()
+	defer s.mu.Unlock()
+	return s.state.Nodes[0].rebooting && s.state.Nodes[0].Offline
 }
 
 // forAllGuests starts a task that works through the node's guests, or those in vms.

@@ -1,5 +1,10 @@
 package sim
 
+import (
+	"slices"
+	"strings"
+)
+
 func (g *Guest) checkRunning() error {
 	return failIf(!g.running(), "%s not running", g.label())
 }
@@ -29,7 +34,11 @@ func (s *Sim) powerOn(g *Guest) error {
 	}
 	g.starts++
 	if g.Started, g.Agent.hung = s.now, false; !g.DiesAtStart {
-		g.Status = Running
+		frozen := g.Config["freeze"] == "1"
+		g.Status = either(frozen, prelaunch, Running)
+		g.WasConnected = g.WasConnected || slices.ContainsFunc(g.Config.keysOf("net"), func(key string) bool {
+			return g.Type == QEMU && !frozen || property(g.Config[key], "link_down") != "1"
+		})
 	}
 	return nil
 }
@@ -38,6 +47,11 @@ func (s *Sim) powerOn(g *Guest) error {
 func (s *State) checkHost(g *Guest, n *Node) error {
 	if g.Type == QEMU && g.Config.number("sockets", 1)*g.Config.number("cores", 1) > n.CPUs {
 		return fail("MAX %d vcpus allowed per VM on this node", n.CPUs)
+	}
+	for _, d := range g.drives() {
+		if _, v := s.findVolume(d.volume, n.Name); v == nil && strings.Contains(d.volume, ":iso/") {
+			return fail("volume '%s' does not exist", d.volume)
+		}
 	}
 	for _, key := range g.Config.keysOf("net") {
 		if bridge := property(g.Config[key], "bridge"); bridge != "" && n.Interfaces.Find(bridge) == nil && s.vnetsOn(n.Name).Find(bridge) == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -18,7 +19,10 @@ func (c *call) restore(t *Task, cr creation) error {
 	}
 	// A container's volumes go to "local" unless a storage is named. A VM's go where they were.
 	storage := cmp.Or(c.text("storage"), pick(g.Type, "", cmp.Or(parseDrive("rootfs", cr.settings["rootfs"]).storage(), "local")))
-	if err := c.checkRestoredDevices(archive.Saved, storage); err != nil {
+	merged := archive.Saved.clone()
+	maps.Copy(merged.Config, cr.settings)
+	delete(merged.Config, "rootfs")
+	if err := firstError(c.checkRestoredDevices(archive.Saved, storage), c.checkBridges(merged), c.checkPassedThrough(merged)); err != nil {
 		return err
 	}
 	if old := cr.replaces; old != nil {
@@ -30,11 +34,19 @@ func (c *call) restore(t *Task, cr creation) error {
 	if err := pick(g.Type, c.unpackVM, c.unpackContainer)(t, g, archive, st.pathOf(archive.ID), storage); err != nil {
 		return err
 	}
+	// What is on the disks comes back with them.
+	g.Agent.Down, g.DiesAtStart = archive.Saved.Agent.Down, archive.Saved.DiesAtStart
+	delete(cr.settings, "rootfs")
 	if c.flag("unique") {
 		c.state.renewMACs(g)
+		// A container's NICs are then those of the backup, whatever the request says.
+		maps.DeleteFunc(cr.settings, func(key, _ string) bool { return g.Type == LXC && inFamily(key, "net") && g.Config[key] != "" })
 	}
-	delete(cr.settings, "rootfs")
-	return c.apply(g, change{set: cr.settings})
+	err := c.apply(g, change{set: cr.settings})
+	if tags, given := cr.settings["tags"]; given && tags == "" {
+		g.Config["tags"] = " " // That is how an empty line is read back.
+	}
+	return err
 }
 
 func (c *call) unpackVM(t *Task, g *Guest, archive *Volume, file, storage string) error {
@@ -45,6 +57,7 @@ func (c *call) unpackVM(t *Task, g *Guest, archive *Volume, file, storage string
 	err := c.copyDrives(g, storage, func(_, to drive) { t.logf("new volume ID is '%s'", to.volume) })
 	if err == nil {
 		t.logf("rescan volumes...")
+		c.adoptVolumes(g)
 	}
 	return err
 }
@@ -82,5 +95,26 @@ func (c *call) checkRestoredDevices(saved *Guest, storage string) error {
 	for _, d := range saved.ownDrives() {
 		checks = append(checks, c.checkAllocation(cmp.Or(storage, d.storage()), c.node.Name, saved))
 	}
-	return firstError(append(checks, c.checkBridges(saved))...)
+	return firstError(checks...)
+}
+
+// checkPassedThrough judges a VM's devices as the restore would leave them.
+func (c *call) checkPassedThrough(merged *Guest) error {
+	for _, key := range sortedKeys(merged.Config) {
+		if _, err := vmKeyPrivileges(key, merged.Config[key]); inFamily(key, "usb", "hostpci") && err != nil && !c.caller.isRoot() {
+			return err
+		}
+	}
+	return nil
+}
+
+// adoptVolumes enters as unused whatever a storage holds under a restored VM's id.
+func (c *call) adoptVolumes(g *Guest) {
+	for _, st := range c.state.Storages {
+		for _, v := range st.Volumes {
+			if v.VMID == g.ID && v.isDisk() && v.isOn(g.Node) && !strings.Contains(v.ID, "-state-") && !slices.ContainsFunc(g.drives(), func(d drive) bool { return d.volume == v.ID }) {
+				g.keepUnused(v.ID)
+			}
+		}
+	}
 }

@@ -256,13 +256,14 @@ func plainRoutes() routes {
 		"POST " + agentPath + "file-write":            onAgent(writeGuestFile),
 
 		// Storage and backups
-		"GET /storage":                                  listStorageConfigs,
-		"GET /storage/{storage}":                        readStorageConfig,
-		"GET " + nodePath + "/storage":                  listStorageStatus,
-		"GET " + nodePath + "/storage/{storage}/status": onStorage(readStorageStatus),
-		"POST /storage":                                 createStorage,
-		"PUT /storage/{storage}":                        onStorageConfig("update", updateStorage),
-		"DELETE /storage/{storage}":                     onStorageConfig("delete", deleteStorage),
+		"GET /storage":                                           listStorageConfigs,
+		"GET /storage/{storage}":                                 readStorageConfig,
+		"GET " + nodePath + "/storage":                           listStorageStatus,
+		"GET " + nodePath + "/storage/{storage}/status":          onStorage(readStorageStatus),
+		"GET " + nodePath + "/storage/{storage}/import-metadata": onStorage(readImportMetadata),
+		"POST /storage":                                          createStorage,
+		"PUT /storage/{storage}":                                 onStorageConfig("update", updateStorage),
+		"DELETE /storage/{storage}":                              onStorageConfig("delete", deleteStorage),
 
 		"GET " + contentPath:                  onStorage(listVolumes),
 		"POST " + contentPath:                 onStorage(allocateVolume),

@@ -47,8 +47,10 @@ type Delays struct {
 	Statistics time.Duration
 	// HA is how long the HA manager takes to act on a request.
 	HA time.Duration
-	// Boot is how long after its start a guest has an agent and addresses, and a node is back.
+	// Boot is how long after its start a guest has an agent and addresses, a node is back, and after that Ceph is clean.
 	Boot time.Duration
+	// Shutdown is how long a node goes on answering after it was told to reboot or shut down.
+	Shutdown time.Duration
 	// Unauthorized holds back every 401, in real time.
 	Unauthorized time.Duration
 	// FileLock is how long a write waits for a guest that a task holds.

@@ -30,6 +30,8 @@ type Volume struct {
 	Verification string
 	// Saved is the guest as a backup holds it.
 	Saved *Guest
+	// Foreign is the VM in an OVA, or behind a .vmx of ESXi.
+	Foreign *ForeignVM
 }
 
 // AddVolume adds a volume. The result can be changed until the next request.
@@ -131,6 +133,10 @@ func listVolumes(c *call, st *Storage) (any, error) {
 			continue
 		}
 		row := object{"volid": v.ID, "content": content, "format": v.Format, "size": v.Size, "ctime": v.Created.Unix()}
+		if v.Format == "vmx" {
+			row["name"] = v.Foreign.Settings["name"]
+			delete(row, "ctime")
+		}
 		if v.isDisk() {
 			st.describeDisk(row, v)
 		}

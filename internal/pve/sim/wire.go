@@ -48,6 +48,8 @@ func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case headersTooLarge(r):
 		out = reply{hold: idleTimeout, cut: cutBeforeReply}
+	case s.isDown():
+		out = reply{cut: cutBeforeReply}
 	case conn.plain:
 		out = redirectToTLS(r)
 	case refusal != nil:

@@ -14,6 +14,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/period"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
@@ -60,6 +61,11 @@ func (Set) BulkGuestAction(ctx context.Context, call *pve.Call, args generated.B
 	if err := job.checkArguments(); err != nil {
 		return tool.Result{}, err
 	}
+	if args.Action == actionDeleteSnapshots {
+		if err := job.prepareDeletion(); err != nil {
+			return tool.Result{}, err
+		}
+	}
 	if job.mayAsk() {
 		if err := call.ConfirmFirst(ctx); err != nil {
 			return tool.Result{}, err
@@ -69,7 +75,7 @@ func (Set) BulkGuestAction(ctx context.Context, call *pve.Call, args generated.B
 	// A choice that was cut short would take the guests that it has not read for lost.
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		since := cmp.Or(tool.OrZero(args.Since), int(job.began.Unix()))
-		return continueOr(ctx, call, call.Continue().With("query", cmp.Or(args.Query, "*")).With("since", since), err)
+		return continueOr(ctx, call, job.arguments().With("query", cmp.Or(args.Query, "*")).With("since", since), err)
 	}
 	report := job.report(ctx, guests, job.run(ctx, guests))
 	if report.Unchecked = unchecked; len(unchecked) > 0 && report.Detail == "" {
@@ -82,6 +88,17 @@ type bulkJob struct {
 	call  *pve.Call
 	args  generated.BulkGuestActionArgs
 	began time.Time
+	// cutoff is the time before which snapshots are deleted, or zero.
+	cutoff time.Time
+}
+
+// arguments are those of the next call. An age becomes a time, so that a long job takes no snapshot that its first call did not list.
+func (j bulkJob) arguments(without ...string) tool.Continuation {
+	next := j.call.Continue(without...)
+	if !j.cutoff.IsZero() {
+		next.With("older_than", period.Format(j.cutoff))
+	}
+	return next
 }
 
 // mayAsk says that the action can need a confirmation for some guest: by the policy, or as one that may end in a cut of the power.
@@ -104,7 +121,8 @@ func (j bulkJob) checkArguments() error {
 		name, actions   string
 		given, required bool
 	}{
-		{"snapname", "snapshot", args.Snapname != "", true},
+		{"snapname", "snapshot " + actionDeleteSnapshots, args.Snapname != "", args.Action == "snapshot"},
+		{"older_than", actionDeleteSnapshots, args.OlderThan != "", false},
 		{"storage", "backup", args.Storage != "", true},
 		{"tags", "add_tag remove_tag", len(apispec.SplitList(args.Tags)) > 0, true},
 		{"timeout", "shutdown reboot", args.Timeout != nil, false},
@@ -233,7 +251,7 @@ func (j bulkJob) report(ctx context.Context, guests []inventory.Guest, rows []bu
 			since = int(j.beginning(ctx, left))
 		}
 		report.State = tool.StateInProgress
-		report.Continue = j.call.Continue("tag", "pool", "node", "status", "type").
+		report.Continue = j.arguments("tag", "pool", "node", "status", "type").
 			With("query", joined(idsOf(left), ",")).With("expect_count", len(left)).With("since", since)
 	}
 	return report

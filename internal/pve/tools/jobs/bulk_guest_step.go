@@ -30,7 +30,15 @@ func (j bulkJob) act(ctx context.Context, guest inventory.Guest) (outcome, detai
 	if guest.Status == inventory.Unknown {
 		return bulkFailed, "its node " + guest.Node + " does not answer, so nothing was sent", ""
 	}
+	if j.args.Action == actionDeleteSnapshots {
+		return j.deleteSnapshots(ctx, guest.Guest)
+	}
 	receipt, err := j.attempt(ctx, guest.Guest)
+	return outcomeOf(ctx, receipt, err)
+}
+
+// outcomeOf words how a write to one guest went.
+func outcomeOf(ctx context.Context, receipt tool.Receipt, err error) (outcome, detail, upid string) {
 	if pass, ok := errors.AsType[*bulkPass](err); ok {
 		return pass.outcome, pass.reason, ""
 	}
@@ -76,6 +84,8 @@ func (j bulkJob) taskTypes() []string {
 		return nil
 	case "backup":
 		return []string{"vzdump"}
+	case actionDeleteSnapshots:
+		return []string{"qmdelsnapshot", "vzdelsnapshot"}
 	case "start":
 		return append(types, "hastart")
 	case "shutdown", "stop":
@@ -136,6 +146,8 @@ func (j bulkJob) operation(guest pve.Guest) gate.Operation {
 		return ops.PostNodeVzdump{Node: node, VMID: strconv.Itoa(id), Storage: j.args.Storage, Mode: "snapshot", Compress: "zstd", NotesTemplate: "{{guestname}}"}
 	case "snapshot":
 		return ops.PostGuestSnapshot{Type: kind, Node: node, VMID: id, Snapname: j.args.Snapname}
+	case actionDeleteSnapshots:
+		return snapshotDeletion(guest, cmp.Or(j.args.Snapname, "any"))
 	}
 	return ops.PutGuestConfig{Type: kind, Node: node, VMID: id, Tags: strings.Join(apispec.SplitList(j.args.Tags), ";")}
 }

@@ -3,14 +3,13 @@ package jobs
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
@@ -39,32 +38,55 @@ type drainReport struct {
 	Moves    []drainMove    `json:"moves"`
 	Blockers []drainBlocker `json:"blockers,omitempty"`
 	// Problems are guests that have left, and may not be running as they did before.
-	Problems  []drainBlocker `json:"problems,omitempty"`
-	PutBack   []drainReturn  `json:"put_back,omitempty"`
-	HACommand string         `json:"ha_maintenance_command,omitempty"`
-	Unchecked []string       `json:"unchecked,omitempty"`
+	Problems []drainBlocker `json:"problems,omitempty"`
+	PutBack  []drainReturn  `json:"put_back,omitempty"`
+	// PutBackAll are the arguments with which this tool does all of those.
+	PutBackAll tool.Continuation `json:"put_back_all,omitempty"`
+	HACommand  string            `json:"ha_maintenance_command,omitempty"`
+	Unchecked  []string          `json:"unchecked,omitempty"`
 }
 
 type drainJob struct {
-	call    *pve.Call
-	args    generated.DrainNodeArgs
+	call *pve.Call
+	args generated.DrainNodeArgs
+	// node is the one that guests are leaving.
 	node    string
 	cluster inventory.Cluster
-	// left are the guests that have neither moved nor failed to; stays says why a guest is still there.
+	// left are the guests that have neither moved nor failed to; stays says why a guest is still there, and failed whether its move was tried.
 	left   []int
 	stays  map[int]string
-	report drainReport
+	failed map[int]bool
+	// assessFor is how long one plan may look at guests.
+	assessFor time.Duration
+	// halts says before each move whether to give up. It may be nil.
+	halts func() bool
+	// home is where guests are put back, and empty in a drain.
+	home string
+	// paused says why the call ends before the job does, and underWay which task the next call follows.
+	paused, underWay string
+	report           drainReport
 }
 
-// DrainNode moves a node's guests away, one at a time, so that each plan starts from a cluster at rest.
+func newDrain(call *pve.Call, args generated.DrainNodeArgs) *drainJob {
+	j := &drainJob{call: call, args: args, stays: map[int]string{}, failed: map[int]bool{}, assessFor: timeToAssess}
+	if call.DryRun() {
+		j.assessFor = max(timeToAssess, time.Until(call.Until))
+	}
+	return j
+}
+
+// DrainNode moves a node's guests away, or back, one at a time, so that each plan starts from a cluster at rest.
 func (Set) DrainNode(ctx context.Context, call *pve.Call, args generated.DrainNodeArgs) (tool.Result, error) {
-	j := &drainJob{call: call, args: args, stays: map[int]string{}}
+	j := newDrain(call, args)
 	if err := j.run(ctx); err != nil {
 		why := heldUp(ctx, err)
 		if why == "" || len(j.report.Moves)+len(j.stays) == 0 || call.DryRun() {
 			return continueOr(ctx, call, call.Continue(), err)
 		}
 		j.pause(why, "")
+	}
+	if j.paused != "" {
+		j.reportPause()
 	}
 	return j.report.result(call, j.report), nil
 }
@@ -78,6 +100,9 @@ func (j *drainJob) run(ctx context.Context) (err error) {
 	}
 	j.report.Node = j.node
 	chosen, _ := idsIn(j.args.Guests)
+	if tool.OrZero(j.args.PutBack) {
+		return j.putBack(ctx, chosen)
+	}
 	for _, guest := range j.cluster.Guests {
 		if guest.Node == j.node && (len(chosen) == 0 || slices.Contains(chosen, guest.ID)) {
 			j.left = append(j.left, guest.ID)
@@ -86,10 +111,24 @@ func (j *drainJob) run(ctx context.Context) (err error) {
 	if len(j.cluster.Nodes) == 1 && len(j.left) > 0 {
 		return gate.Refusef("%s is a standalone host, so its guests have nowhere to go; shut them down with bulk_guest_action instead", j.node)
 	}
-	// A task that cannot be followed is no obstacle: whatever is running is waited for next.
-	if receipt, err := unlessDry(j.call).FollowTask(ctx, j.args.UnderWay); err == nil && j.noteMove(receipt) {
+	if j.followEarlier(ctx) {
 		return nil
 	}
+	if err = j.moveAll(ctx); err == nil && j.paused == "" {
+		j.finish(ctx)
+	}
+	return err
+}
+
+// followEarlier says whether the call ends while the last call's move runs.
+// A task that cannot be followed is no obstacle: whatever is running is waited for next.
+func (j *drainJob) followEarlier(ctx context.Context) (paused bool) {
+	receipt, err := unlessDry(j.call).FollowTask(ctx, j.args.UnderWay)
+	return err == nil && j.noteMove(receipt)
+}
+
+// moveAll moves those of the guests that are on the node, until none is left to try, or the job pauses or halts.
+func (j *drainJob) moveAll(ctx context.Context) error {
 	if busy, err := j.awaitRest(ctx); busy && !j.call.DryRun() || err != nil {
 		return err
 	}
@@ -99,15 +138,11 @@ func (j *drainJob) run(ctx context.Context) (err error) {
 			return err
 		}
 		for i, move := range moves {
-			if (i > 0 || !first) && j.pausesForTime(ctx) || j.move(ctx, move) {
+			if j.halts != nil && j.halts() || (i > 0 || !first) && j.pausesForTime(ctx) || j.move(ctx, move) {
 				return nil
 			}
 		}
-		if unassessed == 0 || j.call.DryRun() {
-			j.finish(ctx)
-			return nil
-		}
-		if j.pausesForTime(ctx) {
+		if unassessed == 0 || j.call.DryRun() || j.halts != nil && j.halts() || j.pausesForTime(ctx) {
 			return nil
 		}
 	}
@@ -128,7 +163,7 @@ func (j *drainJob) move(ctx context.Context, move placement.Move) (paused bool) 
 	receipt, err := j.call.Send(ctx, j.migration(first, move.Target))
 	if why := heldUp(ctx, err); why != "" && !j.call.DryRun() {
 		// The next call waits for a move that has begun, and must not try one that has failed again.
-		if failure, ok := errors.AsType[*client.Error](err); ok && failure.MayHaveHappened {
+		if mayHaveHappened(err) {
 			why += fmt.Sprintf("; guest %d may be moving", first.ID)
 			for _, id := range move.Guests {
 				j.drop(id)
@@ -164,16 +199,22 @@ func (j *drainJob) drop(id int) {
 }
 
 func (j *drainJob) fail(id int, why string) {
-	j.stays[id] = "the move failed: " + why
+	j.stays[id], j.failed[id] = "the move failed: "+why, true
 	j.drop(id)
 }
 
-func (j *drainJob) pause(detail, task string) {
-	j.report.jobOutcome = jobOutcome{tool.StateInProgress, detail, j.call.Continue().With(argUnderWay, task)}
+func (j *drainJob) pause(detail, task string) { j.paused, j.underWay = detail, task }
+
+func (j *drainJob) reportPause() {
+	j.report.jobOutcome = jobOutcome{tool.StateInProgress, j.paused, j.call.Continue().With(argUnderWay, j.underWay)}
 	if len(j.left) > 0 {
 		j.report.Continue.With("guests", joined(j.left, ","))
 	}
-	j.listBlockers(func(guest inventory.Guest) string { return j.stays[guest.ID] })
+	if j.home != "" {
+		j.listStrays(slices.Sorted(maps.Keys(j.stays)))
+	} else {
+		j.listBlockers(func(guest inventory.Guest) string { return j.stays[guest.ID] })
+	}
 }
 
 func (j *drainJob) listBlockers(reason func(inventory.Guest) string) {
@@ -218,7 +259,9 @@ func (j *drainJob) finish(ctx context.Context) {
 		}
 		return cmp.Or(j.stays[guest.ID], "it was not among guests, could not move in an earlier call, or has arrived since; repeat the call without guests to try it")
 	})
-	j.listReturns(ctx, survey)
+	if report.PutBack = j.returns(ctx, survey); len(report.PutBack) > 0 {
+		report.PutBackAll = j.call.Continue("targets", "running_only", "guests", argUnderWay).With("put_back", true)
+	}
 	report.State, report.Empty = tool.StateSucceeded, new(!slices.ContainsFunc(cluster.Guests, func(guest inventory.Guest) bool { return guest.Node == j.node }))
 	switch {
 	case len(report.Blockers) > 0:

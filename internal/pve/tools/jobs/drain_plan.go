@@ -41,7 +41,7 @@ func (j *drainJob) plan(ctx context.Context) (_ []placement.Move, unassessed int
 		// A paused job counts: a migration brings its copy up to date.
 		func() { replicas, _ = survey.ReadReplicas(ctx, true) },
 	)
-	if j.cluster.Guests = fresh; len(ha.resources) > 0 {
+	if j.cluster.Guests = fresh; len(ha.resources) > 0 && j.home == "" {
 		j.report.HACommand = placement.MaintenanceCommand(j.node)
 	}
 	drain := placement.Drain{From: j.node, Located: map[int]string{}, Veto: func(id int, node string) string {
@@ -64,7 +64,9 @@ func (j *drainJob) plan(ctx context.Context) (_ []placement.Move, unassessed int
 		if err = fenced[guest.ID]; err == nil {
 			err = j.assess(ctx, plan, guest, drain.Nodes, replicas[guest.ID])
 		}
-		ha.constrain(plan, guest, usable)
+		if ha.constrain(plan, guest, usable); guest.HAState != "" && ha.status.InMaintenance(j.home) {
+			plan.Bar(j.home, "it is in HA maintenance mode")
+		}
 		return err
 	})
 	drain.Guests = plans
@@ -89,10 +91,7 @@ func (j *drainJob) plan(ctx context.Context) (_ []placement.Move, unassessed int
 // assessInTime takes the guests in the order in which they would move, and skips those that it has no time for.
 // It never skips the first few, nor one that HA keeps with another.
 func (j *drainJob) assessInTime(guests []inventory.Guest, ha drainHA, assess func(*placement.Guest, inventory.Guest) error) (plans []placement.Guest, skipped []inventory.Guest) {
-	until := time.Now().Add(timeToAssess)
-	if j.call.DryRun() && j.call.Until.After(until) {
-		until = j.call.Until
-	}
+	until := time.Now().Add(j.assessFor)
 	active := func(guest inventory.Guest) int64 {
 		if guest.Active() {
 			return guest.MaxMem
@@ -129,10 +128,11 @@ func (j *drainJob) targets(ctx context.Context, survey *inventory.Survey, ha dra
 		}
 	}
 	for _, node := range placementNodes(j.cluster) {
-		if ha.status.InMaintenance(node.Name) {
-			continue
+		inService := !ha.status.InMaintenance(node.Name)
+		if inService {
+			usable = append(usable, node.Name)
 		}
-		if usable = append(usable, node.Name); node.Name != j.node && (len(wanted) == 0 || slices.Contains(wanted, node.Name)) {
+		if (inService || node.Name == j.home) && node.Name != j.node && (len(wanted) == 0 || slices.Contains(wanted, node.Name)) {
 			nodes = append(nodes, node)
 		}
 	}

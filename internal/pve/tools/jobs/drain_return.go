@@ -46,9 +46,9 @@ func (d departures) of(call *pve.Call, guest inventory.Guest, node string) (task
 	return tasks
 }
 
-// listReturns reads from the tasks what has left the node, so that the moves of earlier and of interrupted calls count too.
+// returns reads from the tasks what has left the node, so that the moves of earlier and of interrupted calls count too.
 // A guest that has left its present node as often only passed through, while that one was drained, and is home.
-func (j *drainJob) listReturns(ctx context.Context, survey *inventory.Survey) {
+func (j *drainJob) returns(ctx context.Context, survey *inventory.Survey) (back []drainReturn) {
 	movedNow := func(guest inventory.Guest) bool {
 		return slices.ContainsFunc(j.report.Moves, func(move drainMove) bool { return move.VMID == guest.ID })
 	}
@@ -62,11 +62,12 @@ func (j *drainJob) listReturns(ctx context.Context, survey *inventory.Survey) {
 		switch left := history.of(j.call, guest, j.node); {
 		case guest.Node == j.node:
 		case len(left) > 0 && (movedNow(guest) || len(left) > len(history.of(j.call, guest, guest.Node))):
-			j.report.PutBack = append(j.report.PutBack, j.returnOf(guest, left[0].Start))
+			back = append(back, j.returnOf(guest, left[0].Start))
 		case movedNow(guest):
-			j.report.PutBack = append(j.report.PutBack, j.returnOf(guest, time.Now()))
+			back = append(back, j.returnOf(guest, time.Now()))
 		}
 	}
+	return back
 }
 
 func (j *drainJob) returnOf(guest inventory.Guest, left time.Time) drainReturn {

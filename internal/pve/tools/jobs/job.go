@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
@@ -42,6 +43,26 @@ func heldUp(ctx context.Context, err error) (why string) {
 		return tool.ErrOutOfTime.Error()
 	}
 	return ""
+}
+
+// awaitsAnswer is heldUp for a job that asks anew where a later write was not in its question. A call that has written cannot ask.
+func awaitsAnswer(ctx context.Context, call *pve.Call, err error) (why string) {
+	if unconfirmed(err) && call.Wrote() {
+		return "the next step needs a confirmation, for which the next call asks"
+	}
+	return heldUp(ctx, err)
+}
+
+// unconfirmed recognises the error that a handler must return for the question to be asked.
+func unconfirmed(err error) bool {
+	_, is := errors.AsType[*gate.Unconfirmed](err)
+	return is
+}
+
+// mayHaveHappened says that a write's reply was lost.
+func mayHaveHappened(err error) bool {
+	failure, ok := errors.AsType[*client.Error](err)
+	return ok && failure.MayHaveHappened
 }
 
 // continueOr ends a job that has stopped on an error. One that was only held up goes on with next, which must be safe to send twice.

@@ -38,6 +38,8 @@ type guestMaker struct {
 	makes func(pve.Task) bool
 	// recognise finds the guest if it has been made. Its ID is zero otherwise.
 	recognise func(context.Context, inventory.Cluster) (pve.Guest, error)
+	// spoilt says why a free id will not do, or nothing. It may be nil.
+	spoilt func(ctx context.Context, id int) (string, error)
 	// request places the guest, and returns the write that makes it.
 	request func(ctx context.Context, cluster inventory.Cluster, id int) (pve.Guest, gate.Operation, error)
 }
@@ -90,14 +92,38 @@ func (m guestMaker) make(ctx context.Context) (madeGuest, error) {
 }
 
 func (m guestMaker) nextID(ctx context.Context) (id int, free bool, err error) {
-	if m.id == 0 {
-		id, err = givenOrNextID(ctx, m.call, nil)
-		return id, true, err
+	if m.id != 0 {
+		free, err = m.isFree(ctx, m.id)
+		if why := ""; free && err == nil && m.spoilt != nil {
+			if why, err = m.spoilt(ctx, m.id); why != "" {
+				err = gate.Refusef("id %d will not do: %s; choose another", m.id, why)
+			}
+		}
+		return m.id, free, err
 	}
-	if _, err = m.call.Do(ctx, ops.GetClusterNextid{VMID: &m.id}); client.IsKind(err, client.KindBadParams) {
-		return m.id, false, nil
+	first, err := givenOrNextID(ctx, m.call, nil)
+	if err != nil || m.spoilt == nil {
+		return first, true, err
 	}
-	return m.id, true, err
+	const mostTried = 20
+	for id := first; id < first+mostTried; id++ {
+		why := ""
+		if free, err = m.isFree(ctx, id); free && err == nil {
+			why, err = m.spoilt(ctx, id)
+		}
+		if free && why == "" || err != nil {
+			return id, true, err
+		}
+	}
+	return 0, false, gate.Refusef("the next free id, %d, has disks of an earlier guest, and none of the %d after it will do; choose one yourself", first, mostTried-1)
+}
+
+func (m guestMaker) isFree(ctx context.Context, id int) (bool, error) {
+	_, err := m.call.Do(ctx, ops.GetClusterNextid{VMID: &id})
+	if client.IsKind(err, client.KindBadParams) {
+		return false, nil
+	}
+	return true, err
 }
 
 func (m guestMaker) runningTask(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster) string {

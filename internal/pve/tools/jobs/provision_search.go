@@ -49,7 +49,7 @@ func resolveSource(ctx context.Context, call *pve.Call, given string, kind pve.G
 			continue
 		}
 		all = append(all, choice.name)
-		if !slices.ContainsFunc(strings.Fields(given), func(word string) bool { return !strings.Contains(strings.ToLower(choice.name), strings.ToLower(word)) }) {
+		if holdsWords(choice.name, given) {
 			fitting, ref = append(fitting, choice.name), choice.ref
 		}
 	}
@@ -62,6 +62,10 @@ func resolveSource(ctx context.Context, call *pve.Call, given string, kind pve.G
 		return "", gate.Refusef("source fits %s; give one of them, or narrow it with type", inventory.Some(fitting))
 	}
 	return ref, nil
+}
+
+func holdsWords(text, words string) bool {
+	return !slices.ContainsFunc(strings.Fields(words), func(word string) bool { return !strings.Contains(strings.ToLower(text), strings.ToLower(word)) })
 }
 
 func listSources(ctx context.Context, call *pve.Call, cluster inventory.Cluster) ([]sourceChoice, error) {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
@@ -36,13 +37,18 @@ type restoreJob struct {
 	cluster inventory.Cluster
 	archive restoreArchive
 	// saved holds the settings in the archive.
-	saved  guestconf.Config
-	report restoreReport
+	saved guestconf.Config
+	// forTest makes the copy that test_restore boots and deletes.
+	forTest bool
+	report  restoreReport
 }
 
 // RestoreGuest restores a backup with one request, so an interruption leaves nothing half set up.
 func (Set) RestoreGuest(ctx context.Context, call *pve.Call, args generated.RestoreGuestArgs) (tool.Result, error) {
 	j := &restoreJob{call: call, args: args}
+	if j.isolates() && (tool.OrZero(args.Overwrite) || tool.OrZero(args.KeepMacs)) {
+		return tool.Result{}, gate.Refusef("isolate makes a copy with MAC addresses of its own; leave overwrite and keep_macs out")
+	}
 	switch err := j.run(ctx); {
 	// A copy is found by its mark. An overwrite leaves none, so a continuation that is sent twice would restore twice.
 	case err != nil && tool.OrZero(args.Overwrite):
@@ -59,13 +65,9 @@ func (j *restoreJob) run(ctx context.Context) (err error) {
 	if j.args.UnderWay != "" {
 		return j.resume(ctx)
 	}
-	if j.cluster, err = inventory.Read(ctx, j.call); err != nil {
+	if err := j.prepare(ctx); err != nil {
 		return err
 	}
-	if err := j.findArchive(ctx); err != nil {
-		return err
-	}
-	j.report.Backup, j.report.Taken = string(j.archive.ID), j.archive.taken()
 	id := tool.OrZero(j.args.NewVMID)
 	if tool.OrZero(j.args.Overwrite) {
 		id = cmp.Or(id, int(j.archive.VMID))
@@ -74,6 +76,21 @@ func (j *restoreJob) run(ctx context.Context) (err error) {
 		}
 	}
 	return j.makeCopy(ctx, id)
+}
+
+// prepare finds the backup, and refuses one of which no such copy can be made.
+func (j *restoreJob) prepare(ctx context.Context) (err error) {
+	if j.cluster, err = inventory.Read(ctx, j.call); err != nil {
+		return err
+	}
+	if err := j.findArchive(ctx); err != nil {
+		return err
+	}
+	j.report.Backup, j.report.Taken = string(j.archive.ID), j.archive.taken()
+	if j.isolates() {
+		return j.checkIsolable(ctx)
+	}
+	return nil
 }
 
 // resume only follows the task, so it never restores twice.
@@ -91,34 +108,77 @@ func (j *restoreJob) resume(ctx context.Context) error {
 		guest.Type = pve.Container
 	}
 	j.report.Backup = j.args.Backup
-	j.conclude(ctx, guest, task)
-	return nil
+	return j.conclude(ctx, guest, task)
 }
 
-func (j *restoreJob) conclude(ctx context.Context, guest pve.Guest, task tool.Receipt) {
+func (j *restoreJob) conclude(ctx context.Context, guest pve.Guest, task tool.Receipt) error {
 	report := &j.report
 	report.VMID, report.Name, report.Type, report.Node, report.UPID = guest.ID, guest.Name, guest.Type, guest.Node, task.UPID
 	switch why := whyFailed(task, nil); {
 	case why != "":
 		report.jobOutcome = jobOutcome{State: tool.StateFailed, Detail: "the restore failed: " + why + "; " + whatIsLeft(ctx, j.call, guest.ID)}
 	case task.State == tool.StateRunning:
-		next := j.call.Continue(tool.ArgConfirm, "overwrite", "before").With("backup", report.Backup).With(argUnderWay, task.UPID)
-		report.jobOutcome = jobOutcome{tool.StateInProgress, cmp.Or(task.Detail, "the restore is running"), next}
-	case !j.call.DryRun():
+		next := j.call.Continue("overwrite", "before").With("backup", report.Backup).With(argUnderWay, task.UPID)
+		if !j.isolates() {
+			delete(next, tool.ArgConfirm)
+		}
+		report.jobOutcome = jobOutcome{tool.StateInProgress, cmp.Or(task.Detail, "the restore is running"), j.call.Approving(next)}
+	case j.call.DryRun():
+		if j.isolates() && task.State == tool.StateDryRun {
+			return j.planRemoval(ctx, guest)
+		}
+	default:
 		report.jobOutcome = jobOutcome{State: tool.StateSucceeded, Detail: "restored, and not started"}
 		for _, line := range task.Log {
 			j.call.Warnf("%s", line)
 		}
 		// The task has succeeded, whether or not these can be read.
-		config, _ := inventory.ReadConfig(ctx, j.call, guest)
+		config, err := inventory.ReadConfig(ctx, j.call, guest)
 		report.Name = cmp.Or(config.Name(), report.Name)
-		if static := config.StaticAddresses(); len(static) > 0 && strings.HasPrefix(config["description"], j.markOf(guest.ID)) {
-			j.call.Warnf("it has the static address %s of the original; change it before both run", joined(static, ", "))
+		if strings.HasPrefix(config["description"], j.markOf(guest.ID)) {
+			j.warnOfKeepsakes(config)
 		}
+		if j.isolates() {
+			return j.finishIsolation(ctx, guest, config, err)
+		}
+	}
+	return nil
+}
+
+// warnOfKeepsakes names what a copy has of its original's, or of an earlier guest with its id.
+func (j *restoreJob) warnOfKeepsakes(config guestconf.Config) {
+	if static := config.StaticAddresses(); len(static) > 0 && !j.forTest {
+		j.call.Warnf("it has the static address %s of the original; change it before both run", joined(static, ", "))
+	}
+	if tags := apispec.SplitList(config["tags"]); len(tags) > 0 {
+		j.call.Warnf("it keeps the tags %s of the original, so whatever chooses guests by tag takes it too; isolate=true leaves them out", strings.Join(tags, ", "))
+	}
+	if adopted := adoptedDisks(config); adopted != "" {
+		j.call.Warnf("%s", adopted)
 	}
 }
 
-func (j *restoreJob) markOf(id int) string { return originMark("Restored", id, j.report.Backup) }
+// adoptedDisks words a copy's unused disks. No backup holds one: Proxmox enters whatever it finds under the id.
+func adoptedDisks(config guestconf.Config) string {
+	var volumes []string
+	for _, key := range config.Keys("unused") {
+		volumes = append(volumes, config[key])
+	}
+	if len(volumes) == 0 {
+		return ""
+	}
+	return "Proxmox has added disks to it that were left under its id, by an earlier guest or another cluster, and deleting it deletes them: " + inventory.Some(volumes)
+}
+
+func (j *restoreJob) markOf(id int) string {
+	switch {
+	case j.forTest:
+		return originMark("Restored for a test", id, j.report.Backup) + " test_restore deletes it, unless you remove this line."
+	case j.isolates():
+		return originMark("Restored in isolation", id, j.report.Backup)
+	}
+	return originMark("Restored", id, j.report.Backup)
+}
 
 func (j *restoreJob) makeCopy(ctx context.Context, id int) error {
 	if original, exists := j.cluster.Guest(int(j.archive.VMID)); exists && tool.OrZero(j.args.KeepMacs) {
@@ -126,8 +186,7 @@ func (j *restoreJob) makeCopy(ctx context.Context, id int) error {
 			return cmp.Or(err, gate.Refusef("%s still exists, and two guests must not share MAC addresses; leave keep_macs out", original.Guest))
 		}
 	}
-	makes := func(task pve.Task) bool { return isRestore(task) && (id == 0 || task.ID == strconv.Itoa(id)) }
-	made, err := guestMaker{call: j.call, id: id, makes: makes, recognise: j.recognise, request: j.copyRequest}.make(ctx)
+	made, err := j.copyMaker(id).make(ctx)
 	j.report.Unchecked = append(j.report.Unchecked, made.unchecked...)
 	switch {
 	case err != nil:
@@ -136,12 +195,18 @@ func (j *restoreJob) makeCopy(ctx context.Context, id int) error {
 		next := j.call.Continue("before").With("backup", j.report.Backup)
 		j.report.jobOutcome = jobOutcome{tool.StateInProgress, "waiting for " + made.task.UPID + ", which may be this restore", next}
 	case made.sent:
-		j.conclude(ctx, made.Guest, made.task)
+		return j.conclude(ctx, made.Guest, made.task)
 	default:
-		j.conclude(ctx, made.Guest, tool.Receipt{})
-		j.report.Detail = "an earlier call restored this backup, so nothing was changed; that copy may have been used since, and a free new_vmid gives a fresh one"
+		if err = j.conclude(ctx, made.Guest, tool.Receipt{}); j.report.State != tool.StateFailed && j.report.State != tool.StateInProgress && !j.call.Wrote() {
+			j.report.Detail = "an earlier call restored this backup, so nothing was changed; that copy may have been used since, and a free new_vmid gives a fresh one"
+		}
 	}
-	return nil
+	return err
+}
+
+func (j *restoreJob) copyMaker(id int) guestMaker {
+	makes := func(task pve.Task) bool { return isRestore(task) && (id == 0 || task.ID == strconv.Itoa(id)) }
+	return guestMaker{call: j.call, id: id, makes: makes, recognise: j.recognise, request: j.copyRequest}
 }
 
 const restoredSuffix = "-restored"
@@ -192,15 +257,21 @@ func (j *restoreJob) copyRequest(ctx context.Context, cluster inventory.Cluster,
 		r.notes = strings.TrimSpace(r.notes + "\n\n" + notes)
 	}
 	need := placement.Need{Idle: j.saved.Memory(), VCPUs: j.saved.VCPUs()}
+	if j.isolates() {
+		j.isolate(&r)
+	}
+	if j.forTest && j.args.Node == "" {
+		need.Idle, need.Active = 0, need.Idle
+	}
 	if original, exists := cluster.Guest(int(j.archive.VMID)); exists {
 		need.Prefer(original.Node, 1)
 	}
 	for _, volume := range j.saved.Volumes() {
-		if volume.Copied() && volume.InBackup && j.args.Storage == "" {
+		if volume.Copied() && volume.InBackup && (j.args.Storage == "" || j.forTest) {
 			if r.guest.Type == pve.Container {
 				volume.Storage = j.saved.BootDisk().Storage
 			}
-			need.Take(volume.Storage, volume.Size)
+			need.Take(cmp.Or(j.args.Storage, volume.Storage), volume.Size)
 		}
 	}
 	op, whyNot, err := placeGuest(ctx, j.call, cluster, j.args.Node, need, func(node string) (_ gate.Operation, whyNot string) {
@@ -209,7 +280,10 @@ func (j *restoreJob) copyRequest(ctx context.Context, cluster inventory.Cluster,
 		return j.request(r), whyNot
 	})
 	if op == nil {
-		err = cmp.Or(err, gate.Refusef("no node can take the copy (%s); name another node or storage", whyNot))
+		return r.guest, nil, cmp.Or(err, gate.Refusef("no node can take the copy (%s); name another node or storage", whyNot))
+	}
+	if j.isolates() {
+		err = j.call.Foresee(ctx, op, j.laterWrites(r.guest)...)
 	}
 	return r.guest, op, err
 }
@@ -226,8 +300,8 @@ func (j *restoreJob) overwrite(ctx context.Context, guest pve.Guest) error {
 	}
 	j.call.Progress("overwriting %s", guest)
 	task, err := sendAndFollow(ctx, j.call, j.request(r))
-	if err == nil {
-		j.conclude(ctx, guest, task)
+	if err != nil {
+		return err
 	}
-	return err
+	return j.conclude(ctx, guest, task)
 }

@@ -24,7 +24,7 @@ func TestRestoreMakesAHarmlessCopy(t *testing.T) {
 		client.OK(restore, args{"vmid": "web-1", "dry_run": true}).Want("requests.#", 1).Want("vmid", 105)
 		wantWrites(t, client.Sim, 0)
 		client.OK(restore, args{"vmid": "web-1"}).Want("state", "succeeded").Want("name", "web-1-restored").Says("10.20.0.110").Omits("unchecked", "hashOf")
-		client.OK(restore, args{"vmid": 201}).Want("vmid", 106).Omits("warnings")
+		client.OK(restore, args{"vmid": 201}).Want("vmid", 106).Want("warnings.#", 1).Says("keeps the tags")
 		client.OK(restore, args{"vmid": 102, "pool": "lab", "storage": "local-lvm", "node": "pve3", "name": "db-test"})
 		wantGuest(t, client.Sim, 105, sim.Settings{"scsi0": "shared:", "node": "pve1"})
 		wantGuest(t, client.Sim, 106, sim.Settings{"rootfs": "shared:", "node": "pve2", "hostname": "proxy-restored"})

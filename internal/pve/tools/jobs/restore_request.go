@@ -3,6 +3,7 @@ package jobs
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
@@ -20,6 +21,8 @@ type restoration struct {
 	force, unique, start *bool
 	// onboot is whether the guest is to start with its node.
 	onboot bool
+	// more holds further settings, which take the place of the backup's.
+	more url.Values
 }
 
 func (j *restoreJob) request(r restoration) gate.Operation {
@@ -32,12 +35,12 @@ func (j *restoreJob) request(r restoration) gate.Operation {
 	if guest.Type == pve.Container {
 		return ops.PostNodeLxc{
 			Node: guest.Node, VMID: guest.ID, Ostemplate: archive, Restore: new(true), Hostname: guest.Name,
-			Storage: r.storage, Pool: r.pool, Description: r.notes, Force: r.force, Unique: r.unique, Onboot: onboot, Start: r.start,
+			Storage: r.storage, Pool: r.pool, Description: r.notes, Force: r.force, Unique: r.unique, Onboot: onboot, Start: r.start, More: r.more,
 		}
 	}
 	return ops.PostNodeQemu{
 		Node: guest.Node, VMID: guest.ID, Archive: archive, Name: guest.Name,
-		Storage: r.storage, Pool: r.pool, Description: r.notes, Force: r.force, Unique: r.unique, Onboot: onboot, Start: r.start,
+		Storage: r.storage, Pool: r.pool, Description: r.notes, Force: r.force, Unique: r.unique, Onboot: onboot, Start: r.start, More: r.more,
 	}
 }
 

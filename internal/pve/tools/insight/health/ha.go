@@ -3,19 +3,11 @@ package health
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
-
-// daemonState cuts a manager's or an agent's state out of its status, which reads "node (state, more)".
-func daemonState(row inventory.HARow) string {
-	_, state, _ := strings.Cut(string(row.Status), " (")
-	state, _, _ = strings.Cut(state, ",")
-	return strings.TrimSuffix(state, ")")
-}
 
 // highAvailability lists the states that are good, so that one which a later Proxmox brings is a finding.
 func (j *judge) highAvailability() {
@@ -28,9 +20,9 @@ func (j *judge) highAvailability() {
 		case row.Type == "service":
 			j.haService(row)
 		case row.Type == "master":
-			j.haManager(string(row.Node), daemonState(row))
+			j.haManager(string(row.Node), row.DaemonState())
 		case row.Type == "lrm" && !offline[string(row.Node)]:
-			j.haAgent(string(row.Node), daemonState(row))
+			j.haAgent(string(row.Node), row.DaemonState())
 		// Standby follows from a manager that is not active, or has never been.
 		case row.Type == "fencing" && row.Armed != "armed" && row.Armed != "standby":
 			j.Add(finding.Warning, "ha_manager", "HA", fmt.Sprintf("not armed (%s), so no guest is recovered", row.Armed), "Arm it again when the work is done.")

@@ -11,6 +11,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/ceph"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
@@ -76,7 +77,7 @@ func readCeph(ctx context.Context, survey *inventory.Survey, cluster inventory.C
 	var err error
 	c.cephStatus, err = inventory.TryChecked(ctx, survey, "", ops.GetClusterCephStatus{}, func(s cephStatus) bool { return s.Health.Status != "" })
 	if err != nil {
-		if !tasklog.Says(err.Error(), "not installed", "not initialized", "configuration not enabled") {
+		if !ceph.Absent(err) {
 			survey.Miss(topic, "", err.Error())
 		}
 		c.elsewhere = tasklog.Says(err.Error(), "not installed")
