@@ -121,6 +121,8 @@ func (c *call) build(t *Task, cr creation) error {
 		return nil
 	}
 	t.logNewDisks(g, cr.settings)
+	// Empty disks hold no system, and so no agent.
+	g.Agent.Down = !slices.ContainsFunc(drivesOf(cr.settings), func(d drive) bool { return d.options["import-from"] != "" })
 	if cr.settings["tags"] != "" && !c.mayTagNew(g) {
 		return fail("unable to create %s - 403 %s", g.label(), firstLine(forbidden(g.aclPath()+", VM.Config.Options").Error()))
 	}

@@ -3,6 +3,7 @@ package sim
 import (
 	"maps"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -64,8 +65,8 @@ func (c *call) checkUnpacking(d drive) error {
 			return fail("storage '%s' does not exist", named)
 		}
 	}
-	if !st.holdsFiles() || !oneOf("images", strings.Join(st.Content, " ")) {
-		return badParam(param, "import working storage '"+st.ID+"' does not support 'images' content type or is not file based.")
+	if !st.holdsFiles() || !slices.Contains(st.Content, "images") {
+		return badParam(param, "import working storage '%s' does not support 'images' content type or is not file based.", st.ID)
 	}
 	return c.require(st.aclPath(), "Datastore.AllocateSpace")
 }

@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 )
@@ -29,6 +30,13 @@ func bulkActions(t *trial) {
 		for _, g := range group {
 			t.same("its snapshots", g.snapshots(), []string{"bulk"})
 		}
+	})
+	t.step("delete those snapshots, and no other", func() {
+		t.needs(len(group[0].snapshots()) > 0, "the first storage cannot take snapshots")
+		t.prepare(http.MethodPost, group[0].path()+"/snapshot", form{"snapname": "other"})
+		t.same("the counts", t.do("bulk_guest_action", tagged("delete_snapshots", args{"older_than": "1h"})).Get("counts"), `{"unchanged":2}`)
+		t.do("bulk_guest_action", tagged("delete_snapshots", args{"snapname": "bulk"}))
+		t.same("the snapshots", append(group[0].snapshots(), group[1].snapshots()...), []string{"other"})
 	})
 	t.step("back them up", func() {
 		t.do("bulk_guest_action", tagged("backup", args{"storage": t.needsBackupStorage()}))
@@ -127,14 +135,17 @@ func draining(t *trial) {
 			g.is([]string{"running", "stopped", "running"}[i])
 		}
 	})
-	t.step("put them back", func() {
-		for _, g := range own {
-			call := row(result.Get("put_back"), "arguments.vmid", g.id)
-			if !call.Exists() {
-				t.fatalf("put_back lacks %d: %s", g.id, result)
-			}
-			t.do(call.Get("tool").Str, argumentsIn(call.Get("arguments")))
+	t.step("put one back by its own call, and the rest in one", func() {
+		call := row(result.Get("put_back"), "arguments.vmid", own[0].id)
+		if !call.Exists() {
+			t.fatalf("put_back lacks %d: %s", own[0].id, result)
+		}
+		t.do(call.Get("tool").Str, argumentsIn(call.Get("arguments")))
+		own[0].isOn(node)
+		t.attempt("drain_node", argumentsIn(result.Get("put_back_all")))
+		for i, g := range own {
 			g.isOn(node)
+			g.is([]string{"running", "stopped", "running"}[i])
 		}
 	})
 }

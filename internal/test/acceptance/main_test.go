@@ -47,6 +47,8 @@ var scenarios = []scenario{
 	{"provision", provisioning},
 	{"drain", draining},
 	{"restore", restoring},
+	{"test_restore", provingBackups},
+	{"import", importing},
 	{"reads", everyReadTool},
 	{"explain", explaining},
 	{"checks", badSettings},
@@ -142,6 +144,7 @@ func runAll(t *testing.T, env map[string]string) []outcome {
 func simulate(t *testing.T, cluster sim.Options) (*sim.Sim, map[string]string) {
 	const moment = 15 * time.Millisecond
 	cluster.Delays = sim.Delays{Task: moment, Boot: 2 * moment, HA: 4 * moment, Statistics: 10 * moment, FileLock: time.Second}
+	cluster.AddImports()
 	simulated := sim.New(cluster)
 	server, err := simulated.Start()
 	if err != nil {
@@ -158,6 +161,7 @@ func simulate(t *testing.T, cluster sim.Options) (*sim.Sim, map[string]string) {
 		"ACCEPTANCE_STORAGE":        "shared,files,backups",
 		"ACCEPTANCE_TEMPLATE":       "9000",
 		"ACCEPTANCE_IMAGE":          sim.CloudImage,
+		"ACCEPTANCE_OVA":            sim.OVA,
 		"ACCEPTANCE_CHANGE_CLUSTER": "yes",
 	}
 }

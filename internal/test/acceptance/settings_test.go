@@ -25,7 +25,7 @@ type settings struct {
 	storageNames      []string
 	bridge            string
 	template          int
-	image             string
+	image, ova        string
 	containerTemplate string
 	changeCluster     bool
 	scenarios         *regexp.Regexp
@@ -44,6 +44,7 @@ func readSettings(env map[string]string) (settings, error) {
 		storageNames:      strings.FieldsFunc(env["ACCEPTANCE_STORAGE"], func(r rune) bool { return r == ',' || r == ' ' }),
 		bridge:            cmp.Or(env["ACCEPTANCE_BRIDGE"], "vmbr0"),
 		image:             env["ACCEPTANCE_IMAGE"],
+		ova:               env["ACCEPTANCE_OVA"],
 		containerTemplate: env["ACCEPTANCE_CONTAINER_TEMPLATE"],
 	}
 	passedOn := slices.Concat(credentialVariables, connectionVariables, limitVariables)
