@@ -79,6 +79,7 @@ type Workflows interface {
 	GetVMCommandResult(ctx context.Context, call *pve.Call, args GetVMCommandResultArgs) (tool.Result, error)
 	ReadVMFile(ctx context.Context, call *pve.Call, args ReadVMFileArgs) (tool.Result, error)
 	WriteVMFile(ctx context.Context, call *pve.Call, args WriteVMFileArgs) (tool.Result, error)
+	GetVMScreenshot(ctx context.Context, call *pve.Call, args GetVMScreenshotArgs) (tool.Result, error)
 }
 
 // Toolsets lists every toolset.
@@ -100,6 +101,7 @@ var Toolsets = []tool.Toolset{
 	{Name: "nodes", Description: "Host power, services, logs, disks, certificates and updates."},
 	{Name: "access", Description: "Users, groups, roles, ACLs and tokens; also lets other tools write under /access."},
 	{Name: "agent", Description: "Commands and files inside VMs, through the guest agent; also lets other tools reach them."},
+	{Name: "console", Description: "A picture of a VM's screen; also lets jobs attach one."},
 }
 
 // Tools returns every tool, in the order of Toolsets.
@@ -340,5 +342,6 @@ func Tools(w Workflows) []tool.Definition {
 		defineReadVMFile(w),
 		defineWriteVMFile(w),
 		defineSetVMUserPassword(),
+		defineGetVMScreenshot(w),
 	}
 }

@@ -19,6 +19,7 @@ toolsets:
   - {name: nodes, description: "Host power, services, logs, disks, certificates and updates."}
   - {name: access, description: "Users, groups, roles, ACLs and tokens; also lets other tools write under /access."}
   - {name: agent, description: "Commands and files inside VMs, through the guest agent; also lets other tools reach them."}
+  - {name: console, description: "A picture of a VM's screen; also lets jobs attach one."}
 
 # The alphabets of path values, the exceptions for replies and the usual order of rows are those of
 # gen/overrides/conventions.yaml. A key written under conventions here replaces the one there.

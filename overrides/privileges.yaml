@@ -105,6 +105,7 @@ rules:
       - POST /nodes/{node}/storage/{storage}/download-url
       - DELETE /pools
       - DELETE /pools/{poolid}
+      - GET /nodes/{node}/qemu/{vmid}/vncwebsocket
     needs: []
 
   # Tasks

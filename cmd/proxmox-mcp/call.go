@@ -13,21 +13,28 @@ import (
 )
 
 func newCallCommand() *cobra.Command {
-	return &cobra.Command{
+	var imagePath string
+	call := &cobra.Command{
 		Use:   "call TOOL [key=value...]",
 		Short: "Run one tool",
 		Long: `Run one tool, under the same limits as an MCP client. The data goes to stdout; a note on what
-it lacks, and any error, to stderr. The exit status is 1 if the tool fails.`,
-		Example: "  proxmox-mcp call get_vm_config vmid=100\n  proxmox-mcp call start_vm vmid=100 wait=true",
+it lacks, and any error, to stderr. The exit status is 1 if the tool fails.
+A picture is never printed: --save-image names a file for it.`,
+		Example: "  proxmox-mcp call get_vm_config vmid=100\n  proxmox-mcp call start_vm vmid=100 wait=true\n  proxmox-mcp call get_vm_screenshot vmid=100 --save-image screen.png",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, words []string) error {
 			arguments, err := parseArguments(words[1:])
+			if err == nil && imagePath != "" {
+				err = checkImagePath(imagePath)
+			}
 			if err != nil {
 				return err
 			}
-			return withApp(command, func(server *app.App) error { return callTool(command, server.Runtime, words[0], arguments) })
+			return withApp(command, func(server *app.App) error { return callTool(command, server.Runtime, words[0], arguments, imagePath) })
 		},
 	}
+	call.Flags().StringVar(&imagePath, imageFlag, "", "save the answer's picture as this `file`")
+	return call
 }
 
 // parseArguments leaves every value a string: the tool's schema converts it.
@@ -46,7 +53,7 @@ func parseArguments(words []string) ([]byte, error) {
 	return json.Marshal(arguments)
 }
 
-func callTool(command *cobra.Command, runtime *tool.Runtime, name string, arguments []byte) error {
+func callTool(command *cobra.Command, runtime *tool.Runtime, name string, arguments []byte, imagePath string) error {
 	definition := runtime.Registry().Find(name)
 	if definition == nil {
 		return fmt.Errorf("there is no tool %q; the nearest name is %s, and `proxmox-mcp tools` lists them", name, runtime.Registry().Nearest(name))
@@ -61,6 +68,9 @@ func callTool(command *cobra.Command, runtime *tool.Runtime, name string, argume
 	}
 	for _, note := range blocks[1:] {
 		command.PrintErrln(note)
+	}
+	if err := saveImages(command, outcome.Images, imagePath); err != nil {
+		return err
 	}
 	if outcome.Failed {
 		return errReported

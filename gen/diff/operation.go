@@ -76,6 +76,8 @@ func status(op *surface.Operation) string {
 		return "unreviewed"
 	case op.Policy.Denied != "":
 		return "denied"
+	case op.Policy.ReservedFor != "":
+		return "reserved for " + op.Policy.ReservedFor + " at tier " + op.Policy.Tier.String()
 	}
 	return "callable at tier " + op.Policy.Tier.String()
 }

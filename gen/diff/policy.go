@@ -26,6 +26,7 @@ func (r recorder) policy(beforeOp, afterOp surface.Operation) {
 	r.at("allow").members(list.Texts(before.Allow), list.Texts(after.Allow), allowAdded, allowRemoved, "allow")
 	r.at("refuse").members(list.Texts(before.Refuse), list.Texts(after.Refuse), guardAdded, guardRemoved, "refuse")
 	r.at("needs").members(strings.Fields(before.Needs), strings.Fields(after.Needs), guardAdded, guardRemoved, "needs")
+	r.at("reserved_for").members(strings.Fields(before.ReservedFor), strings.Fields(after.ReservedFor), guardAdded, guardRemoved, "reserved_for")
 	r.condition(before.Destructive, after.Destructive, confirmationAdded, confirmationDropped, "destructive")
 	r.condition(before.Unredactable, after.Unredactable, guardAdded, guardRemoved, "unredactable")
 	for _, toolset := range keysOf(before.NeedsIf, after.NeedsIf) {
@@ -54,7 +55,7 @@ func (r recorder) policyTexts(before, after *catalog.Policy) {
 func unordered(policy catalog.Policy) map[string]gjson.Result {
 	keys := gjson.Parse(policyText(policy)).Map()
 	for _, compared := range []string{
-		"tier", "allow", "refuse", "needs", "destructive", "unredactable", "needs_if", "amounts_to", "affects", "summary", "loses", "keywords",
+		"tier", "allow", "refuse", "needs", "reserved_for", "destructive", "unredactable", "needs_if", "amounts_to", "affects", "summary", "loses", "keywords",
 	} {
 		delete(keys, compared)
 	}

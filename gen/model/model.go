@@ -80,6 +80,7 @@ func Resolve(specs []*apispec.Spec, source *overrides.Overrides) (*Model, overri
 		r.resolveTool(entry)
 	}
 	r.checkWorkOf()
+	r.checkReserved()
 	r.checkSwitches()
 	order := r.toolsetNames()
 	slices.SortStableFunc(r.Tools, func(a, b *Tool) int {

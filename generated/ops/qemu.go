@@ -172,6 +172,20 @@ func (GetQemuStatusCurrent) OperationID() string {
 	return "GET /nodes/{node}/qemu/{vmid}/status/current"
 }
 
+// GetQemuVncwebsocket is GET /nodes/{node}/qemu/{vmid}/vncwebsocket.
+type GetQemuVncwebsocket struct {
+	Node      string     `pve:"node"`
+	VMID      int        `pve:"vmid"`
+	Port      int        `pve:"port"`
+	Vncticket string     `pve:"vncticket"`
+	More      url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetQemuVncwebsocket) OperationID() string {
+	return "GET /nodes/{node}/qemu/{vmid}/vncwebsocket"
+}
+
 // PostNodeQemu is POST /nodes/{node}/qemu.
 type PostNodeQemu struct {
 	Node                 string         `pve:"node"`
@@ -608,6 +622,20 @@ type PostQemuStatusSuspend struct {
 // OperationID implements gate.Operation.
 func (PostQemuStatusSuspend) OperationID() string {
 	return "POST /nodes/{node}/qemu/{vmid}/status/suspend"
+}
+
+// PostQemuVncproxy is POST /nodes/{node}/qemu/{vmid}/vncproxy.
+type PostQemuVncproxy struct {
+	Node             string     `pve:"node"`
+	VMID             int        `pve:"vmid"`
+	GeneratePassword *bool      `pve:"generate-password"`
+	Websocket        *bool      `pve:"websocket"`
+	More             url.Values `pve:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (PostQemuVncproxy) OperationID() string {
+	return "POST /nodes/{node}/qemu/{vmid}/vncproxy"
 }
 
 // PutQemuCloudinit is PUT /nodes/{node}/qemu/{vmid}/cloudinit.

@@ -102,6 +102,7 @@ func New(settings *config.Config, options Options) (*App, error) {
 			Tier:        cluster.Tier,
 			Toolsets:    registry.ToolsetsOn(),
 			Denied:      registry.DeniedOperations(),
+			WhyOff:      registry.WhyNotChosen,
 			Preflights:  preflight.All(),
 			Fence:       fences,
 			Diagnoser:   pve.Diagnoser{},

@@ -71,13 +71,25 @@ POST /nodes/{node}/{guest}/{vmid}/template:
   loses: it can never be started again, only cloned
 
 # Consoles and internals
-POST /nodes/{node}/{guest}/{vmid}/vncproxy:
+POST /nodes/{node}/qemu/{vmid}/vncproxy:
+  summary: Open a VM's console
+  keywords: [novnc, screen, display, screenshot]
+  tier: lifecycle
+  reserved_for: get_vm_screenshot
+  affects: guest
+  allow: [websocket, generate-password]
+GET /nodes/{node}/qemu/{vmid}/vncwebsocket:
+  summary: Connect to a VM's open console
+  tier: lifecycle
+  reserved_for: get_vm_screenshot
+  affects: guest
+POST /nodes/{node}/lxc/{vmid}/vncproxy:
   denied: "opens a console, where anything can be typed past this policy"
   keywords: [novnc, screen, display]
 POST /nodes/{node}/{guest}/{vmid}/termproxy:
   denied: "opens a console, where anything can be typed past this policy"
   keywords: [serial terminal, xterm]
 POST /nodes/{node}/{guest}/{vmid}/spiceproxy: {denied: "opens a console, where anything can be typed past this policy"}
-GET /nodes/{node}/{guest}/{vmid}/vncwebsocket: {denied: "is a websocket, not a JSON call"}
+GET /nodes/{node}/lxc/{vmid}/vncwebsocket: {denied: "is a websocket, not a JSON call"}
 GET /nodes/{node}/{guest}/{vmid}/mtunnelwebsocket: {denied: "is a websocket, not a JSON call"}
 POST /nodes/{node}/{guest}/{vmid}/mtunnel: {denied: opens a tunnel that only Proxmox's own migration may use}

@@ -18,7 +18,7 @@ func Read(ctx context.Context, call *tool.Call, path string, params tool.Params)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	if verdict := operation.Judge(request.Params); verdict.Refusal == "" && verdict.Tier > catalog.TierRead {
+	if verdict := operation.Judge(request.Params); verdict.Refusal == "" && operation.Policy.ReservedFor == "" && verdict.Tier > catalog.TierRead {
 		return tool.Result{}, gate.LimitTier.Refusef("%s does more than read the cluster's state, so only write_api calls it, at risk level %s", operation.ID, verdict.Tier)
 	}
 	return call.Read(ctx, request)

@@ -27,6 +27,7 @@ func (o *Operation) Lint() []string {
 	var found problems
 	if policy.Denied != "" {
 		found.addIf(policy.Tier != 0, "a denied operation has no tier: remove one of the two")
+		found.addIf(policy.ReservedFor != "", "a denied operation is reserved for no tool: remove one of the two")
 		return found
 	}
 	found.addIf(policy.Summary == "", "it has no summary: say in a few words what it does")
@@ -59,6 +60,7 @@ func (o *Operation) Lint() []string {
 		found.addIf(o.param(name) == nil, "ascii names %q, which is no parameter of the operation: correct or remove it", name)
 	}
 	found.addIf(len(policy.WorkOf) > 0 && policy.Tier == TierRead, "denying a tool refuses no request of tier read: remove work_of")
+	found.addIf(policy.ReservedFor != "" && policy.Tier == TierRead, "any tool may look up what has tier read: remove reserved_for or raise the tier")
 	found.addIf(len(policy.Preflight) > 0 && !o.Writes(), "preflight is for writes: remove it")
 	for _, rule := range policy.Allow {
 		found.addIf(rule.tests()[0].negated, "allow: %q starts with a negation and so allows nothing: start with the parameter to allow", rule)

@@ -15,6 +15,8 @@ type Policy struct {
 	// Denied is the reason why nothing may call it.
 	Denied string `json:"denied,omitempty"`
 	Tier   Tier   `json:"tier,omitzero"`
+	// ReservedFor names a hand-written tool. Only tools that declare the operation may send it, and only while that one is on.
+	ReservedFor string `json:"reserved_for,omitempty"`
 	// Needs names a toolset that must be on.
 	Needs string `json:"needs,omitempty"`
 	// NeedsIf names toolsets that must be on for some requests only.

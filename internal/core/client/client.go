@@ -171,6 +171,9 @@ func (c *Client) APIDescription(ctx context.Context) ([]byte, error) {
 // The caller must not change the slice.
 func (c *Client) Secrets() []string { return c.session.knownSecrets() }
 
+// Conceal adds to Secrets what Proxmox has handed out for one use, until forget is called.
+func (c *Client) Conceal(secrets ...string) (forget func()) { return c.session.conceal(secrets) }
+
 // Dialect is that of the cluster's product.
 func (c *Client) Dialect() *Dialect { return c.dialect }
 
@@ -198,6 +201,8 @@ type call struct {
 	repeatable bool
 	// raw asks for the whole body as Reply.Data, in place of an envelope.
 	raw bool
+	// socket is nil unless the call opens a websocket.
+	socket *conversation
 }
 
 func hasForm(method string) bool { return method == http.MethodPost || method == http.MethodPut }

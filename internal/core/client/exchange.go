@@ -47,6 +47,9 @@ func (e *exchanger) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := e.Transport.RoundTrip(request.WithContext(bounded))
 	if err == nil {
 		status = response.StatusCode
+	}
+	// The body of an upgrade is the connection itself, which outlives the request's context.
+	if upgraded := d.socket != nil && status == http.StatusSwitchingProtocols; err == nil && !upgraded {
 		err = d.receive(e.dialect, response, func(size int64) error {
 			// The wait for room is ours, so Proxmox's clock stands still.
 			clock.Stop()

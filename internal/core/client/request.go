@@ -26,4 +26,6 @@ type Reply struct {
 	Changes string
 	// Message is what Proxmox says beside the data, which is rare in a success.
 	Message string
+	// From is the address that answered.
+	From Address
 }

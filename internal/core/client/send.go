@@ -40,6 +40,9 @@ func (c *Client) send(ctx context.Context, call call) (Reply, *Error) {
 		return Reply{}, failure
 	}
 	defer c.slots.release(lane)
+	if call.socket != nil {
+		return Reply{}, c.converse(ctx, call)
+	}
 
 	first := int(c.preferred.Load())
 	var earlier []*Error
@@ -99,6 +102,7 @@ func (c *Client) sendTo(ctx context.Context, address Address, call call) (Reply,
 	_, err := request.Execute(call.method, address.URL()+call.root+call.path)
 	switch failure, judged := errors.AsType[*Error](err); {
 	case err == nil:
+		d.reply.From = address
 		return d.reply, nil
 	case judged:
 		return Reply{}, failure

@@ -66,6 +66,8 @@ type session struct {
 	credentials Credentials
 	held        *proof
 	secrets     []string
+	// concealed are the secrets of the websockets that are in use.
+	concealed []string
 }
 
 func newSession(options Options, login func(context.Context, Credentials) (*proof, *Error)) *session {
@@ -100,7 +102,24 @@ func (s *session) remember(fresh ...string) {
 func (s *session) knownSecrets() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.secrets
+	if len(s.concealed) == 0 {
+		return s.secrets
+	}
+	return slices.Concat(s.concealed, s.secrets)
+}
+
+func (s *session) conceal(secrets []string) (forget func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.concealed = append(s.concealed, secrets...)
+	return sync.OnceFunc(func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		for _, secret := range secrets {
+			at := slices.Index(s.concealed, secret)
+			s.concealed = slices.Delete(s.concealed, at, at+1)
+		}
+	})
 }
 
 func (s *session) current() Credentials {

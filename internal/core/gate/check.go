@@ -26,6 +26,8 @@ type checked struct {
 	assume func()
 	// warnings and unchecked are those of its preflights.
 	warnings, unchecked []string
+	// carry is nil but for the requests of a Tunnel.
+	carry carrier
 }
 
 // whole is the request with its path values.

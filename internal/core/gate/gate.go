@@ -27,6 +27,8 @@ type Options struct {
 	Toolsets []string
 	// Denied maps an operation to the denied tool that stands for it.
 	Denied map[string]string
+	// WhyOff says why the owner has not turned a tool on, and is empty for one that is. It is asked about those that a policy reserves an operation for.
+	WhyOff func(tool string) string
 	// Preflights holds each that a policy names. A gate that sends no write needs none.
 	Preflights map[catalog.Preflight]Preflight
 	Fence      Fence

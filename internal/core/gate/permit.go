@@ -9,10 +9,13 @@ import (
 )
 
 // Callable says why no request for the operation would pass at this tier, or nil if some may.
-// toolsets are those of the tool that would send it.
+// toolsets are those of the tool that would send it. A reserved operation is never the caller's to send.
 func (c *cluster) Callable(id string, policy *catalog.Policy, tier catalog.Tier, toolsets []string) error {
 	if err := reviewed(id, policy); err != nil {
 		return err
+	}
+	if policy.ReservedFor != "" {
+		return refuseReserved(id, policy.ReservedFor)
 	}
 	verdict := catalog.Verdict{Tier: policy.Tier, Unredactable: policy.Unredactable.Always, WorkOf: policy.WhollyWorkOf()}
 	if policy.Needs != "" {
@@ -27,6 +30,33 @@ func reviewed(id string, policy *catalog.Policy) error {
 		return LimitPolicy.Refusef("%s has not been reviewed, so nothing may call it", id)
 	case policy.Denied != "":
 		return LimitPolicy.Refusef("%s is denied at every level: %s", id, policy.Denied)
+	}
+	return nil
+}
+
+// reservedFor names the tool that an operation is reserved for, or is empty.
+func (c *cluster) reservedFor(id string) string {
+	if operation := c.options.Catalog.Find(id); operation != nil && operation.Policy != nil {
+		return operation.Policy.ReservedFor
+	}
+	return ""
+}
+
+func refuseReserved(id, owner string) error {
+	return LimitPolicy.Refusef("%s is denied at every level: it is reserved for %s, which sends it in a safe way of its own", id, owner)
+}
+
+// permitReserved lets a reserved operation pass for a tool that is not generic, and so has declared it, while the tool that it is reserved for is on.
+func (p *Passage) permitReserved(id string) error {
+	owner := p.gate.reservedFor(id)
+	switch {
+	case owner == "":
+		return nil
+	case p.terms.Generic:
+		return refuseReserved(id, owner)
+	}
+	if why := p.gate.options.WhyOff(owner); why != "" {
+		return LimitPolicy.Refusef("%s is refused, because it is the work of %s, which %s; only the server's owner can change that", id, owner, why)
 	}
 	return nil
 }

@@ -25,10 +25,15 @@ func (p *Passage) Do(ctx context.Context, op Operation) (client.Reply, error) {
 type ReadBack func(reply client.Reply, err error) *audit.Change
 
 // DoAndReadBack is Do with a look at the effect, which the audit log records with the result.
-func (p *Passage) DoAndReadBack(ctx context.Context, op Operation, readBack ReadBack) (reply client.Reply, err error) {
+func (p *Passage) DoAndReadBack(ctx context.Context, op Operation, readBack ReadBack) (client.Reply, error) {
+	return p.do(ctx, op, nil, readBack)
+}
+
+func (p *Passage) do(ctx context.Context, op Operation, carry carrier, readBack ReadBack) (reply client.Reply, err error) {
 	request, err := p.permitted(ctx, op)
 	if err == nil {
 		request, err = p.preflight(ctx, request)
+		request.carry = carry
 		// The fences come last, to judge the request as it is sent and on the freshest data, but their refusal comes first.
 		err = cmp.Or(request.fence(ctx, p.watch, !p.terms.DryRun || !request.operation.Writes()), err)
 	}
@@ -65,6 +70,9 @@ func (p *Passage) Destructive(op Operation) bool {
 func (p *Passage) permitted(ctx context.Context, op Operation) (*checked, error) {
 	if id := op.OperationID(); !p.terms.Generic && !slices.Contains(p.terms.Operations, id) {
 		return nil, LimitPolicy.Refusef("%s does not declare %s; this is a fault of the server, please report it", p.terms.Tool, id)
+	}
+	if err := p.permitReserved(op.OperationID()); err != nil {
+		return nil, err
 	}
 	request, err := p.check(ctx, op, p.terms.Generic)
 	if err != nil {
@@ -141,6 +149,9 @@ func (p *Passage) describe(request *checked) Step {
 }
 
 func (p *Passage) send(ctx context.Context, request *checked) (reply client.Reply, err error) {
+	if request.carry != nil {
+		return request.carry(ctx, request)
+	}
 	if p.terms.TakesTurns && p.gate.options.IsInventory(request.whole()) {
 		reply, err = p.sendInTurn(ctx, request)
 	} else {

@@ -54,6 +54,7 @@ type Reader interface {
 type Session interface {
 	Reader
 	Do(ctx context.Context, op Operation) (client.Reply, error)
+	Tunnel(ctx context.Context, tunnel Tunnel) error
 	Check(ctx context.Context, op Operation) error
 	Foresee(ctx context.Context, first Operation, later ...Operation) error
 	Fenced(ctx context.Context, ids ...int) map[int]error

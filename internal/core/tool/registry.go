@@ -132,6 +132,18 @@ func (r *Registry) WhyOff(definition *Definition, tier catalog.Tier) string {
 	}
 }
 
+// WhyNotChosen is WhyOff for a tool by its name and at any tier. It is empty for one that is on.
+func (r *Registry) WhyNotChosen(name string) string {
+	switch definition := r.Find(name); {
+	case definition == nil:
+		return "is no tool of this server"
+	case r.Offers(definition, catalog.TierAll):
+		return ""
+	default:
+		return r.WhyOff(definition, catalog.TierAll)
+	}
+}
+
 // InToolsets counts the tools of the toolsets that are on, at any tier and whatever the allow-list says.
 func (r *Registry) InToolsets() int {
 	return len((&Registry{tools: r.tools, on: r.on}).Enabled(catalog.TierAll))

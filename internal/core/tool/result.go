@@ -31,6 +31,8 @@ type Result struct {
 	Failed bool
 	// AsCSV has the columns and rows of the data written for a spreadsheet, once they are redacted and paged. Its other members are dropped.
 	AsCSV bool
+	// Images follow the data, also where it is marked as an error.
+	Images []Image
 }
 
 // Value makes a result of a value that the handler built. Struct fields and rows keep their order.
@@ -46,7 +48,7 @@ func (r *Runtime) present(call *Call, result Result) Outcome {
 	note.Unchecked = r.sentences(result.Unchecked, maxNoteLines, maxNoteLine)
 	note.Clipped = r.sentences(note.Clipped, maxNoteLines, maxNoteLine)
 	note.Hint = r.sentence(strings.Trim(result.Hint+"; "+note.Hint, "; "), maxHint)
-	outcome := Outcome{Text: string(data), Failed: result.Failed}
+	outcome := Outcome{Text: string(data), Failed: result.Failed, Images: result.Images}
 	if result.AsCSV {
 		outcome.Text = shape.CSV(data)
 	}

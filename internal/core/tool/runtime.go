@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
@@ -69,7 +70,8 @@ type Runtime struct {
 	*setup
 	sealer *sealer
 	// schemas holds each tool's parsed *inputSchema from its first call on.
-	schemas sync.Map
+	schemas   sync.Map
+	imageTurn *semaphore.Weighted
 }
 
 // NewRuntime returns a runtime. It makes no request.
@@ -77,7 +79,7 @@ func NewRuntime(options Options) *Runtime {
 	if options.WaitLimit == 0 {
 		options.WaitLimit = DefaultWaitLimit
 	}
-	r := &Runtime{setup: &setup{options: options}, sealer: newSealer(options.ConfirmKey)}
+	r := &Runtime{setup: &setup{options: options}, sealer: newSealer(options.ConfirmKey), imageTurn: semaphore.NewWeighted(1)}
 	for _, cluster := range options.Gates {
 		r.clusters = append(r.clusters, cluster.Name())
 	}
@@ -130,6 +132,7 @@ type Outcome struct {
 	Text string
 	// Note says what the data lacks; it is empty if nothing.
 	Note   string
+	Images []Image
 	Failed bool
 	// Refused names the limit that stopped the call, if one did.
 	Refused gate.Limit

@@ -82,8 +82,15 @@ func takes(definition *tool.Definition, argument string) bool {
 }
 
 // requestsOf adds to a generated settings tool's write the read that tells the values before it.
+// It leaves out what is reserved for another tool: that is sent only while the other is on, which then answers for its privileges.
 func requestsOf(operations *catalog.Catalog, definition *tool.Definition) []string {
-	if definition.Workflow || definition.Sends == nil {
+	if definition.Workflow {
+		return slices.DeleteFunc(slices.Clone(definition.Operations), func(id string) bool {
+			owner := operations.Find(id).Policy.ReservedFor
+			return owner != "" && owner != definition.Name
+		})
+	}
+	if definition.Sends == nil {
 		return definition.Operations
 	}
 	ids := slices.Clone(definition.Operations)

@@ -25,6 +25,8 @@ type call struct {
 	caller caller
 	// node is the node in the path, or else the one that answers.
 	node *Node
+	// host is the address that was asked.
+	host string
 	// fault is the one that was planted for this request, or nil.
 	fault *Fault
 }

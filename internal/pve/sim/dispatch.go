@@ -52,7 +52,7 @@ func (s *Sim) attempt(x *exchange) (reply, *apiError) {
 
 // dispatch checks credentials, route, privileges and parameters, in Proxmox's order, and runs the handler.
 func (s *Sim) dispatch(x *exchange) (any, error) {
-	c := &call{Sim: s, op: x.op, fault: x.fault, node: s.state.Nodes[0]}
+	c := &call{Sim: s, op: x.op, fault: x.fault, node: s.state.Nodes[0], host: hostOf(x.http)}
 	if x.op == nil || x.op.Permission == nil || x.op.Permission.User != "world" {
 		var err error
 		if c.caller, err = s.authenticate(x.http); err != nil {
@@ -159,7 +159,7 @@ func (c *call) forward() error {
 
 // needsQuorum tells the writes that reach the cluster file system from those that stay on a node.
 func (c *call) needsQuorum() bool {
-	if c.op.Method == http.MethodGet || c.op.ID() == loginOperation {
+	if c.op.Method == http.MethodGet || c.op.ID() == loginOperation || c.op.ID() == openConsoleOperation {
 		return false
 	}
 	rest, onNode := strings.CutPrefix(c.op.Path, nodePath+"/")

@@ -72,6 +72,7 @@ type Guest struct {
 	// settings, or else one that follows from its id; empty means none.
 	Addresses []string
 	Agent     Agent
+	Screen    Screen
 
 	starts    int   // tells its processes apart
 	holder    *Task // has the file lock until heldUntil

@@ -42,9 +42,11 @@ type reply struct {
 	body        []byte
 	// stream writes a body of unknown length in place of body.
 	stream func(io.Writer)
-	errors map[string]string
-	hold   time.Duration
-	cut    cut
+	// takeOver has the connection in place of a reply.
+	takeOver http.HandlerFunc
+	errors   map[string]string
+	hold     time.Duration
+	cut      cut
 }
 
 func encode(value any) ([]byte, error) {
@@ -97,6 +99,10 @@ func firstLine(text string) string {
 
 // send writes the reply. An error, or the last request of a connection, closes it.
 func (out reply) send(w http.ResponseWriter, r *http.Request, last bool) {
+	if out.takeOver != nil {
+		out.takeOver(w, r)
+		return
+	}
 	header := w.Header()
 	header.Set("Server", "pve-api-daemon/3.0")
 	header.Set("Cache-Control", "max-age=0")

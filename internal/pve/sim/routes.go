@@ -240,6 +240,9 @@ func plainRoutes() routes {
 		"GET " + nodePath + "/capabilities/qemu/migration": func(*call) (any, error) { return object{"has-dbus-vmstate": 1}, nil },
 		"POST " + guestPath + "/migrate":                   onGuest(migrateGuest),
 
+		openConsoleOperation:   onGuest(openConsole),
+		consoleSocketOperation: onGuest(admitToConsole),
+
 		"GET " + containerPath + "/interfaces":        onGuest(listContainerInterfaces),
 		"GET " + agentPath + "network-get-interfaces": agentQuery(listVMInterfaces),
 		"GET " + agentPath + "get-osinfo":             agentQuery(describeOS),

@@ -85,6 +85,8 @@ type Sim struct {
 	delays Delays
 	faults []*Fault
 
+	consoles consoles
+
 	frozenAt time.Time // zero while the clock runs
 	offset   time.Duration
 	now      time.Time // the instant of the request or event being handled

@@ -59,6 +59,7 @@ func (s *Sim) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		out = s.answer(x)
 	}
+	out = s.upgrade(x, out)
 	if !pause(r.Context(), out.hold) {
 		out.cut = cutBeforeReply
 	}

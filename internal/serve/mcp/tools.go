@@ -68,6 +68,9 @@ func (t *toolList) toResult(outcome tool.Outcome) *sdk.CallToolResult {
 	for _, block := range t.runtime.Blocks(outcome) {
 		result.Content = append(result.Content, &sdk.TextContent{Text: block})
 	}
+	for _, image := range outcome.Images {
+		result.Content = append(result.Content, &sdk.ImageContent{MIMEType: image.MIMEType, Data: image.Data})
+	}
 	return result
 }
 

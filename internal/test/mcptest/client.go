@@ -1,7 +1,11 @@
 package mcptest
 
 import (
+	"bytes"
 	"fmt"
+	"image"
+	"image/png"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,6 +57,14 @@ func (c *Client) Call(tool string, args Args) Result {
 		c.t.Fatalf("%s: %v", tool, err)
 	}
 	result := Result{Failed: reply.IsError, t: c.t, tool: tool}
+	for len(reply.Content) > 1 {
+		last := len(reply.Content) - 1
+		picture, isImage := reply.Content[last].(*mcp.ImageContent)
+		if !isImage {
+			break
+		}
+		result.Images, reply.Content = slices.Insert(result.Images, 0, picture), reply.Content[:last]
+	}
 	if len(reply.Content) == 0 || len(reply.Content) > 2 {
 		c.t.Fatalf("%s answered with %d blocks", tool, len(reply.Content))
 	}
@@ -107,6 +119,8 @@ type Result struct {
 	// Text is the first block, and Note the second or empty.
 	Text, Note string
 	Failed     bool
+	// Images are the blocks that follow those.
+	Images []*mcp.ImageContent
 
 	t    testing.TB
 	tool string
@@ -114,6 +128,19 @@ type Result struct {
 
 // Get finds a value in the data by a gjson path, such as "0.name" or "#(vmid==100).node".
 func (r Result) Get(path string) gjson.Result { return gjson.Get(r.Text, path) }
+
+// Picture decodes the result's one image, which must be a PNG.
+func (r Result) Picture() image.Image {
+	r.t.Helper()
+	if len(r.Images) != 1 || r.Images[0].MIMEType != "image/png" {
+		r.t.Fatalf("%s answered with %d images, and not with one PNG: %.2000s", r.tool, len(r.Images), r.Text)
+	}
+	picture, err := png.Decode(bytes.NewReader(r.Images[0].Data))
+	if err != nil {
+		r.t.Fatalf("%s: %v", r.tool, err)
+	}
+	return picture
+}
 
 // Want checks that the value at a path exists and prints as want does. Lists and objects print as JSON.
 func (r Result) Want(path string, want any) Result {

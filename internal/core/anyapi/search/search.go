@@ -169,7 +169,7 @@ func (x *Index) match(doc document, concepts [][]string, phrases [][2]string) fl
 
 func standing(policy *catalog.Policy) float64 {
 	switch {
-	case policy == nil || policy.Denied != "":
+	case policy == nil || policy.Denied != "" || policy.ReservedFor != "":
 		return deniedFactor
 	case policy.Summary == directorySummary:
 		return directoryFactor
