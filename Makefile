@@ -18,6 +18,7 @@ demo: build
 	$(DEMO) check_backups
 	$(DEMO) check_capacity
 	$(DEMO) find_guests query=10.20.0.112
+	$(DEMO) get_vm_screenshot vmid=web-1 --toolsets console --risk-level lifecycle --save-image bin/screen.png
 
 test:
 	go test $(TESTFLAGS) ./...

@@ -43,7 +43,7 @@ var keyEdits = []keyEdit{
 	{"operations.denied", "{denied: runs other API calls past this policy}", "{tier: all, affects: node, summary: Run}", "operation-callable POST /nodes/{node}/execute: was denied"},
 	{"operations.denied", "past this policy", "so use a shell", "wording-changed POST /nodes/{node}/execute: so use a shell"},
 	{"operations.tier", "status: {tier: all, affects: node,", "status: {tier: lifecycle, allow: [command], affects: node,", "tier-lowered " + nodePower + ": all to lifecycle"},
-	{"operations.reserved_for", "affects: node", "affects: node, reserved_for: halt_node", "guard-added " + nodePower + ": reserved_for halt_node"},
+	{"operations.reserved_for", ", reserved_for: peek", "", "guard-removed POST /peek: reserved_for peek"},
 	migratePolicy("needs", "extra", "guard-added "+migrate+": needs extra"),
 	migratePolicy("needs_if", "{extra: [force]}", "guard-added "+migrate+": needs_if extra force"),
 	{"operations.affects", "affects: node", "affects: none", "affects-changed " + nodePower + ": node to none"},

@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"errors"
+	"runtime"
 	"time"
 )
 
@@ -26,5 +27,9 @@ func (c *Call) AwaitImageTurn(ctx context.Context) (end func(), err error) {
 	if c.runtime.imageTurn.Acquire(patience, 1) != nil {
 		return nil, context.Cause(patience)
 	}
-	return func() { c.runtime.imageTurn.Release(1) }, nil
+	return func() {
+		// The next call would otherwise take its pixels while these still count.
+		runtime.GC()
+		c.runtime.imageTurn.Release(1)
+	}, nil
 }

@@ -42,6 +42,7 @@ var scenarios = []scenario{
 	{"vm_ha", highAvailabilityOf(vm)},
 	{"container_ha", highAvailabilityOf(container)},
 	{"agent", guestAgent},
+	{"screenshot", screenshot},
 	{"booted_vm", bootedVM},
 	{"bulk", bulkActions},
 	{"provision", provisioning},

@@ -30,6 +30,7 @@ type answer struct {
 	notes   gjson.Result
 	text    string
 	isError bool
+	images  []*mcp.ImageContent
 }
 
 func (a answer) String() string { return a.text }
@@ -80,10 +81,15 @@ func (s *server) call(tool string, arguments args) answer {
 		s.trial.fatalf("%s: %v", tool, err)
 	}
 	var blocks []string
+	var images []*mcp.ImageContent
 	for _, block := range result.Content {
-		blocks = append(blocks, block.(*mcp.TextContent).Text)
+		if picture, isImage := block.(*mcp.ImageContent); isImage {
+			images = append(images, picture)
+		} else {
+			blocks = append(blocks, block.(*mcp.TextContent).Text)
+		}
 	}
-	return answer{gjson.Parse(blocks[0]), gjson.Parse(strings.Join(blocks[1:], "")), strings.Join(blocks, " "), result.IsError}
+	return answer{gjson.Parse(blocks[0]), gjson.Parse(strings.Join(blocks[1:], "")), strings.Join(blocks, " "), result.IsError, images}
 }
 
 // read calls a tool that must answer.

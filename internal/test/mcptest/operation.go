@@ -19,11 +19,11 @@ func AsRoot() Option {
 	return Env("PROXMOX_USER", "root@pam", "PROXMOX_TOKEN_NAME", "", "PROXMOX_TOKEN_VALUE", "", "PROXMOX_PASSWORD", sim.RootPassword)
 }
 
-// CallableOperations lists the reviewed operations of a major version that are not denied.
+// CallableOperations lists the reviewed operations of a major version that are neither denied nor reserved for a tool.
 func CallableOperations(major int) []*catalog.Operation {
 	var callable []*catalog.Operation
 	for id := range generated.Catalog().IDs() {
-		if operation := generated.Catalog().Find(id); operation.Policy != nil && operation.Policy.Denied == "" && operation.In(major) != nil {
+		if operation := generated.Catalog().Find(id); operation.Policy != nil && operation.Policy.Denied == "" && operation.Policy.ReservedFor == "" && operation.In(major) != nil {
 			callable = append(callable, operation)
 		}
 	}

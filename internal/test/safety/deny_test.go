@@ -55,7 +55,11 @@ func TestDenyingAnyToolRefusesItsRequests(t *testing.T) {
 				if len(request.Params) == 0 {
 					delete(args, tool.ArgParams)
 				}
-				client.Fails("write_api", args, deny, definition.Name)
+				why := deny
+				if generated.Catalog().Find(request.Operation).Policy.ReservedFor != "" {
+					why = "denied at every level"
+				}
+				client.Fails("write_api", args, why, definition.Name)
 			}
 			wantWrites(t, cluster, 0)
 		})

@@ -90,6 +90,9 @@ func TestNoDeniedOperationCanBeCalled(t *testing.T) {
 			denied++
 			name, args := mcptest.SampleRequest(generated.Catalog().Find(id), 9, false)
 			client.Fails(name, args, policy.Denied)
+		} else if policy.ReservedFor != "" {
+			name, args := mcptest.SampleRequest(generated.Catalog().Find(id), 9, false)
+			client.Fails(name, args, "reserved for "+policy.ReservedFor)
 		}
 	}
 	if sent := client.Sent(); denied == 0 || len(sent) > 0 {
