@@ -47,8 +47,10 @@ func coverageTable(m *model.Model) string {
 		fmt.Fprintf(&table, "%6d", len(ops))
 	}
 	count("operations", func(*catalog.Operation) bool { return true })
-	count("callable", func(op *catalog.Operation) bool { return op.Policy != nil && op.Policy.Denied == "" })
-	count("  used by named tools", func(op *catalog.Operation) bool { return slices.Contains(named, op.ID) })
+	reserved := func(op *catalog.Operation) bool { return op.Policy != nil && op.Policy.ReservedFor != "" }
+	count("callable", func(op *catalog.Operation) bool { return op.Policy != nil && op.Policy.Denied == "" && !reserved(op) })
+	count("  used by named tools", func(op *catalog.Operation) bool { return slices.Contains(named, op.ID) && !reserved(op) })
+	count("reserved for a tool", reserved)
 	count("denied", func(op *catalog.Operation) bool { return op.Policy != nil && op.Policy.Denied != "" })
 	count("unreviewed", func(op *catalog.Operation) bool { return op.Policy == nil })
 	return table.String() + "\n"

@@ -138,7 +138,7 @@ func TestCoverageCountsEachVersion(t *testing.T) {
 	t.Parallel()
 	got := strings.Join(strings.Fields(smallCheckout(t).succeeds(t, "coverage")), " ")
 	wantAll(t, got,
-		"8.4 9.2 any operations 9 10 10 callable 7 8 8 used by named tools 7 8 8 denied 1 1 1 unreviewed 1 1 1",
+		"8.4 9.2 any operations 9 10 10 callable 7 8 8 used by named tools 7 8 8 reserved for a tool 0 0 0 denied 1 1 1 unreviewed 1 1 1",
 		"POST /nodes/{node}/execute: runs other API calls past this policy",
 		"scaffold OPERATION): GET /version")
 }

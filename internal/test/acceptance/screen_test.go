@@ -7,6 +7,12 @@ import (
 	"net/http"
 )
 
+func (g guest) startWithDisplay(display string) guest {
+	g.set(form{"vga": display, "serial0": "socket"})
+	g.t.do("start_vm", g.args(nil))
+	return g
+}
+
 // showsAPicture waits until the VM's firmware has drawn something, and holds the picture to what the answer says of it.
 func (g guest) showsAPicture() {
 	t := g.t
@@ -26,16 +32,9 @@ func (g guest) showsAPicture() {
 
 func screenshot(t *trial) {
 	g := t.create(vm, nil)
-	restartWith := func(display string) {
-		t.do("stop_vm", g.args(nil))
-		g.set(form{"vga": display})
-		t.do("start_vm", g.args(nil))
-	}
 	t.step("a stopped VM shows nothing", func() { t.fails("get_vm_screenshot", g.args(nil), "is stopped") })
 	t.step("a running one shows its firmware", func() {
-		g.set(form{"vga": "std", "serial0": "socket"})
-		t.do("start_vm", g.args(nil))
-		g.showsAPicture()
+		g.startWithDisplay("std").showsAPicture()
 	})
 	t.step("the console is closed, and its ticket is in no record", func() {
 		t.eventually("the console's task has ended well", func() bool {
@@ -53,16 +52,11 @@ func screenshot(t *trial) {
 		g.showsAPicture()
 	})
 	t.step("a serial port, or no display", func() {
-		restartWith("serial0")
-		t.fails("get_vm_screenshot", g.args(nil), "serial port")
-		restartWith("none")
-		t.fails("get_vm_screenshot", g.args(nil), "without a display")
+		t.fails("get_vm_screenshot", t.create(vm, nil).startWithDisplay("serial0").args(nil), "serial port")
+		t.fails("get_vm_screenshot", t.create(vm, nil).startWithDisplay("none").args(nil), "without a display")
 	})
 	// One of the two is not the node that answers.
 	t.step("a VM on a second node", func() {
-		other := t.create(vm, args{"node": t.needsSecondNode()})
-		other.set(form{"vga": "std"})
-		t.do("start_vm", other.args(nil))
-		other.showsAPicture()
+		t.create(vm, args{"node": t.needsSecondNode()}).startWithDisplay("std").showsAPicture()
 	})
 }
