@@ -46,7 +46,7 @@ func (s Screen) size() image.Point {
 	return image.Pt(cmp.Or(s.Width, 720), cmp.Or(s.Height, 400))
 }
 
-// Draw returns what the screen shows. The text of a nil Text is the guest's, and is not drawn here.
+// Draw returns what the screen shows, for a test to compare with. It knows no guest, and so draws no boot messages for a nil Text.
 func (s Screen) Draw() *image.RGBA {
 	canvas := image.NewRGBA(image.Rectangle{Max: s.size()})
 	if s.Picture != nil {
