@@ -355,6 +355,8 @@ func defineTestRestore(w Workflows) tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/status/start",
 			"POST /nodes/{node}/lxc/{vmid}/status/start",
 			"POST /nodes/{node}/qemu/{vmid}/status/resume",
+			"POST /nodes/{node}/qemu/{vmid}/vncproxy",
+			"GET /nodes/{node}/qemu/{vmid}/vncwebsocket",
 			"POST /nodes/{node}/qemu/{vmid}/status/stop",
 			"POST /nodes/{node}/lxc/{vmid}/status/stop",
 			"DELETE /nodes/{node}/qemu/{vmid}",

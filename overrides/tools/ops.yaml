@@ -200,6 +200,8 @@
     - PUT /nodes/{node}/{guest}/{vmid}/config
     - POST /nodes/{node}/{guest}/{vmid}/status/start
     - POST /nodes/{node}/qemu/{vmid}/status/resume
+    - POST /nodes/{node}/qemu/{vmid}/vncproxy
+    - GET /nodes/{node}/qemu/{vmid}/vncwebsocket
     - POST /nodes/{node}/{guest}/{vmid}/status/stop
     - DELETE /nodes/{node}/{guest}/{vmid}
   escalates: ["DELETE /nodes/{node}/{guest}/{vmid}"]

@@ -14,6 +14,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/period"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/console"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
@@ -27,10 +28,12 @@ type trialReport struct {
 	Taken     string `json:"taken,omitempty"`
 	BackupAge string `json:"backup_age,omitempty"`
 	// VMID and Node are the copy's, and Copy says what has become of it.
-	VMID      int      `json:"vmid,omitzero"`
-	Node      string   `json:"node,omitempty"`
-	Copy      string   `json:"copy,omitempty"`
-	Unchecked []string `json:"unchecked,omitempty"`
+	VMID int    `json:"vmid,omitzero"`
+	Node string `json:"node,omitempty"`
+	Copy string `json:"copy,omitempty"`
+	// Screenshot describes the image that follows, in the call that has come to the verdict.
+	Screenshot *console.Frame `json:"screenshot,omitempty"`
+	Unchecked  []string       `json:"unchecked,omitempty"`
 }
 
 // restoreTrial restores a backup, boots the copy and removes it.
@@ -91,7 +94,11 @@ func (j *restoreTrial) result() tool.Result {
 	if taken := time.Unix(int64(j.taken), 0); j.taken > 0 {
 		report.Taken, report.BackupAge = period.Format(taken), finding.Span(time.Since(taken))
 	}
-	return report.result(j.call, report)
+	result := report.result(j.call, report)
+	if report.Screenshot != nil {
+		result.Images = []tool.Image{report.Screenshot.Image}
+	}
+	return result
 }
 
 func (j *restoreTrial) pause(detail, task string) {
@@ -128,8 +135,21 @@ func (j *restoreTrial) run(ctx context.Context) error {
 		if judged, err := j.boot(ctx, config); !judged || err != nil {
 			return err
 		}
+		j.takePicture(ctx)
 	}
 	return j.cleanUp(ctx)
+}
+
+// takePicture does not fail the test, whose verdict stands without it.
+func (j *restoreTrial) takePicture(ctx context.Context) {
+	if j.copy.Type != pve.VM || !console.Available(j.call) {
+		return
+	}
+	if frame, err := console.Capture(ctx, j.call, j.copy); err != nil {
+		j.report.Unchecked = append(j.report.Unchecked, "the screen: "+whyFailed(tool.Receipt{}, err))
+	} else {
+		j.outcome.Screenshot = &frame
+	}
 }
 
 // obtainCopy says whether there is a copy to go on with. Otherwise the outcome is set.

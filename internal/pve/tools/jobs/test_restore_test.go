@@ -35,7 +35,8 @@ func TestABackupIsProvedAndItsCopyRemoved(t *testing.T) {
 			if seconds := result.Get("boot_seconds").Int(); seconds < 60 || seconds > 95 {
 				t.Errorf("it booted in %d s", seconds)
 			}
-			wantWritten(t, cluster.Sim, "POST pve2/qemu", "POST pve2/qemu/105/status/start", "POST pve2/qemu/105/status/resume", "POST pve2/qemu/105/status/stop", "DELETE pve2/qemu/105")
+			wantWritten(t, cluster.Sim, "POST pve2/qemu", "POST pve2/qemu/105/status/start", "POST pve2/qemu/105/status/resume", "POST pve2/qemu/105/vncproxy",
+				"POST pve2/qemu/105/status/stop", "DELETE pve2/qemu/105")
 			if world(cluster.Sim) != before {
 				t.Errorf("the guests are now\n%s", world(cluster.Sim))
 			}
@@ -237,4 +238,18 @@ func TestAnAddressIsCheckedWhenItsLinkComesUp(t *testing.T) {
 	}, backedUpAs(201, func(*sim.Guest) {}))())
 	client.OK("restore_guest", args{"vmid": 201, "isolate": true}).Says("static address 10.9.0.2")
 	client.Fails("update_guest_device", args{"vmid": copyID, "device": "net0", "unset": "link_down"}, "10.9.0.2 is the static address of")
+}
+
+func TestAFrameComesWithTheVerdictWhereTheToolsetIsOn(t *testing.T) {
+	t.Parallel()
+	client := mcptest.Start(t, demoWith(backedUpAs(101, withSettings(sim.Settings{"vga": "serial0", "serial0": "socket"})))())
+	if size := client.OK("test_restore", args{"vmid": 100}).Want("screenshot.picture", "720x400").Picture().Bounds().Size(); size.X != 720 {
+		t.Errorf("the picture is %v", size)
+	}
+	client.OK("test_restore", args{"vmid": 101}).Want("[verdict,copy]", `["booted","deleted"]`).Says("its display is a serial port")
+	client.Sim.ClearRequests()
+	client.Connect(t, mcptest.Env("PROXMOX_TOOLSETS", "ops")).OK("test_restore", args{"vmid": 100}).Omits("screen")
+	if strings.Contains(written(client.Sim), "vncproxy") {
+		t.Error("it opens the console")
+	}
 }
