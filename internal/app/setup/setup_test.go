@@ -98,7 +98,12 @@ func TestTheRoleRunsEveryToolButThoseListedAsLimited(t *testing.T) {
 func holdToScript(t *testing.T, major int, script string, definition *tool.Definition, args mcptest.Args) {
 	cluster := mcptest.Serve(t, demo(major))
 	cluster.Pveum(t, script)
-	result := cluster.Connect(t, asNewToken).Call(definition.Name, args)
+	// A job takes a picture only where the tool for that is on, and then the script has its right.
+	screens := mcptest.Env()
+	if !strings.Contains(script, "VM.Console") && definition.Name == "test_restore" {
+		screens = mcptest.Env("PROXMOX_TOOLS_DENY", "get_vm_screenshot")
+	}
+	result := cluster.Connect(t, asNewToken, screens).Call(definition.Name, args)
 	limits := limitsOf(script, definition.Name)
 	for _, request := range cluster.Sim.Requests() {
 		foretold := slices.ContainsFunc(strings.FieldsFunc(request.Reason, func(r rune) bool { return strings.ContainsRune(" ()|", r) }), func(word string) bool {

@@ -135,8 +135,8 @@ func TestNodeWideActions(t *testing.T) {
 	c := serve(t, options)
 	c.ok("POST /nodes/pve2/status", "command=reboot")
 	c.refused(595, "Connection refused", "GET /nodes/pve2/status")
-	unknown := rowWith(t, c.rows("GET /cluster/resources"), "id", "qemu/101")
-	equal(t, "row", [2]any{unknown["status"], unknown["name"]}, [2]any{"unknown", nil})
+	equal(t, "the node", rowWith(t, c.rows("GET /cluster/resources"), "id", "node/pve2")["status"], any("offline"))
+	equal(t, "the name that lingers", rowWith(t, c.rows("GET /cluster/resources"), "id", "qemu/101")["name"], any("web-2"))
 	c.Advance(time.Minute)
 	equal(t, "onboot and HA guests", [2]Status{c.Guest(101).Status, c.Guest(102).Status}, [2]Status{Running, Running})
 

@@ -46,3 +46,20 @@ func TestWhatTheTimeLeavesOutIsNamedWithAWayToNarrowIt(t *testing.T) {
 		})
 	}
 }
+
+func TestALongJobOn500GuestsWritesWithin20Seconds(t *testing.T) {
+	t.Parallel()
+	for _, job := range LongJobs() {
+		onSlowLink(t, LargeEstate, func(t *testing.T, client *mcptest.Client) {
+			c := measure(t, client, job.Tool, gjson.Parse(job.Arguments).Value().(map[string]any))
+			trips := 0
+			if c.writes == 0 && job.Tool == "reboot_nodes" {
+				trips, c = c.trips, measure(t, client, job.Tool, c.next())
+			}
+			if c.writes == 0 {
+				t.Fatalf("%s wrote nothing: %s", job.Tool, c.Text)
+			}
+			atMost(t, "round trips to the first write of "+job.Tool, trips+c.tripsToWrite, int(20*time.Second/roundTrip))
+		}, fenced)
+	}
+}

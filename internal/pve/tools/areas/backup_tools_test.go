@@ -36,7 +36,7 @@ func TestListBackups(t *testing.T) {
 		c.OK("list_backups", args{"vmid": 103}).Want("#", 4)
 		c.OK("list_backups", args{"vmid": 103, "node": "pve1"}).Want("#", 3).Omits(`"node"`)
 		c.OK("list_backups", args{"vmid": "dns", "storage": "backups"}).Want("#.subtype", `["lxc","lxc","lxc"]`)
-		c.Fails("list_backups", args{"storage": "nas"}, "backups, files, local")
+		c.Fails("list_backups", args{"storage": "nas"}, "backups, files, imports, local")
 		c.Connect(t, mcptest.AsAuditor()).OK("list_backups", nil).Want("#", 0).Says("VM.Backup")
 
 		c.Sim.Update(func(s *sim.State) { s.Node("pve3").Offline = true })

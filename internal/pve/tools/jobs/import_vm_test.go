@@ -75,7 +75,7 @@ func TestImportVMRefusesBeforeItWrites(t *testing.T) {
 		"a storage for no disks": {call: args{"storage": "backups"}, says: "takes no VM disks"},
 		"nowhere to unpack": {plant: func(c *sim.Options) {
 			for _, storage := range c.Storages {
-				storage.Content = slices.DeleteFunc(storage.Content, func(content string) bool { return content == "images" && storage.Type == "nfs" })
+				storage.Content = slices.DeleteFunc(storage.Content, func(content string) bool { return content == "images" && storage.ID != "shared" })
 			}
 		}, says: "add images to the content of imports"},
 		"memory in GiB": {plant: ova(func(vm *sim.ForeignVM) { vm.Settings["memory"] = "4" }), says: "give memory"},

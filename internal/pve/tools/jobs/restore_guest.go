@@ -38,9 +38,9 @@ type restoreJob struct {
 	archive restoreArchive
 	// saved holds the settings in the archive.
 	saved guestconf.Config
-	// forTest makes the copy that test_restore boots and deletes.
-	forTest bool
-	report  restoreReport
+	// trialWrites are those with which test_restore boots and stops its copy. It is nil for any other restore.
+	trialWrites func(pve.Guest) []gate.Operation
+	report      restoreReport
 }
 
 // RestoreGuest restores a backup with one request, so an interruption leaves nothing half set up.
@@ -58,6 +58,8 @@ func (Set) RestoreGuest(ctx context.Context, call *pve.Call, args generated.Rest
 	}
 	return j.report.result(call, j.report), nil
 }
+
+func (j *restoreJob) forTest() bool { return j.trialWrites != nil }
 
 func isRestore(task pve.Task) bool { return task.Type == "qmrestore" || task.Type == "vzrestore" }
 
@@ -147,7 +149,7 @@ func (j *restoreJob) conclude(ctx context.Context, guest pve.Guest, task tool.Re
 
 // warnOfKeepsakes names what a copy has of its original's, or of an earlier guest with its id.
 func (j *restoreJob) warnOfKeepsakes(config guestconf.Config) {
-	if static := config.StaticAddresses(); len(static) > 0 && !j.forTest {
+	if static := config.StaticAddresses(); len(static) > 0 && !j.forTest() {
 		j.call.Warnf("it has the static address %s of the original; change it before both run", joined(static, ", "))
 	}
 	if tags := apispec.SplitList(config["tags"]); len(tags) > 0 {
@@ -172,7 +174,7 @@ func adoptedDisks(config guestconf.Config) string {
 
 func (j *restoreJob) markOf(id int) string {
 	switch {
-	case j.forTest:
+	case j.forTest():
 		return originMark("Restored for a test", id, j.report.Backup) + " test_restore deletes it, unless you remove this line."
 	case j.isolates():
 		return originMark("Restored in isolation", id, j.report.Backup)
@@ -260,14 +262,14 @@ func (j *restoreJob) copyRequest(ctx context.Context, cluster inventory.Cluster,
 	if j.isolates() {
 		j.isolate(&r)
 	}
-	if j.forTest && j.args.Node == "" {
+	if j.forTest() && j.args.Node == "" {
 		need.Idle, need.Active = 0, need.Idle
 	}
 	if original, exists := cluster.Guest(int(j.archive.VMID)); exists {
 		need.Prefer(original.Node, 1)
 	}
 	for _, volume := range j.saved.Volumes() {
-		if volume.Copied() && volume.InBackup && (j.args.Storage == "" || j.forTest) {
+		if volume.Copied() && volume.InBackup && (j.args.Storage == "" || j.forTest()) {
 			if r.guest.Type == pve.Container {
 				volume.Storage = j.saved.BootDisk().Storage
 			}

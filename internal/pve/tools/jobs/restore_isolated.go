@@ -31,7 +31,7 @@ func (j *restoreJob) checkIsolable(ctx context.Context) error {
 	if keys := ties.Keys(isolation.RemoveAsRoot); len(keys) > 0 && !j.call.IsRoot() {
 		return gate.Refusef("the backup has %s, which reaches the host and which only root@pam may remove, and no token, so no copy is made%s", strings.Join(keys, ", "), instead)
 	}
-	if len(ties.Keys(isolation.Remove, isolation.RemoveAsRoot)) == 0 || j.forTest {
+	if len(ties.Keys(isolation.Remove, isolation.RemoveAsRoot)) == 0 || j.forTest() {
 		return nil
 	}
 	return j.call.ConfirmFirst(ctx)
@@ -54,7 +54,7 @@ func (j *restoreJob) isolate(r *restoration) {
 	case r.guest.Type == pve.Container:
 		r.unique = nil
 	// Proxmox sets a VM's links down only once QEMU runs. A frozen one waits for that.
-	case j.forTest:
+	case j.forTest():
 		r.more.Set("freeze", "1")
 	}
 }
@@ -71,8 +71,8 @@ func removal(guest pve.Guest, ties isolation.Ties) gate.Operation {
 // laterWrites are those without which the restore should not begin.
 func (j *restoreJob) laterWrites(guest pve.Guest) []gate.Operation {
 	writes := []gate.Operation{removal(guest, j.savedTies())}
-	if j.forTest {
-		writes = append(writes, startOf(guest), thawOf(guest), stopOf(guest))
+	if j.forTest() {
+		writes = append(writes, j.trialWrites(guest)...)
 	}
 	return slices.DeleteFunc(writes, func(op gate.Operation) bool { return op == nil })
 }

@@ -57,7 +57,7 @@ func (Set) TestRestore(ctx context.Context, call *pve.Call, args generated.TestR
 		return tool.Result{}, err
 	}
 	j := &restoreTrial{
-		restoreJob: &restoreJob{call: call, forTest: true, report: restoreReport{Backup: args.Backup}, args: generated.RestoreGuestArgs{
+		restoreJob: &restoreJob{call: call, trialWrites: trialWrites, report: restoreReport{Backup: args.Backup}, args: generated.RestoreGuestArgs{
 			VMID: args.VMID, Backup: args.Backup, Before: args.Before, NewVMID: args.NewVMID, Node: args.Node, Storage: args.Storage, Pool: args.Pool,
 			UnderWay: args.UnderWay, Isolate: new(true),
 		}},
@@ -119,7 +119,7 @@ func (j *restoreTrial) run(ctx context.Context) error {
 		return err
 	}
 	if j.call.DryRun() {
-		return j.rehearse(ctx, removal(j.copy, isolation.OfCopy(j.copy, config)), startOf(j.copy), thawOf(j.copy), stopOf(j.copy))
+		return j.rehearse(ctx, append([]gate.Operation{removal(j.copy, isolation.OfCopy(j.copy, config))}, trialWrites(j.copy)...)...)
 	}
 	if j.found.Verdict == "" {
 		left, err := cutTies(ctx, j.call, j.copy, config)
@@ -142,7 +142,7 @@ func (j *restoreTrial) run(ctx context.Context) error {
 
 // takePicture does not fail the test, whose verdict stands without it.
 func (j *restoreTrial) takePicture(ctx context.Context) {
-	if j.copy.Type != pve.VM || !console.Available(j.call) {
+	if j.copy.Type != pve.VM || j.found.Verdict == verdictNotStarted || !console.Available(j.call) {
 		return
 	}
 	if frame, err := console.Capture(ctx, j.call, j.copy); err != nil {
@@ -157,24 +157,28 @@ func (j *restoreTrial) obtainCopy(ctx context.Context) (ready bool, err error) {
 	if j.copy.ID == 0 {
 		return j.makeCopy(ctx)
 	}
-	if upid, err := pve.ParseUPID(j.args.UnderWay); err == nil && upid.Guest() == j.copy.ID {
+	if upid, err := pve.ParseUPID(j.args.UnderWay); err == nil && upid.Guest() == j.copy.ID && isRestore(upid) {
 		task, err := unlessDry(j.call).FollowTask(ctx, upid.UPID)
-		if j.copy.Node = upid.Node; err != nil {
+		if j.copy.Node = upid.Node; err != nil || !j.restored(ctx, task) {
 			return false, err
 		}
-		if isRestore(upid) && !j.restored(ctx, task) {
-			return false, nil
-		}
-		if task.State == tool.StateRunning {
-			j.pause("the copy is being removed", task.UPID)
-			return false, nil
-		}
 	}
-	guest, exists, err := j.call.GuestByID(ctx, j.copy.ID)
+	var guest pve.Guest
+	var exists bool
+	settled, err := unlessDry(j.call).Poll(ctx, func(ctx context.Context) (_ bool, err error) {
+		if guest, exists, err = j.call.GuestByID(ctx, j.copy.ID); !exists {
+			return true, err
+		}
+		tasks, err := j.call.Tasks(ctx, guest.Node, guest.ID, 0)
+		return !slices.ContainsFunc(tasks, func(task pve.Task) bool { return task.Running() && strings.HasSuffix(task.Type, "destroy") }), err
+	})
+	if !settled {
+		j.pause("the copy is being deleted", "")
+		return false, err
+	}
 	switch {
 	case exists:
 		j.copy = guest
-	case err != nil:
 	case j.found.Verdict != "":
 		return false, j.confirmDeleted(ctx)
 	default:
@@ -182,7 +186,7 @@ func (j *restoreTrial) obtainCopy(ctx context.Context) (ready bool, err error) {
 		j.copy, j.started = pve.Guest{}, false
 		return j.makeCopy(ctx)
 	}
-	return exists, err
+	return true, nil
 }
 
 func (j *restoreTrial) makeCopy(ctx context.Context) (ready bool, err error) {
@@ -256,6 +260,10 @@ func (j *restoreTrial) ownSettings(ctx context.Context) (guestconf.Config, error
 		return nil, gate.Refusef("%s does not bear the mark of this test, so it is left alone; call test_restore anew, without progress", guest)
 	}
 	return config, err
+}
+
+func trialWrites(guest pve.Guest) []gate.Operation {
+	return []gate.Operation{startOf(guest), thawOf(guest), stopOf(guest)}
 }
 
 // rehearse records a dry run's writes after the restore.

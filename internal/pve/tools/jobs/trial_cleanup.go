@@ -59,7 +59,7 @@ func (j *restoreTrial) cleanUp(ctx context.Context) error {
 	case why != "":
 		return fmt.Errorf("the copy could not be deleted: %s", why)
 	case task.State == tool.StateRunning:
-		j.pause("the copy is being deleted", task.UPID)
+		j.pause("the copy is being deleted", "")
 		j.outcome.Copy = ""
 		return nil
 	}
