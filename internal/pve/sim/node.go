@@ -21,6 +21,8 @@ type Node struct {
 	IgnoresReboot, StaysDown bool
 	// Reboots counts the times that it went down for one.
 	Reboots int
+	// TookDown lists the guests that were running when it went down.
+	TookDown []int
 
 	// Votes in the quorum are 1 where this is zero.
 	Votes int

@@ -15,6 +15,9 @@ func rebootOrShutDownNode(c *call) (any, error) {
 	c.after(c.delays.Shutdown, func() {
 		n.Offline, n.Died, n.Reboots = true, c.now, n.Reboots+bit(reboots)
 		for _, g := range c.state.guestsOn(n.Name) {
+			if g.running() {
+				n.TookDown = append(n.TookDown, g.ID)
+			}
 			_ = g.shutDown(true)
 		}
 		if reboots && !n.StaysDown {

@@ -82,7 +82,8 @@ func (s *subject) clientFor(f fault) *mcptest.Client {
 	name, option, wait := "plain", mcptest.Env(), tool.DefaultWaitLimit
 	// A call goes on asking after a task, an address or a process until its wait is over.
 	polled := slices.ContainsFunc([]string{"/tasks/{upid}/status", "/network-get-interfaces", "/exec-status"}, func(end string) bool { return strings.HasSuffix(f.Path, end) })
-	if f.causes != nil && polled || f.stalls() {
+	// This job looks at its copy until the wait is over, whatever is wrong with the answers.
+	if f.causes != nil && polled || f.stalls() || f.Kind != "" && s.definition.Name == "test_restore" {
 		name, wait = "hurried", 2*time.Second
 	}
 	switch {

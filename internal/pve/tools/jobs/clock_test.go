@@ -63,6 +63,9 @@ func hosts(simulated *sim.Sim) (text string) {
 	simulated.View(func(s *sim.State) {
 		for _, node := range s.Nodes {
 			text += fmt.Sprintln(node.Name, "offline:", node.Offline, "reboots:", node.Reboots)
+			if len(node.TookDown) > 0 {
+				text += fmt.Sprintln("it took down", node.TookDown)
+			}
 		}
 		for _, guest := range s.Guests {
 			if guest.PowerCuts > 0 {

@@ -46,6 +46,10 @@ func readNodeFacts(ctx context.Context, call *pve.Call, node string, beforeReboo
 		f.unseen = []string{"the cluster: " + tool.Reason(err)}
 		return f
 	}
+	if _, err := f.cluster.Nodes.Find(node); err != nil {
+		f.unseen = []string{"the cluster: it does not list " + node}
+		return f
+	}
 	survey, listed := jobSurvey(call, f.cluster), f.cluster
 	steps := []func(){
 		func() {
@@ -54,7 +58,7 @@ func readNodeFacts(ctx context.Context, call *pve.Call, node string, beforeReboo
 			})
 		},
 		func() { f.cluster.Guests = survey.Refresh(ctx, listed.Guests, node) },
-		func() { f.tasks = slices.Concat(tasksOfNodes(ctx, survey, "tasks", listed.Nodes.Names(), 0)...) },
+		func() { f.readTasks(ctx, survey, listed.Nodes) },
 		func() { f.readCeph(ctx, survey, beforeReboot) },
 		func() {
 			survey.SeesAllGuests(ctx)
@@ -73,8 +77,26 @@ func readNodeFacts(ctx context.Context, call *pve.Call, node string, beforeReboo
 		}
 	}
 	survey.Together("the node", steps...)
+	survey.MissGuests("the state", slices.DeleteFunc(slices.Clone(f.cluster.Guests), func(guest inventory.Guest) bool {
+		return guest.Node != node || guest.Status != inventory.Unknown
+	}), "its node does not tell it")
 	f.unseen = survey.Unchecked()
 	return f
+}
+
+// readTasks takes no row that it cannot read for no task.
+func (f *nodeFacts) readTasks(ctx context.Context, survey *inventory.Survey, nodes pve.Nodes) {
+	const nodeKeeps = 2000
+	lists := make([][]pve.TaskRow, len(nodes))
+	survey.EachNode("tasks", nodes, func(i int) (err error) {
+		lists[i], err = inventory.TryChecked(ctx, survey, nodes[i].Name, ops.GetNodeTasks{Node: nodes[i].Name, Source: "active", Limit: new(nodeKeeps)},
+			inventory.EveryRow(func(row pve.TaskRow) bool { _, readable := row.Task(); return readable }))
+		return err
+	})
+	for _, row := range slices.Concat(lists...) {
+		task, _ := row.Task()
+		f.tasks = append(f.tasks, task)
+	}
 }
 
 // readCeph asks the node itself, since the one that answers may have none.

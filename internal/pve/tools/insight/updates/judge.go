@@ -166,7 +166,7 @@ func (j *judge) reboot(h host) {
 	})
 	next := "reboot_node node=" + h.name
 	if len(j.cluster.Nodes) > 1 {
-		next = "drain_node, then " + next
+		next = "reboot_nodes nodes=" + h.name
 	}
 	j.Add(finding.WarningIf(superseded), "reboot_due", h.name, "runs "+h.kernel()+", but "+newer+" is installed; the API does not show whether a kernel is pinned",
 		next+", unless proxmox-boot-tool kernel list shows a pin.")
