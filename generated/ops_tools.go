@@ -27,6 +27,7 @@ type BulkGuestActionArgs struct {
 	Timeout     *int   `json:"timeout"`
 	Parallel    int    `json:"parallel"`
 	Since       *int   `json:"since"`
+	Approval    string `json:"approval"`
 }
 
 func defineBulkGuestAction(w Workflows) tool.Definition {
@@ -83,6 +84,7 @@ func defineBulkGuestAction(w Workflows) tool.Definition {
 			`"timeout":{"type":"integer","minimum":1,"description":"For shutdown and reboot: seconds to allow each guest (min 1)."},` +
 			`"parallel":{"type":"integer","maximum":8,"minimum":1,"description":"Guests at a time, in order of id (1-8, default 4).","default":4},` +
 			`"since":{"type":"integer","minimum":1,"description":"Only from continue (min 1)."},` +
+			`"approval":{"type":"string","description":"Only from continue."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["action"]}`,
 		Example: `{"action":"snapshot","snapname":"before-release","tag":"web"}`,
@@ -234,7 +236,7 @@ func defineDrainNode(w Workflows) tool.Definition {
 			`"restart_containers":{"type":"boolean","description":"Also move running containers, which restarts them."},` +
 			`"copy_local_disks":{"type":"boolean","description":"Also move guests whose disks must be copied, which can take hours."},` +
 			`"running_only":{"type":"boolean","description":"Leave stopped guests and templates."},` +
-			`"guests":{"type":"string","pattern":"^[0-9, ]+$","description":"Only from continue."},` +
+			`"guests":{"type":"string","pattern":"^[0-9, ]+$","description":"Only these ids, as in continue and put_back_all."},` +
 			`"under_way":{"type":"string","description":"Only from continue."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve2","restart_containers":true}`,
@@ -390,6 +392,7 @@ type RebootNodesArgs struct {
 	RestartContainers *bool  `json:"restart_containers"`
 	CopyLocalDisks    *bool  `json:"copy_local_disks"`
 	ShutDown          *bool  `json:"shut_down"`
+	Again             *bool  `json:"again"`
 	Timeout           int    `json:"timeout"`
 	UnderWay          string `json:"under_way"`
 	Progress          string `json:"progress"`
@@ -440,6 +443,7 @@ func defineRebootNodes(w Workflows) tool.Definition {
 			`"restart_containers":{"type":"boolean","description":"Also move running containers, which restarts them."},` +
 			`"copy_local_disks":{"type":"boolean","description":"Also move guests whose disks must be copied, which can take hours."},` +
 			`"shut_down":{"type":"boolean","description":"Shut down guests that cannot move, and start them again. A single host needs it."},` +
+			`"again":{"type":"boolean","description":"Also reboot a named node that has booted in the last 12 hours."},` +
 			`"timeout":{"type":"integer","maximum":86400,"minimum":1,"description":"Seconds to wait for each thing, such as a node's return or a clean Ceph (1-86400, default 1200).","default":1200},` +
 			`"under_way":{"type":"string","description":"Only from continue."},` +
 			`"progress":{"type":"string","description":"Only from continue."},` +

@@ -45,6 +45,7 @@
     timeout: {type: integer, minimum: 1, description: "For shutdown and reboot: seconds to allow each guest."}
     parallel: {type: integer, minimum: 1, maximum: 8, default: 4, description: "Guests at a time, in order of id."}
     since: {type: integer, minimum: 1, description: Only from continue.}
+    approval: {type: string, description: Only from continue.}
   result: object
   example: {action: snapshot, tag: web, snapname: before-release}
 
@@ -136,7 +137,7 @@
     restart_containers: &restart-containers {type: boolean, description: "Also move running containers, which restarts them."}
     copy_local_disks: &copy-local-disks {type: boolean, description: "Also move guests whose disks must be copied, which can take hours."}
     running_only: {type: boolean, description: Leave stopped guests and templates.}
-    guests: {type: string, pattern: "^[0-9, ]+$", description: Only from continue.}
+    guests: {type: string, pattern: "^[0-9, ]+$", description: "Only these ids, as in continue and put_back_all."}
     under_way: *under-way
   result: object
   example: {node: pve2, restart_containers: true}
@@ -259,6 +260,7 @@
     restart_containers: *restart-containers
     copy_local_disks: *copy-local-disks
     shut_down: {type: boolean, description: "Shut down guests that cannot move, and start them again. A single host needs it."}
+    again: {type: boolean, description: Also reboot a named node that has booted in the last 12 hours.}
     timeout: {type: integer, minimum: 1, maximum: 86400, default: 1200, description: "Seconds to wait for each thing, such as a node's return or a clean Ceph."}
     under_way: *under-way
     progress: *under-way

@@ -39,6 +39,7 @@ type Call struct {
 	// approved are the keys of the steps that a person has agreed to.
 	approved        []string
 	approvalBinding func(Continuation) []byte
+	answered        bool
 }
 
 func newCall(r *Runtime, in *admitted, passage *gate.Passage, target Target) *Call {
@@ -74,8 +75,11 @@ func (c *Call) Progress(format string, args ...any) {
 // Given returns an argument that is a text, or "".
 func (c *Call) Given(name string) string { return argument[string](c.args, name) }
 
-// Wrote says that the call has sent a write, after which it can no longer ask a question.
+// Wrote says that the call has sent a write.
 func (c *Call) Wrote() bool { return c.passage.Wrote() }
+
+// MayAsk says that a write which lacks its confirmation would still lead to a question: the call has neither written nor brought an answer.
+func (c *Call) MayAsk() bool { return !c.answered && !c.Wrote() }
 
 // Level is the caller's tier on this cluster. It can be above the session's, which a reading tool caps at read.
 func (c *Call) Level() catalog.Tier { return c.tier }

@@ -40,7 +40,7 @@ func (r *Runtime) run(ctx context.Context, in *admitted, terms gate.Terms) (*Cal
 		return call
 	}
 	call := open(in.cluster, in.target)
-	call.approved, call.approvalBinding = terms.Approved, in.approvalBinding
+	call.approved, call.approvalBinding, call.answered = terms.Approved, in.approvalBinding, in.Answer != nil
 	if in.Tool.AllClusters && call.Given(ArgCluster) == EveryCluster {
 		for _, cluster := range r.options.Gates {
 			call.across = append(call.across, open(cluster, r.options.Product.NewTarget()))

@@ -51,6 +51,11 @@ func (vm VM) Size() (bytes int64) {
 	return bytes
 }
 
+// HasMACs says that its NICs come with addresses, as those of ESXi do.
+func (vm VM) HasMACs() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(vm.NICs)), func(nic guestconf.Config) bool { return nic["macaddr"] != "" })
+}
+
 func (vm VM) windows() bool { return strings.HasPrefix(vm.Settings["ostype"], "w") }
 
 // Name makes a host name of the VM's own, or else of another text. Proxmox leaves one from an OVA that it would itself refuse.

@@ -31,11 +31,18 @@ func (j *bulkJob) prepareDeletion() (err error) {
 		return gate.Refusef("%s needs snapname, older_than or both, and never means all snapshots", actionDeleteSnapshots)
 	case j.args.OlderThan == "":
 		return nil
+	// Whoever writes 6M for six months would lose nearly every snapshot.
+	case strings.HasSuffix(strings.ToLower(strings.TrimSpace(j.args.OlderThan)), "m"):
+		return gate.Refusef("older_than takes no unit m, which could be minutes or months; give hours, days or weeks, as in 180d")
 	}
-	if j.cutoff, err = period.Moment("older_than", j.args.OlderThan, j.began); err == nil && (j.cutoff.IsZero() || j.cutoff.After(j.began)) {
-		err = gate.Refusef("older_than must be an age, such as 30d, or a time in the past; it is now %s", period.Format(j.began))
+	if j.cutoff, err = period.Moment("older_than", j.args.OlderThan, j.began); err != nil {
+		return err
 	}
-	return err
+	if j.cutoff.IsZero() || j.cutoff.After(j.began) && j.args.Since == nil {
+		return gate.Refusef("older_than must be an age, such as 30d, or a time in the past; it is now %s", period.Format(j.began))
+	}
+	j.call.Warnf("only snapshots from before %s are deleted", period.Format(j.cutoff))
+	return nil
 }
 
 // doomed lists the guest's snapshots that are to go, the oldest first.
@@ -55,14 +62,16 @@ func (j bulkJob) doomed(ctx context.Context, guest pve.Guest) ([]pve.Snapshot, e
 // deleteSnapshots deletes one at a time, since each locks the guest, and gives up on the guest at the first that fails.
 func (j bulkJob) deleteSnapshots(ctx context.Context, guest pve.Guest) (outcome, detail, upid string) {
 	last, err := j.begun(ctx, guest)
-	if err != nil || last.UPID != "" && last.State != tool.StateSucceeded {
+	// A question must list the rest, also while a deletion holds the guest's lock.
+	listsRest := j.call.DryRun() && last.State == tool.StateRunning
+	if err != nil || last.UPID != "" && last.State != tool.StateSucceeded && !listsRest {
 		return outcomeOf(ctx, last, err)
 	}
 	snapshots, err := j.doomed(ctx, guest)
 	switch {
 	case err == nil && len(snapshots) == 0 && last.UPID == "":
 		return bulkUnchanged, "it has no such snapshot", ""
-	case err == nil && len(snapshots) > 0:
+	case err == nil && len(snapshots) > 0 && !listsRest:
 		var live pve.GuestStatus
 		if live, err = j.call.StatusOf(ctx, guest); err == nil {
 			err = bulkPassOver(j.args.Action, live)
@@ -79,6 +88,9 @@ func (j bulkJob) deleteSnapshots(ctx context.Context, guest pve.Guest) (outcome,
 			break
 		}
 		gone = append(gone, name+" of "+time.Unix(int64(snapshots[i].Time), 0).UTC().Format(time.DateOnly))
+	}
+	if unconfirmed(err) {
+		err = &bulkPass{bulkWaiting, "the next call asks about the rest"}
 	}
 	outcome, detail, upid = outcomeOf(ctx, last, err)
 	if len(gone) > 0 && outcome != bulkPlanned {

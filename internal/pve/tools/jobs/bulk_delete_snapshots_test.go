@@ -55,7 +55,7 @@ func TestDeletingSnapshotsNeverMeansAll(t *testing.T) {
 	t.Parallel()
 	client := mcptest.Start(t, snapshotted())
 	for says, more := range map[string]args{
-		"never means all": {}, "is not a time": {"older_than": "30"}, "in the past": {"older_than": "2999-01-01"},
+		"never means all": {}, "is not a time": {"older_than": "30"}, "minutes or months": {"older_than": "6M"}, "in the past": {"older_than": "2999-01-01"},
 		"not for the action": {"action": "start", "older_than": "30d"}, "require_confirm": {"snapname": "old", "require_confirm": "no"},
 	} {
 		client.Fails("bulk_guest_action", deletion(more), says)
@@ -101,4 +101,32 @@ func TestAGuestIsGivenUpAtItsFirstFailedDeletion(t *testing.T) {
 func TestDeletingSnapshotsSurvivesKills(t *testing.T) {
 	t.Parallel()
 	survivesCuts(t, snapshotted, "bulk_guest_action", deletion(args{"older_than": "30d", "parallel": 1}))
+}
+
+func TestOneAnswerHoldsForALongDeletion(t *testing.T) {
+	t.Parallel()
+	inTime(t, snapshotted, func(t *testing.T, cluster *mcptest.Cluster) {
+		questions := 0
+		person := []mcptest.Option{mcptest.Env("PROXMOX_CONFIRM", "human"), mcptest.Answering(func(string) bool { questions++; return true }), mcptest.WaitLimit(5 * time.Second)}
+		client := cluster.Connect(t, person...)
+		next := continuation(t, client.OK("bulk_guest_action", deletion(args{"older_than": "1d", "query": "100,101"})))
+		next = continuation(t, client.OK("bulk_guest_action", next))
+		// Another server has another key, and asks about the rest while a deletion is running.
+		toItsEnd(t, cluster.Connect(t, person...), "bulk_guest_action", next).Want("state", "succeeded")
+		if wantSnapshots(t, cluster.Sim, "102older 102old 102fresh"); questions != 2 {
+			t.Errorf("%d questions", questions)
+		}
+	})
+}
+
+func TestALateContinuationSparesANewSnapshotOfThatName(t *testing.T) {
+	t.Parallel()
+	inTime(t, snapshotted, func(t *testing.T, cluster *mcptest.Cluster) {
+		next := continuation(t, cluster.Connect(t, impatient()).OK("bulk_guest_action", deletion(args{"snapname": "old", "query": "100"})))
+		toItsEnd(t, cluster.Connect(t), "bulk_guest_action", next).Want("state", "succeeded")
+		time.Sleep(time.Hour)
+		cluster.Sim.Update(func(s *sim.State) { s.Guests[100].AddSnapshot("old", time.Now()) })
+		cluster.Connect(t).OK("bulk_guest_action", next)
+		wantWrites(t, cluster.Sim, 1)
+	})
 }

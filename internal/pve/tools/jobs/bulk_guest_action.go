@@ -92,11 +92,13 @@ type bulkJob struct {
 	cutoff time.Time
 }
 
-// arguments are those of the next call. An age becomes a time, so that a long job takes no snapshot that its first call did not list.
+// arguments are those of the next call. A deletion gets a fixed time, so that it takes no snapshot that its first call did not list.
 func (j bulkJob) arguments(without ...string) tool.Continuation {
 	next := j.call.Continue(without...)
-	if !j.cutoff.IsZero() {
-		next.With("older_than", period.Format(j.cutoff))
+	// A node's clock may be a little ahead of this one.
+	const slack = 2 * time.Minute
+	if j.args.Action == actionDeleteSnapshots {
+		next.With("older_than", period.Format(cmp.Or(j.cutoff, j.began.Add(slack))))
 	}
 	return next
 }
@@ -253,6 +255,9 @@ func (j bulkJob) report(ctx context.Context, guests []inventory.Guest, rows []bu
 		report.State = tool.StateInProgress
 		report.Continue = j.arguments("tag", "pool", "node", "status", "type").
 			With("query", joined(idsOf(left), ",")).With("expect_count", len(left)).With("since", since)
+		if j.args.Action == actionDeleteSnapshots {
+			j.call.Approving(report.Continue)
+		}
 	}
 	return report
 }

@@ -29,10 +29,15 @@ func (j *drainJob) assess(ctx context.Context, plan *placement.Guest, guest inve
 	if err != nil {
 		return err
 	}
-	if guest.Active() {
-		plan.Active = guest.MaxMem
-	} else if guest.Status != inventory.Template {
+	switch {
+	case j.fitsHome, guest.Status == inventory.Template:
+	case !guest.Active():
 		plan.Idle = guest.MaxMem
+	// A container's limit may be all that its node has.
+	case j.home != "" && guest.Type == pve.Container:
+		plan.Active = guest.Mem
+	default:
+		plan.Active = guest.MaxMem
 	}
 	if guest.Status != inventory.Template {
 		j.assessHost(ctx, plan, guest, config, targets)

@@ -56,12 +56,15 @@ type drainJob struct {
 	left   []int
 	stays  map[int]string
 	failed map[int]bool
+	// doubts say what the plans could not read or must wait for, so that a guest which stays may be able to move after all.
+	doubts []string
 	// assessFor is how long one plan may look at guests.
 	assessFor time.Duration
 	// halts says before each move whether to give up. It may be nil.
 	halts func() bool
-	// home is where guests are put back, and empty in a drain.
-	home string
+	// home is where guests are put back, and empty in a drain. fitsHome says that they ran there a moment ago, beside all that runs there now.
+	home     string
+	fitsHome bool
 	// paused says why the call ends before the job does, and underWay which task the next call follows.
 	paused, underWay string
 	report           drainReport
@@ -259,8 +262,8 @@ func (j *drainJob) finish(ctx context.Context) {
 		}
 		return cmp.Or(j.stays[guest.ID], "it was not among guests, could not move in an earlier call, or has arrived since; repeat the call without guests to try it")
 	})
-	if report.PutBack = j.returns(ctx, survey); len(report.PutBack) > 0 {
-		report.PutBackAll = j.call.Continue("targets", "running_only", "guests", argUnderWay).With("put_back", true)
+	if report.PutBack = j.returns(ctx, survey, nil); len(report.PutBack) > 0 {
+		report.PutBackAll = j.call.Continue("targets", "running_only", "guests", argUnderWay).With("put_back", true).With("guests", joined(returningIDs(report.PutBack), ","))
 	}
 	report.State, report.Empty = tool.StateSucceeded, new(!slices.ContainsFunc(cluster.Guests, func(guest inventory.Guest) bool { return guest.Node == j.node }))
 	switch {

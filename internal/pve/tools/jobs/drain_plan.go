@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -76,6 +77,9 @@ func (j *drainJob) plan(ctx context.Context) (_ []placement.Move, unassessed int
 		return nil, 0, err
 	}
 	for id, why := range blocked {
+		if strings.Contains(why, bridgesUnread) {
+			j.doubts = append(j.doubts, why)
+		}
 		// Otherwise the next plan would spend its time on the same guests.
 		if j.stays[id] = why; len(skipped) > 0 {
 			j.drop(id)
@@ -85,6 +89,9 @@ func (j *drainJob) plan(ctx context.Context) (_ []placement.Move, unassessed int
 		survey.MissGuests("the move", skipped, tool.ReasonNoTime+"; name them in guests")
 	}
 	j.report.Unchecked = survey.Unchecked()
+	if j.doubts = append(j.doubts, j.report.Unchecked...); ha.unread != nil {
+		j.doubts = append(j.doubts, "HA: "+tool.Reason(ha.unread))
+	}
 	return moves, len(skipped), nil
 }
 
@@ -109,6 +116,9 @@ func (j *drainJob) assessInTime(guests []inventory.Guest, ha drainHA, assess fun
 		all[i].ID = guests[i].ID
 		return assess(&all[i], guests[i])
 	}) {
+		if err != nil {
+			j.doubts = append(j.doubts, guests[i].Label()+": "+whyFailed(tool.Receipt{}, err))
+		}
 		if all[i].Blocker = cmp.Or(whyFailed(tool.Receipt{}, err), all[i].Blocker); all[i].ID == 0 {
 			skipped = append(skipped, guests[i])
 		} else {

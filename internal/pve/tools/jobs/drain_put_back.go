@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
@@ -26,12 +25,7 @@ func (j *drainJob) putBack(ctx context.Context, chosen []int) (err error) {
 		return err
 	}
 	survey := jobSurvey(j.call, j.cluster)
-	var away []int
-	for _, back := range j.returns(ctx, survey) {
-		if id, _ := strconv.Atoi(back.Arguments.VMID); len(chosen) == 0 || slices.Contains(chosen, id) {
-			away = append(away, id)
-		}
-	}
+	away := slices.DeleteFunc(returningIDs(j.returns(ctx, survey, chosen)), func(id int) bool { return len(chosen) > 0 && !slices.Contains(chosen, id) })
 	if unseen := survey.Unchecked(); len(unseen) > 0 {
 		return cmp.Or(context.Cause(ctx), gate.Refusef("it is not known which guests have left %s, so none is put back: %s", home, strings.Join(unseen, "; ")))
 	}
@@ -59,8 +53,8 @@ func (j *drainJob) concludeReturn(ctx context.Context, away []int) {
 	report, moves := &j.report, j.report.Moves
 	j.node, report.Moves = j.home, nil
 	survey := jobSurvey(j.call, j.cluster)
-	for _, back := range j.returns(ctx, survey) {
-		if id, _ := strconv.Atoi(back.Arguments.VMID); !slices.Contains(away, id) {
+	for _, id := range returningIDs(j.returns(ctx, survey, nil)) {
+		if !slices.Contains(away, id) {
 			away = append(away, id)
 		}
 	}
@@ -105,7 +99,7 @@ func (j *drainJob) listStrays(ids []int) {
 	for _, id := range ids {
 		switch guest, exists := j.cluster.Guest(id); {
 		case exists && guest.Node != j.home:
-			why := cmp.Or(j.stays[id], "it could not move in an earlier call; repeat the call without guests to try it")
+			why := cmp.Or(j.stays[id], "it was not among guests, or could not move in an earlier call; repeat the call without guests to try it")
 			j.report.Blockers = append(j.report.Blockers, drainBlocker{id, guest.Name, "it is on " + guest.Node + "; " + why})
 		case exists && j.stays[id] != "":
 			j.report.Problems = append(j.report.Problems, drainBlocker{id, guest.Name, "it is back, so check that it runs; " + j.stays[id]})

@@ -46,26 +46,37 @@ func (d departures) of(call *pve.Call, guest inventory.Guest, node string) (task
 	return tasks
 }
 
-// returns reads from the tasks what has left the node, so that the moves of earlier and of interrupted calls count too.
-// A guest that has left its present node as often only passed through, while that one was drained, and is home.
-func (j *drainJob) returns(ctx context.Context, survey *inventory.Survey) (back []drainReturn) {
+// history reads from the tasks what has left the node, so that the moves of earlier and of interrupted calls count too.
+// A guest that has left its present node as often only passed through, while that one was drained, and is home, unless it is named.
+func (j *drainJob) history(ctx context.Context, survey *inventory.Survey, named []int) (back []drainReturn, passed []inventory.Guest) {
 	movedNow := func(guest inventory.Guest) bool {
 		return slices.ContainsFunc(j.report.Moves, func(move drainMove) bool { return move.VMID == guest.ID })
 	}
-	history := departures{}
-	history.read(ctx, survey, j.node)
+	moves := departures{}
+	moves.read(ctx, survey, j.node)
 	hosts := nodesOf(j.cluster.Guests, func(guest inventory.Guest) bool {
-		return guest.Node != j.node && !movedNow(guest) && len(history.of(j.call, guest, j.node)) > 0
+		return guest.Node != j.node && !movedNow(guest) && len(moves.of(j.call, guest, j.node)) > 0
 	})
-	history.read(ctx, survey, hosts...)
+	moves.read(ctx, survey, hosts...)
 	for _, guest := range j.cluster.Guests {
-		switch left := history.of(j.call, guest, j.node); {
+		switch left := moves.of(j.call, guest, j.node); {
 		case guest.Node == j.node:
-		case len(left) > 0 && (movedNow(guest) || len(left) > len(history.of(j.call, guest, guest.Node))):
+		case len(left) > 0 && (movedNow(guest) || slices.Contains(named, guest.ID) || len(left) > len(moves.of(j.call, guest, guest.Node))):
 			back = append(back, j.returnOf(guest, left[0].Start))
 		case movedNow(guest):
 			back = append(back, j.returnOf(guest, time.Now()))
+		case len(left) > 0:
+			passed = append(passed, guest)
 		}
+	}
+	return back, passed
+}
+
+// returns lists the guests that are away, and warns of those for which that cannot be told.
+func (j *drainJob) returns(ctx context.Context, survey *inventory.Survey, named []int) []drainReturn {
+	back, passed := j.history(ctx, survey, named)
+	if len(passed) > 0 {
+		j.call.Warnf("%s left %s for where it had come from, and is taken to be home; to return it all the same, name it in guests with put_back", inventory.Labels(passed), j.node)
 	}
 	return back
 }
@@ -79,4 +90,12 @@ func (j *drainJob) returnOf(guest inventory.Guest, left time.Time) drainReturn {
 		back.Arguments.WithLocalDisks = tool.OrZero(j.args.CopyLocalDisks)
 	}
 	return back
+}
+
+func returningIDs(back []drainReturn) []int {
+	ids := make([]int, len(back))
+	for i, one := range back {
+		ids[i], _ = strconv.Atoi(one.Arguments.VMID)
+	}
+	return ids
 }

@@ -146,6 +146,36 @@ func (j *importJob) recognise(ctx context.Context, cluster inventory.Cluster) (p
 			return pve.Guest{}, gate.Refusef("%s has that name, and was not imported from this source; give another name", guest.Guest)
 		}
 	}
+	return j.recogniseRenamed(ctx, cluster)
+}
+
+// recogniseRenamed looks among the VMs that these credentials have made lately. A caller who names another VM wants a second one.
+func (j *importJob) recogniseRenamed(ctx context.Context, cluster inventory.Cluster) (pve.Guest, error) {
+	const mostRead = 24
+	tasks := slices.Concat(tasksOfNodes(ctx, jobSurvey(j.call, cluster), "tasks", cluster.Nodes.Names(), 1)...)
+	pve.SortTasks(tasks)
+	var made []pve.Guest
+	for _, task := range tasks {
+		if guest, exists := cluster.Guest(task.Guest()); exists && task.Type == "qmcreate" && j.call.Started(task) && !guest.NodeOffline && len(made) < mostRead {
+			made = append(made, guest.Guest)
+		}
+	}
+	configs := make([]guestconf.Config, len(made))
+	if err := cmp.Or(j.call.Each(len(made), func(i int) (err error) {
+		configs[i], err = inventory.ReadConfig(ctx, j.call, made[i])
+		return err
+	})...); err != nil {
+		return pve.Guest{}, err
+	}
+	for i, guest := range made {
+		switch {
+		case !strings.HasPrefix(configs[i]["description"], j.markOf(guest.ID)):
+		case j.args.Name == "" && j.args.VMID == nil:
+			return guest, nil
+		case j.vm.HasMACs() && !tool.OrZero(j.args.NewMacs):
+			return pve.Guest{}, gate.Refusef("%s was imported from this source, and two VMs must not share its MAC addresses; give new_macs=true", guest)
+		}
+	}
 	return pve.Guest{}, nil
 }
 

@@ -51,6 +51,9 @@ func TestAVMOfESXiIsImportedWithItsWarnings(t *testing.T) {
 	wantGuest(t, client.Sim, 105, sim.Settings{
 		"name": "Mail-Server", "bios": "ovmf", "efidisk0": "efitype=4m", "scsi1": "size=100G", "sockets": "2", "net0": "vmxnet3=00:50:56:AA:BB:01", "net1": "e1000e=00:50:56:AA:BB:02",
 	})
+	client.Sim.Update(func(s *sim.State) { s.Guests[105].Config["name"] = "renamed" })
+	client.OK("import_vm", args{"source": "mail"}).Want("[vmid,name]", `[105,"renamed"]`)
+	client.Fails("import_vm", args{"source": "mail", "name": "twin"}, "must not share its MAC addresses")
 	client.OK("import_vm", args{"source": mailOnESXi, "name": "mail", "sata": true, "new_macs": true, "cores": 4}).Omits("controller pvscsi")
 	wantGuest(t, client.Sim, 106, sim.Settings{"sata1": "size=60G", "sata2": "size=100G", "scsi0": "", "boot": "order=sata1;sata2;sata0", "net0": "BC:24:11", "sockets": ""})
 }

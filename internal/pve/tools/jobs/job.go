@@ -45,9 +45,9 @@ func heldUp(ctx context.Context, err error) (why string) {
 	return ""
 }
 
-// awaitsAnswer is heldUp for a job that asks anew where a later write was not in its question. A call that has written cannot ask.
+// awaitsAnswer is heldUp for a job that asks anew where a later write was not in its question.
 func awaitsAnswer(ctx context.Context, call *pve.Call, err error) (why string) {
-	if unconfirmed(err) && call.Wrote() {
+	if unconfirmed(err) && !call.MayAsk() {
 		return "the next step needs a confirmation, for which the next call asks"
 	}
 	return heldUp(ctx, err)

@@ -49,13 +49,15 @@ func placementNodes(cluster inventory.Cluster) []placement.Node {
 	return nodes
 }
 
+const bridgesUnread = "the bridges cannot be read"
+
 // lacksBridge says why a node is no place for a guest whose bridges another node has.
 func lacksBridge(ctx context.Context, call *pve.Call, config guestconf.Config, other, node string) (whyNot string) {
 	switch bridge, err := preflight.MissingBridge(ctx, call, config.Bridges(), other, node); {
 	case bridge != "":
 		return "it lacks the bridge " + bridge
 	case err != nil && !client.Declined(err):
-		return "the bridges cannot be read: " + tool.Reason(err)
+		return bridgesUnread + ": " + tool.Reason(err)
 	}
 	return ""
 }

@@ -24,7 +24,7 @@ func parseProgress(text string) (progress, error) {
 }
 
 func errBadProgress() error {
-	return gate.Refusef("progress is not as continue had it; give it unchanged, or leave it out to begin anew")
+	return gate.Refusef("progress is not as continue had it; give it unchanged")
 }
 
 func (p progress) String() string { return url.Values(p).Encode() }

@@ -26,6 +26,8 @@ type rebootReport struct {
 	Rebooted []string     `json:"rebooted"`
 	Left     []string     `json:"left,omitempty"`
 	Plan     []rebootPlan `json:"plan,omitempty"`
+	// ShutDown are the guests that could not move, and so were shut down.
+	ShutDown []int `json:"shut_down,omitempty"`
 	// Moves are those of this call.
 	Moves    []drainMove    `json:"moves,omitempty"`
 	Blockers []drainBlocker `json:"blockers,omitempty"`
@@ -77,7 +79,7 @@ func (Set) RebootNodes(ctx context.Context, call *pve.Call, args generated.Reboo
 	default:
 		j.reportFailure(ctx, err)
 	}
-	report.Rebooted, report.Left = j.done, j.nodesLeft()
+	report.Rebooted, report.Left, report.ShutDown = j.done, j.nodesLeft(), j.downed
 	return report.result(call, report), nil
 }
 
@@ -90,6 +92,11 @@ func (j *rebootJob) node() string { return j.turns[0].node }
 func (j *rebootJob) carryOn(ctx context.Context) error {
 	if j.call.DryRun() {
 		return j.rehearseRest(ctx)
+	}
+	// What the job has noted may no longer be what the owner wants: a guest may have been stopped since, or noout set by someone else.
+	const stale = time.Hour
+	if time.Since(j.written) > stale {
+		return fmt.Errorf("the job has been left alone for over %s, so this call has changed nothing; see whether it should still go on", stale)
 	}
 	for len(j.turns) > 0 {
 		rebooted, err := j.awaitAnswer(ctx)
@@ -110,17 +117,23 @@ func (j *rebootJob) carryOn(ctx context.Context) error {
 	return nil
 }
 
-// rehearseRest has the question of a job whose approval has lapsed cover every node that is left.
+// rehearseRest has the question of a job without an approval cover all that is left.
 func (j *rebootJob) rehearseRest(ctx context.Context) error {
-	j.call.Warnf("%s", rebootCaution)
-	for i, node := range j.nodesLeft() {
-		if i > 0 || slices.Contains([]stage{stageBefore, stageEmptying, stageStopping}, j.stage) {
-			if _, err := j.call.Send(ctx, rebootOf(node)); err != nil {
-				return err
-			}
-		}
+	if j.stage != stageBefore {
+		j.call.Warnf("the job has begun with %s, and if it does not go on, guests that were moved or shut down stay so, and so does Ceph's noout", j.node())
 	}
-	return nil
+	if !slices.Contains([]stage{stageBefore, stageEmptying, stageStopping}, j.stage) {
+		j.turns = j.turns[1:]
+	}
+	if len(j.turns) == 0 {
+		return nil
+	}
+	f := readNodeFacts(ctx, j.call, j.node(), true)
+	// What stands in the way is the real call's to report, with how things stand.
+	if err := j.planGuests(ctx, f); err != nil && j.call.AskedDryRun() {
+		return err
+	}
+	return j.foresee(ctx, f)
 }
 
 func rebootOf(node string) gate.Operation { return ops.PostNodeStatus{Node: node, Command: "reboot"} }
@@ -155,6 +168,17 @@ func (j *rebootJob) await(ctx context.Context, what string, obstacle func(contex
 		return fmt.Errorf("%s, still after %s", why, patience)
 	}
 	j.awaited, j.since = what, began
+	return &rebootPause{j.node() + ": " + why}
+}
+
+// hold is await for an obstacle that only the next call's work can show to be gone.
+func (j *rebootJob) hold(what, why string) error {
+	if j.awaited != what {
+		j.awaited, j.since = what, time.Now()
+	}
+	if patience := time.Duration(j.args.Timeout) * time.Second; time.Since(j.since) > patience {
+		return fmt.Errorf("%s, still after %s", why, patience)
+	}
 	return &rebootPause{j.node() + ": " + why}
 }
 
@@ -213,12 +237,12 @@ func (j *rebootJob) reportFailure(ctx context.Context, cause error) {
 		}
 	}
 	// What was asked for and has failed is asked for again.
-	j.awaited, j.underWay, j.stage = "", "", cmp.Or(map[stage]stage{stageStopping: stageEmptying, stageStarting: stageRebooting}[j.stage], j.stage)
+	j.awaited, j.underWay, j.left, j.stage = "", "", nil, cmp.Or(map[stage]stage{stageStopping: stageEmptying, stageStarting: stageRebooting}[j.stage], j.stage)
 	report.Resume = j.arguments()
 	delete(report.Resume, tool.ArgApproval)
 	delete(report.Resume, tool.ArgConfirm)
 	report.ToFinish = "mend the cause, and call again with the arguments under resume; you may add shut_down, restart_containers or copy_local_disks to them. " +
-		"To give up instead, undo what stands under standing"
+		"To give up on this node instead, undo what stands under standing, and begin anew with the nodes after it"
 }
 
 func (j *rebootJob) guestsStanding(ctx context.Context) (lines []string) {

@@ -25,7 +25,7 @@ func demoWith(changes ...func(*sim.Options)) func() sim.Options {
 	}
 }
 
-func singleHost() sim.Options {
+func oneHost() sim.Options {
 	cluster := sim.Large(1, 4)
 	cluster.Guests[100].Config["onboot"], cluster.Guests[103].Status = "1", sim.Stopped
 	return cluster
@@ -62,7 +62,7 @@ func TestRebootNodesSurvivesBeingCutOff(t *testing.T) {
 		call  args
 	}{
 		"a cluster, with the node that answers": {sim.Demo, patchNight("pve2,pve1")},
-		"a single host":                         {singleHost, patchNight("pve1")},
+		"a single host":                         {oneHost, patchNight("pve1")},
 		"an HA guest that cannot move":          {demoWith(func(c *sim.Options) { c.Guests[102].Config["hostpci0"] = "0000:01:00.0" }), patchNight("pve2")},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -105,15 +105,24 @@ func TestRebootNodesRefusesWhatItCanForesee(t *testing.T) {
 		"apt is at work": {plant: func(c *sim.Options) {
 			c.Node("pve2").Software.States = map[string]string{"pve-manager": "HalfConfigured"}
 		}, says: "not fully installed: pve-manager"},
-		"it has only just booted":    {plant: func(c *sim.Options) { c.Node("pve2").Booted = time.Now() }, says: "has booted only"},
-		"a container would restart":  {more: args{"shut_down": false, "restart_containers": false}, says: "201 proxy on pve2: a running container moves only with a restart"},
-		"a later node has a blocker": {more: args{"shut_down": false, "nodes": "pve2,pve3"}, says: "103 ci-runner on pve3: it has local disks"},
-		"an unknown node":            {more: args{"nodes": "pve2,pve9"}, says: "no node pve9"},
-		"a blank for the nodes":      {more: args{"nodes": ","}, says: "names no node"},
-		"a protected guest":          {option: mcptest.Env("PROXMOX_PROTECT", "vmid:101"), says: "guest 101 is protected"},
-		"a denied tool":              {option: mcptest.Env("PROXMOX_TOOLS_DENY", "reboot_node"), says: "reboot_node"},
-		"no confirmation":            {more: args{"require_confirm": "no"}, says: "require_confirm"},
-		"a garbled progress":         {more: args{"progress": "turns=pve2"}, says: "progress is not as continue had it"},
+		"it has only just booted":      {plant: func(c *sim.Options) { c.Node("pve2").Booted = time.Now() }, more: args{"again": true}, says: "wait until it has been up"},
+		"a container would restart":    {more: args{"shut_down": false, "restart_containers": false}, says: "201 proxy on pve2: a running container moves only with a restart"},
+		"a later node has a blocker":   {more: args{"shut_down": false, "nodes": "pve2,pve3"}, says: "103 ci-runner on pve3: it has local disks"},
+		"an unknown node":              {more: args{"nodes": "pve2,pve9"}, says: "no node pve9"},
+		"a blank for the nodes":        {more: args{"nodes": ","}, says: "names no node"},
+		"a protected guest":            {option: mcptest.Env("PROXMOX_PROTECT", "vmid:101"), says: "guest 101 is protected"},
+		"a paused VM that cannot move": {plant: func(c *sim.Options) { c.Guests[103].Status = sim.Paused }, more: args{"nodes": "pve3"}, says: "cannot be shut down while it is paused"},
+		"HA would move it straight back": {plant: func(c *sim.Options) {
+			c.HA.Rules.Add("home", sim.Settings{"type": "node-affinity", "resources": "vm:102", "nodes": "pve2"})
+		}, says: "node-maintenance enable pve2"},
+		"it has had its reboot": {plant: func(c *sim.Options) { c.Node("pve2").Booted = time.Now().Add(-time.Hour) }, says: "again=true"},
+		"no right to reboot": {plant: func(c *sim.Options) {
+			c.Access.AddToken(sim.AdminUser+"!less", mcptest.NewTokenSecret).Separated = true
+			c.Access.Grant("/", sim.AdminUser+"!less", "PVEAdmin")
+		}, option: mcptest.Env("PROXMOX_TOKEN_NAME", "less", "PROXMOX_TOKEN_VALUE", mcptest.NewTokenSecret), says: "Sys.PowerMgmt"},
+		"a denied tool":      {option: mcptest.Env("PROXMOX_TOOLS_DENY", "reboot_node"), says: "reboot_node"},
+		"no confirmation":    {more: args{"require_confirm": "no"}, says: "require_confirm"},
+		"a garbled progress": {more: args{"progress": "turns=pve2"}, says: "progress is not as continue had it"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -218,7 +227,7 @@ func TestRebootNodesStopsAndSaysHowThingsStand(t *testing.T) {
 func TestRebootNodesLeavesAFlagThatItHasNotSet(t *testing.T) {
 	t.Parallel()
 	inTime(t, demoWith(func(c *sim.Options) { c.Ceph.Flags = []string{"noout"} }), func(t *testing.T, cluster *mcptest.Cluster) {
-		toItsEnd(t, cluster.Connect(t), "reboot_nodes", patchNight("pve3")).Want("state", "succeeded")
+		toItsEnd(t, cluster.Connect(t), "reboot_nodes", patchNight("pve3")).Want("[state,shut_down]", `["succeeded",[103]]`).Says("noout was set before, and stays set")
 		wantWritten(t, cluster.Sim, "POST pve3/stopall 103", "POST pve3/status", "POST pve3/startall 103")
 	})
 }
@@ -303,5 +312,87 @@ func TestADrainedNodeGetsItsGuestsBackInOneCall(t *testing.T) {
 			t.Errorf("the guests are now\n%s", world(cluster.Sim))
 		}
 		client.Fails("drain_node", with(back, args{"targets": "pve1"}), "leave targets")
+	})
+}
+
+func TestAGuestThatHasComeFromItsTargetIsPutBackToo(t *testing.T) {
+	t.Parallel()
+	client := mcptest.Start(t, sim.Large(2, 0))
+	client.Sim.Update(func(s *sim.State) { s.AddGuest(sim.VM(100, "wanderer", "pve1").With(sim.Settings{"scsi0": ""})) })
+	client.OK("migrate_vm", args{"vmid": 100, "target": "pve2", "wait": true})
+	back, _ := client.OK("drain_node", args{"node": "pve2"}).Get("put_back_all").Value().(map[string]any)
+	client.OK("drain_node", args{"node": "pve2", "put_back": true}).Says("100 wanderer left pve2 for where it had come from")
+	client.OK("drain_node", back)
+	wantGuest(t, client.Sim, 100, sim.Settings{"node": "pve2"})
+}
+
+func TestAGuestIsNotShutDownForWantOfARead(t *testing.T) {
+	t.Parallel()
+	for _, path := range []string{"/cluster/ha/resources", "/nodes/pve2/qemu/101/config", "/nodes/pve2/qemu/101/migrate", "/nodes/{node}/network", "/cluster/replication"} {
+		inTime(t, sim.Demo, func(t *testing.T, cluster *mcptest.Cluster) {
+			client := cluster.Connect(t)
+			next := continuation(t, client.OK("reboot_nodes", patchNight("pve2")))
+			cluster.Sim.Inject(sim.Fault{Kind: sim.Unreachable, Method: "GET", Path: path})
+			next = continuation(t, client.OK("reboot_nodes", next))
+			cluster.Sim.ClearFaults()
+			if result := toItsEnd(t, client, "reboot_nodes", next).Want("state", "succeeded"); strings.Contains(written(cluster.Sim), "stopall") {
+				t.Errorf("without %s: %s", path, result.Text)
+			}
+		})
+	}
+}
+
+func TestRebootNodesGivesUpOnANodeThatHARefills(t *testing.T) {
+	t.Parallel()
+	inTime(t, sim.Demo, func(t *testing.T, cluster *mcptest.Cluster) {
+		client, next := cluster.Connect(t), patchNight("pve2")
+		for cluster.Sim.Guest(102).Node == "pve2" {
+			next = continuation(t, client.OK("reboot_nodes", next))
+		}
+		cluster.Sim.Update(func(s *sim.State) { s.Guests[102].Node = "pve2" })
+		toItsEnd(t, client, "reboot_nodes", next).Want("state", "failed").Says("HA has moved 102 db-1 back", "node-maintenance enable pve2")
+	})
+}
+
+func TestAGuestGoesHomeWhateverItsLimit(t *testing.T) {
+	t.Parallel()
+	inTime(t, demoWith(func(c *sim.Options) {
+		c.Node("pve2").Memory, c.Guests[201].Config["memory"], c.Guests[201].MemoryUse = 64*sim.GiB, "65536", 0.01
+	}), func(t *testing.T, cluster *mcptest.Cluster) {
+		toItsEnd(t, cluster.Connect(t), "reboot_nodes", patchNight("pve2")).Want("state", "succeeded")
+		wantGuest(t, cluster.Sim, 201, sim.Settings{"node": "pve2", "status": "running"})
+	})
+}
+
+func TestAContinuationThatComesLateChangesNothing(t *testing.T) {
+	t.Parallel()
+	inTime(t, sim.Demo, func(t *testing.T, cluster *mcptest.Cluster) {
+		client := cluster.Connect(t)
+		next := continuation(t, client.OK("reboot_nodes", patchNight("pve3")))
+		toItsEnd(t, client, "reboot_nodes", next).Want("state", "succeeded")
+		client.Fails("reboot_nodes", patchNight("pve3"), "pve3 has booted only")
+		cluster.Sim.Update(func(s *sim.State) { s.Guests[103].Status, s.Ceph.Flags = sim.Stopped, []string{"noout"} })
+		time.Sleep(72 * time.Hour)
+		cluster.Sim.ClearRequests()
+		client.Fails("reboot_nodes", next, "left alone for over", "resume")
+		wantWrites(t, cluster.Sim, 0)
+	})
+}
+
+func TestAPersonIsAskedAboutShutdownsThatAResumedJobAdds(t *testing.T) {
+	t.Parallel()
+	inTime(t, sim.Demo, func(t *testing.T, cluster *mcptest.Cluster) {
+		var questions []string
+		client := cluster.Connect(t, mcptest.Env("PROXMOX_CONFIRM", "human"), mcptest.Answering(func(question string) bool {
+			questions = append(questions, question)
+			return true
+		}))
+		next := continuation(t, client.OK("reboot_nodes", args{"nodes": "pve2", "restart_containers": true}))
+		cluster.Sim.Update(func(s *sim.State) { s.Guests[102].Config["hostpci0"] = "0000:01:00.0" })
+		resume, _ := toItsEnd(t, client, "reboot_nodes", next).Want("blockers.0.vmid", 102).Get("resume").Value().(map[string]any)
+		toItsEnd(t, client, "reboot_nodes", with(resume, args{"shut_down": true})).Want("[state,shut_down]", `["succeeded",[102]]`)
+		if len(questions) != 2 || !strings.Contains(questions[0], "restarts each container") || !strings.Contains(questions[1], "started again, at present 102 db-1") {
+			t.Errorf("asked %q", questions)
+		}
 	})
 }

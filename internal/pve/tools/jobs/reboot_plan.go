@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/insight/updates"
 )
@@ -20,8 +22,10 @@ const (
 	// timeToPlan bounds the first look at the guests. Each node's are looked at again in its turn.
 	timeToPlan = 3 * time.Second
 	// leastUptime keeps a boot that the plan has seen apart from a later one.
-	leastUptime   = 2 * time.Minute
-	rebootCaution = "the job does one node at a time, and first moves its running guests away, and afterwards back"
+	leastUptime = 2 * time.Minute
+	// recentBoot is how long after its boot a node is taken to have had its reboot, perhaps by a job whose continuation was lost.
+	recentBoot  = 12 * time.Hour
+	foreignFlag = "Ceph's noout was set before, and stays set; unless someone needs it, set_ceph_flag flag=noout value=false"
 )
 
 // rebootPlan is what a node's turn would do as things stand.
@@ -45,7 +49,9 @@ func (j *rebootJob) plan(ctx context.Context) error {
 	if why := f.againstReboot(); why != "" {
 		return cmp.Or(context.Cause(ctx), gate.Refusef("%s cannot be rebooted now, so nothing was changed: %s", j.node(), why))
 	}
-	if err := j.planGuests(ctx, f); err != nil {
+	var err error
+	abreast.Run(func() { err = j.planGuests(ctx, f) }, func() { j.warnOfEarlierDrains(ctx, f.cluster) })
+	if err != nil {
 		return err
 	}
 	if err := j.foresee(ctx, f); err != nil || j.call.DryRun() {
@@ -80,7 +86,8 @@ func (j *rebootJob) chooseNodes(ctx context.Context) error {
 	survey := jobSurvey(j.call, cluster)
 	statuses, standings := make([]inventory.NodeStatus, len(nodes)), make([]updates.Standing, len(nodes))
 	survey.Each("the node", len(nodes), func(i int) string { return nodes[i] }, func(i int) error {
-		if statuses[i] = survey.ReadNodeStatus(ctx, nodes[i]); len(named) == 0 {
+		statuses[i] = survey.ReadNodeStatus(ctx, nodes[i])
+		if len(named) == 0 || time.Duration(statuses[i].Uptime)*time.Second < recentBoot {
 			standings[i] = updates.ReadStanding(ctx, survey, nodes[i], statuses[i])
 		}
 		return nil
@@ -93,6 +100,12 @@ func (j *rebootJob) chooseNodes(ctx context.Context) error {
 		case len(named) == 0 && !standings[i].Known:
 			return gate.Refusef("whether %s is due cannot be told, as it runs a kernel that is not Proxmox's, or has none of those installed; name the nodes", node)
 		case len(named) == 0 && !standings[i].Due:
+		case uptime < recentBoot && !standings[i].Due && !tool.OrZero(j.args.Again):
+			return gate.Refusef("%s has booted only %s ago, and has no newer kernel, so nothing was changed; leave it out, or give again=true if it is to reboot once more",
+				node, finding.Span(uptime))
+		// Its guests would be down by the time that Proxmox refuses.
+		case !survey.Holds(ctx, "/nodes/"+node, "Sys.PowerMgmt"):
+			return gate.Refusef("these credentials are not known to hold Sys.PowerMgmt on /nodes/%s, which its reboot needs, so nothing was changed", node)
 		case uptime < leastUptime:
 			return gate.Refusef("%s has booted only %s ago, so nothing was changed; if it is to reboot again, wait until it has been up for %s", node, uptime, leastUptime)
 		default:
@@ -114,44 +127,69 @@ func (j *rebootJob) planGuests(ctx context.Context, f nodeFacts) error {
 	var obstacles []string
 	for i, node := range j.nodesLeft() {
 		f.node = node
-		plan := rebootPlan{Node: node, Running: len(f.running())}
+		plan, stays := rebootPlan{Node: node, Running: len(f.running())}, map[int]string{}
 		switch {
-		case plan.Running == 0:
 		case len(f.cluster.Nodes) == 1:
-			plan.ShutDown, obstacles = idsOf(f.running()), []string{"a single host has nowhere to move " + inventory.Labels(f.running())}
-		case i == 0 || time.Now().Before(until):
+			for _, guest := range f.running() {
+				stays[guest.ID] = singleHost
+			}
+		case plan.Running > 0 && (i == 0 || time.Now().Before(until)):
 			drain := j.newDrain(f.cluster, node, idsOf(f.running()))
 			drain.args.RunningOnly, drain.assessFor = new(true), time.Until(until)
 			moves, _, err := drain.plan(ctx)
 			if err != nil {
-				return err
+				obstacles = append(obstacles, whyFailed(tool.Receipt{}, err))
 			}
 			for _, move := range moves {
 				plan.Move = append(plan.Move, move.Guests...)
 			}
-			plan.ShutDown = slices.Sorted(maps.Keys(drain.stays))
-			for _, id := range plan.ShutDown {
-				obstacles = append(obstacles, fmt.Sprintf("%s on %s: %s", f.cluster.Label(id), node, drain.stays[id]))
+			if stays = drain.stays; len(stays) > 0 {
+				obstacles = append(obstacles, drain.doubts...)
 			}
 			j.blockedBy(drain)
 		}
-		if unseen := plan.Running - len(plan.Move) - len(plan.ShutDown); unseen > 0 {
+		for _, blocker := range j.unsolved(f.cluster, node, stays) {
+			obstacles = append(obstacles, fmt.Sprintf("%s on %s: %s", f.cluster.Label(blocker.VMID), node, blocker.Reason))
+		}
+		if unseen := plan.Running - len(plan.Move) - len(stays); unseen > 0 {
 			j.report.Unchecked = append(j.report.Unchecked, fmt.Sprintf("whether %d guest(s) of %s can move: they are looked at in its turn", unseen, node))
 		}
-		slices.Sort(plan.Move)
+		if slices.Sort(plan.Move); tool.OrZero(j.args.ShutDown) {
+			plan.ShutDown = slices.Sorted(maps.Keys(stays))
+		}
 		j.report.Plan = append(j.report.Plan, plan)
 	}
-	const mostReasons = 4
-	if len(obstacles) > 0 && !tool.OrZero(j.args.ShutDown) {
-		return gate.Refusef("nothing was changed, as some guests cannot move; shut_down=true shuts those down and starts them again. %s",
-			strings.Join(obstacles[:min(len(obstacles), mostReasons)], ". "))
+	if len(obstacles) > 0 {
+		return cmp.Or(context.Cause(ctx), gate.Refusef("nothing was changed, as not every guest can move: %s", strings.Join(obstacles[:min(len(obstacles), mostReasons)], ". ")))
 	}
 	return nil
 }
 
+// warnOfEarlierDrains names the guests that the job will not put back, since they have left before it began.
+func (j *rebootJob) warnOfEarlierDrains(ctx context.Context, cluster inventory.Cluster) {
+	nodes := j.nodesLeft()
+	j.call.Each(len(nodes), func(i int) error {
+		drain := j.newDrain(cluster, nodes[i], nil)
+		if away, _ := drain.history(ctx, jobSurvey(j.call, cluster), nil); len(away) > 0 {
+			j.call.Warnf("%d guest(s) were moved off %s earlier, and this job leaves them where they are; drain_node put_back=true returns them", len(away), nodes[i])
+		}
+		return nil
+	})
+}
+
 // foresee has the gate judge the writes to each node, and a dry run record them. The moves were judged as they were planned.
 func (j *rebootJob) foresee(ctx context.Context, f nodeFacts) error {
-	j.call.Warnf("%s", rebootCaution)
+	caution := "the job does one node at a time, and first moves its running guests away, and afterwards back"
+	if tool.OrZero(j.args.RestartContainers) {
+		caution += ", which restarts each container twice"
+	}
+	if tool.OrZero(j.args.CopyLocalDisks) {
+		caution += ", with their local disks"
+	}
+	j.call.Warnf("%s", caution)
+	if f.noout && !j.ownsFlag {
+		j.call.Warnf("%s", foreignFlag)
+	}
 	if tool.OrZero(j.args.ShutDown) {
 		j.warnOfShutdowns(f.cluster)
 	}

@@ -42,16 +42,22 @@ func (t rebootTurn) rebooted(uptime time.Duration, now time.Time) bool {
 type rebootProgress struct {
 	// turns begins with the node in hand.
 	turns []rebootTurn
-	done  []string
-	stage stage
+	// done are the nodes that have had their turn, and downed the guests that were shut down, in all turns.
+	done   []string
+	downed []int
+	stage  stage
 	// guests ran on the node when its turn began, and inactive are the storages that it did not reach even then.
 	guests   []int
 	inactive []string
+	// left are the guests of HA that have been moved off it.
+	left []int
 	// ownsFlag says that Ceph's noout was not set when the turn began.
 	ownsFlag bool
 	// awaited is what the job has been waiting for, and since when.
 	awaited string
 	since   time.Time
+	// written is when the caller was handed this.
+	written time.Time
 }
 
 func parseRebootProgress(text string) (p rebootProgress, err error) {
@@ -68,6 +74,9 @@ func parseRebootProgress(text string) (p rebootProgress, err error) {
 		p.turns = append(p.turns, rebootTurn{node, time.Unix(seconds, 0)})
 	}
 	p.guests, _ = idsIn(carried.text("guests"))
+	p.left, _ = idsIn(carried.text("left"))
+	p.downed, _ = idsIn(carried.text("downed"))
+	p.written = time.Unix(int64(carried.number("at")), 0)
 	p.done, p.stage, p.inactive, p.ownsFlag = carried.words("done"), stage(carried.text("stage")), carried.words("inactive"), carried.text("noout") != ""
 	p.awaited, p.since = carried.text("awaited"), time.Unix(int64(carried.number("since")), 0)
 	if len(p.turns) == 0 || !slices.Contains([]stage{stageBefore, stageEmptying, stageStopping, stageRebooting, stageStarting, stageReturning}, p.stage) {
@@ -82,7 +91,8 @@ func (p rebootProgress) String() string {
 		turns[i] = fmt.Sprint(turn.node, "_", turn.newAfter.Unix())
 	}
 	carried := progress{}.set("turns", joined(turns, " ")).set("done", joined(p.done, " ")).set("stage", string(p.stage)).
-		set("guests", joined(p.guests, " ")).set("inactive", joined(p.inactive, " ")).set("noout", p.ownsFlag)
+		set("guests", joined(p.guests, " ")).set("inactive", joined(p.inactive, " ")).set("noout", p.ownsFlag).
+		set("left", joined(p.left, " ")).set("downed", joined(p.downed, " ")).set("at", time.Now().Unix())
 	if p.awaited != "" {
 		carried.set("awaited", p.awaited).set("since", p.since.Unix())
 	}
@@ -91,7 +101,7 @@ func (p rebootProgress) String() string {
 
 // next ends the turn of the node in hand.
 func (p rebootProgress) next() rebootProgress {
-	return rebootProgress{turns: p.turns[1:], done: append(p.done, p.turns[0].node)}
+	return rebootProgress{turns: p.turns[1:], done: append(p.done, p.turns[0].node), downed: p.downed}
 }
 
 func (p rebootProgress) nodesLeft() []string {

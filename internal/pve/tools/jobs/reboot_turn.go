@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
@@ -15,6 +16,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/placement"
 )
 
 // awaitedReadiness is the wait for a cluster that can spare the node.
@@ -22,7 +24,7 @@ const awaitedReadiness = "ready"
 
 // takeDown does the next thing towards the reboot of a node that has not had it. Each write follows a fresh look.
 func (j *rebootJob) takeDown(ctx context.Context) error {
-	if !j.call.Approved() && !j.call.Wrote() {
+	if !j.call.Approved() && j.call.MayAsk() {
 		if err := j.call.ConfirmFirst(ctx); err != nil {
 			return err
 		}
@@ -42,9 +44,17 @@ func (j *rebootJob) takeDown(ctx context.Context) error {
 		return err
 	}
 	running := f.running()
+	for _, guest := range f.cluster.Guests {
+		if guest.HAState != "" && guest.Node != f.node && slices.Contains(j.guests, guest.ID) && !slices.Contains(j.left, guest.ID) {
+			j.left = append(j.left, guest.ID)
+		}
+	}
+	back := slices.DeleteFunc(slices.Clone(running), func(guest inventory.Guest) bool { return !slices.Contains(j.left, guest.ID) })
 	switch {
 	case j.stage == stageBefore:
 		return j.begin(f)
+	case len(back) > 0:
+		return fmt.Errorf("HA has moved %s back to it, as its balancer does; keep HA off the node with: %s", inventory.Labels(back), placement.MaintenanceCommand(f.node))
 	case slices.ContainsFunc(running, func(guest inventory.Guest) bool { return !slices.Contains(j.guests, guest.ID) }):
 		j.guests, j.stage = slices.Compact(slices.Sorted(slices.Values(append(j.guests, idsOf(running)...)))), stageEmptying
 		return &rebootPause{"further guests have been started on " + j.node() + ", and are dealt with next"}
@@ -114,31 +124,73 @@ func (j *rebootJob) empty(ctx context.Context, f nodeFacts) error {
 	if j.stage == stageStopping {
 		return fmt.Errorf("%s did not shut down", inventory.Labels(f.running()))
 	}
+	stays := map[int]string{}
+	for _, id := range staying {
+		stays[id] = singleHost
+	}
 	if len(f.cluster.Nodes) > 1 {
 		drain := j.newDrain(f.cluster, j.node(), staying)
 		drain.args.RunningOnly = new(true)
-		drain.halts = func() bool { return len(drain.failed) > 0 || len(drain.stays) > 0 && !mayShutDown }
-		if err := j.took(drain, drain.moveAll(ctx)); err != nil {
+		drain.halts = func() bool {
+			return len(drain.failed) > 0 || len(drain.stays) > 0 && (!mayShutDown || len(drain.doubts) > 0)
+		}
+		err := j.took(drain, drain.moveAll(ctx))
+		for _, move := range drain.report.Moves {
+			if guest, _ := f.cluster.Guest(move.VMID); guest.HAState != "" {
+				j.left = append(j.left, guest.ID)
+			}
+		}
+		switch stays = drain.stays; {
+		case err != nil:
 			return err
-		}
-		if drain.halts() {
-			j.blockedBy(drain)
-			return errors.New("not every guest can move; see blockers")
-		}
-		if staying = slices.Sorted(maps.Keys(drain.stays)); len(staying) == 0 {
+		case len(stays) == 0:
 			return j.pauseIfLate()
+		case len(drain.failed) == 0 && len(drain.doubts) > 0:
+			return j.hold("plan", "it is not known whether its guests can move: "+strings.Join(drain.doubts[:min(len(drain.doubts), mostReasons)], "; "))
+		case len(drain.failed) > 0:
+			j.blockedBy(drain)
+			return errors.New("not every guest has moved; see blockers")
 		}
 	}
-	if !mayShutDown {
-		return errors.New("its guests have nowhere to go, and shut_down is off")
+	if j.report.Blockers = j.unsolved(f.cluster, j.node(), stays); len(j.report.Blockers) > 0 {
+		return errors.New("not every guest can move or be shut down; see blockers")
+	}
+	staying = slices.Sorted(maps.Keys(stays))
+	for _, id := range staying[:min(len(staying), mostReasons)] {
+		j.call.Warnf("%s is shut down for the reboot: %s", f.cluster.Label(id), stays[id])
 	}
 	j.call.Progress("shutting down %d guest(s) on %s", len(staying), j.node())
 	receipt, err := j.call.Send(ctx, shutdownOf(j.node(), staying))
 	if err != nil {
 		return err
 	}
-	j.stage = stageStopping
+	j.stage, j.downed = stageStopping, slices.Compact(slices.Sorted(slices.Values(append(j.downed, staying...))))
 	return j.heed(j.call.Follow(ctx, receipt))
+}
+
+const (
+	singleHost  = "a single host has nowhere to move it"
+	mostReasons = 4
+)
+
+// unsolved lists those of the guests that cannot move for which a shutdown is no answer either.
+func (j *rebootJob) unsolved(cluster inventory.Cluster, node string, stays map[int]string) (blockers []drainBlocker) {
+	for _, id := range slices.Sorted(maps.Keys(stays)) {
+		guest, _ := cluster.Guest(id)
+		why := stays[id]
+		switch {
+		// It could move while it runs, so it is not shut down.
+		case strings.Contains(why, placement.MaintenanceCommand(node)):
+		case !tool.OrZero(j.args.ShutDown):
+			why += "; or shut_down=true shuts it down and starts it again"
+		case guest.Status != inventory.Running || guest.Lock != "":
+			why += "; and it cannot be shut down while it is paused or locked"
+		default:
+			continue
+		}
+		blockers = append(blockers, drainBlocker{id, guest.Name, why})
+	}
+	return blockers
 }
 
 func (j *rebootJob) pauseIfLate() error {
@@ -239,7 +291,7 @@ func (j *rebootJob) startGuests(ctx context.Context, f nodeFacts, atRest func(no
 
 func (j *rebootJob) returnGuests(ctx context.Context, f nodeFacts) error {
 	drain := j.newDrain(f.cluster, "", nil)
-	drain.halts = func() bool { return len(drain.failed) > 0 }
+	drain.fitsHome, drain.halts = true, func() bool { return len(drain.failed) > 0 }
 	if err := j.took(drain, drain.moveBack(ctx, j.node(), j.guests)); err != nil {
 		return err
 	}
@@ -270,8 +322,11 @@ func (j *rebootJob) closeTurn(ctx context.Context) error {
 	if len(extra) > 0 {
 		j.call.Warnf("%s runs on %s, and did not before its reboot; a guest that is set to start at boot does", inventory.Labels(extra), f.node)
 	}
-	if j.ownsFlag && f.noout {
+	switch {
+	case f.noout && j.ownsFlag:
 		_, err = j.call.Send(ctx, nooutOf(false))
+	case f.noout:
+		j.call.Warnf("%s", foreignFlag)
 	}
 	return err
 }

@@ -40,7 +40,10 @@ type restoreJob struct {
 	saved guestconf.Config
 	// trialWrites are those with which test_restore boots and stops its copy. It is nil for any other restore.
 	trialWrites func(pve.Guest) []gate.Operation
-	report      restoreReport
+	// keepsCopy says that the test is not to delete it, and unspent whether a test may go on with a copy that it has found.
+	keepsCopy bool
+	unspent   func(context.Context, pve.Guest) (bool, error)
+	report    restoreReport
 }
 
 // RestoreGuest restores a backup with one request, so an interruption leaves nothing half set up.
@@ -174,6 +177,8 @@ func adoptedDisks(config guestconf.Config) string {
 
 func (j *restoreJob) markOf(id int) string {
 	switch {
+	case j.keepsCopy:
+		return originMark("Restored for a test and kept", id, j.report.Backup)
 	case j.forTest():
 		return originMark("Restored for a test", id, j.report.Backup) + " test_restore deletes it, unless you remove this line."
 	case j.isolates():
@@ -225,7 +230,12 @@ func (j *restoreJob) recognise(ctx context.Context, cluster inventory.Cluster) (
 		if !candidate || guest.NodeOffline || guest.Status == inventory.Unknown && guest.Name == "" {
 			continue
 		}
-		if config, err := inventory.ReadConfig(ctx, j.call, guest.Guest); err != nil || strings.HasPrefix(config["description"], j.markOf(guest.ID)) && config["lock"] != "create" {
+		config, err := inventory.ReadConfig(ctx, j.call, guest.Guest)
+		found := strings.HasPrefix(config["description"], j.markOf(guest.ID)) && config["lock"] != "create"
+		if found && j.forTest() {
+			found, err = j.unspent(ctx, guest.Guest)
+		}
+		if found || err != nil {
 			return guest.Guest, err
 		}
 	}

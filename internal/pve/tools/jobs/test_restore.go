@@ -10,6 +10,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/period"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
@@ -39,7 +40,6 @@ type trialReport struct {
 // restoreTrial restores a backup, boots the copy and removes it.
 type restoreTrial struct {
 	*restoreJob
-	keep     bool
 	patience time.Duration
 	copy     pve.Guest
 	// taken is when the backup was, in seconds since 1970.
@@ -57,13 +57,14 @@ func (Set) TestRestore(ctx context.Context, call *pve.Call, args generated.TestR
 		return tool.Result{}, err
 	}
 	j := &restoreTrial{
-		restoreJob: &restoreJob{call: call, trialWrites: trialWrites, report: restoreReport{Backup: args.Backup}, args: generated.RestoreGuestArgs{
+		restoreJob: &restoreJob{call: call, trialWrites: trialWrites, keepsCopy: tool.OrZero(args.Keep), report: restoreReport{Backup: args.Backup}, args: generated.RestoreGuestArgs{
 			VMID: args.VMID, Backup: args.Backup, Before: args.Before, NewVMID: args.NewVMID, Node: args.Node, Storage: args.Storage, Pool: args.Pool,
 			UnderWay: args.UnderWay, Isolate: new(true),
 		}},
-		keep: tool.OrZero(args.Keep), patience: time.Duration(args.BootTimeout) * time.Second,
-		copy: pve.Guest{ID: carried.number("copy")}, taken: carried.number("taken"), started: carried.text("started") != "", found: findingsIn(carried),
+		patience: time.Duration(args.BootTimeout) * time.Second,
+		copy:     pve.Guest{ID: carried.number("copy")}, taken: carried.number("taken"), started: carried.text("started") != "", found: findingsIn(carried),
 	}
+	j.unspent = j.isUnspent
 	if args.Progress != "" && (args.Backup == "" || !guestconf.IsID(j.copy.ID)) {
 		return tool.Result{}, errBadProgress()
 	}
@@ -209,12 +210,30 @@ func (j *restoreTrial) makeCopy(ctx context.Context) (ready bool, err error) {
 		j.pause("waiting for "+made.task.UPID+", which may be this restore", "")
 		return false, nil
 	case !made.sent:
-		j.call.Warnf("the copy is one that an earlier call has restored from this backup; a free new_vmid gives a fresh one")
+		j.call.Warnf("it goes on with the copy of an earlier call that was cut off, or has only just ended")
 		return true, nil
 	case j.call.DryRun():
 		return false, j.rehearse(ctx, j.laterWrites(j.copy)...)
 	}
 	return j.restored(ctx, made.task), nil
+}
+
+// isUnspent says that a marked copy is that of a call which was cut off. One that has been used since would be judged in the backup's place.
+func (j *restoreTrial) isUnspent(ctx context.Context, guest pve.Guest) (bool, error) {
+	const lostAnswer = 15 * time.Minute
+	seen, err := tasksOfCopy(ctx, j.call, guest)
+	starts := 0
+	spent := seen.restore.UPID == "" || slices.ContainsFunc(seen.tasks, func(task pve.Task) bool {
+		if task.Starts() {
+			starts++
+		}
+		return !j.call.Started(task) || starts > 1 || !catalog.Pattern("*start|*resume|*stop|*destroy").Matches(task.Type) ||
+			strings.HasSuffix(task.Type, "stop") && time.Since(task.Start) > lostAnswer
+	})
+	if spent && err == nil {
+		j.call.Warnf("%s is left from an earlier test of this backup, and is not touched; delete it when it is no longer needed", guest)
+	}
+	return !spent, err
 }
 
 // restored takes the restore's task, and sets the outcome unless that has ended well.

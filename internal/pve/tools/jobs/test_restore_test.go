@@ -253,3 +253,23 @@ func TestAFrameComesWithTheVerdictWhereTheToolsetIsOn(t *testing.T) {
 		t.Error("it opens the console")
 	}
 }
+
+func TestACopyThatWasKeptIsNeitherJudgedNorDeletedLater(t *testing.T) {
+	t.Parallel()
+	for name, first := range map[string]struct {
+		call   args
+		option mcptest.Option
+		wait   time.Duration
+	}{"with keep": {args{"keep": true}, mcptest.Env(), 0}, "at lifecycle": {args{}, lifecycle(), time.Hour}} {
+		t.Run(name, func(t *testing.T) {
+			inTime(t, demoWith(backedUpAs(100, func(g *sim.Guest) { g.Agent.Down = true })), func(t *testing.T, cluster *mcptest.Cluster) {
+				call := args{"vmid": 100, "boot_timeout": 100}
+				toItsEnd(t, cluster.Connect(t, first.option), "test_restore", with(call, first.call)).Want("verdict", "agent_silent")
+				cluster.Sim.Update(func(s *sim.State) { s.Guests[copyID].Agent.Down = false })
+				time.Sleep(first.wait)
+				toItsEnd(t, cluster.Connect(t), "test_restore", call).Want("[verdict,vmid,copy]", `["agent_silent",106,"deleted"]`)
+				wantGuest(t, cluster.Sim, copyID, sim.Settings{"status": "stopped"})
+			})
+		})
+	}
+}

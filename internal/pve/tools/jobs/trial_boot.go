@@ -123,15 +123,20 @@ func (s copySight) ranFor() time.Duration {
 	return max(ran, 0)
 }
 
-// look reads the state after the tasks, so that a task which ends meanwhile counts as running.
-func (j *restoreTrial) look(ctx context.Context) (s copySight, err error) {
-	if s.tasks, err = j.call.Tasks(ctx, j.copy.Node, j.copy.ID, 1); err != nil {
-		return s, err
-	}
+func tasksOfCopy(ctx context.Context, call *pve.Call, guest pve.Guest) (s copySight, err error) {
+	s.tasks, err = call.Tasks(ctx, guest.Node, guest.ID, 1)
 	if at := slices.IndexFunc(s.tasks, isRestore); at >= 0 {
 		s.tasks, s.restore = s.tasks[:at], s.tasks[at]
 	}
 	s.tasks = slices.DeleteFunc(s.tasks, pve.Task.Console)
+	return s, err
+}
+
+// look reads the state after the tasks, so that a task which ends meanwhile counts as running.
+func (j *restoreTrial) look(ctx context.Context) (s copySight, err error) {
+	if s, err = tasksOfCopy(ctx, j.call, j.copy); err != nil {
+		return s, err
+	}
 	if s.status, err = j.call.StatusOf(ctx, j.copy); err != nil {
 		return s, err
 	}

@@ -23,7 +23,7 @@ func deletionOf(guest pve.Guest) gate.Operation {
 
 // whyKept is empty where the copy is to be deleted.
 func (j *restoreTrial) whyKept(ctx context.Context) string {
-	if j.keep {
+	if j.keepsCopy {
 		return "keep is set"
 	}
 	return whyFailed(tool.Receipt{}, j.call.Check(ctx, deletionOf(j.copy)))
@@ -41,6 +41,8 @@ func (j *restoreTrial) cleanUp(ctx context.Context) error {
 	why := adoptedDisks(config)
 	if ties := isolation.OfCopy(j.copy, config).Keys(); len(ties) > 0 {
 		why = "someone has changed its " + strings.Join(ties, ", ")
+	} else if config["parent"] != "" {
+		why = "someone has taken a snapshot of it"
 	} else if why == "" {
 		why = j.whyKept(ctx)
 	}
