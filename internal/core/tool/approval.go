@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // approvalLifetime is how long a job may be left alone before the person is asked again.
@@ -43,7 +41,7 @@ func (r *Runtime) carriedApproval(in *admitted) []string {
 func (in *admitted) approvalBinding(args Continuation) []byte {
 	args = maps.Clone(args)
 	delete(args, ArgApproval)
-	canonical := jsontext.Value(encode(args))
+	canonical := encode(args)
 	_ = canonical.Canonicalize() // It has just been encoded.
 	return encode([]string{ArgApproval, in.caller.Name, in.cluster.Name(), in.Tool.Name, string(canonical)})
 }

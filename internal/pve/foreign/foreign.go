@@ -37,6 +37,11 @@ func (vm VM) warns(kind client.Text) bool {
 	return slices.ContainsFunc(vm.Warnings, func(w Warning) bool { return w.Type == kind })
 }
 
+// Intact says that the reply has all its parts. One without its warnings would hide that the source runs.
+func (vm VM) Intact() bool {
+	return vm.Settings != nil && vm.NICs != nil && vm.Warnings != nil && !vm.warns("")
+}
+
 // Running says that ESXi has the VM running or suspended.
 func (vm VM) Running() bool { return vm.warns("guest-is-running") }
 

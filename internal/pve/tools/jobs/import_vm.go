@@ -94,8 +94,7 @@ func (j *importJob) readSource(ctx context.Context) error {
 	if j.vm, err = tool.Fetch[foreign.VM](ctx, j.call, ops.GetNodeStorageImportMetadata{Node: j.source.at.Node, Storage: storage, Volume: volume}); err != nil {
 		return fmt.Errorf("Proxmox cannot read %s, so nothing was imported: %w", j.source.ID, err) //nolint:staticcheck // It is a name.
 	}
-	// A reply without its warnings would hide that the source runs.
-	if j.vm.Settings == nil || j.vm.Warnings == nil {
+	if !j.vm.Intact() {
 		return fmt.Errorf("nothing was imported from %s: %w", j.source.ID, inventory.ErrFieldsLost)
 	}
 	j.name = cmp.Or(j.args.Name, j.vm.Name(j.source.fileName()))
@@ -266,7 +265,10 @@ func (j *importJob) conclude(ctx context.Context, guest pve.Guest, task tool.Rec
 		report.jobOutcome = jobOutcome{State: tool.StateSucceeded, Detail: "imported, and not started; it has the source's addresses, and its NICs may have new names inside it"}
 		j.warn(task.Log)
 		// The task has succeeded, whether or not these can be read.
-		config, _ := inventory.ReadConfig(ctx, j.call, guest)
+		config, err := inventory.ReadConfig(ctx, j.call, guest)
+		if err != nil {
+			report.Unchecked = append(report.Unchecked, "its hardware: "+tool.Reason(err))
+		}
 		report.Name, report.Hardware = cmp.Or(config.Name(), report.Name), guestconf.Config{}
 		for key, value := range config {
 			if guestconf.IsDrive(key) || guestconf.InFamily(key, "net") || slices.Contains([]string{"cores", "sockets", "memory", "bios", "scsihw", "ostype", "boot"}, key) {

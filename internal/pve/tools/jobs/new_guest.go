@@ -94,12 +94,14 @@ func (m guestMaker) make(ctx context.Context) (madeGuest, error) {
 func (m guestMaker) nextID(ctx context.Context) (id int, free bool, err error) {
 	if m.id != 0 {
 		free, err = m.isFree(ctx, m.id)
-		if why := ""; free && err == nil && m.spoilt != nil {
-			if why, err = m.spoilt(ctx, m.id); why != "" {
-				err = gate.Refusef("id %d will not do: %s; choose another", m.id, why)
-			}
+		if !free || err != nil || m.spoilt == nil {
+			return m.id, free, err
 		}
-		return m.id, free, err
+		why, err := m.spoilt(ctx, m.id)
+		if why != "" {
+			err = gate.Refusef("id %d will not do: %s; choose another", m.id, why)
+		}
+		return m.id, true, err
 	}
 	first, err := givenOrNextID(ctx, m.call, nil)
 	if err != nil || m.spoilt == nil {

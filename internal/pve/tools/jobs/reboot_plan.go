@@ -105,7 +105,7 @@ func (j *rebootJob) chooseNodes(ctx context.Context) error {
 				node, finding.Span(uptime))
 		// Its guests would be down by the time that Proxmox refuses.
 		case !survey.Holds(ctx, "/nodes/"+node, "Sys.PowerMgmt"):
-			return gate.Refusef("these credentials are not known to hold Sys.PowerMgmt on /nodes/%s, which its reboot needs, so nothing was changed", node)
+			return gate.Refusef("nothing was changed: a reboot needs Sys.PowerMgmt on /nodes/%s; %s", node, cmp.Or(strings.Join(survey.Unchecked(), "; "), "grant it"))
 		case uptime < leastUptime:
 			return gate.Refusef("%s has booted only %s ago, so nothing was changed; if it is to reboot again, wait until it has been up for %s", node, uptime, leastUptime)
 		default:

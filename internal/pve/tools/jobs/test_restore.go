@@ -46,8 +46,10 @@ type restoreTrial struct {
 	taken int
 	// started says that this job has started the copy, so that one which is stopped has failed.
 	started bool
-	found   trialFindings
-	outcome trialReport
+	// agentTrouble ends a sentence with the last error, other than silence, that asking the agent gave.
+	agentTrouble string
+	found        trialFindings
+	outcome      trialReport
 }
 
 // TestRestore proves a backup on a copy that is never connected. It touches no guest without its own mark.

@@ -173,7 +173,7 @@ func (j *restoreTrial) boot(ctx context.Context, config guestconf.Config) (judge
 		case err != nil:
 			return false, err
 		case !settled:
-			j.pause("waiting for the copy to boot", "")
+			j.pause("waiting for the copy to boot"+j.agentTrouble, "")
 			return false, nil
 		case next == nil:
 			j.found.BootSeconds = new(int(seen.ranFor() / time.Second))
@@ -217,7 +217,9 @@ func (j *restoreTrial) judge(ctx context.Context, seen copySight, config guestco
 		case silent:
 			return nil
 		case !client.IsKind(err, client.KindForbidden) && ran < j.patience:
-			return nil // An agent that is coming up may let a request run out of time.
+			// An agent that is coming up may let a request run out of time.
+			j.agentTrouble = "; its guest agent could not be asked: " + err.Error()
+			return nil
 		}
 		unasked = "its guest agent could not be asked: " + err.Error()
 	}
