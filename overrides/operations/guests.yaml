@@ -78,6 +78,8 @@ POST /nodes/{node}/qemu/{vmid}/vncproxy:
   reserved_for: get_vm_screenshot
   affects: guest
   allow: [websocket, generate-password]
+  work_of:
+    get_vm_screenshot: true
 GET /nodes/{node}/qemu/{vmid}/vncwebsocket:
   summary: Connect to a VM's open console
   tier: lifecycle

@@ -19,6 +19,14 @@ var withoutWorkOfTheirOwn = map[string]string{
 	"provision_guest":   "each step is another tool's work: clone_guest, create_vm, update_guest, resize_disk, start_vm",
 	"bulk_guest_action": "it repeats other tools' work guest by guest; only Proxmox's own bulk requests go with it",
 	"drain_node":        "it repeats the work of migrate_vm and migrate_container; only Proxmox's own bulk migrations go with it",
+	"reboot_nodes":      "it repeats the work of reboot_node, and of the tools that migrate, shut down and start guests",
+	"test_restore":      "it repeats the work of restore_guest, and of the tools that change, start, stop and delete a guest",
+	"import_vm":         "its one write is the work of create_vm",
+}
+
+// borrowed lists the operations with which a tool follows up its own work, and which are another tool's.
+var borrowed = map[string][]string{
+	"restore_guest": {"PUT /nodes/{node}/qemu/{vmid}/config", "PUT /nodes/{node}/lxc/{vmid}/config"}, // update_guest's, to isolate a copy
 }
 
 // requestsAboveRead runs a tool's example without a limit, and returns what it sent of a tier above read.
@@ -82,7 +90,7 @@ func TestDenyingAnyToolReachesEachOfItsOperations(t *testing.T) {
 		for _, id := range definition.Operations {
 			operation := generated.Catalog().Find(id)
 			neverSent := definition.Target == pve.TargetVM && strings.Contains(id, "/lxc/")
-			if operation.Policy.Tier == catalog.TierRead || !operation.Writes() && !definition.Hints.ReadOnly || neverSent {
+			if operation.Policy.Tier == catalog.TierRead || !operation.Writes() && !definition.Hints.ReadOnly || neverSent || slices.Contains(borrowed[definition.Name], id) {
 				continue
 			}
 			if denied[id] == "" && operation.Policy.WorkOf[definition.Name].IsZero() {

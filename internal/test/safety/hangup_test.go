@@ -87,7 +87,7 @@ func TestNoToolWritesAfterAHangUp(t *testing.T) {
 			demo.Version = versionFor(definition)
 			return mcptest.Serve(t, demo)
 		}
-		args := mcptest.Sample(definition)
+		args := writingCall(t, serve(), definition)
 		if mcptest.Takes(definition, "parallel") {
 			args["parallel"] = 1 // Writes that leave side by side have no order.
 		}

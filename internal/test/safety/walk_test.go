@@ -1,7 +1,6 @@
 package safety
 
 import (
-	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -63,10 +62,25 @@ func TestNoLimitLetsAnyToolWrite(t *testing.T) {
 	onEachCluster(t, walkLimits)
 }
 
+// writingCall returns the arguments of a tool's first call that writes. That is its example, unless the first call only plans.
+func writingCall(t *testing.T, cluster *mcptest.Cluster, definition *tool.Definition) mcptest.Args {
+	t.Helper()
+	args := mcptest.Sample(definition)
+	if definition.Name != "reboot_nodes" {
+		return args
+	}
+	plan := cluster.Connect(t, mcptest.Env("PROXMOX_TOOLS_ALLOW", definition.Name)).OK(definition.Name, args).Want("state", "in_progress")
+	for name, value := range plan.Get("continue").ForEach {
+		args[name.Str] = value.Value()
+	}
+	return args
+}
+
 // walkLimits ends with the same call and no limit, which must write: else the rest proves nothing.
 func walkLimits(t *testing.T, definition *tool.Definition, demo sim.Options) {
 	demo.Version = versionFor(definition)
-	cluster, args := mcptest.Serve(t, demo), mcptest.Sample(definition)
+	cluster := mcptest.Serve(t, demo)
+	args := writingCall(t, cluster, definition)
 	only := mcptest.Env("PROXMOX_TOOLS_ALLOW", definition.Name)
 	under := func(setting, value string) mcptest.Result {
 		return cluster.Connect(t, only, unredacted(), mcptest.Env(setting, value)).Call(definition.Name, args)
@@ -78,7 +92,7 @@ func walkLimits(t *testing.T, definition *tool.Definition, demo sim.Options) {
 	if touchesOnlyGuests(definition) {
 		under(protect, "vmid:100-999999999").Says(protect)
 	}
-	free, dry := cluster.Connect(t, only, unredacted()), maps.Clone(args)
+	free, dry := cluster.Connect(t, only, unredacted()), mcptest.Sample(definition)
 	dry[tool.ArgDryRun] = true
 	delete(dry, tool.ArgConfirm)
 	planned := free.OK(definition.Name, dry).Want("state", "dry_run").Get("requests.0")
