@@ -132,11 +132,11 @@ func vmSettings(id int, name string, more ...string) []string {
 	return params
 }
 
-// vm creates a VM whose system has no balloon driver.
+// vm creates a VM with the system of the recorded ones, which has an agent and no balloon driver.
 func (s *stage) vm(id int, name, node string, settings ...string) {
 	s.t.Helper()
 	s.prepare("POST /nodes/"+node+"/qemu", vmSettings(id, name, settings...)...)
-	s.change(id, func(g *Guest) { g.NoBalloonDriver = true })
+	s.change(id, func(g *Guest) { g.Agent.Down, g.NoBalloonDriver = false, true })
 }
 
 func containerSettings(id int, more ...string) []string {
