@@ -80,7 +80,7 @@ POST /nodes/{node}/status:
   tier: all
   affects: [none, node]
   destructive: true
-  loses: every guest on the node goes down with it
+  loses: any guest that still runs on the node goes down with it
   amounts_to:
     POST /nodes/{node}/stopall: true
   preflight: [node-outage]

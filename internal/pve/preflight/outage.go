@@ -39,7 +39,7 @@ func runningOn(ctx context.Context, l *look, node string) string {
 	if slices.Sort(running); len(running) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("whatever still runs on %s goes down with it, unless HA moves it; at present that is %s", node, inventory.Some(running))
+	return fmt.Sprintf("%s now runs %s; any that has not been moved or shut down by then goes down with it, unless HA moves it", node, inventory.Some(running))
 }
 
 func quorumWithout(ctx context.Context, l *look, node string) string {

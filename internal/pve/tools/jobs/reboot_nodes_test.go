@@ -255,7 +255,7 @@ func TestRebootNodesAsksOnceForTheWholePlan(t *testing.T) {
 		}
 		client := connect()
 		next := continuation(t, client.OK("reboot_nodes", patchNight("pve2,pve3")))
-		for _, phrase := range []string{"/nodes/pve2/status", "/nodes/pve3/status", "moves its running guests away", "shut down and started again, at present 103 ci-runner"} {
+		for _, phrase := range []string{"/nodes/pve2/status", "/nodes/pve3/status", "moves its running guests away", "has not been moved or shut down by then", "shut down and started again, at present 103 ci-runner"} {
 			if !strings.Contains(questions[0], phrase) {
 				t.Errorf("the question lacks %q: %s", phrase, questions[0])
 			}
