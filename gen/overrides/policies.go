@@ -55,6 +55,8 @@ func (l *loader) policies(file Source, into map[string]Policy) {
 		case strings.Contains(key, GuestSegment):
 			l.policy(entry, pve.VM, into)
 			l.policy(entry, pve.Container, into)
+		case strings.Contains(key, TwinBar):
+			l.problems.Add(entry.At(), "%s has %s, which parts a VM's word from a container's, and no %s; write an entry for each operation", key, TwinBar, GuestSegment)
 		default:
 			l.policy(entry, pve.AnyGuest, into)
 		}
