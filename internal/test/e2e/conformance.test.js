@@ -36,11 +36,11 @@ test("authorization server scenarios", async (t) => {
   const { client_id } = await register(await discover(url), { redirect_uris: [`http://127.0.0.1:${port}/callback`] });
   placeholder.close();
 
-  // The suite prints the consent page's address, and waits for the redirect.
+  // The suite prints the consent page's address, and only then begins to listen for the redirect.
   let approval;
   const result = await run("conformance", ["authorization", "--url", origin, "--client-id", client_id, "--resource", url, "-p", port], (output) => {
     const page = output.match(/(http:\S+\/authorize\?\S+)\s/)?.[1];
-    if (page) approval ??= consent(page, "read").then(fetch);
+    if (page && output.includes("Callback server started")) approval ??= consent(page, "read").then(fetch);
   });
   assert.ok(await approval, result.stdout);
   assertPassed(result);
