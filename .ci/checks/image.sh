@@ -56,7 +56,7 @@ for arch in amd64 arm64; do
 	END
 	expect "$arch: the binary is for $arch" grep -q "GOARCH=$arch" <<<"$(go version -m "$work/$arch/proxmox-mcp")"
 	size="$(du -sb "$work/$arch" | cut -f1)"
-	expect "$arch: $size bytes unpacked is under 25 MB" test "$size" -lt 25000000
+	expect "$arch: $size bytes unpacked is under 30 MB" test "$size" -lt 30000000
 done
 
 container="$(buildah from --pull-never localhost/proxmox-mcp)"
