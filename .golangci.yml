@@ -25,6 +25,7 @@ linters:
           files: ["**/internal/core/**", "**/internal/serve/**", "!$test"]
           deny:
             - {pkg: github.com/proxmox-mcp/proxmox-mcp/internal/pve, desc: core and serve know no product; add a seam}
+            - {pkg: github.com/proxmox-mcp/proxmox-mcp/internal/pbs, desc: core and serve know no product; add a seam}
             - {pkg: github.com/proxmox-mcp/proxmox-mcp/generated, desc: core and serve know no product; add a seam}
             - {pkg: github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest, desc: core and serve know no product; add a seam}
             - {pkg: github.com/proxmox-mcp/proxmox-mcp/internal/app, desc: app hands down what is needed}
@@ -33,17 +34,21 @@ linters:
           deny:
             - {pkg: github.com/proxmox-mcp/proxmox-mcp/internal/serve, desc: a call does not know how it came in}
         product:
-          files: ["**/internal/pve/**", "!$test"]
+          files: ["**/internal/pve/**", "**/internal/pbs/**", "!$test"]
           deny:
             - {pkg: github.com/proxmox-mcp/proxmox-mcp/internal/app, desc: app hands down what is needed}
             - {pkg: github.com/proxmox-mcp/proxmox-mcp/internal/serve/http, desc: a product does not know the transports}
             - {pkg: github.com/proxmox-mcp/proxmox-mcp/internal/serve/oauth, desc: a product does not know the transports}
+        companion:
+          files: ["**/internal/pbs/**", "!$test"]
+          deny:
+            - {pkg: github.com/proxmox-mcp/proxmox-mcp/internal/pve, desc: the tools of Proxmox VE reach out to a backup server and never the reverse}
         generator:
-          files: ["**/gen/**", "**/internal/pve/*.go", "**/internal/pve/guestconf/*.go", "**/internal/pve/tasklog/*.go", "!$test"]
+          files: ["**/gen/**", "**/internal/pve/*.go", "**/internal/pbs/*.go", "**/internal/pve/guestconf/*.go", "**/internal/pve/tasklog/*.go", "!$test"]
           deny:
             - {pkg: github.com/proxmox-mcp/proxmox-mcp/generated, desc: the generator must build while its output does not}
         handlers:
-          files: ["**/internal/pve/tools/**", "!$test"]
+          files: ["**/internal/pve/tools/**", "**/internal/pbs/tools/**", "!$test"]
           deny:
             - {pkg: os, desc: a handler acts through its call alone}
             - {pkg: net/http, desc: a handler acts through its call alone}

@@ -39,11 +39,17 @@ clean:
 # Updating Proxmox's API, and reviewing what a change lets a model do: see docs/updating.md.
 # The recipes read their variables from the environment, so that no value is taken for shell code.
 
-.PHONY: update-pve surface-diff
+.PHONY: update-pve update-pbs surface-diff
+
+UPDATE_FLAGS = --ca-file "$$CA_FILE" --fingerprint "$$FINGERPRINT" $(if $(filter-out 0,$(ALLOW_UNKNOWN)),--allow-unknown) --format "$${FORMAT:-text}" -- "$$FROM"
 
 update-pve:
 	$(if $(and $(PVE),$(FROM)),,$(error usage: make update-pve PVE=9.3 FROM=file-or-address [CA_FILE=file] [FINGERPRINT=AB:CD:...]))
-	@go run ./gen update --pve "$$PVE" --ca-file "$$CA_FILE" --fingerprint "$$FINGERPRINT" $(if $(filter-out 0,$(ALLOW_UNKNOWN)),--allow-unknown) --format "$${FORMAT:-text}" -- "$$FROM"
+	@go run ./gen update --pve "$$PVE" $(UPDATE_FLAGS)
+
+update-pbs:
+	$(if $(and $(PBS),$(FROM)),,$(error usage: make update-pbs PBS=4.3 FROM=file-or-address [CA_FILE=file] [FINGERPRINT=AB:CD:...]))
+	@go run ./gen update --pbs "$$PBS" $(UPDATE_FLAGS)
 
 surface-diff:
 	$(if $(BASE),,$(error usage: make surface-diff BASE=revision [FORMAT=markdown] [ACCEPT=widening,breaking@revision]))

@@ -16,24 +16,26 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-const filePrefix, fileSuffix = "pve-", ".json"
+const fileSuffix = ".json"
 
+// Only Proxmox VE's simulator reads these files at run time; the server has its catalogs.
+//
 //go:embed pve-*.json
 var vendoredFiles embed.FS
 
 var vendored = sync.OnceValue(func() map[int]func() (*Spec, error) {
 	loaders := map[int]func() (*Spec, error){}
 	for _, major := range Majors() {
-		loaders[major] = sync.OnceValues(func() (*Spec, error) { return load(vendoredFiles, major) })
+		loaders[major] = sync.OnceValues(func() (*Spec, error) { return PVE.load(vendoredFiles, major) })
 	}
 	return loaders
 })
 
-// FileName is the name of the file that holds a major version.
-func FileName(major int) string { return filePrefix + strconv.Itoa(major) + fileSuffix }
+// FileName is the name of the file that holds a major version of Proxmox VE.
+func FileName(major int) string { return PVE.FileName(major) }
 
-// Majors lists the major versions built into the program, rising. It parses none of them.
-func Majors() []int { return majorsIn(vendoredFiles) }
+// Majors lists the major versions of Proxmox VE built into the program, rising. It parses none of them.
+func Majors() []int { return PVE.majorsIn(vendoredFiles) }
 
 // Vendored returns a built-in version, parsed on first use. Callers share it and must not change it.
 func Vendored(major int) (*Spec, error) {
@@ -44,29 +46,32 @@ func Vendored(major int) (*Spec, error) {
 	return loader()
 }
 
-// LoadDir reads every pve-N.json in dir, in rising order. A folder without one is an error.
-func LoadDir(dir string) ([]*Spec, error) {
+// LoadDir is PVE.LoadDir.
+func LoadDir(dir string) ([]*Spec, error) { return PVE.LoadDir(dir) }
+
+// LoadDir reads every file of the product in dir, in rising order. A folder without one is an error.
+func (p Product) LoadDir(dir string) ([]*Spec, error) {
 	files := os.DirFS(dir)
 	var specs []*Spec
-	for _, major := range majorsIn(files) {
-		spec, err := load(files, major)
+	for _, major := range p.majorsIn(files) {
+		spec, err := p.load(files, major)
 		if err != nil {
 			return nil, fmt.Errorf("%s%c%w", dir, filepath.Separator, err)
 		}
 		specs = append(specs, spec)
 	}
 	if len(specs) == 0 {
-		return nil, fmt.Errorf("%s holds no pve-N.json; write one with `go run ./gen import`", dir)
+		return nil, fmt.Errorf("%s holds no %s-N.json; write one with `go run ./gen import`", dir, p)
 	}
 	return specs, nil
 }
 
-func majorsIn(files fs.FS) []int {
-	names, _ := fs.Glob(files, filePrefix+"*"+fileSuffix) // Glob fails only on a bad pattern.
+func (p Product) majorsIn(files fs.FS) []int {
+	names, _ := fs.Glob(files, p.filePrefix()+"*"+fileSuffix) // Glob fails only on a bad pattern.
 	var majors []int
 	for _, name := range names {
-		major, err := strconv.Atoi(name[len(filePrefix) : len(name)-len(fileSuffix)])
-		if err == nil && name == FileName(major) {
+		major, err := strconv.Atoi(name[len(p.filePrefix()) : len(name)-len(fileSuffix)])
+		if err == nil && name == p.FileName(major) {
 			majors = append(majors, major)
 		}
 	}
@@ -74,8 +79,8 @@ func majorsIn(files fs.FS) []int {
 	return majors
 }
 
-func load(files fs.FS, major int) (*Spec, error) {
-	name := FileName(major)
+func (p Product) load(files fs.FS, major int) (*Spec, error) {
+	name := p.FileName(major)
 	data, err := fs.ReadFile(files, name)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -84,8 +89,8 @@ func load(files fs.FS, major int) (*Spec, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if spec.Major() != major {
-		return nil, fmt.Errorf("%s: holds release %q, which belongs in another file", name, spec.PVE)
+	if spec.Major() != major || spec.Product() != p {
+		return nil, fmt.Errorf("%s: holds release %q, which belongs in another file", name, spec.Release())
 	}
 	return spec, nil
 }
@@ -111,7 +116,7 @@ func Parse(data []byte) (*Spec, error) {
 
 // Major is the release's first number, or 0 where it has none.
 func (s *Spec) Major() int {
-	first, _, _ := strings.Cut(s.PVE, ".")
+	first, _, _ := strings.Cut(s.Release(), ".")
 	major, _ := strconv.Atoi(first)
 	return major
 }

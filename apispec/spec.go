@@ -1,16 +1,17 @@
-// Package apispec holds the facts of the Proxmox VE API, one file for each major
-// version, and checks requests against them. The files are written by
+// Package apispec holds the facts of Proxmox's APIs, one file for each major version of
+// each product, and checks requests against them. The files are written by
 // `go run ./gen import` and hold none of Proxmox's prose.
 package apispec
 
 // FormatVersion is the version of the file format that this package reads and writes.
 const FormatVersion = 1
 
-// Spec is the API of one Proxmox VE release.
+// Spec is the API of one release.
 type Spec struct {
 	Format int `json:"format"`
-	// PVE is the release that was imported, such as "9.2".
-	PVE string `json:"pve"`
+	// One of PVE and PBS is the release that was imported, such as "9.2".
+	PVE string `json:"pve,omitempty"`
+	PBS string `json:"pbs,omitempty"`
 	// SourceSHA256 is the checksum of the uncompressed description that was imported.
 	SourceSHA256 string `json:"source_sha256"`
 	// Operations are sorted by path, then method.
@@ -33,6 +34,8 @@ type Operation struct {
 	TicketOnly bool `json:"ticket_only,omitzero"`
 	// ProxyTo names the parameter that holds the node to which the call is forwarded.
 	ProxyTo string `json:"proxy_to,omitempty"`
+	// Unstable says that Proxmox may change the operation in any release.
+	Unstable bool `json:"unstable,omitzero"`
 }
 
 // ID is the name by which overrides and tools refer to the operation, as in "GET /nodes".
@@ -68,7 +71,7 @@ type Schema struct {
 	// KeyAlias names the key that receives this key's name as its value.
 	KeyAlias string `json:"key_alias,omitempty"`
 
-	// Items describes the elements of an array, or the values of an object with free names.
+	// Items describes the elements of an array or of a list in text, or the values of an object with free names.
 	Items  *Schema            `json:"items,omitempty"`
 	Fields map[string]*Schema `json:"fields,omitempty"`
 

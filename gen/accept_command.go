@@ -9,15 +9,15 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
-	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 )
 
 func newAcceptCommand(p *project) *cobra.Command {
 	return &cobra.Command{
-		Use:     "accept OPERATION...",
-		Short:   "Record an operation's new parameters as reviewed, in " + overrides.LockFile + ", and generate",
-		Example: `  go run ./gen accept "POST /nodes/{node}/qemu/{vmid}/migrate"`,
-		Args:    cobra.MinimumNArgs(1),
+		Use:   "accept OPERATION...",
+		Short: "Record an operation's new parameters as reviewed, in its product's parameters.lock, and generate",
+		Example: `  go run ./gen accept "POST /nodes/{node}/qemu/{vmid}/migrate"
+  go run ./gen accept "pbs:POST /admin/datastore/{store}/verify"`,
+		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			// A tool that already names a new parameter is a problem until it is accepted.
 			before, err := p.resolve()
@@ -45,7 +45,8 @@ func newAcceptCommand(p *project) *cobra.Command {
 func describeAcceptance(m *model.Model, ids []string) (string, error) {
 	var report strings.Builder
 	for _, id := range ids {
-		switch op, err := m.Find(id); {
+		owner, own := m.Owner(id)
+		switch op, err := owner.Find(own); {
 		case err != nil:
 			return "", err
 		case op.Policy == nil:

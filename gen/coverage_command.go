@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
@@ -21,7 +22,8 @@ func newCoverageCommand(p *project) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprint(command.OutOrStdout(), coverageTable(m), coverageGaps(m))
+			reports := list.Each(m.All(), func(product *model.Model) string { return coverageTable(product) + coverageGaps(product) })
+			_, err = fmt.Fprint(command.OutOrStdout(), strings.Join(reports, "\n"))
 			return err
 		},
 	}
@@ -34,7 +36,7 @@ func coverageTable(m *model.Model) string {
 	}
 	const row = "%-24s"
 	var table strings.Builder
-	fmt.Fprintf(&table, row, "Proxmox VE")
+	fmt.Fprintf(&table, row, m.Product.Name())
 	for _, release := range append(slices.Clone(m.Releases), "any") {
 		fmt.Fprintf(&table, "%6s", release)
 	}
@@ -60,13 +62,13 @@ func coverageTable(m *model.Model) string {
 func coverageGaps(m *model.Model) string {
 	var denied, unreviewed, parameters []string
 	for _, op := range m.Operations {
-		switch {
+		switch id := model.Qualify(m.Product, op.ID); {
 		case op.Policy == nil:
-			unreviewed = append(unreviewed, op.ID)
+			unreviewed = append(unreviewed, id)
 		case op.Policy.Denied != "":
-			denied = append(denied, op.ID+": "+op.Policy.Denied)
+			denied = append(denied, id+": "+op.Policy.Denied)
 		case len(op.UnreviewedParams) > 0:
-			parameters = append(parameters, op.ID+": "+strings.Join(op.UnreviewedParams, ", "))
+			parameters = append(parameters, id+": "+strings.Join(op.UnreviewedParams, ", "))
 		}
 	}
 	section := func(heading string, lines []string) string {

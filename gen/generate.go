@@ -40,19 +40,44 @@ func generateByDefault(root *cobra.Command, p *project) {
 // resolve returns the checkout's model, as if the operations to accept had just been reviewed.
 // If the overrides have problems, it returns them all, with as much of the model as there is.
 func (p *project) resolve(accept ...string) (*model.Model, error) {
-	specs, err := apispec.LoadDir(p.path("apispec"))
+	specs, err := p.specs()
 	if err != nil {
 		return nil, err
 	}
 	return p.resolveWith(specs, accept...)
 }
 
+// specs reads the API of Proxmox VE, and of each further product that has a folder of overrides.
+func (p *project) specs() (specs []*apispec.Spec, err error) {
+	for _, product := range apispec.Products {
+		if product != apispec.PVE && !p.overrides(product) {
+			continue
+		}
+		own, err := product.LoadDir(p.path("apispec"))
+		if err != nil {
+			return nil, err
+		}
+		specs = append(specs, own...)
+	}
+	return specs, nil
+}
+
+func (p *project) overrides(product apispec.Product) bool {
+	_, err := os.Stat(p.path(overrides.PathIn(product, "overrides")))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 func (p *project) resolveWith(specs []*apispec.Spec, accept ...string) (*model.Model, error) {
 	source, problems := overrides.Load(os.DirFS(p.root))
 	var m *model.Model
 	if source != nil {
-		for _, id := range accept {
-			delete(source.Lock.Operations, id)
+		for _, qualified := range accept {
+			product, id := model.Unqualify(qualified)
+			for _, own := range append(source.Companions, source) {
+				if cmp.Or(own.Product, apispec.PVE) == product {
+					delete(own.Lock.Operations, id)
+				}
+			}
 		}
 		var more overrides.Problems
 		m, more = model.Resolve(specs, source)
@@ -95,6 +120,12 @@ func (p *project) compare(m *model.Model) ([]drift, error) {
 	var drifts []drift
 	checkout := os.DirFS(p.root)
 	err = fs.WalkDir(checkout, emit.Dir, func(path string, entry fs.DirEntry, err error) error {
+		// Overrides from before a product came have no folder for it, and the server does not build without its code.
+		if slices.ContainsFunc(apispec.Products[1:], func(product apispec.Product) bool {
+			return path == overrides.PathIn(product, emit.Dir) && !p.overrides(product)
+		}) {
+			return fs.SkipDir
+		}
 		if err == nil && !entry.IsDir() && files[path] == nil {
 			drifts = append(drifts, drift{path, "stray", nil})
 		}

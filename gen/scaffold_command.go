@@ -19,7 +19,7 @@ func newScaffoldCommand(p *project) *cobra.Command {
 	return &cobra.Command{
 		Use:     "scaffold OPERATION|PATH",
 		Short:   "Print a tool's entry to start from, and a policy entry if the operation has none",
-		Long:    "For a path without a method, it prints a policy entry for each unreviewed operation at or below it.",
+		Long:    "For a path without a method, it prints a policy entry for each unreviewed operation at or below it.\nOne of Proxmox Backup Server begins with pbs:, as in \"pbs:GET /version\".",
 		Example: `  go run ./gen scaffold "POST /nodes/{node}/{guest}/{vmid}/status/stop"`,
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -28,7 +28,7 @@ func newScaffoldCommand(p *project) *cobra.Command {
 			if m == nil {
 				return err
 			}
-			if strings.HasPrefix(args[0], "/") {
+			if m, args[0] = m.Owner(args[0]); strings.HasPrefix(args[0], "/") {
 				return scaffoldBranch(command.OutOrStdout(), m, strings.TrimSuffix(args[0], "/"))
 			}
 			request, err := m.NewRequest(strings.Join(args, " "))
@@ -38,12 +38,12 @@ func newScaffoldCommand(p *project) *cobra.Command {
 			var text strings.Builder
 			for _, op := range request.Operations {
 				if op.Policy == nil {
-					scaffoldPolicy(&text, op)
+					scaffoldPolicy(&text, m, op)
 				} else if op.Policy.Denied != "" {
 					return fmt.Errorf("%s is denied, so no tool can use it: it %s", op.ID, op.Policy.Denied)
 				}
 			}
-			scaffoldTool(&text, request, m.Majors)
+			scaffoldTool(&text, m, request)
 			_, err = fmt.Fprint(command.OutOrStdout(), text.String())
 			return err
 		},
@@ -54,7 +54,7 @@ func scaffoldBranch(out io.Writer, m *model.Model, path string) error {
 	var text strings.Builder
 	for _, op := range m.Operations {
 		if op.Policy == nil && strings.HasPrefix(op.Newest().Path+"/", path+"/") {
-			scaffoldPolicy(&text, op)
+			scaffoldPolicy(&text, m, op)
 		}
 	}
 	if text.Len() == 0 {
@@ -66,8 +66,8 @@ func scaffoldBranch(out io.Writer, m *model.Model, path string) error {
 
 // scaffoldPolicy starts from the strictest policy, and leaves blank what needs judgement,
 // so that generation fails until someone has supplied it.
-func scaffoldPolicy(text *strings.Builder, op *catalog.Operation) {
-	fmt.Fprintf(text, "# %s/AREA.yaml\n%s:\n  summary: \"\"\n  tier: all\n", overrides.OperationsDir, op.ID)
+func scaffoldPolicy(text *strings.Builder, m *model.Model, op *catalog.Operation) {
+	fmt.Fprintf(text, "# %s/AREA.yaml\n%s:\n  summary: \"\"\n  tier: all\n", m.Path(overrides.OperationsDir), op.ID)
 	if op.Writes() {
 		text.WriteString("  affects: []\n  destructive: true\n  loses: \"\"\n")
 	}
@@ -77,12 +77,12 @@ func scaffoldPolicy(text *strings.Builder, op *catalog.Operation) {
 	text.WriteString("\n")
 }
 
-func scaffoldTool(text *strings.Builder, request *model.Request, vendored []int) {
-	fmt.Fprintf(text, "# %s/TOOLSET.yaml\n- name: \"\"\n  operation: %s\n  description: \"\"\n", overrides.ToolsDir, request.ID)
+func scaffoldTool(text *strings.Builder, m *model.Model, request *model.Request) {
+	fmt.Fprintf(text, "# %s/TOOLSET.yaml\n- name: \"\"\n  operation: %s\n  description: \"\"\n", m.Path(overrides.ToolsDir), request.ID)
 	if request.Levels != nil {
 		fmt.Fprintf(text, "  levels: [%s]\n", strings.Join(list.Texts(request.Levels), ", "))
 	}
-	if majors := request.Operations[0].Majors(); !slices.Equal(majors, vendored) {
+	if majors := request.Operations[0].Majors(); !slices.Equal(majors, m.Majors) {
 		fmt.Fprintf(text, "  pve: [%s]\n", strings.Join(list.Texts(majors), ", "))
 	}
 	var required, optional []string

@@ -22,7 +22,7 @@ type updateOptions struct {
 func newUpdateCommand(p *project) *cobra.Command {
 	var options updateOptions
 	command := &cobra.Command{
-		Use:     "update --pve RELEASE FILE|ADDRESS",
+		Use:     "update --pve|--pbs RELEASE FILE|ADDRESS",
 		Short:   "Import a release, generate, and show what has changed; or write nothing",
 		Example: "  go run ./gen update --pve 9.3 --ca-file pve-root-ca.pem https://pve.example:8006",
 		Args:    cobra.ExactArgs(1),
@@ -39,11 +39,11 @@ func (o updateOptions) run(command *cobra.Command, p *project, from string) erro
 	if err != nil {
 		return err
 	}
-	specs, err := apispec.LoadDir(p.path("apispec"))
+	specs, err := p.specs()
 	if err != nil {
 		return fmt.Errorf("nothing was written: %w", err)
 	}
-	specs = append(slices.DeleteFunc(specs, func(s *apispec.Spec) bool { return s.Major() == spec.Major() }), spec)
+	specs = append(slices.DeleteFunc(specs, func(s *apispec.Spec) bool { return s.Product() == spec.Product() && s.Major() == spec.Major() }), spec)
 	slices.SortFunc(specs, func(a, b *apispec.Spec) int { return cmp.Compare(a.Major(), b.Major()) })
 	m, err := p.resolveWith(specs)
 	if err != nil {

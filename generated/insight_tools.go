@@ -184,6 +184,7 @@ func defineCheckBackups(w Workflows) tool.Definition {
 			"GET /cluster/backup",
 			"GET /storage",
 			"GET /nodes/{node}/storage/{storage}/content",
+			"GET /nodes/{node}/storage/{storage}/identity",
 			"GET /nodes/{node}/storage/{storage}/prunebackups",
 			"GET /nodes/{node}/tasks",
 			"GET /nodes/{node}/tasks/{upid}/log",

@@ -5,15 +5,18 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/app/demo"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
+const demoFlag = "demo"
+
 // openSources gathers the sources of the settings, and starts the simulator if --demo asks for it. stop ends that.
 func openSources(command *cobra.Command) (sources config.Sources, stop func(), err error) {
 	sources, stop = config.ProcessSources(command.Flags()), func() {}
-	if demo, _ := command.Flags().GetBool(demoFlag); demo {
-		sources.Demo, stop, err = startDemo()
+	if simulated, _ := command.Flags().GetBool(demoFlag); simulated {
+		stop, err = demo.Start(&sources)
 	}
 	return sources, stop, err
 }
@@ -22,8 +25,8 @@ func openSources(command *cobra.Command) (sources config.Sources, stop func(), e
 func loadOffline(command *cobra.Command) (*config.Config, *tool.Registry, error) {
 	sources := config.ProcessSources(command.Flags())
 	sources.Offline = true
-	if demo, _ := command.Flags().GetBool(demoFlag); demo {
-		sources.Demo = &client.Options{}
+	if simulated, _ := command.Flags().GetBool(demoFlag); simulated {
+		sources.Demo, sources.DemoBackupServer = &client.Options{}, &client.Options{}
 	}
 	settings, err := config.Load(sources)
 	if err != nil {

@@ -58,7 +58,7 @@ func TestStartUpLeavesUnusedPartsAlone(t *testing.T) {
 	t.Setenv("PROXMOX_PASSWORD", "opens-nothing")
 	const catalog, simulator = module + "internal/core/catalog.decode", module + "internal/pve/sim."
 	parts := []string{
-		catalog, simulator, module + "apispec.", module + "internal/core/anyapi/search.", module + "internal/serve/oauth.", module + "internal/serve/http.",
+		catalog, simulator, module + "internal/pbs/sim.", module + "apispec.", module + "internal/core/anyapi/search.", module + "internal/serve/oauth.", module + "internal/serve/http.",
 		module + "internal/app/telemetry.", "github.com/getsentry/", "github.com/VictoriaMetrics/", "github.com/coreos/", "go.etcd.io/", "github.com/goccy/",
 	}
 	if busy := partsThatAllocate(t, parts, opening); len(busy) > 0 {

@@ -26,7 +26,7 @@ func newToolsCommand() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				return printListings(command, registry.Enabled(settings.Tier), settings.Clusters)
+				return printListings(command, registry, settings)
 			}
 			return printTable(command, registry.Enabled(settings.Tier))
 		},
@@ -43,14 +43,14 @@ func printTable(command *cobra.Command, tools []*tool.Definition) error {
 	return table.Flush()
 }
 
-func printListings(command *cobra.Command, tools []*tool.Definition, clusters []config.Cluster) error {
+func printListings(command *cobra.Command, registry *tool.Registry, settings *config.Config) error {
 	var names []string
-	for _, cluster := range clusters {
+	for _, cluster := range settings.Clusters {
 		names = append(names, cluster.Name)
 	}
 	listings := []*mcp.Tool{}
-	for _, definition := range tools {
-		listings = append(listings, definition.Listing(names))
+	for _, definition := range registry.Enabled(settings.Tier) {
+		listings = append(listings, registry.Listing(definition, names))
 	}
 	return json.NewEncoder(command.OutOrStdout()).Encode(listings)
 }

@@ -19,8 +19,8 @@ var parts = []struct {
 	begins []string
 }{
 	{"gate", []string{"internal/core/gate/", "internal/core/catalog/", "internal/core/redact/", "internal/core/tool/", "apispec/"}},
-	{"fences", []string{"internal/pve/fence/", "internal/pve/preflight/"}},
-	{"handlers", []string{"internal/pve/tools/", "internal/core/anyapi/"}},
+	{"fences", []string{"internal/pve/fence/", "internal/pve/preflight/", "internal/pbs/fence.go"}},
+	{"handlers", []string{"internal/pve/tools/", "internal/pbs/tools/", "internal/core/anyapi/"}},
 	{"rest of the server", []string{"internal/", "cmd/", "go.mod", "go.sum"}},
 	{"generator and this review", []string{"gen/", "Makefile", ".github/", ".ci/", ".golangci.yml"}},
 	{"other", []string{""}},

@@ -14,6 +14,8 @@ func (r recorder) conventions(before, after *catalog.Conventions) {
 	}
 	r.members(list.Texts(before.MayBeNull), list.Texts(after.MayBeNull), guardRemoved, guardAdded, "may_be_null")
 	r.members(list.Texts(before.NeverEmpty), list.Texts(after.NeverEmpty), guardAdded, guardRemoved, "never_empty")
+	r.members(list.Texts(before.CountFromOne), list.Texts(after.CountFromOne), resultChanged, resultChanged, "count_from_one")
+	r.members(list.Texts(before.Uncounted), list.Texts(after.Uncounted), resultChanged, resultChanged, "uncounted")
 	r.text(fmt.Sprint(before.Sort), fmt.Sprint(after.Sort), resultChanged, "sort")
 	r.members(before.Integers, after.Integers, resultChanged, resultChanged, "the integer")
 }

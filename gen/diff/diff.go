@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
@@ -18,6 +19,8 @@ type Report struct {
 	Note   string   `json:"note,omitempty"`
 	OldPVE []string `json:"old_pve"`
 	NewPVE []string `json:"new_pve"`
+	// Updates says of each further product whose vendored releases differ, from which to which.
+	Updates []string `json:"updates,omitempty"`
 	// Changes are sorted by class, the gravest first, then by subject.
 	Changes   []Change   `json:"changes"`
 	ToolLists []ToolList `json:"tool_lists"`
@@ -36,7 +39,7 @@ type Report struct {
 type Change struct {
 	Class Class `json:"class"`
 	Rule  Rule  `json:"rule"`
-	// Subject is a tool, an operation, a toolset, a role, "secrets", "conventions" or "apispec".
+	// Subject is a tool, an operation, a toolset, a role, "secrets", "conventions" or "apispec". That of a further product is qualified, as in "pbs:secrets".
 	Subject string `json:"subject"`
 	Detail  string `json:"detail"`
 
@@ -56,7 +59,38 @@ func namedSecrets(s *surface.Surface) []string {
 
 // Compare classifies every difference between two surfaces.
 func Compare(before, after *surface.Surface) *Report {
-	c := &comparison{before: before, after: after}
+	report := &Report{OldPVE: before.PVE, NewPVE: after.PVE, Changes: compareProduct(apispec.PVE, before, after), ToolLists: toolLists(before, after)}
+	for _, product := range apispec.Products {
+		was, is := before.Companions[product], after.Companions[product]
+		if was == nil && is == nil {
+			continue
+		}
+		if was, is = cmp.Or(was, emptied(is)), cmp.Or(is, emptied(was)); !slices.Equal(was.PVE, is.PVE) {
+			report.Updates = append(report.Updates, describeUpdate(product, was.PVE, is.PVE))
+		}
+		report.Changes = append(report.Changes, compareProduct(product, was, is)...)
+	}
+	report.Changes = inOrder(report.Changes)
+	if before.Edition != after.Edition {
+		report.Uncompared = []string{"handlers, the texts of tools, patches and roles, which one of the surface files is too old to record"}
+	}
+	return report
+}
+
+// emptied stands in for the side that lacks a product, so that all which the other holds is told as new or gone.
+func emptied(other *surface.Surface) *surface.Surface {
+	if other == nil {
+		return nil
+	}
+	return &surface.Surface{Edition: other.Edition, PVE: other.PVE, Conventions: other.Conventions}
+}
+
+func describeUpdate(product apispec.Product, from, to []string) string {
+	return "From " + product.Name() + " " + strings.Join(from, " and ") + " to " + strings.Join(to, " and ") + "."
+}
+
+func compareProduct(product apispec.Product, before, after *surface.Surface) []Change {
+	c := &comparison{product: product, before: before, after: after}
 	c.toolsets()
 	c.tools()
 	for _, id := range keysOf(before.Operations, after.Operations) {
@@ -68,17 +102,13 @@ func Compare(before, after *surface.Surface) *Report {
 	c.roles()
 
 	// A major version that comes or goes is told once, not for each tool and operation.
-	overall := &comparison{}
+	overall := &comparison{product: product}
 	overall.about("apispec", sectionUpstream).versions(before.Majors(), after.Majors())
 	changes := slices.DeleteFunc(c.changes, func(change Change) bool {
-		change.Subject = "apispec"
+		change.Subject = c.qualified("apispec")
 		return slices.ContainsFunc(overall.changes, change.same)
 	})
-	report := &Report{OldPVE: before.PVE, NewPVE: after.PVE, Changes: inOrder(append(changes, overall.changes...)), ToolLists: toolLists(before, after)}
-	if before.Edition != after.Edition {
-		report.Uncompared = []string{"handlers, the texts of tools, patches and roles, which one of the surface files is too old to record"}
-	}
-	return report
+	return append(changes, overall.changes...)
 }
 
 // inOrder also drops repeats: each major version is compared by itself, so one change may have been found twice.
@@ -179,5 +209,3 @@ func keysOf[V any](all ...map[string]V) []string {
 	slices.Sort(keys)
 	return slices.Compact(keys)
 }
-
-func writes(operation string) bool { return !strings.HasPrefix(operation, "GET ") }

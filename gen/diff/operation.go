@@ -34,6 +34,7 @@ func (r recorder) operation(before, after *surface.Operation) {
 		r.layout.branch = r.newBranch()
 		r.add(operationAdded, "new and %s, so nothing can call it", status(after))
 	case before.Policy != nil && after.Policy != nil:
+		r.writesMark(before.Policy, after.Policy)
 		r.policyTexts(before.Policy, after.Policy)
 	default:
 		r.text(status(before), status(after), reviewChanged, "the review")
@@ -62,7 +63,7 @@ func (r recorder) newBranch() string {
 	for segment := range strings.SplitSeq(strings.TrimPrefix(path, "/"), "/") {
 		branch += "/" + segment
 		if !slices.ContainsFunc(known, func(id string) bool { return strings.Contains(id+"/", " "+branch+"/") }) {
-			return branch
+			return r.qualified(branch)
 		}
 	}
 	return ""
@@ -134,7 +135,7 @@ func spreadOverForms(old, now map[string]surface.Input) {
 func (r recorder) parameters(before, after surface.Operation, major int) {
 	old, now := before.ParamsIn(former(before.PVE, major)), after.ParamsIn(major)
 	spreadOverForms(old, now)
-	rules := inputRules{widened: inputWidened, redirected: pick(writes(r.subject), writeRequestChanged, readRequestChanged)}
+	rules := inputRules{widened: inputWidened, redirected: pick(r.writes(), writeRequestChanged, readRequestChanged)}
 	for _, name := range keysOf(old, now) {
 		r := r.ofInput(name)
 		was, is, isNew := sendable(before, old, name), sendable(after, now, name), find(old, name) == nil
@@ -154,7 +155,7 @@ func (r recorder) parameters(before, after surface.Operation, major int) {
 		case is:
 			r.barredBy(name).add(parameterCallable, "%s can now be sent", theInput)
 		case was && find(now, name) == nil:
-			r.ofSchema().add(parameterUncallable, "%s can no longer be sent%s", theInput, only(after, name, major))
+			r.ofSchema().add(parameterUncallable, "%s can no longer be sent%s", theInput, r.only(after, name, major))
 		case was:
 			r.add(parameterUncallable, "%s can no longer be sent", theInput)
 		case isNew:
@@ -167,7 +168,7 @@ func (r recorder) parameters(before, after surface.Operation, major int) {
 func (r recorder) unreviewed(input surface.Input) {
 	if input.Sets == "" {
 		r.ofInput(surface.ReviewedAs(r.layout.input)).briefly("%s cannot be sent yet", theInput).
-			add(parameterUnreviewed, "%s is new, and cannot be sent before: go run ./gen accept %s", theInput, quoted(r.subject))
+			add(parameterUnreviewed, "%s is new, and cannot be sent before: go run ./gen accept %s", theInput, quoted(r.qualified(r.subject)))
 	}
 }
 
@@ -189,9 +190,9 @@ func sendable(op surface.Operation, params map[string]surface.Input, name string
 }
 
 // only names the version that lost a parameter which another still has.
-func only(op surface.Operation, name string, major int) string {
+func (r recorder) only(op surface.Operation, name string, major int) string {
 	if len(op.Params[name]) == 0 {
 		return ""
 	}
-	return " to Proxmox VE " + strconv.Itoa(major)
+	return " to " + r.product.Name() + " " + strconv.Itoa(major)
 }

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
 )
 
@@ -86,6 +88,7 @@ type group []Change
 // any others only where their subjects have the same inputs, so that the line is true of each subject.
 func grouped(changes []Change) []group {
 	type likeness struct {
+		product                                         apispec.Product
 		rule                                            Rule
 		gist, oldText, newText, content, branch, inputs string
 	}
@@ -98,6 +101,7 @@ func grouped(changes []Change) []group {
 			rule: cmp.Or(c.Layout.toldAs, c.Rule), gist: cmp.Or(c.Layout.gist, c.Detail),
 			oldText: c.Layout.oldText, newText: c.Layout.newText, content: c.Layout.content,
 		}
+		like.product, _ = model.Unqualify(c.Subject)
 		if c.Rule == operationAdded {
 			like.branch = cmp.Or(c.Layout.branch, c.Subject)
 		}
@@ -202,7 +206,8 @@ func counted(operations []string) string {
 			shared = shared[:len(shared)-1]
 		}
 	}
-	return strings.TrimSuffix(fmt.Sprintf("%d operations in /%s", len(operations), strings.Join(shared, "/")), " in /")
+	product, _ := model.Unqualify(operations[0])
+	return strings.TrimSuffix(fmt.Sprintf("%d operations in %s", len(operations), model.Qualify(product, "/"+strings.Join(shared, "/"))), " in /")
 }
 
 func usedBy(tools []string) string {
@@ -221,14 +226,14 @@ func inBrackets(notes ...string) string {
 
 // settledBy says where in the overrides a change is made or undone.
 func (r *Report) settledBy(g group) string {
-	switch first := g[0]; {
-	case first.Subject == subjectSecrets:
-		return overrides.SecretsFile
-	case first.Subject == subjectConventions:
-		return overrides.SettingsFile
-	case first.Rule == patchChanged:
-		return overrides.PatchesFile
-	case strings.HasPrefix(first.Subject, rolePrefix):
+	switch product, subject := model.Unqualify(g[0].Subject); {
+	case subject == subjectSecrets:
+		return overrides.PathIn(product, overrides.SecretsFile)
+	case subject == subjectConventions:
+		return overrides.PathIn(product, overrides.SettingsFile)
+	case g[0].Rule == patchChanged:
+		return overrides.PathIn(product, overrides.PatchesFile)
+	case strings.HasPrefix(subject, rolePrefix):
 		return "as toolsets/level/version; where only some cases need it, extra: true in " + overrides.PrivilegesFile + " keeps it out"
 	}
 	if bars := g.each(func(c Change) string { return c.Layout.bar }); len(bars) > 0 {
@@ -251,7 +256,8 @@ func (r *Report) lines(g group) string {
 			text, last = text+" "+place, file
 		}
 	}
-	return cmp.Or(strings.TrimSpace(text), overrides.OperationsDir)
+	product, _ := model.Unqualify(g[0].Subject)
+	return cmp.Or(strings.TrimSpace(text), overrides.PathIn(product, overrides.OperationsDir))
 }
 
 // quoted makes one word for a shell. A path comes from a node's description of itself, and may hold anything.

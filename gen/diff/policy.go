@@ -18,7 +18,8 @@ import (
 func (r recorder) policy(beforeOp, afterOp surface.Operation) {
 	before, after := beforeOp.Policy, afterOp.Policy
 	r.at("tier").tier(before.Tier, after.Tier)
-	if before.Tier < catalog.TierAll && after.Tier == catalog.TierAll && writes(r.subject) && !after.Destructive.Always {
+	r.writesMark(before, after)
+	if before.Tier < catalog.TierAll && after.Tier == catalog.TierAll && r.writes() && !after.Destructive.Always {
 		if unlisted := unlistedParams(r.subject, beforeOp); len(unlisted) > 0 {
 			r.at("tier").add(confirmationDropped, "at tier all, a request is no longer destructive for carrying %s", strings.Join(unlisted, ", "))
 		}
@@ -43,6 +44,11 @@ func (r recorder) policy(beforeOp, afterOp surface.Operation) {
 	}
 }
 
+// writesMark matters for a denied operation too, since whoever opens that one relies on it.
+func (r recorder) writesMark(before, after *catalog.Policy) {
+	r.condition(catalog.Condition{Always: before.Writes}, catalog.Condition{Always: after.Writes}, guardAdded, guardRemoved, "writes")
+}
+
 func (r recorder) policyTexts(before, after *catalog.Policy) {
 	r.at("summary").wording(before.Summary, after.Summary, "the summary")
 	r.at("keywords").wording(strings.Join(before.Keywords, ", "), strings.Join(after.Keywords, ", "), "the list of keywords")
@@ -55,7 +61,7 @@ func (r recorder) policyTexts(before, after *catalog.Policy) {
 func unordered(policy catalog.Policy) map[string]gjson.Result {
 	keys := gjson.Parse(policyText(policy)).Map()
 	for _, compared := range []string{
-		"tier", "allow", "refuse", "needs", "reserved_for", "destructive", "unredactable", "needs_if", "amounts_to", "affects", "summary", "loses", "keywords",
+		"tier", "writes", "allow", "refuse", "needs", "reserved_for", "destructive", "unredactable", "needs_if", "amounts_to", "affects", "summary", "loses", "keywords",
 	} {
 		delete(keys, compared)
 	}

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
+	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/surface"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
@@ -23,6 +25,7 @@ const theInput = "{input}"
 
 // comparison gathers the changes between two surfaces.
 type comparison struct {
+	product       apispec.Product
 	before, after *surface.Surface
 	changes       []Change
 }
@@ -90,7 +93,7 @@ func (r recorder) add(rule Rule, format string, args ...any) {
 			layout.section = sectionTools
 		}
 	}
-	r.changes = append(r.changes, Change{Class: rule.Class(), Rule: rule, Subject: r.subject, Detail: text, Layout: layout})
+	r.changes = append(r.changes, Change{Class: rule.Class(), Rule: rule, Subject: r.qualified(r.subject), Detail: text, Layout: layout})
 }
 
 // members files what a set gained and lost.
@@ -128,7 +131,14 @@ func (r recorder) tier(before, after catalog.Tier) {
 }
 
 func (r recorder) versions(before, after []int) {
-	r.members(list.Texts(before), list.Texts(after), versionAdded, versionRemoved, "Proxmox VE")
+	r.members(list.Texts(before), list.Texts(after), versionAdded, versionRemoved, r.product.Name())
+}
+
+func (c *comparison) qualified(name string) string { return model.Qualify(c.product, name) }
+
+// writes says that the operation, which is the subject, can change anything before or after.
+func (r recorder) writes() bool {
+	return r.before.Operations[r.subject].Writes(r.subject) || r.after.Operations[r.subject].Writes(r.subject)
 }
 
 func isOperation(subject string) bool { return strings.Contains(subject, " /") }

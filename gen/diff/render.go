@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 )
 
@@ -97,8 +98,9 @@ func (r *Report) summary() string {
 	case r.Note != "":
 		sentences = append(sentences, r.Note)
 	case !slices.Equal(r.OldPVE, r.NewPVE):
-		sentences = append(sentences, fmt.Sprintf("From Proxmox VE %s to %s.", strings.Join(r.OldPVE, " and "), strings.Join(r.NewPVE, " and ")))
+		sentences = append(sentences, describeUpdate(apispec.PVE, r.OldPVE, r.NewPVE))
 	}
+	sentences = append(sentences, r.Updates...)
 	files := 0
 	for _, code := range r.Code {
 		files += len(code.Files)

@@ -43,7 +43,7 @@ func (c *comparison) tools() {
 }
 
 func (r recorder) newTool(t surface.Tool) {
-	rule := pick(mayWrite(t), writeToolAdded, pick(r.guarded(t), guardedToolAdded, readToolAdded))
+	rule := pick(r.mayWrite(t), writeToolAdded, pick(r.guarded(t), guardedToolAdded, readToolAdded))
 	fixed := list.Each(keysOf(t.Fixed), func(name string) string { return name + "=" + t.Fixed[name] })
 	arguments := list.Each(keysOf(t.Arguments), func(name string) string { return name + effectOf(t, name) })
 	r.holding(
@@ -87,7 +87,8 @@ func (c *comparison) guarded(t surface.Tool) bool {
 }
 
 // mayWrite does not rely on the hint alone.
-func mayWrite(t surface.Tool) bool {
+func (r recorder) mayWrite(t surface.Tool) bool {
+	writes := func(id string) bool { return r.after.Operations[id].Writes(id) }
 	return !t.Hints.ReadOnly || t.Generic && t.Tier > catalog.TierRead || slices.ContainsFunc(keysOf(t.Operations), writes)
 }
 
@@ -100,6 +101,7 @@ func (r recorder) tool(before, after surface.Tool) {
 	if before.AllClusters != after.AllClusters {
 		r.add(pick(after.AllClusters, readArgumentWidened, inputNarrowed), "%s * for cluster", pick(after.AllClusters, "now takes", "no longer takes"))
 	}
+	r.text(before.Extends, after.Extends, pick(r.mayWrite(after), writeRequestChanged, readRequestChanged), "extends")
 	r.tier(before.Tier, after.Tier)
 	r.hint("destructive", before.Hints.Destructive, after.Hints.Destructive, false)
 	r.hint("read-only", before.Hints.ReadOnly, after.Hints.ReadOnly, true)
@@ -110,7 +112,7 @@ func (r recorder) tool(before, after surface.Tool) {
 	r.text(before.Confirm, after.Confirm, pick(stricter, confirmationAdded, confirmationDropped), "confirm")
 
 	rules := inputRules{widened: readArgumentWidened, redirected: readRequestChanged, added: readArgumentAdded}
-	if mayWrite(after) || r.guarded(after) {
+	if r.mayWrite(after) || r.guarded(after) {
 		rules = inputRules{widened: inputWidened, redirected: writeRequestChanged, added: writeArgumentAdded}
 	}
 	r.arguments(before, after, rules)

@@ -20,7 +20,7 @@ func (o *output) catalog(m *model.Model) {
 	file := o.goFile("catalog.go")
 	file.Anon("embed")
 	embed := func(name, variable string, content []byte) jen.Code {
-		o.files[Dir+"/"+name] = content
+		o.files[o.path(name)] = content
 		file.Comment("//go:embed " + name)
 		file.Var().Id(variable).String().Line()
 		return jen.Id(variable)
@@ -31,7 +31,7 @@ func (o *output) catalog(m *model.Model) {
 	file.Comment("Catalog returns every operation of the vendored versions, with its policy.")
 	file.Func().Id("Catalog").Params().Op("*").Qual(catalogPkg, "Catalog").Block(
 		jen.Return(jen.Qual(catalogPkg, "New").Call(operationLines, conventions, jen.Index().Int().Values(literals(m.Majors)...)))).Line()
-	file.Comment("Secrets returns the rules of " + overrides.SecretsFile + ". It decodes them on every call.")
+	file.Comment("Secrets returns the rules of " + m.Path(overrides.SecretsFile) + ". It decodes them on every call.")
 	file.Func().Id("Secrets").Params().Op("*").Qual(catalogPkg, "Secrets").Block(
 		jen.Id("secrets").Op(":=").New(jen.Qual(catalogPkg, "Secrets")),
 		jen.If(jen.Err().Op(":=").Qual(jsonPkg, "Unmarshal").Call(jen.Index().Byte().Call(secretRules), jen.Id("secrets")), jen.Err().Op("!=").Nil()).Block(
@@ -66,5 +66,5 @@ operations:
 		}
 		text = fmt.Appendf(text, "  %s: [%s]\n", id, strings.Join(names, ", "))
 	}
-	o.files[overrides.LockFile] = text
+	o.files[m.Path(overrides.LockFile)] = text
 }

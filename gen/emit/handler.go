@@ -10,17 +10,17 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
-func handlerSignature(t *model.Tool) *jen.Statement {
+func (o *output) handlerSignature(t *model.Tool) *jen.Statement {
 	return jen.Params(
 		jen.Id("ctx").Qual("context", "Context"),
-		jen.Id("call").Op("*").Qual(pvePkg, "Call"),
+		jen.Id("call").Op("*").Qual(o.productPkg(), "Call"),
 		jen.Id("args").Id(t.GoName+"Args"),
 	).Params(jen.Qual(toolPkg, "Result"), jen.Error())
 }
 
 // handler is one call into the runtime, with the request built from the tool's bindings.
 // Before that it may check at_least_one, and find the node of a stored target.
-func handler(t *model.Tool) *jen.Statement {
+func (o *output) handler(t *model.Tool) *jen.Statement {
 	method := "Read"
 	if t.Result.Kind == model.KindSettings {
 		method = "Change"
@@ -56,10 +56,10 @@ func handler(t *model.Tool) *jen.Statement {
 			values = append(values, keyed("More", jen.Qual("net/url", "Values").Call(jen.Id("args").Dot(arg.GoName))))
 		}
 	}
-	return jen.Func().Id("handle"+t.GoName).Add(handlerSignature(t)).Block(
+	return jen.Func().Id("handle"+t.GoName).Add(o.handlerSignature(t)).Block(
 		demandOne(t),
 		findPlace(t),
-		jen.Return(jen.Id("call").Dot(method).Call(jen.Id("ctx"), jen.Qual(opsPkg, t.Request.Name).Add(lines(values...)))))
+		jen.Return(jen.Id("call").Dot(method).Call(jen.Id("ctx"), jen.Qual(o.opsPkg(), t.Request.Name).Add(lines(values...)))))
 }
 
 func failWith(err jen.Code) *jen.Statement {

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"path"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -13,8 +14,8 @@ func (o *output) index(m *model.Model) {
 	var methods, definitions, toolsets []jen.Code
 	for _, t := range m.Tools {
 		definition := jen.Id("define" + t.GoName)
-		if t.Workflow() {
-			methods = append(methods, jen.Id(t.GoName).Add(handlerSignature(t)))
+		if hasFunc(t) {
+			methods = append(methods, jen.Id(t.GoName).Add(o.handlerSignature(t)))
 			definitions = append(definitions, definition.Call(jen.Id("w")))
 		} else {
 			definitions = append(definitions, definition.Call())
@@ -25,7 +26,7 @@ func (o *output) index(m *model.Model) {
 			field{"Name", toolset.Name}, field{"Description", toolset.Description}, field{"Default", toolset.Default}).inline())
 	}
 	file := o.goFile("tools.go")
-	file.PackageComment("Package generated holds the tools and the catalog of Proxmox VE " + strings.Join(m.Releases, " and ") + ".")
+	file.PackageComment("Package " + path.Base(o.path(".")) + " holds the tools and the catalog of " + m.Product.Name() + " " + strings.Join(m.Releases, " and ") + ".")
 	file.Comment("Workflows are the hand-written handlers that overrides name with func.")
 	file.Type().Id("Workflows").Interface(methods...).Line()
 	file.Comment("Toolsets lists every toolset.")

@@ -32,7 +32,7 @@ func addRequest(file *jen.File, request *model.Request) {
 	var fields []jen.Code
 	receiver, body := jen.Id(request.Name), []jen.Code{jen.Return(idOf(request.ID, jen.Id("o")))}
 	if _, _, twins := request.Twins(); twins {
-		fields = append(fields, jen.Id("Type").Qual(pvePkg, "GuestType").Tag(map[string]string{"pve": "-"}))
+		fields = append(fields, jen.Id("Type").Qual(pvePkg, "GuestType").Tag(map[string]string{"param": "-"}))
 		receiver = jen.Id("o").Id(request.Name)
 	}
 	if request.Unlike() {
@@ -44,14 +44,14 @@ func addRequest(file *jen.File, request *model.Request) {
 		body = []jen.Code{jen.Switch(jen.Id("o").Dot("Type")).Block(cases...), jen.Return(jen.Lit(request.ID))}
 	}
 	if request.Levels != nil {
-		fields = append(fields, jen.Id("Scope").Qual(pvePkg, "Firewall").Tag(map[string]string{"pve": "+"}))
+		fields = append(fields, jen.Id("Scope").Qual(pvePkg, "Firewall").Tag(map[string]string{"param": "+"}))
 		// At any other level the ID keeps {scope}, and the gate knows no such operation.
 		receiver, body = jen.Id("o").Id(request.Name), append([]jen.Code{idByLevel(request)}, body...)
 	}
 	for _, f := range request.Fields {
-		fields = append(fields, jen.Id(f.GoName).Add(fieldType(f)).Tag(map[string]string{"pve": f.Param}))
+		fields = append(fields, jen.Id(f.GoName).Add(fieldType(f)).Tag(map[string]string{"param": f.Param}))
 	}
-	fields = append(fields, jen.Id("More").Qual("net/url", "Values").Tag(map[string]string{"pve": "*"}))
+	fields = append(fields, jen.Id("More").Qual("net/url", "Values").Tag(map[string]string{"param": "*"}))
 	file.Commentf("%s is %s.", request.Name, request.ID)
 	file.Type().Id(request.Name).Struct(fields...).Line()
 	file.Comment("OperationID implements gate.Operation.")

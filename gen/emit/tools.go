@@ -17,14 +17,19 @@ import (
 func (o *output) tools(m *model.Model) {
 	for _, t := range m.Tools {
 		file := o.goFile(t.Toolsets[0] + "_tools.go")
-		file.Commentf("%sArgs are the arguments of %s.", t.GoName, t.Name)
-		file.Type().Id(t.GoName + "Args").Struct(argumentFields(t)...).Line()
+		if t.Extends != model.ExtendsJoins {
+			file.Commentf("%sArgs are the arguments of %s.", t.GoName, t.Name)
+			file.Type().Id(t.GoName + "Args").Struct(argumentFields(t)...).Line()
+		}
 		file.Add(o.definition(t)).Line()
 		if !t.Workflow() {
-			file.Add(handler(t)).Line()
+			file.Add(o.handler(t)).Line()
 		}
 	}
 }
+
+// hasFunc says that the tool has a hand-written handler. A part that joins has none at all.
+func hasFunc(t *model.Tool) bool { return t.Workflow() && t.Extends != model.ExtendsJoins }
 
 func argumentIsPointer(arg *model.Argument) bool {
 	return nilable(arg.Type, !arg.Required && arg.Default == nil)
@@ -47,11 +52,15 @@ func argumentFields(t *model.Tool) []jen.Code {
 
 func (o *output) definition(t *model.Tool) *jen.Statement {
 	params, handle := jen.Null(), jen.Id("handle"+t.GoName)
-	if t.Workflow() {
+	if hasFunc(t) {
 		// A closure, since a method value would need w before any call, even to list the tools.
 		params = jen.Id("w").Id("Workflows")
-		handle = jen.Func().Add(handlerSignature(t)).Block(
+		handle = jen.Func().Add(o.handlerSignature(t)).Block(
 			jen.Return(jen.Id("w").Dot(t.GoName).Call(jen.Id("ctx"), jen.Id("call"), jen.Id("args"))))
+	}
+	handle = jen.Qual(toolPkg, "Handle").Call(jen.Qual(o.productPkg(), "CallOf"), handle)
+	if t.Extends == model.ExtendsJoins {
+		handle = nil
 	}
 	var example *jen.Statement
 	if t.Example != nil {
@@ -59,6 +68,8 @@ func (o *output) definition(t *model.Tool) *jen.Statement {
 	}
 	body := literalOf(
 		field{"Name", t.Name},
+		field{"Product", companionName(o.product)},
+		field{"Extends", constant(toolPkg, "Extends", t.Extends, "")},
 		field{"Title", t.Title},
 		field{"Description", t.Description},
 		field{"Aliases", t.Aliases},
@@ -82,9 +93,16 @@ func (o *output) definition(t *model.Tool) *jen.Statement {
 		field{"FilteredBy", t.Result.FilteredBy},
 		field{"View", t.View},
 		field{"Example", example},
-		field{"Handler", jen.Qual(toolPkg, "Handle").Call(jen.Qual(pvePkg, "CallOf"), handle)},
+		field{"Handler", handle},
 	)
 	return jen.Func().Id("define"+t.GoName).Params(params).Qual(toolPkg, "Definition").Block(jen.Return(body.of(toolPkg, "Definition")))
+}
+
+func companionName(m *model.Model) string {
+	if !m.IsCompanion() {
+		return ""
+	}
+	return string(m.Product)
 }
 
 // constant returns the runtime's constant that is named for a word, or nil for a word that its zero value stands for.
@@ -141,7 +159,7 @@ func shapeLiteral(result model.Result) *jen.Statement {
 	var derived *jen.Statement
 	if len(result.Derived) > 0 {
 		percents := list.Each(result.Derived, func(percent model.Percent) jen.Code {
-			return literalOf(field{"Name", percent.Name}, field{"Part", percent.Part}, field{"Whole", percent.Whole}).inline()
+			return literalOf(field{"Name", percent.Name}, field{"Part", percent.Part}, field{"Whole", percent.Whole}, field{"As", string(percent.As)}).inline()
 		})
 		derived = jen.Index().Qual(shapePkg, "Percent").Add(lines(percents...))
 	}

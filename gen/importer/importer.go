@@ -22,6 +22,8 @@ type Result struct {
 	Unknown []Note
 	// Unchecked lists the rules that were understood but are left to Proxmox to enforce.
 	Unchecked []Note
+	// Omitted lists what was understood, and is no part of the JSON API.
+	Omitted []Note
 }
 
 // Note is one finding, with every place at which it was made.
@@ -41,13 +43,18 @@ func (n Note) String() string {
 // CheckRelease refuses a release that is not written like 9.2.
 func CheckRelease(release string) error {
 	if !regexp.MustCompile(`^[1-9]\d?(\.\d+){1,2}$`).MatchString(release) {
-		return fmt.Errorf("%q is not a Proxmox VE release; write it like 9.2", release)
+		return fmt.Errorf("%q is not a release; write it like 9.2", release)
 	}
 	return nil
 }
 
-// Import reads the description (apidata.js or apidoc.js, plain or gzipped) of a release such as "9.2".
+// Import is ImportProduct for Proxmox VE.
 func Import(release string, source []byte) (*Result, error) {
+	return ImportProduct(apispec.PVE, release, source)
+}
+
+// ImportProduct reads the description (apidata.js or apidoc.js, plain or gzipped) of a release such as "9.2".
+func ImportProduct(product apispec.Product, release string, source []byte) (*Result, error) {
 	if err := CheckRelease(release); err != nil {
 		return nil, err
 	}
@@ -59,20 +66,26 @@ func Import(release string, source []byte) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := converter{operations: map[string]*apispec.Operation{}, unknown: findings{}, unchecked: findings{}}
-	c.walk("/", tree)
+	c := &converter{operations: map[string]*apispec.Operation{}, unknown: findings{}, unchecked: findings{}, omitted: findings{}}
+	switch ofRust := isRust(tree); {
+	case ofRust && product == apispec.PVE:
+		return nil, errors.New("this describes Proxmox Backup Server or Datacenter Manager, not Proxmox VE; import a backup server's with --pbs")
+	case ofRust:
+		c.dialect = rust{c}
+	case product != apispec.PVE && len(tree) > 0:
+		return nil, errors.New("this describes Proxmox VE or Mail Gateway, not " + product.Name() + "; import Proxmox VE's with --pve")
+	default:
+		c.dialect = perl{c}
+	}
+	c.walk("/", c.dialect.roots(tree))
 	if len(c.operations) == 0 {
 		return nil, errors.New("the description holds no operation; " + expectedSource)
 	}
 	sum := sha256.Sum256(text)
-	spec := &apispec.Spec{
-		Format:       apispec.FormatVersion,
-		PVE:          release,
-		SourceSHA256: hex.EncodeToString(sum[:]),
-		Operations:   slices.Collect(maps.Values(c.operations)),
-	}
+	spec := product.NewSpec(release)
+	spec.SourceSHA256, spec.Operations = hex.EncodeToString(sum[:]), slices.Collect(maps.Values(c.operations))
 	spec.Sort()
-	return &Result{Spec: spec, Unknown: c.unknown.notes(), Unchecked: c.unchecked.notes()}, nil
+	return &Result{Spec: spec, Unknown: c.unknown.notes(), Unchecked: c.unchecked.notes(), Omitted: c.omitted.notes()}, nil
 }
 
 // Marshal renders the file of a release, with a line for each parameter, key and returned field.
@@ -81,8 +94,22 @@ func Marshal(spec *apispec.Spec) ([]byte, error) {
 }
 
 type converter struct {
-	operations         map[string]*apispec.Operation
-	unknown, unchecked findings
+	dialect                     dialect
+	operations                  map[string]*apispec.Operation
+	unknown, unchecked, omitted findings
+}
+
+// dialect reads the parts that Proxmox's two API frameworks describe differently.
+type dialect interface {
+	// roots returns the top nodes of the JSON API.
+	roots(tree []any) []any
+	// operation completes an operation from what is left of its entry, and says whether it belongs in the spec.
+	operation(operation *apispec.Operation, info *object) (keep bool)
+	permission(o *object) *apispec.Permission
+	// composition reads a schema's format and its variants.
+	composition(s *apispec.Schema, o *object, dir direction)
+	// pattern returns a pattern as apispec holds it.
+	pattern(written string) (pattern string, ok bool)
 }
 
 // findings maps what was found to the places at which it was.
@@ -115,7 +142,7 @@ func (c *converter) walk(parent string, nodes []any) {
 			c.addOperation(method, path, info)
 		}
 		c.walk(path, node.list("children"))
-		node.finish("leaf", "text")
+		node.finish("leaf", "text", "expanded")
 	}
 }
 
@@ -130,11 +157,7 @@ func (c *converter) addOperation(method, path string, value any) {
 		c.unknown.add(id, "a second description of one operation")
 		return
 	}
-	c.operations[id] = operation
-
 	info := c.object(id, value)
-	operation.TicketOnly = info.has("allowtoken") && !info.flag("allowtoken")
-	operation.ProxyTo = info.text("proxyto")
 	operation.Params, operation.OpenParams = c.parameters(info.child("parameters"))
 	for _, name := range operation.PathParams() {
 		// A few operations leave a path value undeclared.
@@ -146,8 +169,9 @@ func (c *converter) addOperation(method, path string, value any) {
 		operation.Returns = c.schema(info.child("returns"), returned)
 	}
 	if info.has("permissions") {
-		operation.Permission = c.permission(info.child("permissions"))
+		operation.Permission = c.dialect.permission(info.child("permissions"))
 	}
-	// These say how the node runs the handler, which a client cannot tell.
-	info.finish("name", "method", "description", "protected", "download", "download_allowed", "expose_credentials")
+	if c.dialect.operation(operation, info) {
+		c.operations[id] = operation
+	}
 }

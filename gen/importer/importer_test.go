@@ -155,7 +155,7 @@ func TestBadInputIsAClearError(t *testing.T) {
 }
 
 func TestGoPattern(t *testing.T) {
-	for perl, want := range map[string]string{
+	for written, want := range map[string]string{
 		`(?^:a(?^i:b))`:   `(?:a(?i:b))`,
 		`(?^ui:a)`:        `(?i:a)`,
 		`((?>a+,?)+)`:     `((?:a+,?)+)`,
@@ -164,8 +164,8 @@ func TestGoPattern(t *testing.T) {
 		`(?!a)b`:          ``,
 		`(?^x:a b)`:       ``,
 	} {
-		if got, ok := goPattern(perl); got != want || ok != (want != "") {
-			t.Errorf("%s: got %q, %v, want %q", perl, got, ok, want)
+		if got, ok := (perl{}).pattern(written); got != want || ok != (want != "") {
+			t.Errorf("%s: got %q, %v, want %q", written, got, ok, want)
 		}
 	}
 }

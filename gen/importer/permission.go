@@ -6,7 +6,8 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 )
 
-func (c *converter) permission(o *object) *apispec.Permission {
+// callers reads what both dialects say alike: who may call without any privilege, and whether the handler checks more.
+func (c *converter) callers(o *object) *apispec.Permission {
 	permission := &apispec.Permission{User: o.text("user")}
 	if !slices.Contains([]string{"", "all", "world"}, permission.User) {
 		c.unknown.add(o.place, "the user class %q", permission.User)
@@ -14,8 +15,13 @@ func (c *converter) permission(o *object) *apispec.Permission {
 	}
 	// Prose beside a rule tells of checks that the handler makes itself.
 	permission.Partial = o.text("description") != "" && permission.User != "world"
+	return permission
+}
+
+func (d perl) permission(o *object) *apispec.Permission {
+	permission := d.callers(o)
 	if o.has("check") {
-		if permission.Check = c.rule(o.place, o.take("check")); permission.Check == nil {
+		if permission.Check = d.rule(o.place, o.take("check")); permission.Check == nil {
 			permission.Partial = true
 		}
 	}

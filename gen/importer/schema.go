@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -36,11 +35,6 @@ func (c *converter) schema(o *object, dir direction) *apispec.Schema {
 		c.unknown.add(o.place, "the type %q", s.Type)
 		s.Type = ""
 	}
-	if keys, inline := o.take("format").(map[string]any); inline {
-		s.Keys = c.schemas(o.place, keys, dir)
-	} else {
-		s.Format = o.text("format")
-	}
 	if o.has("items") {
 		s.Items = c.schema(o.child("items"), dir)
 	}
@@ -48,14 +42,8 @@ func (c *converter) schema(o *object, dir direction) *apispec.Schema {
 		s.Items = c.schema(o.child("additionalProperties"), dir)
 	}
 	s.Fields = c.members(o, dir)
-	if !o.has(typeSchemaKey) {
-		s.TypeParam, s.ForTypes = o.text("type-property"), o.texts("instance-types")
-		slices.Sort(s.ForTypes)
-		for _, variant := range o.list("oneOf") {
-			s.Variants = append(s.Variants, c.schema(c.object(o.place+" > oneOf", variant), dir))
-		}
-		slices.SortStableFunc(s.Variants, func(a, b *apispec.Schema) int { return slices.Compare(a.ForTypes, b.ForTypes) })
-	}
+	c.dialect.composition(s, o, dir)
+	slices.SortStableFunc(s.Variants, func(a, b *apispec.Schema) int { return slices.Compare(a.ForTypes, b.ForTypes) })
 	if dir == sent {
 		c.constrain(s, o)
 	}
@@ -85,10 +73,10 @@ func (c *converter) constrain(s *apispec.Schema, o *object) {
 	s.Minimum, s.Maximum = o.number("minimum"), o.number("maximum")
 	s.MinLength, s.MaxLength = o.length("minLength"), o.length("maxLength")
 	s.Requires = o.text("requires")
-	if perl := o.text("pattern"); perl != "" {
+	if written := o.text("pattern"); written != "" {
 		var ok bool
-		if s.Pattern, ok = goPattern(perl); !ok {
-			c.unchecked.add(o.place, "the pattern %s, which Go cannot express,", perl)
+		if s.Pattern, ok = c.dialect.pattern(written); !ok {
+			c.unchecked.add(o.place, "the pattern %s, which Go cannot express,", written)
 		}
 	}
 	s.Default = literalDefault(s, o.take("default"))
@@ -118,26 +106,4 @@ func highestIndex(family string) *int {
 		return nil
 	}
 	return &highest
-}
-
-// perlisms finds what Go spells differently. It matches escapes and classes too, so that their text is passed over.
-var perlisms = regexp.MustCompile(`(?s)\\.|\[(?:\\.|[^\]])*|\(\?>|\{,|\(\?\^[^:]*:`)
-
-// goPattern rewrites a Perl pattern into one that accepts at least the same values.
-func goPattern(perl string) (pattern string, ok bool) {
-	pattern = perlisms.ReplaceAllStringFunc(perl, func(found string) string {
-		switch flags, isGroup := strings.CutPrefix(found, "(?^"); {
-		case isGroup: // Perl's way to print a compiled pattern, with its flags.
-			return "(?" + strings.ReplaceAll(flags, "u", "")
-		case found == "(?>": // An atomic group only forbids backtracking.
-			return "(?:"
-		case found == "{,": // Go would take this for plain text.
-			return "{0,"
-		}
-		return found
-	})
-	if _, err := regexp.Compile(pattern); err != nil {
-		return "", false
-	}
-	return pattern, true
 }

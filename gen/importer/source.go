@@ -17,7 +17,7 @@ import (
 // MaxSourceBytes bounds a description. That of Proxmox VE 9 has about 4 MB.
 const MaxSourceBytes = 64 << 20
 
-const expectedSource = "expected a node's /pve-docs/api-viewer/apidoc.js, or apidata.js from pve-docs"
+const expectedSource = "expected a node's /pve-docs/api-viewer/apidoc.js, apidata.js from pve-docs, or a backup server's /docs/api-viewer/apidoc.js"
 
 var errCutOff = errors.New("the description is cut off; fetch it again")
 

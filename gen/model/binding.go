@@ -49,7 +49,7 @@ func (t *toolResolver) bind(key string, binding Binding) {
 	}
 	for _, op := range t.tool.Request.Operations {
 		if slices.Contains(op.UnreviewedParams, field.Param) {
-			t.fail(key, "the parameter %s came with an update and is unreviewed; check the policy, then run go run ./gen accept %q", binding.Param, op.ID)
+			t.fail(key, "the parameter %s came with an update and is unreviewed; check the policy, then run go run ./gen accept %q", binding.Param, Qualify(t.Product, op.ID))
 		}
 	}
 	binding.Field = field
@@ -101,7 +101,7 @@ func (t *toolResolver) checkAvailable(key, param string, entry overrides.Argumen
 		}
 		switch {
 		case having == 0 && slices.Contains(majors, major):
-			t.fail(key, "%s has no parameter %s in Proxmox VE %d; remove it, or say with pve which versions the tool or the argument is for", t.entry.Operation, param, major)
+			t.fail(key, "%s has no parameter %s in %s %d; remove it, or say with pve which versions the tool or the argument is for", t.entry.Operation, param, t.Product.Name(), major)
 			return
 		case having < len(ops) && alwaysSent && t.tool.Levels != nil:
 			t.fail(key, "%s would always be sent, but not every version and level takes it; make it optional and without a default, or split the tool", param)

@@ -14,8 +14,10 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
-// Model is the server's whole surface.
+// Model is one product's surface. That of Proxmox VE holds the others.
 type Model struct {
+	Product    apispec.Product
+	Companions []*Model
 	// Majors and Releases name the vendored versions in rising order, as 9 and "9.2".
 	Majors   []int
 	Releases []string
@@ -46,8 +48,9 @@ func (m *Model) Operation(id string) *catalog.Operation {
 }
 
 // PolicyLine returns the file and line of a key of an operation's policy, or of the entry if it lacks the key.
-// It returns nothing for an operation without a policy.
+// It returns nothing for an operation without a policy. The ID may be qualified.
 func (m *Model) PolicyLine(id, key string) string {
+	m, id = m.Owner(id)
 	if source, ok := m.policySources[id]; ok {
 		return source.At(key).String()
 	}
@@ -63,15 +66,30 @@ func (m *Model) Find(id string) (*catalog.Operation, error) {
 	return nil, fmt.Errorf("no vendored version has the operation %q; %s", id, overrides.Suggest(id, ids))
 }
 
-// Resolve joins specs, in rising order, to the overrides. With problems, the model is not fit to emit.
+// Resolve joins specs, each product's in rising order, to the overrides. A further product without specs is left out.
+// With problems, the model is not fit to emit.
 func Resolve(specs []*apispec.Spec, source *overrides.Overrides) (*Model, overrides.Problems) {
+	r := resolve(specsOf(apispec.PVE, specs), source)
+	for _, further := range source.Companions {
+		if own := specsOf(further.Product, specs); len(own) > 0 {
+			r.join(resolve(own, further))
+		}
+	}
+	return r.Model, r.problems
+}
+
+func specsOf(product apispec.Product, specs []*apispec.Spec) []*apispec.Spec {
+	return slices.DeleteFunc(slices.Clone(specs), func(spec *apispec.Spec) bool { return spec.Product() != product })
+}
+
+func resolve(specs []*apispec.Spec, source *overrides.Overrides) *resolver {
 	r := &resolver{
-		Model:    &Model{Toolsets: source.Settings.Toolsets, Patches: source.Patches, Secrets: &source.Secrets, Conventions: &source.Settings.Conventions},
+		Model:    &Model{Product: cmp.Or(source.Product, apispec.PVE), Toolsets: source.Settings.Toolsets, Patches: source.Patches, Secrets: &source.Secrets, Conventions: &source.Settings.Conventions},
 		source:   source,
 		requests: map[string]*Request{},
 		claimed:  map[string]overrides.Position{},
 	}
-	r.Majors, r.Releases = list.Each(specs, (*apispec.Spec).Major), list.Each(specs, func(spec *apispec.Spec) string { return spec.PVE })
+	r.Majors, r.Releases = list.Each(specs, (*apispec.Spec).Major), list.Each(specs, (*apispec.Spec).Release)
 	r.policySources = map[string]overrides.Source{}
 	r.checkSettings()
 	r.checkConventions()
@@ -87,7 +105,7 @@ func Resolve(specs []*apispec.Spec, source *overrides.Overrides) (*Model, overri
 		return cmp.Compare(slices.Index(order, a.Toolsets[0]), slices.Index(order, b.Toolsets[0]))
 	})
 	r.Requests = list.Each(sortedKeys(r.requests), func(name string) *Request { return r.requests[name] })
-	return r.Model, r.problems
+	return r
 }
 
 type resolver struct {
@@ -146,7 +164,7 @@ func (r *resolver) toolsetNames() []string {
 }
 
 func (r *resolver) checkToolset(name string, at overrides.Position) {
-	r.checkName(at, name, r.toolsetNames(), "%s declares no toolset %s", overrides.SettingsFile, name)
+	r.checkName(at, name, r.toolsetNames(), "%s declares no toolset %s", r.Path(overrides.SettingsFile), name)
 }
 
 // narrowMajors returns the versions that a key pve leaves of those in force.

@@ -29,7 +29,7 @@ func words(name string) []string {
 	all := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("_-./{} ", r) })
 	for i, word := range all {
 		switch word {
-		case "acl", "api", "cidr", "cpu", "dns", "ha", "id", "ip", "iso", "mac", "os", "osd", "rrd", "sdn", "ssh", "upid", "url", "vm", "vmid", "zfs":
+		case "acl", "api", "cidr", "cpu", "dns", "gc", "ha", "id", "ip", "iso", "mac", "ns", "os", "osd", "pbs", "rrd", "sdn", "ssh", "upid", "url", "vm", "vmid", "zfs":
 			all[i] = strings.ToUpper(word)
 		case "acls", "ids", "ips", "osds", "vms", "vmids":
 			all[i] = strings.ToUpper(strings.TrimSuffix(word, "s")) + "s"

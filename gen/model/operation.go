@@ -95,6 +95,9 @@ func (r *resolver) applyPolicy(op *catalog.Operation, entry overrides.Policy) {
 	for _, name := range op.Policy.Preflight {
 		r.checkName(entry.Source.At("preflight", string(name)), string(name), list.Texts(pve.Preflights), "%s: preflight has the unknown word %q", op.ID, name)
 	}
+	if r.IsCompanion() {
+		r.checkCompanionPolicy(op, entry.Source)
+	}
 	if op.Policy.Needs != "" {
 		r.checkToolset(op.Policy.Needs, entry.Source.At("needs"))
 	}

@@ -23,6 +23,9 @@ type Request struct {
 	Operations []*catalog.Operation
 	// Fields has the path values first, then the other parameters of all versions by name. Those of {scope} have none.
 	Fields []*Field
+
+	// ofCompanion marks an operation of a further product, whose paths address nothing that has to be found.
+	ofCompanion bool
 }
 
 // Field is one parameter of a Request.
@@ -53,6 +56,7 @@ func (r *Request) Writes() bool { return r.Operations[0].Writes() }
 // Target is what the request's path addresses.
 func (r *Request) Target() Target {
 	switch has := func(part string) bool { return strings.Contains(r.ID, part) }; {
+	case r.ofCompanion:
 	case scoped(r.ID):
 		return TargetFirewall
 	case has(overrides.GuestSegment):
@@ -86,7 +90,7 @@ func Expand(id string) []string { return overrides.Twins(id) }
 
 // NewRequest returns the typed operation for an ID, whether or not a tool names it.
 func (m *Model) NewRequest(id string) (*Request, error) {
-	request := &Request{ID: id, Levels: m.levelsOf(id)}
+	request := &Request{ID: id, Levels: m.levelsOf(id), ofCompanion: m.IsCompanion()}
 	if scoped(id) && request.Levels == nil {
 		return nil, fmt.Errorf("no vendored version has the operation %q at any level; write a firewall's path, as in GET %s/rules", id, scopePath)
 	}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -45,11 +46,17 @@ type Result struct {
 	FilteredBy []string
 }
 
-// Percent is a derived field: Part as a percentage of Whole, or of 1 where Whole is empty.
+// Percent is a derived field: Part as a percentage of Whole, or of 1 where Whole is empty. With As, it is Part in that form.
 type Percent struct {
 	Name  string
 	Part  string
 	Whole string
+	As    shape.Form
+}
+
+// Formula writes the field as overrides do.
+func (p Percent) Formula() string {
+	return cmp.Or(string(p.As), "percent") + "(" + strings.TrimSuffix(p.Part+", "+p.Whole, ", ") + ")"
 }
 
 func (t *toolResolver) resolveResult() {
@@ -141,15 +148,15 @@ func (t *toolResolver) resolveFields(replies []*apispec.Schema) {
 			names = names[1:]
 			formula += ", " + names[0]
 		}
-		operands := percentOperands(formula)
+		form, operands := parseFormula(formula)
 		if operands == nil {
-			t.fail("result/derived/"+name, "%q is not a formula; write percent(fraction) or percent(part, whole)", formula)
+			t.fail("result/derived/"+name, "%q is not a formula; write percent(fraction), percent(part, whole), gib(bytes) or time(seconds)", formula)
 			continue
 		}
 		for _, operand := range operands {
 			check("result/derived/"+name, operand)
 		}
-		t.tool.Result.Derived = append(t.tool.Result.Derived, Percent{name, operands[0], strings.Join(operands[1:], "")})
+		t.tool.Result.Derived = append(t.tool.Result.Derived, Percent{name, operands[0], strings.Join(operands[1:], ""), form})
 		known = append(known, name)
 	}
 	for _, name := range entry.Sort {
@@ -172,12 +179,16 @@ func RowFields(reply *apispec.Schema) map[string]*apispec.Schema {
 	return reply.Fields
 }
 
-func percentOperands(formula string) []string {
-	inner, opened := strings.CutPrefix(formula, "percent(")
+// parseFormula returns no operands for what is none.
+func parseFormula(formula string) (shape.Form, []string) {
+	name, inner, _ := strings.Cut(formula, "(")
 	inner, closed := strings.CutSuffix(inner, ")")
 	operands := strings.Split(strings.ReplaceAll(inner, " ", ""), ",")
-	if !opened || !closed || len(operands) > 2 {
-		return nil
+	switch form := shape.Form(name); {
+	case closed && name == "percent" && len(operands) <= 2:
+		return "", operands
+	case closed && (form == shape.AsGiB || form == shape.AsTime) && len(operands) == 1:
+		return form, operands
 	}
-	return operands
+	return "", nil
 }

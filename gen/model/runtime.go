@@ -19,7 +19,7 @@ var runtimeKeys = []string{
 // reserved says that the runtime would take an argument of this name for its own.
 // A func may share wait and offset with it; a parameter of Proxmox's would mean something else.
 func (t *toolResolver) reserved(name string) bool {
-	return name == tool.ArgCluster || name == tool.ArgDryRun || name == tool.ArgConfirm ||
+	return name == tool.ArgCluster || name == tool.ArgProduct || name == tool.ArgDryRun || name == tool.ArgConfirm ||
 		!t.tool.Workflow() && (name == tool.ArgWait || name == tool.ArgOffset)
 }
 

@@ -6,11 +6,10 @@ import "slices"
 // as on, so a tool in the needed toolset and in another one would pass while only the other is on.
 func (r *resolver) checkSwitches() {
 	for _, entry := range r.source.Tools {
-		i := slices.IndexFunc(r.Tools, func(t *Tool) bool { return t.Name == entry.Name })
-		if i < 0 || len(r.Tools[i].Toolsets) < 2 {
+		t := r.tool(entry.Name)
+		if t == nil || len(t.Toolsets) < 2 {
 			continue
 		}
-		t := r.Tools[i]
 		for _, op := range r.Operations {
 			if op.Policy == nil || !t.Generic && !slices.Contains(t.Operations, op.ID) {
 				continue

@@ -37,8 +37,10 @@ type Tool struct {
 	Generic bool
 	// AllClusters says that one call can answer for every cluster.
 	AllClusters bool
-	StandsFor   []string
-	Target      Target
+	// Extends is one of the Extends constants for a part of another product's tool, and empty for a tool.
+	Extends   string
+	StandsFor []string
+	Target    Target
 	// Arguments are in the order of the schema.
 	Arguments []*Argument
 	// AtLeastOne names optional arguments of which a call must give one.
@@ -134,8 +136,10 @@ func (r *resolver) resolveTool(entry overrides.Tool) {
 		Confirm:     entry.Confirm,
 		Generic:     entry.Generic,
 		AllClusters: entry.AllClusters,
+		Extends:     entry.Extends,
 		View:        entry.View,
 	}}
+	t.checkProduct()
 	t.resolveNames()
 	if !t.resolveRequests() {
 		return
@@ -202,6 +206,7 @@ func (t *toolResolver) resolveRequests() bool {
 	entry := t.entry
 	key, ids := "operations", list.AppendNew(slices.Clone(entry.Operations), entry.Escalates...)
 	switch {
+	case entry.Extends == ExtendsJoins:
 	case (entry.Operation == "") == (entry.Func == ""):
 		t.fail("operation", "a tool needs either operation, or func with operations; write one of them")
 		return false
@@ -232,7 +237,7 @@ func (t *toolResolver) resolveRequests() bool {
 			complete = t.checkCallable(key, id, op) && complete
 		}
 	}
-	if complete && entry.Func == "" {
+	if complete && key == "operation" {
 		t.tool.Request = t.named[0]
 	}
 	return complete
@@ -242,12 +247,12 @@ func (t *toolResolver) checkCallable(key, id string, op *catalog.Operation) bool
 	key += "/" + id
 	lacking := slices.DeleteFunc(slices.Clone(t.tool.Majors), func(major int) bool { return op.In(major) != nil })
 	// A func may choose between operations by version, as long as each can be reached.
-	reachable := len(lacking) == 0 || t.entry.Func != "" && len(lacking) < len(t.tool.Majors)
+	reachable := len(lacking) == 0 || t.entry.Operation == "" && len(lacking) < len(t.tool.Majors)
 	switch {
 	case !reachable:
-		t.fail(key, "Proxmox VE %d has no %s; say which versions the tool is for, as pve: %v", lacking[0], op.ID, op.Majors())
+		t.fail(key, "%s %d has no %s; say which versions the tool is for, as pve: %v", t.Product.Name(), lacking[0], op.ID, op.Majors())
 	case op.Policy == nil:
-		t.fail(key, "%s is unreviewed; give it a policy in %s (go run ./gen scaffold %q)", op.ID, overrides.OperationsDir, op.ID)
+		t.fail(key, "%s is unreviewed; give it a policy in %s (go run ./gen scaffold %q)", op.ID, t.Path(overrides.OperationsDir), Qualify(t.Product, op.ID))
 	case op.Policy.Denied != "":
 		t.fail(key, "%s is denied (%s); use another operation", op.ID, op.Policy.Denied)
 	default:

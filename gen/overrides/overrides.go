@@ -5,10 +5,12 @@ package overrides
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"reflect"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/document"
 )
@@ -16,7 +18,7 @@ import (
 // FormatVersion is the version of the folder's format, its lock file included.
 const FormatVersion = 1
 
-// The files and folders, from the root of the checkout.
+// The files and folders of Proxmox VE, from the root of the checkout. PathIn gives those of another product.
 const (
 	SettingsFile   = "overrides/overrides.yaml"
 	PatchesFile    = "overrides/patches.yaml"
@@ -27,8 +29,22 @@ const (
 	ToolsDir       = "overrides/tools"
 )
 
-// Overrides is the content of the folder.
+// PathIn returns where a product keeps a file or folder of overrides/ or generated/: any but Proxmox VE has a folder of its own there.
+func PathIn(product apispec.Product, file string) string {
+	if product == "" || product == apispec.PVE {
+		return file
+	}
+	top, rest, _ := strings.Cut(file, "/")
+	return path.Join(top, string(product), rest)
+}
+
+// Overrides is the content of one product's folder.
 type Overrides struct {
+	// Product is empty for Proxmox VE.
+	Product apispec.Product
+	// Companions are the further products that have a folder in Proxmox VE's.
+	Companions []*Overrides
+
 	Settings Settings
 	// Policies are keyed by operation ID. An entry with {guest} is here once for each twin.
 	Policies map[string]Policy
@@ -47,7 +63,7 @@ type Settings struct {
 	Version     int                 `json:"version" jsonschema_description:"The format of the whole folder."`
 	Toolsets    []Toolset           `json:"toolsets"`
 	Arguments   map[string]string   `json:"arguments,omitempty" jsonschema_description:"Descriptions of arguments that many tools have."`
-	Runtime     map[string]string   `json:"runtime_arguments" jsonschema_description:"Descriptions of the arguments that the generator adds."`
+	Runtime     map[string]string   `json:"runtime_arguments,omitempty" jsonschema_description:"Descriptions of the arguments that the generator adds. A further product has those of Proxmox VE where it says nothing."`
 	Conventions catalog.Conventions `json:"conventions,omitempty" jsonschema_description:"What holds across the API. Each key replaces that of gen/overrides/conventions.yaml."`
 }
 
@@ -84,23 +100,46 @@ type Lock struct {
 // read, so that they can be reported together with the model's. It returns nil where a
 // file could not be read at all, since every later complaint would only be an echo of that.
 func Load(checkout fs.FS) (*Overrides, Problems) {
+	o, problems := load(checkout, "")
+	if o == nil {
+		return nil, problems
+	}
+	for _, product := range apispec.Products[1:] {
+		if _, err := fs.Stat(checkout, PathIn(product, "overrides")); errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		companion, more := load(checkout, product)
+		if problems = append(problems, more...); companion == nil {
+			return nil, problems
+		}
+		own := companion.Settings.Runtime
+		companion.Settings.Runtime = map[string]string{}
+		maps.Copy(companion.Settings.Runtime, o.Settings.Runtime)
+		maps.Copy(companion.Settings.Runtime, own)
+		o.Companions = append(o.Companions, companion)
+	}
+	return o, problems
+}
+
+func load(checkout fs.FS, product apispec.Product) (*Overrides, Problems) {
 	l := loader{checkout: checkout}
-	o := &Overrides{Settings: Settings{Conventions: *DefaultConventions()}, Policies: map[string]Policy{}}
-	if !l.versioned(SettingsFile, &o.Settings) {
+	in := func(file string) string { return PathIn(product, file) }
+	o := &Overrides{Product: product, Settings: Settings{Conventions: *DefaultConventions()}, Policies: map[string]Policy{}}
+	if !l.versioned(in(SettingsFile), &o.Settings) {
 		if len(l.problems) == 0 {
-			l.problems.Add(Position{SettingsFile, 1}, "the file is missing or empty; restore it from version control")
+			l.problems.Add(Position{in(SettingsFile), 1}, "the file is missing or empty; restore it from version control")
 		}
 		return nil, l.problems
 	}
-	l.versioned(LockFile, &o.Lock)
-	decode(l.read(PatchesFile), &o.Patches, &l.problems)
-	decode(l.read(PrivilegesFile), &o.Privileges, &l.problems)
-	o.SecretsSource = l.read(SecretsFile)
+	l.versioned(in(LockFile), &o.Lock)
+	decode(l.read(in(PatchesFile)), &o.Patches, &l.problems)
+	decode(l.read(in(PrivilegesFile)), &o.Privileges, &l.problems)
+	o.SecretsSource = l.read(in(SecretsFile))
 	decode(o.SecretsSource, &o.Secrets, &l.problems)
-	for _, file := range l.list(OperationsDir) {
+	for _, file := range l.list(in(OperationsDir)) {
 		l.policies(l.read(file), o.Policies)
 	}
-	for _, file := range l.list(ToolsDir) {
+	for _, file := range l.list(in(ToolsDir)) {
 		o.Tools = append(o.Tools, l.tools(file)...)
 	}
 	if l.unreadable {

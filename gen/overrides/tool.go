@@ -20,6 +20,7 @@ type Tool struct {
 	Operations  []string            `json:"operations,omitempty" jsonschema_description:"All that func may request."`
 	Escalates   []string            `json:"escalates,omitempty" jsonschema_description:"Operations above the tool's tier that only some calls need."`
 	Generic     bool                `json:"generic,omitempty" jsonschema_description:"func may request any operation."`
+	Extends     string              `json:"extends,omitempty" jsonschema:"enum=answers,enum=joins" jsonschema_description:"Makes a further product's entry a part of Proxmox VE's tool of that name: it answers the calls that are for this product, or joins in by lending its operations to that tool's func."`
 	AllClusters bool                `json:"all_clusters,omitempty" jsonschema_description:"The argument cluster takes *, for which func answers for every cluster."`
 	PVE         []int               `json:"pve,omitempty" jsonschema_description:"The major versions that the tool is for, if not all."`
 	Tier        catalog.Tier        `json:"tier,omitempty" jsonschema_description:"Who may call it. The operation's tier if left out."`
@@ -63,7 +64,7 @@ type Result struct {
 	Kind         string            `json:"kind,omitempty" jsonschema:"enum=object,enum=list,enum=inventory,enum=series,enum=any,enum=task,enum=done,enum=settings"`
 	Fields       []string          `json:"fields,omitempty" jsonschema_description:"The compact projection."`
 	Undocumented []string          `json:"undocumented,omitempty" jsonschema_description:"Fields that the reply has and its schema lacks. They join a projection."`
-	Derived      map[string]string `json:"derived,omitempty" jsonschema_description:"Further fields: percent(fraction) or percent(part, whole)."`
+	Derived      map[string]string `json:"derived,omitempty" jsonschema_description:"Further fields: percent(fraction), percent(part, whole), gib(bytes) or time(seconds)."`
 	Sort         []string          `json:"sort,omitempty" jsonschema_description:"The fields that order a list; a leading - reverses one."`
 	Within       string            `json:"within,omitempty" jsonschema_description:"The member of the reply that holds the rows."`
 	Tree         *Tree             `json:"tree,omitempty" jsonschema_description:"Where the reply nests its rows, which are returned as one list."`

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/emit"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
@@ -61,7 +62,16 @@ func Of(m *model.Model) (*Surface, error) {
 		out.ListingBytes = len(listing)
 		s.Tools[t.Name], definitions = out, append(definitions, definition)
 	}
+	if m.IsCompanion() {
+		return s, nil
+	}
 	var err error
+	s.Companions = map[apispec.Product]*Surface{}
+	for _, companion := range m.Companions {
+		if s.Companions[companion.Product], err = Of(companion); err != nil {
+			return nil, err
+		}
+	}
 	s.Roles, err = rolesOf(m, definitions)
 	return s, err
 }
@@ -76,6 +86,7 @@ func toolOf(t *model.Tool) Tool {
 		Confirm:     cmp.Or(t.Confirm, ConfirmDestructive),
 		Generic:     t.Generic,
 		AllClusters: t.AllClusters,
+		Extends:     t.Extends,
 		StandsFor:   sorted(t.StandsFor),
 		Fixed:       map[string]string{},
 		Arguments:   map[string]Input{},
@@ -123,7 +134,7 @@ func handlingOf(t *model.Tool) Handling {
 		out.Target = string(t.Target)
 	}
 	for _, derived := range result.Derived {
-		out.Result["derived "+derived.Name] = "percent(" + strings.TrimSuffix(derived.Part+", "+derived.Whole, ", ") + ")"
+		out.Result["derived "+derived.Name] = derived.Formula()
 	}
 	if tree := result.Tree; tree.Root != "" {
 		out.Result["tree"] = fmt.Sprintf("root %s, children %s, key %s", tree.Root, tree.Children, tree.Key)

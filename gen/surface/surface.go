@@ -5,6 +5,8 @@ package surface
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -39,6 +41,8 @@ type Surface struct {
 	Conventions *catalog.Conventions `json:"conventions,omitzero"`
 	// Roles are those that setup prints. One without privileges is left out.
 	Roles []Role `json:"roles,omitempty"`
+	// Companions are the surfaces of the further products. In those, each PVE lists that product's versions.
+	Companions map[apispec.Product]*Surface `json:"companions,omitempty"`
 }
 
 // Toolset is a group of tools, or a switch that operations need.
@@ -60,6 +64,8 @@ type Tool struct {
 	Generic bool `json:"generic,omitzero"`
 	// AllClusters says that the argument cluster takes *.
 	AllClusters bool `json:"all_clusters,omitzero"`
+	// Extends is set for a part of Proxmox VE's tool of this name.
+	Extends string `json:"extends,omitempty"`
 	// StandsFor lists the writes that nothing may send while the tool is denied.
 	StandsFor []string `json:"stands_for,omitempty"`
 	// Fixed holds the parameters that are sent whatever the arguments.
@@ -137,6 +143,11 @@ type Operation struct {
 // Callable reports whether the policy lets any request through.
 func (o Operation) Callable() bool { return o.Policy != nil && o.Policy.Denied == "" }
 
+// Writes says whether the operation, which has this ID, can change anything.
+func (o Operation) Writes(id string) bool {
+	return (&catalog.Operation{ID: id, Policy: o.Policy}).Writes()
+}
+
 // Form is a parameter as some major versions describe it.
 type Form struct {
 	// PVE is empty where the form holds in all of the operation's versions.
@@ -168,7 +179,7 @@ func (s *Surface) Majors() []int {
 
 // Marshal renders the file, with a line for each tool, argument, operation, parameter, secret, convention and role.
 func (s *Surface) Marshal() ([]byte, error) {
-	return linejson.Marshal(s, "tools", "arguments", "operations", "params", "secrets", "conventions", "roles")
+	return linejson.Marshal(s, "tools", "arguments", "operations", "params", "secrets", "conventions", "roles", "companions")
 }
 
 // Parse reads the content of a file.
@@ -181,7 +192,7 @@ func Parse(data []byte) (*Surface, error) {
 		return nil, fmt.Errorf("its format %d is newer than this generator reads (%d); compare from the newer checkout", s.Format, FormatVersion)
 	case err != nil:
 		return nil, fmt.Errorf("it is not a surface file: %w", err)
-	case s.Format < 1 || s.Tools == nil || s.Operations == nil:
+	case s.Format < 1 || s.Tools == nil || s.Operations == nil || slices.Contains(slices.Collect(maps.Values(s.Companions)), nil):
 		return nil, errors.New("it is not a surface file, such as " + Path)
 	}
 	return &s, nil

@@ -6,8 +6,8 @@ import "net/url"
 
 // DeleteAccessGroup is DELETE /access/groups/{groupid}.
 type DeleteAccessGroup struct {
-	Groupid string     `pve:"groupid"`
-	More    url.Values `pve:"*"`
+	Groupid string     `param:"groupid"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -17,8 +17,8 @@ func (DeleteAccessGroup) OperationID() string {
 
 // DeleteAccessRole is DELETE /access/roles/{roleid}.
 type DeleteAccessRole struct {
-	Roleid string     `pve:"roleid"`
-	More   url.Values `pve:"*"`
+	Roleid string     `param:"roleid"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -28,8 +28,8 @@ func (DeleteAccessRole) OperationID() string {
 
 // DeleteAccessUser is DELETE /access/users/{userid}.
 type DeleteAccessUser struct {
-	Userid string     `pve:"userid"`
-	More   url.Values `pve:"*"`
+	Userid string     `param:"userid"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -39,9 +39,9 @@ func (DeleteAccessUser) OperationID() string {
 
 // DeleteAccessUserTokenByTokenid is DELETE /access/users/{userid}/token/{tokenid}.
 type DeleteAccessUserTokenByTokenid struct {
-	Userid  string     `pve:"userid"`
-	Tokenid string     `pve:"tokenid"`
-	More    url.Values `pve:"*"`
+	Userid  string     `param:"userid"`
+	Tokenid string     `param:"tokenid"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -51,7 +51,7 @@ func (DeleteAccessUserTokenByTokenid) OperationID() string {
 
 // GetAccessACL is GET /access/acl.
 type GetAccessACL struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -61,7 +61,7 @@ func (GetAccessACL) OperationID() string {
 
 // GetAccessDomains is GET /access/domains.
 type GetAccessDomains struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -71,7 +71,7 @@ func (GetAccessDomains) OperationID() string {
 
 // GetAccessGroups is GET /access/groups.
 type GetAccessGroups struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -81,9 +81,9 @@ func (GetAccessGroups) OperationID() string {
 
 // GetAccessPermissions is GET /access/permissions.
 type GetAccessPermissions struct {
-	Path   string     `pve:"path"`
-	Userid string     `pve:"userid"`
-	More   url.Values `pve:"*"`
+	Path   string     `param:"path"`
+	Userid string     `param:"userid"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -93,8 +93,8 @@ func (GetAccessPermissions) OperationID() string {
 
 // GetAccessRole is GET /access/roles/{roleid}.
 type GetAccessRole struct {
-	Roleid string     `pve:"roleid"`
-	More   url.Values `pve:"*"`
+	Roleid string     `param:"roleid"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -104,7 +104,7 @@ func (GetAccessRole) OperationID() string {
 
 // GetAccessRoles is GET /access/roles.
 type GetAccessRoles struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -114,7 +114,7 @@ func (GetAccessRoles) OperationID() string {
 
 // GetAccessTfa is GET /access/tfa.
 type GetAccessTfa struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -124,8 +124,8 @@ func (GetAccessTfa) OperationID() string {
 
 // GetAccessUser is GET /access/users/{userid}.
 type GetAccessUser struct {
-	Userid string     `pve:"userid"`
-	More   url.Values `pve:"*"`
+	Userid string     `param:"userid"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -135,9 +135,9 @@ func (GetAccessUser) OperationID() string {
 
 // GetAccessUsers is GET /access/users.
 type GetAccessUsers struct {
-	Enabled *bool      `pve:"enabled"`
-	Full    *bool      `pve:"full"`
-	More    url.Values `pve:"*"`
+	Enabled *bool      `param:"enabled"`
+	Full    *bool      `param:"full"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -147,9 +147,9 @@ func (GetAccessUsers) OperationID() string {
 
 // PostAccessGroups is POST /access/groups.
 type PostAccessGroups struct {
-	Comment string     `pve:"comment"`
-	Groupid string     `pve:"groupid"`
-	More    url.Values `pve:"*"`
+	Comment string     `param:"comment"`
+	Groupid string     `param:"groupid"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -159,9 +159,9 @@ func (PostAccessGroups) OperationID() string {
 
 // PostAccessRoles is POST /access/roles.
 type PostAccessRoles struct {
-	Privs  string     `pve:"privs"`
-	Roleid string     `pve:"roleid"`
-	More   url.Values `pve:"*"`
+	Privs  string     `param:"privs"`
+	Roleid string     `param:"roleid"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -171,12 +171,12 @@ func (PostAccessRoles) OperationID() string {
 
 // PostAccessUserTokenByTokenid is POST /access/users/{userid}/token/{tokenid}.
 type PostAccessUserTokenByTokenid struct {
-	Userid  string     `pve:"userid"`
-	Tokenid string     `pve:"tokenid"`
-	Comment string     `pve:"comment"`
-	Expire  *int       `pve:"expire"`
-	Privsep *bool      `pve:"privsep"`
-	More    url.Values `pve:"*"`
+	Userid  string     `param:"userid"`
+	Tokenid string     `param:"tokenid"`
+	Comment string     `param:"comment"`
+	Expire  *int       `param:"expire"`
+	Privsep *bool      `param:"privsep"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -186,17 +186,17 @@ func (PostAccessUserTokenByTokenid) OperationID() string {
 
 // PostAccessUsers is POST /access/users.
 type PostAccessUsers struct {
-	Comment   string     `pve:"comment"`
-	Email     string     `pve:"email"`
-	Enable    *bool      `pve:"enable"`
-	Expire    *int       `pve:"expire"`
-	Firstname string     `pve:"firstname"`
-	Groups    string     `pve:"groups"`
-	Keys      string     `pve:"keys"`
-	Lastname  string     `pve:"lastname"`
-	Password  string     `pve:"password"`
-	Userid    string     `pve:"userid"`
-	More      url.Values `pve:"*"`
+	Comment   string     `param:"comment"`
+	Email     string     `param:"email"`
+	Enable    *bool      `param:"enable"`
+	Expire    *int       `param:"expire"`
+	Firstname string     `param:"firstname"`
+	Groups    string     `param:"groups"`
+	Keys      string     `param:"keys"`
+	Lastname  string     `param:"lastname"`
+	Password  string     `param:"password"`
+	Userid    string     `param:"userid"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -206,14 +206,14 @@ func (PostAccessUsers) OperationID() string {
 
 // PutAccessACL is PUT /access/acl.
 type PutAccessACL struct {
-	Delete    *bool      `pve:"delete"`
-	Groups    string     `pve:"groups"`
-	Path      string     `pve:"path"`
-	Propagate *bool      `pve:"propagate"`
-	Roles     string     `pve:"roles"`
-	Tokens    string     `pve:"tokens"`
-	Users     string     `pve:"users"`
-	More      url.Values `pve:"*"`
+	Delete    *bool      `param:"delete"`
+	Groups    string     `param:"groups"`
+	Path      string     `param:"path"`
+	Propagate *bool      `param:"propagate"`
+	Roles     string     `param:"roles"`
+	Tokens    string     `param:"tokens"`
+	Users     string     `param:"users"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -223,10 +223,10 @@ func (PutAccessACL) OperationID() string {
 
 // PutAccessRole is PUT /access/roles/{roleid}.
 type PutAccessRole struct {
-	Roleid string     `pve:"roleid"`
-	Append *bool      `pve:"append"`
-	Privs  string     `pve:"privs"`
-	More   url.Values `pve:"*"`
+	Roleid string     `param:"roleid"`
+	Append *bool      `param:"append"`
+	Privs  string     `param:"privs"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -236,17 +236,17 @@ func (PutAccessRole) OperationID() string {
 
 // PutAccessUser is PUT /access/users/{userid}.
 type PutAccessUser struct {
-	Userid    string     `pve:"userid"`
-	Append    *bool      `pve:"append"`
-	Comment   string     `pve:"comment"`
-	Email     string     `pve:"email"`
-	Enable    *bool      `pve:"enable"`
-	Expire    *int       `pve:"expire"`
-	Firstname string     `pve:"firstname"`
-	Groups    string     `pve:"groups"`
-	Keys      string     `pve:"keys"`
-	Lastname  string     `pve:"lastname"`
-	More      url.Values `pve:"*"`
+	Userid    string     `param:"userid"`
+	Append    *bool      `param:"append"`
+	Comment   string     `param:"comment"`
+	Email     string     `param:"email"`
+	Enable    *bool      `param:"enable"`
+	Expire    *int       `param:"expire"`
+	Firstname string     `param:"firstname"`
+	Groups    string     `param:"groups"`
+	Keys      string     `param:"keys"`
+	Lastname  string     `param:"lastname"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -256,14 +256,14 @@ func (PutAccessUser) OperationID() string {
 
 // PutAccessUserTokenByTokenid is PUT /access/users/{userid}/token/{tokenid}.
 type PutAccessUserTokenByTokenid struct {
-	Userid     string     `pve:"userid"`
-	Tokenid    string     `pve:"tokenid"`
-	Comment    string     `pve:"comment"`
-	Delete     string     `pve:"delete"`
-	Expire     *int       `pve:"expire"`
-	Privsep    *bool      `pve:"privsep"`
-	Regenerate *bool      `pve:"regenerate"`
-	More       url.Values `pve:"*"`
+	Userid     string     `param:"userid"`
+	Tokenid    string     `param:"tokenid"`
+	Comment    string     `param:"comment"`
+	Delete     string     `param:"delete"`
+	Expire     *int       `param:"expire"`
+	Privsep    *bool      `param:"privsep"`
+	Regenerate *bool      `param:"regenerate"`
+	More       url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.

@@ -6,8 +6,8 @@ import "net/url"
 
 // DeleteClusterBackupByID is DELETE /cluster/backup/{id}.
 type DeleteClusterBackupByID struct {
-	ID   string     `pve:"id"`
-	More url.Values `pve:"*"`
+	ID   string     `param:"id"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -17,9 +17,9 @@ func (DeleteClusterBackupByID) OperationID() string {
 
 // DeleteClusterFirewallAlias is DELETE /cluster/firewall/aliases/{name}.
 type DeleteClusterFirewallAlias struct {
-	Name   string     `pve:"name"`
-	Digest string     `pve:"digest"`
-	More   url.Values `pve:"*"`
+	Name   string     `param:"name"`
+	Digest string     `param:"digest"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -29,8 +29,8 @@ func (DeleteClusterFirewallAlias) OperationID() string {
 
 // DeleteClusterFirewallGroup is DELETE /cluster/firewall/groups/{group}.
 type DeleteClusterFirewallGroup struct {
-	Group string     `pve:"group"`
-	More  url.Values `pve:"*"`
+	Group string     `param:"group"`
+	More  url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -40,10 +40,10 @@ func (DeleteClusterFirewallGroup) OperationID() string {
 
 // DeleteClusterFirewallGroupByPos is DELETE /cluster/firewall/groups/{group}/{pos}.
 type DeleteClusterFirewallGroupByPos struct {
-	Group  string     `pve:"group"`
-	Pos    int        `pve:"pos"`
-	Digest string     `pve:"digest"`
-	More   url.Values `pve:"*"`
+	Group  string     `param:"group"`
+	Pos    int        `param:"pos"`
+	Digest string     `param:"digest"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -53,10 +53,10 @@ func (DeleteClusterFirewallGroupByPos) OperationID() string {
 
 // DeleteClusterFirewallIpsetByCIDR is DELETE /cluster/firewall/ipset/{name}/{cidr}.
 type DeleteClusterFirewallIpsetByCIDR struct {
-	Name   string     `pve:"name"`
-	CIDR   string     `pve:"cidr"`
-	Digest string     `pve:"digest"`
-	More   url.Values `pve:"*"`
+	Name   string     `param:"name"`
+	CIDR   string     `param:"cidr"`
+	Digest string     `param:"digest"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -66,9 +66,9 @@ func (DeleteClusterFirewallIpsetByCIDR) OperationID() string {
 
 // DeleteClusterFirewallIpsetByName is DELETE /cluster/firewall/ipset/{name}.
 type DeleteClusterFirewallIpsetByName struct {
-	Name  string     `pve:"name"`
-	Force *bool      `pve:"force"`
-	More  url.Values `pve:"*"`
+	Name  string     `param:"name"`
+	Force *bool      `param:"force"`
+	More  url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -78,9 +78,9 @@ func (DeleteClusterFirewallIpsetByName) OperationID() string {
 
 // DeleteClusterFirewallRule is DELETE /cluster/firewall/rules/{pos}.
 type DeleteClusterFirewallRule struct {
-	Pos    int        `pve:"pos"`
-	Digest string     `pve:"digest"`
-	More   url.Values `pve:"*"`
+	Pos    int        `param:"pos"`
+	Digest string     `param:"digest"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -90,8 +90,8 @@ func (DeleteClusterFirewallRule) OperationID() string {
 
 // DeleteClusterHAGroup is DELETE /cluster/ha/groups/{group}.
 type DeleteClusterHAGroup struct {
-	Group string     `pve:"group"`
-	More  url.Values `pve:"*"`
+	Group string     `param:"group"`
+	More  url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -101,9 +101,9 @@ func (DeleteClusterHAGroup) OperationID() string {
 
 // DeleteClusterHAResource is DELETE /cluster/ha/resources/{sid}.
 type DeleteClusterHAResource struct {
-	Sid   string     `pve:"sid"`
-	Purge *bool      `pve:"purge"`
-	More  url.Values `pve:"*"`
+	Sid   string     `param:"sid"`
+	Purge *bool      `param:"purge"`
+	More  url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -113,8 +113,8 @@ func (DeleteClusterHAResource) OperationID() string {
 
 // DeleteClusterHARule is DELETE /cluster/ha/rules/{rule}.
 type DeleteClusterHARule struct {
-	Rule string     `pve:"rule"`
-	More url.Values `pve:"*"`
+	Rule string     `param:"rule"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -124,10 +124,10 @@ func (DeleteClusterHARule) OperationID() string {
 
 // DeleteClusterReplicationByID is DELETE /cluster/replication/{id}.
 type DeleteClusterReplicationByID struct {
-	ID    string     `pve:"id"`
-	Force *bool      `pve:"force"`
-	Keep  *bool      `pve:"keep"`
-	More  url.Values `pve:"*"`
+	ID    string     `param:"id"`
+	Force *bool      `param:"force"`
+	Keep  *bool      `param:"keep"`
+	More  url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -137,9 +137,9 @@ func (DeleteClusterReplicationByID) OperationID() string {
 
 // DeleteClusterSDNVnet is DELETE /cluster/sdn/vnets/{vnet}.
 type DeleteClusterSDNVnet struct {
-	Vnet      string     `pve:"vnet"`
-	LockToken string     `pve:"lock-token"`
-	More      url.Values `pve:"*"`
+	Vnet      string     `param:"vnet"`
+	LockToken string     `param:"lock-token"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -149,10 +149,10 @@ func (DeleteClusterSDNVnet) OperationID() string {
 
 // DeleteClusterSDNVnetSubnet is DELETE /cluster/sdn/vnets/{vnet}/subnets/{subnet}.
 type DeleteClusterSDNVnetSubnet struct {
-	Vnet      string     `pve:"vnet"`
-	Subnet    string     `pve:"subnet"`
-	LockToken string     `pve:"lock-token"`
-	More      url.Values `pve:"*"`
+	Vnet      string     `param:"vnet"`
+	Subnet    string     `param:"subnet"`
+	LockToken string     `param:"lock-token"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -162,9 +162,9 @@ func (DeleteClusterSDNVnetSubnet) OperationID() string {
 
 // DeleteClusterSDNZone is DELETE /cluster/sdn/zones/{zone}.
 type DeleteClusterSDNZone struct {
-	Zone      string     `pve:"zone"`
-	LockToken string     `pve:"lock-token"`
-	More      url.Values `pve:"*"`
+	Zone      string     `param:"zone"`
+	LockToken string     `param:"lock-token"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -174,7 +174,7 @@ func (DeleteClusterSDNZone) OperationID() string {
 
 // GetClusterBackup is GET /cluster/backup.
 type GetClusterBackup struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -184,8 +184,8 @@ func (GetClusterBackup) OperationID() string {
 
 // GetClusterBackupByID is GET /cluster/backup/{id}.
 type GetClusterBackupByID struct {
-	ID   string     `pve:"id"`
-	More url.Values `pve:"*"`
+	ID   string     `param:"id"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -195,8 +195,8 @@ func (GetClusterBackupByID) OperationID() string {
 
 // GetClusterCephFlag is GET /cluster/ceph/flags/{flag}.
 type GetClusterCephFlag struct {
-	Flag string     `pve:"flag"`
-	More url.Values `pve:"*"`
+	Flag string     `param:"flag"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -206,7 +206,7 @@ func (GetClusterCephFlag) OperationID() string {
 
 // GetClusterCephFlags is GET /cluster/ceph/flags.
 type GetClusterCephFlags struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -216,8 +216,8 @@ func (GetClusterCephFlags) OperationID() string {
 
 // GetClusterCephMetadata is GET /cluster/ceph/metadata.
 type GetClusterCephMetadata struct {
-	Scope string     `pve:"scope"`
-	More  url.Values `pve:"*"`
+	Scope string     `param:"scope"`
+	More  url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -227,7 +227,7 @@ func (GetClusterCephMetadata) OperationID() string {
 
 // GetClusterCephStatus is GET /cluster/ceph/status.
 type GetClusterCephStatus struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -237,7 +237,7 @@ func (GetClusterCephStatus) OperationID() string {
 
 // GetClusterConfigNodes is GET /cluster/config/nodes.
 type GetClusterConfigNodes struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -247,7 +247,7 @@ func (GetClusterConfigNodes) OperationID() string {
 
 // GetClusterConfigQdevice is GET /cluster/config/qdevice.
 type GetClusterConfigQdevice struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -257,7 +257,7 @@ func (GetClusterConfigQdevice) OperationID() string {
 
 // GetClusterConfigTotem is GET /cluster/config/totem.
 type GetClusterConfigTotem struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -267,7 +267,7 @@ func (GetClusterConfigTotem) OperationID() string {
 
 // GetClusterFirewallAliases is GET /cluster/firewall/aliases.
 type GetClusterFirewallAliases struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -277,8 +277,8 @@ func (GetClusterFirewallAliases) OperationID() string {
 
 // GetClusterFirewallGroup is GET /cluster/firewall/groups/{group}.
 type GetClusterFirewallGroup struct {
-	Group string     `pve:"group"`
-	More  url.Values `pve:"*"`
+	Group string     `param:"group"`
+	More  url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -288,7 +288,7 @@ func (GetClusterFirewallGroup) OperationID() string {
 
 // GetClusterFirewallGroups is GET /cluster/firewall/groups.
 type GetClusterFirewallGroups struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -298,7 +298,7 @@ func (GetClusterFirewallGroups) OperationID() string {
 
 // GetClusterFirewallIpset is GET /cluster/firewall/ipset.
 type GetClusterFirewallIpset struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -308,8 +308,8 @@ func (GetClusterFirewallIpset) OperationID() string {
 
 // GetClusterFirewallIpsetByName is GET /cluster/firewall/ipset/{name}.
 type GetClusterFirewallIpsetByName struct {
-	Name string     `pve:"name"`
-	More url.Values `pve:"*"`
+	Name string     `param:"name"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -319,7 +319,7 @@ func (GetClusterFirewallIpsetByName) OperationID() string {
 
 // GetClusterFirewallOptions is GET /cluster/firewall/options.
 type GetClusterFirewallOptions struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -329,7 +329,7 @@ func (GetClusterFirewallOptions) OperationID() string {
 
 // GetClusterFirewallRules is GET /cluster/firewall/rules.
 type GetClusterFirewallRules struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -339,7 +339,7 @@ func (GetClusterFirewallRules) OperationID() string {
 
 // GetClusterHAGroups is GET /cluster/ha/groups.
 type GetClusterHAGroups struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -349,8 +349,8 @@ func (GetClusterHAGroups) OperationID() string {
 
 // GetClusterHAResources is GET /cluster/ha/resources.
 type GetClusterHAResources struct {
-	Type string     `pve:"type"`
-	More url.Values `pve:"*"`
+	Type string     `param:"type"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -360,9 +360,9 @@ func (GetClusterHAResources) OperationID() string {
 
 // GetClusterHARules is GET /cluster/ha/rules.
 type GetClusterHARules struct {
-	Resource string     `pve:"resource"`
-	Type     string     `pve:"type"`
-	More     url.Values `pve:"*"`
+	Resource string     `param:"resource"`
+	Type     string     `param:"type"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -372,7 +372,7 @@ func (GetClusterHARules) OperationID() string {
 
 // GetClusterHAStatusCurrent is GET /cluster/ha/status/current.
 type GetClusterHAStatusCurrent struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -382,8 +382,8 @@ func (GetClusterHAStatusCurrent) OperationID() string {
 
 // GetClusterLog is GET /cluster/log.
 type GetClusterLog struct {
-	Max  *int       `pve:"max"`
-	More url.Values `pve:"*"`
+	Max  *int       `param:"max"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -393,8 +393,8 @@ func (GetClusterLog) OperationID() string {
 
 // GetClusterMappingDir is GET /cluster/mapping/dir.
 type GetClusterMappingDir struct {
-	CheckNode string     `pve:"check-node"`
-	More      url.Values `pve:"*"`
+	CheckNode string     `param:"check-node"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -404,8 +404,8 @@ func (GetClusterMappingDir) OperationID() string {
 
 // GetClusterMappingPci is GET /cluster/mapping/pci.
 type GetClusterMappingPci struct {
-	CheckNode string     `pve:"check-node"`
-	More      url.Values `pve:"*"`
+	CheckNode string     `param:"check-node"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -415,8 +415,8 @@ func (GetClusterMappingPci) OperationID() string {
 
 // GetClusterMappingUsb is GET /cluster/mapping/usb.
 type GetClusterMappingUsb struct {
-	CheckNode string     `pve:"check-node"`
-	More      url.Values `pve:"*"`
+	CheckNode string     `param:"check-node"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -426,8 +426,8 @@ func (GetClusterMappingUsb) OperationID() string {
 
 // GetClusterNextid is GET /cluster/nextid.
 type GetClusterNextid struct {
-	VMID *int       `pve:"vmid"`
-	More url.Values `pve:"*"`
+	VMID *int       `param:"vmid"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -437,7 +437,7 @@ func (GetClusterNextid) OperationID() string {
 
 // GetClusterReplication is GET /cluster/replication.
 type GetClusterReplication struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -447,8 +447,8 @@ func (GetClusterReplication) OperationID() string {
 
 // GetClusterResources is GET /cluster/resources.
 type GetClusterResources struct {
-	Type string     `pve:"type"`
-	More url.Values `pve:"*"`
+	Type string     `param:"type"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -458,10 +458,10 @@ func (GetClusterResources) OperationID() string {
 
 // GetClusterSDNVnetSubnets is GET /cluster/sdn/vnets/{vnet}/subnets.
 type GetClusterSDNVnetSubnets struct {
-	Vnet    string     `pve:"vnet"`
-	Pending *bool      `pve:"pending"`
-	Running *bool      `pve:"running"`
-	More    url.Values `pve:"*"`
+	Vnet    string     `param:"vnet"`
+	Pending *bool      `param:"pending"`
+	Running *bool      `param:"running"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -471,9 +471,9 @@ func (GetClusterSDNVnetSubnets) OperationID() string {
 
 // GetClusterSDNVnets is GET /cluster/sdn/vnets.
 type GetClusterSDNVnets struct {
-	Pending *bool      `pve:"pending"`
-	Running *bool      `pve:"running"`
-	More    url.Values `pve:"*"`
+	Pending *bool      `param:"pending"`
+	Running *bool      `param:"running"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -483,10 +483,10 @@ func (GetClusterSDNVnets) OperationID() string {
 
 // GetClusterSDNZones is GET /cluster/sdn/zones.
 type GetClusterSDNZones struct {
-	Pending *bool      `pve:"pending"`
-	Running *bool      `pve:"running"`
-	Type    string     `pve:"type"`
-	More    url.Values `pve:"*"`
+	Pending *bool      `param:"pending"`
+	Running *bool      `param:"running"`
+	Type    string     `param:"type"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -496,7 +496,7 @@ func (GetClusterSDNZones) OperationID() string {
 
 // GetClusterStatus is GET /cluster/status.
 type GetClusterStatus struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -506,48 +506,48 @@ func (GetClusterStatus) OperationID() string {
 
 // PostClusterBackup is POST /cluster/backup.
 type PostClusterBackup struct {
-	All                    *bool      `pve:"all"`
-	Bwlimit                *int       `pve:"bwlimit"`
-	Comment                string     `pve:"comment"`
-	Compress               string     `pve:"compress"`
-	Dow                    string     `pve:"dow"`
-	Dumpdir                string     `pve:"dumpdir"`
-	Enabled                *bool      `pve:"enabled"`
-	Exclude                string     `pve:"exclude"`
-	ExcludePath            []string   `pve:"exclude-path"`
-	Fleecing               string     `pve:"fleecing"`
-	ID                     string     `pve:"id"`
-	Ionice                 *int       `pve:"ionice"`
-	Lockwait               *int       `pve:"lockwait"`
-	Mailnotification       string     `pve:"mailnotification"`
-	Mailto                 string     `pve:"mailto"`
-	Maxfiles               *int       `pve:"maxfiles"`
-	Mode                   string     `pve:"mode"`
-	Node                   string     `pve:"node"`
-	NotesTemplate          string     `pve:"notes-template"`
-	NotificationMode       string     `pve:"notification-mode"`
-	NotificationPolicy     string     `pve:"notification-policy"`
-	NotificationTarget     string     `pve:"notification-target"`
-	PbsChangeDetectionMode string     `pve:"pbs-change-detection-mode"`
-	Performance            string     `pve:"performance"`
-	Pigz                   *int       `pve:"pigz"`
-	Pool                   string     `pve:"pool"`
-	Protected              *bool      `pve:"protected"`
-	PruneBackups           string     `pve:"prune-backups"`
-	Quiet                  *bool      `pve:"quiet"`
-	Remove                 *bool      `pve:"remove"`
-	RepeatMissed           *bool      `pve:"repeat-missed"`
-	Schedule               string     `pve:"schedule"`
-	Script                 string     `pve:"script"`
-	Starttime              string     `pve:"starttime"`
-	Stdexcludes            *bool      `pve:"stdexcludes"`
-	Stop                   *bool      `pve:"stop"`
-	Stopwait               *int       `pve:"stopwait"`
-	Storage                string     `pve:"storage"`
-	Tmpdir                 string     `pve:"tmpdir"`
-	VMID                   string     `pve:"vmid"`
-	Zstd                   *int       `pve:"zstd"`
-	More                   url.Values `pve:"*"`
+	All                    *bool      `param:"all"`
+	Bwlimit                *int       `param:"bwlimit"`
+	Comment                string     `param:"comment"`
+	Compress               string     `param:"compress"`
+	Dow                    string     `param:"dow"`
+	Dumpdir                string     `param:"dumpdir"`
+	Enabled                *bool      `param:"enabled"`
+	Exclude                string     `param:"exclude"`
+	ExcludePath            []string   `param:"exclude-path"`
+	Fleecing               string     `param:"fleecing"`
+	ID                     string     `param:"id"`
+	Ionice                 *int       `param:"ionice"`
+	Lockwait               *int       `param:"lockwait"`
+	Mailnotification       string     `param:"mailnotification"`
+	Mailto                 string     `param:"mailto"`
+	Maxfiles               *int       `param:"maxfiles"`
+	Mode                   string     `param:"mode"`
+	Node                   string     `param:"node"`
+	NotesTemplate          string     `param:"notes-template"`
+	NotificationMode       string     `param:"notification-mode"`
+	NotificationPolicy     string     `param:"notification-policy"`
+	NotificationTarget     string     `param:"notification-target"`
+	PBSChangeDetectionMode string     `param:"pbs-change-detection-mode"`
+	Performance            string     `param:"performance"`
+	Pigz                   *int       `param:"pigz"`
+	Pool                   string     `param:"pool"`
+	Protected              *bool      `param:"protected"`
+	PruneBackups           string     `param:"prune-backups"`
+	Quiet                  *bool      `param:"quiet"`
+	Remove                 *bool      `param:"remove"`
+	RepeatMissed           *bool      `param:"repeat-missed"`
+	Schedule               string     `param:"schedule"`
+	Script                 string     `param:"script"`
+	Starttime              string     `param:"starttime"`
+	Stdexcludes            *bool      `param:"stdexcludes"`
+	Stop                   *bool      `param:"stop"`
+	Stopwait               *int       `param:"stopwait"`
+	Storage                string     `param:"storage"`
+	Tmpdir                 string     `param:"tmpdir"`
+	VMID                   string     `param:"vmid"`
+	Zstd                   *int       `param:"zstd"`
+	More                   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -557,10 +557,10 @@ func (PostClusterBackup) OperationID() string {
 
 // PostClusterFirewallAliases is POST /cluster/firewall/aliases.
 type PostClusterFirewallAliases struct {
-	CIDR    string     `pve:"cidr"`
-	Comment string     `pve:"comment"`
-	Name    string     `pve:"name"`
-	More    url.Values `pve:"*"`
+	CIDR    string     `param:"cidr"`
+	Comment string     `param:"comment"`
+	Name    string     `param:"name"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -570,23 +570,23 @@ func (PostClusterFirewallAliases) OperationID() string {
 
 // PostClusterFirewallGroup is POST /cluster/firewall/groups/{group}.
 type PostClusterFirewallGroup struct {
-	Group    string     `pve:"group"`
-	Action   string     `pve:"action"`
-	Comment  string     `pve:"comment"`
-	Dest     string     `pve:"dest"`
-	Digest   string     `pve:"digest"`
-	Dport    string     `pve:"dport"`
-	Enable   *int       `pve:"enable"`
-	IcmpType string     `pve:"icmp-type"`
-	Iface    string     `pve:"iface"`
-	Log      string     `pve:"log"`
-	Macro    string     `pve:"macro"`
-	Pos      *int       `pve:"pos"`
-	Proto    string     `pve:"proto"`
-	Source   string     `pve:"source"`
-	Sport    string     `pve:"sport"`
-	Type     string     `pve:"type"`
-	More     url.Values `pve:"*"`
+	Group    string     `param:"group"`
+	Action   string     `param:"action"`
+	Comment  string     `param:"comment"`
+	Dest     string     `param:"dest"`
+	Digest   string     `param:"digest"`
+	Dport    string     `param:"dport"`
+	Enable   *int       `param:"enable"`
+	IcmpType string     `param:"icmp-type"`
+	Iface    string     `param:"iface"`
+	Log      string     `param:"log"`
+	Macro    string     `param:"macro"`
+	Pos      *int       `param:"pos"`
+	Proto    string     `param:"proto"`
+	Source   string     `param:"source"`
+	Sport    string     `param:"sport"`
+	Type     string     `param:"type"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -596,11 +596,11 @@ func (PostClusterFirewallGroup) OperationID() string {
 
 // PostClusterFirewallGroups is POST /cluster/firewall/groups.
 type PostClusterFirewallGroups struct {
-	Comment string     `pve:"comment"`
-	Digest  string     `pve:"digest"`
-	Group   string     `pve:"group"`
-	Rename  string     `pve:"rename"`
-	More    url.Values `pve:"*"`
+	Comment string     `param:"comment"`
+	Digest  string     `param:"digest"`
+	Group   string     `param:"group"`
+	Rename  string     `param:"rename"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -610,11 +610,11 @@ func (PostClusterFirewallGroups) OperationID() string {
 
 // PostClusterFirewallIpset is POST /cluster/firewall/ipset.
 type PostClusterFirewallIpset struct {
-	Comment string     `pve:"comment"`
-	Digest  string     `pve:"digest"`
-	Name    string     `pve:"name"`
-	Rename  string     `pve:"rename"`
-	More    url.Values `pve:"*"`
+	Comment string     `param:"comment"`
+	Digest  string     `param:"digest"`
+	Name    string     `param:"name"`
+	Rename  string     `param:"rename"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -624,11 +624,11 @@ func (PostClusterFirewallIpset) OperationID() string {
 
 // PostClusterFirewallIpsetByName is POST /cluster/firewall/ipset/{name}.
 type PostClusterFirewallIpsetByName struct {
-	Name    string     `pve:"name"`
-	CIDR    string     `pve:"cidr"`
-	Comment string     `pve:"comment"`
-	Nomatch *bool      `pve:"nomatch"`
-	More    url.Values `pve:"*"`
+	Name    string     `param:"name"`
+	CIDR    string     `param:"cidr"`
+	Comment string     `param:"comment"`
+	Nomatch *bool      `param:"nomatch"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -638,22 +638,22 @@ func (PostClusterFirewallIpsetByName) OperationID() string {
 
 // PostClusterFirewallRules is POST /cluster/firewall/rules.
 type PostClusterFirewallRules struct {
-	Action   string     `pve:"action"`
-	Comment  string     `pve:"comment"`
-	Dest     string     `pve:"dest"`
-	Digest   string     `pve:"digest"`
-	Dport    string     `pve:"dport"`
-	Enable   *int       `pve:"enable"`
-	IcmpType string     `pve:"icmp-type"`
-	Iface    string     `pve:"iface"`
-	Log      string     `pve:"log"`
-	Macro    string     `pve:"macro"`
-	Pos      *int       `pve:"pos"`
-	Proto    string     `pve:"proto"`
-	Source   string     `pve:"source"`
-	Sport    string     `pve:"sport"`
-	Type     string     `pve:"type"`
-	More     url.Values `pve:"*"`
+	Action   string     `param:"action"`
+	Comment  string     `param:"comment"`
+	Dest     string     `param:"dest"`
+	Digest   string     `param:"digest"`
+	Dport    string     `param:"dport"`
+	Enable   *int       `param:"enable"`
+	IcmpType string     `param:"icmp-type"`
+	Iface    string     `param:"iface"`
+	Log      string     `param:"log"`
+	Macro    string     `param:"macro"`
+	Pos      *int       `param:"pos"`
+	Proto    string     `param:"proto"`
+	Source   string     `param:"source"`
+	Sport    string     `param:"sport"`
+	Type     string     `param:"type"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -663,13 +663,13 @@ func (PostClusterFirewallRules) OperationID() string {
 
 // PostClusterHAGroups is POST /cluster/ha/groups.
 type PostClusterHAGroups struct {
-	Comment    string     `pve:"comment"`
-	Group      string     `pve:"group"`
-	Nodes      string     `pve:"nodes"`
-	Nofailback *bool      `pve:"nofailback"`
-	Restricted *bool      `pve:"restricted"`
-	Type       string     `pve:"type"`
-	More       url.Values `pve:"*"`
+	Comment    string     `param:"comment"`
+	Group      string     `param:"group"`
+	Nodes      string     `param:"nodes"`
+	Nofailback *bool      `param:"nofailback"`
+	Restricted *bool      `param:"restricted"`
+	Type       string     `param:"type"`
+	More       url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -679,9 +679,9 @@ func (PostClusterHAGroups) OperationID() string {
 
 // PostClusterHAResourceMigrate is POST /cluster/ha/resources/{sid}/migrate.
 type PostClusterHAResourceMigrate struct {
-	Sid  string     `pve:"sid"`
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Sid  string     `param:"sid"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -691,16 +691,16 @@ func (PostClusterHAResourceMigrate) OperationID() string {
 
 // PostClusterHAResources is POST /cluster/ha/resources.
 type PostClusterHAResources struct {
-	AutoRebalance *bool      `pve:"auto-rebalance"`
-	Comment       string     `pve:"comment"`
-	Failback      *bool      `pve:"failback"`
-	Group         string     `pve:"group"`
-	MaxRelocate   *int       `pve:"max_relocate"`
-	MaxRestart    *int       `pve:"max_restart"`
-	Sid           string     `pve:"sid"`
-	State         string     `pve:"state"`
-	Type          string     `pve:"type"`
-	More          url.Values `pve:"*"`
+	AutoRebalance *bool      `param:"auto-rebalance"`
+	Comment       string     `param:"comment"`
+	Failback      *bool      `param:"failback"`
+	Group         string     `param:"group"`
+	MaxRelocate   *int       `param:"max_relocate"`
+	MaxRestart    *int       `param:"max_restart"`
+	Sid           string     `param:"sid"`
+	State         string     `param:"state"`
+	Type          string     `param:"type"`
+	More          url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -710,15 +710,15 @@ func (PostClusterHAResources) OperationID() string {
 
 // PostClusterHARules is POST /cluster/ha/rules.
 type PostClusterHARules struct {
-	Affinity  string     `pve:"affinity"`
-	Comment   string     `pve:"comment"`
-	Disable   *bool      `pve:"disable"`
-	Nodes     string     `pve:"nodes"`
-	Resources string     `pve:"resources"`
-	Rule      string     `pve:"rule"`
-	Strict    *bool      `pve:"strict"`
-	Type      string     `pve:"type"`
-	More      url.Values `pve:"*"`
+	Affinity  string     `param:"affinity"`
+	Comment   string     `param:"comment"`
+	Disable   *bool      `param:"disable"`
+	Nodes     string     `param:"nodes"`
+	Resources string     `param:"resources"`
+	Rule      string     `param:"rule"`
+	Strict    *bool      `param:"strict"`
+	Type      string     `param:"type"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -728,16 +728,16 @@ func (PostClusterHARules) OperationID() string {
 
 // PostClusterReplication is POST /cluster/replication.
 type PostClusterReplication struct {
-	Comment   string     `pve:"comment"`
-	Disable   *bool      `pve:"disable"`
-	ID        string     `pve:"id"`
-	Rate      *float64   `pve:"rate"`
-	RemoveJob string     `pve:"remove_job"`
-	Schedule  string     `pve:"schedule"`
-	Source    string     `pve:"source"`
-	Target    string     `pve:"target"`
-	Type      string     `pve:"type"`
-	More      url.Values `pve:"*"`
+	Comment   string     `param:"comment"`
+	Disable   *bool      `param:"disable"`
+	ID        string     `param:"id"`
+	Rate      *float64   `param:"rate"`
+	RemoveJob string     `param:"remove_job"`
+	Schedule  string     `param:"schedule"`
+	Source    string     `param:"source"`
+	Target    string     `param:"target"`
+	Type      string     `param:"type"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -747,16 +747,16 @@ func (PostClusterReplication) OperationID() string {
 
 // PostClusterSDNVnetSubnets is POST /cluster/sdn/vnets/{vnet}/subnets.
 type PostClusterSDNVnetSubnets struct {
-	Vnet          string     `pve:"vnet"`
-	DhcpDNSServer string     `pve:"dhcp-dns-server"`
-	DhcpRange     []string   `pve:"dhcp-range"`
-	Dnszoneprefix string     `pve:"dnszoneprefix"`
-	Gateway       string     `pve:"gateway"`
-	LockToken     string     `pve:"lock-token"`
-	Snat          *bool      `pve:"snat"`
-	Subnet        string     `pve:"subnet"`
-	Type          string     `pve:"type"`
-	More          url.Values `pve:"*"`
+	Vnet          string     `param:"vnet"`
+	DhcpDNSServer string     `param:"dhcp-dns-server"`
+	DhcpRange     []string   `param:"dhcp-range"`
+	Dnszoneprefix string     `param:"dnszoneprefix"`
+	Gateway       string     `param:"gateway"`
+	LockToken     string     `param:"lock-token"`
+	Snat          *bool      `param:"snat"`
+	Subnet        string     `param:"subnet"`
+	Type          string     `param:"type"`
+	More          url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -766,15 +766,15 @@ func (PostClusterSDNVnetSubnets) OperationID() string {
 
 // PostClusterSDNVnets is POST /cluster/sdn/vnets.
 type PostClusterSDNVnets struct {
-	Alias        string     `pve:"alias"`
-	IsolatePorts *bool      `pve:"isolate-ports"`
-	LockToken    string     `pve:"lock-token"`
-	Tag          *int       `pve:"tag"`
-	Type         string     `pve:"type"`
-	Vlanaware    *bool      `pve:"vlanaware"`
-	Vnet         string     `pve:"vnet"`
-	Zone         string     `pve:"zone"`
-	More         url.Values `pve:"*"`
+	Alias        string     `param:"alias"`
+	IsolatePorts *bool      `param:"isolate-ports"`
+	LockToken    string     `param:"lock-token"`
+	Tag          *int       `param:"tag"`
+	Type         string     `param:"type"`
+	Vlanaware    *bool      `param:"vlanaware"`
+	Vnet         string     `param:"vnet"`
+	Zone         string     `param:"zone"`
+	More         url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -784,35 +784,35 @@ func (PostClusterSDNVnets) OperationID() string {
 
 // PostClusterSDNZones is POST /cluster/sdn/zones.
 type PostClusterSDNZones struct {
-	AdvertiseSubnets         *bool      `pve:"advertise-subnets"`
-	Bridge                   string     `pve:"bridge"`
-	BridgeDisableMACLearning *bool      `pve:"bridge-disable-mac-learning"`
-	Controller               string     `pve:"controller"`
-	Dhcp                     string     `pve:"dhcp"`
-	DisableArpNdSuppression  *bool      `pve:"disable-arp-nd-suppression"`
-	DNS                      string     `pve:"dns"`
-	Dnszone                  string     `pve:"dnszone"`
-	DpID                     *int       `pve:"dp-id"`
-	Exitnodes                string     `pve:"exitnodes"`
-	ExitnodesLocalRouting    *bool      `pve:"exitnodes-local-routing"`
-	ExitnodesPrimary         string     `pve:"exitnodes-primary"`
-	Fabric                   string     `pve:"fabric"`
-	Ipam                     string     `pve:"ipam"`
-	LockToken                string     `pve:"lock-token"`
-	MAC                      string     `pve:"mac"`
-	Mtu                      *int       `pve:"mtu"`
-	Nodes                    string     `pve:"nodes"`
-	Peers                    string     `pve:"peers"`
-	Reversedns               string     `pve:"reversedns"`
-	RtImport                 string     `pve:"rt-import"`
-	SecondaryControllers     []string   `pve:"secondary-controllers"`
-	Tag                      *int       `pve:"tag"`
-	Type                     string     `pve:"type"`
-	VlanProtocol             string     `pve:"vlan-protocol"`
-	VrfVxlan                 *int       `pve:"vrf-vxlan"`
-	VxlanPort                *int       `pve:"vxlan-port"`
-	Zone                     string     `pve:"zone"`
-	More                     url.Values `pve:"*"`
+	AdvertiseSubnets         *bool      `param:"advertise-subnets"`
+	Bridge                   string     `param:"bridge"`
+	BridgeDisableMACLearning *bool      `param:"bridge-disable-mac-learning"`
+	Controller               string     `param:"controller"`
+	Dhcp                     string     `param:"dhcp"`
+	DisableArpNdSuppression  *bool      `param:"disable-arp-nd-suppression"`
+	DNS                      string     `param:"dns"`
+	Dnszone                  string     `param:"dnszone"`
+	DpID                     *int       `param:"dp-id"`
+	Exitnodes                string     `param:"exitnodes"`
+	ExitnodesLocalRouting    *bool      `param:"exitnodes-local-routing"`
+	ExitnodesPrimary         string     `param:"exitnodes-primary"`
+	Fabric                   string     `param:"fabric"`
+	Ipam                     string     `param:"ipam"`
+	LockToken                string     `param:"lock-token"`
+	MAC                      string     `param:"mac"`
+	Mtu                      *int       `param:"mtu"`
+	Nodes                    string     `param:"nodes"`
+	Peers                    string     `param:"peers"`
+	Reversedns               string     `param:"reversedns"`
+	RtImport                 string     `param:"rt-import"`
+	SecondaryControllers     []string   `param:"secondary-controllers"`
+	Tag                      *int       `param:"tag"`
+	Type                     string     `param:"type"`
+	VlanProtocol             string     `param:"vlan-protocol"`
+	VrfVxlan                 *int       `param:"vrf-vxlan"`
+	VxlanPort                *int       `param:"vxlan-port"`
+	Zone                     string     `param:"zone"`
+	More                     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -822,49 +822,49 @@ func (PostClusterSDNZones) OperationID() string {
 
 // PutClusterBackupByID is PUT /cluster/backup/{id}.
 type PutClusterBackupByID struct {
-	ID                     string     `pve:"id"`
-	All                    *bool      `pve:"all"`
-	Bwlimit                *int       `pve:"bwlimit"`
-	Comment                string     `pve:"comment"`
-	Compress               string     `pve:"compress"`
-	Delete                 string     `pve:"delete"`
-	Dow                    string     `pve:"dow"`
-	Dumpdir                string     `pve:"dumpdir"`
-	Enabled                *bool      `pve:"enabled"`
-	Exclude                string     `pve:"exclude"`
-	ExcludePath            []string   `pve:"exclude-path"`
-	Fleecing               string     `pve:"fleecing"`
-	Ionice                 *int       `pve:"ionice"`
-	Lockwait               *int       `pve:"lockwait"`
-	Mailnotification       string     `pve:"mailnotification"`
-	Mailto                 string     `pve:"mailto"`
-	Maxfiles               *int       `pve:"maxfiles"`
-	Mode                   string     `pve:"mode"`
-	Node                   string     `pve:"node"`
-	NotesTemplate          string     `pve:"notes-template"`
-	NotificationMode       string     `pve:"notification-mode"`
-	NotificationPolicy     string     `pve:"notification-policy"`
-	NotificationTarget     string     `pve:"notification-target"`
-	PbsChangeDetectionMode string     `pve:"pbs-change-detection-mode"`
-	Performance            string     `pve:"performance"`
-	Pigz                   *int       `pve:"pigz"`
-	Pool                   string     `pve:"pool"`
-	Protected              *bool      `pve:"protected"`
-	PruneBackups           string     `pve:"prune-backups"`
-	Quiet                  *bool      `pve:"quiet"`
-	Remove                 *bool      `pve:"remove"`
-	RepeatMissed           *bool      `pve:"repeat-missed"`
-	Schedule               string     `pve:"schedule"`
-	Script                 string     `pve:"script"`
-	Starttime              string     `pve:"starttime"`
-	Stdexcludes            *bool      `pve:"stdexcludes"`
-	Stop                   *bool      `pve:"stop"`
-	Stopwait               *int       `pve:"stopwait"`
-	Storage                string     `pve:"storage"`
-	Tmpdir                 string     `pve:"tmpdir"`
-	VMID                   string     `pve:"vmid"`
-	Zstd                   *int       `pve:"zstd"`
-	More                   url.Values `pve:"*"`
+	ID                     string     `param:"id"`
+	All                    *bool      `param:"all"`
+	Bwlimit                *int       `param:"bwlimit"`
+	Comment                string     `param:"comment"`
+	Compress               string     `param:"compress"`
+	Delete                 string     `param:"delete"`
+	Dow                    string     `param:"dow"`
+	Dumpdir                string     `param:"dumpdir"`
+	Enabled                *bool      `param:"enabled"`
+	Exclude                string     `param:"exclude"`
+	ExcludePath            []string   `param:"exclude-path"`
+	Fleecing               string     `param:"fleecing"`
+	Ionice                 *int       `param:"ionice"`
+	Lockwait               *int       `param:"lockwait"`
+	Mailnotification       string     `param:"mailnotification"`
+	Mailto                 string     `param:"mailto"`
+	Maxfiles               *int       `param:"maxfiles"`
+	Mode                   string     `param:"mode"`
+	Node                   string     `param:"node"`
+	NotesTemplate          string     `param:"notes-template"`
+	NotificationMode       string     `param:"notification-mode"`
+	NotificationPolicy     string     `param:"notification-policy"`
+	NotificationTarget     string     `param:"notification-target"`
+	PBSChangeDetectionMode string     `param:"pbs-change-detection-mode"`
+	Performance            string     `param:"performance"`
+	Pigz                   *int       `param:"pigz"`
+	Pool                   string     `param:"pool"`
+	Protected              *bool      `param:"protected"`
+	PruneBackups           string     `param:"prune-backups"`
+	Quiet                  *bool      `param:"quiet"`
+	Remove                 *bool      `param:"remove"`
+	RepeatMissed           *bool      `param:"repeat-missed"`
+	Schedule               string     `param:"schedule"`
+	Script                 string     `param:"script"`
+	Starttime              string     `param:"starttime"`
+	Stdexcludes            *bool      `param:"stdexcludes"`
+	Stop                   *bool      `param:"stop"`
+	Stopwait               *int       `param:"stopwait"`
+	Storage                string     `param:"storage"`
+	Tmpdir                 string     `param:"tmpdir"`
+	VMID                   string     `param:"vmid"`
+	Zstd                   *int       `param:"zstd"`
+	More                   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -874,9 +874,9 @@ func (PutClusterBackupByID) OperationID() string {
 
 // PutClusterCephFlag is PUT /cluster/ceph/flags/{flag}.
 type PutClusterCephFlag struct {
-	Flag  string     `pve:"flag"`
-	Value bool       `pve:"value"`
-	More  url.Values `pve:"*"`
+	Flag  string     `param:"flag"`
+	Value bool       `param:"value"`
+	More  url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -886,12 +886,12 @@ func (PutClusterCephFlag) OperationID() string {
 
 // PutClusterFirewallAlias is PUT /cluster/firewall/aliases/{name}.
 type PutClusterFirewallAlias struct {
-	Name    string     `pve:"name"`
-	CIDR    string     `pve:"cidr"`
-	Comment string     `pve:"comment"`
-	Digest  string     `pve:"digest"`
-	Rename  string     `pve:"rename"`
-	More    url.Values `pve:"*"`
+	Name    string     `param:"name"`
+	CIDR    string     `param:"cidr"`
+	Comment string     `param:"comment"`
+	Digest  string     `param:"digest"`
+	Rename  string     `param:"rename"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -901,25 +901,25 @@ func (PutClusterFirewallAlias) OperationID() string {
 
 // PutClusterFirewallGroupByPos is PUT /cluster/firewall/groups/{group}/{pos}.
 type PutClusterFirewallGroupByPos struct {
-	Group    string     `pve:"group"`
-	Pos      int        `pve:"pos"`
-	Action   string     `pve:"action"`
-	Comment  string     `pve:"comment"`
-	Delete   string     `pve:"delete"`
-	Dest     string     `pve:"dest"`
-	Digest   string     `pve:"digest"`
-	Dport    string     `pve:"dport"`
-	Enable   *int       `pve:"enable"`
-	IcmpType string     `pve:"icmp-type"`
-	Iface    string     `pve:"iface"`
-	Log      string     `pve:"log"`
-	Macro    string     `pve:"macro"`
-	Moveto   *int       `pve:"moveto"`
-	Proto    string     `pve:"proto"`
-	Source   string     `pve:"source"`
-	Sport    string     `pve:"sport"`
-	Type     string     `pve:"type"`
-	More     url.Values `pve:"*"`
+	Group    string     `param:"group"`
+	Pos      int        `param:"pos"`
+	Action   string     `param:"action"`
+	Comment  string     `param:"comment"`
+	Delete   string     `param:"delete"`
+	Dest     string     `param:"dest"`
+	Digest   string     `param:"digest"`
+	Dport    string     `param:"dport"`
+	Enable   *int       `param:"enable"`
+	IcmpType string     `param:"icmp-type"`
+	Iface    string     `param:"iface"`
+	Log      string     `param:"log"`
+	Macro    string     `param:"macro"`
+	Moveto   *int       `param:"moveto"`
+	Proto    string     `param:"proto"`
+	Source   string     `param:"source"`
+	Sport    string     `param:"sport"`
+	Type     string     `param:"type"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -929,15 +929,15 @@ func (PutClusterFirewallGroupByPos) OperationID() string {
 
 // PutClusterFirewallOptions is PUT /cluster/firewall/options.
 type PutClusterFirewallOptions struct {
-	Delete        string     `pve:"delete"`
-	Digest        string     `pve:"digest"`
-	Ebtables      *bool      `pve:"ebtables"`
-	Enable        *int       `pve:"enable"`
-	LogRatelimit  string     `pve:"log_ratelimit"`
-	PolicyForward string     `pve:"policy_forward"`
-	PolicyIn      string     `pve:"policy_in"`
-	PolicyOut     string     `pve:"policy_out"`
-	More          url.Values `pve:"*"`
+	Delete        string     `param:"delete"`
+	Digest        string     `param:"digest"`
+	Ebtables      *bool      `param:"ebtables"`
+	Enable        *int       `param:"enable"`
+	LogRatelimit  string     `param:"log_ratelimit"`
+	PolicyForward string     `param:"policy_forward"`
+	PolicyIn      string     `param:"policy_in"`
+	PolicyOut     string     `param:"policy_out"`
+	More          url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -947,24 +947,24 @@ func (PutClusterFirewallOptions) OperationID() string {
 
 // PutClusterFirewallRule is PUT /cluster/firewall/rules/{pos}.
 type PutClusterFirewallRule struct {
-	Pos      int        `pve:"pos"`
-	Action   string     `pve:"action"`
-	Comment  string     `pve:"comment"`
-	Delete   string     `pve:"delete"`
-	Dest     string     `pve:"dest"`
-	Digest   string     `pve:"digest"`
-	Dport    string     `pve:"dport"`
-	Enable   *int       `pve:"enable"`
-	IcmpType string     `pve:"icmp-type"`
-	Iface    string     `pve:"iface"`
-	Log      string     `pve:"log"`
-	Macro    string     `pve:"macro"`
-	Moveto   *int       `pve:"moveto"`
-	Proto    string     `pve:"proto"`
-	Source   string     `pve:"source"`
-	Sport    string     `pve:"sport"`
-	Type     string     `pve:"type"`
-	More     url.Values `pve:"*"`
+	Pos      int        `param:"pos"`
+	Action   string     `param:"action"`
+	Comment  string     `param:"comment"`
+	Delete   string     `param:"delete"`
+	Dest     string     `param:"dest"`
+	Digest   string     `param:"digest"`
+	Dport    string     `param:"dport"`
+	Enable   *int       `param:"enable"`
+	IcmpType string     `param:"icmp-type"`
+	Iface    string     `param:"iface"`
+	Log      string     `param:"log"`
+	Macro    string     `param:"macro"`
+	Moveto   *int       `param:"moveto"`
+	Proto    string     `param:"proto"`
+	Source   string     `param:"source"`
+	Sport    string     `param:"sport"`
+	Type     string     `param:"type"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -974,14 +974,14 @@ func (PutClusterFirewallRule) OperationID() string {
 
 // PutClusterHAGroup is PUT /cluster/ha/groups/{group}.
 type PutClusterHAGroup struct {
-	Group      string     `pve:"group"`
-	Comment    string     `pve:"comment"`
-	Delete     string     `pve:"delete"`
-	Digest     string     `pve:"digest"`
-	Nodes      string     `pve:"nodes"`
-	Nofailback *bool      `pve:"nofailback"`
-	Restricted *bool      `pve:"restricted"`
-	More       url.Values `pve:"*"`
+	Group      string     `param:"group"`
+	Comment    string     `param:"comment"`
+	Delete     string     `param:"delete"`
+	Digest     string     `param:"digest"`
+	Nodes      string     `param:"nodes"`
+	Nofailback *bool      `param:"nofailback"`
+	Restricted *bool      `param:"restricted"`
+	More       url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -991,17 +991,17 @@ func (PutClusterHAGroup) OperationID() string {
 
 // PutClusterHAResource is PUT /cluster/ha/resources/{sid}.
 type PutClusterHAResource struct {
-	Sid           string     `pve:"sid"`
-	AutoRebalance *bool      `pve:"auto-rebalance"`
-	Comment       string     `pve:"comment"`
-	Delete        string     `pve:"delete"`
-	Digest        string     `pve:"digest"`
-	Failback      *bool      `pve:"failback"`
-	Group         string     `pve:"group"`
-	MaxRelocate   *int       `pve:"max_relocate"`
-	MaxRestart    *int       `pve:"max_restart"`
-	State         string     `pve:"state"`
-	More          url.Values `pve:"*"`
+	Sid           string     `param:"sid"`
+	AutoRebalance *bool      `param:"auto-rebalance"`
+	Comment       string     `param:"comment"`
+	Delete        string     `param:"delete"`
+	Digest        string     `param:"digest"`
+	Failback      *bool      `param:"failback"`
+	Group         string     `param:"group"`
+	MaxRelocate   *int       `param:"max_relocate"`
+	MaxRestart    *int       `param:"max_restart"`
+	State         string     `param:"state"`
+	More          url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -1011,17 +1011,17 @@ func (PutClusterHAResource) OperationID() string {
 
 // PutClusterHARule is PUT /cluster/ha/rules/{rule}.
 type PutClusterHARule struct {
-	Rule      string     `pve:"rule"`
-	Affinity  string     `pve:"affinity"`
-	Comment   string     `pve:"comment"`
-	Delete    string     `pve:"delete"`
-	Digest    string     `pve:"digest"`
-	Disable   *bool      `pve:"disable"`
-	Nodes     string     `pve:"nodes"`
-	Resources string     `pve:"resources"`
-	Strict    *bool      `pve:"strict"`
-	Type      string     `pve:"type"`
-	More      url.Values `pve:"*"`
+	Rule      string     `param:"rule"`
+	Affinity  string     `param:"affinity"`
+	Comment   string     `param:"comment"`
+	Delete    string     `param:"delete"`
+	Digest    string     `param:"digest"`
+	Disable   *bool      `param:"disable"`
+	Nodes     string     `param:"nodes"`
+	Resources string     `param:"resources"`
+	Strict    *bool      `param:"strict"`
+	Type      string     `param:"type"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -1031,16 +1031,16 @@ func (PutClusterHARule) OperationID() string {
 
 // PutClusterReplicationByID is PUT /cluster/replication/{id}.
 type PutClusterReplicationByID struct {
-	ID        string     `pve:"id"`
-	Comment   string     `pve:"comment"`
-	Delete    string     `pve:"delete"`
-	Digest    string     `pve:"digest"`
-	Disable   *bool      `pve:"disable"`
-	Rate      *float64   `pve:"rate"`
-	RemoveJob string     `pve:"remove_job"`
-	Schedule  string     `pve:"schedule"`
-	Source    string     `pve:"source"`
-	More      url.Values `pve:"*"`
+	ID        string     `param:"id"`
+	Comment   string     `param:"comment"`
+	Delete    string     `param:"delete"`
+	Digest    string     `param:"digest"`
+	Disable   *bool      `param:"disable"`
+	Rate      *float64   `param:"rate"`
+	RemoveJob string     `param:"remove_job"`
+	Schedule  string     `param:"schedule"`
+	Source    string     `param:"source"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -1050,9 +1050,9 @@ func (PutClusterReplicationByID) OperationID() string {
 
 // PutClusterSDN is PUT /cluster/sdn.
 type PutClusterSDN struct {
-	LockToken   string     `pve:"lock-token"`
-	ReleaseLock *bool      `pve:"release-lock"`
-	More        url.Values `pve:"*"`
+	LockToken   string     `param:"lock-token"`
+	ReleaseLock *bool      `param:"release-lock"`
+	More        url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -1062,16 +1062,16 @@ func (PutClusterSDN) OperationID() string {
 
 // PutClusterSDNVnet is PUT /cluster/sdn/vnets/{vnet}.
 type PutClusterSDNVnet struct {
-	Vnet         string     `pve:"vnet"`
-	Alias        string     `pve:"alias"`
-	Delete       string     `pve:"delete"`
-	Digest       string     `pve:"digest"`
-	IsolatePorts *bool      `pve:"isolate-ports"`
-	LockToken    string     `pve:"lock-token"`
-	Tag          *int       `pve:"tag"`
-	Vlanaware    *bool      `pve:"vlanaware"`
-	Zone         string     `pve:"zone"`
-	More         url.Values `pve:"*"`
+	Vnet         string     `param:"vnet"`
+	Alias        string     `param:"alias"`
+	Delete       string     `param:"delete"`
+	Digest       string     `param:"digest"`
+	IsolatePorts *bool      `param:"isolate-ports"`
+	LockToken    string     `param:"lock-token"`
+	Tag          *int       `param:"tag"`
+	Vlanaware    *bool      `param:"vlanaware"`
+	Zone         string     `param:"zone"`
+	More         url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -1081,17 +1081,17 @@ func (PutClusterSDNVnet) OperationID() string {
 
 // PutClusterSDNVnetSubnet is PUT /cluster/sdn/vnets/{vnet}/subnets/{subnet}.
 type PutClusterSDNVnetSubnet struct {
-	Vnet          string     `pve:"vnet"`
-	Subnet        string     `pve:"subnet"`
-	Delete        string     `pve:"delete"`
-	DhcpDNSServer string     `pve:"dhcp-dns-server"`
-	DhcpRange     []string   `pve:"dhcp-range"`
-	Digest        string     `pve:"digest"`
-	Dnszoneprefix string     `pve:"dnszoneprefix"`
-	Gateway       string     `pve:"gateway"`
-	LockToken     string     `pve:"lock-token"`
-	Snat          *bool      `pve:"snat"`
-	More          url.Values `pve:"*"`
+	Vnet          string     `param:"vnet"`
+	Subnet        string     `param:"subnet"`
+	Delete        string     `param:"delete"`
+	DhcpDNSServer string     `param:"dhcp-dns-server"`
+	DhcpRange     []string   `param:"dhcp-range"`
+	Digest        string     `param:"digest"`
+	Dnszoneprefix string     `param:"dnszoneprefix"`
+	Gateway       string     `param:"gateway"`
+	LockToken     string     `param:"lock-token"`
+	Snat          *bool      `param:"snat"`
+	More          url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -1101,36 +1101,36 @@ func (PutClusterSDNVnetSubnet) OperationID() string {
 
 // PutClusterSDNZone is PUT /cluster/sdn/zones/{zone}.
 type PutClusterSDNZone struct {
-	Zone                     string     `pve:"zone"`
-	AdvertiseSubnets         *bool      `pve:"advertise-subnets"`
-	Bridge                   string     `pve:"bridge"`
-	BridgeDisableMACLearning *bool      `pve:"bridge-disable-mac-learning"`
-	Controller               string     `pve:"controller"`
-	Delete                   string     `pve:"delete"`
-	Dhcp                     string     `pve:"dhcp"`
-	Digest                   string     `pve:"digest"`
-	DisableArpNdSuppression  *bool      `pve:"disable-arp-nd-suppression"`
-	DNS                      string     `pve:"dns"`
-	Dnszone                  string     `pve:"dnszone"`
-	DpID                     *int       `pve:"dp-id"`
-	Exitnodes                string     `pve:"exitnodes"`
-	ExitnodesLocalRouting    *bool      `pve:"exitnodes-local-routing"`
-	ExitnodesPrimary         string     `pve:"exitnodes-primary"`
-	Fabric                   string     `pve:"fabric"`
-	Ipam                     string     `pve:"ipam"`
-	LockToken                string     `pve:"lock-token"`
-	MAC                      string     `pve:"mac"`
-	Mtu                      *int       `pve:"mtu"`
-	Nodes                    string     `pve:"nodes"`
-	Peers                    string     `pve:"peers"`
-	Reversedns               string     `pve:"reversedns"`
-	RtImport                 string     `pve:"rt-import"`
-	SecondaryControllers     []string   `pve:"secondary-controllers"`
-	Tag                      *int       `pve:"tag"`
-	VlanProtocol             string     `pve:"vlan-protocol"`
-	VrfVxlan                 *int       `pve:"vrf-vxlan"`
-	VxlanPort                *int       `pve:"vxlan-port"`
-	More                     url.Values `pve:"*"`
+	Zone                     string     `param:"zone"`
+	AdvertiseSubnets         *bool      `param:"advertise-subnets"`
+	Bridge                   string     `param:"bridge"`
+	BridgeDisableMACLearning *bool      `param:"bridge-disable-mac-learning"`
+	Controller               string     `param:"controller"`
+	Delete                   string     `param:"delete"`
+	Dhcp                     string     `param:"dhcp"`
+	Digest                   string     `param:"digest"`
+	DisableArpNdSuppression  *bool      `param:"disable-arp-nd-suppression"`
+	DNS                      string     `param:"dns"`
+	Dnszone                  string     `param:"dnszone"`
+	DpID                     *int       `param:"dp-id"`
+	Exitnodes                string     `param:"exitnodes"`
+	ExitnodesLocalRouting    *bool      `param:"exitnodes-local-routing"`
+	ExitnodesPrimary         string     `param:"exitnodes-primary"`
+	Fabric                   string     `param:"fabric"`
+	Ipam                     string     `param:"ipam"`
+	LockToken                string     `param:"lock-token"`
+	MAC                      string     `param:"mac"`
+	Mtu                      *int       `param:"mtu"`
+	Nodes                    string     `param:"nodes"`
+	Peers                    string     `param:"peers"`
+	Reversedns               string     `param:"reversedns"`
+	RtImport                 string     `param:"rt-import"`
+	SecondaryControllers     []string   `param:"secondary-controllers"`
+	Tag                      *int       `param:"tag"`
+	VlanProtocol             string     `param:"vlan-protocol"`
+	VrfVxlan                 *int       `param:"vrf-vxlan"`
+	VxlanPort                *int       `param:"vxlan-port"`
+	More                     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.

@@ -9,14 +9,14 @@ import (
 
 // DeleteGuest is DELETE /nodes/{node}/{guest}/{vmid}.
 type DeleteGuest struct {
-	Type                     pve.GuestType `pve:"-"`
-	Node                     string        `pve:"node"`
-	VMID                     int           `pve:"vmid"`
-	DestroyUnreferencedDisks *bool         `pve:"destroy-unreferenced-disks"`
-	Force                    *bool         `pve:"force"`
-	Purge                    *bool         `pve:"purge"`
-	Skiplock                 *bool         `pve:"skiplock"`
-	More                     url.Values    `pve:"*"`
+	Type                     pve.GuestType `param:"-"`
+	Node                     string        `param:"node"`
+	VMID                     int           `param:"vmid"`
+	DestroyUnreferencedDisks *bool         `param:"destroy-unreferenced-disks"`
+	Force                    *bool         `param:"force"`
+	Purge                    *bool         `param:"purge"`
+	Skiplock                 *bool         `param:"skiplock"`
+	More                     url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -26,12 +26,12 @@ func (o DeleteGuest) OperationID() string {
 
 // DeleteGuestFirewallAlias is DELETE /nodes/{node}/{guest}/{vmid}/firewall/aliases/{name}.
 type DeleteGuestFirewallAlias struct {
-	Type   pve.GuestType `pve:"-"`
-	Node   string        `pve:"node"`
-	VMID   int           `pve:"vmid"`
-	Name   string        `pve:"name"`
-	Digest string        `pve:"digest"`
-	More   url.Values    `pve:"*"`
+	Type   pve.GuestType `param:"-"`
+	Node   string        `param:"node"`
+	VMID   int           `param:"vmid"`
+	Name   string        `param:"name"`
+	Digest string        `param:"digest"`
+	More   url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -41,13 +41,13 @@ func (o DeleteGuestFirewallAlias) OperationID() string {
 
 // DeleteGuestFirewallIpsetByCIDR is DELETE /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}/{cidr}.
 type DeleteGuestFirewallIpsetByCIDR struct {
-	Type   pve.GuestType `pve:"-"`
-	Node   string        `pve:"node"`
-	VMID   int           `pve:"vmid"`
-	Name   string        `pve:"name"`
-	CIDR   string        `pve:"cidr"`
-	Digest string        `pve:"digest"`
-	More   url.Values    `pve:"*"`
+	Type   pve.GuestType `param:"-"`
+	Node   string        `param:"node"`
+	VMID   int           `param:"vmid"`
+	Name   string        `param:"name"`
+	CIDR   string        `param:"cidr"`
+	Digest string        `param:"digest"`
+	More   url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -57,12 +57,12 @@ func (o DeleteGuestFirewallIpsetByCIDR) OperationID() string {
 
 // DeleteGuestFirewallIpsetByName is DELETE /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}.
 type DeleteGuestFirewallIpsetByName struct {
-	Type  pve.GuestType `pve:"-"`
-	Node  string        `pve:"node"`
-	VMID  int           `pve:"vmid"`
-	Name  string        `pve:"name"`
-	Force *bool         `pve:"force"`
-	More  url.Values    `pve:"*"`
+	Type  pve.GuestType `param:"-"`
+	Node  string        `param:"node"`
+	VMID  int           `param:"vmid"`
+	Name  string        `param:"name"`
+	Force *bool         `param:"force"`
+	More  url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -72,12 +72,12 @@ func (o DeleteGuestFirewallIpsetByName) OperationID() string {
 
 // DeleteGuestFirewallRule is DELETE /nodes/{node}/{guest}/{vmid}/firewall/rules/{pos}.
 type DeleteGuestFirewallRule struct {
-	Type   pve.GuestType `pve:"-"`
-	Node   string        `pve:"node"`
-	VMID   int           `pve:"vmid"`
-	Pos    int           `pve:"pos"`
-	Digest string        `pve:"digest"`
-	More   url.Values    `pve:"*"`
+	Type   pve.GuestType `param:"-"`
+	Node   string        `param:"node"`
+	VMID   int           `param:"vmid"`
+	Pos    int           `param:"pos"`
+	Digest string        `param:"digest"`
+	More   url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -87,12 +87,12 @@ func (o DeleteGuestFirewallRule) OperationID() string {
 
 // DeleteGuestSnapshotBySnapname is DELETE /nodes/{node}/{guest}/{vmid}/snapshot/{snapname}.
 type DeleteGuestSnapshotBySnapname struct {
-	Type     pve.GuestType `pve:"-"`
-	Node     string        `pve:"node"`
-	VMID     int           `pve:"vmid"`
-	Snapname string        `pve:"snapname"`
-	Force    *bool         `pve:"force"`
-	More     url.Values    `pve:"*"`
+	Type     pve.GuestType `param:"-"`
+	Node     string        `param:"node"`
+	VMID     int           `param:"vmid"`
+	Snapname string        `param:"snapname"`
+	Force    *bool         `param:"force"`
+	More     url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -102,12 +102,12 @@ func (o DeleteGuestSnapshotBySnapname) OperationID() string {
 
 // GetGuestConfig is GET /nodes/{node}/{guest}/{vmid}/config.
 type GetGuestConfig struct {
-	Type     pve.GuestType `pve:"-"`
-	Node     string        `pve:"node"`
-	VMID     int           `pve:"vmid"`
-	Current  *bool         `pve:"current"`
-	Snapshot string        `pve:"snapshot"`
-	More     url.Values    `pve:"*"`
+	Type     pve.GuestType `param:"-"`
+	Node     string        `param:"node"`
+	VMID     int           `param:"vmid"`
+	Current  *bool         `param:"current"`
+	Snapshot string        `param:"snapshot"`
+	More     url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -117,10 +117,10 @@ func (o GetGuestConfig) OperationID() string {
 
 // GetGuestFirewallAliases is GET /nodes/{node}/{guest}/{vmid}/firewall/aliases.
 type GetGuestFirewallAliases struct {
-	Type pve.GuestType `pve:"-"`
-	Node string        `pve:"node"`
-	VMID int           `pve:"vmid"`
-	More url.Values    `pve:"*"`
+	Type pve.GuestType `param:"-"`
+	Node string        `param:"node"`
+	VMID int           `param:"vmid"`
+	More url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -130,10 +130,10 @@ func (o GetGuestFirewallAliases) OperationID() string {
 
 // GetGuestFirewallIpset is GET /nodes/{node}/{guest}/{vmid}/firewall/ipset.
 type GetGuestFirewallIpset struct {
-	Type pve.GuestType `pve:"-"`
-	Node string        `pve:"node"`
-	VMID int           `pve:"vmid"`
-	More url.Values    `pve:"*"`
+	Type pve.GuestType `param:"-"`
+	Node string        `param:"node"`
+	VMID int           `param:"vmid"`
+	More url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -143,11 +143,11 @@ func (o GetGuestFirewallIpset) OperationID() string {
 
 // GetGuestFirewallIpsetByName is GET /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}.
 type GetGuestFirewallIpsetByName struct {
-	Type pve.GuestType `pve:"-"`
-	Node string        `pve:"node"`
-	VMID int           `pve:"vmid"`
-	Name string        `pve:"name"`
-	More url.Values    `pve:"*"`
+	Type pve.GuestType `param:"-"`
+	Node string        `param:"node"`
+	VMID int           `param:"vmid"`
+	Name string        `param:"name"`
+	More url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -157,10 +157,10 @@ func (o GetGuestFirewallIpsetByName) OperationID() string {
 
 // GetGuestFirewallOptions is GET /nodes/{node}/{guest}/{vmid}/firewall/options.
 type GetGuestFirewallOptions struct {
-	Type pve.GuestType `pve:"-"`
-	Node string        `pve:"node"`
-	VMID int           `pve:"vmid"`
-	More url.Values    `pve:"*"`
+	Type pve.GuestType `param:"-"`
+	Node string        `param:"node"`
+	VMID int           `param:"vmid"`
+	More url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -170,10 +170,10 @@ func (o GetGuestFirewallOptions) OperationID() string {
 
 // GetGuestFirewallRules is GET /nodes/{node}/{guest}/{vmid}/firewall/rules.
 type GetGuestFirewallRules struct {
-	Type pve.GuestType `pve:"-"`
-	Node string        `pve:"node"`
-	VMID int           `pve:"vmid"`
-	More url.Values    `pve:"*"`
+	Type pve.GuestType `param:"-"`
+	Node string        `param:"node"`
+	VMID int           `param:"vmid"`
+	More url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -183,10 +183,10 @@ func (o GetGuestFirewallRules) OperationID() string {
 
 // GetGuestPending is GET /nodes/{node}/{guest}/{vmid}/pending.
 type GetGuestPending struct {
-	Type pve.GuestType `pve:"-"`
-	Node string        `pve:"node"`
-	VMID int           `pve:"vmid"`
-	More url.Values    `pve:"*"`
+	Type pve.GuestType `param:"-"`
+	Node string        `param:"node"`
+	VMID int           `param:"vmid"`
+	More url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -196,12 +196,12 @@ func (o GetGuestPending) OperationID() string {
 
 // GetGuestRrddata is GET /nodes/{node}/{guest}/{vmid}/rrddata.
 type GetGuestRrddata struct {
-	Type      pve.GuestType `pve:"-"`
-	Node      string        `pve:"node"`
-	VMID      int           `pve:"vmid"`
-	Cf        string        `pve:"cf"`
-	Timeframe string        `pve:"timeframe"`
-	More      url.Values    `pve:"*"`
+	Type      pve.GuestType `param:"-"`
+	Node      string        `param:"node"`
+	VMID      int           `param:"vmid"`
+	Cf        string        `param:"cf"`
+	Timeframe string        `param:"timeframe"`
+	More      url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -211,10 +211,10 @@ func (o GetGuestRrddata) OperationID() string {
 
 // GetGuestSnapshot is GET /nodes/{node}/{guest}/{vmid}/snapshot.
 type GetGuestSnapshot struct {
-	Type pve.GuestType `pve:"-"`
-	Node string        `pve:"node"`
-	VMID int           `pve:"vmid"`
-	More url.Values    `pve:"*"`
+	Type pve.GuestType `param:"-"`
+	Node string        `param:"node"`
+	VMID int           `param:"vmid"`
+	More url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -224,11 +224,11 @@ func (o GetGuestSnapshot) OperationID() string {
 
 // GetGuestSnapshotConfig is GET /nodes/{node}/{guest}/{vmid}/snapshot/{snapname}/config.
 type GetGuestSnapshotConfig struct {
-	Type     pve.GuestType `pve:"-"`
-	Node     string        `pve:"node"`
-	VMID     int           `pve:"vmid"`
-	Snapname string        `pve:"snapname"`
-	More     url.Values    `pve:"*"`
+	Type     pve.GuestType `param:"-"`
+	Node     string        `param:"node"`
+	VMID     int           `param:"vmid"`
+	Snapname string        `param:"snapname"`
+	More     url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -238,10 +238,10 @@ func (o GetGuestSnapshotConfig) OperationID() string {
 
 // GetGuestStatusCurrent is GET /nodes/{node}/{guest}/{vmid}/status/current.
 type GetGuestStatusCurrent struct {
-	Type pve.GuestType `pve:"-"`
-	Node string        `pve:"node"`
-	VMID int           `pve:"vmid"`
-	More url.Values    `pve:"*"`
+	Type pve.GuestType `param:"-"`
+	Node string        `param:"node"`
+	VMID int           `param:"vmid"`
+	More url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -251,10 +251,10 @@ func (o GetGuestStatusCurrent) OperationID() string {
 
 // GetNodeGuest is GET /nodes/{node}/{guest}.
 type GetNodeGuest struct {
-	Type pve.GuestType `pve:"-"`
-	Node string        `pve:"node"`
-	Full *bool         `pve:"full"`
-	More url.Values    `pve:"*"`
+	Type pve.GuestType `param:"-"`
+	Node string        `param:"node"`
+	Full *bool         `param:"full"`
+	More url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -264,21 +264,21 @@ func (o GetNodeGuest) OperationID() string {
 
 // PostGuestClone is POST /nodes/{node}/{guest}/{vmid}/clone.
 type PostGuestClone struct {
-	Type        pve.GuestType `pve:"-"`
-	Node        string        `pve:"node"`
-	VMID        int           `pve:"vmid"`
-	Bwlimit     *float64      `pve:"bwlimit"`
-	Description string        `pve:"description"`
-	Format      string        `pve:"format"`
-	Full        *bool         `pve:"full"`
-	Hostname    string        `pve:"hostname"`
-	Name        string        `pve:"name"`
-	Newid       int           `pve:"newid"`
-	Pool        string        `pve:"pool"`
-	Snapname    string        `pve:"snapname"`
-	Storage     string        `pve:"storage"`
-	Target      string        `pve:"target"`
-	More        url.Values    `pve:"*"`
+	Type        pve.GuestType `param:"-"`
+	Node        string        `param:"node"`
+	VMID        int           `param:"vmid"`
+	Bwlimit     *float64      `param:"bwlimit"`
+	Description string        `param:"description"`
+	Format      string        `param:"format"`
+	Full        *bool         `param:"full"`
+	Hostname    string        `param:"hostname"`
+	Name        string        `param:"name"`
+	Newid       int           `param:"newid"`
+	Pool        string        `param:"pool"`
+	Snapname    string        `param:"snapname"`
+	Storage     string        `param:"storage"`
+	Target      string        `param:"target"`
+	More        url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -288,13 +288,13 @@ func (o PostGuestClone) OperationID() string {
 
 // PostGuestFirewallAliases is POST /nodes/{node}/{guest}/{vmid}/firewall/aliases.
 type PostGuestFirewallAliases struct {
-	Type    pve.GuestType `pve:"-"`
-	Node    string        `pve:"node"`
-	VMID    int           `pve:"vmid"`
-	CIDR    string        `pve:"cidr"`
-	Comment string        `pve:"comment"`
-	Name    string        `pve:"name"`
-	More    url.Values    `pve:"*"`
+	Type    pve.GuestType `param:"-"`
+	Node    string        `param:"node"`
+	VMID    int           `param:"vmid"`
+	CIDR    string        `param:"cidr"`
+	Comment string        `param:"comment"`
+	Name    string        `param:"name"`
+	More    url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -304,14 +304,14 @@ func (o PostGuestFirewallAliases) OperationID() string {
 
 // PostGuestFirewallIpset is POST /nodes/{node}/{guest}/{vmid}/firewall/ipset.
 type PostGuestFirewallIpset struct {
-	Type    pve.GuestType `pve:"-"`
-	Node    string        `pve:"node"`
-	VMID    int           `pve:"vmid"`
-	Comment string        `pve:"comment"`
-	Digest  string        `pve:"digest"`
-	Name    string        `pve:"name"`
-	Rename  string        `pve:"rename"`
-	More    url.Values    `pve:"*"`
+	Type    pve.GuestType `param:"-"`
+	Node    string        `param:"node"`
+	VMID    int           `param:"vmid"`
+	Comment string        `param:"comment"`
+	Digest  string        `param:"digest"`
+	Name    string        `param:"name"`
+	Rename  string        `param:"rename"`
+	More    url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -321,14 +321,14 @@ func (o PostGuestFirewallIpset) OperationID() string {
 
 // PostGuestFirewallIpsetByName is POST /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}.
 type PostGuestFirewallIpsetByName struct {
-	Type    pve.GuestType `pve:"-"`
-	Node    string        `pve:"node"`
-	VMID    int           `pve:"vmid"`
-	Name    string        `pve:"name"`
-	CIDR    string        `pve:"cidr"`
-	Comment string        `pve:"comment"`
-	Nomatch *bool         `pve:"nomatch"`
-	More    url.Values    `pve:"*"`
+	Type    pve.GuestType `param:"-"`
+	Node    string        `param:"node"`
+	VMID    int           `param:"vmid"`
+	Name    string        `param:"name"`
+	CIDR    string        `param:"cidr"`
+	Comment string        `param:"comment"`
+	Nomatch *bool         `param:"nomatch"`
+	More    url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -338,25 +338,25 @@ func (o PostGuestFirewallIpsetByName) OperationID() string {
 
 // PostGuestFirewallRules is POST /nodes/{node}/{guest}/{vmid}/firewall/rules.
 type PostGuestFirewallRules struct {
-	Type      pve.GuestType `pve:"-"`
-	Node      string        `pve:"node"`
-	VMID      int           `pve:"vmid"`
-	Action    string        `pve:"action"`
-	Comment   string        `pve:"comment"`
-	Dest      string        `pve:"dest"`
-	Digest    string        `pve:"digest"`
-	Dport     string        `pve:"dport"`
-	Enable    *int          `pve:"enable"`
-	IcmpType  string        `pve:"icmp-type"`
-	Iface     string        `pve:"iface"`
-	Log       string        `pve:"log"`
-	Macro     string        `pve:"macro"`
-	Pos       *int          `pve:"pos"`
-	Proto     string        `pve:"proto"`
-	Source    string        `pve:"source"`
-	Sport     string        `pve:"sport"`
-	TypeParam string        `pve:"type"`
-	More      url.Values    `pve:"*"`
+	Type      pve.GuestType `param:"-"`
+	Node      string        `param:"node"`
+	VMID      int           `param:"vmid"`
+	Action    string        `param:"action"`
+	Comment   string        `param:"comment"`
+	Dest      string        `param:"dest"`
+	Digest    string        `param:"digest"`
+	Dport     string        `param:"dport"`
+	Enable    *int          `param:"enable"`
+	IcmpType  string        `param:"icmp-type"`
+	Iface     string        `param:"iface"`
+	Log       string        `param:"log"`
+	Macro     string        `param:"macro"`
+	Pos       *int          `param:"pos"`
+	Proto     string        `param:"proto"`
+	Source    string        `param:"source"`
+	Sport     string        `param:"sport"`
+	TypeParam string        `param:"type"`
+	More      url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -366,21 +366,21 @@ func (o PostGuestFirewallRules) OperationID() string {
 
 // PostGuestMoveDisk is POST /nodes/{node}/{guest}/{vmid}/move_disk|move_volume.
 type PostGuestMoveDisk struct {
-	Type         pve.GuestType `pve:"-"`
-	Node         string        `pve:"node"`
-	VMID         int           `pve:"vmid"`
-	Bwlimit      *float64      `pve:"bwlimit"`
-	Delete       *bool         `pve:"delete"`
-	Digest       string        `pve:"digest"`
-	Disk         string        `pve:"disk"`
-	Format       string        `pve:"format"`
-	Storage      string        `pve:"storage"`
-	TargetDigest string        `pve:"target-digest"`
-	TargetDisk   string        `pve:"target-disk"`
-	TargetVMID   *int          `pve:"target-vmid"`
-	TargetVolume string        `pve:"target-volume"`
-	Volume       string        `pve:"volume"`
-	More         url.Values    `pve:"*"`
+	Type         pve.GuestType `param:"-"`
+	Node         string        `param:"node"`
+	VMID         int           `param:"vmid"`
+	Bwlimit      *float64      `param:"bwlimit"`
+	Delete       *bool         `param:"delete"`
+	Digest       string        `param:"digest"`
+	Disk         string        `param:"disk"`
+	Format       string        `param:"format"`
+	Storage      string        `param:"storage"`
+	TargetDigest string        `param:"target-digest"`
+	TargetDisk   string        `param:"target-disk"`
+	TargetVMID   *int          `param:"target-vmid"`
+	TargetVolume string        `param:"target-volume"`
+	Volume       string        `param:"volume"`
+	More         url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -396,13 +396,13 @@ func (o PostGuestMoveDisk) OperationID() string {
 
 // PostGuestSnapshot is POST /nodes/{node}/{guest}/{vmid}/snapshot.
 type PostGuestSnapshot struct {
-	Type        pve.GuestType `pve:"-"`
-	Node        string        `pve:"node"`
-	VMID        int           `pve:"vmid"`
-	Description string        `pve:"description"`
-	Snapname    string        `pve:"snapname"`
-	Vmstate     *bool         `pve:"vmstate"`
-	More        url.Values    `pve:"*"`
+	Type        pve.GuestType `param:"-"`
+	Node        string        `param:"node"`
+	VMID        int           `param:"vmid"`
+	Description string        `param:"description"`
+	Snapname    string        `param:"snapname"`
+	Vmstate     *bool         `param:"vmstate"`
+	More        url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -412,11 +412,11 @@ func (o PostGuestSnapshot) OperationID() string {
 
 // PostGuestStatusReboot is POST /nodes/{node}/{guest}/{vmid}/status/reboot.
 type PostGuestStatusReboot struct {
-	Type    pve.GuestType `pve:"-"`
-	Node    string        `pve:"node"`
-	VMID    int           `pve:"vmid"`
-	Timeout *int          `pve:"timeout"`
-	More    url.Values    `pve:"*"`
+	Type    pve.GuestType `param:"-"`
+	Node    string        `param:"node"`
+	VMID    int           `param:"vmid"`
+	Timeout *int          `param:"timeout"`
+	More    url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -426,12 +426,12 @@ func (o PostGuestStatusReboot) OperationID() string {
 
 // PostGuestStatusResume is POST /nodes/{node}/{guest}/{vmid}/status/resume.
 type PostGuestStatusResume struct {
-	Type     pve.GuestType `pve:"-"`
-	Node     string        `pve:"node"`
-	VMID     int           `pve:"vmid"`
-	Nocheck  *bool         `pve:"nocheck"`
-	Skiplock *bool         `pve:"skiplock"`
-	More     url.Values    `pve:"*"`
+	Type     pve.GuestType `param:"-"`
+	Node     string        `param:"node"`
+	VMID     int           `param:"vmid"`
+	Nocheck  *bool         `param:"nocheck"`
+	Skiplock *bool         `param:"skiplock"`
+	More     url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -441,14 +441,14 @@ func (o PostGuestStatusResume) OperationID() string {
 
 // PostGuestStatusShutdown is POST /nodes/{node}/{guest}/{vmid}/status/shutdown.
 type PostGuestStatusShutdown struct {
-	Type       pve.GuestType `pve:"-"`
-	Node       string        `pve:"node"`
-	VMID       int           `pve:"vmid"`
-	ForceStop  *bool         `pve:"forceStop"`
-	KeepActive *bool         `pve:"keepActive"`
-	Skiplock   *bool         `pve:"skiplock"`
-	Timeout    *int          `pve:"timeout"`
-	More       url.Values    `pve:"*"`
+	Type       pve.GuestType `param:"-"`
+	Node       string        `param:"node"`
+	VMID       int           `param:"vmid"`
+	ForceStop  *bool         `param:"forceStop"`
+	KeepActive *bool         `param:"keepActive"`
+	Skiplock   *bool         `param:"skiplock"`
+	Timeout    *int          `param:"timeout"`
+	More       url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -458,22 +458,22 @@ func (o PostGuestStatusShutdown) OperationID() string {
 
 // PostGuestStatusStart is POST /nodes/{node}/{guest}/{vmid}/status/start.
 type PostGuestStatusStart struct {
-	Type               pve.GuestType `pve:"-"`
-	Node               string        `pve:"node"`
-	VMID               int           `pve:"vmid"`
-	Debug              *bool         `pve:"debug"`
-	ForceCPU           string        `pve:"force-cpu"`
-	Machine            string        `pve:"machine"`
-	Migratedfrom       string        `pve:"migratedfrom"`
-	MigrationNetwork   string        `pve:"migration_network"`
-	MigrationType      string        `pve:"migration_type"`
-	NetsHostMtu        string        `pve:"nets-host-mtu"`
-	Skiplock           *bool         `pve:"skiplock"`
-	Stateuri           string        `pve:"stateuri"`
-	Targetstorage      string        `pve:"targetstorage"`
-	Timeout            *int          `pve:"timeout"`
-	WithConntrackState *bool         `pve:"with-conntrack-state"`
-	More               url.Values    `pve:"*"`
+	Type               pve.GuestType `param:"-"`
+	Node               string        `param:"node"`
+	VMID               int           `param:"vmid"`
+	Debug              *bool         `param:"debug"`
+	ForceCPU           string        `param:"force-cpu"`
+	Machine            string        `param:"machine"`
+	Migratedfrom       string        `param:"migratedfrom"`
+	MigrationNetwork   string        `param:"migration_network"`
+	MigrationType      string        `param:"migration_type"`
+	NetsHostMtu        string        `param:"nets-host-mtu"`
+	Skiplock           *bool         `param:"skiplock"`
+	Stateuri           string        `param:"stateuri"`
+	Targetstorage      string        `param:"targetstorage"`
+	Timeout            *int          `param:"timeout"`
+	WithConntrackState *bool         `param:"with-conntrack-state"`
+	More               url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -483,15 +483,15 @@ func (o PostGuestStatusStart) OperationID() string {
 
 // PostGuestStatusStop is POST /nodes/{node}/{guest}/{vmid}/status/stop.
 type PostGuestStatusStop struct {
-	Type             pve.GuestType `pve:"-"`
-	Node             string        `pve:"node"`
-	VMID             int           `pve:"vmid"`
-	KeepActive       *bool         `pve:"keepActive"`
-	Migratedfrom     string        `pve:"migratedfrom"`
-	OverruleShutdown *bool         `pve:"overrule-shutdown"`
-	Skiplock         *bool         `pve:"skiplock"`
-	Timeout          *int          `pve:"timeout"`
-	More             url.Values    `pve:"*"`
+	Type             pve.GuestType `param:"-"`
+	Node             string        `param:"node"`
+	VMID             int           `param:"vmid"`
+	KeepActive       *bool         `param:"keepActive"`
+	Migratedfrom     string        `param:"migratedfrom"`
+	OverruleShutdown *bool         `param:"overrule-shutdown"`
+	Skiplock         *bool         `param:"skiplock"`
+	Timeout          *int          `param:"timeout"`
+	More             url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -501,13 +501,13 @@ func (o PostGuestStatusStop) OperationID() string {
 
 // PostGuestStatusSuspend is POST /nodes/{node}/{guest}/{vmid}/status/suspend.
 type PostGuestStatusSuspend struct {
-	Type         pve.GuestType `pve:"-"`
-	Node         string        `pve:"node"`
-	VMID         int           `pve:"vmid"`
-	Skiplock     *bool         `pve:"skiplock"`
-	Statestorage string        `pve:"statestorage"`
-	Todisk       *bool         `pve:"todisk"`
-	More         url.Values    `pve:"*"`
+	Type         pve.GuestType `param:"-"`
+	Node         string        `param:"node"`
+	VMID         int           `param:"vmid"`
+	Skiplock     *bool         `param:"skiplock"`
+	Statestorage string        `param:"statestorage"`
+	Todisk       *bool         `param:"todisk"`
+	More         url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -517,11 +517,11 @@ func (o PostGuestStatusSuspend) OperationID() string {
 
 // PostGuestTemplate is POST /nodes/{node}/{guest}/{vmid}/template.
 type PostGuestTemplate struct {
-	Type pve.GuestType `pve:"-"`
-	Node string        `pve:"node"`
-	VMID int           `pve:"vmid"`
-	Disk string        `pve:"disk"`
-	More url.Values    `pve:"*"`
+	Type pve.GuestType `param:"-"`
+	Node string        `param:"node"`
+	VMID int           `param:"vmid"`
+	Disk string        `param:"disk"`
+	More url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -531,110 +531,110 @@ func (o PostGuestTemplate) OperationID() string {
 
 // PutGuestConfig is PUT /nodes/{node}/{guest}/{vmid}/config.
 type PutGuestConfig struct {
-	Type              pve.GuestType  `pve:"-"`
-	Node              string         `pve:"node"`
-	VMID              int            `pve:"vmid"`
-	Acpi              *bool          `pve:"acpi"`
-	Affinity          string         `pve:"affinity"`
-	Agent             string         `pve:"agent"`
-	AllowKsm          *bool          `pve:"allow-ksm"`
-	AmdSev            string         `pve:"amd-sev"`
-	Arch              string         `pve:"arch"`
-	Args              string         `pve:"args"`
-	Audio0            string         `pve:"audio0"`
-	Autostart         *bool          `pve:"autostart"`
-	Balloon           *int           `pve:"balloon"`
-	Bios              string         `pve:"bios"`
-	Boot              string         `pve:"boot"`
-	Bootdisk          string         `pve:"bootdisk"`
-	Cdrom             string         `pve:"cdrom"`
-	Cicustom          string         `pve:"cicustom"`
-	Cipassword        string         `pve:"cipassword"`
-	Citype            string         `pve:"citype"`
-	Ciupgrade         *bool          `pve:"ciupgrade"`
-	Ciuser            string         `pve:"ciuser"`
-	Cmode             string         `pve:"cmode"`
-	Console           *bool          `pve:"console"`
-	Cores             *int           `pve:"cores"`
-	CPU               string         `pve:"cpu"`
-	Cpulimit          *float64       `pve:"cpulimit"`
-	Cpuunits          *int           `pve:"cpuunits"`
-	Debug             *bool          `pve:"debug"`
-	Delete            string         `pve:"delete"`
-	Description       string         `pve:"description"`
-	DevN              map[int]string `pve:"dev[n]"`
-	Digest            string         `pve:"digest"`
-	Efidisk0          string         `pve:"efidisk0"`
-	Entrypoint        string         `pve:"entrypoint"`
-	Env               string         `pve:"env"`
-	Features          string         `pve:"features"`
-	Force             *bool          `pve:"force"`
-	Freeze            *bool          `pve:"freeze"`
-	Hookscript        string         `pve:"hookscript"`
-	Hostname          string         `pve:"hostname"`
-	HostpciN          map[int]string `pve:"hostpci[n]"`
-	Hotplug           string         `pve:"hotplug"`
-	Hugepages         string         `pve:"hugepages"`
-	IdeN              map[int]string `pve:"ide[n]"`
-	IntelTdx          string         `pve:"intel-tdx"`
-	IpconfigN         map[int]string `pve:"ipconfig[n]"`
-	Ivshmem           string         `pve:"ivshmem"`
-	Keephugepages     *bool          `pve:"keephugepages"`
-	Keyboard          string         `pve:"keyboard"`
-	Kvm               *bool          `pve:"kvm"`
-	Localtime         *bool          `pve:"localtime"`
-	Lock              string         `pve:"lock"`
-	Machine           string         `pve:"machine"`
-	Memory            string         `pve:"memory"`
-	MigrateDowntime   *float64       `pve:"migrate_downtime"`
-	MigrateSpeed      *int           `pve:"migrate_speed"`
-	MpN               map[int]string `pve:"mp[n]"`
-	Name              string         `pve:"name"`
-	Nameserver        string         `pve:"nameserver"`
-	NetN              map[int]string `pve:"net[n]"`
-	Numa              *bool          `pve:"numa"`
-	NumaN             map[int]string `pve:"numa[n]"`
-	Onboot            *bool          `pve:"onboot"`
-	Ostype            string         `pve:"ostype"`
-	ParallelN         map[int]string `pve:"parallel[n]"`
-	Protection        *bool          `pve:"protection"`
-	Reboot            *bool          `pve:"reboot"`
-	Revert            string         `pve:"revert"`
-	Rng0              string         `pve:"rng0"`
-	Rootfs            string         `pve:"rootfs"`
-	SataN             map[int]string `pve:"sata[n]"`
-	ScsiN             map[int]string `pve:"scsi[n]"`
-	Scsihw            string         `pve:"scsihw"`
-	Searchdomain      string         `pve:"searchdomain"`
-	SerialN           map[int]string `pve:"serial[n]"`
-	Shares            *int           `pve:"shares"`
-	Skiplock          *bool          `pve:"skiplock"`
-	Smbios1           string         `pve:"smbios1"`
-	Smp               *int           `pve:"smp"`
-	Sockets           *int           `pve:"sockets"`
-	SpiceEnhancements string         `pve:"spice_enhancements"`
-	Sshkeys           string         `pve:"sshkeys"`
-	Startdate         string         `pve:"startdate"`
-	Startup           string         `pve:"startup"`
-	Swap              *int           `pve:"swap"`
-	Tablet            *bool          `pve:"tablet"`
-	Tags              string         `pve:"tags"`
-	Tdf               *bool          `pve:"tdf"`
-	Template          *bool          `pve:"template"`
-	Timezone          string         `pve:"timezone"`
-	Tpmstate0         string         `pve:"tpmstate0"`
-	Tty               *int           `pve:"tty"`
-	Unprivileged      *bool          `pve:"unprivileged"`
-	UnusedN           map[int]string `pve:"unused[n]"`
-	UsbN              map[int]string `pve:"usb[n]"`
-	Vcpus             *int           `pve:"vcpus"`
-	Vga               string         `pve:"vga"`
-	VirtioN           map[int]string `pve:"virtio[n]"`
-	VirtiofsN         map[int]string `pve:"virtiofs[n]"`
-	Vmgenid           string         `pve:"vmgenid"`
-	Vmstatestorage    string         `pve:"vmstatestorage"`
-	Watchdog          string         `pve:"watchdog"`
-	More              url.Values     `pve:"*"`
+	Type              pve.GuestType  `param:"-"`
+	Node              string         `param:"node"`
+	VMID              int            `param:"vmid"`
+	Acpi              *bool          `param:"acpi"`
+	Affinity          string         `param:"affinity"`
+	Agent             string         `param:"agent"`
+	AllowKsm          *bool          `param:"allow-ksm"`
+	AmdSev            string         `param:"amd-sev"`
+	Arch              string         `param:"arch"`
+	Args              string         `param:"args"`
+	Audio0            string         `param:"audio0"`
+	Autostart         *bool          `param:"autostart"`
+	Balloon           *int           `param:"balloon"`
+	Bios              string         `param:"bios"`
+	Boot              string         `param:"boot"`
+	Bootdisk          string         `param:"bootdisk"`
+	Cdrom             string         `param:"cdrom"`
+	Cicustom          string         `param:"cicustom"`
+	Cipassword        string         `param:"cipassword"`
+	Citype            string         `param:"citype"`
+	Ciupgrade         *bool          `param:"ciupgrade"`
+	Ciuser            string         `param:"ciuser"`
+	Cmode             string         `param:"cmode"`
+	Console           *bool          `param:"console"`
+	Cores             *int           `param:"cores"`
+	CPU               string         `param:"cpu"`
+	Cpulimit          *float64       `param:"cpulimit"`
+	Cpuunits          *int           `param:"cpuunits"`
+	Debug             *bool          `param:"debug"`
+	Delete            string         `param:"delete"`
+	Description       string         `param:"description"`
+	DevN              map[int]string `param:"dev[n]"`
+	Digest            string         `param:"digest"`
+	Efidisk0          string         `param:"efidisk0"`
+	Entrypoint        string         `param:"entrypoint"`
+	Env               string         `param:"env"`
+	Features          string         `param:"features"`
+	Force             *bool          `param:"force"`
+	Freeze            *bool          `param:"freeze"`
+	Hookscript        string         `param:"hookscript"`
+	Hostname          string         `param:"hostname"`
+	HostpciN          map[int]string `param:"hostpci[n]"`
+	Hotplug           string         `param:"hotplug"`
+	Hugepages         string         `param:"hugepages"`
+	IdeN              map[int]string `param:"ide[n]"`
+	IntelTdx          string         `param:"intel-tdx"`
+	IpconfigN         map[int]string `param:"ipconfig[n]"`
+	Ivshmem           string         `param:"ivshmem"`
+	Keephugepages     *bool          `param:"keephugepages"`
+	Keyboard          string         `param:"keyboard"`
+	Kvm               *bool          `param:"kvm"`
+	Localtime         *bool          `param:"localtime"`
+	Lock              string         `param:"lock"`
+	Machine           string         `param:"machine"`
+	Memory            string         `param:"memory"`
+	MigrateDowntime   *float64       `param:"migrate_downtime"`
+	MigrateSpeed      *int           `param:"migrate_speed"`
+	MpN               map[int]string `param:"mp[n]"`
+	Name              string         `param:"name"`
+	Nameserver        string         `param:"nameserver"`
+	NetN              map[int]string `param:"net[n]"`
+	Numa              *bool          `param:"numa"`
+	NumaN             map[int]string `param:"numa[n]"`
+	Onboot            *bool          `param:"onboot"`
+	Ostype            string         `param:"ostype"`
+	ParallelN         map[int]string `param:"parallel[n]"`
+	Protection        *bool          `param:"protection"`
+	Reboot            *bool          `param:"reboot"`
+	Revert            string         `param:"revert"`
+	Rng0              string         `param:"rng0"`
+	Rootfs            string         `param:"rootfs"`
+	SataN             map[int]string `param:"sata[n]"`
+	ScsiN             map[int]string `param:"scsi[n]"`
+	Scsihw            string         `param:"scsihw"`
+	Searchdomain      string         `param:"searchdomain"`
+	SerialN           map[int]string `param:"serial[n]"`
+	Shares            *int           `param:"shares"`
+	Skiplock          *bool          `param:"skiplock"`
+	Smbios1           string         `param:"smbios1"`
+	Smp               *int           `param:"smp"`
+	Sockets           *int           `param:"sockets"`
+	SpiceEnhancements string         `param:"spice_enhancements"`
+	Sshkeys           string         `param:"sshkeys"`
+	Startdate         string         `param:"startdate"`
+	Startup           string         `param:"startup"`
+	Swap              *int           `param:"swap"`
+	Tablet            *bool          `param:"tablet"`
+	Tags              string         `param:"tags"`
+	Tdf               *bool          `param:"tdf"`
+	Template          *bool          `param:"template"`
+	Timezone          string         `param:"timezone"`
+	Tpmstate0         string         `param:"tpmstate0"`
+	Tty               *int           `param:"tty"`
+	Unprivileged      *bool          `param:"unprivileged"`
+	UnusedN           map[int]string `param:"unused[n]"`
+	UsbN              map[int]string `param:"usb[n]"`
+	Vcpus             *int           `param:"vcpus"`
+	Vga               string         `param:"vga"`
+	VirtioN           map[int]string `param:"virtio[n]"`
+	VirtiofsN         map[int]string `param:"virtiofs[n]"`
+	Vmgenid           string         `param:"vmgenid"`
+	Vmstatestorage    string         `param:"vmstatestorage"`
+	Watchdog          string         `param:"watchdog"`
+	More              url.Values     `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -644,15 +644,15 @@ func (o PutGuestConfig) OperationID() string {
 
 // PutGuestFirewallAlias is PUT /nodes/{node}/{guest}/{vmid}/firewall/aliases/{name}.
 type PutGuestFirewallAlias struct {
-	Type    pve.GuestType `pve:"-"`
-	Node    string        `pve:"node"`
-	VMID    int           `pve:"vmid"`
-	Name    string        `pve:"name"`
-	CIDR    string        `pve:"cidr"`
-	Comment string        `pve:"comment"`
-	Digest  string        `pve:"digest"`
-	Rename  string        `pve:"rename"`
-	More    url.Values    `pve:"*"`
+	Type    pve.GuestType `param:"-"`
+	Node    string        `param:"node"`
+	VMID    int           `param:"vmid"`
+	Name    string        `param:"name"`
+	CIDR    string        `param:"cidr"`
+	Comment string        `param:"comment"`
+	Digest  string        `param:"digest"`
+	Rename  string        `param:"rename"`
+	More    url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -662,22 +662,22 @@ func (o PutGuestFirewallAlias) OperationID() string {
 
 // PutGuestFirewallOptions is PUT /nodes/{node}/{guest}/{vmid}/firewall/options.
 type PutGuestFirewallOptions struct {
-	Type        pve.GuestType `pve:"-"`
-	Node        string        `pve:"node"`
-	VMID        int           `pve:"vmid"`
-	Delete      string        `pve:"delete"`
-	Dhcp        *bool         `pve:"dhcp"`
-	Digest      string        `pve:"digest"`
-	Enable      *bool         `pve:"enable"`
-	Ipfilter    *bool         `pve:"ipfilter"`
-	LogLevelIn  string        `pve:"log_level_in"`
-	LogLevelOut string        `pve:"log_level_out"`
-	Macfilter   *bool         `pve:"macfilter"`
-	Ndp         *bool         `pve:"ndp"`
-	PolicyIn    string        `pve:"policy_in"`
-	PolicyOut   string        `pve:"policy_out"`
-	Radv        *bool         `pve:"radv"`
-	More        url.Values    `pve:"*"`
+	Type        pve.GuestType `param:"-"`
+	Node        string        `param:"node"`
+	VMID        int           `param:"vmid"`
+	Delete      string        `param:"delete"`
+	Dhcp        *bool         `param:"dhcp"`
+	Digest      string        `param:"digest"`
+	Enable      *bool         `param:"enable"`
+	Ipfilter    *bool         `param:"ipfilter"`
+	LogLevelIn  string        `param:"log_level_in"`
+	LogLevelOut string        `param:"log_level_out"`
+	Macfilter   *bool         `param:"macfilter"`
+	Ndp         *bool         `param:"ndp"`
+	PolicyIn    string        `param:"policy_in"`
+	PolicyOut   string        `param:"policy_out"`
+	Radv        *bool         `param:"radv"`
+	More        url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -687,27 +687,27 @@ func (o PutGuestFirewallOptions) OperationID() string {
 
 // PutGuestFirewallRule is PUT /nodes/{node}/{guest}/{vmid}/firewall/rules/{pos}.
 type PutGuestFirewallRule struct {
-	Type      pve.GuestType `pve:"-"`
-	Node      string        `pve:"node"`
-	VMID      int           `pve:"vmid"`
-	Pos       int           `pve:"pos"`
-	Action    string        `pve:"action"`
-	Comment   string        `pve:"comment"`
-	Delete    string        `pve:"delete"`
-	Dest      string        `pve:"dest"`
-	Digest    string        `pve:"digest"`
-	Dport     string        `pve:"dport"`
-	Enable    *int          `pve:"enable"`
-	IcmpType  string        `pve:"icmp-type"`
-	Iface     string        `pve:"iface"`
-	Log       string        `pve:"log"`
-	Macro     string        `pve:"macro"`
-	Moveto    *int          `pve:"moveto"`
-	Proto     string        `pve:"proto"`
-	Source    string        `pve:"source"`
-	Sport     string        `pve:"sport"`
-	TypeParam string        `pve:"type"`
-	More      url.Values    `pve:"*"`
+	Type      pve.GuestType `param:"-"`
+	Node      string        `param:"node"`
+	VMID      int           `param:"vmid"`
+	Pos       int           `param:"pos"`
+	Action    string        `param:"action"`
+	Comment   string        `param:"comment"`
+	Delete    string        `param:"delete"`
+	Dest      string        `param:"dest"`
+	Digest    string        `param:"digest"`
+	Dport     string        `param:"dport"`
+	Enable    *int          `param:"enable"`
+	IcmpType  string        `param:"icmp-type"`
+	Iface     string        `param:"iface"`
+	Log       string        `param:"log"`
+	Macro     string        `param:"macro"`
+	Moveto    *int          `param:"moveto"`
+	Proto     string        `param:"proto"`
+	Source    string        `param:"source"`
+	Sport     string        `param:"sport"`
+	TypeParam string        `param:"type"`
+	More      url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -717,14 +717,14 @@ func (o PutGuestFirewallRule) OperationID() string {
 
 // PutGuestResize is PUT /nodes/{node}/{guest}/{vmid}/resize.
 type PutGuestResize struct {
-	Type     pve.GuestType `pve:"-"`
-	Node     string        `pve:"node"`
-	VMID     int           `pve:"vmid"`
-	Digest   string        `pve:"digest"`
-	Disk     string        `pve:"disk"`
-	Size     string        `pve:"size"`
-	Skiplock *bool         `pve:"skiplock"`
-	More     url.Values    `pve:"*"`
+	Type     pve.GuestType `param:"-"`
+	Node     string        `param:"node"`
+	VMID     int           `param:"vmid"`
+	Digest   string        `param:"digest"`
+	Disk     string        `param:"disk"`
+	Size     string        `param:"size"`
+	Skiplock *bool         `param:"skiplock"`
+	More     url.Values    `param:"*"`
 }
 
 // OperationID implements gate.Operation.

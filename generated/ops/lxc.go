@@ -6,11 +6,11 @@ import "net/url"
 
 // DeleteLxcSnapshotBySnapname is DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}.
 type DeleteLxcSnapshotBySnapname struct {
-	Node     string     `pve:"node"`
-	VMID     int        `pve:"vmid"`
-	Snapname string     `pve:"snapname"`
-	Force    *bool      `pve:"force"`
-	More     url.Values `pve:"*"`
+	Node     string     `param:"node"`
+	VMID     int        `param:"vmid"`
+	Snapname string     `param:"snapname"`
+	Force    *bool      `param:"force"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -20,11 +20,11 @@ func (DeleteLxcSnapshotBySnapname) OperationID() string {
 
 // GetLxcConfig is GET /nodes/{node}/lxc/{vmid}/config.
 type GetLxcConfig struct {
-	Node     string     `pve:"node"`
-	VMID     int        `pve:"vmid"`
-	Current  *bool      `pve:"current"`
-	Snapshot string     `pve:"snapshot"`
-	More     url.Values `pve:"*"`
+	Node     string     `param:"node"`
+	VMID     int        `param:"vmid"`
+	Current  *bool      `param:"current"`
+	Snapshot string     `param:"snapshot"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -34,9 +34,9 @@ func (GetLxcConfig) OperationID() string {
 
 // GetLxcInterfaces is GET /nodes/{node}/lxc/{vmid}/interfaces.
 type GetLxcInterfaces struct {
-	Node string     `pve:"node"`
-	VMID int        `pve:"vmid"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	VMID int        `param:"vmid"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -46,10 +46,10 @@ func (GetLxcInterfaces) OperationID() string {
 
 // GetLxcMigrate is GET /nodes/{node}/lxc/{vmid}/migrate.
 type GetLxcMigrate struct {
-	Node   string     `pve:"node"`
-	VMID   int        `pve:"vmid"`
-	Target string     `pve:"target"`
-	More   url.Values `pve:"*"`
+	Node   string     `param:"node"`
+	VMID   int        `param:"vmid"`
+	Target string     `param:"target"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -59,11 +59,11 @@ func (GetLxcMigrate) OperationID() string {
 
 // GetLxcRrddata is GET /nodes/{node}/lxc/{vmid}/rrddata.
 type GetLxcRrddata struct {
-	Node      string     `pve:"node"`
-	VMID      int        `pve:"vmid"`
-	Cf        string     `pve:"cf"`
-	Timeframe string     `pve:"timeframe"`
-	More      url.Values `pve:"*"`
+	Node      string     `param:"node"`
+	VMID      int        `param:"vmid"`
+	Cf        string     `param:"cf"`
+	Timeframe string     `param:"timeframe"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -73,9 +73,9 @@ func (GetLxcRrddata) OperationID() string {
 
 // GetLxcSnapshot is GET /nodes/{node}/lxc/{vmid}/snapshot.
 type GetLxcSnapshot struct {
-	Node string     `pve:"node"`
-	VMID int        `pve:"vmid"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	VMID int        `param:"vmid"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -85,9 +85,9 @@ func (GetLxcSnapshot) OperationID() string {
 
 // GetLxcStatusCurrent is GET /nodes/{node}/lxc/{vmid}/status/current.
 type GetLxcStatusCurrent struct {
-	Node string     `pve:"node"`
-	VMID int        `pve:"vmid"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	VMID int        `param:"vmid"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -97,8 +97,8 @@ func (GetLxcStatusCurrent) OperationID() string {
 
 // GetNodeLxc is GET /nodes/{node}/lxc.
 type GetNodeLxc struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -108,15 +108,15 @@ func (GetNodeLxc) OperationID() string {
 
 // PostLxcMigrate is POST /nodes/{node}/lxc/{vmid}/migrate.
 type PostLxcMigrate struct {
-	Node          string     `pve:"node"`
-	VMID          int        `pve:"vmid"`
-	Bwlimit       *float64   `pve:"bwlimit"`
-	Online        *bool      `pve:"online"`
-	Restart       *bool      `pve:"restart"`
-	Target        string     `pve:"target"`
-	TargetStorage string     `pve:"target-storage"`
-	Timeout       *int       `pve:"timeout"`
-	More          url.Values `pve:"*"`
+	Node          string     `param:"node"`
+	VMID          int        `param:"vmid"`
+	Bwlimit       *float64   `param:"bwlimit"`
+	Online        *bool      `param:"online"`
+	Restart       *bool      `param:"restart"`
+	Target        string     `param:"target"`
+	TargetStorage string     `param:"target-storage"`
+	Timeout       *int       `param:"timeout"`
+	More          url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -126,17 +126,17 @@ func (PostLxcMigrate) OperationID() string {
 
 // PostLxcMoveVolume is POST /nodes/{node}/lxc/{vmid}/move_volume.
 type PostLxcMoveVolume struct {
-	Node         string     `pve:"node"`
-	VMID         int        `pve:"vmid"`
-	Bwlimit      *float64   `pve:"bwlimit"`
-	Delete       *bool      `pve:"delete"`
-	Digest       string     `pve:"digest"`
-	Storage      string     `pve:"storage"`
-	TargetDigest string     `pve:"target-digest"`
-	TargetVMID   *int       `pve:"target-vmid"`
-	TargetVolume string     `pve:"target-volume"`
-	Volume       string     `pve:"volume"`
-	More         url.Values `pve:"*"`
+	Node         string     `param:"node"`
+	VMID         int        `param:"vmid"`
+	Bwlimit      *float64   `param:"bwlimit"`
+	Delete       *bool      `param:"delete"`
+	Digest       string     `param:"digest"`
+	Storage      string     `param:"storage"`
+	TargetDigest string     `param:"target-digest"`
+	TargetVMID   *int       `param:"target-vmid"`
+	TargetVolume string     `param:"target-volume"`
+	Volume       string     `param:"volume"`
+	More         url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -146,11 +146,11 @@ func (PostLxcMoveVolume) OperationID() string {
 
 // PostLxcSnapshot is POST /nodes/{node}/lxc/{vmid}/snapshot.
 type PostLxcSnapshot struct {
-	Node        string     `pve:"node"`
-	VMID        int        `pve:"vmid"`
-	Description string     `pve:"description"`
-	Snapname    string     `pve:"snapname"`
-	More        url.Values `pve:"*"`
+	Node        string     `param:"node"`
+	VMID        int        `param:"vmid"`
+	Description string     `param:"description"`
+	Snapname    string     `param:"snapname"`
+	More        url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -160,11 +160,11 @@ func (PostLxcSnapshot) OperationID() string {
 
 // PostLxcSnapshotRollback is POST /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/rollback.
 type PostLxcSnapshotRollback struct {
-	Node     string     `pve:"node"`
-	VMID     int        `pve:"vmid"`
-	Snapname string     `pve:"snapname"`
-	Start    *bool      `pve:"start"`
-	More     url.Values `pve:"*"`
+	Node     string     `param:"node"`
+	VMID     int        `param:"vmid"`
+	Snapname string     `param:"snapname"`
+	Start    *bool      `param:"start"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -174,10 +174,10 @@ func (PostLxcSnapshotRollback) OperationID() string {
 
 // PostLxcStatusReboot is POST /nodes/{node}/lxc/{vmid}/status/reboot.
 type PostLxcStatusReboot struct {
-	Node    string     `pve:"node"`
-	VMID    int        `pve:"vmid"`
-	Timeout *int       `pve:"timeout"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	VMID    int        `param:"vmid"`
+	Timeout *int       `param:"timeout"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -187,11 +187,11 @@ func (PostLxcStatusReboot) OperationID() string {
 
 // PostLxcStatusShutdown is POST /nodes/{node}/lxc/{vmid}/status/shutdown.
 type PostLxcStatusShutdown struct {
-	Node      string     `pve:"node"`
-	VMID      int        `pve:"vmid"`
-	ForceStop *bool      `pve:"forceStop"`
-	Timeout   *int       `pve:"timeout"`
-	More      url.Values `pve:"*"`
+	Node      string     `param:"node"`
+	VMID      int        `param:"vmid"`
+	ForceStop *bool      `param:"forceStop"`
+	Timeout   *int       `param:"timeout"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -201,11 +201,11 @@ func (PostLxcStatusShutdown) OperationID() string {
 
 // PostLxcStatusStart is POST /nodes/{node}/lxc/{vmid}/status/start.
 type PostLxcStatusStart struct {
-	Node     string     `pve:"node"`
-	VMID     int        `pve:"vmid"`
-	Debug    *bool      `pve:"debug"`
-	Skiplock *bool      `pve:"skiplock"`
-	More     url.Values `pve:"*"`
+	Node     string     `param:"node"`
+	VMID     int        `param:"vmid"`
+	Debug    *bool      `param:"debug"`
+	Skiplock *bool      `param:"skiplock"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -215,11 +215,11 @@ func (PostLxcStatusStart) OperationID() string {
 
 // PostLxcStatusStop is POST /nodes/{node}/lxc/{vmid}/status/stop.
 type PostLxcStatusStop struct {
-	Node             string     `pve:"node"`
-	VMID             int        `pve:"vmid"`
-	OverruleShutdown *bool      `pve:"overrule-shutdown"`
-	Skiplock         *bool      `pve:"skiplock"`
-	More             url.Values `pve:"*"`
+	Node             string     `param:"node"`
+	VMID             int        `param:"vmid"`
+	OverruleShutdown *bool      `param:"overrule-shutdown"`
+	Skiplock         *bool      `param:"skiplock"`
+	More             url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -229,53 +229,53 @@ func (PostLxcStatusStop) OperationID() string {
 
 // PostNodeLxc is POST /nodes/{node}/lxc.
 type PostNodeLxc struct {
-	Node               string         `pve:"node"`
-	Arch               string         `pve:"arch"`
-	Bwlimit            *float64       `pve:"bwlimit"`
-	Cmode              string         `pve:"cmode"`
-	Console            *bool          `pve:"console"`
-	Cores              *int           `pve:"cores"`
-	Cpulimit           *float64       `pve:"cpulimit"`
-	Cpuunits           *int           `pve:"cpuunits"`
-	Debug              *bool          `pve:"debug"`
-	Description        string         `pve:"description"`
-	DevN               map[int]string `pve:"dev[n]"`
-	Entrypoint         string         `pve:"entrypoint"`
-	Env                string         `pve:"env"`
-	Features           string         `pve:"features"`
-	Force              *bool          `pve:"force"`
-	HAManaged          *bool          `pve:"ha-managed"`
-	Hookscript         string         `pve:"hookscript"`
-	Hostname           string         `pve:"hostname"`
-	IgnoreUnpackErrors *bool          `pve:"ignore-unpack-errors"`
-	Lock               string         `pve:"lock"`
-	Memory             *int           `pve:"memory"`
-	MpN                map[int]string `pve:"mp[n]"`
-	Nameserver         string         `pve:"nameserver"`
-	NetN               map[int]string `pve:"net[n]"`
-	Onboot             *bool          `pve:"onboot"`
-	Ostemplate         string         `pve:"ostemplate"`
-	Ostype             string         `pve:"ostype"`
-	Password           string         `pve:"password"`
-	Pool               string         `pve:"pool"`
-	Protection         *bool          `pve:"protection"`
-	Restore            *bool          `pve:"restore"`
-	Rootfs             string         `pve:"rootfs"`
-	Searchdomain       string         `pve:"searchdomain"`
-	SSHPublicKeys      string         `pve:"ssh-public-keys"`
-	Start              *bool          `pve:"start"`
-	Startup            string         `pve:"startup"`
-	Storage            string         `pve:"storage"`
-	Swap               *int           `pve:"swap"`
-	Tags               string         `pve:"tags"`
-	Template           *bool          `pve:"template"`
-	Timezone           string         `pve:"timezone"`
-	Tty                *int           `pve:"tty"`
-	Unique             *bool          `pve:"unique"`
-	Unprivileged       *bool          `pve:"unprivileged"`
-	UnusedN            map[int]string `pve:"unused[n]"`
-	VMID               int            `pve:"vmid"`
-	More               url.Values     `pve:"*"`
+	Node               string         `param:"node"`
+	Arch               string         `param:"arch"`
+	Bwlimit            *float64       `param:"bwlimit"`
+	Cmode              string         `param:"cmode"`
+	Console            *bool          `param:"console"`
+	Cores              *int           `param:"cores"`
+	Cpulimit           *float64       `param:"cpulimit"`
+	Cpuunits           *int           `param:"cpuunits"`
+	Debug              *bool          `param:"debug"`
+	Description        string         `param:"description"`
+	DevN               map[int]string `param:"dev[n]"`
+	Entrypoint         string         `param:"entrypoint"`
+	Env                string         `param:"env"`
+	Features           string         `param:"features"`
+	Force              *bool          `param:"force"`
+	HAManaged          *bool          `param:"ha-managed"`
+	Hookscript         string         `param:"hookscript"`
+	Hostname           string         `param:"hostname"`
+	IgnoreUnpackErrors *bool          `param:"ignore-unpack-errors"`
+	Lock               string         `param:"lock"`
+	Memory             *int           `param:"memory"`
+	MpN                map[int]string `param:"mp[n]"`
+	Nameserver         string         `param:"nameserver"`
+	NetN               map[int]string `param:"net[n]"`
+	Onboot             *bool          `param:"onboot"`
+	Ostemplate         string         `param:"ostemplate"`
+	Ostype             string         `param:"ostype"`
+	Password           string         `param:"password"`
+	Pool               string         `param:"pool"`
+	Protection         *bool          `param:"protection"`
+	Restore            *bool          `param:"restore"`
+	Rootfs             string         `param:"rootfs"`
+	Searchdomain       string         `param:"searchdomain"`
+	SSHPublicKeys      string         `param:"ssh-public-keys"`
+	Start              *bool          `param:"start"`
+	Startup            string         `param:"startup"`
+	Storage            string         `param:"storage"`
+	Swap               *int           `param:"swap"`
+	Tags               string         `param:"tags"`
+	Template           *bool          `param:"template"`
+	Timezone           string         `param:"timezone"`
+	Tty                *int           `param:"tty"`
+	Unique             *bool          `param:"unique"`
+	Unprivileged       *bool          `param:"unprivileged"`
+	UnusedN            map[int]string `param:"unused[n]"`
+	VMID               int            `param:"vmid"`
+	More               url.Values     `param:"*"`
 }
 
 // OperationID implements gate.Operation.

@@ -6,12 +6,12 @@ import "net/url"
 
 // DeleteNodeCephPoolByName is DELETE /nodes/{node}/ceph/pool/{name}.
 type DeleteNodeCephPoolByName struct {
-	Node            string     `pve:"node"`
-	Name            string     `pve:"name"`
-	Force           *bool      `pve:"force"`
-	RemoveEcprofile *bool      `pve:"remove_ecprofile"`
-	RemoveStorages  *bool      `pve:"remove_storages"`
-	More            url.Values `pve:"*"`
+	Node            string     `param:"node"`
+	Name            string     `param:"name"`
+	Force           *bool      `param:"force"`
+	RemoveEcprofile *bool      `param:"remove_ecprofile"`
+	RemoveStorages  *bool      `param:"remove_storages"`
+	More            url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -21,10 +21,10 @@ func (DeleteNodeCephPoolByName) OperationID() string {
 
 // DeleteNodeFirewallRule is DELETE /nodes/{node}/firewall/rules/{pos}.
 type DeleteNodeFirewallRule struct {
-	Node   string     `pve:"node"`
-	Pos    int        `pve:"pos"`
-	Digest string     `pve:"digest"`
-	More   url.Values `pve:"*"`
+	Node   string     `param:"node"`
+	Pos    int        `param:"pos"`
+	Digest string     `param:"digest"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -34,8 +34,8 @@ func (DeleteNodeFirewallRule) OperationID() string {
 
 // DeleteNodeNetwork is DELETE /nodes/{node}/network.
 type DeleteNodeNetwork struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -45,9 +45,9 @@ func (DeleteNodeNetwork) OperationID() string {
 
 // DeleteNodeNetworkByIface is DELETE /nodes/{node}/network/{iface}.
 type DeleteNodeNetworkByIface struct {
-	Node  string     `pve:"node"`
-	Iface string     `pve:"iface"`
-	More  url.Values `pve:"*"`
+	Node  string     `param:"node"`
+	Iface string     `param:"iface"`
+	More  url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -57,11 +57,11 @@ func (DeleteNodeNetworkByIface) OperationID() string {
 
 // DeleteNodeStorageContentByVolume is DELETE /nodes/{node}/storage/{storage}/content/{volume}.
 type DeleteNodeStorageContentByVolume struct {
-	Node    string     `pve:"node"`
-	Storage string     `pve:"storage"`
-	Volume  string     `pve:"volume"`
-	Delay   *int       `pve:"delay"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	Storage string     `param:"storage"`
+	Volume  string     `param:"volume"`
+	Delay   *int       `param:"delay"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -71,12 +71,12 @@ func (DeleteNodeStorageContentByVolume) OperationID() string {
 
 // DeleteNodeStoragePrunebackups is DELETE /nodes/{node}/storage/{storage}/prunebackups.
 type DeleteNodeStoragePrunebackups struct {
-	Node         string     `pve:"node"`
-	Storage      string     `pve:"storage"`
-	PruneBackups string     `pve:"prune-backups"`
-	Type         string     `pve:"type"`
-	VMID         *int       `pve:"vmid"`
-	More         url.Values `pve:"*"`
+	Node         string     `param:"node"`
+	Storage      string     `param:"storage"`
+	PruneBackups string     `param:"prune-backups"`
+	Type         string     `param:"type"`
+	VMID         *int       `param:"vmid"`
+	More         url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -86,9 +86,9 @@ func (DeleteNodeStoragePrunebackups) OperationID() string {
 
 // DeleteNodeTask is DELETE /nodes/{node}/tasks/{upid}.
 type DeleteNodeTask struct {
-	Node string     `pve:"node"`
-	UPID string     `pve:"upid"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	UPID string     `param:"upid"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -98,8 +98,8 @@ func (DeleteNodeTask) OperationID() string {
 
 // GetNodeAplinfo is GET /nodes/{node}/aplinfo.
 type GetNodeAplinfo struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -109,8 +109,8 @@ func (GetNodeAplinfo) OperationID() string {
 
 // GetNodeAptRepositories is GET /nodes/{node}/apt/repositories.
 type GetNodeAptRepositories struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -120,8 +120,8 @@ func (GetNodeAptRepositories) OperationID() string {
 
 // GetNodeAptUpdate is GET /nodes/{node}/apt/update.
 type GetNodeAptUpdate struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -131,8 +131,8 @@ func (GetNodeAptUpdate) OperationID() string {
 
 // GetNodeAptVersions is GET /nodes/{node}/apt/versions.
 type GetNodeAptVersions struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -142,9 +142,9 @@ func (GetNodeAptVersions) OperationID() string {
 
 // GetNodeCephCfgValue is GET /nodes/{node}/ceph/cfg/value.
 type GetNodeCephCfgValue struct {
-	Node       string     `pve:"node"`
-	ConfigKeys string     `pve:"config-keys"`
-	More       url.Values `pve:"*"`
+	Node       string     `param:"node"`
+	ConfigKeys string     `param:"config-keys"`
+	More       url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -154,11 +154,11 @@ func (GetNodeCephCfgValue) OperationID() string {
 
 // GetNodeCephCmdSafety is GET /nodes/{node}/ceph/cmd-safety.
 type GetNodeCephCmdSafety struct {
-	Node    string     `pve:"node"`
-	Action  string     `pve:"action"`
-	ID      string     `pve:"id"`
-	Service string     `pve:"service"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	Action  string     `param:"action"`
+	ID      string     `param:"id"`
+	Service string     `param:"service"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -168,8 +168,8 @@ func (GetNodeCephCmdSafety) OperationID() string {
 
 // GetNodeCephOSD is GET /nodes/{node}/ceph/osd.
 type GetNodeCephOSD struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -179,8 +179,8 @@ func (GetNodeCephOSD) OperationID() string {
 
 // GetNodeCephPool is GET /nodes/{node}/ceph/pool.
 type GetNodeCephPool struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -190,10 +190,10 @@ func (GetNodeCephPool) OperationID() string {
 
 // GetNodeCephPoolStatus is GET /nodes/{node}/ceph/pool/{name}/status.
 type GetNodeCephPoolStatus struct {
-	Node    string     `pve:"node"`
-	Name    string     `pve:"name"`
-	Verbose *bool      `pve:"verbose"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	Name    string     `param:"name"`
+	Verbose *bool      `param:"verbose"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -203,8 +203,8 @@ func (GetNodeCephPoolStatus) OperationID() string {
 
 // GetNodeCephStatus is GET /nodes/{node}/ceph/status.
 type GetNodeCephStatus struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -214,8 +214,8 @@ func (GetNodeCephStatus) OperationID() string {
 
 // GetNodeCertificatesInfo is GET /nodes/{node}/certificates/info.
 type GetNodeCertificatesInfo struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -225,11 +225,11 @@ func (GetNodeCertificatesInfo) OperationID() string {
 
 // GetNodeDisksList is GET /nodes/{node}/disks/list.
 type GetNodeDisksList struct {
-	Node              string     `pve:"node"`
-	IncludePartitions *bool      `pve:"include-partitions"`
-	Skipsmart         *bool      `pve:"skipsmart"`
-	Type              string     `pve:"type"`
-	More              url.Values `pve:"*"`
+	Node              string     `param:"node"`
+	IncludePartitions *bool      `param:"include-partitions"`
+	Skipsmart         *bool      `param:"skipsmart"`
+	Type              string     `param:"type"`
+	More              url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -239,8 +239,8 @@ func (GetNodeDisksList) OperationID() string {
 
 // GetNodeDisksLvmthin is GET /nodes/{node}/disks/lvmthin.
 type GetNodeDisksLvmthin struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -250,10 +250,10 @@ func (GetNodeDisksLvmthin) OperationID() string {
 
 // GetNodeDisksSmart is GET /nodes/{node}/disks/smart.
 type GetNodeDisksSmart struct {
-	Node       string     `pve:"node"`
-	Disk       string     `pve:"disk"`
-	Healthonly *bool      `pve:"healthonly"`
-	More       url.Values `pve:"*"`
+	Node       string     `param:"node"`
+	Disk       string     `param:"disk"`
+	Healthonly *bool      `param:"healthonly"`
+	More       url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -263,8 +263,8 @@ func (GetNodeDisksSmart) OperationID() string {
 
 // GetNodeDisksZFS is GET /nodes/{node}/disks/zfs.
 type GetNodeDisksZFS struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -274,9 +274,9 @@ func (GetNodeDisksZFS) OperationID() string {
 
 // GetNodeDisksZFSByName is GET /nodes/{node}/disks/zfs/{name}.
 type GetNodeDisksZFSByName struct {
-	Node string     `pve:"node"`
-	Name string     `pve:"name"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	Name string     `param:"name"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -286,8 +286,8 @@ func (GetNodeDisksZFSByName) OperationID() string {
 
 // GetNodeFirewallOptions is GET /nodes/{node}/firewall/options.
 type GetNodeFirewallOptions struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -297,8 +297,8 @@ func (GetNodeFirewallOptions) OperationID() string {
 
 // GetNodeFirewallRules is GET /nodes/{node}/firewall/rules.
 type GetNodeFirewallRules struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -308,13 +308,13 @@ func (GetNodeFirewallRules) OperationID() string {
 
 // GetNodeJournal is GET /nodes/{node}/journal.
 type GetNodeJournal struct {
-	Node        string     `pve:"node"`
-	Endcursor   string     `pve:"endcursor"`
-	Lastentries *int       `pve:"lastentries"`
-	Since       *int       `pve:"since"`
-	Startcursor string     `pve:"startcursor"`
-	Until       *int       `pve:"until"`
-	More        url.Values `pve:"*"`
+	Node        string     `param:"node"`
+	Endcursor   string     `param:"endcursor"`
+	Lastentries *int       `param:"lastentries"`
+	Since       *int       `param:"since"`
+	Startcursor string     `param:"startcursor"`
+	Until       *int       `param:"until"`
+	More        url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -324,9 +324,9 @@ func (GetNodeJournal) OperationID() string {
 
 // GetNodeNetwork is GET /nodes/{node}/network.
 type GetNodeNetwork struct {
-	Node string     `pve:"node"`
-	Type string     `pve:"type"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	Type string     `param:"type"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -336,9 +336,9 @@ func (GetNodeNetwork) OperationID() string {
 
 // GetNodeNetworkByIface is GET /nodes/{node}/network/{iface}.
 type GetNodeNetworkByIface struct {
-	Node  string     `pve:"node"`
-	Iface string     `pve:"iface"`
-	More  url.Values `pve:"*"`
+	Node  string     `param:"node"`
+	Iface string     `param:"iface"`
+	More  url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -348,9 +348,9 @@ func (GetNodeNetworkByIface) OperationID() string {
 
 // GetNodeReplication is GET /nodes/{node}/replication.
 type GetNodeReplication struct {
-	Node  string     `pve:"node"`
-	Guest *int       `pve:"guest"`
-	More  url.Values `pve:"*"`
+	Node  string     `param:"node"`
+	Guest *int       `param:"guest"`
+	More  url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -360,10 +360,10 @@ func (GetNodeReplication) OperationID() string {
 
 // GetNodeRrddata is GET /nodes/{node}/rrddata.
 type GetNodeRrddata struct {
-	Node      string     `pve:"node"`
-	Cf        string     `pve:"cf"`
-	Timeframe string     `pve:"timeframe"`
-	More      url.Values `pve:"*"`
+	Node      string     `param:"node"`
+	Cf        string     `param:"cf"`
+	Timeframe string     `param:"timeframe"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -373,8 +373,8 @@ func (GetNodeRrddata) OperationID() string {
 
 // GetNodeServices is GET /nodes/{node}/services.
 type GetNodeServices struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -384,8 +384,8 @@ func (GetNodeServices) OperationID() string {
 
 // GetNodeStatus is GET /nodes/{node}/status.
 type GetNodeStatus struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -395,13 +395,13 @@ func (GetNodeStatus) OperationID() string {
 
 // GetNodeStorage is GET /nodes/{node}/storage.
 type GetNodeStorage struct {
-	Node    string     `pve:"node"`
-	Content string     `pve:"content"`
-	Enabled *bool      `pve:"enabled"`
-	Format  *bool      `pve:"format"`
-	Storage string     `pve:"storage"`
-	Target  string     `pve:"target"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	Content string     `param:"content"`
+	Enabled *bool      `param:"enabled"`
+	Format  *bool      `param:"format"`
+	Storage string     `param:"storage"`
+	Target  string     `param:"target"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -411,11 +411,11 @@ func (GetNodeStorage) OperationID() string {
 
 // GetNodeStorageContent is GET /nodes/{node}/storage/{storage}/content.
 type GetNodeStorageContent struct {
-	Node    string     `pve:"node"`
-	Storage string     `pve:"storage"`
-	Content string     `pve:"content"`
-	VMID    *int       `pve:"vmid"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	Storage string     `param:"storage"`
+	Content string     `param:"content"`
+	VMID    *int       `param:"vmid"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -423,12 +423,24 @@ func (GetNodeStorageContent) OperationID() string {
 	return "GET /nodes/{node}/storage/{storage}/content"
 }
 
+// GetNodeStorageIdentity is GET /nodes/{node}/storage/{storage}/identity.
+type GetNodeStorageIdentity struct {
+	Node    string     `param:"node"`
+	Storage string     `param:"storage"`
+	More    url.Values `param:"*"`
+}
+
+// OperationID implements gate.Operation.
+func (GetNodeStorageIdentity) OperationID() string {
+	return "GET /nodes/{node}/storage/{storage}/identity"
+}
+
 // GetNodeStorageImportMetadata is GET /nodes/{node}/storage/{storage}/import-metadata.
 type GetNodeStorageImportMetadata struct {
-	Node    string     `pve:"node"`
-	Storage string     `pve:"storage"`
-	Volume  string     `pve:"volume"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	Storage string     `param:"storage"`
+	Volume  string     `param:"volume"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -438,12 +450,12 @@ func (GetNodeStorageImportMetadata) OperationID() string {
 
 // GetNodeStoragePrunebackups is GET /nodes/{node}/storage/{storage}/prunebackups.
 type GetNodeStoragePrunebackups struct {
-	Node         string     `pve:"node"`
-	Storage      string     `pve:"storage"`
-	PruneBackups string     `pve:"prune-backups"`
-	Type         string     `pve:"type"`
-	VMID         *int       `pve:"vmid"`
-	More         url.Values `pve:"*"`
+	Node         string     `param:"node"`
+	Storage      string     `param:"storage"`
+	PruneBackups string     `param:"prune-backups"`
+	Type         string     `param:"type"`
+	VMID         *int       `param:"vmid"`
+	More         url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -453,11 +465,11 @@ func (GetNodeStoragePrunebackups) OperationID() string {
 
 // GetNodeStorageRrddata is GET /nodes/{node}/storage/{storage}/rrddata.
 type GetNodeStorageRrddata struct {
-	Node      string     `pve:"node"`
-	Storage   string     `pve:"storage"`
-	Cf        string     `pve:"cf"`
-	Timeframe string     `pve:"timeframe"`
-	More      url.Values `pve:"*"`
+	Node      string     `param:"node"`
+	Storage   string     `param:"storage"`
+	Cf        string     `param:"cf"`
+	Timeframe string     `param:"timeframe"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -467,9 +479,9 @@ func (GetNodeStorageRrddata) OperationID() string {
 
 // GetNodeStorageStatus is GET /nodes/{node}/storage/{storage}/status.
 type GetNodeStorageStatus struct {
-	Node    string     `pve:"node"`
-	Storage string     `pve:"storage"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	Storage string     `param:"storage"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -479,8 +491,8 @@ func (GetNodeStorageStatus) OperationID() string {
 
 // GetNodeSubscription is GET /nodes/{node}/subscription.
 type GetNodeSubscription struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -490,13 +502,13 @@ func (GetNodeSubscription) OperationID() string {
 
 // GetNodeSyslog is GET /nodes/{node}/syslog.
 type GetNodeSyslog struct {
-	Node    string     `pve:"node"`
-	Limit   *int       `pve:"limit"`
-	Service string     `pve:"service"`
-	Since   string     `pve:"since"`
-	Start   *int       `pve:"start"`
-	Until   string     `pve:"until"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	Limit   *int       `param:"limit"`
+	Service string     `param:"service"`
+	Since   string     `param:"since"`
+	Start   *int       `param:"start"`
+	Until   string     `param:"until"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -506,12 +518,12 @@ func (GetNodeSyslog) OperationID() string {
 
 // GetNodeTaskLog is GET /nodes/{node}/tasks/{upid}/log.
 type GetNodeTaskLog struct {
-	Node     string     `pve:"node"`
-	UPID     string     `pve:"upid"`
-	Download *bool      `pve:"download"`
-	Limit    *int       `pve:"limit"`
-	Start    *int       `pve:"start"`
-	More     url.Values `pve:"*"`
+	Node     string     `param:"node"`
+	UPID     string     `param:"upid"`
+	Download *bool      `param:"download"`
+	Limit    *int       `param:"limit"`
+	Start    *int       `param:"start"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -521,9 +533,9 @@ func (GetNodeTaskLog) OperationID() string {
 
 // GetNodeTaskStatus is GET /nodes/{node}/tasks/{upid}/status.
 type GetNodeTaskStatus struct {
-	Node string     `pve:"node"`
-	UPID string     `pve:"upid"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	UPID string     `param:"upid"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -533,18 +545,18 @@ func (GetNodeTaskStatus) OperationID() string {
 
 // GetNodeTasks is GET /nodes/{node}/tasks.
 type GetNodeTasks struct {
-	Node         string     `pve:"node"`
-	Errors       *bool      `pve:"errors"`
-	Limit        *int       `pve:"limit"`
-	Since        *int       `pve:"since"`
-	Source       string     `pve:"source"`
-	Start        *int       `pve:"start"`
-	Statusfilter string     `pve:"statusfilter"`
-	Typefilter   string     `pve:"typefilter"`
-	Until        *int       `pve:"until"`
-	Userfilter   string     `pve:"userfilter"`
-	VMID         *int       `pve:"vmid"`
-	More         url.Values `pve:"*"`
+	Node         string     `param:"node"`
+	Errors       *bool      `param:"errors"`
+	Limit        *int       `param:"limit"`
+	Since        *int       `param:"since"`
+	Source       string     `param:"source"`
+	Start        *int       `param:"start"`
+	Statusfilter string     `param:"statusfilter"`
+	Typefilter   string     `param:"typefilter"`
+	Until        *int       `param:"until"`
+	Userfilter   string     `param:"userfilter"`
+	VMID         *int       `param:"vmid"`
+	More         url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -554,8 +566,8 @@ func (GetNodeTasks) OperationID() string {
 
 // GetNodeTime is GET /nodes/{node}/time.
 type GetNodeTime struct {
-	Node string     `pve:"node"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -565,9 +577,9 @@ func (GetNodeTime) OperationID() string {
 
 // GetNodeVzdumpDefaults is GET /nodes/{node}/vzdump/defaults.
 type GetNodeVzdumpDefaults struct {
-	Node    string     `pve:"node"`
-	Storage string     `pve:"storage"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	Storage string     `param:"storage"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -577,9 +589,9 @@ func (GetNodeVzdumpDefaults) OperationID() string {
 
 // GetNodeVzdumpExtractconfig is GET /nodes/{node}/vzdump/extractconfig.
 type GetNodeVzdumpExtractconfig struct {
-	Node   string     `pve:"node"`
-	Volume string     `pve:"volume"`
-	More   url.Values `pve:"*"`
+	Node   string     `param:"node"`
+	Volume string     `param:"volume"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -589,7 +601,7 @@ func (GetNodeVzdumpExtractconfig) OperationID() string {
 
 // GetNodes is GET /nodes.
 type GetNodes struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -599,10 +611,10 @@ func (GetNodes) OperationID() string {
 
 // PostNodeAplinfo is POST /nodes/{node}/aplinfo.
 type PostNodeAplinfo struct {
-	Node     string     `pve:"node"`
-	Storage  string     `pve:"storage"`
-	Template string     `pve:"template"`
-	More     url.Values `pve:"*"`
+	Node     string     `param:"node"`
+	Storage  string     `param:"storage"`
+	Template string     `param:"template"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -612,10 +624,10 @@ func (PostNodeAplinfo) OperationID() string {
 
 // PostNodeAptUpdate is POST /nodes/{node}/apt/update.
 type PostNodeAptUpdate struct {
-	Node   string     `pve:"node"`
-	Notify *bool      `pve:"notify"`
-	Quiet  *bool      `pve:"quiet"`
-	More   url.Values `pve:"*"`
+	Node   string     `param:"node"`
+	Notify *bool      `param:"notify"`
+	Quiet  *bool      `param:"quiet"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -625,9 +637,9 @@ func (PostNodeAptUpdate) OperationID() string {
 
 // PostNodeCephOSDIn is POST /nodes/{node}/ceph/osd/{osdid}/in.
 type PostNodeCephOSDIn struct {
-	Node  string     `pve:"node"`
-	Osdid int        `pve:"osdid"`
-	More  url.Values `pve:"*"`
+	Node  string     `param:"node"`
+	Osdid int        `param:"osdid"`
+	More  url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -637,9 +649,9 @@ func (PostNodeCephOSDIn) OperationID() string {
 
 // PostNodeCephOSDOut is POST /nodes/{node}/ceph/osd/{osdid}/out.
 type PostNodeCephOSDOut struct {
-	Node  string     `pve:"node"`
-	Osdid int        `pve:"osdid"`
-	More  url.Values `pve:"*"`
+	Node  string     `param:"node"`
+	Osdid int        `param:"osdid"`
+	More  url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -649,20 +661,20 @@ func (PostNodeCephOSDOut) OperationID() string {
 
 // PostNodeCephPool is POST /nodes/{node}/ceph/pool.
 type PostNodeCephPool struct {
-	Node            string     `pve:"node"`
-	AddStorages     *bool      `pve:"add_storages"`
-	Application     string     `pve:"application"`
-	CrushRule       string     `pve:"crush_rule"`
-	ErasureCoding   string     `pve:"erasure-coding"`
-	MinSize         *int       `pve:"min_size"`
-	Name            string     `pve:"name"`
-	PgAutoscaleMode string     `pve:"pg_autoscale_mode"`
-	PgNum           *int       `pve:"pg_num"`
-	PgNumMin        *int       `pve:"pg_num_min"`
-	Size            *int       `pve:"size"`
-	TargetSize      string     `pve:"target_size"`
-	TargetSizeRatio *float64   `pve:"target_size_ratio"`
-	More            url.Values `pve:"*"`
+	Node            string     `param:"node"`
+	AddStorages     *bool      `param:"add_storages"`
+	Application     string     `param:"application"`
+	CrushRule       string     `param:"crush_rule"`
+	ErasureCoding   string     `param:"erasure-coding"`
+	MinSize         *int       `param:"min_size"`
+	Name            string     `param:"name"`
+	PgAutoscaleMode string     `param:"pg_autoscale_mode"`
+	PgNum           *int       `param:"pg_num"`
+	PgNumMin        *int       `param:"pg_num_min"`
+	Size            *int       `param:"size"`
+	TargetSize      string     `param:"target_size"`
+	TargetSizeRatio *float64   `param:"target_size_ratio"`
+	More            url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -672,23 +684,23 @@ func (PostNodeCephPool) OperationID() string {
 
 // PostNodeFirewallRules is POST /nodes/{node}/firewall/rules.
 type PostNodeFirewallRules struct {
-	Node     string     `pve:"node"`
-	Action   string     `pve:"action"`
-	Comment  string     `pve:"comment"`
-	Dest     string     `pve:"dest"`
-	Digest   string     `pve:"digest"`
-	Dport    string     `pve:"dport"`
-	Enable   *int       `pve:"enable"`
-	IcmpType string     `pve:"icmp-type"`
-	Iface    string     `pve:"iface"`
-	Log      string     `pve:"log"`
-	Macro    string     `pve:"macro"`
-	Pos      *int       `pve:"pos"`
-	Proto    string     `pve:"proto"`
-	Source   string     `pve:"source"`
-	Sport    string     `pve:"sport"`
-	Type     string     `pve:"type"`
-	More     url.Values `pve:"*"`
+	Node     string     `param:"node"`
+	Action   string     `param:"action"`
+	Comment  string     `param:"comment"`
+	Dest     string     `param:"dest"`
+	Digest   string     `param:"digest"`
+	Dport    string     `param:"dport"`
+	Enable   *int       `param:"enable"`
+	IcmpType string     `param:"icmp-type"`
+	Iface    string     `param:"iface"`
+	Log      string     `param:"log"`
+	Macro    string     `param:"macro"`
+	Pos      *int       `param:"pos"`
+	Proto    string     `param:"proto"`
+	Source   string     `param:"source"`
+	Sport    string     `param:"sport"`
+	Type     string     `param:"type"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -698,36 +710,36 @@ func (PostNodeFirewallRules) OperationID() string {
 
 // PostNodeNetwork is POST /nodes/{node}/network.
 type PostNodeNetwork struct {
-	Node               string     `pve:"node"`
-	Address            string     `pve:"address"`
-	Address6           string     `pve:"address6"`
-	Autostart          *bool      `pve:"autostart"`
-	BondPrimary        string     `pve:"bond-primary"`
-	BondMode           string     `pve:"bond_mode"`
-	BondXmitHashPolicy string     `pve:"bond_xmit_hash_policy"`
-	BridgePorts        string     `pve:"bridge_ports"`
-	BridgeVids         string     `pve:"bridge_vids"`
-	BridgeVlanAware    *bool      `pve:"bridge_vlan_aware"`
-	CIDR               string     `pve:"cidr"`
-	Cidr6              string     `pve:"cidr6"`
-	Comments           string     `pve:"comments"`
-	Comments6          string     `pve:"comments6"`
-	Gateway            string     `pve:"gateway"`
-	Gateway6           string     `pve:"gateway6"`
-	Iface              string     `pve:"iface"`
-	Mtu                *int       `pve:"mtu"`
-	Netmask            string     `pve:"netmask"`
-	Netmask6           *int       `pve:"netmask6"`
-	OvsBonds           string     `pve:"ovs_bonds"`
-	OvsBridge          string     `pve:"ovs_bridge"`
-	OvsOptions         string     `pve:"ovs_options"`
-	OvsPorts           string     `pve:"ovs_ports"`
-	OvsTag             *int       `pve:"ovs_tag"`
-	Slaves             string     `pve:"slaves"`
-	Type               string     `pve:"type"`
-	VlanID             *int       `pve:"vlan-id"`
-	VlanRawDevice      string     `pve:"vlan-raw-device"`
-	More               url.Values `pve:"*"`
+	Node               string     `param:"node"`
+	Address            string     `param:"address"`
+	Address6           string     `param:"address6"`
+	Autostart          *bool      `param:"autostart"`
+	BondPrimary        string     `param:"bond-primary"`
+	BondMode           string     `param:"bond_mode"`
+	BondXmitHashPolicy string     `param:"bond_xmit_hash_policy"`
+	BridgePorts        string     `param:"bridge_ports"`
+	BridgeVids         string     `param:"bridge_vids"`
+	BridgeVlanAware    *bool      `param:"bridge_vlan_aware"`
+	CIDR               string     `param:"cidr"`
+	Cidr6              string     `param:"cidr6"`
+	Comments           string     `param:"comments"`
+	Comments6          string     `param:"comments6"`
+	Gateway            string     `param:"gateway"`
+	Gateway6           string     `param:"gateway6"`
+	Iface              string     `param:"iface"`
+	Mtu                *int       `param:"mtu"`
+	Netmask            string     `param:"netmask"`
+	Netmask6           *int       `param:"netmask6"`
+	OvsBonds           string     `param:"ovs_bonds"`
+	OvsBridge          string     `param:"ovs_bridge"`
+	OvsOptions         string     `param:"ovs_options"`
+	OvsPorts           string     `param:"ovs_ports"`
+	OvsTag             *int       `param:"ovs_tag"`
+	Slaves             string     `param:"slaves"`
+	Type               string     `param:"type"`
+	VlanID             *int       `param:"vlan-id"`
+	VlanRawDevice      string     `param:"vlan-raw-device"`
+	More               url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -737,9 +749,9 @@ func (PostNodeNetwork) OperationID() string {
 
 // PostNodeReplicationScheduleNow is POST /nodes/{node}/replication/{id}/schedule_now.
 type PostNodeReplicationScheduleNow struct {
-	Node string     `pve:"node"`
-	ID   string     `pve:"id"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	ID   string     `param:"id"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -749,9 +761,9 @@ func (PostNodeReplicationScheduleNow) OperationID() string {
 
 // PostNodeServiceRestart is POST /nodes/{node}/services/{service}/restart.
 type PostNodeServiceRestart struct {
-	Node    string     `pve:"node"`
-	Service string     `pve:"service"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	Service string     `param:"service"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -761,9 +773,9 @@ func (PostNodeServiceRestart) OperationID() string {
 
 // PostNodeServiceStart is POST /nodes/{node}/services/{service}/start.
 type PostNodeServiceStart struct {
-	Node    string     `pve:"node"`
-	Service string     `pve:"service"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	Service string     `param:"service"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -773,9 +785,9 @@ func (PostNodeServiceStart) OperationID() string {
 
 // PostNodeServiceStop is POST /nodes/{node}/services/{service}/stop.
 type PostNodeServiceStop struct {
-	Node    string     `pve:"node"`
-	Service string     `pve:"service"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	Service string     `param:"service"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -785,11 +797,11 @@ func (PostNodeServiceStop) OperationID() string {
 
 // PostNodeStartall is POST /nodes/{node}/startall.
 type PostNodeStartall struct {
-	Node       string     `pve:"node"`
-	Force      *bool      `pve:"force"`
-	MaxWorkers *int       `pve:"max-workers"`
-	VMs        string     `pve:"vms"`
-	More       url.Values `pve:"*"`
+	Node       string     `param:"node"`
+	Force      *bool      `param:"force"`
+	MaxWorkers *int       `param:"max-workers"`
+	VMs        string     `param:"vms"`
+	More       url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -799,9 +811,9 @@ func (PostNodeStartall) OperationID() string {
 
 // PostNodeStatus is POST /nodes/{node}/status.
 type PostNodeStatus struct {
-	Node    string     `pve:"node"`
-	Command string     `pve:"command"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	Command string     `param:"command"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -811,12 +823,12 @@ func (PostNodeStatus) OperationID() string {
 
 // PostNodeStopall is POST /nodes/{node}/stopall.
 type PostNodeStopall struct {
-	Node       string     `pve:"node"`
-	ForceStop  *bool      `pve:"force-stop"`
-	MaxWorkers *int       `pve:"max-workers"`
-	Timeout    *int       `pve:"timeout"`
-	VMs        string     `pve:"vms"`
-	More       url.Values `pve:"*"`
+	Node       string     `param:"node"`
+	ForceStop  *bool      `param:"force-stop"`
+	MaxWorkers *int       `param:"max-workers"`
+	Timeout    *int       `param:"timeout"`
+	VMs        string     `param:"vms"`
+	More       url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -826,16 +838,16 @@ func (PostNodeStopall) OperationID() string {
 
 // PostNodeStorageDownloadURL is POST /nodes/{node}/storage/{storage}/download-url.
 type PostNodeStorageDownloadURL struct {
-	Node               string     `pve:"node"`
-	Storage            string     `pve:"storage"`
-	Checksum           string     `pve:"checksum"`
-	ChecksumAlgorithm  string     `pve:"checksum-algorithm"`
-	Compression        string     `pve:"compression"`
-	Content            string     `pve:"content"`
-	Filename           string     `pve:"filename"`
-	URL                string     `pve:"url"`
-	VerifyCertificates *bool      `pve:"verify-certificates"`
-	More               url.Values `pve:"*"`
+	Node               string     `param:"node"`
+	Storage            string     `param:"storage"`
+	Checksum           string     `param:"checksum"`
+	ChecksumAlgorithm  string     `param:"checksum-algorithm"`
+	Compression        string     `param:"compression"`
+	Content            string     `param:"content"`
+	Filename           string     `param:"filename"`
+	URL                string     `param:"url"`
+	VerifyCertificates *bool      `param:"verify-certificates"`
+	More               url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -845,43 +857,43 @@ func (PostNodeStorageDownloadURL) OperationID() string {
 
 // PostNodeVzdump is POST /nodes/{node}/vzdump.
 type PostNodeVzdump struct {
-	Node                   string     `pve:"node"`
-	All                    *bool      `pve:"all"`
-	Bwlimit                *int       `pve:"bwlimit"`
-	Compress               string     `pve:"compress"`
-	Dumpdir                string     `pve:"dumpdir"`
-	Exclude                string     `pve:"exclude"`
-	ExcludePath            []string   `pve:"exclude-path"`
-	Fleecing               string     `pve:"fleecing"`
-	Ionice                 *int       `pve:"ionice"`
-	JobID                  string     `pve:"job-id"`
-	Lockwait               *int       `pve:"lockwait"`
-	Mailnotification       string     `pve:"mailnotification"`
-	Mailto                 string     `pve:"mailto"`
-	Maxfiles               *int       `pve:"maxfiles"`
-	Mode                   string     `pve:"mode"`
-	NotesTemplate          string     `pve:"notes-template"`
-	NotificationMode       string     `pve:"notification-mode"`
-	NotificationPolicy     string     `pve:"notification-policy"`
-	NotificationTarget     string     `pve:"notification-target"`
-	PbsChangeDetectionMode string     `pve:"pbs-change-detection-mode"`
-	Performance            string     `pve:"performance"`
-	Pigz                   *int       `pve:"pigz"`
-	Pool                   string     `pve:"pool"`
-	Protected              *bool      `pve:"protected"`
-	PruneBackups           string     `pve:"prune-backups"`
-	Quiet                  *bool      `pve:"quiet"`
-	Remove                 *bool      `pve:"remove"`
-	Script                 string     `pve:"script"`
-	Stdexcludes            *bool      `pve:"stdexcludes"`
-	Stdout                 *bool      `pve:"stdout"`
-	Stop                   *bool      `pve:"stop"`
-	Stopwait               *int       `pve:"stopwait"`
-	Storage                string     `pve:"storage"`
-	Tmpdir                 string     `pve:"tmpdir"`
-	VMID                   string     `pve:"vmid"`
-	Zstd                   *int       `pve:"zstd"`
-	More                   url.Values `pve:"*"`
+	Node                   string     `param:"node"`
+	All                    *bool      `param:"all"`
+	Bwlimit                *int       `param:"bwlimit"`
+	Compress               string     `param:"compress"`
+	Dumpdir                string     `param:"dumpdir"`
+	Exclude                string     `param:"exclude"`
+	ExcludePath            []string   `param:"exclude-path"`
+	Fleecing               string     `param:"fleecing"`
+	Ionice                 *int       `param:"ionice"`
+	JobID                  string     `param:"job-id"`
+	Lockwait               *int       `param:"lockwait"`
+	Mailnotification       string     `param:"mailnotification"`
+	Mailto                 string     `param:"mailto"`
+	Maxfiles               *int       `param:"maxfiles"`
+	Mode                   string     `param:"mode"`
+	NotesTemplate          string     `param:"notes-template"`
+	NotificationMode       string     `param:"notification-mode"`
+	NotificationPolicy     string     `param:"notification-policy"`
+	NotificationTarget     string     `param:"notification-target"`
+	PBSChangeDetectionMode string     `param:"pbs-change-detection-mode"`
+	Performance            string     `param:"performance"`
+	Pigz                   *int       `param:"pigz"`
+	Pool                   string     `param:"pool"`
+	Protected              *bool      `param:"protected"`
+	PruneBackups           string     `param:"prune-backups"`
+	Quiet                  *bool      `param:"quiet"`
+	Remove                 *bool      `param:"remove"`
+	Script                 string     `param:"script"`
+	Stdexcludes            *bool      `param:"stdexcludes"`
+	Stdout                 *bool      `param:"stdout"`
+	Stop                   *bool      `param:"stop"`
+	Stopwait               *int       `param:"stopwait"`
+	Storage                string     `param:"storage"`
+	Tmpdir                 string     `param:"tmpdir"`
+	VMID                   string     `param:"vmid"`
+	Zstd                   *int       `param:"zstd"`
+	More                   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -891,18 +903,18 @@ func (PostNodeVzdump) OperationID() string {
 
 // PutNodeCephPoolByName is PUT /nodes/{node}/ceph/pool/{name}.
 type PutNodeCephPoolByName struct {
-	Node            string     `pve:"node"`
-	Name            string     `pve:"name"`
-	Application     string     `pve:"application"`
-	CrushRule       string     `pve:"crush_rule"`
-	MinSize         *int       `pve:"min_size"`
-	PgAutoscaleMode string     `pve:"pg_autoscale_mode"`
-	PgNum           *int       `pve:"pg_num"`
-	PgNumMin        *int       `pve:"pg_num_min"`
-	Size            *int       `pve:"size"`
-	TargetSize      string     `pve:"target_size"`
-	TargetSizeRatio *float64   `pve:"target_size_ratio"`
-	More            url.Values `pve:"*"`
+	Node            string     `param:"node"`
+	Name            string     `param:"name"`
+	Application     string     `param:"application"`
+	CrushRule       string     `param:"crush_rule"`
+	MinSize         *int       `param:"min_size"`
+	PgAutoscaleMode string     `param:"pg_autoscale_mode"`
+	PgNum           *int       `param:"pg_num"`
+	PgNumMin        *int       `param:"pg_num_min"`
+	Size            *int       `param:"size"`
+	TargetSize      string     `param:"target_size"`
+	TargetSizeRatio *float64   `param:"target_size_ratio"`
+	More            url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -912,29 +924,29 @@ func (PutNodeCephPoolByName) OperationID() string {
 
 // PutNodeFirewallOptions is PUT /nodes/{node}/firewall/options.
 type PutNodeFirewallOptions struct {
-	Node                             string     `pve:"node"`
-	Delete                           string     `pve:"delete"`
-	Digest                           string     `pve:"digest"`
-	Enable                           *bool      `pve:"enable"`
-	LogLevelForward                  string     `pve:"log_level_forward"`
-	LogLevelIn                       string     `pve:"log_level_in"`
-	LogLevelOut                      string     `pve:"log_level_out"`
-	LogNfConntrack                   *bool      `pve:"log_nf_conntrack"`
-	Ndp                              *bool      `pve:"ndp"`
-	NfConntrackAllowInvalid          *bool      `pve:"nf_conntrack_allow_invalid"`
-	NfConntrackHelpers               string     `pve:"nf_conntrack_helpers"`
-	NfConntrackMax                   *int       `pve:"nf_conntrack_max"`
-	NfConntrackTcpTimeoutEstablished *int       `pve:"nf_conntrack_tcp_timeout_established"`
-	NfConntrackTcpTimeoutSynRecv     *int       `pve:"nf_conntrack_tcp_timeout_syn_recv"`
-	Nftables                         *bool      `pve:"nftables"`
-	Nosmurfs                         *bool      `pve:"nosmurfs"`
-	ProtectionSynflood               *bool      `pve:"protection_synflood"`
-	ProtectionSynfloodBurst          *int       `pve:"protection_synflood_burst"`
-	ProtectionSynfloodRate           *int       `pve:"protection_synflood_rate"`
-	SmurfLogLevel                    string     `pve:"smurf_log_level"`
-	TcpFlagsLogLevel                 string     `pve:"tcp_flags_log_level"`
-	Tcpflags                         *bool      `pve:"tcpflags"`
-	More                             url.Values `pve:"*"`
+	Node                             string     `param:"node"`
+	Delete                           string     `param:"delete"`
+	Digest                           string     `param:"digest"`
+	Enable                           *bool      `param:"enable"`
+	LogLevelForward                  string     `param:"log_level_forward"`
+	LogLevelIn                       string     `param:"log_level_in"`
+	LogLevelOut                      string     `param:"log_level_out"`
+	LogNfConntrack                   *bool      `param:"log_nf_conntrack"`
+	Ndp                              *bool      `param:"ndp"`
+	NfConntrackAllowInvalid          *bool      `param:"nf_conntrack_allow_invalid"`
+	NfConntrackHelpers               string     `param:"nf_conntrack_helpers"`
+	NfConntrackMax                   *int       `param:"nf_conntrack_max"`
+	NfConntrackTcpTimeoutEstablished *int       `param:"nf_conntrack_tcp_timeout_established"`
+	NfConntrackTcpTimeoutSynRecv     *int       `param:"nf_conntrack_tcp_timeout_syn_recv"`
+	Nftables                         *bool      `param:"nftables"`
+	Nosmurfs                         *bool      `param:"nosmurfs"`
+	ProtectionSynflood               *bool      `param:"protection_synflood"`
+	ProtectionSynfloodBurst          *int       `param:"protection_synflood_burst"`
+	ProtectionSynfloodRate           *int       `param:"protection_synflood_rate"`
+	SmurfLogLevel                    string     `param:"smurf_log_level"`
+	TcpFlagsLogLevel                 string     `param:"tcp_flags_log_level"`
+	Tcpflags                         *bool      `param:"tcpflags"`
+	More                             url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -944,25 +956,25 @@ func (PutNodeFirewallOptions) OperationID() string {
 
 // PutNodeFirewallRule is PUT /nodes/{node}/firewall/rules/{pos}.
 type PutNodeFirewallRule struct {
-	Node     string     `pve:"node"`
-	Pos      int        `pve:"pos"`
-	Action   string     `pve:"action"`
-	Comment  string     `pve:"comment"`
-	Delete   string     `pve:"delete"`
-	Dest     string     `pve:"dest"`
-	Digest   string     `pve:"digest"`
-	Dport    string     `pve:"dport"`
-	Enable   *int       `pve:"enable"`
-	IcmpType string     `pve:"icmp-type"`
-	Iface    string     `pve:"iface"`
-	Log      string     `pve:"log"`
-	Macro    string     `pve:"macro"`
-	Moveto   *int       `pve:"moveto"`
-	Proto    string     `pve:"proto"`
-	Source   string     `pve:"source"`
-	Sport    string     `pve:"sport"`
-	Type     string     `pve:"type"`
-	More     url.Values `pve:"*"`
+	Node     string     `param:"node"`
+	Pos      int        `param:"pos"`
+	Action   string     `param:"action"`
+	Comment  string     `param:"comment"`
+	Delete   string     `param:"delete"`
+	Dest     string     `param:"dest"`
+	Digest   string     `param:"digest"`
+	Dport    string     `param:"dport"`
+	Enable   *int       `param:"enable"`
+	IcmpType string     `param:"icmp-type"`
+	Iface    string     `param:"iface"`
+	Log      string     `param:"log"`
+	Macro    string     `param:"macro"`
+	Moveto   *int       `param:"moveto"`
+	Proto    string     `param:"proto"`
+	Source   string     `param:"source"`
+	Sport    string     `param:"sport"`
+	Type     string     `param:"type"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -972,9 +984,9 @@ func (PutNodeFirewallRule) OperationID() string {
 
 // PutNodeNetwork is PUT /nodes/{node}/network.
 type PutNodeNetwork struct {
-	Node          string     `pve:"node"`
-	RegenerateFrr *bool      `pve:"regenerate-frr"`
-	More          url.Values `pve:"*"`
+	Node          string     `param:"node"`
+	RegenerateFrr *bool      `param:"regenerate-frr"`
+	More          url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -984,37 +996,37 @@ func (PutNodeNetwork) OperationID() string {
 
 // PutNodeNetworkByIface is PUT /nodes/{node}/network/{iface}.
 type PutNodeNetworkByIface struct {
-	Node               string     `pve:"node"`
-	Iface              string     `pve:"iface"`
-	Address            string     `pve:"address"`
-	Address6           string     `pve:"address6"`
-	Autostart          *bool      `pve:"autostart"`
-	BondPrimary        string     `pve:"bond-primary"`
-	BondMode           string     `pve:"bond_mode"`
-	BondXmitHashPolicy string     `pve:"bond_xmit_hash_policy"`
-	BridgePorts        string     `pve:"bridge_ports"`
-	BridgeVids         string     `pve:"bridge_vids"`
-	BridgeVlanAware    *bool      `pve:"bridge_vlan_aware"`
-	CIDR               string     `pve:"cidr"`
-	Cidr6              string     `pve:"cidr6"`
-	Comments           string     `pve:"comments"`
-	Comments6          string     `pve:"comments6"`
-	Delete             string     `pve:"delete"`
-	Gateway            string     `pve:"gateway"`
-	Gateway6           string     `pve:"gateway6"`
-	Mtu                *int       `pve:"mtu"`
-	Netmask            string     `pve:"netmask"`
-	Netmask6           *int       `pve:"netmask6"`
-	OvsBonds           string     `pve:"ovs_bonds"`
-	OvsBridge          string     `pve:"ovs_bridge"`
-	OvsOptions         string     `pve:"ovs_options"`
-	OvsPorts           string     `pve:"ovs_ports"`
-	OvsTag             *int       `pve:"ovs_tag"`
-	Slaves             string     `pve:"slaves"`
-	Type               string     `pve:"type"`
-	VlanID             *int       `pve:"vlan-id"`
-	VlanRawDevice      string     `pve:"vlan-raw-device"`
-	More               url.Values `pve:"*"`
+	Node               string     `param:"node"`
+	Iface              string     `param:"iface"`
+	Address            string     `param:"address"`
+	Address6           string     `param:"address6"`
+	Autostart          *bool      `param:"autostart"`
+	BondPrimary        string     `param:"bond-primary"`
+	BondMode           string     `param:"bond_mode"`
+	BondXmitHashPolicy string     `param:"bond_xmit_hash_policy"`
+	BridgePorts        string     `param:"bridge_ports"`
+	BridgeVids         string     `param:"bridge_vids"`
+	BridgeVlanAware    *bool      `param:"bridge_vlan_aware"`
+	CIDR               string     `param:"cidr"`
+	Cidr6              string     `param:"cidr6"`
+	Comments           string     `param:"comments"`
+	Comments6          string     `param:"comments6"`
+	Delete             string     `param:"delete"`
+	Gateway            string     `param:"gateway"`
+	Gateway6           string     `param:"gateway6"`
+	Mtu                *int       `param:"mtu"`
+	Netmask            string     `param:"netmask"`
+	Netmask6           *int       `param:"netmask6"`
+	OvsBonds           string     `param:"ovs_bonds"`
+	OvsBridge          string     `param:"ovs_bridge"`
+	OvsOptions         string     `param:"ovs_options"`
+	OvsPorts           string     `param:"ovs_ports"`
+	OvsTag             *int       `param:"ovs_tag"`
+	Slaves             string     `param:"slaves"`
+	Type               string     `param:"type"`
+	VlanID             *int       `param:"vlan-id"`
+	VlanRawDevice      string     `param:"vlan-raw-device"`
+	More               url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -1024,12 +1036,12 @@ func (PutNodeNetworkByIface) OperationID() string {
 
 // PutNodeStorageContentByVolume is PUT /nodes/{node}/storage/{storage}/content/{volume}.
 type PutNodeStorageContentByVolume struct {
-	Node      string     `pve:"node"`
-	Storage   string     `pve:"storage"`
-	Volume    string     `pve:"volume"`
-	Notes     string     `pve:"notes"`
-	Protected *bool      `pve:"protected"`
-	More      url.Values `pve:"*"`
+	Node      string     `param:"node"`
+	Storage   string     `param:"storage"`
+	Volume    string     `param:"volume"`
+	Notes     string     `param:"notes"`
+	Protected *bool      `param:"protected"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.

@@ -6,8 +6,8 @@ import "net/url"
 
 // DeletePools is DELETE /pools.
 type DeletePools struct {
-	Poolid string     `pve:"poolid"`
-	More   url.Values `pve:"*"`
+	Poolid string     `param:"poolid"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -17,9 +17,9 @@ func (DeletePools) OperationID() string {
 
 // GetPools is GET /pools.
 type GetPools struct {
-	Poolid string     `pve:"poolid"`
-	Type   string     `pve:"type"`
-	More   url.Values `pve:"*"`
+	Poolid string     `param:"poolid"`
+	Type   string     `param:"type"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -29,9 +29,9 @@ func (GetPools) OperationID() string {
 
 // PostPools is POST /pools.
 type PostPools struct {
-	Comment string     `pve:"comment"`
-	Poolid  string     `pve:"poolid"`
-	More    url.Values `pve:"*"`
+	Comment string     `param:"comment"`
+	Poolid  string     `param:"poolid"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -41,13 +41,13 @@ func (PostPools) OperationID() string {
 
 // PutPools is PUT /pools.
 type PutPools struct {
-	AllowMove *bool      `pve:"allow-move"`
-	Comment   string     `pve:"comment"`
-	Delete    *bool      `pve:"delete"`
-	Poolid    string     `pve:"poolid"`
-	Storage   string     `pve:"storage"`
-	VMs       string     `pve:"vms"`
-	More      url.Values `pve:"*"`
+	AllowMove *bool      `param:"allow-move"`
+	Comment   string     `param:"comment"`
+	Delete    *bool      `param:"delete"`
+	Poolid    string     `param:"poolid"`
+	Storage   string     `param:"storage"`
+	VMs       string     `param:"vms"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.

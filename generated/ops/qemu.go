@@ -6,11 +6,11 @@ import "net/url"
 
 // DeleteQemuSnapshotBySnapname is DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}.
 type DeleteQemuSnapshotBySnapname struct {
-	Node     string     `pve:"node"`
-	VMID     int        `pve:"vmid"`
-	Snapname string     `pve:"snapname"`
-	Force    *bool      `pve:"force"`
-	More     url.Values `pve:"*"`
+	Node     string     `param:"node"`
+	VMID     int        `param:"vmid"`
+	Snapname string     `param:"snapname"`
+	Force    *bool      `param:"force"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -20,9 +20,9 @@ func (DeleteQemuSnapshotBySnapname) OperationID() string {
 
 // GetNodeQemu is GET /nodes/{node}/qemu.
 type GetNodeQemu struct {
-	Node string     `pve:"node"`
-	Full *bool      `pve:"full"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	Full *bool      `param:"full"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -32,10 +32,10 @@ func (GetNodeQemu) OperationID() string {
 
 // GetQemuAgentExecStatus is GET /nodes/{node}/qemu/{vmid}/agent/exec-status.
 type GetQemuAgentExecStatus struct {
-	Node string     `pve:"node"`
-	VMID int        `pve:"vmid"`
-	Pid  int        `pve:"pid"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	VMID int        `param:"vmid"`
+	Pid  int        `param:"pid"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -45,13 +45,13 @@ func (GetQemuAgentExecStatus) OperationID() string {
 
 // GetQemuAgentFileRead is GET /nodes/{node}/qemu/{vmid}/agent/file-read.
 type GetQemuAgentFileRead struct {
-	Node   string     `pve:"node"`
-	VMID   int        `pve:"vmid"`
-	Count  *int       `pve:"count"`
-	Decode *bool      `pve:"decode"`
-	File   string     `pve:"file"`
-	Offset *int       `pve:"offset"`
-	More   url.Values `pve:"*"`
+	Node   string     `param:"node"`
+	VMID   int        `param:"vmid"`
+	Count  *int       `param:"count"`
+	Decode *bool      `param:"decode"`
+	File   string     `param:"file"`
+	Offset *int       `param:"offset"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -61,9 +61,9 @@ func (GetQemuAgentFileRead) OperationID() string {
 
 // GetQemuAgentGetFsinfo is GET /nodes/{node}/qemu/{vmid}/agent/get-fsinfo.
 type GetQemuAgentGetFsinfo struct {
-	Node string     `pve:"node"`
-	VMID int        `pve:"vmid"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	VMID int        `param:"vmid"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -73,9 +73,9 @@ func (GetQemuAgentGetFsinfo) OperationID() string {
 
 // GetQemuAgentGetOsinfo is GET /nodes/{node}/qemu/{vmid}/agent/get-osinfo.
 type GetQemuAgentGetOsinfo struct {
-	Node string     `pve:"node"`
-	VMID int        `pve:"vmid"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	VMID int        `param:"vmid"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -85,9 +85,9 @@ func (GetQemuAgentGetOsinfo) OperationID() string {
 
 // GetQemuAgentGetTime is GET /nodes/{node}/qemu/{vmid}/agent/get-time.
 type GetQemuAgentGetTime struct {
-	Node string     `pve:"node"`
-	VMID int        `pve:"vmid"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	VMID int        `param:"vmid"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -97,9 +97,9 @@ func (GetQemuAgentGetTime) OperationID() string {
 
 // GetQemuAgentNetworkGetInterfaces is GET /nodes/{node}/qemu/{vmid}/agent/network-get-interfaces.
 type GetQemuAgentNetworkGetInterfaces struct {
-	Node string     `pve:"node"`
-	VMID int        `pve:"vmid"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	VMID int        `param:"vmid"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -109,11 +109,11 @@ func (GetQemuAgentNetworkGetInterfaces) OperationID() string {
 
 // GetQemuConfig is GET /nodes/{node}/qemu/{vmid}/config.
 type GetQemuConfig struct {
-	Node     string     `pve:"node"`
-	VMID     int        `pve:"vmid"`
-	Current  *bool      `pve:"current"`
-	Snapshot string     `pve:"snapshot"`
-	More     url.Values `pve:"*"`
+	Node     string     `param:"node"`
+	VMID     int        `param:"vmid"`
+	Current  *bool      `param:"current"`
+	Snapshot string     `param:"snapshot"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -123,10 +123,10 @@ func (GetQemuConfig) OperationID() string {
 
 // GetQemuMigrate is GET /nodes/{node}/qemu/{vmid}/migrate.
 type GetQemuMigrate struct {
-	Node   string     `pve:"node"`
-	VMID   int        `pve:"vmid"`
-	Target string     `pve:"target"`
-	More   url.Values `pve:"*"`
+	Node   string     `param:"node"`
+	VMID   int        `param:"vmid"`
+	Target string     `param:"target"`
+	More   url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -136,11 +136,11 @@ func (GetQemuMigrate) OperationID() string {
 
 // GetQemuRrddata is GET /nodes/{node}/qemu/{vmid}/rrddata.
 type GetQemuRrddata struct {
-	Node      string     `pve:"node"`
-	VMID      int        `pve:"vmid"`
-	Cf        string     `pve:"cf"`
-	Timeframe string     `pve:"timeframe"`
-	More      url.Values `pve:"*"`
+	Node      string     `param:"node"`
+	VMID      int        `param:"vmid"`
+	Cf        string     `param:"cf"`
+	Timeframe string     `param:"timeframe"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -150,9 +150,9 @@ func (GetQemuRrddata) OperationID() string {
 
 // GetQemuSnapshot is GET /nodes/{node}/qemu/{vmid}/snapshot.
 type GetQemuSnapshot struct {
-	Node string     `pve:"node"`
-	VMID int        `pve:"vmid"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	VMID int        `param:"vmid"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -162,9 +162,9 @@ func (GetQemuSnapshot) OperationID() string {
 
 // GetQemuStatusCurrent is GET /nodes/{node}/qemu/{vmid}/status/current.
 type GetQemuStatusCurrent struct {
-	Node string     `pve:"node"`
-	VMID int        `pve:"vmid"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	VMID int        `param:"vmid"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -174,11 +174,11 @@ func (GetQemuStatusCurrent) OperationID() string {
 
 // GetQemuVncwebsocket is GET /nodes/{node}/qemu/{vmid}/vncwebsocket.
 type GetQemuVncwebsocket struct {
-	Node      string     `pve:"node"`
-	VMID      int        `pve:"vmid"`
-	Port      int        `pve:"port"`
-	Vncticket string     `pve:"vncticket"`
-	More      url.Values `pve:"*"`
+	Node      string     `param:"node"`
+	VMID      int        `param:"vmid"`
+	Port      int        `param:"port"`
+	Vncticket string     `param:"vncticket"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -188,100 +188,100 @@ func (GetQemuVncwebsocket) OperationID() string {
 
 // PostNodeQemu is POST /nodes/{node}/qemu.
 type PostNodeQemu struct {
-	Node                 string         `pve:"node"`
-	Acpi                 *bool          `pve:"acpi"`
-	Affinity             string         `pve:"affinity"`
-	Agent                string         `pve:"agent"`
-	AllowKsm             *bool          `pve:"allow-ksm"`
-	AmdSev               string         `pve:"amd-sev"`
-	Arch                 string         `pve:"arch"`
-	Archive              string         `pve:"archive"`
-	Args                 string         `pve:"args"`
-	Audio0               string         `pve:"audio0"`
-	Autostart            *bool          `pve:"autostart"`
-	Balloon              *int           `pve:"balloon"`
-	Bios                 string         `pve:"bios"`
-	Boot                 string         `pve:"boot"`
-	Bootdisk             string         `pve:"bootdisk"`
-	Bwlimit              *int           `pve:"bwlimit"`
-	Cdrom                string         `pve:"cdrom"`
-	Cicustom             string         `pve:"cicustom"`
-	Cipassword           string         `pve:"cipassword"`
-	Citype               string         `pve:"citype"`
-	Ciupgrade            *bool          `pve:"ciupgrade"`
-	Ciuser               string         `pve:"ciuser"`
-	Cores                *int           `pve:"cores"`
-	CPU                  string         `pve:"cpu"`
-	Cpulimit             *float64       `pve:"cpulimit"`
-	Cpuunits             *int           `pve:"cpuunits"`
-	Description          string         `pve:"description"`
-	Efidisk0             string         `pve:"efidisk0"`
-	Force                *bool          `pve:"force"`
-	Freeze               *bool          `pve:"freeze"`
-	HAManaged            *bool          `pve:"ha-managed"`
-	Hookscript           string         `pve:"hookscript"`
-	HostpciN             map[int]string `pve:"hostpci[n]"`
-	Hotplug              string         `pve:"hotplug"`
-	Hugepages            string         `pve:"hugepages"`
-	IdeN                 map[int]string `pve:"ide[n]"`
-	ImportWorkingStorage string         `pve:"import-working-storage"`
-	IntelTdx             string         `pve:"intel-tdx"`
-	IpconfigN            map[int]string `pve:"ipconfig[n]"`
-	Ivshmem              string         `pve:"ivshmem"`
-	Keephugepages        *bool          `pve:"keephugepages"`
-	Keyboard             string         `pve:"keyboard"`
-	Kvm                  *bool          `pve:"kvm"`
-	LiveRestore          *bool          `pve:"live-restore"`
-	Localtime            *bool          `pve:"localtime"`
-	Lock                 string         `pve:"lock"`
-	Machine              string         `pve:"machine"`
-	Memory               string         `pve:"memory"`
-	MigrateDowntime      *float64       `pve:"migrate_downtime"`
-	MigrateSpeed         *int           `pve:"migrate_speed"`
-	Name                 string         `pve:"name"`
-	Nameserver           string         `pve:"nameserver"`
-	NetN                 map[int]string `pve:"net[n]"`
-	Numa                 *bool          `pve:"numa"`
-	NumaN                map[int]string `pve:"numa[n]"`
-	Onboot               *bool          `pve:"onboot"`
-	Ostype               string         `pve:"ostype"`
-	ParallelN            map[int]string `pve:"parallel[n]"`
-	Pool                 string         `pve:"pool"`
-	Protection           *bool          `pve:"protection"`
-	Reboot               *bool          `pve:"reboot"`
-	Rng0                 string         `pve:"rng0"`
-	SataN                map[int]string `pve:"sata[n]"`
-	ScsiN                map[int]string `pve:"scsi[n]"`
-	Scsihw               string         `pve:"scsihw"`
-	Searchdomain         string         `pve:"searchdomain"`
-	SerialN              map[int]string `pve:"serial[n]"`
-	Shares               *int           `pve:"shares"`
-	Smbios1              string         `pve:"smbios1"`
-	Smp                  *int           `pve:"smp"`
-	Sockets              *int           `pve:"sockets"`
-	SpiceEnhancements    string         `pve:"spice_enhancements"`
-	Sshkeys              string         `pve:"sshkeys"`
-	Start                *bool          `pve:"start"`
-	Startdate            string         `pve:"startdate"`
-	Startup              string         `pve:"startup"`
-	Storage              string         `pve:"storage"`
-	Tablet               *bool          `pve:"tablet"`
-	Tags                 string         `pve:"tags"`
-	Tdf                  *bool          `pve:"tdf"`
-	Template             *bool          `pve:"template"`
-	Tpmstate0            string         `pve:"tpmstate0"`
-	Unique               *bool          `pve:"unique"`
-	UnusedN              map[int]string `pve:"unused[n]"`
-	UsbN                 map[int]string `pve:"usb[n]"`
-	Vcpus                *int           `pve:"vcpus"`
-	Vga                  string         `pve:"vga"`
-	VirtioN              map[int]string `pve:"virtio[n]"`
-	VirtiofsN            map[int]string `pve:"virtiofs[n]"`
-	Vmgenid              string         `pve:"vmgenid"`
-	VMID                 int            `pve:"vmid"`
-	Vmstatestorage       string         `pve:"vmstatestorage"`
-	Watchdog             string         `pve:"watchdog"`
-	More                 url.Values     `pve:"*"`
+	Node                 string         `param:"node"`
+	Acpi                 *bool          `param:"acpi"`
+	Affinity             string         `param:"affinity"`
+	Agent                string         `param:"agent"`
+	AllowKsm             *bool          `param:"allow-ksm"`
+	AmdSev               string         `param:"amd-sev"`
+	Arch                 string         `param:"arch"`
+	Archive              string         `param:"archive"`
+	Args                 string         `param:"args"`
+	Audio0               string         `param:"audio0"`
+	Autostart            *bool          `param:"autostart"`
+	Balloon              *int           `param:"balloon"`
+	Bios                 string         `param:"bios"`
+	Boot                 string         `param:"boot"`
+	Bootdisk             string         `param:"bootdisk"`
+	Bwlimit              *int           `param:"bwlimit"`
+	Cdrom                string         `param:"cdrom"`
+	Cicustom             string         `param:"cicustom"`
+	Cipassword           string         `param:"cipassword"`
+	Citype               string         `param:"citype"`
+	Ciupgrade            *bool          `param:"ciupgrade"`
+	Ciuser               string         `param:"ciuser"`
+	Cores                *int           `param:"cores"`
+	CPU                  string         `param:"cpu"`
+	Cpulimit             *float64       `param:"cpulimit"`
+	Cpuunits             *int           `param:"cpuunits"`
+	Description          string         `param:"description"`
+	Efidisk0             string         `param:"efidisk0"`
+	Force                *bool          `param:"force"`
+	Freeze               *bool          `param:"freeze"`
+	HAManaged            *bool          `param:"ha-managed"`
+	Hookscript           string         `param:"hookscript"`
+	HostpciN             map[int]string `param:"hostpci[n]"`
+	Hotplug              string         `param:"hotplug"`
+	Hugepages            string         `param:"hugepages"`
+	IdeN                 map[int]string `param:"ide[n]"`
+	ImportWorkingStorage string         `param:"import-working-storage"`
+	IntelTdx             string         `param:"intel-tdx"`
+	IpconfigN            map[int]string `param:"ipconfig[n]"`
+	Ivshmem              string         `param:"ivshmem"`
+	Keephugepages        *bool          `param:"keephugepages"`
+	Keyboard             string         `param:"keyboard"`
+	Kvm                  *bool          `param:"kvm"`
+	LiveRestore          *bool          `param:"live-restore"`
+	Localtime            *bool          `param:"localtime"`
+	Lock                 string         `param:"lock"`
+	Machine              string         `param:"machine"`
+	Memory               string         `param:"memory"`
+	MigrateDowntime      *float64       `param:"migrate_downtime"`
+	MigrateSpeed         *int           `param:"migrate_speed"`
+	Name                 string         `param:"name"`
+	Nameserver           string         `param:"nameserver"`
+	NetN                 map[int]string `param:"net[n]"`
+	Numa                 *bool          `param:"numa"`
+	NumaN                map[int]string `param:"numa[n]"`
+	Onboot               *bool          `param:"onboot"`
+	Ostype               string         `param:"ostype"`
+	ParallelN            map[int]string `param:"parallel[n]"`
+	Pool                 string         `param:"pool"`
+	Protection           *bool          `param:"protection"`
+	Reboot               *bool          `param:"reboot"`
+	Rng0                 string         `param:"rng0"`
+	SataN                map[int]string `param:"sata[n]"`
+	ScsiN                map[int]string `param:"scsi[n]"`
+	Scsihw               string         `param:"scsihw"`
+	Searchdomain         string         `param:"searchdomain"`
+	SerialN              map[int]string `param:"serial[n]"`
+	Shares               *int           `param:"shares"`
+	Smbios1              string         `param:"smbios1"`
+	Smp                  *int           `param:"smp"`
+	Sockets              *int           `param:"sockets"`
+	SpiceEnhancements    string         `param:"spice_enhancements"`
+	Sshkeys              string         `param:"sshkeys"`
+	Start                *bool          `param:"start"`
+	Startdate            string         `param:"startdate"`
+	Startup              string         `param:"startup"`
+	Storage              string         `param:"storage"`
+	Tablet               *bool          `param:"tablet"`
+	Tags                 string         `param:"tags"`
+	Tdf                  *bool          `param:"tdf"`
+	Template             *bool          `param:"template"`
+	Tpmstate0            string         `param:"tpmstate0"`
+	Unique               *bool          `param:"unique"`
+	UnusedN              map[int]string `param:"unused[n]"`
+	UsbN                 map[int]string `param:"usb[n]"`
+	Vcpus                *int           `param:"vcpus"`
+	Vga                  string         `param:"vga"`
+	VirtioN              map[int]string `param:"virtio[n]"`
+	VirtiofsN            map[int]string `param:"virtiofs[n]"`
+	Vmgenid              string         `param:"vmgenid"`
+	VMID                 int            `param:"vmid"`
+	Vmstatestorage       string         `param:"vmstatestorage"`
+	Watchdog             string         `param:"watchdog"`
+	More                 url.Values     `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -291,11 +291,11 @@ func (PostNodeQemu) OperationID() string {
 
 // PostQemuAgentExec is POST /nodes/{node}/qemu/{vmid}/agent/exec.
 type PostQemuAgentExec struct {
-	Node      string     `pve:"node"`
-	VMID      int        `pve:"vmid"`
-	Command   []string   `pve:"command"`
-	InputData string     `pve:"input-data"`
-	More      url.Values `pve:"*"`
+	Node      string     `param:"node"`
+	VMID      int        `param:"vmid"`
+	Command   []string   `param:"command"`
+	InputData string     `param:"input-data"`
+	More      url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -305,12 +305,12 @@ func (PostQemuAgentExec) OperationID() string {
 
 // PostQemuAgentFileWrite is POST /nodes/{node}/qemu/{vmid}/agent/file-write.
 type PostQemuAgentFileWrite struct {
-	Node    string     `pve:"node"`
-	VMID    int        `pve:"vmid"`
-	Content string     `pve:"content"`
-	Encode  *bool      `pve:"encode"`
-	File    string     `pve:"file"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	VMID    int        `param:"vmid"`
+	Content string     `param:"content"`
+	Encode  *bool      `param:"encode"`
+	File    string     `param:"file"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -320,12 +320,12 @@ func (PostQemuAgentFileWrite) OperationID() string {
 
 // PostQemuAgentSetUserPassword is POST /nodes/{node}/qemu/{vmid}/agent/set-user-password.
 type PostQemuAgentSetUserPassword struct {
-	Node     string     `pve:"node"`
-	VMID     int        `pve:"vmid"`
-	Crypted  *bool      `pve:"crypted"`
-	Password string     `pve:"password"`
-	Username string     `pve:"username"`
-	More     url.Values `pve:"*"`
+	Node     string     `param:"node"`
+	VMID     int        `param:"vmid"`
+	Crypted  *bool      `param:"crypted"`
+	Password string     `param:"password"`
+	Username string     `param:"username"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -335,19 +335,19 @@ func (PostQemuAgentSetUserPassword) OperationID() string {
 
 // PostQemuClone is POST /nodes/{node}/qemu/{vmid}/clone.
 type PostQemuClone struct {
-	Node        string     `pve:"node"`
-	VMID        int        `pve:"vmid"`
-	Bwlimit     *int       `pve:"bwlimit"`
-	Description string     `pve:"description"`
-	Format      string     `pve:"format"`
-	Full        *bool      `pve:"full"`
-	Name        string     `pve:"name"`
-	Newid       int        `pve:"newid"`
-	Pool        string     `pve:"pool"`
-	Snapname    string     `pve:"snapname"`
-	Storage     string     `pve:"storage"`
-	Target      string     `pve:"target"`
-	More        url.Values `pve:"*"`
+	Node        string     `param:"node"`
+	VMID        int        `param:"vmid"`
+	Bwlimit     *int       `param:"bwlimit"`
+	Description string     `param:"description"`
+	Format      string     `param:"format"`
+	Full        *bool      `param:"full"`
+	Name        string     `param:"name"`
+	Newid       int        `param:"newid"`
+	Pool        string     `param:"pool"`
+	Snapname    string     `param:"snapname"`
+	Storage     string     `param:"storage"`
+	Target      string     `param:"target"`
+	More        url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -357,97 +357,97 @@ func (PostQemuClone) OperationID() string {
 
 // PostQemuConfig is POST /nodes/{node}/qemu/{vmid}/config.
 type PostQemuConfig struct {
-	Node                 string         `pve:"node"`
-	VMID                 int            `pve:"vmid"`
-	Acpi                 *bool          `pve:"acpi"`
-	Affinity             string         `pve:"affinity"`
-	Agent                string         `pve:"agent"`
-	AllowKsm             *bool          `pve:"allow-ksm"`
-	AmdSev               string         `pve:"amd-sev"`
-	Arch                 string         `pve:"arch"`
-	Args                 string         `pve:"args"`
-	Audio0               string         `pve:"audio0"`
-	Autostart            *bool          `pve:"autostart"`
-	BackgroundDelay      *int           `pve:"background_delay"`
-	Balloon              *int           `pve:"balloon"`
-	Bios                 string         `pve:"bios"`
-	Boot                 string         `pve:"boot"`
-	Bootdisk             string         `pve:"bootdisk"`
-	Cdrom                string         `pve:"cdrom"`
-	Cicustom             string         `pve:"cicustom"`
-	Cipassword           string         `pve:"cipassword"`
-	Citype               string         `pve:"citype"`
-	Ciupgrade            *bool          `pve:"ciupgrade"`
-	Ciuser               string         `pve:"ciuser"`
-	Cores                *int           `pve:"cores"`
-	CPU                  string         `pve:"cpu"`
-	Cpulimit             *float64       `pve:"cpulimit"`
-	Cpuunits             *int           `pve:"cpuunits"`
-	Delete               string         `pve:"delete"`
-	Description          string         `pve:"description"`
-	Digest               string         `pve:"digest"`
-	Efidisk0             string         `pve:"efidisk0"`
-	Force                *bool          `pve:"force"`
-	Freeze               *bool          `pve:"freeze"`
-	Hookscript           string         `pve:"hookscript"`
-	HostpciN             map[int]string `pve:"hostpci[n]"`
-	Hotplug              string         `pve:"hotplug"`
-	Hugepages            string         `pve:"hugepages"`
-	IdeN                 map[int]string `pve:"ide[n]"`
-	ImportWorkingStorage string         `pve:"import-working-storage"`
-	IntelTdx             string         `pve:"intel-tdx"`
-	IpconfigN            map[int]string `pve:"ipconfig[n]"`
-	Ivshmem              string         `pve:"ivshmem"`
-	Keephugepages        *bool          `pve:"keephugepages"`
-	Keyboard             string         `pve:"keyboard"`
-	Kvm                  *bool          `pve:"kvm"`
-	Localtime            *bool          `pve:"localtime"`
-	Lock                 string         `pve:"lock"`
-	Machine              string         `pve:"machine"`
-	Memory               string         `pve:"memory"`
-	MigrateDowntime      *float64       `pve:"migrate_downtime"`
-	MigrateSpeed         *int           `pve:"migrate_speed"`
-	Name                 string         `pve:"name"`
-	Nameserver           string         `pve:"nameserver"`
-	NetN                 map[int]string `pve:"net[n]"`
-	Numa                 *bool          `pve:"numa"`
-	NumaN                map[int]string `pve:"numa[n]"`
-	Onboot               *bool          `pve:"onboot"`
-	Ostype               string         `pve:"ostype"`
-	ParallelN            map[int]string `pve:"parallel[n]"`
-	Protection           *bool          `pve:"protection"`
-	Reboot               *bool          `pve:"reboot"`
-	Revert               string         `pve:"revert"`
-	Rng0                 string         `pve:"rng0"`
-	SataN                map[int]string `pve:"sata[n]"`
-	ScsiN                map[int]string `pve:"scsi[n]"`
-	Scsihw               string         `pve:"scsihw"`
-	Searchdomain         string         `pve:"searchdomain"`
-	SerialN              map[int]string `pve:"serial[n]"`
-	Shares               *int           `pve:"shares"`
-	Skiplock             *bool          `pve:"skiplock"`
-	Smbios1              string         `pve:"smbios1"`
-	Smp                  *int           `pve:"smp"`
-	Sockets              *int           `pve:"sockets"`
-	SpiceEnhancements    string         `pve:"spice_enhancements"`
-	Sshkeys              string         `pve:"sshkeys"`
-	Startdate            string         `pve:"startdate"`
-	Startup              string         `pve:"startup"`
-	Tablet               *bool          `pve:"tablet"`
-	Tags                 string         `pve:"tags"`
-	Tdf                  *bool          `pve:"tdf"`
-	Template             *bool          `pve:"template"`
-	Tpmstate0            string         `pve:"tpmstate0"`
-	UnusedN              map[int]string `pve:"unused[n]"`
-	UsbN                 map[int]string `pve:"usb[n]"`
-	Vcpus                *int           `pve:"vcpus"`
-	Vga                  string         `pve:"vga"`
-	VirtioN              map[int]string `pve:"virtio[n]"`
-	VirtiofsN            map[int]string `pve:"virtiofs[n]"`
-	Vmgenid              string         `pve:"vmgenid"`
-	Vmstatestorage       string         `pve:"vmstatestorage"`
-	Watchdog             string         `pve:"watchdog"`
-	More                 url.Values     `pve:"*"`
+	Node                 string         `param:"node"`
+	VMID                 int            `param:"vmid"`
+	Acpi                 *bool          `param:"acpi"`
+	Affinity             string         `param:"affinity"`
+	Agent                string         `param:"agent"`
+	AllowKsm             *bool          `param:"allow-ksm"`
+	AmdSev               string         `param:"amd-sev"`
+	Arch                 string         `param:"arch"`
+	Args                 string         `param:"args"`
+	Audio0               string         `param:"audio0"`
+	Autostart            *bool          `param:"autostart"`
+	BackgroundDelay      *int           `param:"background_delay"`
+	Balloon              *int           `param:"balloon"`
+	Bios                 string         `param:"bios"`
+	Boot                 string         `param:"boot"`
+	Bootdisk             string         `param:"bootdisk"`
+	Cdrom                string         `param:"cdrom"`
+	Cicustom             string         `param:"cicustom"`
+	Cipassword           string         `param:"cipassword"`
+	Citype               string         `param:"citype"`
+	Ciupgrade            *bool          `param:"ciupgrade"`
+	Ciuser               string         `param:"ciuser"`
+	Cores                *int           `param:"cores"`
+	CPU                  string         `param:"cpu"`
+	Cpulimit             *float64       `param:"cpulimit"`
+	Cpuunits             *int           `param:"cpuunits"`
+	Delete               string         `param:"delete"`
+	Description          string         `param:"description"`
+	Digest               string         `param:"digest"`
+	Efidisk0             string         `param:"efidisk0"`
+	Force                *bool          `param:"force"`
+	Freeze               *bool          `param:"freeze"`
+	Hookscript           string         `param:"hookscript"`
+	HostpciN             map[int]string `param:"hostpci[n]"`
+	Hotplug              string         `param:"hotplug"`
+	Hugepages            string         `param:"hugepages"`
+	IdeN                 map[int]string `param:"ide[n]"`
+	ImportWorkingStorage string         `param:"import-working-storage"`
+	IntelTdx             string         `param:"intel-tdx"`
+	IpconfigN            map[int]string `param:"ipconfig[n]"`
+	Ivshmem              string         `param:"ivshmem"`
+	Keephugepages        *bool          `param:"keephugepages"`
+	Keyboard             string         `param:"keyboard"`
+	Kvm                  *bool          `param:"kvm"`
+	Localtime            *bool          `param:"localtime"`
+	Lock                 string         `param:"lock"`
+	Machine              string         `param:"machine"`
+	Memory               string         `param:"memory"`
+	MigrateDowntime      *float64       `param:"migrate_downtime"`
+	MigrateSpeed         *int           `param:"migrate_speed"`
+	Name                 string         `param:"name"`
+	Nameserver           string         `param:"nameserver"`
+	NetN                 map[int]string `param:"net[n]"`
+	Numa                 *bool          `param:"numa"`
+	NumaN                map[int]string `param:"numa[n]"`
+	Onboot               *bool          `param:"onboot"`
+	Ostype               string         `param:"ostype"`
+	ParallelN            map[int]string `param:"parallel[n]"`
+	Protection           *bool          `param:"protection"`
+	Reboot               *bool          `param:"reboot"`
+	Revert               string         `param:"revert"`
+	Rng0                 string         `param:"rng0"`
+	SataN                map[int]string `param:"sata[n]"`
+	ScsiN                map[int]string `param:"scsi[n]"`
+	Scsihw               string         `param:"scsihw"`
+	Searchdomain         string         `param:"searchdomain"`
+	SerialN              map[int]string `param:"serial[n]"`
+	Shares               *int           `param:"shares"`
+	Skiplock             *bool          `param:"skiplock"`
+	Smbios1              string         `param:"smbios1"`
+	Smp                  *int           `param:"smp"`
+	Sockets              *int           `param:"sockets"`
+	SpiceEnhancements    string         `param:"spice_enhancements"`
+	Sshkeys              string         `param:"sshkeys"`
+	Startdate            string         `param:"startdate"`
+	Startup              string         `param:"startup"`
+	Tablet               *bool          `param:"tablet"`
+	Tags                 string         `param:"tags"`
+	Tdf                  *bool          `param:"tdf"`
+	Template             *bool          `param:"template"`
+	Tpmstate0            string         `param:"tpmstate0"`
+	UnusedN              map[int]string `param:"unused[n]"`
+	UsbN                 map[int]string `param:"usb[n]"`
+	Vcpus                *int           `param:"vcpus"`
+	Vga                  string         `param:"vga"`
+	VirtioN              map[int]string `param:"virtio[n]"`
+	VirtiofsN            map[int]string `param:"virtiofs[n]"`
+	Vmgenid              string         `param:"vmgenid"`
+	Vmstatestorage       string         `param:"vmstatestorage"`
+	Watchdog             string         `param:"watchdog"`
+	More                 url.Values     `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -457,18 +457,18 @@ func (PostQemuConfig) OperationID() string {
 
 // PostQemuMigrate is POST /nodes/{node}/qemu/{vmid}/migrate.
 type PostQemuMigrate struct {
-	Node               string     `pve:"node"`
-	VMID               int        `pve:"vmid"`
-	Bwlimit            *int       `pve:"bwlimit"`
-	Force              *bool      `pve:"force"`
-	MigrationNetwork   string     `pve:"migration_network"`
-	MigrationType      string     `pve:"migration_type"`
-	Online             *bool      `pve:"online"`
-	Target             string     `pve:"target"`
-	Targetstorage      string     `pve:"targetstorage"`
-	WithConntrackState *bool      `pve:"with-conntrack-state"`
-	WithLocalDisks     *bool      `pve:"with-local-disks"`
-	More               url.Values `pve:"*"`
+	Node               string     `param:"node"`
+	VMID               int        `param:"vmid"`
+	Bwlimit            *int       `param:"bwlimit"`
+	Force              *bool      `param:"force"`
+	MigrationNetwork   string     `param:"migration_network"`
+	MigrationType      string     `param:"migration_type"`
+	Online             *bool      `param:"online"`
+	Target             string     `param:"target"`
+	Targetstorage      string     `param:"targetstorage"`
+	WithConntrackState *bool      `param:"with-conntrack-state"`
+	WithLocalDisks     *bool      `param:"with-local-disks"`
+	More               url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -478,18 +478,18 @@ func (PostQemuMigrate) OperationID() string {
 
 // PostQemuMoveDisk is POST /nodes/{node}/qemu/{vmid}/move_disk.
 type PostQemuMoveDisk struct {
-	Node         string     `pve:"node"`
-	VMID         int        `pve:"vmid"`
-	Bwlimit      *int       `pve:"bwlimit"`
-	Delete       *bool      `pve:"delete"`
-	Digest       string     `pve:"digest"`
-	Disk         string     `pve:"disk"`
-	Format       string     `pve:"format"`
-	Storage      string     `pve:"storage"`
-	TargetDigest string     `pve:"target-digest"`
-	TargetDisk   string     `pve:"target-disk"`
-	TargetVMID   *int       `pve:"target-vmid"`
-	More         url.Values `pve:"*"`
+	Node         string     `param:"node"`
+	VMID         int        `param:"vmid"`
+	Bwlimit      *int       `param:"bwlimit"`
+	Delete       *bool      `param:"delete"`
+	Digest       string     `param:"digest"`
+	Disk         string     `param:"disk"`
+	Format       string     `param:"format"`
+	Storage      string     `param:"storage"`
+	TargetDigest string     `param:"target-digest"`
+	TargetDisk   string     `param:"target-disk"`
+	TargetVMID   *int       `param:"target-vmid"`
+	More         url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -499,12 +499,12 @@ func (PostQemuMoveDisk) OperationID() string {
 
 // PostQemuSnapshot is POST /nodes/{node}/qemu/{vmid}/snapshot.
 type PostQemuSnapshot struct {
-	Node        string     `pve:"node"`
-	VMID        int        `pve:"vmid"`
-	Description string     `pve:"description"`
-	Snapname    string     `pve:"snapname"`
-	Vmstate     *bool      `pve:"vmstate"`
-	More        url.Values `pve:"*"`
+	Node        string     `param:"node"`
+	VMID        int        `param:"vmid"`
+	Description string     `param:"description"`
+	Snapname    string     `param:"snapname"`
+	Vmstate     *bool      `param:"vmstate"`
+	More        url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -514,11 +514,11 @@ func (PostQemuSnapshot) OperationID() string {
 
 // PostQemuSnapshotRollback is POST /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/rollback.
 type PostQemuSnapshotRollback struct {
-	Node     string     `pve:"node"`
-	VMID     int        `pve:"vmid"`
-	Snapname string     `pve:"snapname"`
-	Start    *bool      `pve:"start"`
-	More     url.Values `pve:"*"`
+	Node     string     `param:"node"`
+	VMID     int        `param:"vmid"`
+	Snapname string     `param:"snapname"`
+	Start    *bool      `param:"start"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -528,10 +528,10 @@ func (PostQemuSnapshotRollback) OperationID() string {
 
 // PostQemuStatusReboot is POST /nodes/{node}/qemu/{vmid}/status/reboot.
 type PostQemuStatusReboot struct {
-	Node    string     `pve:"node"`
-	VMID    int        `pve:"vmid"`
-	Timeout *int       `pve:"timeout"`
-	More    url.Values `pve:"*"`
+	Node    string     `param:"node"`
+	VMID    int        `param:"vmid"`
+	Timeout *int       `param:"timeout"`
+	More    url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -541,11 +541,11 @@ func (PostQemuStatusReboot) OperationID() string {
 
 // PostQemuStatusResume is POST /nodes/{node}/qemu/{vmid}/status/resume.
 type PostQemuStatusResume struct {
-	Node     string     `pve:"node"`
-	VMID     int        `pve:"vmid"`
-	Nocheck  *bool      `pve:"nocheck"`
-	Skiplock *bool      `pve:"skiplock"`
-	More     url.Values `pve:"*"`
+	Node     string     `param:"node"`
+	VMID     int        `param:"vmid"`
+	Nocheck  *bool      `param:"nocheck"`
+	Skiplock *bool      `param:"skiplock"`
+	More     url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -555,13 +555,13 @@ func (PostQemuStatusResume) OperationID() string {
 
 // PostQemuStatusShutdown is POST /nodes/{node}/qemu/{vmid}/status/shutdown.
 type PostQemuStatusShutdown struct {
-	Node       string     `pve:"node"`
-	VMID       int        `pve:"vmid"`
-	ForceStop  *bool      `pve:"forceStop"`
-	KeepActive *bool      `pve:"keepActive"`
-	Skiplock   *bool      `pve:"skiplock"`
-	Timeout    *int       `pve:"timeout"`
-	More       url.Values `pve:"*"`
+	Node       string     `param:"node"`
+	VMID       int        `param:"vmid"`
+	ForceStop  *bool      `param:"forceStop"`
+	KeepActive *bool      `param:"keepActive"`
+	Skiplock   *bool      `param:"skiplock"`
+	Timeout    *int       `param:"timeout"`
+	More       url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -571,20 +571,20 @@ func (PostQemuStatusShutdown) OperationID() string {
 
 // PostQemuStatusStart is POST /nodes/{node}/qemu/{vmid}/status/start.
 type PostQemuStatusStart struct {
-	Node               string     `pve:"node"`
-	VMID               int        `pve:"vmid"`
-	ForceCPU           string     `pve:"force-cpu"`
-	Machine            string     `pve:"machine"`
-	Migratedfrom       string     `pve:"migratedfrom"`
-	MigrationNetwork   string     `pve:"migration_network"`
-	MigrationType      string     `pve:"migration_type"`
-	NetsHostMtu        string     `pve:"nets-host-mtu"`
-	Skiplock           *bool      `pve:"skiplock"`
-	Stateuri           string     `pve:"stateuri"`
-	Targetstorage      string     `pve:"targetstorage"`
-	Timeout            *int       `pve:"timeout"`
-	WithConntrackState *bool      `pve:"with-conntrack-state"`
-	More               url.Values `pve:"*"`
+	Node               string     `param:"node"`
+	VMID               int        `param:"vmid"`
+	ForceCPU           string     `param:"force-cpu"`
+	Machine            string     `param:"machine"`
+	Migratedfrom       string     `param:"migratedfrom"`
+	MigrationNetwork   string     `param:"migration_network"`
+	MigrationType      string     `param:"migration_type"`
+	NetsHostMtu        string     `param:"nets-host-mtu"`
+	Skiplock           *bool      `param:"skiplock"`
+	Stateuri           string     `param:"stateuri"`
+	Targetstorage      string     `param:"targetstorage"`
+	Timeout            *int       `param:"timeout"`
+	WithConntrackState *bool      `param:"with-conntrack-state"`
+	More               url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -594,14 +594,14 @@ func (PostQemuStatusStart) OperationID() string {
 
 // PostQemuStatusStop is POST /nodes/{node}/qemu/{vmid}/status/stop.
 type PostQemuStatusStop struct {
-	Node             string     `pve:"node"`
-	VMID             int        `pve:"vmid"`
-	KeepActive       *bool      `pve:"keepActive"`
-	Migratedfrom     string     `pve:"migratedfrom"`
-	OverruleShutdown *bool      `pve:"overrule-shutdown"`
-	Skiplock         *bool      `pve:"skiplock"`
-	Timeout          *int       `pve:"timeout"`
-	More             url.Values `pve:"*"`
+	Node             string     `param:"node"`
+	VMID             int        `param:"vmid"`
+	KeepActive       *bool      `param:"keepActive"`
+	Migratedfrom     string     `param:"migratedfrom"`
+	OverruleShutdown *bool      `param:"overrule-shutdown"`
+	Skiplock         *bool      `param:"skiplock"`
+	Timeout          *int       `param:"timeout"`
+	More             url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -611,12 +611,12 @@ func (PostQemuStatusStop) OperationID() string {
 
 // PostQemuStatusSuspend is POST /nodes/{node}/qemu/{vmid}/status/suspend.
 type PostQemuStatusSuspend struct {
-	Node         string     `pve:"node"`
-	VMID         int        `pve:"vmid"`
-	Skiplock     *bool      `pve:"skiplock"`
-	Statestorage string     `pve:"statestorage"`
-	Todisk       *bool      `pve:"todisk"`
-	More         url.Values `pve:"*"`
+	Node         string     `param:"node"`
+	VMID         int        `param:"vmid"`
+	Skiplock     *bool      `param:"skiplock"`
+	Statestorage string     `param:"statestorage"`
+	Todisk       *bool      `param:"todisk"`
+	More         url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -626,11 +626,11 @@ func (PostQemuStatusSuspend) OperationID() string {
 
 // PostQemuVncproxy is POST /nodes/{node}/qemu/{vmid}/vncproxy.
 type PostQemuVncproxy struct {
-	Node             string     `pve:"node"`
-	VMID             int        `pve:"vmid"`
-	GeneratePassword *bool      `pve:"generate-password"`
-	Websocket        *bool      `pve:"websocket"`
-	More             url.Values `pve:"*"`
+	Node             string     `param:"node"`
+	VMID             int        `param:"vmid"`
+	GeneratePassword *bool      `param:"generate-password"`
+	Websocket        *bool      `param:"websocket"`
+	More             url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -640,9 +640,9 @@ func (PostQemuVncproxy) OperationID() string {
 
 // PutQemuCloudinit is PUT /nodes/{node}/qemu/{vmid}/cloudinit.
 type PutQemuCloudinit struct {
-	Node string     `pve:"node"`
-	VMID int        `pve:"vmid"`
-	More url.Values `pve:"*"`
+	Node string     `param:"node"`
+	VMID int        `param:"vmid"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.

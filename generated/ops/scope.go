@@ -9,10 +9,10 @@ import (
 
 // DeleteScopeFirewallAlias is DELETE /{scope}/firewall/aliases/{name}.
 type DeleteScopeFirewallAlias struct {
-	Scope  pve.Firewall `pve:"+"`
-	Name   string       `pve:"name"`
-	Digest string       `pve:"digest"`
-	More   url.Values   `pve:"*"`
+	Scope  pve.Firewall `param:"+"`
+	Name   string       `param:"name"`
+	Digest string       `param:"digest"`
+	More   url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -28,11 +28,11 @@ func (o DeleteScopeFirewallAlias) OperationID() string {
 
 // DeleteScopeFirewallIpsetByCIDR is DELETE /{scope}/firewall/ipset/{name}/{cidr}.
 type DeleteScopeFirewallIpsetByCIDR struct {
-	Scope  pve.Firewall `pve:"+"`
-	Name   string       `pve:"name"`
-	CIDR   string       `pve:"cidr"`
-	Digest string       `pve:"digest"`
-	More   url.Values   `pve:"*"`
+	Scope  pve.Firewall `param:"+"`
+	Name   string       `param:"name"`
+	CIDR   string       `param:"cidr"`
+	Digest string       `param:"digest"`
+	More   url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -48,10 +48,10 @@ func (o DeleteScopeFirewallIpsetByCIDR) OperationID() string {
 
 // DeleteScopeFirewallIpsetByName is DELETE /{scope}/firewall/ipset/{name}.
 type DeleteScopeFirewallIpsetByName struct {
-	Scope pve.Firewall `pve:"+"`
-	Name  string       `pve:"name"`
-	Force *bool        `pve:"force"`
-	More  url.Values   `pve:"*"`
+	Scope pve.Firewall `param:"+"`
+	Name  string       `param:"name"`
+	Force *bool        `param:"force"`
+	More  url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -67,10 +67,10 @@ func (o DeleteScopeFirewallIpsetByName) OperationID() string {
 
 // DeleteScopeFirewallRule is DELETE /{scope}/firewall/rules/{pos}.
 type DeleteScopeFirewallRule struct {
-	Scope  pve.Firewall `pve:"+"`
-	Pos    int          `pve:"pos"`
-	Digest string       `pve:"digest"`
-	More   url.Values   `pve:"*"`
+	Scope  pve.Firewall `param:"+"`
+	Pos    int          `param:"pos"`
+	Digest string       `param:"digest"`
+	More   url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -90,8 +90,8 @@ func (o DeleteScopeFirewallRule) OperationID() string {
 
 // GetScopeFirewallAliases is GET /{scope}/firewall/aliases.
 type GetScopeFirewallAliases struct {
-	Scope pve.Firewall `pve:"+"`
-	More  url.Values   `pve:"*"`
+	Scope pve.Firewall `param:"+"`
+	More  url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -107,8 +107,8 @@ func (o GetScopeFirewallAliases) OperationID() string {
 
 // GetScopeFirewallIpset is GET /{scope}/firewall/ipset.
 type GetScopeFirewallIpset struct {
-	Scope pve.Firewall `pve:"+"`
-	More  url.Values   `pve:"*"`
+	Scope pve.Firewall `param:"+"`
+	More  url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -124,9 +124,9 @@ func (o GetScopeFirewallIpset) OperationID() string {
 
 // GetScopeFirewallIpsetByName is GET /{scope}/firewall/ipset/{name}.
 type GetScopeFirewallIpsetByName struct {
-	Scope pve.Firewall `pve:"+"`
-	Name  string       `pve:"name"`
-	More  url.Values   `pve:"*"`
+	Scope pve.Firewall `param:"+"`
+	Name  string       `param:"name"`
+	More  url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -142,8 +142,8 @@ func (o GetScopeFirewallIpsetByName) OperationID() string {
 
 // GetScopeFirewallOptions is GET /{scope}/firewall/options.
 type GetScopeFirewallOptions struct {
-	Scope pve.Firewall `pve:"+"`
-	More  url.Values   `pve:"*"`
+	Scope pve.Firewall `param:"+"`
+	More  url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -161,8 +161,8 @@ func (o GetScopeFirewallOptions) OperationID() string {
 
 // GetScopeFirewallRules is GET /{scope}/firewall/rules.
 type GetScopeFirewallRules struct {
-	Scope pve.Firewall `pve:"+"`
-	More  url.Values   `pve:"*"`
+	Scope pve.Firewall `param:"+"`
+	More  url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -182,11 +182,11 @@ func (o GetScopeFirewallRules) OperationID() string {
 
 // PostScopeFirewallAliases is POST /{scope}/firewall/aliases.
 type PostScopeFirewallAliases struct {
-	Scope   pve.Firewall `pve:"+"`
-	CIDR    string       `pve:"cidr"`
-	Comment string       `pve:"comment"`
-	Name    string       `pve:"name"`
-	More    url.Values   `pve:"*"`
+	Scope   pve.Firewall `param:"+"`
+	CIDR    string       `param:"cidr"`
+	Comment string       `param:"comment"`
+	Name    string       `param:"name"`
+	More    url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -202,12 +202,12 @@ func (o PostScopeFirewallAliases) OperationID() string {
 
 // PostScopeFirewallIpset is POST /{scope}/firewall/ipset.
 type PostScopeFirewallIpset struct {
-	Scope   pve.Firewall `pve:"+"`
-	Comment string       `pve:"comment"`
-	Digest  string       `pve:"digest"`
-	Name    string       `pve:"name"`
-	Rename  string       `pve:"rename"`
-	More    url.Values   `pve:"*"`
+	Scope   pve.Firewall `param:"+"`
+	Comment string       `param:"comment"`
+	Digest  string       `param:"digest"`
+	Name    string       `param:"name"`
+	Rename  string       `param:"rename"`
+	More    url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -223,12 +223,12 @@ func (o PostScopeFirewallIpset) OperationID() string {
 
 // PostScopeFirewallIpsetByName is POST /{scope}/firewall/ipset/{name}.
 type PostScopeFirewallIpsetByName struct {
-	Scope   pve.Firewall `pve:"+"`
-	Name    string       `pve:"name"`
-	CIDR    string       `pve:"cidr"`
-	Comment string       `pve:"comment"`
-	Nomatch *bool        `pve:"nomatch"`
-	More    url.Values   `pve:"*"`
+	Scope   pve.Firewall `param:"+"`
+	Name    string       `param:"name"`
+	CIDR    string       `param:"cidr"`
+	Comment string       `param:"comment"`
+	Nomatch *bool        `param:"nomatch"`
+	More    url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -244,23 +244,23 @@ func (o PostScopeFirewallIpsetByName) OperationID() string {
 
 // PostScopeFirewallRules is POST /{scope}/firewall/rules.
 type PostScopeFirewallRules struct {
-	Scope    pve.Firewall `pve:"+"`
-	Action   string       `pve:"action"`
-	Comment  string       `pve:"comment"`
-	Dest     string       `pve:"dest"`
-	Digest   string       `pve:"digest"`
-	Dport    string       `pve:"dport"`
-	Enable   *int         `pve:"enable"`
-	IcmpType string       `pve:"icmp-type"`
-	Iface    string       `pve:"iface"`
-	Log      string       `pve:"log"`
-	Macro    string       `pve:"macro"`
-	Pos      *int         `pve:"pos"`
-	Proto    string       `pve:"proto"`
-	Source   string       `pve:"source"`
-	Sport    string       `pve:"sport"`
-	Type     string       `pve:"type"`
-	More     url.Values   `pve:"*"`
+	Scope    pve.Firewall `param:"+"`
+	Action   string       `param:"action"`
+	Comment  string       `param:"comment"`
+	Dest     string       `param:"dest"`
+	Digest   string       `param:"digest"`
+	Dport    string       `param:"dport"`
+	Enable   *int         `param:"enable"`
+	IcmpType string       `param:"icmp-type"`
+	Iface    string       `param:"iface"`
+	Log      string       `param:"log"`
+	Macro    string       `param:"macro"`
+	Pos      *int         `param:"pos"`
+	Proto    string       `param:"proto"`
+	Source   string       `param:"source"`
+	Sport    string       `param:"sport"`
+	Type     string       `param:"type"`
+	More     url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -280,13 +280,13 @@ func (o PostScopeFirewallRules) OperationID() string {
 
 // PutScopeFirewallAlias is PUT /{scope}/firewall/aliases/{name}.
 type PutScopeFirewallAlias struct {
-	Scope   pve.Firewall `pve:"+"`
-	Name    string       `pve:"name"`
-	CIDR    string       `pve:"cidr"`
-	Comment string       `pve:"comment"`
-	Digest  string       `pve:"digest"`
-	Rename  string       `pve:"rename"`
-	More    url.Values   `pve:"*"`
+	Scope   pve.Firewall `param:"+"`
+	Name    string       `param:"name"`
+	CIDR    string       `param:"cidr"`
+	Comment string       `param:"comment"`
+	Digest  string       `param:"digest"`
+	Rename  string       `param:"rename"`
+	More    url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -302,38 +302,38 @@ func (o PutScopeFirewallAlias) OperationID() string {
 
 // PutScopeFirewallOptions is PUT /{scope}/firewall/options.
 type PutScopeFirewallOptions struct {
-	Scope                                        pve.Firewall `pve:"+"`
-	Delete                                       string       `pve:"delete"`
-	DhcpAtSomeLevels                             *bool        `pve:"dhcp"`
-	Digest                                       string       `pve:"digest"`
-	EbtablesAtSomeLevels                         *bool        `pve:"ebtables"`
-	Enable                                       string       `pve:"enable"`
-	IpfilterAtSomeLevels                         *bool        `pve:"ipfilter"`
-	LogLevelForwardAtSomeLevels                  string       `pve:"log_level_forward"`
-	LogLevelInAtSomeLevels                       string       `pve:"log_level_in"`
-	LogLevelOutAtSomeLevels                      string       `pve:"log_level_out"`
-	LogNfConntrackAtSomeLevels                   *bool        `pve:"log_nf_conntrack"`
-	LogRatelimitAtSomeLevels                     string       `pve:"log_ratelimit"`
-	MacfilterAtSomeLevels                        *bool        `pve:"macfilter"`
-	NdpAtSomeLevels                              *bool        `pve:"ndp"`
-	NfConntrackAllowInvalidAtSomeLevels          *bool        `pve:"nf_conntrack_allow_invalid"`
-	NfConntrackHelpersAtSomeLevels               string       `pve:"nf_conntrack_helpers"`
-	NfConntrackMaxAtSomeLevels                   *int         `pve:"nf_conntrack_max"`
-	NfConntrackTcpTimeoutEstablishedAtSomeLevels *int         `pve:"nf_conntrack_tcp_timeout_established"`
-	NfConntrackTcpTimeoutSynRecvAtSomeLevels     *int         `pve:"nf_conntrack_tcp_timeout_syn_recv"`
-	NftablesAtSomeLevels                         *bool        `pve:"nftables"`
-	NosmurfsAtSomeLevels                         *bool        `pve:"nosmurfs"`
-	PolicyForwardAtSomeLevels                    string       `pve:"policy_forward"`
-	PolicyInAtSomeLevels                         string       `pve:"policy_in"`
-	PolicyOutAtSomeLevels                        string       `pve:"policy_out"`
-	ProtectionSynfloodAtSomeLevels               *bool        `pve:"protection_synflood"`
-	ProtectionSynfloodBurstAtSomeLevels          *int         `pve:"protection_synflood_burst"`
-	ProtectionSynfloodRateAtSomeLevels           *int         `pve:"protection_synflood_rate"`
-	RadvAtSomeLevels                             *bool        `pve:"radv"`
-	SmurfLogLevelAtSomeLevels                    string       `pve:"smurf_log_level"`
-	TcpFlagsLogLevelAtSomeLevels                 string       `pve:"tcp_flags_log_level"`
-	TcpflagsAtSomeLevels                         *bool        `pve:"tcpflags"`
-	More                                         url.Values   `pve:"*"`
+	Scope                                        pve.Firewall `param:"+"`
+	Delete                                       string       `param:"delete"`
+	DhcpAtSomeLevels                             *bool        `param:"dhcp"`
+	Digest                                       string       `param:"digest"`
+	EbtablesAtSomeLevels                         *bool        `param:"ebtables"`
+	Enable                                       string       `param:"enable"`
+	IpfilterAtSomeLevels                         *bool        `param:"ipfilter"`
+	LogLevelForwardAtSomeLevels                  string       `param:"log_level_forward"`
+	LogLevelInAtSomeLevels                       string       `param:"log_level_in"`
+	LogLevelOutAtSomeLevels                      string       `param:"log_level_out"`
+	LogNfConntrackAtSomeLevels                   *bool        `param:"log_nf_conntrack"`
+	LogRatelimitAtSomeLevels                     string       `param:"log_ratelimit"`
+	MacfilterAtSomeLevels                        *bool        `param:"macfilter"`
+	NdpAtSomeLevels                              *bool        `param:"ndp"`
+	NfConntrackAllowInvalidAtSomeLevels          *bool        `param:"nf_conntrack_allow_invalid"`
+	NfConntrackHelpersAtSomeLevels               string       `param:"nf_conntrack_helpers"`
+	NfConntrackMaxAtSomeLevels                   *int         `param:"nf_conntrack_max"`
+	NfConntrackTcpTimeoutEstablishedAtSomeLevels *int         `param:"nf_conntrack_tcp_timeout_established"`
+	NfConntrackTcpTimeoutSynRecvAtSomeLevels     *int         `param:"nf_conntrack_tcp_timeout_syn_recv"`
+	NftablesAtSomeLevels                         *bool        `param:"nftables"`
+	NosmurfsAtSomeLevels                         *bool        `param:"nosmurfs"`
+	PolicyForwardAtSomeLevels                    string       `param:"policy_forward"`
+	PolicyInAtSomeLevels                         string       `param:"policy_in"`
+	PolicyOutAtSomeLevels                        string       `param:"policy_out"`
+	ProtectionSynfloodAtSomeLevels               *bool        `param:"protection_synflood"`
+	ProtectionSynfloodBurstAtSomeLevels          *int         `param:"protection_synflood_burst"`
+	ProtectionSynfloodRateAtSomeLevels           *int         `param:"protection_synflood_rate"`
+	RadvAtSomeLevels                             *bool        `param:"radv"`
+	SmurfLogLevelAtSomeLevels                    string       `param:"smurf_log_level"`
+	TcpFlagsLogLevelAtSomeLevels                 string       `param:"tcp_flags_log_level"`
+	TcpflagsAtSomeLevels                         *bool        `param:"tcpflags"`
+	More                                         url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.
@@ -351,25 +351,25 @@ func (o PutScopeFirewallOptions) OperationID() string {
 
 // PutScopeFirewallRule is PUT /{scope}/firewall/rules/{pos}.
 type PutScopeFirewallRule struct {
-	Scope    pve.Firewall `pve:"+"`
-	Pos      int          `pve:"pos"`
-	Action   string       `pve:"action"`
-	Comment  string       `pve:"comment"`
-	Delete   string       `pve:"delete"`
-	Dest     string       `pve:"dest"`
-	Digest   string       `pve:"digest"`
-	Dport    string       `pve:"dport"`
-	Enable   *int         `pve:"enable"`
-	IcmpType string       `pve:"icmp-type"`
-	Iface    string       `pve:"iface"`
-	Log      string       `pve:"log"`
-	Macro    string       `pve:"macro"`
-	Moveto   *int         `pve:"moveto"`
-	Proto    string       `pve:"proto"`
-	Source   string       `pve:"source"`
-	Sport    string       `pve:"sport"`
-	Type     string       `pve:"type"`
-	More     url.Values   `pve:"*"`
+	Scope    pve.Firewall `param:"+"`
+	Pos      int          `param:"pos"`
+	Action   string       `param:"action"`
+	Comment  string       `param:"comment"`
+	Delete   string       `param:"delete"`
+	Dest     string       `param:"dest"`
+	Digest   string       `param:"digest"`
+	Dport    string       `param:"dport"`
+	Enable   *int         `param:"enable"`
+	IcmpType string       `param:"icmp-type"`
+	Iface    string       `param:"iface"`
+	Log      string       `param:"log"`
+	Macro    string       `param:"macro"`
+	Moveto   *int         `param:"moveto"`
+	Proto    string       `param:"proto"`
+	Source   string       `param:"source"`
+	Sport    string       `param:"sport"`
+	Type     string       `param:"type"`
+	More     url.Values   `param:"*"`
 }
 
 // OperationID implements gate.Operation.

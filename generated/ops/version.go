@@ -6,7 +6,7 @@ import "net/url"
 
 // GetVersion is GET /version.
 type GetVersion struct {
-	More url.Values `pve:"*"`
+	More url.Values `param:"*"`
 }
 
 // OperationID implements gate.Operation.

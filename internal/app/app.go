@@ -17,13 +17,15 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/audit"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pbs"
+	pbstools "github.com/proxmox-mcp/proxmox-mcp/internal/pbs/tools"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/extras"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/fence"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/outcome"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/preflight"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools"
@@ -57,7 +59,11 @@ type App struct {
 // NewRegistry applies the settings' choice to the generated tools.
 func NewRegistry(settings *config.Config, further ...tool.Definition) (*tool.Registry, error) {
 	choice := tool.Choice{Toolsets: settings.Toolsets, Allow: settings.ToolsAllow, Deny: settings.ToolsDeny}
-	return tool.NewRegistry(append(generated.Tools(tools.Set{}), further...), generated.Toolsets, choice)
+	var backupServers []string
+	for _, server := range settings.BackupServers {
+		backupServers = append(backupServers, server.Name)
+	}
+	return tool.NewRegistry(append(generated.Tools(tools.Set{}), further...), generated.Toolsets, choice, pbstools.Companion(backupServers))
 }
 
 // New builds the server. It makes no request, so Proxmox may be down.
@@ -67,55 +73,35 @@ func New(settings *config.Config, options Options) (*App, error) {
 		return nil, err
 	}
 	a := &App{Config: settings}
-	redactor := redact.New(generated.Secrets, settings.Redact, a.secrets)
+	redactor := redact.New(a.secretRules, settings.Redact, a.secrets)
 	a.Logger = newLogger(settings.Log, options.Stderr, redactor)
 	observers, err := a.startTelemetry(options.Version, redactor)
 	if err != nil {
 		return nil, err
 	}
 
-	writes, auditLog := gate.NewWriteLimit(settings.MaxWritesPerMinute), a.openAuditLog()
-	var gates []*gate.Gate
+	shared := gate.Options{
+		Redactor: redactor, Toolsets: registry.ToolsetsOn(), WhyOff: registry.WhyNotChosen,
+		Writes: gate.NewWriteLimit(settings.MaxWritesPerMinute), Audit: a.openAuditLog(), Logger: a.Logger,
+	}
+	gates, err := a.clusters(registry, shared)
+	if err != nil {
+		return nil, err
+	}
+	backupServers, err := a.backupServers(registry, shared)
+	if err != nil {
+		return nil, err
+	}
 	var slowest time.Duration
 	ignored := map[string][]string{}
-	for _, cluster := range settings.Clusters {
-		fences, err := fence.Parse(cluster.WriteScope, cluster.Protect)
-		if err = cmp.Or(err, finding.Ignored(cluster.IgnoreFindings).Validate()); err != nil {
-			return nil, fmt.Errorf("cluster %s: %w", cluster.Name, err)
-		}
-		ignored[cluster.Name] = cluster.IgnoreFindings
-		if a.metrics != nil {
-			cluster.Client.Observe = a.metrics.RequestObserver(cluster.Name)
-		}
-		cluster.Client.Dialect = pve.Dialect
-		connection, err := client.New(cluster.Client)
-		if err != nil {
-			return nil, fmt.Errorf("cluster %s: %w", cluster.Name, err)
-		}
-		a.clients = append(a.clients, connection)
-		slowest = max(slowest, cmp.Or(cluster.Client.Timeout, client.DefaultTimeout))
-		gates = append(gates, gate.New(gate.Options{
-			Name:        cluster.Name,
-			Client:      connection,
-			Catalog:     generated.Catalog(),
-			Redactor:    redactor,
-			Tier:        cluster.Tier,
-			Toolsets:    registry.ToolsetsOn(),
-			Denied:      registry.DeniedOperations(),
-			WhyOff:      registry.WhyNotChosen,
-			Preflights:  preflight.All(),
-			Fence:       fences,
-			Diagnoser:   pve.Diagnoser{},
-			IsInventory: pve.IsInventory,
-			Writes:      writes,
-			Audit:       auditLog,
-			Logger:      a.Logger,
-		}))
+	for _, server := range slices.Concat(settings.Clusters, settings.BackupServers) {
+		ignored[server.Name], slowest = server.IgnoreFindings, max(slowest, cmp.Or(server.Client.Timeout, client.DefaultTimeout))
 	}
 	a.Runtime = tool.NewRuntime(tool.Options{
 		Product:         outcome.Product(),
 		Registry:        registry,
 		Gates:           gates,
+		Companions:      map[string]tool.Side{pbs.Name: backupServers},
 		Redactor:        redactor,
 		Logger:          a.Logger,
 		Confirm:         settings.Confirm,
@@ -132,6 +118,37 @@ func New(settings *config.Config, options Options) (*App, error) {
 		a.Logger.Warn(warning)
 	}
 	return a, nil
+}
+
+// clusters opens a gate to each cluster. shared has what holds for every gate.
+func (a *App) clusters(registry *tool.Registry, shared gate.Options) (gates []*gate.Gate, err error) {
+	for _, cluster := range a.Config.Clusters {
+		options := shared
+		options.Catalog, options.Preflights, options.Diagnoser, options.IsInventory = generated.Catalog(), preflight.All(), pve.Diagnoser{}, pve.IsInventory
+		options.Denied = registry.DeniedOperations("", options.Catalog)
+		options.Fence, err = fence.Parse(cluster.WriteScope, cluster.Protect)
+		var door *gate.Gate
+		if err = cmp.Or(err, finding.Ignored(cluster.IgnoreFindings).Validate(pve.Checks(), pbs.Checks())); err == nil {
+			door, err = a.openGate(cluster, pve.Dialect, options)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cluster %s: %w", cluster.Name, err)
+		}
+		gates = append(gates, door)
+	}
+	return gates, nil
+}
+
+// openGate completes options with a server's name, its tier and a connection of its own.
+func (a *App) openGate(server config.Cluster, dialect *client.Dialect, options gate.Options) (_ *gate.Gate, err error) {
+	if server.Client.Dialect = dialect; a.metrics != nil {
+		server.Client.Observe = a.metrics.RequestObserver(server.Name)
+	}
+	if options.Client, err = client.New(server.Client); err != nil {
+		return nil, err
+	}
+	a.clients, options.Name, options.Tier = append(a.clients, options.Client), server.Name, server.Tier
+	return gate.New(options), nil
 }
 
 // openAuditLog only warns of a file that cannot be written: reads still work, and the gate refuses writes.

@@ -14,6 +14,8 @@ const DefaultPort = 8006
 // Dialect is how the client talks to Proxmox VE.
 var Dialect = &client.Dialect{
 	Product:         "Proxmox VE",
+	Whole:           "cluster",
+	Example:         "pve.example:8006",
 	TokenScheme:     "PVEAPIToken",
 	SecretMark:      "=",
 	Cookie:          "PVEAuthCookie",
@@ -61,6 +63,13 @@ func classify(status int, message string) client.Cause {
 
 func advise(e *client.Error) string {
 	switch {
+	case e.Kind == client.KindAuth && e.Message == "authentication failed":
+		// Proxmox VE's own refusals are "Authentication failed!" and "authentication failure".
+		return "that is the answer of Proxmox Backup Server, so PROXMOX_HOST names a backup server and not a node; a backup server belongs in PROXMOX_PBS_HOST"
+	case e.Kind == client.KindAuth && strings.HasSuffix(strings.Split(e.Identity, "!")[0], "@pbs"):
+		return "the realm pbs is that of Proxmox Backup Server, whose token belongs in PROXMOX_PBS_TOKEN; Proxmox VE has users and tokens of its own"
+	case e.Kind == client.KindAuth && strings.Contains(e.Identity, "!"):
+		return "check the user's realm (name@pam and name@pve are two users), the token's name and secret, and that neither the token nor its user is expired or disabled"
 	case e.Kind == client.KindBrokenOff && strings.HasSuffix(e.Endpoint, "/agent/exec"):
 		// The agent's refusal has curly quotes, on which the daemon fails as it writes its status line.
 		return "that is how Proxmox reports a program that the guest cannot start, so check that it exists there and give its full path; if it does, it may have run"

@@ -30,7 +30,7 @@ func answering(t *testing.T, answer *atomic.Value) (*client.Client, *atomic.Int3
 		_ = conn.Close()
 	}))
 	t.Cleanup(server.Close)
-	address, _ := client.ParseAddress(server.URL, DefaultPort)
+	address, _ := Dialect.ParseAddress(server.URL, DefaultPort)
 	token, _ := Dialect.ParseToken("PVEAPIToken=bot@pve!mcp=secret")
 	connection, err := client.New(client.Options{Dialect: Dialect, Addresses: []client.Address{address}, Credentials: token})
 	if err != nil {

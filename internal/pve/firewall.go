@@ -28,11 +28,11 @@ const (
 // Firewall is what {scope} stands for in one request. It holds the path values of its level, and no others.
 // The zero value addresses nothing, so that a request which lacks it never reaches the cluster's firewall.
 type Firewall struct {
-	Level FirewallLevel `pve:"-"`
-	Type  GuestType     `pve:"-"`
-	Node  string        `pve:"node"`
-	VMID  string        `pve:"vmid"`
-	Group string        `pve:"group"`
+	Level FirewallLevel `param:"-"`
+	Type  GuestType     `param:"-"`
+	Node  string        `param:"node"`
+	VMID  string        `param:"vmid"`
+	Group string        `param:"group"`
 }
 
 // findFirewall refuses a level and names that do not agree, since any guess could change the wrong firewall.

@@ -96,6 +96,7 @@
     - GET /cluster/backup
     - GET /storage
     - GET /nodes/{node}/storage/{storage}/content
+    - GET /nodes/{node}/storage/{storage}/identity
     - GET /nodes/{node}/storage/{storage}/prunebackups
     - GET /nodes/{node}/tasks
     - GET /nodes/{node}/tasks/{upid}/log

@@ -6,6 +6,8 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pbs"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 func (l *loader) loadClusters(servers []server) {
@@ -85,17 +87,22 @@ func (l *loader) loadConnection(layers, credentials stack) {
 		l.loadAddresses(layers.first(keyAddress))
 	}
 	l.loadCredentials(credentials)
+	l.checkTransport(layers.first(keyAddress), "PROXMOX_")
+}
 
+// checkTransport looks at how the credentials would travel. prefix begins the variables that turn checking on.
+func (l *loader) checkTransport(given *assignment, prefix string) {
+	options := &l.cluster.Client
 	for _, address := range options.Addresses {
 		switch {
 		case address.PlainHTTP && (len(options.TLS.Fingerprints) > 0 || len(options.TLS.CAPEM) > 0):
-			l.fail("%s: an http:// address has no certificate to check; use https://", layers.first(keyAddress).origin)
+			l.fail("%s: an http:// address has no certificate to check; use https://", given.origin)
 		case address.PlainHTTP && !address.IsLoopback():
 			l.warn("the credentials for %s are sent unencrypted: use https://", address)
 		}
 	}
 	if !options.TLS.Checks() && slices.ContainsFunc(options.Addresses, func(a client.Address) bool { return !a.PlainHTTP }) {
-		l.warn("the TLS certificate of %s is not verified: set PROXMOX_FINGERPRINT (`proxmox-mcp doctor` shows it), PROXMOX_CA_FILE or PROXMOX_VERIFY_SSL=true", options.Addresses[0])
+		l.warn("the TLS certificate of %s is not verified: set %sFINGERPRINT (`proxmox-mcp doctor` shows it), %[2]sCA_FILE or PROXMOX_VERIFY_SSL=true", options.Addresses[0], prefix)
 	}
 }
 
@@ -104,11 +111,15 @@ func (l *loader) loadAddresses(given *assignment) {
 		l.fail("no Proxmox address is set%s: set PROXMOX_HOST, or pve_url in %s, as in pve.example:8006 (--demo runs without a cluster)", l.forServer(), l.fileOrDefault())
 	}
 	for _, host := range l.cluster.hosts {
-		address, err := client.ParseAddress(host, l.cluster.port)
+		address, err := pve.Dialect.ParseAddress(host, l.cluster.port)
 		if err != nil {
 			l.note(given.problem(err))
 		} else if !slices.Contains(l.cluster.Client.Addresses, address) {
 			l.cluster.Client.Addresses = append(l.cluster.Client.Addresses, address)
+		}
+		// It may be a tunnel's port, so it is no error.
+		if address.Port == pbs.DefaultPort && !address.IsLoopback() {
+			l.warn("%s has the port of Proxmox Backup Server: Proxmox VE listens on 8006, and a backup server belongs in PROXMOX_PBS_HOST", given.origin)
 		}
 	}
 }

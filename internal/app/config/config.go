@@ -20,7 +20,9 @@ import (
 type Config struct {
 	// Clusters holds at least one.
 	Clusters []Cluster
-	// Tier is the highest of the clusters' tiers.
+	// BackupServers is empty where none is set. The write scope of each is that of all clusters.
+	BackupServers []Cluster
+	// Tier is the highest of the clusters' and the backup servers' tiers.
 	Tier catalog.Tier
 	// Toolsets is never empty, and may hold the names of sets, such as "default".
 	Toolsets, ToolsAllow, ToolsDeny []string
@@ -54,9 +56,9 @@ type Config struct {
 	Warnings []string
 }
 
-// Cluster is one Proxmox cluster, and the limits on it.
+// Cluster is one Proxmox cluster or backup server, and the limits on it.
 type Cluster struct {
-	// Name is the key under `servers`; without one it is "default", or "demo".
+	// Name is the key under `servers`; without one it is "default", or "demo". A backup server's is "pbs" without one.
 	Name   string
 	Client client.Options
 	// Tier is already capped by the server's.

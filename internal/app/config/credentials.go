@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pbs"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
@@ -87,6 +88,12 @@ func readCredentials(source layer) (client.Credentials, error) {
 	}
 	if err == nil {
 		return credentials, nil
+	}
+	for _, key := range []string{keyToken, keyTokenName, keyTokenValue} {
+		if _, notOne := pbs.ParseToken(unquote(optional(parts, key, text))); notOne == nil {
+			return credentials, source[key].problem(errors.New(
+				"this is a token in the form of Proxmox Backup Server, which belongs in PROXMOX_PBS_TOKEN; one of Proxmox VE is user@realm!name=secret"))
+		}
 	}
 	return credentials, blame(source, err)
 }

@@ -17,9 +17,11 @@ const (
 	fileName     = "proxmox-mcp.yaml"
 	keyVersion   = "version"
 	keyServers   = "servers"
+
+	keyBackupServers = "backup_servers"
 )
 
-// server is an entry under `servers`.
+// server is an entry under `servers` or `backup_servers`.
 type server struct {
 	name string
 	own  layer
@@ -65,13 +67,15 @@ func (l *loader) readFile() (layer, []server, error) {
 		case entry.Key == keyVersion:
 			err = checkVersion(entry)
 		case entry.Key == keyServers:
-			servers, err = l.readServers(entry)
+			servers, err = l.readServers(entry, keyAddress, settings())
+		case entry.Key == keyBackupServers:
+			l.backupEntries, err = l.readServers(entry, keyPBSAddress, backupServerKeys())
 		}
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s (%s:%d): %w", entry.Key, l.File, entry.Line, err)
 		}
 	}
-	top, problems := fileLayer(root.children(), settings(), keyVersion, keyServers)
+	top, problems := fileLayer(root.children(), settings(), keyVersion, keyServers, keyBackupServers)
 	l.note(problems...)
 	return top, servers, nil
 }
@@ -87,8 +91,8 @@ func checkVersion(v *value) error {
 	return nil
 }
 
-func (l *loader) readServers(v *value) ([]server, error) {
-	expected := errors.New("expected names without a comma or a *, each with keys such as pve_url indented below it")
+func (l *loader) readServers(v *value, addressKey string, valid []*setting) ([]server, error) {
+	expected := errors.New("expected names without a comma or a *, each with keys such as " + addressKey + " indented below it")
 	if !v.IsMapping {
 		return nil, expected
 	}
@@ -97,10 +101,10 @@ func (l *loader) readServers(v *value) ([]server, error) {
 		if !entry.IsMapping || entry.Key == "" || strings.ContainsAny(entry.Key, ",*") {
 			return nil, expected
 		}
-		own, problems := fileLayer(entry.children(), settings())
+		own, problems := fileLayer(entry.children(), valid)
 		l.note(problems...)
 		for _, s := range settings() {
-			if given := own[s.Key]; given != nil && s.scope == scopeServer {
+			if given := own[s.Key]; given != nil && s.scope < scopeLimits && v.Key == keyServers {
 				l.fail("%s holds for all servers: move it to the top of the file", given.origin)
 			}
 		}

@@ -135,7 +135,9 @@ var (
 		if err != nil {
 			return nil, err
 		}
-		_, err = client.ParseAuthorities([]byte(pem))
+		if _, err = client.ParseAuthorities([]byte(pem)); err != nil {
+			err = fmt.Errorf("%w; a node has its authority in /etc/pve/pve-root-ca.pem", err)
+		}
 		return []byte(pem), err
 	}}
 

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pbs"
 )
 
 // Mask stands for a secret in Given.Value.
@@ -17,6 +19,7 @@ type loader struct {
 	// above holds flags, variables and their twins; layers adds the top of the file.
 	above, layers stack
 	top           layer
+	backupEntries []server
 	problems      []error
 }
 
@@ -42,23 +45,30 @@ func Load(sources Sources) (*Config, error) {
 	// A misspelt key would come back here as a missing one.
 	if len(l.problems) == 0 {
 		l.loadClusters(servers)
+		l.loadBackupServers(l.backupEntries)
 	}
 	if len(l.problems) > 0 {
 		return nil, errors.Join(l.problems...)
 	}
+	if slices.Contains(l.Toolsets, pbs.Name) && len(l.BackupServers) == 0 {
+		l.warn("%s names the toolset pbs, which stays off until a backup server is set: see PROXMOX_PBS_HOST", l.Origin("toolsets"))
+	}
 	if len(l.Toolsets) == 0 {
-		l.Toolsets = []string{l.defaultToolset(servers)}
+		l.Toolsets = l.defaultToolsets(servers)
 	}
 	return new(l.Config), nil
 }
 
-// defaultToolset gives the users of either server that this one replaces the tools that they know.
-func (l *loader) defaultToolset(servers []server) string {
+// defaultToolsets gives the users of either server that this one replaces the tools that they know, and those of a backup server that they have added.
+func (l *loader) defaultToolsets(servers []server) []string {
 	address := l.layers.first(keyAddress)
 	if l.Demo || address == nil && len(servers) == 0 || address != nil && address.origin == settingFor(keyAddress).Variable {
-		return "default"
+		return []string{"default"}
 	}
-	return "basic"
+	if len(l.BackupServers) > 0 {
+		return []string{"basic", pbs.Name}
+	}
+	return []string{"basic"}
 }
 
 func (l *loader) applyScope(scope scope, layers stack) {

@@ -69,8 +69,9 @@ func TestJSONSchemaIsCurrent(t *testing.T) {
 	root.Properties.Set(keyVersion, &jsonschema.Schema{Description: "Version of this file's format.", Enum: []any{fileVersion}})
 	root.Properties.Set(keyServers, &jsonschema.Schema{
 		Description: "Clusters, by name.", Type: "object",
-		AdditionalProperties: objectSchema(slices.DeleteFunc(slices.Clone(settings()), func(s *setting) bool { return s.scope == scopeServer })),
+		AdditionalProperties: objectSchema(slices.DeleteFunc(slices.Clone(settings()), func(s *setting) bool { return s.scope < scopeLimits })),
 	})
+	root.Properties.Set(keyBackupServers, &jsonschema.Schema{Description: "Backup servers, by name.", Type: "object", AdditionalProperties: objectSchema(backupServerKeys())})
 	rendered, err := json.MarshalIndent(root, "", "  ")
 	if err != nil {
 		t.Fatal(err)

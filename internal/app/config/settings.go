@@ -35,8 +35,10 @@ func (s *setting) Name() string { return cmp.Or(s.Variable, s.Twin, s.Key) }
 type scope int
 
 const (
-	// scopeServer settings hold for the whole process. All others may also stand under `servers`.
+	// scopeServer settings hold for the whole process. Those from scopeLimits on may also stand under `servers`.
 	scopeServer scope = iota
+	// scopeBackupServer settings may also stand under `backup_servers`.
+	scopeBackupServer
 	scopeLimits
 	scopeConnection
 	// scopeCredentials settings are taken together, from one source.
@@ -61,6 +63,7 @@ type draft struct {
 type clusterDraft struct {
 	Cluster
 	hosts            []string
+	backupHost       string
 	port             int
 	verify, readOnly bool
 }
@@ -80,6 +83,11 @@ const (
 	keyWriteScope = "write_scope"
 	keyProtect    = "protect"
 	keyIgnore     = "ignore_findings"
+
+	keyPBSAddress     = "pbs_url"
+	keyPBSToken       = "pbs_token"
+	keyPBSFingerprint = "pbs_fingerprint"
+	keyPBSAuthorities = "pbs_ca_file"
 )
 
 var sections = sync.OnceValue(func() []section {
@@ -107,6 +115,16 @@ var sections = sync.OnceValue(func() []section {
 			{Key: keyToken, Twin: "PVE_TOKEN", Secret: true, form: text.form(), Help: "A whole token, `user@realm!name=secret`."},
 			{Key: keyPassword, Variable: "PROXMOX_PASSWORD", Twin: "PVE_PASSWORD", Secret: true, form: text.form(), Help: "Password, used where there is no token."},
 		}},
+		{"Backup server", scopeBackupServer, []setting{
+			{Key: keyPBSAddress, Variable: "PROXMOX_PBS_HOST", form: bind(text, func(d *draft) *string { return &d.cluster.backupHost }),
+				Help: "Host, `host:port` or URL of a Proxmox Backup Server. The port is 8007 where it names none."},
+			{Key: keyPBSToken, Variable: "PROXMOX_PBS_TOKEN", Secret: true, form: text.form(),
+				Help: "A whole token of that server, `user@realm!name:secret`. `=` may stand for the colon."},
+			{Key: keyPBSFingerprint, Variable: "PROXMOX_PBS_FINGERPRINT", form: bind(listOf(client.ParseFingerprint), func(d *draft) *[]string { return &d.cluster.Client.TLS.Fingerprints }),
+				Help: "SHA-256 fingerprint of its certificate. Turns checking on."},
+			{Key: keyPBSAuthorities, Variable: "PROXMOX_PBS_CA_FILE", form: bind(authorities, func(d *draft) *[]byte { return &d.cluster.Client.TLS.CAPEM }),
+				Help: "PEM file of the authorities to trust for it. Turns checking on."},
+		}},
 		{"Limits on a cluster", scopeLimits, []setting{
 			{Key: keyTier, Variable: "PROXMOX_RISK_LEVEL", Flag: "risk-level", Default: "read", form: bind(tier, func(d *draft) *catalog.Tier { return &d.cluster.Tier }),
 				Help: "What tools may do: `read`, `lifecycle` or `all`."},
@@ -123,7 +141,7 @@ var sections = sync.OnceValue(func() []section {
 			{Key: keyServer, Variable: "PROXMOX_SERVER", Flag: "server", form: bind(list, func(d *draft) *[]string { return &d.servers }),
 				Help: "Which of the file's `servers` to serve: a name, several, or `*`."},
 			{Key: "toolsets", Variable: "PROXMOX_TOOLSETS", Flag: "toolsets", form: bind(list, func(d *draft) *[]string { return &d.Toolsets }),
-				Help: "Toolsets to serve; `default` and `everything` stand for sets. Unset, it is `basic` where the address comes from `PVE_URL` or `pve_url`, else `default`."},
+				Help: "Toolsets to serve; `default` and `everything` stand for sets. Unset, it is `basic` where the address comes from `PVE_URL` or `pve_url`, with `pbs` beside it where a backup server is set; else `default`."},
 			{Key: "tools_allow", Variable: "PROXMOX_TOOLS_ALLOW", form: bind(filledList, func(d *draft) *[]string { return &d.ToolsAllow }),
 				Help: "The whole list of tools, from any toolset, within the tier."},
 			{Key: "tools_deny", Variable: "PROXMOX_TOOLS_DENY", form: bind(list, func(d *draft) *[]string { return &d.ToolsDeny }),

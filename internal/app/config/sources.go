@@ -20,6 +20,8 @@ type Sources struct {
 	// Demo, if set, is the one cluster. Real addresses, credentials and `servers` are ignored, and so is any
 	// file that was not named; the tier, the toolsets and the fences still apply.
 	Demo *client.Options
+	// DemoBackupServer, if set, stands beside Demo.
+	DemoBackupServer *client.Options
 	// Offline is for commands that send nothing: addresses and credentials are neither needed nor read.
 	Offline bool
 }

@@ -13,16 +13,14 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/rights"
 )
 
 // checkAddresses reports whether any address can be used. It tries each, as fail-over would hide a dead one.
-func (r *report) checkAddresses(ctx context.Context, cluster config.Cluster, oneOfSeveral bool) (usable bool) {
-	pin := "with: PROXMOX_FINGERPRINT="
-	if oneOfSeveral { // the variable would apply to every cluster, and lock the others out
-		pin = "in its entry under `servers`, with pve_fingerprint: "
-	}
+// shows is the command that prints a host's own fingerprint, and pin how to trust one.
+func (r *report) checkAddresses(ctx context.Context, cluster config.Cluster, shows, pin string) (usable bool) {
 	problem := r.warn
 	for i, address := range cluster.Client.Addresses {
 		if !usable && i == len(cluster.Client.Addresses)-1 {
@@ -47,30 +45,47 @@ func (r *report) checkAddresses(ctx context.Context, cluster config.Cluster, one
 		if err == nil && cluster.Client.TLS.Checks() {
 			r.detail("trusted, with fingerprint %s", fingerprint)
 		} else {
-			r.detail("if `pvenode cert info` on the node shows the same, trust it %s%s", pin, fingerprint)
+			r.detail("if %s shows the same, trust it %s%s", shows, pin, fingerprint)
 		}
 	}
 	return usable
 }
 
-func (r *report) checkLogin(ctx context.Context, runtime *tool.Runtime, door *gate.Gate, cluster config.Cluster) {
-	session := door.Open(gate.Terms{Tool: "doctor", Tier: catalog.TierRead, ReadOnly: true})
+// logIn also tells the version, and whether this release knows it.
+func (r *report) logIn(ctx context.Context, door *gate.Gate, server config.Cluster) (session *gate.Passage, loggedIn bool) {
+	session = door.Open(gate.Terms{Tool: "doctor", Tier: catalog.TierRead, ReadOnly: true})
 	reply, err := session.Lookup(ctx, gate.Request{Operation: "GET /version"})
 	if err != nil {
 		r.fail("%v", err)
+		return nil, false
+	}
+	r.ok("logged in as %s", server.Client.Credentials)
+	version, product := gjson.GetBytes(reply.Data, "version"), door.Dialect().Product
+	nearest, _ := session.Major(ctx) // It fails only as the request above would have.
+	if major, _, _ := strings.Cut(version.String(), "."); major == gate.Text(nearest) {
+		r.ok("%s %s", product, strings.Trim(version.Raw, `"`))
+	} else {
+		r.warn("%s %s is not a version that this release knows, so it is treated as %d: look for a newer proxmox-mcp", product, version.Raw, nearest)
+	}
+	return session, true
+}
+
+func (r *report) checkCluster(ctx context.Context, runtime *tool.Runtime, door *gate.Gate, cluster config.Cluster, oneOfSeveral bool) {
+	pin := "with: PROXMOX_FINGERPRINT="
+	if oneOfSeveral { // the variable would apply to every cluster, and lock the others out
+		pin = "in its entry under `servers`, with pve_fingerprint: "
+	}
+	if !r.checkAddresses(ctx, cluster, "`pvenode cert info` on the node", pin) {
 		return
 	}
-	r.ok("logged in as %s", cluster.Client.Credentials)
+	session, loggedIn := r.logIn(ctx, door, cluster)
+	if !loggedIn {
+		return
+	}
 	holder, err := rights.Read(ctx, session)
 	if err != nil {
 		r.fail("the privileges cannot be read: %v", err)
 		return
-	}
-	version := gjson.GetBytes(reply.Data, "version")
-	if major, _, _ := strings.Cut(version.String(), "."); major == gate.Text(holder.Major) {
-		r.ok("Proxmox VE %s", strings.Trim(version.Raw, `"`))
-	} else {
-		r.warn("Proxmox VE %s is not a version that this release knows, so it is treated as %d: look for a newer proxmox-mcp", version.Raw, holder.Major)
 	}
 	if holder.User == client.DefaultUser {
 		r.warn("these credentials are root's: `proxmox-mcp setup` makes ones with just the privileges needed")
@@ -80,16 +95,16 @@ func (r *report) checkLogin(ctx context.Context, runtime *tool.Runtime, door *ga
 		return
 	}
 	r.checkFences(ctx, session, cluster)
-	tools := runtime.Registry().Enabled(cluster.Tier)
+	tools := runtime.Registry().EnabledFor("", cluster.Tier)
 	r.checkTools(holder, holder.Survey(door.Catalog(), rights.WithFences(tools, slices.Concat(cluster.WriteScope, cluster.Protect))))
 }
 
 func (r *report) explainBlindness(holder rights.Holder) {
 	r.fail("%s has no privileges, so every list would be empty", holder.ID())
-	grantees := "--users " + rights.Quote(holder.User)
+	grantees := "--users " + shape.ShellWord(holder.User)
 	if holder.TokenID != "" {
 		r.detail("a token with separated privileges holds only what is granted to both it and its user")
-		grantees += " --tokens " + rights.Quote(holder.TokenID)
+		grantees += " --tokens " + shape.ShellWord(holder.TokenID)
 	}
 	r.detail("$ pveum acl modify / %s --roles PVEAuditor", grantees)
 	r.detail("that is enough to read; `proxmox-mcp setup` prints a role for your level and toolsets")

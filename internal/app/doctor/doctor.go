@@ -16,6 +16,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/audit"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pbs"
 	httpserver "github.com/proxmox-mcp/proxmox-mcp/internal/serve/http"
 )
 
@@ -106,9 +107,11 @@ func (r *report) examine(ctx context.Context, sources config.Sources) error {
 	}
 	for i, cluster := range settings.Clusters {
 		r.heading("Cluster " + cluster.Name)
-		if r.checkAddresses(ctx, cluster, len(settings.Clusters) > 1) {
-			r.checkLogin(ctx, server.Runtime, server.Runtime.Gates()[i], cluster)
-		}
+		r.checkCluster(ctx, server.Runtime, server.Runtime.Gates()[i], cluster, len(settings.Clusters) > 1)
+	}
+	for i, backupServer := range settings.BackupServers {
+		r.heading("Backup server " + backupServer.Name)
+		r.checkBackupServer(ctx, server.Runtime.CompanionGates(pbs.Name)[i], backupServer, len(settings.BackupServers) > 1)
 	}
 	return nil
 }
@@ -117,7 +120,7 @@ func (r *report) listSettings(settings *config.Config) {
 	table := tabwriter.NewWriter(r.out, 0, 0, 2, ' ', 0)
 	for _, given := range settings.Given {
 		key := given.Key
-		if given.Cluster != "" && len(settings.Clusters) > 1 {
+		if given.Cluster != "" && (len(settings.Clusters) > 1 || given.Cluster != settings.Clusters[0].Name) {
 			key = given.Cluster + "." + key
 		}
 		fmt.Fprintf(table, "        %s\t%.60s\tfrom %s\n", key, given.Value, given.Origin)

@@ -11,8 +11,8 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/rights"
 )
 
 const (
@@ -75,13 +75,13 @@ func claudeCode(server entry) ([]byte, error) {
 	for _, assignment := range assignments(server.Env) {
 		text += "  --env " + assignment + " \\\n"
 	}
-	return []byte(text + "  -- " + rights.Quote(server.Command)), nil
+	return []byte(text + "  -- " + shape.ShellWord(server.Command)), nil
 }
 
 func assignments(env map[string]string) []string {
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		lines = append(lines, name+"="+rights.Quote(env[name]))
+		lines = append(lines, name+"="+shape.ShellWord(env[name]))
 	}
 	return lines
 }
@@ -113,6 +113,9 @@ func (p Plan) variables(token client.Credentials) map[string]string {
 		"PROXMOX_TOOLS_ALLOW": strings.Join(settings.ToolsAllow, ","), "PROXMOX_TOOLS_DENY": strings.Join(settings.ToolsDeny, ","),
 		"PROXMOX_WRITE_SCOPE": strings.Join(settings.Clusters[0].WriteScope, ","), "PROXMOX_PROTECT": strings.Join(settings.Clusters[0].Protect, ","),
 		"PROXMOX_AUDIT_LOG": settings.AuditLog,
+	}
+	if len(settings.BackupServers) > 0 {
+		maps.Copy(env, backupVariables(client.Credentials{User: backupUser, TokenName: token.TokenName}))
 	}
 	if settings.Confirm != tool.ConfirmAuto {
 		env["PROXMOX_CONFIRM"] = string(settings.Confirm)

@@ -3,6 +3,7 @@
 package setup
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/rights"
@@ -23,7 +25,7 @@ type Plan struct {
 	Catalog  *catalog.Catalog
 	// Major is the cluster's version; one role cannot serve 8 and 9.
 	Major int
-	// User and Token are the names to create.
+	// User and Token are the names to create. An empty User is mcp in the product's own realm.
 	User, Token string
 	// Client is one of Clients, or empty for none.
 	Client string
@@ -39,12 +41,20 @@ func (p Plan) Render() (string, error) {
 	if len(p.Settings.Clusters) > 1 {
 		return "", errors.New("each cluster has its own level and token: choose one with --server")
 	}
-	token, err := pve.Dialect.NewToken(p.User, p.Token, secretPlaceholder)
+	token, err := pve.Dialect.NewToken(cmp.Or(p.User, "mcp@pve"), p.Token, secretPlaceholder)
 	if err != nil {
 		return "", fmt.Errorf("--user or --token-name: %w", err)
 	}
 	var out strings.Builder
 	p.writeCommands(&out, token)
+	if len(p.Settings.BackupServers) > 0 {
+		commands, err := Plan{Token: p.Token}.RenderBackupServer()
+		if err != nil {
+			return "", err
+		}
+		commands, _, _ = strings.Cut(commands, "\n\n")
+		fmt.Fprintf(&out, "\n# The backup server needs a token of its own, which --pbs prints by itself:\n#   %s\n", strings.ReplaceAll(commands, "\n", "\n#   "))
+	}
 	if err := p.writeClient(&out, token); err != nil {
 		return "", err
 	}
@@ -53,18 +63,18 @@ func (p Plan) Render() (string, error) {
 
 func (p Plan) writeCommands(out *strings.Builder, token client.Credentials) {
 	fences := slices.Concat(p.Settings.Clusters[0].WriteScope, p.Settings.Clusters[0].Protect)
-	tools := rights.WithFences(p.Registry.Enabled(p.Settings.Tier), fences)
+	tools := rights.WithFences(p.Registry.EnabledFor("", p.Settings.Tier), fences)
 	privileges := rights.LeastRole(p.Catalog, p.Major, tools)
 	// A role for each tier lets a reading and a writing server share a cluster.
-	role, user := "MCP-"+p.Settings.Tier.String(), rights.Quote(token.User)
+	role, user := "MCP-"+p.Settings.Tier.String(), shape.ShellWord(token.User)
 
 	fmt.Fprintf(out, "# Run as root on a node of Proxmox VE %d (--pve chooses the version). For level %s, toolsets %s.\n",
 		p.Major, p.Settings.Tier, strings.Join(p.Settings.Toolsets, ","))
-	fmt.Fprintf(out, "pveum role add %s --privs %s\n", role, rights.Quote(strings.Join(privileges, ",")))
+	fmt.Fprintf(out, "pveum role add %s --privs %s\n", role, shape.ShellWord(strings.Join(privileges, ",")))
 	fmt.Fprintf(out, "pveum user add %s --comment proxmox-mcp\n", user)
 	fmt.Fprintln(out, "# This shows the token's secret, once.")
 	fmt.Fprintf(out, "pveum user token add %s %s --privsep 1\n", user, token.TokenName)
-	fmt.Fprintf(out, "pveum acl modify / --users %s --tokens %s --roles %s\n", user, rights.Quote(token.TokenID()), role)
+	fmt.Fprintf(out, "pveum acl modify / --users %s --tokens %s --roles %s\n", user, shape.ShellWord(token.TokenID()), role)
 
 	survey := rights.WithRole(p.Major, privileges).Survey(p.Catalog, tools)
 	if len(survey.Gaps)+len(survey.Notes) == 0 {

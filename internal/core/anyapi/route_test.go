@@ -11,8 +11,8 @@ import (
 // A path leads to one operation of the caller's method, or is refused in a short sentence.
 func FuzzRouteAPI(f *testing.F) {
 	for _, seed := range []string{
-		"/nodes/pve1/qemu/100/config?current=1", "api2/json/version/", "/nodes/{node}/status?node=pve1", "/nodes/pve1/qemu/100/snapshot/a%2Fb",
-		"/nodes/pve1/storage/local/content/local:iso/a.iso", "/nodes/pve1/qemu/100/snapshot/", "/nodes/../%zz",
+		"/nodes/node1/qemu/100/config?current=1", "api2/json/version/", "/nodes/{node}/status?node=node1", "/nodes/node1/qemu/100/snapshot/a%2Fb",
+		"/nodes/node1/storage/local/content/local:iso/a.iso", "/nodes/node1/qemu/100/snapshot/", "/nodes/../%zz",
 	} {
 		f.Add(seed)
 	}

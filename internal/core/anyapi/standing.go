@@ -58,7 +58,7 @@ func standingOf(call *tool.Call, operation *catalog.Operation, major int) apiSta
 		return standing
 	}
 	var toolsets []string
-	for _, definition := range call.Runtime.Registry().Enabled(call.Level()) {
+	for _, definition := range call.Runtime.Registry().EnabledFor(call.Tool.Product, call.Level()) {
 		madeForIt := !definition.Workflow && !slices.Contains(definition.Reads, operation.ID) || operation.Writes() && len(definition.Operations) <= 4
 		if madeForIt && slices.Contains(definition.Operations, operation.ID) {
 			standing.With, toolsets = append(standing.With, definition.Name), append(toolsets, definition.Toolsets...)

@@ -56,9 +56,11 @@ func (o *Operation) Majors() []int {
 	return majors
 }
 
-// Writes says whether the operation can change anything. The method decides, not the tier:
-// a GET above tier read is still never a write.
-func (o *Operation) Writes() bool { return !strings.HasPrefix(o.ID, "GET ") }
+// Writes says whether the operation can change anything. The tier does not decide:
+// a GET is a write only where its policy says so.
+func (o *Operation) Writes() bool {
+	return !strings.HasPrefix(o.ID, "GET ") || o.Policy != nil && o.Policy.Writes
+}
 
 // Catalog finds operations. It decodes each on first use, so that start-up costs nothing.
 type Catalog struct {

@@ -8,6 +8,10 @@ type Conventions struct {
 	MayBeNull []Pattern `json:"may_be_null,omitempty"`
 	// NeverEmpty matches the reads that never answer {}, though their schema demands no field.
 	NeverEmpty []Pattern `json:"never_empty,omitempty"`
+	// CountFromOne matches the paged reads whose parameter start is 1 for the first row, not 0.
+	CountFromOne []Pattern `json:"count_from_one,omitempty"`
+	// Uncounted matches the paged reads whose total tells only whether another page may follow.
+	Uncounted []Pattern `json:"uncounted,omitempty"`
 	// Sort lists orders for the rows of a tool that names none. The first whose last field every row has is taken.
 	Sort []Terms `json:"sort,omitempty"`
 	// Integers names the fields that come as a number or as text, and are projected as a number.

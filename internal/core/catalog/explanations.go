@@ -48,6 +48,10 @@ func (t Texts) addParameters(schema gjson.Result) {
 	for name, parameter := range schema.Get("properties").Map() {
 		t.add(name, parameter)
 		for _, format := range []gjson.Result{parameter.Get("format"), parameter.Get("items.format")} {
+			// One dialect lists the keys, and the other describes an object that has them.
+			if format.Get("type").Str == "object" {
+				format = format.Get("properties")
+			}
 			for key, part := range format.Map() {
 				t.add(name+"."+key, part)
 			}

@@ -49,16 +49,16 @@ func TestVerdicts(t *testing.T) {
 		refused   = "refused"
 	)
 	for _, c := range []struct{ id, params, want string }{
-		{"GET Q/config", "node=pve1 vmid=100 current=1", "read"},
-		{"POST Q/status/start", "node=pve1 vmid=100", lifecycle},
+		{"GET Q/config", "node=node1 vmid=100 current=1", "read"},
+		{"POST Q/status/start", "node=node1 vmid=100", lifecycle},
 		{"POST Q/status/start", "stateuri=tcp", refused},
 		{"POST Q/status/start", "skiplock=1", refused},
 		{"POST Q/status/stop", "", "lifecycle destructive"},
 		{"POST Q/status/shutdown", "timeout=60 forceStop=0", lifecycle},
 		{"POST C/status/shutdown", "forceStop=true", "lifecycle destructive"},
 		{"POST Q/clone", "newid=200 name=web full=1 pool=lab", lifecycle},
-		{"POST Q/migrate", "target=pve2 online=1 with-local-disks=0", lifecycle},
-		{"POST Q/migrate", "target=pve2 migration_type=insecure", loss},
+		{"POST Q/migrate", "target=node2 online=1 with-local-disks=0", lifecycle},
+		{"POST Q/migrate", "target=node2 migration_type=insecure", loss},
 		{"POST Q/snapshot", "snapname=a description=args=x,import-from=/etc", lifecycle},
 		{"POST Q/snapshot/{snapname}/rollback", "snapname=a", loss},
 		{"PUT Q/resize", "disk=scsi0 size=+10G", lifecycle},
@@ -69,7 +69,7 @@ func TestVerdicts(t *testing.T) {
 		{"POST N/qemu", "vmid=200 name=web cores=2 memory=2048 scsihw=virtio-scsi-single scsi0=local-lvm:32,iothread=1 " +
 			"ide2=local:iso/debian.iso,media=cdrom net0=virtio,bridge=vmbr0 boot=order=scsi0;ide2 ostype=l26 agent=1 start=1", lifecycle},
 		{"POST N/qemu", "vmid=200 scsi0=local-lvm:0,import-from=local:import/noble.qcow2 ide2=local-lvm:cloudinit serial0=socket sshkeys=x efidisk0=local-lvm:1,efitype=4m", lifecycle},
-		{"POST N/qemu", "vmid=200 archive=pbs:backup/vm/100/2026-01-01T00:00:00Z unique=1 force=0", lifecycle},
+		{"POST N/qemu", "vmid=200 archive=store:backup/vm/100/2026-01-01T00:00:00Z unique=1 force=0", lifecycle},
 		{"POST N/qemu", "vmid=100 archive=local:backup/vzdump-qemu-100.vma.zst force=1", loss},
 		{"POST N/qemu", "vmid=200 archive=/tmp/x.vma", refused},
 		{"POST N/qemu", "vmid=200 scsi0=local-lvm:vm-100-disk-0", loss},
@@ -108,7 +108,7 @@ func TestVerdicts(t *testing.T) {
 		{"PUT C/config", "entrypoint=/bin/sh", "all"},
 		{"PUT C/config", "hostname=db memory=512", lifecycle},
 
-		{"POST N/vzdump", "vmid=100,101 storage=pbs mode=snapshot", lifecycle},
+		{"POST N/vzdump", "vmid=100,101 storage=store mode=snapshot", lifecycle},
 		{"POST N/vzdump", "vmid=100 remove=1", loss},
 		{"POST N/vzdump", "vmid=100 stop=1", loss},
 		{"POST N/vzdump", "vmid=100 script=/tmp/x", refused},

@@ -25,6 +25,7 @@ func (o *Operation) Lint() []string {
 		return nil
 	}
 	var found problems
+	found.addIf(policy.Writes && !strings.HasPrefix(o.ID, "GET "), "every method but GET writes anyway: remove writes")
 	if policy.Denied != "" {
 		found.addIf(policy.Tier != 0, "a denied operation has no tier: remove one of the two")
 		found.addIf(policy.ReservedFor != "", "a denied operation is reserved for no tool: remove one of the two")
@@ -33,7 +34,7 @@ func (o *Operation) Lint() []string {
 	found.addIf(policy.Summary == "", "it has no summary: say in a few words what it does")
 	found.addIf(policy.Tier == 0, "it has no tier: set read, lifecycle or all, or deny it with a reason")
 	if o.Writes() {
-		found.addIf(policy.Tier == TierRead, "only a GET can have tier read: use lifecycle or all")
+		found.addIf(policy.Tier == TierRead, "only a GET that changes nothing can have tier read: use lifecycle or all")
 		found.addIf(len(policy.Affects) == 0, "a write must say what it affects: add affects, such as guest, node or none")
 		found.addIf(policy.Tier == TierAll && len(policy.Allow)+len(policy.Raise) > 0, "allow and raise mean nothing at tier all: remove them or lower the tier")
 	} else {
@@ -49,7 +50,7 @@ func (o *Operation) Lint() []string {
 	}
 	for _, name := range slices.Sorted(maps.Keys(policy.Defaults)) {
 		for _, version := range o.Versions {
-			found.addIf(version.Schema.Param(name) == nil, "the default for %s would be refused by Proxmox VE %v, which lacks it: remove it", name, version.Majors)
+			found.addIf(version.Schema.Param(name) == nil, "the default for %s would be refused by version %v, which lacks it: remove it", name, version.Majors)
 		}
 	}
 	for _, name := range policy.OffByUnsetting {

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -40,4 +41,9 @@ func (p Pattern) Matches(text string) bool {
 func (p Pattern) compile() *regexp.Regexp {
 	symbols := strings.NewReplacer(`\|`, `|`, `\*`, `.*`, `#`, `\d+`, `@`, `[\w.+-]+`)
 	return regexp.MustCompile(`(?s)\A(?:` + symbols.Replace(regexp.QuoteMeta(string([]rune(p)))) + `)\z`)
+}
+
+// AnyMatches says whether one of the patterns matches the text.
+func AnyMatches(patterns []Pattern, text string) bool {
+	return slices.ContainsFunc(patterns, func(pattern Pattern) bool { return pattern.Matches(text) })
 }

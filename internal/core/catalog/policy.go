@@ -15,6 +15,8 @@ type Policy struct {
 	// Denied is the reason why nothing may call it.
 	Denied string `json:"denied,omitempty"`
 	Tier   Tier   `json:"tier,omitzero"`
+	// Writes marks a GET that changes something, and is treated as any other write.
+	Writes bool `json:"writes,omitzero"`
 	// ReservedFor names a hand-written tool. Only tools that declare the operation may send it, and only while that one is on.
 	ReservedFor string `json:"reserved_for,omitempty"`
 	// Needs names a toolset that must be on.

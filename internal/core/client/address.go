@@ -25,18 +25,18 @@ type Address struct {
 
 // ParseAddress reads a host, host:port or URL, as people copy it from a browser or from other tools.
 // A port in the text wins over defaultPort. Errors never quote the text, since a URL can hold a password.
-func ParseAddress(text string, defaultPort int) (Address, error) {
+func (d *Dialect) ParseAddress(text string, defaultPort int) (Address, error) {
 	address := Address{Port: defaultPort}
 	text = strings.TrimSpace(text)
 	if scheme, rest, found := strings.Cut(text, "://"); found {
 		address.PlainHTTP = strings.EqualFold(scheme, "http")
 		if !address.PlainHTTP && !strings.EqualFold(scheme, "https") {
-			return Address{}, errors.New("a URL must start with https://, as in https://pve.example:8006")
+			return Address{}, errors.New("a URL must start with https://, as in https://" + d.Example)
 		}
 		text = rest
 	}
 	if strings.Contains(text, "@") {
-		return Address{}, errors.New("an address holds no user or password: write it as pve.example:8006")
+		return Address{}, errors.New("an address holds no user or password: write it as " + d.Example)
 	}
 	if end := strings.IndexAny(text, "?#"); end >= 0 {
 		text = text[:end]
@@ -44,7 +44,8 @@ func ParseAddress(text string, defaultPort int) (Address, error) {
 	hostPort, path, _ := strings.Cut(text, "/")
 	host, port, hasPort := splitHostPort(hostPort)
 	if address.Host = canonicalHost(host); address.Host == "" {
-		return Address{}, errors.New("expected a host name, an IP address or a URL, as in pve.example, [2001:db8::5]:8006 or https://pve.example:8006")
+		name, port, _ := strings.Cut(d.Example, ":")
+		return Address{}, errors.New("expected a host name, an IP address or a URL, as in " + name + ", [2001:db8::5]:" + port + " or https://" + d.Example)
 	}
 	if hasPort {
 		number, _ := strconv.ParseUint(port, 10, 32)
@@ -62,7 +63,7 @@ func ParseAddress(text string, defaultPort int) (Address, error) {
 		}
 		// Digits alone are a netmask, copied along with the node's address.
 		if !isWord(segment) || strings.Trim(segment, ".0123456789") == "" {
-			return Address{}, errors.New("what follows the host is not a path to Proxmox: write the address as pve.example:8006")
+			return Address{}, errors.New("what follows the host is not a path to Proxmox: write the address as " + d.Example)
 		}
 		address.Prefix += "/" + segment
 	}

@@ -76,7 +76,7 @@ func TestOversizedRepliesAreRefusedAndGiveTheirRoomBack(t *testing.T) {
 }
 
 func BenchmarkTenThousandGuests(b *testing.B) {
-	const row = `{"id":"qemu/100","vmid":100,"name":"web-100","node":"pve1","type":"qemu","status":"running","template":0,"uptime":86400,"cpu":0.0123456789,` +
+	const row = `{"id":"qemu/100","vmid":100,"name":"web-100","node":"node1","type":"qemu","status":"running","template":0,"uptime":86400,"cpu":0.0123456789,` +
 		`"maxcpu":4,"mem":1073741824,"maxmem":4294967296,"disk":0,"maxdisk":34359738368,"netin":1234567,"netout":1234567,"diskread":1234567,"diskwrite":1234567}`
 	body := []byte(`{"data":[` + strings.Repeat(row+",", 9999) + row + `]}`)
 	b.SetBytes(int64(len(body)))

@@ -52,7 +52,7 @@ func statusFailure(dialect *Dialect, response *http.Response, body []byte) *Erro
 		failure.Kind = KindAuth
 	case cause.Forwarded:
 		failure.Kind, failure.Forwarded, failure.refused, failure.transient = cause.Kind, true, !cause.Unsure, cause.Transient
-	case status == http.StatusNotImplemented:
+	case status == http.StatusNotImplemented, cause.Kind == KindNotImplemented:
 		failure.Kind = KindNotImplemented
 	case status > http.StatusNotImplemented && status != http.StatusVariantAlsoNegotiates, status == http.StatusInternalServerError && isPage(body):
 		// Proxmox sends none of these, so a proxy speaks, and it may have passed the request on.

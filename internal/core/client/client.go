@@ -125,7 +125,7 @@ func newClient(options Options) (*Client, error) {
 
 // Do sends a request and returns its envelope. Every error is an *Error.
 //
-// A GET is retried, and fails over. A write goes to another address only if no connection was made, and
+// A read is retried, and fails over. A write goes to another address only if no connection was made, and
 // is repeated only after a 401, which Proxmox sends before it looks at the request.
 func (c *Client) Do(ctx context.Context, request Request) (Reply, error) {
 	if problem := unfit(request); problem != "" {
@@ -134,7 +134,7 @@ func (c *Client) Do(ctx context.Context, request Request) (Reply, error) {
 	room := &room{budget: c.budget}
 	defer holdRoom(ctx, room)()
 	reply, failure := c.sendAuthenticated(ctx, call{
-		method: request.Method, root: apiRoot, path: request.Path, params: request.Params, room: room, repeatable: request.Method == http.MethodGet,
+		method: request.Method, root: apiRoot, path: request.Path, params: request.Params, room: room, repeatable: request.Method == http.MethodGet && !request.Writes,
 	})
 	if failure != nil {
 		return Reply{}, c.finish(failure, request)

@@ -21,9 +21,9 @@ import (
 const testSecret = "0f0e0d0c-1111-4222-8333-444455556666"
 
 var (
-	testToken = Credentials{User: "bot@pve", TokenName: "mcp", TokenSecret: testSecret}
+	testToken = Credentials{User: "bot@pmg", TokenName: "mcp", TokenSecret: testSecret}
 	version   = Request{Method: "GET", Path: "/version"}
-	stopVM    = Request{Method: "POST", Path: "/nodes/pve2/qemu/100/status/stop"}
+	stopVM    = Request{Method: "POST", Path: "/nodes/node2/qemu/100/status/stop"}
 )
 
 const testPort = 8006
@@ -64,7 +64,7 @@ func startNode(t testing.TB, handler http.HandlerFunc) *node {
 	}
 	n.StartTLS()
 	t.Cleanup(n.Close)
-	n.address = must(ParseAddress(n.URL, testPort))
+	n.address = must(dialect.ParseAddress(n.URL, testPort))
 	return n
 }
 
@@ -139,14 +139,14 @@ func TestEncoding(t *testing.T) {
 	params := url.Values{"command": {"ls", "-la"}, "d": {"a;b=c +/:@ü"}}
 	const encoded = "command=ls&command=-la&d=a%3Bb%3Dc+%2B%2F%3A%40%C3%BC"
 	for want, request := range map[string]Request{
-		"GET /api2/json/x?" + encoded + "|":    {"GET", "/x", params},
-		"DELETE /api2/json/x?" + encoded + "|": {"DELETE", "/x", params},
-		"POST /api2/json/x|" + encoded:         {"POST", "/x", params},
-		"PUT /api2/json/x|" + encoded:          {"PUT", "/x", params},
-		"POST /api2/json/x|":                   {"POST", "/x", nil},
-		"GET /api2/json/c/local:iso%2Fa.iso|":  {"GET", "/c/local:iso%2Fa.iso", nil},
+		"GET /api2/json/x?" + encoded + "|":    {Method: "GET", Path: "/x", Params: params},
+		"DELETE /api2/json/x?" + encoded + "|": {Method: "DELETE", Path: "/x", Params: params},
+		"POST /api2/json/x|" + encoded:         {Method: "POST", Path: "/x", Params: params},
+		"PUT /api2/json/x|" + encoded:          {Method: "PUT", Path: "/x", Params: params},
+		"POST /api2/json/x|":                   {Method: "POST", Path: "/x", Params: nil},
+		"GET /api2/json/c/local:iso%2Fa.iso|":  {Method: "GET", Path: "/c/local:iso%2Fa.iso", Params: nil},
 	} {
-		want = "HTTP/1.1 " + want + "|[]|ABCToken=bot@pve!mcp=" + testSecret + "|"
+		want = "HTTP/1.1 " + want + "|[]|ABCToken=bot@pmg!mcp=" + testSecret + "|"
 		if got := must(Decode[string](must(client.Do(t.Context(), request)).Data)); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
@@ -157,9 +157,9 @@ func TestUnfitRequestsAreNotSent(t *testing.T) {
 	n := startNode(t, answer("null"))
 	client := connect(t, Options{}, n.address)
 	requests := []Request{
-		{"PATCH", "/x", nil},
-		{"GET", "/x", url.Values{"a": {strings.Repeat("x", 8<<10)}}},
-		{"PUT", "/x", url.Values{"a": {strings.Repeat("x", 512<<10)}}},
+		{Method: "PATCH", Path: "/x", Params: nil},
+		{Method: "GET", Path: "/x", Params: url.Values{"a": {strings.Repeat("x", 8<<10)}}},
+		{Method: "PUT", Path: "/x", Params: url.Values{"a": {strings.Repeat("x", 512<<10)}}},
 	}
 	for _, path := range []string{"", "x", "/q/100/", "/q//100", "/q/100/snapshot/..", "/q/100/%2E%2E", "/q/100%2F", "/q/stop?x=", "/q#", "/q/%zz", "/q/a b"} {
 		requests = append(requests, Request{Method: "DELETE", Path: path})
@@ -189,10 +189,10 @@ func TestFailures(t *testing.T) {
 		{"message", statusLine("500 one", `{"message":"one\ntwo\n"}`), KindFailed, "failed: one two", false, 1},
 		{"text body", statusLine("500 Internal Server Error", "it broke"), KindFailed, "it broke", false, 1},
 		{"parameters", statusLine("400 Parameter verification failed.", `{"errors":{"b":"too low\n","a":"unknown"}}`), KindBadParams, "a: unknown, b: too low", false, 1},
-		{"401", statusLine("401 Authentication failed!", ""), KindAuth, "credentials of bot@pve!mcp", false, 1},
+		{"401", statusLine("401 Authentication failed!", ""), KindAuth, "credentials of bot@pmg!mcp", false, 1},
 		{"root only", statusLine("403 Permission check failed (user != root@pam)", ""), KindForbidden, "no token counts", false, 1},
 		{"501", statusLine("501 Method 'GET /x' not implemented", ""), KindNotImplemented, "version", false, 1},
-		{"forwarded", statusLine("590 lost on the way", ""), KindNodeUnreachable, "cannot reach node pve2 (590): lost on the way; look at the switch", false, 1},
+		{"forwarded", statusLine("590 lost on the way", ""), KindNodeUnreachable, "cannot reach node node2 (590): lost on the way; look at the switch", false, 1},
 		{"proxy page", statusLine("502 Bad Gateway", "<html>"+strings.Repeat("<p>oops</p>", 9000)), KindUnreachable, "502 Bad Gateway", true, 2},
 		{"login page", statusLine("200 OK", "<html>Sign in</html>"), KindBadReply, "not the API's JSON", true, 1},
 		{"redirect", wire("HTTP/1.1 308 Permanent Redirect\r\nLocation: /elsewhere\r\nContent-Length: 0\r\n\r\n"), KindBadReply, "never followed; set the address", false, 1},
@@ -215,7 +215,7 @@ func TestFailures(t *testing.T) {
 			if write.MayHaveHappened != test.unsure || strings.Contains(write.Error(), "may have happened") != test.unsure || n.requests.Swap(0) != 1 {
 				t.Errorf("the write must be sent once, and be unsure=%v: %v", test.unsure, write)
 			}
-			read := failureOf(t, client, Request{"GET", "/x", url.Values{"password": {"hunter22"}}})
+			read := failureOf(t, client, Request{Method: "GET", Path: "/x", Params: url.Values{"password": {"hunter22"}}})
 			if read.Kind != test.kind || read.MayHaveHappened || n.requests.Load() != test.reads || strings.Contains(read.Error(), "hunter22") {
 				t.Errorf("after %d reads: %v", n.requests.Load(), read)
 			}

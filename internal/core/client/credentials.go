@@ -24,10 +24,9 @@ type Credentials struct {
 
 // Errors about one part of a credential. None quotes its input: a misplaced secret may be in any part.
 var (
-	ErrUser        = errors.New("expected a user with a realm, as in bot@pve or root@pam")
-	ErrTokenName   = errors.New("expected the token's name, as in mcp or bot@pve!mcp, without its secret")
+	ErrUser        = errors.New("expected a user with a realm, as in root@pam")
+	ErrTokenName   = errors.New("expected the token's name, as in mcp or user@realm!mcp, without its secret")
 	ErrTokenSecret = errors.New("expected the token's secret, the UUID that Proxmox showed when it made the token")
-	errWholeToken  = errors.New("expected a token in the form user@realm!name=secret")
 )
 
 // ParseToken reads a token's id and its secret, with or without the header's scheme before them.
@@ -36,7 +35,7 @@ func (d *Dialect) ParseToken(text string) (Credentials, error) {
 	name, secret, _ := strings.Cut(rest, d.SecretMark)
 	credentials := Credentials{User: user, TokenName: name, TokenSecret: secret}
 	if credentials.checkToken() != nil {
-		return Credentials{}, errWholeToken
+		return Credentials{}, errors.New("expected a token in the form user@realm!name" + d.SecretMark + "secret")
 	}
 	return credentials, nil
 }

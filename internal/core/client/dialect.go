@@ -4,6 +4,10 @@ package client
 type Dialect struct {
 	// Product is its name in a sentence.
 	Product string
+	// Whole is what one connection leads to, as in "cluster".
+	Whole string
+	// Example is an address, as host:port, for a message that shows how to write one.
+	Example string
 	// A token is sent as TokenScheme=user@realm!name, then SecretMark and the secret.
 	TokenScheme, SecretMark string
 	// Cookie carries a ticket.

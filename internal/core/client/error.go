@@ -200,7 +200,7 @@ func (e *Error) Advice() string {
 		return "run `proxmox-mcp doctor` to see the certificate, and if it is the node's, set PROXMOX_FINGERPRINT or PROXMOX_CA_FILE"
 	case KindAuth:
 		if strings.Contains(e.Identity, "!") {
-			return "check the user's realm (name@pam and name@pve are two users), the token's name and secret, and that neither the token nor its user is expired or disabled"
+			return "check the user's realm, the token's name and secret, and that neither the token nor its user is expired or disabled"
 		}
 		return "check the user, its realm and the password"
 	case KindSecondFactor:

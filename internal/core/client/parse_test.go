@@ -9,33 +9,33 @@ import (
 )
 
 var addresses = map[string]string{
-	"pve.example":                               "https://pve.example:8006",
-	" PVE.example\n":                            "https://pve.example:8006",
-	"https://pve.example":                       "https://pve.example:8006",
-	"https://pve.example:8006/":                 "https://pve.example:8006",
-	"https://pve.example:8006/api2/json":        "https://pve.example:8006",
-	"HTTPS://pve.example:8006/#v1:0:=node%2Fa:": "https://pve.example:8006",
-	"pve.example:443":                           "https://pve.example:443",
-	"http://127.0.0.1:8080/pve/api2/json/":      "http://127.0.0.1:8080/pve",
-	"2001:db8::5":                               "https://[2001:db8::5]:8006",
-	"2001:db8::5:443":                           "https://[2001:db8::5:443]:8006",
-	"[2001:db8::5]":                             "https://[2001:db8::5]:8006",
-	"[2001:db8::5]:443":                         "https://[2001:db8::5]:443",
-	"fe80::1%eth0":                              "https://[fe80::1%25eth0]:8006",
-	"":                                          "",
-	"pve.example:":                              "",
-	"pve.example:65536":                         "",
-	"pve example":                               "",
-	"192.0.2.300":                               "",
-	"192.0.2.5/24":                              "",
-	"tcp://192.0.2.5:8006":                      "",
-	"https://root:hunter2@pve.example":          "",
-	"pve.example/../x":                          "",
+	"host.example":                               "https://host.example:8006",
+	" HOST.example\n":                            "https://host.example:8006",
+	"https://host.example":                       "https://host.example:8006",
+	"https://host.example:8006/":                 "https://host.example:8006",
+	"https://host.example:8006/api2/json":        "https://host.example:8006",
+	"HTTPS://host.example:8006/#v1:0:=node%2Fa:": "https://host.example:8006",
+	"host.example:443":                           "https://host.example:443",
+	"http://127.0.0.1:8080/pmg/api2/json/":       "http://127.0.0.1:8080/pmg",
+	"2001:db8::5":                                "https://[2001:db8::5]:8006",
+	"2001:db8::5:443":                            "https://[2001:db8::5:443]:8006",
+	"[2001:db8::5]":                              "https://[2001:db8::5]:8006",
+	"[2001:db8::5]:443":                          "https://[2001:db8::5]:443",
+	"fe80::1%eth0":                               "https://[fe80::1%25eth0]:8006",
+	"":                                           "",
+	"host.example:":                              "",
+	"host.example:65536":                         "",
+	"pmg example":                                "",
+	"192.0.2.300":                                "",
+	"192.0.2.5/24":                               "",
+	"tcp://192.0.2.5:8006":                       "",
+	"https://root:hunter2@host.example":          "",
+	"host.example/../x":                          "",
 }
 
 func TestParseAddress(t *testing.T) {
 	for text, want := range addresses {
-		got, err := ParseAddress(text, testPort)
+		got, err := dialect.ParseAddress(text, testPort)
 		if (err == nil) != (want != "") || err == nil && got.URL() != want {
 			t.Errorf("%q: got %s, %v; want %q", text, got.URL(), err, want)
 		}
@@ -47,14 +47,14 @@ func FuzzParseAddress(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		address, err := ParseAddress(text, testPort)
+		address, err := dialect.ParseAddress(text, testPort)
 		if err != nil {
 			return
 		}
 		if parsed, err := url.Parse(address.URL()); err != nil || parsed.Hostname() != address.Host {
 			t.Fatalf("%s leads elsewhere than %s: %v", address.URL(), address.Host, err)
 		}
-		if again, err := ParseAddress(address.URL(), 1); err != nil || again != address {
+		if again, err := dialect.ParseAddress(address.URL(), 1); err != nil || again != address {
 			t.Fatalf("%#v came back as %#v, %v", address, again, err)
 		}
 	})
@@ -66,19 +66,19 @@ func TestNewToken(t *testing.T) {
 		user, name, secret, want string
 		err                      error
 	}{
-		{"bot@pve", "mcp", uuid + "\r\n", "bot@pve!mcp", nil},
+		{"bot@pmg", "mcp", uuid + "\r\n", "bot@pmg!mcp", nil},
 		{"", "mcp", uuid, "root@pam!mcp", nil},
-		{"root@pam", "bot@pve!mcp", uuid, "bot@pve!mcp", nil},
-		{"bot@pve!mcp", "", uuid, "bot@pve!mcp", nil},
-		{"bot@pve!mcp", "mcp", uuid, "bot@pve!mcp", nil},
-		{"bot@pve!mcp", "bot@pve!mcp", uuid, "bot@pve!mcp", nil},
+		{"root@pam", "bot@pmg!mcp", uuid, "bot@pmg!mcp", nil},
+		{"bot@pmg!mcp", "", uuid, "bot@pmg!mcp", nil},
+		{"bot@pmg!mcp", "mcp", uuid, "bot@pmg!mcp", nil},
+		{"bot@pmg!mcp", "bot@pmg!mcp", uuid, "bot@pmg!mcp", nil},
 		{"", "", "ABCToken=a@b.example@oidc!mcp=" + uuid, "a@b.example@oidc!mcp", nil},
 		{"bot", "mcp", uuid, "", ErrUser},
-		{"bot@pve", "", uuid, "", ErrTokenName},
-		{"bot@pve", uuid, "mcp", "", ErrTokenName},
-		{"", "bot@pve!" + uuid, uuid, "", ErrTokenName},
-		{"", "bot@pve!mcp=" + uuid, uuid, "", ErrTokenName},
-		{"bot@pve", "mcp", "two\nlines", "", ErrTokenSecret},
+		{"bot@pmg", "", uuid, "", ErrTokenName},
+		{"bot@pmg", uuid, "mcp", "", ErrTokenName},
+		{"", "bot@pmg!" + uuid, uuid, "", ErrTokenName},
+		{"", "bot@pmg!mcp=" + uuid, uuid, "", ErrTokenName},
+		{"bot@pmg", "mcp", "two\nlines", "", ErrTokenSecret},
 	} {
 		got, err := dialect.NewToken(test.user, test.name, test.secret)
 		if !errors.Is(err, test.err) || got.TokenID() != test.want || err == nil && got.TokenSecret != uuid {
@@ -91,13 +91,13 @@ func TestNewToken(t *testing.T) {
 }
 
 func FuzzParseToken(f *testing.F) {
-	for _, seed := range []string{"bot@pve!mcp=" + testSecret, "bot@pve!" + testSecret, "bot!mcp=x", "ü%;@pve!a.b=c=d", "!@!="} {
+	for _, seed := range []string{"bot@pmg!mcp=" + testSecret, "bot@pmg!" + testSecret, "bot!mcp=x", "ü%;@pmg!a.b=c=d", "!@!="} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		token, err := dialect.ParseToken(text)
 		if err != nil {
-			if !errors.Is(err, errWholeToken) {
+			if err.Error() != "expected a token in the form user@realm!name=secret" {
 				t.Fatalf("the error may quote the token: %v", err)
 			}
 			return

@@ -14,6 +14,8 @@ type Request struct {
 	Path string
 	// Params are in wire form: booleans are 1 or 0, an array repeats its key. Path values are not among them.
 	Params url.Values
+	// Writes keeps a GET that changes something from being sent twice. No other method ever is.
+	Writes bool
 }
 
 // Reply is the envelope of a successful answer.

@@ -20,11 +20,11 @@ type ticketOffice struct {
 
 func (o *ticketOffice) serve(w http.ResponseWriter, r *http.Request) {
 	if strings.HasSuffix(r.URL.Path, "/access/ticket") && r.PostFormValue("password") == o.password.Load() {
-		answer(fmt.Sprintf(`{"ticket":"PVE:bot@pve:%d::a+b/c==","CSRFPreventionToken":"csrf"}`, o.logins.Add(1)))(w, r)
+		answer(fmt.Sprintf(`{"ticket":"PMG:bot@pmg:%d::a+b/c==","CSRFPreventionToken":"csrf"}`, o.logins.Add(1)))(w, r)
 		return
 	}
 	live := o.logins.Load()
-	if live == o.revoked.Load() || r.Header.Get("Cookie") != fmt.Sprintf("ABCCookie=PVE:bot@pve:%d::a+b/c==", live) ||
+	if live == o.revoked.Load() || r.Header.Get("Cookie") != fmt.Sprintf("ABCCookie=PMG:bot@pmg:%d::a+b/c==", live) ||
 		r.Header.Get("Authorization") != "" || r.Method != http.MethodGet && r.Header.Get("CSRFPreventionToken") != "csrf" {
 		w.WriteHeader(http.StatusUnauthorized)
 		return
@@ -40,7 +40,7 @@ func TestTicketIsRenewedOnceForAll(t *testing.T) {
 	office.password.Store("p&ss=word")
 	var elapsed atomic.Int64
 	client := connect(t, Options{
-		Credentials: Credentials{User: "bot@pve", Password: "p&ss=word"},
+		Credentials: Credentials{User: "bot@pmg", Password: "p&ss=word"},
 		Now:         func() time.Time { return time.Now().Add(time.Duration(elapsed.Load())) },
 	}, startNode(t, office.serve).address)
 	for round, before := range []func(){
@@ -58,7 +58,7 @@ func TestTicketIsRenewedOnceForAll(t *testing.T) {
 			t.Fatalf("round %d: %d logins so far, %d writes", round, logins, writes)
 		}
 	}
-	for _, secret := range []string{"p&ss=word", "csrf", "PVE:bot@pve:1::a+b/c==", "PVE:bot@pve:3::a+b/c=="} {
+	for _, secret := range []string{"p&ss=word", "csrf", "PMG:bot@pmg:1::a+b/c==", "PMG:bot@pmg:3::a+b/c=="} {
 		if !slices.Contains(client.Secrets(), secret) {
 			t.Errorf("%s would not be scrubbed", secret)
 		}
@@ -69,8 +69,8 @@ func TestPasswordIsReadAgainAfter401(t *testing.T) {
 	var office ticketOffice
 	office.password.Store("rotated")
 	inFile := "stale"
-	credentials := Credentials{User: "bot@pve", Password: inFile}
-	credentials.Reload = func() (Credentials, error) { return NewPassword("bot@pve", inFile) }
+	credentials := Credentials{User: "bot@pmg", Password: inFile}
+	credentials.Reload = func() (Credentials, error) { return NewPassword("bot@pmg", inFile) }
 	n := startNode(t, office.serve)
 	client := connect(t, Options{Credentials: credentials}, n.address)
 	if failure := failureOf(t, client, stopVM); failure.Kind != KindAuth || failure.MayHaveHappened || n.requests.Load() != 1 {
@@ -84,13 +84,13 @@ func TestPasswordIsReadAgainAfter401(t *testing.T) {
 
 func TestTokenIsReadAgainAfter401(t *testing.T) {
 	n := startNode(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") != "ABCToken=bot@pve!mcp=rotated" {
+		if r.Header.Get("Authorization") != "ABCToken=bot@pmg!mcp=rotated" {
 			w.WriteHeader(http.StatusUnauthorized)
 		}
 		answer("null")(w, r)
 	})
 	credentials, inFile := testToken, testSecret
-	credentials.Reload = func() (Credentials, error) { return dialect.NewToken("bot@pve", "mcp", inFile) }
+	credentials.Reload = func() (Credentials, error) { return dialect.NewToken("bot@pmg", "mcp", inFile) }
 	client := connect(t, Options{Credentials: credentials}, n.address)
 	for _, inFile = range []string{testSecret, ""} {
 		if failure := failureOf(t, client, stopVM); failure.Kind != KindAuth || n.requests.Swap(0) != 1 {
@@ -105,7 +105,7 @@ func TestTokenIsReadAgainAfter401(t *testing.T) {
 
 func TestFailedLoginSendsNoWrite(t *testing.T) {
 	for kind, handler := range map[Kind]http.HandlerFunc{
-		KindSecondFactor: answer(`{"NeedTFA":1,"ticket":"PVE:!tfa!x::sig"}`),
+		KindSecondFactor: answer(`{"NeedTFA":1,"ticket":"PMG:!tfa!x::sig"}`),
 		KindBadReply:     answer(`null`),
 		KindUnreachable:  wire(""),
 	} {
@@ -115,7 +115,7 @@ func TestFailedLoginSendsNoWrite(t *testing.T) {
 			}
 			handler(w, r)
 		})
-		client := connect(t, Options{Credentials: Credentials{User: "bot@pve", Password: "secret"}}, n.address)
+		client := connect(t, Options{Credentials: Credentials{User: "bot@pmg", Password: "secret"}}, n.address)
 		if failure := failureOf(t, client, stopVM); failure.Kind != kind || failure.MayHaveHappened {
 			t.Errorf("want %s, got %s: %v", kind, failure.Kind, failure)
 		}

@@ -10,7 +10,7 @@ import (
 
 func TestLanes(t *testing.T) {
 	for path, want := range map[string]string{
-		"/version": "/version", "/nodes": "/nodes", "/nodes/pve1": "/nodes/pve1", "/nodes/pve1/qemu/100/config": "/nodes/pve1", "/cluster/ceph/status": "/cluster/ceph",
+		"/version": "/version", "/nodes": "/nodes", "/nodes/node1": "/nodes/node1", "/nodes/node1/qemu/100/config": "/nodes/node1", "/cluster/ceph/status": "/cluster/ceph",
 	} {
 		if got := laneOf(path); got != want {
 			t.Errorf("%s is in the lane %s", path, got)
@@ -36,7 +36,7 @@ func TestEachLaneLeavesRoomForTheNext(t *testing.T) {
 func TestAWaitForAConnectionIsNotProxmoxsFault(t *testing.T) {
 	hanging := make(chan struct{}, MaxConnections)
 	n := startNode(t, func(w http.ResponseWriter, r *http.Request) {
-		if !strings.Contains(r.URL.Path, "/pve2/") {
+		if !strings.Contains(r.URL.Path, "/node2/") {
 			answer("1")(w, r)
 			return
 		}
@@ -44,17 +44,17 @@ func TestAWaitForAConnectionIsNotProxmoxsFault(t *testing.T) {
 		stall(w, r)
 	})
 	client := connect(t, Options{Timeout: time.Hour}, n.address, deadAddress(t))
-	background(t, client, 40, Request{Method: "GET", Path: "/nodes/pve2/status"})
+	background(t, client, 40, Request{Method: "GET", Path: "/nodes/node2/status"})
 	for range 12 {
 		<-hanging
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	_, err := client.Do(ctx, stopVM)
-	if !IsKind(err, KindBusy) || !strings.Contains(err.Error(), "/nodes/pve2, so nothing was sent") || strings.Contains(err.Error(), "Proxmox") {
+	if !IsKind(err, KindBusy) || !strings.Contains(err.Error(), "/nodes/node2, so nothing was sent") || strings.Contains(err.Error(), "Proxmox") {
 		t.Errorf("got %v", err)
 	}
-	atOnce(40, func() { wantReply(t, client, Request{Method: "GET", Path: "/nodes/pve1/status"}) })
+	atOnce(40, func() { wantReply(t, client, Request{Method: "GET", Path: "/nodes/node1/status"}) })
 	if len(hanging) > 0 || client.Address() != n.address.String() {
 		t.Errorf("%d more requests reached the hanging node, now at %s", len(hanging), client.Address())
 	}

@@ -48,7 +48,7 @@ func formatFingerprint(digest []byte) string {
 func ParseAuthorities(pem []byte) (*x509.CertPool, error) {
 	pool := x509.NewCertPool()
 	if !pool.AppendCertsFromPEM(pem) {
-		return nil, errors.New("expected PEM certificates, such as a copy of a node's /etc/pve/pve-root-ca.pem")
+		return nil, errors.New("expected PEM certificates, each beginning with -----BEGIN CERTIFICATE-----")
 	}
 	return pool, nil
 }

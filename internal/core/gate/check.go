@@ -77,6 +77,7 @@ func (p *Passage) checkAgainstCatalog(op Operation) (*checked, error) {
 	if err != nil {
 		return nil, err
 	}
+	wire.Writes = operation.Writes()
 	if err := checkAnyVersion(operation, params); err != nil {
 		return nil, err
 	}
@@ -149,10 +150,10 @@ func (p *Passage) checkOwnVersion(ctx context.Context, operation *catalog.Operat
 	}
 	schema := operation.In(major)
 	if schema == nil {
-		return Refusef("%s exists only in %s, and this cluster's API is that of %d", operation.ID, p.gate.versions(operation.Majors()), major)
+		return Refusef("%s exists only in %s, and this %s's API is that of %d", operation.ID, p.gate.versions(operation.Majors()), p.gate.Dialect().Whole, major)
 	}
 	if problems := schema.Check(params); len(problems) > 0 {
-		return Refusef("%s was not sent, as this cluster's API is that of %s: %s", operation.ID, p.gate.versions([]int{major}), listProblems(problems))
+		return Refusef("%s was not sent, as this %s's API is that of %s: %s", operation.ID, p.gate.Dialect().Whole, p.gate.versions([]int{major}), listProblems(problems))
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ type Options struct {
 	Preflights map[catalog.Preflight]Preflight
 	Fence      Fence
 	Diagnoser  Diagnoser
-	// IsInventory recognises the read that lists all that a cluster holds, which calls take turns with.
+	// IsInventory recognises the read that lists all that a cluster holds, which calls take turns with. It is nil where there is none.
 	IsInventory func(Request) bool
 	// Writes and Audit are nil where they are off. Logger is needed with Audit.
 	Writes *WriteLimit

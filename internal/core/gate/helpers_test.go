@@ -70,7 +70,7 @@ var things = sync.OnceValue(func() *catalog.Catalog {
 })
 
 var dialect = &client.Dialect{
-	Product: "Thingamy", TokenScheme: "ThingToken", SecretMark: ":", Cookie: "ThingCookie", DescriptionPath: "/docs.js",
+	Product: "Thingamy", Whole: "cluster", TokenScheme: "ThingToken", SecretMark: ":", Cookie: "ThingCookie", DescriptionPath: "/docs.js",
 	TaskNode: func(id string) (string, bool) { return "host", strings.HasPrefix(id, "TASK:") },
 	Classify: func(int, string) client.Cause { return client.Cause{} },
 	Advise:   func(*client.Error) string { return "" },
@@ -110,7 +110,7 @@ func newRig(t *testing.T, changes ...option) *rig {
 	t.Cleanup(server.Close)
 	connection := must(client.New(client.Options{
 		Dialect:     dialect,
-		Addresses:   []client.Address{must(client.ParseAddress(server.URL, 0))},
+		Addresses:   []client.Address{must(new(client.Dialect).ParseAddress(server.URL, 0))},
 		Credentials: client.Credentials{User: "bot@realm", TokenName: "mcp", TokenSecret: "invented-token"},
 	}))
 	t.Cleanup(connection.Close)

@@ -3,7 +3,6 @@ package gate
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
@@ -105,7 +104,7 @@ func (p *Passage) refuseDenied(id string, verdict catalog.Verdict) error {
 		tools = append(tools, p.gate.deniedAs(other))
 	}
 	// A tool keeps the reads that it declares: they fetch the outcome of its own writes.
-	if !strings.HasPrefix(id, "GET ") || !slices.Contains(p.terms.Operations, id) {
+	if p.gate.options.Catalog.Find(id).Writes() || !slices.Contains(p.terms.Operations, id) {
 		for _, tool := range verdict.WorkOf {
 			tools = append(tools, p.gate.options.Denied[tool])
 		}

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -21,14 +20,13 @@ func (p *Passage) checkContent(request *checked, data jsontext.Value) error {
 	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	conventions, lost := p.gate.options.Catalog.Conventions(), ""
-	isThis := func(reads catalog.Pattern) bool { return reads.Matches(request.operation.ID) }
 	switch first, _ := decoder.ReadToken(); first.Kind() { // The client has validated the JSON.
 	case 'n':
-		if returns.Type != "" && returns.Type != "null" && !slices.ContainsFunc(conventions.MayBeNull, isThis) {
+		if returns.Type != "" && returns.Type != "null" && !catalog.AnyMatches(conventions.MayBeNull, request.operation.ID) {
 			lost = "it holds no data"
 		}
 	case '{':
-		if members, anyValue := firstValue(decoder); !anyValue && (members > 0 || demandsAField(returns) || slices.ContainsFunc(conventions.NeverEmpty, isThis)) {
+		if members, anyValue := firstValue(decoder); !anyValue && (members > 0 || demandsAField(returns) || catalog.AnyMatches(conventions.NeverEmpty, request.operation.ID)) {
 			lost = "its fields are missing or null"
 		}
 	case '[':

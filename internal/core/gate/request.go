@@ -9,7 +9,7 @@ import (
 )
 
 // Operation is a request that names its operation. A Request is one, and so is each generated
-// struct, whose fields carry the tag `pve:"name"` and are sent as follows:
+// struct, whose fields carry the tag `param:"name"` and are sent as follows:
 //
 //	string              unless empty
 //	int, float64, bool  always
@@ -52,7 +52,7 @@ func Encode(op Operation) (Request, error) {
 
 func encodeFields(op reflect.Value, params url.Values) (further url.Values) {
 	for i := range op.NumField() {
-		name, field := op.Type().Field(i).Tag.Get("pve"), op.Field(i)
+		name, field := op.Type().Field(i).Tag.Get("param"), op.Field(i)
 		switch {
 		case name == "" || name == "-":
 		case name == "*":

@@ -8,14 +8,14 @@ import (
 )
 
 type editThing struct {
-	ID      string         `pve:"id"`
-	Size    int            `pve:"size"`
-	Share   *float64       `pve:"share"`
-	On      *bool          `pve:"on"`
-	Tags    []string       `pve:"tag"`
-	Ports   map[int]string `pve:"port[n]"`
-	Further url.Values     `pve:"*"`
-	Skipped string         `pve:"-"`
+	ID      string         `param:"id"`
+	Size    int            `param:"size"`
+	Share   *float64       `param:"share"`
+	On      *bool          `param:"on"`
+	Tags    []string       `param:"tag"`
+	Ports   map[int]string `param:"port[n]"`
+	Further url.Values     `param:"*"`
+	Skipped string         `param:"-"`
 	Bare    string
 }
 

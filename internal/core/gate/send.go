@@ -152,7 +152,7 @@ func (p *Passage) send(ctx context.Context, request *checked) (reply client.Repl
 	if request.carry != nil {
 		return request.carry(ctx, request)
 	}
-	if p.terms.TakesTurns && p.gate.options.IsInventory(request.whole()) {
+	if p.terms.TakesTurns && p.gate.options.IsInventory != nil && p.gate.options.IsInventory(request.whole()) {
 		reply, err = p.sendInTurn(ctx, request)
 	} else {
 		reply, err = p.gate.options.Client.Do(ctx, request.wire)

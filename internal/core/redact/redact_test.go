@@ -34,9 +34,9 @@ func TestReplies(t *testing.T) {
 		{"GET " + ct + "/config", `{"env":"HIDE","lxc":[["lxc.environment","HIDE"],["lxc.idmap","u 0 1 1"]]}`},
 		{"GET " + ct + "/pending", `[{"key":"env","value":"HIDE"}]`},
 		{"GET /version", `{"a":[{"PassWord":"HIDE","SSH_public_keys":"HIDE"}],"key":"k","value":"v","token":"t","data":"d","url":"u"}`},
-		{"GET /access/domains/{realm}", `{"client-key":"HIDE","client-id":"pve","tfa":"type=yubico,key=HIDE,id=1"}`},
-		{"GET /access/users", `[{"userid":"a@pve","keys":"HIDE","tokens":[{"tokenid":"mcp"}]}]`},
-		{"POST /access/users/{userid}/token/{tokenid}", `{"full-tokenid":"a@pve!t","value":"HIDE"}`},
+		{"GET /access/domains/{realm}", `{"client-key":"HIDE","client-id":"pmg","tfa":"type=yubico,key=HIDE,id=1"}`},
+		{"GET /access/users", `[{"userid":"a@pmg","keys":"HIDE","tokens":[{"tokenid":"mcp"}]}]`},
+		{"POST /access/users/{userid}/token/{tokenid}", `{"full-tokenid":"a@pmg!t","value":"HIDE"}`},
 		{"GET /cluster/options", `{"http_proxy":"http://bob:HIDE@proxy.example:3128","keyboard":"de"}`},
 		{"GET /cluster/metrics/server/{id}", `{"otel-headers":"HIDE","server":"m.example"}`},
 		{"GET /cluster/sdn/ipams", `[{"token":"HIDE","url":"https://n.example/api"}]`},
@@ -62,8 +62,8 @@ func TestTheFormOfANameMarksASecret(t *testing.T) {
 		`{"api_key":"HIDE","apiKey":"HIDE","chap_password":"HIDE","chap_password_in":"HIDE","lb-token":"HIDE","vendor_key":"HIDE","secret":"HIDE","wpa_psk":"HIDE"}`,
 		`[{"key":"s3_secret_key","value":"HIDE"}]`,
 		`{"command":["mysql","--password","HIDE","--user","bob","--api-key","--help"]}`,
-		`{"tokenid":"mcp","full-tokenid":"a@pve!mcp","keyboard":"de","keyctl":1,"public_key":"ssh-rsa AAAA","default_key":"file","password_file":"/a"}`,
-		`{"redact_secrets":true,"has_password":true,"generate-password":1,"pbs-masterkey":true,"tokens":{"ci-token":{"comment":"builds"}},"/pool/top-secret":"x"}`,
+		`{"tokenid":"mcp","full-tokenid":"a@pmg!mcp","keyboard":"de","keyctl":1,"public_key":"ssh-rsa AAAA","default_key":"file","password_file":"/a"}`,
+		`{"redact_secrets":true,"has_password":true,"generate-password":1,"store-masterkey":true,"tokens":{"ci-token":{"comment":"builds"}},"/pool/top-secret":"x"}`,
 	} {
 		if got := r.JSON(jsontext.Value(data)); string(got) != masked(data) {
 			t.Errorf("\n got %s\nwant %s", got, masked(data))
@@ -105,17 +105,17 @@ func TestValuesOfAnyShapeAreHidden(t *testing.T) {
 func TestText(t *testing.T) {
 	r := newRedactor(true)
 	for _, text := range []string{
-		"Authorization: PVEAPIToken=HIDE",
+		"Authorization: PMGAPIToken=HIDE",
 		`body {"password":"HIDE","user":"a"}`,
 		"fetching https://bob:HIDE@files.example/a.iso failed",
 		"password: value must be at least 8 characters long",
-		"the token a@pve!mcp lacks VM.Audit",
+		"the token a@pmg!mcp lacks VM.Audit",
 	} {
 		if got := r.Text(text); got != masked(text) {
 			t.Errorf("got %s, want %s", got, masked(text))
 		}
 	}
-	if got := r.Text("bad PVE:root@pam:66AA00FF::c2ln+/== here"); got != masked("bad PVE:HIDE here") {
+	if got := r.Text("bad PMG:root@pam:66AA00FF::c2ln+/== here"); got != masked("bad PMG:HIDE here") {
 		t.Errorf("a ticket became %s", got)
 	}
 }

@@ -24,9 +24,10 @@ func newShape(cue, pattern string, holds func(string) bool) shape {
 // A pattern begins with plain text, which the search jumps to. Each also matches a secret that a cut has left unfinished.
 var shapes = sync.OnceValue(func() []shape {
 	return []shape{
-		// Tickets, and an API token with its id.
-		newShape("PVE", `PVE[A-Z]*:(\S*:[0-9A-F]{8}::[A-Za-z0-9+/=%]+)`, nil),
-		newShape("PVE", `PVE(?:AuthCookie=|APIToken )([^\s;"'\\]+)`, nil),
+		// Tickets, which begin with a product's initials, and an API token with its id.
+		newShape("::", `P[A-Z]{2,}:(\S*:[0-9A-F]{8}::[A-Za-z0-9+/=%]+)`, nil),
+		newShape("AuthCookie=", `AuthCookie=([^\s;"'\\]+)`, nil),
+		newShape("APIToken ", `APIToken ([^\s;"'\\]+)`, nil),
 		newShape("!", `![\w.-]+[=:]([0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f-]+…)`, nil),
 		newShape("Bearer ", `Bearer ([\w.~+/=…-]+)`, looksRandom),
 		newShape("uthorization", `uthorization\\?"?: *\\?"?(?i:basic|bearer|token) ([\w.~+/=-]+)`, nil),
@@ -40,7 +41,7 @@ var shapes = sync.OnceValue(func() []shape {
 
 // shapeCues has a folded part of every text that maskShapes would change. JSON may escape a slash.
 var shapeCues = []string{
-	"://", `:\/`, "pve:", "pvev", "pvet", "pves", "pvea", "eyj", "curl ", "bearer ", "uthorization", "!",
+	"://", `:\/`, "::", "authcookie", "apitoken", "eyj", "curl ", "bearer ", "uthorization", "!",
 	"$1$", "$5$", "$6$", "$y$", "$2a", "$2b", "$2y", "$ap", "$ar",
 }
 

@@ -3,7 +3,6 @@ package redact_test
 import (
 	"fmt"
 	"net/url"
-	"os"
 	"strings"
 	"testing"
 
@@ -28,9 +27,9 @@ var secretTexts = []string{
 	"export API_KEY='«two words»'; run",
 	`adminPassword = "«a \"b\" c»" # rotate`,
 	"PROXMOX_TOKEN_VALUE=«" + uuid + "»",
-	"Authorization: PVEAPIToken=«a@pve!t=" + uuid + "»",
-	"PVE_TOKEN is a@pve!mcp=«" + uuid + "» now",
-	"Cookie: PVEAuthCookie=«PVE%3Aroot%40pam%3A66AA»; other=1",
+	"Authorization: PMGAPIToken=«a@pmg!t=" + uuid + "»",
+	"PMG_TOKEN is a@pmg!mcp=«" + uuid + "» now",
+	"Cookie: PMGAuthCookie=«PMG%3Aroot%40pam%3A66AA»; other=1",
 	"the root password: «hunter2» (rotate it monthly)",
 	"login bob, root password: «swordfish» and port 22",
 	"Password: «correct horse battery staple»\nOwner: Bob",
@@ -91,7 +90,7 @@ var secretTexts = []string{
 
 // The beginning of these does not show that they are secrets.
 var wholeSecretTexts = []string{
-	"bad PVE:«root@pam:66AA00FF::c2ln+/==» here",
+	"bad PMG:«root@pam:66AA00FF::c2ln+/==» here",
 	"https://«ghp_" + random + "»@git.example/a.git",
 	"id «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl» ends",
 }
@@ -111,27 +110,27 @@ var harmlessTexts = []string{
 	"Password manager", "top-secret stuff", "Password: see the vault", "Password: none", "the password is required",
 	"Pass 1: Checking inodes, blocks, and sizes", "pass=1", "proxy_pass http://127.0.0.1:3000;", "PCI passthrough: enabled", "bypass=always",
 	"[TOTEM ] Token has not been received in 2250 ms", "token: 3000", "token_coefficient: 650",
-	"the token a@pve!mcp lacks VM.Audit", "token: a@pve!mcp", "no such token 'monitoring2' for user 'a@pve'", "token monitoring2 has expired",
-	"tokenid=mcp", "full-tokenid: a@pve!mcp", "invalid token value!",
+	"the token a@pmg!mcp lacks VM.Audit", "token: a@pmg!mcp", "no such token 'monitoring2' for user 'a@pmg'", "token monitoring2 has expired",
+	"tokenid=mcp", "full-tokenid: a@pmg!mcp", "invalid token value!",
 	"keyboard: de", "keyctl=1,nesting=1", "key=value", "tags: env=prod;key=web", "key: cores", "sort-key=name", "pre-enrolled-keys=1",
 	"wpa-key-mgmt WPA-PSK", "uses WPA2-PSK encryption",
 	"ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI" + random + " bob@desk",
 	"public key: " + random, "Accepted publickey for root from 192.0.2.7 port 5 ssh2: RSA SHA256:" + random,
 	"Host key verification failed.", "encryption-key: 1f:2e:3d:4c", "Encryption key fingerprint: 1f:2e:3d:4c", "private_key: /etc/ssl/private/a.key",
-	"--keyfd=12 --crypt-mode=encrypt --repository a@pbs!pve@192.0.2.9:store", "--keyring /etc/pve/priv/ceph/a.keyring",
+	"--keyfd=12 --crypt-mode=encrypt --repository a@pmg!pmg@192.0.2.9:store", "--keyring /etc/pmg/priv/ceph/a.keyring",
 	"digest=3f786850e387550fdab836ed7e6dc881de23001b", "sha256:" + strings.Repeat("0a1b", 16),
-	"UPID:pve1:00001000:00002000:66000000:qmstart:100:root@pam!token:",
-	"waiting for UPID:pve1:00001000:00002000:66000000:imgdel:secret:a@pve!my-token: to end",
+	"UPID:node1:00001000:00002000:66000000:qmstart:100:root@pam!token:",
+	"waiting for UPID:node1:00001000:00002000:66000000:imgdel:secret:a@pmg!my-token: to end",
 	"1password:100/vm-100-disk-0.qcow2", "scsi0: secret:vm-100-disk-0,size=32G", "top-secret:backup/vzdump-qemu-104-2025_09_01-02_00_00.vma.zst",
 	"disks of 101 vault-token: the node does not answer", "101 my-secret: last backup 3 days ago", "101 my-secret: 403, needs VM.Audit",
-	"PVE::API2::Token::update failed", "update VM 100: -cipassword <hidden> -delete sshkeys",
-	"pveum acl modify / --tokens 'a@pve!mcp' --roles PVEAuditor", "pveum user token add a@pve mcp --privsep 1", "pveum passwd user1@pve",
+	"PMG::API2::Token::update failed", "update VM 100: -cipassword <hidden> -delete sshkeys",
+	"pmgsh acl modify / --tokens 'a@pmg!mcp' --roles PMGAuditor", "pmgsh user token add a@pmg mcp --privsep 1", "pmgsh passwd user1@pmg",
 	"set PROXMOX_TOKEN_VALUE=... and PROXMOX_REDACT_SECRETS=false", "check PROXMOX_TOKEN_NAME and PROXMOX_TOKEN_VALUE: the token is wrong",
 	"use --password to set one", "--password --verbose", "password= user=bob", "if password == other",
 	"PASSWORD=$DB_PASSWORD", "password=${db}", "token=$(cat /run/token)", "password: {{ vault_password }}", "secret:\n  name: web",
 	`{"delete":"cipassword","cores":"2"}`, "cipassword: **********",
-	"https://pve.example:8006/api2/json/nodes/pve1/tasks/UPID:pve1:1:2:3:vzdump::root@pam:/log", "https://[2001:db8::5]:8006/a@b",
-	"ssh://git@git.example:22/a.git", "docker://alpine:3@sha256:0a1b", "http://USER:<password>@proxy.example", "at https://pve.example:8006, mail a@b.example",
+	"https://host.example:8006/api2/json/nodes/node1/tasks/UPID:node1:1:2:3:vzdump::root@pam:/log", "https://[2001:db8::5]:8006/a@b",
+	"ssh://git@git.example:22/a.git", "docker://alpine:3@sha256:0a1b", "http://USER:<password>@proxy.example", "at https://host.example:8006, mail a@b.example",
 	"https://wiki.example/index.php?title=Backup_and_Restore&oldid=12345", "https://bugs.example/show_bug.cgi?id=4242",
 	"docker run --user 1000:1000 alpine", "costs $5$ or $6", "Bearer tokens are accepted",
 }
@@ -191,23 +190,10 @@ func TestACutSecretIsStillHidden(t *testing.T) {
 	}
 }
 
-func TestLogsOfFailedTasksStayAsTheyAre(t *testing.T) {
-	logs, err := os.ReadFile("../../pve/tasklog/testdata/failures.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
-	r := newRedactor(true)
-	for line := range strings.Lines(string(logs)) {
-		if got := r.Text(line); got != line {
-			t.Errorf("%q became %q", line, got)
-		}
-	}
-}
-
 // Each of these makes a careless search start again at every name.
 func TestRepetitionDoesNotHang(t *testing.T) {
 	r := newRedactor(true)
-	for _, unit := range []string{"key=", `key="`, "key", "pw ", "password: a ", "://a:1", "?a://", "PVE:", "curl ", "PRIVATE KEY-----a ", "$6$", "!a", "eyJ", `"key",`, "…"} {
+	for _, unit := range []string{"key=", `key="`, "key", "pw ", "password: a ", "://a:1", "?a://", "PMG:", "curl ", "PRIVATE KEY-----a ", "$6$", "!a", "eyJ", `"key",`, "…"} {
 		text := strings.Repeat(unit, 1<<17/len(unit))
 		r.Text(text)
 		r.JSON(jsontext.Value(`["` + strings.ReplaceAll(text, `"`, "") + `"]`))

@@ -54,8 +54,10 @@ func isTokenID(value string) bool {
 	return found && strings.Contains(user, "@") && onlyOf(name, isNameByte, "")
 }
 
+// isUser recognises a user of a built-in realm, which is pam or a product's three initials.
 func isUser(value string) bool {
-	return slices.ContainsFunc([]string{"@pam", "@pve", "@pbs"}, func(realm string) bool { return strings.HasSuffix(value, realm) })
+	at := strings.LastIndex(value, "@p")
+	return at >= 0 && len(value)-at == len("@pam") && onlyOf(value[at+1:], isLower, "")
 }
 
 // isVolume recognises what follows a storage's name in a volume's id.

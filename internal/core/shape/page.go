@@ -29,6 +29,9 @@ func (r *renderer) window(count, budget int, add func(i int) (size int)) (shown 
 		}
 	}
 	r.notePage(r.source.Skipped+first, shown, max(r.source.Total, r.source.Skipped+count))
+	if r.source.Uncounted && r.source.Total > r.source.Skipped+count {
+		r.note.Total = 0
+	}
 	return shown
 }
 

@@ -6,9 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/period"
 )
 
 // row renders one row or object with the fields that the caller or the tool chose.
@@ -65,6 +68,14 @@ func (o object) get(name string) gjson.Result {
 
 func (p Percent) of(row object) string {
 	part, known := number(row.get(p.Part))
+	switch {
+	case p.As == AsGiB && known:
+		return rounded(part/(1<<30), 2)
+	case p.As == AsTime && known && part > 0:
+		return quote(period.Format(time.Unix(int64(part), 0)))
+	case p.As != "":
+		return ""
+	}
 	whole := 1.0
 	if p.Whole != "" {
 		whole, _ = number(row.get(p.Whole))

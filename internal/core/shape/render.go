@@ -21,6 +21,8 @@ type Source struct {
 	// Skipped counts the rows before Data's first, and Total all rows, where Proxmox did the paging.
 	Skipped int
 	Total   int
+	// Uncounted says that a Total beyond Data's rows tells only that more may follow.
+	Uncounted bool
 	// Ordered keeps the order of rows and keys, for data that we built. Proxmox's order varies, so its data is sorted.
 	Ordered bool
 	// Peaks says that the samples of a series are the highest values of their time, and not the means.

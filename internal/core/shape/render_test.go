@@ -27,7 +27,7 @@ func render(data string, spec Spec, view View) (string, Note) {
 }
 
 func TestRender(t *testing.T) {
-	nodes := Spec{Kind: Inventory, Fields: []string{"node", "cpu"}, Derived: []Percent{{"mem_pct", "mem", "maxmem"}, {Name: "cpu_pct", Part: "cpu"}}}
+	nodes := Spec{Kind: Inventory, Fields: []string{"node", "cpu"}, Derived: []Percent{{Name: "mem_pct", Part: "mem", Whole: "maxmem"}, {Name: "cpu_pct", Part: "cpu"}}}
 	for _, test := range []struct {
 		name, data string
 		spec       Spec
@@ -39,7 +39,7 @@ func TestRender(t *testing.T) {
 		{"a missing figure is not zero", `[{"node":"a","maxmem":3}]`, nodes, View{}, `[{"node":"a"}]`, `{}`},
 		{"verbose keeps every field", `[{"node":"a","cpu":0.123456,"id":"x"}]`, nodes, View{Verbose: true}, `[{"cpu":0.123456,"id":"x","node":"a","cpu_pct":12.3}]`, `{}`},
 		{"ids are numbers, in order", `[{"vmid":"1000"},{"vmid":200}]`, Spec{Kind: Inventory, Fields: []string{"vmid"}}, View{}, `[{"vmid":200},{"vmid":1000}]`, `{}`},
-		{"names sort as people do", `[{"node":"pve10"},{"node":"pve2"}]`, Spec{Kind: List}, View{}, `[{"node":"pve2"},{"node":"pve10"}]`, `{}`},
+		{"names sort as people do", `[{"node":"node10"},{"node":"node2"}]`, Spec{Kind: List}, View{}, `[{"node":"node2"},{"node":"node10"}]`, `{}`},
 		{"an order is chosen by its last field", `[{"time":1,"uid":3},{"time":2,"uid":1},{"time":2,"uid":2}]`, Spec{Kind: List}, View{}, `[{"time":2,"uid":2},{"time":2,"uid":1},{"time":1,"uid":3}]`, `{}`},
 		{"other digits stay text", `[{"name":"007"}]`, Spec{Kind: Inventory, Fields: []string{"name"}}, View{}, `[{"name":"007"}]`, `{}`},
 		{"a minus reverses", `[{"time":1},{"time":2}]`, Spec{Kind: List, Sort: []string{"-time"}}, View{}, `[{"time":2},{"time":1}]`, `{}`},
@@ -174,7 +174,7 @@ func FuzzRender(f *testing.F) {
 		if !jsontext.Value(data).IsValid() || field == "vmid" || field == "pct" {
 			t.Skip()
 		}
-		spec := Spec{Kind: Kind(kind) % (Any + 1), Fields: []string{"vmid", field}, Derived: []Percent{{"pct", "mem", "maxmem"}}, Within: "rows"}
+		spec := Spec{Kind: Kind(kind) % (Any + 1), Fields: []string{"vmid", field}, Derived: []Percent{{Name: "pct", Part: "mem", Whole: "maxmem"}}, Within: "rows"}
 		checkFits(t, data, spec, View{Offset: int(offset)})
 	})
 }
@@ -196,8 +196,8 @@ func TestAPageOfALargeListAllocatesLessThanTheList(t *testing.T) {
 }
 
 func BenchmarkPageOf10000Guests(b *testing.B) {
-	list := jsontext.Value(rowsOf(10_000, `{"vmid":%d,"name":"guest-%[1]d","node":"pve1","status":"running","cpu":0.0123456,"mem":1073741824,"maxmem":4294967296}`))
-	spec := Spec{Kind: Inventory, Fields: []string{"vmid", "name", "node", "status", "cpu"}, Derived: []Percent{{"mem_pct", "mem", "maxmem"}}}
+	list := jsontext.Value(rowsOf(10_000, `{"vmid":%d,"name":"guest-%[1]d","node":"node1","status":"running","cpu":0.0123456,"mem":1073741824,"maxmem":4294967296}`))
+	spec := Spec{Kind: Inventory, Fields: []string{"vmid", "name", "node", "status", "cpu"}, Derived: []Percent{{Name: "mem_pct", Part: "mem", Whole: "maxmem"}}}
 	for name, view := range map[string]View{"compact": {}, "verbose": {Verbose: true}} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -44,7 +44,20 @@ type Percent struct {
 	Name  string
 	Part  string
 	Whole string
+	// As shows Part in another form than a percentage.
+	As Form
 }
+
+// Form is a way to show a figure.
+type Form string
+
+// The forms.
+const (
+	// AsGiB is for a number of bytes.
+	AsGiB Form = "gib"
+	// AsTime is for seconds since 1970, of which zero means never.
+	AsTime Form = "time"
+)
 
 // View is the caller's choice of rows and fields.
 type View struct {

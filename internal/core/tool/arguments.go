@@ -42,10 +42,15 @@ type property struct {
 	// respell and isID are the product's part; see adapt.
 	respell func(text string) string
 	isID    bool
+	// unlisted marks an argument that is taken though the settings leave it only one value, so that a program which sends it works under any.
+	unlisted bool
 }
 
 func (p *property) adapt(name string, product Product) {
-	p.respell, p.isID = func(text string) string { return product.Respell(name, text) }, name == product.IDArgument
+	p.respell, p.isID = func(text string) string { return text }, name == product.IDArgument
+	if product.Respell != nil {
+		p.respell = func(text string) string { return product.Respell(name, text) }
+	}
 	if p.Items != nil {
 		p.Items.adapt(name, product)
 	}
@@ -89,15 +94,21 @@ func (s *inputSchema) parse(tool string, raw []byte) (arguments, error) {
 			args[name] = declared.Default
 		}
 	}
-	if missing := slices.DeleteFunc(slices.Clone(s.Required), func(name string) bool { return args[name] != nil }); len(missing) > 0 {
-		for i, name := range missing {
-			if choices := s.Properties[name].Enum; len(choices) > 0 {
-				missing[i] += " (one of " + strings.Join(choices, ", ") + ")"
-			}
-		}
-		return nil, gate.Refusef("%s needs a value for %s", tool, strings.Join(missing, " and "))
+	return args, s.demand(tool, args, s.Required...)
+}
+
+// demand refuses a call that lacks any of these arguments.
+func (s *inputSchema) demand(tool string, args arguments, names ...string) error {
+	missing := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return args[name] != nil })
+	if len(missing) == 0 {
+		return nil
 	}
-	return args, nil
+	for i, name := range missing {
+		if choices := s.Properties[name].Enum; len(choices) > 0 {
+			missing[i] += " (one of " + strings.Join(choices, ", ") + ")"
+		}
+	}
+	return gate.Refusef("%s needs a value for %s", tool, strings.Join(missing, " and "))
 }
 
 // tolerates says that an argument which the tool lacks is dropped: the id that some clients add to each call,
@@ -107,10 +118,8 @@ func (s *inputSchema) tolerates(name string) bool {
 }
 
 func (s *inputSchema) validNames() string {
-	if len(s.Properties) == 0 {
-		return "it takes none"
-	}
-	return "it takes " + strings.Join(slices.Sorted(maps.Keys(s.Properties)), ", ")
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(s.Properties)), func(name string) bool { return s.Properties[name].unlisted })
+	return "it takes " + cmp.Or(strings.Join(names, ", "), "none")
 }
 
 // isFiller recognises what models put into arguments that they do not use.

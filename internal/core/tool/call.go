@@ -29,6 +29,7 @@ type Call struct {
 
 	passage  *gate.Passage
 	runtime  *Runtime
+	admitted *admitted
 	tier     catalog.Tier
 	args     arguments
 	progress func(message string)
@@ -53,6 +54,7 @@ func newCall(r *Runtime, in *admitted, passage *gate.Passage, target Target) *Ca
 		View:     shape.View{Offset: argument[int](in.args, ArgOffset)},
 		passage:  passage,
 		runtime:  r,
+		admitted: in,
 		tier:     min(in.caller.Tier, in.cluster.Tier()),
 		args:     in.args,
 		progress: in.Progress,
@@ -127,7 +129,7 @@ func (c *Call) Read(ctx context.Context, op gate.Operation) (Result, error) {
 	}
 	paged := c.pagedByProxmox(request.Operation)
 	if paged && c.View.Offset > 0 {
-		request.Params.Set("start", strconv.Itoa(c.View.Offset))
+		request.Params.Set("start", strconv.Itoa(c.firstRow(request.Operation)+c.View.Offset))
 	}
 	reply, err := c.Do(ctx, request)
 	if err != nil {
@@ -135,13 +137,15 @@ func (c *Call) Read(ctx context.Context, op gate.Operation) (Result, error) {
 	}
 	result := Result{Source: shape.Source{Data: reply.Data, Total: reply.Total, Peaks: request.Params.Get("cf") == "MAX"}}
 	if paged {
-		result.Skipped, _ = strconv.Atoi(request.Params.Get("start"))
+		start, _ := strconv.Atoi(request.Params.Get("start"))
+		result.Skipped = max(start-c.firstRow(request.Operation), 0)
+		result.Uncounted = catalog.AnyMatches(c.Gate().Catalog().Conventions().Uncounted, request.Operation)
 	}
 	if reply.Changes != "" {
 		result.Hint = "some of these settings are pending: they have not been applied yet"
 	}
 	if len(c.Tool.FilteredBy) > 0 || c.Tool.Generic {
-		result.Hint = cmp.Or(c.runtime.options.Product.Outcomes.WhyEmpty(ctx, c, reply.Data), result.Hint)
+		result.Hint = cmp.Or(c.product().Outcomes.WhyEmpty(ctx, c, reply.Data), result.Hint)
 	}
 	return result, nil
 }
@@ -150,6 +154,16 @@ func (c *Call) pagedByProxmox(id string) bool {
 	operation := c.Gate().Catalog().Find(id)
 	return operation != nil && operation.Newest().Params["start"] != nil && operation.Newest().Params["limit"] != nil
 }
+
+// firstRow is the value of a paged read's parameter start that skips nothing.
+func (c *Call) firstRow(id string) int {
+	if catalog.AnyMatches(c.Gate().Catalog().Conventions().CountFromOne, id) {
+		return 1
+	}
+	return 0
+}
+
+func (c *Call) product() Product { return c.runtime.sides[c.Tool.Product].Product }
 
 // FetchInto is Fetch for a variable whose type has no name.
 func FetchInto[T any](ctx context.Context, session gate.Session, op gate.Operation, into *T) (err error) {

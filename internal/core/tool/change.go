@@ -68,7 +68,7 @@ func (c *Call) ChangeFrom(ctx context.Context, op gate.Operation, before Held) (
 		request.Params.Set("digest", digest)
 	}
 	change := pendingChange{call: c, request: request, before: before, edit: editOf(schema, c.settings(), c.Runtime.Redactor(), request.Params)}
-	change.complete = c.runtime.options.Product.Outcomes.Expect(ctx, c, request)
+	change.complete = c.product().Outcomes.Expect(ctx, c, request)
 	change.receipt.Difference = change.edit.intended(before)
 	reply, err := c.passage.DoAndReadBack(ctx, request, func(reply client.Reply, err error) *audit.Change { return change.readBack(ctx, reply, err) })
 	receipt := change.receipt

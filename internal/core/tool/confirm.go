@@ -150,8 +150,8 @@ func describeStakes(call *Call, steps []gate.Step, subjects []Subjects) string {
 		kinds[i] += ", on " + strings.Join(targets[kind], ", ")
 	}
 	where := ""
-	if len(call.runtime.clusters) > 1 {
-		where = " in cluster " + call.Gate().Name()
+	if len(call.runtime.sides[call.Tool.Product].Gates) > 1 {
+		where = " in " + call.Gate().Dialect().Whole + " " + call.Gate().Name()
 	}
 	return call.Tool.Name + where + " would carry out " + strings.Join(kinds, "; and ")
 }

@@ -14,11 +14,12 @@ import (
 )
 
 // Names of the arguments that the runtime reads itself. The generator adds them to a tool's
-// schema, all but ArgCluster, which depends on the settings.
+// schema, all but ArgCluster and ArgProduct, which depend on the settings.
 const (
 	ArgNode    = "node"
 	ArgUPID    = "upid"
 	ArgCluster = "cluster"
+	ArgProduct = "product"
 	ArgParams  = "params"
 	ArgWait    = "wait"
 	ArgDryRun  = "dry_run"
@@ -33,7 +34,11 @@ const (
 
 // Definition is one tool, as the generator emits it.
 type Definition struct {
-	Name        string
+	Name string
+	// Product names the Companion that the tool is for. It is empty for the clusters' product.
+	Product string
+	// Extends makes the definition a part of the clusters' tool of the same name.
+	Extends     Extension
 	Title       string
 	Description string
 	// Aliases are former names, which can be called and named in settings but are not listed.

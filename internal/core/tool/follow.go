@@ -62,7 +62,7 @@ func (c *Call) FollowTask(ctx context.Context, id string) (Receipt, error) {
 		return Receipt{}, err
 	}
 	receipt := Receipt{State: StateAccepted, Operation: c.Tool.Name, Node: node, UPID: id}
-	return c.Follow(ctx, c.runtime.options.Product.Outcomes.Adopt(c, receipt, status.ended())), nil
+	return c.Follow(ctx, c.product().Outcomes.Adopt(c, receipt, status.ended())), nil
 }
 
 func taskRequest(part, node, upid string) gate.Request {

@@ -64,11 +64,14 @@ func (c *Call) ReadSettings(ctx context.Context, op gate.Operation) (Held, error
 	return held, nil
 }
 
-func (c *Call) settings() Settings { return c.runtime.options.Product.Settings }
+func (c *Call) settings() Settings { return c.product().Settings }
 
 // ReadsBack says whether an operation changes the settings of one object, which ReadSettings can read.
 func (c *Call) ReadsBack(operation string) bool {
 	schema := c.Gate().Catalog().Find(operation).Newest()
+	if c.settings() == nil {
+		return false
+	}
 	if c.settings().ObjectAt(schema.Path).ReadAt != "" {
 		return schema.Method != http.MethodDelete
 	}

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,14 +64,20 @@ func (r *Runtime) Invoke(ctx context.Context, invocation Invocation) (outcome Ou
 
 // recordRefusal audits a refusal that came before any request, perhaps before the arguments were read.
 func (r *Runtime) recordRefusal(caller Caller, invocation Invocation, err error) {
-	cluster := r.gateOf(gjson.GetBytes(invocation.Arguments, ArgCluster).Str)
+	given := func(name string) string { return gjson.GetBytes(invocation.Arguments, name).Str }
+	part, _ := r.options.Registry.partFor(invocation.Tool, given)
+	cluster := r.gateOf(cmp.Or(part, invocation.Tool).Product, given)
 	terms := gate.Terms{Caller: caller.Name, Tool: invocation.Tool.Name, Arguments: invocation.Arguments, ReadOnly: invocation.Tool.Hints.ReadOnly}
 	cluster.Open(terms).RecordRefusal(err)
 }
 
-// gateOf gives the first cluster's gate for anything but a cluster's name.
-func (r *Runtime) gateOf(cluster string) *gate.Gate {
-	return r.options.Gates[max(0, slices.Index(r.clusters, cluster))]
+// gateOf gives the gate that a call's arguments name, or else the product's first. For a product without a server it is the first cluster's.
+func (r *Runtime) gateOf(product string, given func(argument string) string) *gate.Gate {
+	gates, name := r.sides[product].Gates, given(r.options.Registry.serverArgument(product))
+	if len(gates) == 0 {
+		return r.options.Gates[0]
+	}
+	return gates[max(0, slices.IndexFunc(gates, func(g *gate.Gate) bool { return g.Name() == name }))]
 }
 
 func (r *Runtime) panicked(tool string, cause any) error {
@@ -83,15 +90,26 @@ func (r *Runtime) admit(ctx context.Context, invocation Invocation) (*admitted, 
 	if err := r.offered(definition, caller, r.Tier(caller.Tier)); err != nil {
 		return nil, err
 	}
-	args, err := r.schemaOf(definition).parse(definition.Name, invocation.Arguments)
+	schema := r.schemaOf(definition)
+	args, err := schema.parse(definition.Name, invocation.Arguments)
 	if err != nil {
 		return nil, err
 	}
-	cluster := r.gateOf(argument[string](args, ArgCluster))
+	given := func(name string) string { return argument[string](args, name) }
+	if invocation.Tool, err = r.options.Registry.partFor(definition, given); err != nil {
+		return nil, err
+	}
+	side := r.sides[invocation.Tool.Product]
+	if len(side.Gates) > 1 && !definition.Hints.ReadOnly {
+		if err := schema.demand(definition.Name, args, r.options.Registry.serverArgument(invocation.Tool.Product)); err != nil {
+			return nil, err
+		}
+	}
+	cluster := r.gateOf(invocation.Tool.Product, given)
 	if err := r.offered(definition, caller, min(caller.Tier, cluster.Tier())); err != nil {
 		return nil, err
 	}
-	in := &admitted{Invocation: invocation, caller: caller, args: args, cluster: cluster, target: r.options.Product.NewTarget(), until: time.Now().Add(r.options.WaitLimit)}
+	in := &admitted{Invocation: invocation, caller: caller, args: args, cluster: cluster, target: side.Product.NewTarget(), until: time.Now().Add(r.options.WaitLimit)}
 	if err := r.probeArguments(ctx, in); err != nil {
 		return nil, err
 	}

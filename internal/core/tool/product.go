@@ -14,8 +14,9 @@ type Product struct {
 	// NewTarget returns a call's target before anything has been found.
 	NewTarget func() Target
 	Outcomes  Outcomes
-	Settings  Settings
-	// Respell rewrites the text of an argument that people write in a way of their own.
+	// Settings is nil for a product none of whose settings can be changed.
+	Settings Settings
+	// Respell rewrites the text of an argument that people write in a way of their own. It may be nil.
 	Respell func(argument, text string) string
 	// IDArgument is a text for which some clients send 0 to leave it out.
 	IDArgument string
@@ -95,8 +96,8 @@ const (
 	Steering
 	// Derived changes along with a setting, or with a task, and is not reported unless it was named.
 	Derived
-	// Companion comes and goes with another setting, whose undo takes care of it.
-	Companion
+	// Accompanying comes and goes with another setting, whose undo takes care of it.
+	Accompanying
 	// Moving gives the object another path.
 	Moving
 )

@@ -26,11 +26,21 @@ type Registry struct {
 	on       []string
 	allow    []string
 	deny     []string
+
+	companions []Companion
 }
 
 // NewRegistry applies a choice. The error names the setting that holds an unknown name.
-func NewRegistry(tools []Definition, toolsets []Toolset, choice Choice) (*Registry, error) {
-	r := &Registry{tools: tools, toolsets: toolsets}
+func NewRegistry(tools []Definition, toolsets []Toolset, choice Choice, companions ...Companion) (*Registry, error) {
+	r := &Registry{tools: slices.Clip(tools), toolsets: slices.Clip(toolsets), companions: companions}
+	for _, companion := range companions {
+		r.toolsets = append(r.toolsets, companion.Toolsets...)
+		for _, definition := range companion.Tools {
+			if definition.Extends == 0 {
+				r.tools = append(r.tools, definition)
+			}
+		}
+	}
 	var err error
 	if r.on, err = r.expandToolsets(choice.Toolsets); err != nil {
 		return nil, err
@@ -52,6 +62,9 @@ func (r *Registry) expandToolsets(chosen []string) ([]string, error) {
 	var on []string
 	for _, toolset := range r.toolsets {
 		valid = append(valid, toolset.Name)
+		if r.lacksServer(toolset) {
+			continue
+		}
 		if slices.Contains(chosen, toolset.Name) || slices.Contains(chosen, "everything") || toolset.Default && slices.Contains(chosen, "default") {
 			on = append(on, toolset.Name)
 		}
@@ -106,9 +119,14 @@ func (r *Registry) Enabled(tier catalog.Tier) []*Definition {
 	return enabled
 }
 
+// EnabledFor is Enabled for the tools of one product.
+func (r *Registry) EnabledFor(product string, tier catalog.Tier) []*Definition {
+	return slices.DeleteFunc(r.Enabled(tier), func(definition *Definition) bool { return definition.Product != product })
+}
+
 // Offers says whether a tool is on and within the tier. A nil tool is not.
 func (r *Registry) Offers(definition *Definition, tier catalog.Tier) bool {
-	return definition != nil && definition.Tier <= tier && r.chosen(definition) && !slices.Contains(r.deny, definition.Name)
+	return definition != nil && definition.Tier <= tier && r.chosen(definition) && !slices.Contains(r.deny, definition.Name) && r.lack(definition.Product) == ""
 }
 
 func (r *Registry) chosen(definition *Definition) bool {
@@ -121,6 +139,8 @@ func (r *Registry) chosen(definition *Definition) bool {
 // WhyOff explains why Offers is false.
 func (r *Registry) WhyOff(definition *Definition, tier catalog.Tier) string {
 	switch {
+	case r.lack(definition.Product) != "":
+		return r.lack(definition.Product)
 	case slices.Contains(r.deny, definition.Name):
 		return "is denied by PROXMOX_TOOLS_DENY"
 	case len(r.allow) > 0 && !r.chosen(definition):
@@ -146,32 +166,39 @@ func (r *Registry) WhyNotChosen(name string) string {
 
 // InToolsets counts the tools of the toolsets that are on, at any tier and whatever the allow-list says.
 func (r *Registry) InToolsets() int {
-	return len((&Registry{tools: r.tools, on: r.on}).Enabled(catalog.TierAll))
+	return len((&Registry{tools: r.tools, on: r.on, companions: r.companions}).Enabled(catalog.TierAll))
 }
 
 // ToolsetsOn names the toolsets that are on.
 func (r *Registry) ToolsetsOn() []string { return r.on }
 
-// ToolsetsOff lists the toolsets that are off.
+func (r *Registry) lacksServer(toolset Toolset) bool {
+	return slices.ContainsFunc(r.companions, func(c Companion) bool { return len(c.Servers) == 0 && slices.Contains(c.Toolsets, toolset) })
+}
+
+// ToolsetsOff lists the toolsets that are off, and that naming them would turn on.
 func (r *Registry) ToolsetsOff() []Toolset {
-	return slices.DeleteFunc(slices.Clone(r.toolsets), func(toolset Toolset) bool { return slices.Contains(r.on, toolset.Name) })
+	return slices.DeleteFunc(slices.Clone(r.toolsets), func(toolset Toolset) bool { return slices.Contains(r.on, toolset.Name) || r.lacksServer(toolset) })
 }
 
 // Allowed is the allow-list, sorted, or nil.
 func (r *Registry) Allowed() []string { return r.allow }
 
 // DeniedOperations maps to a denied tool each write that it stands for, each that only denied tools declare,
-// and its own name, by which a policy's work_of knows it.
-func (r *Registry) DeniedOperations() map[string]string {
+// and its own name, by which a policy's work_of knows it. It is for one product, whose catalog operations is.
+func (r *Registry) DeniedOperations(product string, operations *catalog.Catalog) map[string]string {
 	denied := map[string]string{}
 	for _, name := range r.deny {
 		denied[name] = name
 		definition := r.Find(name)
+		if definition.Product != product {
+			continue
+		}
 		for _, operation := range definition.StandsFor {
 			denied[operation] = name
 		}
 		for _, operation := range definition.Operations {
-			if denied[operation] == "" && !strings.HasPrefix(operation, "GET ") && !r.declaredByOthers(operation) {
+			if denied[operation] == "" && operations.Find(operation).Writes() && !r.declaredByOthers(product, operation) {
 				denied[operation] = name
 			}
 		}
@@ -180,8 +207,8 @@ func (r *Registry) DeniedOperations() map[string]string {
 }
 
 // declaredByOthers says whether a tool that is not denied declares the operation.
-func (r *Registry) declaredByOthers(operation string) bool {
+func (r *Registry) declaredByOthers(product, operation string) bool {
 	return slices.ContainsFunc(r.tools, func(other Definition) bool {
-		return !slices.Contains(r.deny, other.Name) && slices.Contains(other.Operations, operation)
+		return other.Product == product && !slices.Contains(r.deny, other.Name) && slices.Contains(other.Operations, operation)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"strings"
 	"sync"
 	"time"
@@ -24,10 +25,12 @@ type Options struct {
 	Product  Product
 	Registry *Registry
 	// Gates has one gate for each cluster; reads default to the first.
-	Gates    []*gate.Gate
-	Redactor *redact.Redactor
-	Logger   *slog.Logger
-	Confirm  ConfirmMode
+	Gates []*gate.Gate
+	// Companions holds a Side for each Companion of the registry that has a server, by its name.
+	Companions map[string]Side
+	Redactor   *redact.Redactor
+	Logger     *slog.Logger
+	Confirm    ConfirmMode
 	// ConfirmKey signs questions. Replicas share one; empty means a random one.
 	ConfirmKey []byte
 	// SingleBlock puts a result's data and its note into one block.
@@ -63,6 +66,8 @@ type Setup interface {
 type setup struct {
 	options  Options
 	clusters []string
+	// sides has the companions, and the clusters under "".
+	sides map[string]Side
 }
 
 // Runtime runs tools. It keeps nothing between calls but caches and the answers already used.
@@ -80,6 +85,8 @@ func NewRuntime(options Options) *Runtime {
 		options.WaitLimit = DefaultWaitLimit
 	}
 	r := &Runtime{setup: &setup{options: options}, sealer: newSealer(options.ConfirmKey), imageTurn: semaphore.NewWeighted(1)}
+	r.sides = map[string]Side{"": {options.Product, options.Gates}}
+	maps.Copy(r.sides, options.Companions)
 	for _, cluster := range options.Gates {
 		r.clusters = append(r.clusters, cluster.Name())
 	}
@@ -104,11 +111,18 @@ func (r *Runtime) Gates() []*gate.Gate { return r.options.Gates }
 // Clusters names the clusters.
 func (r *setup) Clusters() []string { return r.clusters }
 
-// Tier is the highest tier that a caller of this tier has on any cluster.
+// CompanionGates lists the gates of a companion's servers.
+func (r *Runtime) CompanionGates(product string) []*gate.Gate {
+	return r.options.Companions[product].Gates
+}
+
+// Tier is the highest tier that a caller of this tier has on any cluster or further server.
 func (r *setup) Tier(caller catalog.Tier) catalog.Tier {
 	var highest catalog.Tier
-	for _, cluster := range r.options.Gates {
-		highest = max(highest, cluster.Tier())
+	for _, side := range r.sides {
+		for _, server := range side.Gates {
+			highest = max(highest, server.Tier())
+		}
 	}
 	return min(highest, caller)
 }
@@ -161,15 +175,18 @@ func (r *Runtime) schemaOf(definition *Definition) *inputSchema {
 		return known.(*inputSchema)
 	}
 	schema := &inputSchema{Properties: map[string]*property{}, readOnly: definition.Hints.ReadOnly}
-	if err := json.Unmarshal([]byte(definition.schemaFor(r.clusters)), schema); err != nil {
+	if err := json.Unmarshal([]byte(definition.Schema), schema); err != nil {
 		panic("the schema of " + definition.Name + " is broken: " + err.Error())
 	}
-	// A program that asks for all clusters goes on working where only one is left, though the argument is then not listed.
-	if definition.AllClusters {
-		schema.Properties[ArgCluster] = definition.clusterArgument(r.clusters)
+	for _, chooser := range r.options.Registry.choosers(definition, r.clusters) {
+		schema.Properties[chooser.name] = chooser.property
+		// Whether a tool that another product may answer needs a cluster is known only once the call has its product.
+		if chooser.required && len(r.options.Registry.answering(definition)) == 0 {
+			schema.Required = append(schema.Required, chooser.name)
+		}
 	}
 	for name, declared := range schema.Properties {
-		declared.adapt(name, r.options.Product)
+		declared.adapt(name, r.sides[definition.Product].Product)
 	}
 	r.schemas.Store(definition, schema)
 	return schema

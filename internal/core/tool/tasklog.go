@@ -22,7 +22,7 @@ func (c *Call) TaskLog(ctx context.Context, node, upid string) ([]LogLine, error
 	var lines []LogLine
 	for start := 0; ; {
 		request := taskRequest("log", node, upid)
-		request.Params.Set("start", strconv.Itoa(start))
+		request.Params.Set("start", strconv.Itoa(c.firstRow(request.Operation)+start))
 		request.Params.Set("limit", strconv.Itoa(logWindow))
 		reply, err := c.Lookup(ctx, request)
 		if err != nil {

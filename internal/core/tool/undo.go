@@ -26,7 +26,7 @@ func (c *Call) planUndo(schema *apispec.Operation, params url.Values, names []st
 		same, required := slices.Equal(old, difference.After[name]), declared != nil && !declared.Optional
 		switch {
 		case slices.Contains(difference.Ignored, name) && !required:
-		case c.settings().RoleOf(name) == Companion && slices.Contains(difference.ChangedByProxmox, name):
+		case c.settings().RoleOf(name) == Accompanying && slices.Contains(difference.ChangedByProxmox, name):
 		case c.settings().Irreversible(name, params, difference), difference.hides(name), (required || !same) && slices.ContainsFunc(shown[name], redact.HoldsMask):
 			difference.CannotUndo = append(difference.CannotUndo, name)
 		case same:

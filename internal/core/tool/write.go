@@ -85,7 +85,7 @@ func (c *Call) Send(ctx context.Context, op gate.Operation) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, err
 	}
-	complete := c.runtime.options.Product.Outcomes.Expect(ctx, c, request)
+	complete := c.product().Outcomes.Expect(ctx, c, request)
 	reply, err := c.Do(ctx, request)
 	if err != nil {
 		return Receipt{}, err

@@ -36,6 +36,22 @@ type archive struct {
 	} `json:"verification"`
 
 	storage *inventory.Storage
+	// otherOwner is set where a backup server files the archive under someone whom the storage does not log in as.
+	otherOwner string
+}
+
+// definition is a storage's settings. Those from Server on are a backup server's.
+type definition struct {
+	ID       client.Text `json:"storage"`
+	Content  client.Text `json:"content"`
+	Disabled client.Bool `json:"disable"`
+
+	Server      client.Text `json:"server"`
+	Port        client.Int  `json:"port"`
+	Fingerprint client.Text `json:"fingerprint"`
+	Datastore   client.Text `json:"datastore"`
+	Namespace   client.Text `json:"namespace"`
+	User        client.Text `json:"username"`
 }
 
 func (a archive) taken() time.Time { return time.Unix(int64(a.Time), 0) }
@@ -74,7 +90,8 @@ func (f *Facts) sees(guest inventory.Guest, storage string) bool {
 	})
 }
 
-func (f *Facts) readArchives(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster) {
+// readArchives returns the storages that it has read on a backup server.
+func (f *Facts) readArchives(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster, definitions []definition) (shelves []shelf) {
 	storages := slices.DeleteFunc(cluster.DistinctStorages(), func(storage inventory.Storage) bool { return !storage.Holds("backup") })
 	if !survey.SeesAllStorages(ctx) {
 		f.blind = append(f.blind, blindSpot{storage: anyStorage})
@@ -87,7 +104,9 @@ func (f *Facts) readArchives(ctx context.Context, survey *inventory.Survey, clus
 	listings, turns := make([]listing, len(storages)), NewTurns()
 	survey.Each("archives", len(storages), func(i int) string { return storages[i].Label() }, func(i int) (err error) {
 		defer turns.Take(storages[i].Shared && len(f.Guests) > 1)()
-		listings[i], err = f.list(ctx, survey, cluster, storages[i])
+		if listings[i] = f.listOnServer(ctx, survey, cluster, storages[i], definitions); listings[i].shelf == nil {
+			listings[i], err = f.list(ctx, survey, cluster, storages[i])
+		}
 		listings[i].archives, listings[i].read = f.telling(listings[i].archives, &storages[i]), err == nil
 		return Narrowable(err)
 	})
@@ -103,6 +122,9 @@ func (f *Facts) readArchives(ctx context.Context, survey *inventory.Survey, clus
 		if !listing.read || len(listing.hidden) > 0 {
 			f.blind = append(f.blind, spot)
 		}
+		if listing.shelf != nil {
+			shelves = append(shelves, *listing.shelf)
+		}
 		f.withoutNotes = f.withoutNotes || listing.previewed
 		for _, a := range listing.archives {
 			f.archives[int(a.VMID)] = append(f.archives[int(a.VMID)], a)
@@ -111,6 +133,7 @@ func (f *Facts) readArchives(ctx context.Context, survey *inventory.Survey, clus
 	for _, guest := range f.Guests {
 		slices.SortStableFunc(f.archives[guest.ID], func(a, b archive) int { return int(b.Time - a.Time) })
 	}
+	return shelves
 }
 
 // telling thins a storage's archives to the finished ones that can bear on a verdict: of each guest the oldest,
@@ -120,8 +143,8 @@ func (f *Facts) telling(all []archive, storage *inventory.Storage) []archive {
 		guest   client.Int
 		kind    pve.GuestType
 		corrupt bool
-		// doubtfulNotes are empty unless they name another guest.
-		doubtfulNotes client.Text
+		// doubt is empty unless the archive may be another guest's.
+		doubt string
 	}
 	guests, jobs := map[client.Int]*inventory.Guest{}, map[client.Int][]Job{}
 	for i := range f.Guests {
@@ -139,8 +162,8 @@ func (f *Facts) telling(all []archive, storage *inventory.Storage) []archive {
 			jobs[a.VMID] = f.schedule.JobsOf(*guest)
 		}
 		like := likeness{guest: a.VMID, kind: a.kind(), corrupt: a.Verification.State == "failed"}
-		if f.otherNameIn(a, *guest, jobs[a.VMID]) != "" {
-			like.doubtfulNotes = a.Notes
+		if f.doubtOf(a, *guest, jobs[a.VMID]) != "" {
+			like.doubt = a.otherOwner + " " + string(a.Notes)
 		}
 		if seen[like] {
 			oldest[a.VMID] = a
@@ -157,6 +180,8 @@ type listing struct {
 	read, previewed bool
 	// hidden holds the guests whose archives Proxmox has left out.
 	hidden map[int]bool
+	// shelf is set where a backup server gave the archives.
+	shelf *shelf
 }
 
 // list takes a storage's content. That shows archives only to those who could delete them, so others get the preview
@@ -198,16 +223,7 @@ func (f *Facts) list(ctx context.Context, survey *inventory.Survey, cluster inve
 
 // noteDisabledStorages looks for those that the inventory leaves out. Some people enable a storage only while its job runs.
 // One that no job needs matters only while a guest has no recent archive elsewhere.
-func (f *Facts) noteDisabledStorages(ctx context.Context, survey *inventory.Survey) {
-	type definition struct {
-		ID       client.Text `json:"storage"`
-		Content  client.Text `json:"content"`
-		Disabled client.Bool `json:"disable"`
-	}
-	definitions, known := inventory.Ask[[]definition](ctx, survey, "disabled storages", "", ops.GetStorage{})
-	if !known {
-		f.blind = append(f.blind, blindSpot{storage: anyStorage})
-	}
+func (f *Facts) noteDisabledStorages(survey *inventory.Survey, definitions []definition) {
 	for _, storage := range definitions {
 		matters := func(guest inventory.Guest) bool {
 			archives, jobs := f.archives[guest.ID], f.schedule.JobsOf(guest)

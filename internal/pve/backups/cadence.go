@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 )
 
 // cadence says how often a calendar event comes: on how many days of a week at most, in how many hours of those, and how often in such an hour.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	pbssurvey "github.com/proxmox-mcp/proxmox-mcp/internal/pbs/survey"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
@@ -30,19 +32,32 @@ type Facts struct {
 	withoutNotes bool
 	// born is when a guest took its id, where that is known.
 	born map[int]time.Time
+	// servers are the backup servers that the settings have, and lodged what they hold of each guest.
+	servers []*pbssurvey.Server
+	lodged  map[int]Lodged
 }
 
-// Gather reads the jobs, the task history and the archives of every backup storage.
-func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster, guests []inventory.Guest) Facts {
-	f := Facts{Now: time.Now(), Guests: guests, archives: map[int][]archive{}}
+// Gather reads the jobs, the task history and the archives of every backup storage. Those of a storage that lies
+// on one of the servers are read there.
+func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster, guests []inventory.Guest, servers []*pbssurvey.Server) Facts {
+	f := Facts{Now: time.Now(), Guests: guests, archives: map[int][]archive{}, servers: servers}
+	var definitions []definition
+	var defined bool
 	survey.Together("jobs and tasks",
+		func() {
+			definitions, defined = inventory.Ask[[]definition](ctx, survey, "disabled storages", "", ops.GetStorage{})
+		},
 		func() { f.schedule = ReadSchedule(ctx, survey) },
 		func() { f.history = tasks.Read(ctx, survey, cluster.Nodes) },
 	)
 	f.born = births(f.history.Tasks)
-	f.readArchives(ctx, survey, cluster)
-	f.noteDisabledStorages(ctx, survey)
+	if !defined {
+		f.blind = append(f.blind, blindSpot{storage: anyStorage})
+	}
+	shelves := f.readArchives(ctx, survey, cluster, definitions)
+	f.noteDisabledStorages(survey, definitions)
 	f.readCreationTimes(ctx, survey)
+	f.readLodged(ctx, shelves)
 	f.attempts = tasks.ReadBackups(ctx, survey, f.history.Tasks, tasks.BackupQuery{
 		Since: f.Now.Add(-tasks.BackupWindow), Wants: f.wants(), Anywhere: len(f.blind) > 0,
 	})

@@ -3,7 +3,7 @@ package backups
 import (
 	"testing"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 )
 
 func TestInterval(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
 )
@@ -28,7 +28,7 @@ const (
 	Corrupt Verdict = "corrupt"
 	Failed  Verdict = "failed"
 	Stale   Verdict = "stale"
-	// Doubtful means that the notes of the newest archive name another guest.
+	// Doubtful means that the notes of the newest archive name another guest, or that it has another owner.
 	Doubtful Verdict = "doubtful"
 	NoJob    Verdict = "no_job"
 	Unknown  Verdict = "unknown"
@@ -57,9 +57,9 @@ type Standing struct {
 	// Inherited says that there are archives under the guest's id which are of an earlier guest.
 	Inherited bool
 
-	// otherName is the guest that the notes of a doubtful archive name.
-	otherName string
-	behind    []lag
+	// doubt says why an archive may be another guest's.
+	doubt  string
+	behind []lag
 }
 
 // lag is a job that has not done its work for a guest.
@@ -72,7 +72,7 @@ type lag struct {
 // holding is what one storage, or all of them, hold of a guest.
 type holding struct {
 	newest             time.Time
-	storage, otherName string
+	storage, doubt     string
 	corrupt, inherited bool
 	// whole says that every archive there was listed.
 	whole bool
@@ -115,7 +115,7 @@ func (s Standing) Check() string {
 func (f *Facts) judge(guest inventory.Guest, maxAge time.Duration) Standing {
 	jobs := f.schedule.JobsOf(guest)
 	all := f.holding(guest, jobs, anyStorage)
-	s := Standing{Guest: guest, Newest: all.newest, Storage: all.storage, Last: all.last, Inherited: all.inherited, otherName: all.otherName}
+	s := Standing{Guest: guest, Newest: all.newest, Storage: all.storage, Last: all.last, Inherited: all.inherited, doubt: all.doubt}
 	limit := unscheduledLimit
 	if len(jobs) > 0 {
 		s.Job, limit = jobs[0].ID, jobs[0].Limit()
@@ -131,7 +131,7 @@ func (f *Facts) judge(guest inventory.Guest, maxAge time.Duration) Standing {
 		if verdict.rank() < s.Verdict.rank() {
 			s.Verdict, s.Job, s.Last = verdict, job.ID, held.last
 		}
-		s.otherName = cmp.Or(s.otherName, held.otherName)
+		s.doubt = cmp.Or(s.doubt, held.doubt)
 	}
 	return s
 }
@@ -144,7 +144,7 @@ func (f *Facts) verdictOfAll(guest inventory.Guest, all holding, scheduled bool,
 		return Template
 	case all.corrupt:
 		return Corrupt
-	case never && all.otherName != "":
+	case never && all.doubt != "":
 		return Doubtful
 	// A node that is down may hold archives from the time when the guest was there.
 	case never && !slices.ContainsFunc(f.blind, func(spot blindSpot) bool { return spot.hides(guest.ID) }):
@@ -155,7 +155,7 @@ func (f *Facts) verdictOfAll(guest inventory.Guest, all holding, scheduled bool,
 		return OK // It does not change.
 	case (scheduled || !never) && f.stale(all, maxAge):
 		return Stale
-	case all.otherName != "":
+	case all.doubt != "":
 		return Doubtful
 	case !scheduled && f.schedule.Whole:
 		return NoJob
@@ -174,7 +174,7 @@ func (f *Facts) verdictOfJob(job Job, held holding, byAge bool) Verdict {
 		return Failed
 	case byAge && !held.newest.IsZero() && f.stale(held, job.Limit()):
 		return Stale
-	case held.otherName != "":
+	case held.doubt != "":
 		return Doubtful
 	case held.whole && held.newest.IsZero() && held.last != nil && held.last.Storage == job.Storage: // What it wrote is gone.
 		return Stale
@@ -198,8 +198,8 @@ func (f *Facts) holding(guest inventory.Guest, jobs []Job, storage string) holdi
 		case a.taken().Before(born) || kind != "" && kind != guest.Type:
 			h.inherited = true
 		case !h.newest.IsZero():
-		case f.otherNameIn(a, guest, jobs) != "":
-			h.otherName = cmp.Or(h.otherName, f.otherNameIn(a, guest, jobs))
+		case f.doubtOf(a, guest, jobs) != "":
+			h.doubt = cmp.Or(h.doubt, f.doubtOf(a, guest, jobs))
 		case a.Verification.State == "failed":
 			h.corrupt = true
 		default:

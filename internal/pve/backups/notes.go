@@ -2,6 +2,7 @@ package backups
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
@@ -18,6 +19,18 @@ func notesPattern(template string) *regexp.Regexp {
 		variable("guestname"), `(VM \d+|[\w.-]+)`, variable("vmid"), `\d+`, variable("node"), `\S+`, variable("cluster"), `.+`,
 	).Replace(regexp.QuoteMeta(strings.TrimSpace(template))) + "$")
 	return pattern
+}
+
+// doubtOf says why an archive may be that of another cluster's guest with the same id, or is empty.
+// Another owner counts only where a job is to write there: a storage that is just read from holds what a sync has brought.
+func (f *Facts) doubtOf(a archive, guest inventory.Guest, jobs []Job) string {
+	if a.otherOwner != "" && slices.ContainsFunc(jobs, func(job Job) bool { return job.Storage == a.storage.ID }) {
+		return "owned by " + a.otherOwner
+	}
+	if name := f.otherNameIn(a, guest, jobs); name != "" {
+		return "named " + name
+	}
+	return ""
 }
 
 // otherNameIn returns the name in an archive's notes, if one of the guest's jobs writes names there and this one is not the guest's.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
@@ -81,19 +81,19 @@ func (f *Facts) Summarize(standings []Standing, unchecked []string) Summary {
 		if s.Last != nil && s.Last.Error != "" && s.Verdict != OK && s.Last.Guest != 0 {
 			fail(s.Guest.Label(), s.Last.Diagnose().Cause, s.Last.Task)
 		}
-		if s.otherName != "" {
-			doubtful = append(doubtful, fmt.Sprintf("%s (named %s)", s.Guest.Label(), s.otherName))
+		if s.doubt != "" {
+			doubtful = append(doubtful, fmt.Sprintf("%s (%s)", s.Guest.Label(), s.doubt))
 		}
 		if s.Inherited {
 			inherited = append(inherited, s.Guest.Label())
 		}
 	}
 	for i := range summary.Failures {
-		summary.Failures[i].Of = inventory.Some(victims[i])
+		summary.Failures[i].Of = shape.Some(victims[i])
 	}
-	summary.Inherited = inventory.Some(inherited)
+	summary.Inherited = shape.Some(inherited)
 	if len(doubtful) > 0 {
-		summary.Doubtful = inventory.Some(doubtful) + ": another cluster may write to the same storage under the same id; check before a restore or a prune"
+		summary.Doubtful = shape.Some(doubtful) + ": another cluster may write to the same storage under the same id; check before a restore or a prune"
 	}
 	return summary
 }
@@ -112,7 +112,7 @@ func (f *Facts) jobsBehind(standings []Standing) []JobBehind {
 		if guests[job.ID] == nil || len(behind) == mostFailures {
 			continue
 		}
-		row := JobBehind{Job: job.ID, Storage: job.Storage, Guests: inventory.Some(guests[job.ID])}
+		row := JobBehind{Job: job.ID, Storage: job.Storage, Guests: shape.Some(guests[job.ID])}
 		if taken, seen := newest[job.ID]; seen {
 			row.AgeHours = new(f.hoursSince(taken))
 		}

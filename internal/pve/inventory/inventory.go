@@ -59,7 +59,7 @@ func Labels(guests []Guest) string {
 	for i, guest := range guests {
 		labels[i] = guest.Label()
 	}
-	return Some(labels)
+	return shape.Some(labels)
 }
 
 // Storage is a storage as one node sees it. A shared one has a row for each node.

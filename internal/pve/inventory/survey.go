@@ -4,16 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
@@ -27,7 +25,6 @@ const (
 	// workersPerNode is how many requests a node serves at once. More would wait there, and look like timeouts.
 	workersPerNode = 3
 	shortestSurvey = 5 * time.Second
-	mostGapLines   = 12
 
 	reasonOffline = "the node is offline"
 )
@@ -35,6 +32,8 @@ const (
 // Survey makes the many reads of one call. It gives up on nodes that do not answer, ends when the
 // call's wait does, and remembers what was not seen. It is safe for concurrent use.
 type Survey struct {
+	finding.Gaps
+
 	call                   *pve.Call
 	until                  time.Time
 	patience, longPatience time.Duration
@@ -48,17 +47,14 @@ type Survey struct {
 	// credit is how many more timeouts in a row a node is forgiven.
 	credit map[string]int
 	slots  map[string]chan struct{}
-	gaps   map[gap][]string
 }
-
-type gap struct{ topic, reason string }
 
 // NewSurvey begins a survey, which asks nothing of those of the nodes that are offline.
 func NewSurvey(call *pve.Call, nodes ...pve.Node) *Survey {
 	length := max(time.Until(call.Until), shortestSurvey)
 	s := &Survey{
 		call: call, until: time.Now().Add(length), patience: length / 5, longPatience: length * 2 / 3,
-		lost: map[string]string{}, credit: map[string]int{}, slots: map[string]chan struct{}{}, gaps: map[gap][]string{},
+		lost: map[string]string{}, credit: map[string]int{}, slots: map[string]chan struct{}{},
 	}
 	for _, node := range nodes {
 		if node.Offline() {
@@ -209,58 +205,13 @@ func inTurnByNode(guests []Guest) []int {
 }
 
 // CutShort says that something was left out only because there was too much for one call.
-func (s *Survey) CutShort() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.ContainsFunc(slices.Collect(maps.Keys(s.gaps)), func(g gap) bool { return g.reason == tool.ReasonNoTime || g.reason == reasonTooMany() })
-}
-
-// Miss notes that a topic, such as "disks", was not seen for a subject, such as a node, or for all where that is empty.
-func (s *Survey) Miss(topic, subject, reason string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	key := gap{topic, reason}
-	s.gaps[key] = append(s.gaps[key], subject)
-}
+func (s *Survey) CutShort() bool { return s.MissedFor(tool.ReasonNoTime, reasonTooMany()) }
 
 // MissGuests is Miss for each of the guests.
 func (s *Survey) MissGuests(topic string, guests []Guest, reason string) {
 	for _, guest := range guests {
 		s.Miss(topic, guest.Label(), reason)
 	}
-}
-
-// Unchecked says what was not seen and why, with one line for all that shares a cause.
-func (s *Survey) Unchecked() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	topics := map[string][]string{}
-	for key, subjects := range s.gaps {
-		slices.SortFunc(subjects, shape.CompareNames)
-		ending := ": " + key.reason
-		if subjects[0] != "" {
-			ending = " of " + Some(slices.Compact(slices.Clone(subjects))) + ending
-		}
-		topics[ending] = append(topics[ending], key.topic)
-	}
-	var lines []string
-	for _, ending := range slices.Sorted(maps.Keys(topics)) {
-		slices.Sort(topics[ending])
-		lines = append(lines, strings.Join(topics[ending], ", ")+ending)
-	}
-	if len(lines) > mostGapLines {
-		return append(lines[:mostGapLines], fmt.Sprintf("and %d more", len(lines)-mostGapLines))
-	}
-	return lines
-}
-
-// Some lists the first few names, and counts the rest.
-func Some(names []string) string {
-	const most = 5
-	if len(names) <= most+1 {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
 // ThroughAnyNode reads something of a storage through a node on which it is active. For a shared one it

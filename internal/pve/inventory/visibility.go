@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
@@ -88,7 +89,7 @@ func OtherClustersHint(call *pve.Call) string {
 	if len(others) == 0 || call.Given(tool.ArgCluster) == tool.EveryCluster {
 		return ""
 	}
-	hint := fmt.Sprintf("only cluster %s was searched; for %s, call again with cluster", own, Some(others))
+	hint := fmt.Sprintf("only cluster %s was searched; for %s, call again with cluster", own, shape.Some(others))
 	if call.Tool.AllClusters {
 		hint += ", which takes * for all"
 	}

@@ -103,7 +103,7 @@ func (settings) RoleOf(name string) tool.Role {
 		return tool.Moving
 	}
 	if guestconf.InFamily(name, "unused") {
-		return tool.Companion
+		return tool.Accompanying
 	}
 	return tool.Setting
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
 // chooseDiskFormat asks for qcow2 where a storage offers it. Left to itself, Proxmox makes a raw file there,
@@ -73,6 +73,6 @@ func warnOfMountedISO(ctx context.Context, l *look) {
 		}
 	}
 	if len(users) > 0 {
-		l.Warnf("the image is mounted in %s, which cannot start again until it is ejected", inventory.Some(users))
+		l.Warnf("the image is mounted in %s, which cannot start again until it is ejected", shape.Some(users))
 	}
 }

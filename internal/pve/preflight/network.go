@@ -14,9 +14,9 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
 // Bridges lists the bridges and vnets that a node shows to these credentials.
@@ -123,7 +123,7 @@ func checkBridge(ctx context.Context, l *look, bridge string) error {
 		l.Warnf("%s shows no bridge %s to these credentials; if it has none, the guest cannot start", node, bridge)
 		return nil
 	}
-	return gate.Refusef("%s has no bridge or applied vnet %s, so the guest could not start; it has %s", node, bridge, inventory.Some(listed))
+	return gate.Refusef("%s has no bridge or applied vnet %s, so the guest could not start; it has %s", node, bridge, shape.Some(listed))
 }
 
 func checkNotTaken(ctx context.Context, l *look, addresses []guestconf.Address) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/ceph"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
@@ -39,7 +40,7 @@ func runningOn(ctx context.Context, l *look, node string) string {
 	if slices.Sort(running); len(running) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s now runs %s; any that has not been moved or shut down by then goes down with it, unless HA moves it", node, inventory.Some(running))
+	return fmt.Sprintf("%s now runs %s; any that has not been moved or shut down by then goes down with it, unless HA moves it", node, shape.Some(running))
 }
 
 func quorumWithout(ctx context.Context, l *look, node string) string {
@@ -82,7 +83,7 @@ func cephWithout(ctx context.Context, l *look, node string) string {
 		}
 	})
 	if needed := slices.DeleteFunc(daemons, func(daemon string) bool { return daemon == "" }); len(needed) > 0 {
-		return fmt.Sprintf("Ceph cannot spare %s now (%s), so guests on Ceph would stall on every node", node, inventory.Some(needed))
+		return fmt.Sprintf("Ceph cannot spare %s now (%s), so guests on Ceph would stall on every node", node, shape.Some(needed))
 	}
 	return ""
 }

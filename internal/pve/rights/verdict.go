@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
@@ -111,10 +112,10 @@ func (h Holder) Fix(gap Gap) []string {
 		slices.Sort(privileges)
 		return []string{
 			fmt.Sprintf("pveum role add %s --privs %s", role, strings.Join(slices.Compact(privileges), ",")),
-			fmt.Sprintf("pveum acl modify %s %s --roles %s", Quote(aclPath), grantees, role),
+			fmt.Sprintf("pveum acl modify %s %s --roles %s", shape.ShellWord(aclPath), grantees, role),
 		}
 	}
-	user, token := "--users "+Quote(h.User), "--tokens "+Quote(h.TokenID)
+	user, token := "--users "+shape.ShellWord(h.User), "--tokens "+shape.ShellWord(h.TokenID)
 	switch {
 	case h.TokenID == "":
 		return grant(role, h.Grants, user)
@@ -134,12 +135,4 @@ func roleRune(r rune) rune {
 		return r
 	}
 	return '-'
-}
-
-// Quote makes a word safe for a shell, in which the ! of a token's id would expand.
-func Quote(word string) string {
-	if word != "" && !strings.ContainsFunc(word, func(r rune) bool { return roleRune(r) == '-' && !strings.ContainsRune("-_./@,:=", r) }) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -3,13 +3,8 @@ package sim
 import (
 	"bufio"
 	"context"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/sha256"
 	"crypto/tls"
-	"crypto/x509"
-	"crypto/x509/pkix"
 	"encoding/pem"
 	"fmt"
 	"io"
@@ -19,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/loopback"
 )
 
 const (
@@ -54,7 +51,7 @@ func (s *Sim) Listen(address string) (*Server, error) {
 
 // Serve is Start on a listener, which it closes in the end.
 func (s *Sim) Serve(socket net.Listener) (*Server, error) {
-	certificate, err := selfSigned()
+	certificate, err := loopback.Certificate("pvesim")
 	if err != nil {
 		_ = socket.Close()
 		return nil, fmt.Errorf("make the simulator's certificate: %w", err)
@@ -86,26 +83,6 @@ func (s *Server) Close() { _ = s.http.Close() }
 
 func fingerprint(content []byte) string {
 	return strings.ReplaceAll(fmt.Sprintf("% X", sha256.Sum256(content)), " ", ":")
-}
-
-func selfSigned() (tls.Certificate, error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return tls.Certificate{}, err
-	}
-	template := &x509.Certificate{
-		Subject:               pkix.Name{CommonName: "pvesim"},
-		NotBefore:             time.Now().Add(-time.Hour),
-		NotAfter:              time.Now().AddDate(1, 0, 0),
-		DNSNames:              []string{"localhost"},
-		IPAddresses:           []net.IP{net.IPv4(127, 0, 0, 1), net.IPv6loopback},
-		KeyUsage:              x509.KeyUsageDigitalSignature | x509.KeyUsageCertSign,
-		ExtKeyUsage:           []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
-		IsCA:                  true,
-		BasicConstraintsValid: true,
-	}
-	der, err := x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key)
-	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, err
 }
 
 type listener struct {

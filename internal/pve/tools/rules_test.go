@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ import (
 // neverCalled names, for a tool, a function that its code mentions and its arguments cannot lead to.
 var neverCalled = map[string]string{
 	"check_backups": "ReadNetworks",        // It selects by id and tag, never by address.
+	"get_inventory": "instanceOf",          // It reads no backup server.
 	"delete_backup": "checkDiskIsOrphaned", // A backup is no disk.
 }
 
@@ -65,7 +67,7 @@ func declares(definition tool.Definition, id string) bool {
 // lasting lists what could outlive one run of a handler: a change to a package variable, and a goroutine that nothing waits for.
 func (s source) lasting() (faults []string) {
 	for _, pkg := range s.packages {
-		if pkg.PkgPath == productDir+"sim" {
+		if path.Base(pkg.PkgPath) == "sim" {
 			continue
 		}
 		changes := func(target ast.Expr) {

@@ -41,7 +41,7 @@ func loadSource(t *testing.T, file string, edit func(text string) string) source
 		}
 		config.Overlay = map[string][]byte{name: []byte(edit(string(own)))}
 	}
-	loaded, err := packages.Load(config, module+"internal/pve/...", opsPath)
+	loaded, err := packages.Load(config, module+"internal/pve/...", module+"internal/pbs/...", opsPath)
 	if err != nil || packages.PrintErrors(loaded) > 0 {
 		t.Fatalf("the source cannot be loaded: %v", err)
 	}

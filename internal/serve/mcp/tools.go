@@ -32,7 +32,7 @@ func (t *toolList) middleware(next sdk.MethodHandler) sdk.MethodHandler {
 		if list, ok := result.(*sdk.ListToolsResult); ok && err == nil {
 			list.Tools = []*sdk.Tool{}
 			for _, definition := range t.runtime.Registry().Enabled(t.tier) {
-				list.Tools = append(list.Tools, definition.Listing(t.runtime.Clusters()))
+				list.Tools = append(list.Tools, t.runtime.Registry().Listing(definition, t.runtime.Clusters()))
 			}
 		}
 		return result, err

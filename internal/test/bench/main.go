@@ -29,7 +29,7 @@ func main() {
 	log.SetFlags(0)
 	server := flag.String("server", "bin/proxmox-mcp", "the binary to measure")
 	baseline := flag.String("baseline", "bin/onetool", "the one-tool server")
-	only := flag.String("only", "", "a pattern for the parts to run: start, status, page, scale, size, burst, fence, jobs, long, estate")
+	only := flag.String("only", "", "a pattern for the parts to run: start, status, page, scale, size, burst, fence, jobs, long, estate, pbs")
 	delay := flag.Duration("delay", 200*time.Millisecond, "how long the cluster takes for each request of the jobs and the estate")
 	guests := flag.Int(serveFlag, 0, "serve a cluster of this many guests until the input ends, and measure nothing")
 	flag.Parse()
@@ -65,7 +65,7 @@ func (b *bench) run(only string) error {
 		measure func() error
 	}{
 		{"start", b.startUp}, {"status", b.status}, {"page", b.firstPage}, {"scale", b.scale}, {"size", b.sizes}, {"burst", b.burst},
-		{"fence", b.fencedDryRun}, {"jobs", b.jobs}, {"long", b.longJobs}, {"estate", b.estate},
+		{"fence", b.fencedDryRun}, {"jobs", b.jobs}, {"long", b.longJobs}, {"estate", b.estate}, {"pbs", b.backupServer},
 	} {
 		if !chosen.MatchString(part.name) {
 			continue

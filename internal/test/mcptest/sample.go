@@ -10,6 +10,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
+	pbstools "github.com/proxmox-mcp/proxmox-mcp/internal/pbs/tools"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
@@ -22,6 +23,14 @@ func EveryTool() []*tool.Definition {
 		panic(err)
 	}
 	return registry.Enabled(catalog.TierAll)
+}
+
+// BackupServerTools lists what a backup server adds: its own tools, and its parts of the others.
+func BackupServerTools() (all []*tool.Definition) {
+	for _, definition := range pbstools.Companion(nil).Tools {
+		all = append(all, &definition)
+	}
+	return all
 }
 
 // WritingTools lists those of EveryTool that do not only read.
@@ -49,6 +58,9 @@ func Sample(definition *tool.Definition) Args {
 		if args[name.Str] == nil {
 			args[name.Str] = sampleValue(definition, name.Str, schema.Get("properties."+gjson.Escape(name.Str)))
 		}
+	}
+	if definition.Product != "" && definition.Generic {
+		args[tool.ArgProduct] = definition.Product
 	}
 	if Takes(definition, tool.ArgConfirm) {
 		args[tool.ArgConfirm] = "YES"

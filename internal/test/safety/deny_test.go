@@ -86,7 +86,7 @@ func TestDenyingAnyToolReachesEachOfItsOperations(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		denied := registry.DeniedOperations()
+		denied := registry.DeniedOperations("", generated.Catalog())
 		for _, id := range definition.Operations {
 			operation := generated.Catalog().Find(id)
 			neverSent := definition.Target == pve.TargetVM && strings.Contains(id, "/lxc/")

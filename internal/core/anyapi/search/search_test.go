@@ -1,52 +1,22 @@
 package search_test
 
 import (
-	"os"
-	"slices"
-	"strings"
+	"maps"
 	"testing"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/anyapi/search"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
-// answered counts the questions of a file for which search_api has a right operation among its first five.
-func answered(t *testing.T, file string) (right, asked int) {
-	t.Helper()
-	text, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
+func TestAProductsWordsComeFromItsVocabularyAlone(t *testing.T) {
+	index := search.NewIndex(maps.All(map[string]*catalog.Policy{
+		"GET /tape/media": {Summary: "List the tapes"},
+		"GET /vms":        {Summary: "List the VM backups"},
+	}), search.Vocabulary{Synonyms: map[string]string{"tape": "cartridge"}, Family: func(id string) string { return id }})
+	if hits := index.Search("cartridges", 5); len(hits) != 1 || hits[0].ID != "GET /tape/media" {
+		t.Errorf("its synonym found %v", hits)
 	}
-	client := mcptest.Start(t, sim.Empty(1))
-	for line := range strings.Lines(string(text)) {
-		if strings.HasPrefix(line, "#") {
-			continue
-		}
-		columns := strings.Split(strings.TrimSpace(line), "\t")
-		var found []string
-		for _, hit := range client.OK("search_api", mcptest.Args{"query": columns[0]}).Get("@this").Array() {
-			found = append(found, hit.Get("method").Str+" "+hit.Get("path").Str)
-		}
-		found = found[:min(len(found), 5)]
-		if asked++; slices.ContainsFunc(found, func(id string) bool { return slices.Contains(columns[1:], id) }) {
-			right++
-		} else {
-			t.Logf("missed %q: %v", columns[0], found)
-		}
-	}
-	t.Logf("%s: %d of %d", file, right, asked)
-	return right, asked
-}
-
-func TestAnAdminsWordsFindTheOperation(t *testing.T) {
-	if right, asked := answered(t, "testdata/questions.tsv"); asked != 60 || right*10 < asked*9 {
-		t.Errorf("%d of %d questions were answered, want 90%% of 60", right, asked)
-	}
-}
-
-// TestQuestionsThatTheRankingHasNotSeen guards against a fall. Tuning on these would make the figure worthless.
-func TestQuestionsThatTheRankingHasNotSeen(t *testing.T) {
-	if right, asked := answered(t, "testdata/held-out.tsv"); right*10 < asked*9 {
-		t.Errorf("%d of %d questions were answered", right, asked)
+	if hits := index.Search("qemu", 5); len(hits) != 0 {
+		t.Errorf("another product's synonym found %v", hits)
 	}
 }

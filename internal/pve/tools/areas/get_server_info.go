@@ -23,6 +23,7 @@ type serverInfo struct {
 	RedactSecrets  bool           `json:"redact_secrets"`
 	Transport      string         `json:"transport"`
 	Clusters       []string       `json:"clusters,omitempty"`
+	BackupServers  []string       `json:"backup_servers,omitempty"`
 	ProxmoxHost    string         `json:"proxmox_host"`
 	ProxmoxUser    string         `json:"proxmox_user"`
 	ProxmoxAuth    string         `json:"proxmox_auth"`
@@ -60,6 +61,9 @@ func (Set) GetServerInfo(ctx context.Context, call *pve.Call, _ generated.GetSer
 	}
 	if clusters := call.Runtime.Clusters(); len(clusters) > 1 {
 		info.Clusters = clusters
+	}
+	for _, companion := range registry.Companions() {
+		info.BackupServers = append(info.BackupServers, companion.Servers...)
 	}
 	for _, toolset := range registry.ToolsetsOff() {
 		info.ToolsetsOff[toolset.Name] = toolset.Description

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/insight/capacity"
 )
 
@@ -19,5 +19,5 @@ func (Set) CheckCapacity(ctx context.Context, call *pve.Call, _ generated.CheckC
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return r.ranked(call), nil
+	return r.Ranked(call.Call), nil
 }

@@ -4,15 +4,15 @@ import (
 	"context"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/insight/security"
 )
 
 // CheckSecurity says who can do anything to the cluster, and what is less guarded than it looks.
 func (Set) CheckSecurity(ctx context.Context, call *pve.Call, args generated.CheckSecurityArgs) (tool.Result, error) {
-	checks, err := wantedChecks(call, args.Check)
+	checks, err := finding.Wanted(call.Call, args.Check, pve.Checks())
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -27,5 +27,5 @@ func (Set) CheckSecurity(ctx context.Context, call *pve.Call, args generated.Che
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return r.ranked(call, checks...), nil
+	return r.Ranked(call.Call, checks...), nil
 }

@@ -5,15 +5,15 @@ import (
 	"slices"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/insight/settings"
 )
 
 // CheckSettings ranks what works today and will hurt later.
 func (Set) CheckSettings(ctx context.Context, call *pve.Call, args generated.CheckSettingsArgs) (tool.Result, error) {
-	checks, err := wantedChecks(call, args.Check)
+	checks, err := finding.Wanted(call.Call, args.Check, pve.Checks())
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -29,5 +29,5 @@ func (Set) CheckSettings(ctx context.Context, call *pve.Call, args generated.Che
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return r.ranked(call, checks...), nil
+	return r.Ranked(call.Call, checks...), nil
 }

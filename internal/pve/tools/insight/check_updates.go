@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/insight/updates"
 )
 
@@ -23,5 +23,5 @@ func (Set) CheckUpdates(ctx context.Context, call *pve.Call, args generated.Chec
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return r.ranked(call), nil
+	return r.Ranked(call.Call), nil
 }

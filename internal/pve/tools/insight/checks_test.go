@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
 // checksAddedIn lists the ids under which the code in some folders adds findings.
@@ -52,8 +52,8 @@ func TestTheListOfChecksIsWhatTheToolsFind(t *testing.T) {
 		"check_health": {"health", "thin"}, "check_capacity": {"capacity"}, "check_security": {"security"},
 		"check_settings": {"settings", "thin"}, "check_updates": {"updates"}, "find_waste": {"waste"},
 	} {
-		if diff := cmp.Diff(checksAddedIn(t, folders...), finding.Checks()[tool]); diff != "" {
-			t.Errorf("%s (-in the code +in finding.Checks):\n%s", tool, diff)
+		if diff := cmp.Diff(checksAddedIn(t, folders...), pve.Checks()[tool]); diff != "" {
+			t.Errorf("%s (-in the code +in pve.Checks):\n%s", tool, diff)
 		}
 	}
 }
@@ -68,7 +68,7 @@ func TestTheManualNamesEveryCheck(t *testing.T) {
 		}
 		manual += string(text)
 	}
-	for tool, checks := range finding.Checks() {
+	for tool, checks := range pve.Checks() {
 		for _, check := range checks {
 			if !strings.Contains(manual, "`"+check+"`") {
 				t.Errorf("the manual lacks %s of %s", check, tool)

@@ -11,9 +11,9 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/anyapi"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/rights"
 )
 
@@ -81,7 +81,7 @@ func accessObjects(ctx context.Context, call *pve.Call, args generated.ExplainAc
 	}
 	for name, value := range map[string]string{"node": args.Node, "storage": args.Storage} {
 		// These end up in a path, and in a command for root's shell.
-		if value != "" && (rights.Quote(value) != value || strings.ContainsAny(value, "/,") || strings.Trim(value, ".") == "") {
+		if value != "" && (shape.ShellWord(value) != value || strings.ContainsAny(value, "/,") || strings.Trim(value, ".") == "") {
 			return nil, gate.Refusef("%s is not a valid name; give one name, or leave it out", name)
 		} else if value != "" {
 			objects.Set(name, value)
@@ -95,6 +95,9 @@ func (a *accessExplanation) ofTool(call *pve.Call, holder rights.Holder, name st
 	definition := registry.Find(name)
 	if definition == nil {
 		return gate.Refusef("this server has no tool of that name; give a tool's exact name, or an operation such as POST /nodes/{node}/vzdump")
+	}
+	if definition.Product != "" {
+		return gate.Refusef("%s is for a backup server, whose rights this tool does not know; its own refusal names the privilege, and `proxmox-mcp doctor` checks the token", definition.Name)
 	}
 	a.Subject = definition.Name
 	if !registry.Offers(definition, call.Level()) {
@@ -138,14 +141,14 @@ func (a *accessExplanation) ofOperation(call *pve.Call, holder rights.Holder, re
 func (a *accessExplanation) ofEveryTool(call *pve.Call, holder rights.Holder) {
 	operations := call.Gate().Catalog()
 	// A tool for another version of Proxmox lacks no privilege.
-	tools := slices.DeleteFunc(call.Runtime.Registry().Enabled(call.Level()), func(definition *tool.Definition) bool {
+	tools := slices.DeleteFunc(call.Runtime.Registry().EnabledFor("", call.Level()), func(definition *tool.Definition) bool {
 		return definition.Generic || !slices.ContainsFunc(definition.Operations, func(id string) bool { return operations.Find(id).In(holder.Major) != nil })
 	})
 	survey := holder.Survey(operations, tools)
 	a.Subject, a.Status = "the "+strconv.Itoa(len(tools))+" named tools that are on", rights.Allowed
 	for _, status := range []rights.Status{rights.Unknown, rights.Limited, rights.Missing} {
 		if names := survey.Tools[status]; len(names) > 0 {
-			a.Notes = append(a.Notes, string(status)+": "+inventory.Some(names))
+			a.Notes = append(a.Notes, string(status)+": "+shape.Some(names))
 			a.Status = status
 		}
 	}
@@ -154,7 +157,7 @@ func (a *accessExplanation) ofEveryTool(call *pve.Call, holder rights.Holder) {
 	}
 	slices.SortStableFunc(survey.Gaps, func(x, y rights.SharedGap) int { return len(y.Tools) - len(x.Tools) })
 	for _, gap := range survey.Gaps {
-		a.Missing = append(a.Missing, missingPrivilege{Gap: gap.Gap, Tools: inventory.Some(gap.Tools)})
+		a.Missing = append(a.Missing, missingPrivilege{Gap: gap.Gap, Tools: shape.Some(gap.Tools)})
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/period"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
@@ -34,6 +35,6 @@ func (Set) ExplainGuest(ctx context.Context, call *pve.Call, args generated.Expl
 	}
 	survey := inventory.NewSurvey(call, cluster.Nodes...)
 	findings, figures := symptoms.Judge(symptoms.Gather(ctx, survey, cluster, guest, wanted.OrLast(time.Hour, now), args.Since != ""))
-	r := report{findings: findings, unchecked: survey.Unchecked(), details: tool.Value(figures).Data}
-	return tool.Value(r.showing(findings.Ranked())), nil
+	r := finding.Report{Findings: findings, Unchecked: survey.Unchecked(), Details: tool.Value(figures).Data}
+	return tool.Value(r.Showing(findings.Ranked())), nil
 }

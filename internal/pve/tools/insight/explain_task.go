@@ -9,11 +9,12 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/period"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasklog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
@@ -123,7 +124,7 @@ func explainOneTask(ctx context.Context, survey *inventory.Survey, cluster inven
 	for _, id := range explanation.Guests {
 		guests = append(guests, cluster.Label(id))
 	}
-	answer.Guest = inventory.Some(guests)
+	answer.Guest = shape.Some(guests)
 	for _, line := range explanation.Lines {
 		answer.Log = append(answer.Log, short(line))
 	}

@@ -72,7 +72,7 @@ func (Set) FindGuests(ctx context.Context, call *pve.Call, args generated.FindGu
 		if len(e.shares) > 1 {
 			placedColumn(search.order).Sort(rows, descending)
 		}
-		rows, skipped = pageOfRows(call, rows, guestsPerPage)
+		rows, skipped = tool.PageOfRows(call.Call, rows, guestsPerPage)
 		columns, _ := inventory.GuestColumns().Choose("guests", e.shares[0].Value.fields...) // The caller's have passed.
 		found.Table, total = tabulate(call, columns, rows), found.Total
 	}

@@ -6,15 +6,15 @@ import (
 	"slices"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/insight/waste"
 )
 
 // FindWaste lists what could be deleted, the largest first, and adds it up.
 func (Set) FindWaste(ctx context.Context, call *pve.Call, args generated.FindWasteArgs) (tool.Result, error) {
-	checks, err := wantedChecks(call, args.Check)
+	checks, err := finding.Wanted(call.Call, args.Check, pve.Checks())
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -36,6 +36,6 @@ func (Set) FindWaste(ctx context.Context, call *pve.Call, args generated.FindWas
 	if err != nil {
 		return tool.Result{}, err
 	}
-	r.details = tool.Value(waste.Sum(r.findings)).Data
-	return r.answer(call, slices.SortedStableFunc(slices.Values(r.of(checks).Sorted()), func(a, b finding.Finding) int { return cmp.Compare(b.Bytes, a.Bytes) })), nil
+	r.Details = tool.Value(waste.Sum(r.Findings)).Data
+	return r.Answer(call.Call, slices.SortedStableFunc(slices.Values(r.Of(checks).Sorted()), func(a, b finding.Finding) int { return cmp.Compare(b.Bytes, a.Bytes) })), nil
 }

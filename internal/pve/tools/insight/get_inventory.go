@@ -28,7 +28,7 @@ func (Set) GetInventory(ctx context.Context, call *pve.Call, args generated.GetI
 	if asCSV {
 		perPage = sheetRows
 	}
-	page, skipped := pageOfRows(call, rows, perPage)
+	page, skipped := tool.PageOfRows(call.Call, rows, perPage)
 	found := newFoundRows(call, e.unchecked)
 	found.Table, found.Total = tabulate(call, query.Columns, page), len(rows)
 	result := tool.Value(found)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
 )
@@ -102,7 +102,7 @@ func TestInsightRaisesNothingOnACleanCluster(t *testing.T) {
 func TestAHostOnDefaultSettingsEarnsNoWarningFromTheDefaultTools(t *testing.T) {
 	t.Parallel()
 	client := mcptest.Start(t, backedUpCluster(1, 6), mcptest.AsAuditor(), mcptest.Env("PROXMOX_TOOLSETS", "default", "PROXMOX_RISK_LEVEL", "read"))
-	for tool := range finding.Checks() {
+	for tool := range pve.Checks() {
 		if result := client.OK(tool, nil); result.Get(`findings.#(severity!="info")`).Exists() || !slices.Contains([]string{"ok", "unknown"}, result.Get("status").Str) {
 			t.Errorf("%s: %s", tool, result.Text)
 		}

@@ -114,7 +114,7 @@ func joinTables[T any](call *pve.Call, shares []tool.Share[T], tableOf func(T) i
 
 // mayBeOnPage cuts one cluster's ordered rows to those that the caller's page may show. Among several clusters, any earlier one may move up to it.
 func mayBeOnPage[Row any](call *pve.Call, rows []Row, usualLimit int) []Row {
-	page, skipped := pageOfRows(call, rows, usualLimit)
+	page, skipped := tool.PageOfRows(call.Call, rows, usualLimit)
 	if call.Given(tool.ArgCluster) == tool.EveryCluster {
 		return rows[:skipped+len(page)]
 	}

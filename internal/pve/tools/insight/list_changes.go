@@ -8,11 +8,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/period"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/insight/changes"
 )
@@ -49,7 +49,7 @@ func (Set) ListChanges(ctx context.Context, call *pve.Call, args generated.ListC
 		leftOut += share.Value.LeftOut
 	}
 	reach := joinDetails(e.shares, func(own toldChanges) any { return own.reach })
-	return shortPage(call, rows, changesPerPage, e.hint, func(page []placed[changes.Change]) any {
+	return tool.ShortPage(call.Call, rows, changesPerPage, e.hint, func(page []placed[changes.Change]) any {
 		return struct {
 			Since string `json:"since"`
 			inventory.Table

@@ -11,6 +11,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/period"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
@@ -96,5 +97,5 @@ func (j bulkJob) deleteSnapshots(ctx context.Context, guest pve.Guest) (outcome,
 	if len(gone) > 0 && outcome != bulkPlanned {
 		gone[0] = "deleted " + gone[0]
 	}
-	return outcome, strings.Trim(inventory.Some(gone)+"; "+detail, "; "), upid
+	return outcome, strings.Trim(shape.Some(gone)+"; "+detail, "; "), upid
 }

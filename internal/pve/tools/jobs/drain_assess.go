@@ -10,6 +10,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
@@ -113,7 +114,7 @@ func (j *drainJob) assessVolumes(plan *placement.Guest, config guestconf.Config,
 		plan.Prefer(node, 1)
 	}
 	if len(local) > 0 && !tool.OrZero(j.args.CopyLocalDisks) {
-		blockers = append(blockers, "it has local disks ("+inventory.Some(local)+"); allow copying them with copy_local_disks=true")
+		blockers = append(blockers, "it has local disks ("+shape.Some(local)+"); allow copying them with copy_local_disks=true")
 	}
 	return blockers
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
@@ -59,9 +60,9 @@ func findImportSource(ctx context.Context, call *pve.Call, cluster inventory.Clu
 		return importSource{}, gate.Refusef("no OVA and no VM of ESXi can be seen there; download an OVA to a storage with the content import, " +
 			"or add a storage of the type esxi. A bare disk image is for provision_guest")
 	case len(fitting) == 0:
-		return importSource{}, gate.Refusef("source names no OVA and no VM of ESXi; choose from %s", inventory.Some(sourceIDs(all)))
+		return importSource{}, gate.Refusef("source names no OVA and no VM of ESXi; choose from %s", shape.Some(sourceIDs(all)))
 	case len(sourceIDs(fitting)) > 1:
-		return importSource{}, gate.Refusef("source fits %s; give one of them", inventory.Some(sourceIDs(fitting)))
+		return importSource{}, gate.Refusef("source fits %s; give one of them", shape.Some(sourceIDs(fitting)))
 	}
 	return fitting[0], nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/foreign"
@@ -203,7 +204,7 @@ func (j *importJob) request(ctx context.Context, cluster inventory.Cluster, id i
 		}
 		// A bridge that no node shows is left to the gate, which knows whether it may be hidden.
 		if bridges, _ := preflight.Bridges(ctx, j.call, node); len(j.vm.NICs) > 0 && len(bridges) > 0 && !slices.Contains(bridges, mapping.Bridge) && j.args.Node == "" {
-			return nil, "it has no bridge " + mapping.Bridge + ", but " + inventory.Some(bridges)
+			return nil, "it has no bridge " + mapping.Bridge + ", but " + shape.Some(bridges)
 		}
 		settings, _, _ := j.settings(mapping) // It has not failed above.
 		for key, value := range settings {

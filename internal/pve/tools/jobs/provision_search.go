@@ -9,6 +9,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
@@ -57,9 +58,9 @@ func resolveSource(ctx context.Context, call *pve.Call, given string, kind pve.G
 	case len(all) == 0:
 		return "", gate.Refusef("source names no template, and none can be seen; make one, or download a cloud image or a container template first")
 	case len(fitting) == 0:
-		return "", gate.Refusef("source names no template, cloud image or container template; choose from %s", inventory.Some(all))
+		return "", gate.Refusef("source names no template, cloud image or container template; choose from %s", shape.Some(all))
 	case len(fitting) > 1:
-		return "", gate.Refusef("source fits %s; give one of them, or narrow it with type", inventory.Some(fitting))
+		return "", gate.Refusef("source fits %s; give one of them, or narrow it with type", shape.Some(fitting))
 	}
 	return ref, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
@@ -236,7 +237,7 @@ func (j *provisionJob) findVolume(ctx context.Context, node string) (size int64,
 		}
 		others = append(others, string(volume.ID))
 	}
-	return 0, "the source is not there, among " + cmp.Or(inventory.Some(others), "no such files at all")
+	return 0, "the source is not there, among " + cmp.Or(shape.Some(others), "no such files at all")
 }
 
 // checkLaterSteps refuses before anything is made what would be refused halfway.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/ceph"
@@ -209,9 +210,9 @@ func (f nodeFacts) againstReboot() string {
 		return fmt.Sprintf("without it the cluster would have no quorum (%d of %d votes)", remaining, f.votes.Expected)
 	// Where the only host goes down, Ceph has nobody left to serve.
 	case len(f.needed) > 0 && len(f.cluster.Nodes) > 1:
-		return "Ceph cannot spare " + inventory.Some(f.needed)
+		return "Ceph cannot spare " + shape.Some(f.needed)
 	case len(f.unfinished) > 0:
-		return "an update is under way on it, or broke off; not fully installed: " + inventory.Some(f.unfinished)
+		return "an update is under way on it, or broke off; not fully installed: " + shape.Some(f.unfinished)
 	}
 	return ""
 }

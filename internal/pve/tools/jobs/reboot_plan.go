@@ -11,9 +11,10 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/insight/updates"
 )
@@ -223,5 +224,5 @@ func (j *rebootJob) warnOfShutdowns(cluster inventory.Cluster) {
 		}
 	}
 	j.call.Warnf("guests that cannot move are shut down and started again, at present %s; if this server or its way to Proxmox depends on one, the job cannot go on",
-		cmp.Or(inventory.Some(labels), "none"))
+		cmp.Or(shape.Some(labels), "none"))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
@@ -249,7 +250,7 @@ func (j *rebootJob) bringBack(ctx context.Context) error {
 	}
 	if f, err = j.awaitFacts(ctx, "storages", func(f nodeFacts) string {
 		if lacking := slices.DeleteFunc(f.inactiveStorages(), func(id string) bool { return slices.Contains(j.inactive, id) }); len(lacking) > 0 {
-			return "these storages are not active on it: " + inventory.Some(lacking)
+			return "these storages are not active on it: " + shape.Some(lacking)
 		}
 		return f.unwell()
 	}); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
@@ -139,7 +140,7 @@ func (j *restoreJob) chooseArchive(archives []restoreArchive, id int, before tim
 	}
 	seen := "Proxmox shows backups only to those with VM.Backup on the guest and Datastore.AllocateSpace on the storage"
 	if len(passed) > 0 {
-		seen = "choose among " + inventory.Some(passed)
+		seen = "choose among " + shape.Some(passed)
 	}
 	return gate.Refusef("no such backup can be seen; %s", strings.Join(slices.Concat([]string{seen}, warnings, j.report.Unchecked), "; "))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
@@ -172,7 +173,7 @@ func adoptedDisks(config guestconf.Config) string {
 	if len(volumes) == 0 {
 		return ""
 	}
-	return "Proxmox has added disks to it that were left under its id, by an earlier guest or another cluster, and deleting it deletes them: " + inventory.Some(volumes)
+	return "Proxmox has added disks to it that were left under its id, by an earlier guest or another cluster, and deleting it deletes them: " + shape.Some(volumes)
 }
 
 func (j *restoreJob) markOf(id int) string {

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 

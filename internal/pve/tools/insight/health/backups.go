@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/backups"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasklog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
@@ -107,6 +108,6 @@ func (j *judge) backupJobs() {
 		}
 	}
 	if len(bare) > 0 {
-		j.Add(finding.Warning, "no_backup_job", inventory.Some(bare), fmt.Sprintf("%d of %d guests are in no enabled backup job", len(bare), len(j.Guests)), "Add them to a job; check_backups shows their archives.")
+		j.Add(finding.Warning, "no_backup_job", shape.Some(bare), fmt.Sprintf("%d of %d guests are in no enabled backup job", len(bare), len(j.Guests)), "Add them to a job; check_backups shows their archives.")
 	}
 }

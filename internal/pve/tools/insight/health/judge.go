@@ -7,7 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
@@ -142,7 +143,7 @@ func (j *judge) storageReach() {
 		if holdsDisks[id] {
 			severity = finding.Critical
 		}
-		j.Add(severity, "storage_inactive", id, "not active on "+inventory.Some(lostOn[id]), "Check its server or disks (pvesm status), or limit it to the nodes that have it.")
+		j.Add(severity, "storage_inactive", id, "not active on "+shape.Some(lostOn[id]), "Check its server or disks (pvesm status), or limit it to the nodes that have it.")
 	}
 }
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/rights"
 )
 
@@ -101,7 +101,7 @@ func (j *judge) limitedToken(a administrator, t token, p powers) {
 		return slices.ContainsFunc(p.privileges[string(e.Role)], func(privilege string) bool { return !rights.IsAudit(privilege) })
 	})
 	if t.Expires == 0 && len(changing) > 0 {
-		j.Add(finding.Info, "token_no_expiry", a.tokenID(t), "an administrator's token that never expires, with "+inventory.Some(changing),
+		j.Add(finding.Info, "token_no_expiry", a.tokenID(t), "an administrator's token that never expires, with "+shape.Some(changing),
 			fmt.Sprintf("update_api_token userid=%s tokenid=%s with expire.", a.ID, t.Name))
 	}
 }
@@ -128,7 +128,7 @@ func (j *judge) leftRights(u user, p powers) {
 	if len(held) == 0 {
 		return
 	}
-	evidence, through := barred+", but keeps "+inventory.Some(held), p.administers(who)
+	evidence, through := barred+", but keeps "+shape.Some(held), p.administers(who)
 	if through != "" {
 		evidence = barred + ", but an administrator again once let in, through " + through
 	}
@@ -152,6 +152,6 @@ func (j *judge) lockedFactors() {
 			continue
 		}
 		j.Add(finding.Warning, "second_factor_locked", string(u.ID), locked+": someone gave the right password and many wrong codes",
-			"Unless that was the user, change the password; then pveum user tfa unlock "+rights.Quote(string(u.ID)))
+			"Unless that was the user, change the password; then pveum user tfa unlock "+shape.ShellWord(string(u.ID)))
 	}
 }

@@ -60,7 +60,7 @@ func readCredentials(ctx context.Context, survey *inventory.Survey) (own credent
 		}
 		identity, tier := call.Gate().Identity(), call.Gate().Tier()
 		holder := rights.Holder{User: identity.User, TokenID: identity.TokenID, Major: major, Grants: grants}
-		own = credentials{holder.ID(), tier, holder.Surplus(call.Gate().Catalog(), call.Runtime.Registry().Enabled(tier))}
+		own = credentials{holder.ID(), tier, holder.Surplus(call.Gate().Catalog(), call.Runtime.Registry().EnabledFor("", tier))}
 		return nil
 	}); err != nil {
 		survey.Miss("this server's own rights", "", err.Error())

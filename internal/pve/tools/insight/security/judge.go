@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
@@ -47,7 +48,7 @@ func (j *judge) ownRights() {
 	grave := those(j.own.surplus, widens)
 	rest := slices.DeleteFunc(slices.Clone(j.own.surplus), widens)
 	j.Add(finding.WarningIf(len(grave) > 0 || j.own.tier == catalog.TierRead), "own_rights", j.own.id,
-		fmt.Sprintf("this server's login holds what no named tool at level %s uses: %s", j.own.tier, inventory.Some(append(grave, rest...))),
+		fmt.Sprintf("this server's login holds what no named tool at level %s uses: %s", j.own.tier, shape.Some(append(grave, rest...))),
 		"Run proxmox-mcp setup, which prints a token with the least rights.")
 }
 

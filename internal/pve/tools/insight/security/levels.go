@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
@@ -46,9 +47,9 @@ func (j *judge) unusedRules() {
 	if len(owners) == 0 {
 		return
 	}
-	evidence := "off, so no rule filters anything; there are rules for " + inventory.Some(owners)
+	evidence := "off, so no rule filters anything; there are rules for " + shape.Some(owners)
 	if len(trusting) > 0 {
-		evidence = "off, so nothing is filtered, not even where the firewall is on and has rules: " + inventory.Some(trusting)
+		evidence = "off, so nothing is filtered, not even where the firewall is on and has rules: " + shape.Some(trusting)
 	}
 	j.Add(finding.WarningIf(len(trusting) > 0), "firewall_off", clusterSubject, evidence, "Accept ports 8006 and 22 from the admins, then update_firewall_options level=cluster enable=true.")
 }
@@ -77,7 +78,7 @@ func (j *judge) hostFirewalls() {
 		}
 	}
 	if len(exposed) > 0 {
-		j.addOpening(clusterSubject, "on "+inventory.Some(exposed)+": ", shared, "level=cluster")
+		j.addOpening(clusterSubject, "on "+shape.Some(exposed)+": ", shared, "level=cluster")
 	}
 }
 

@@ -9,9 +9,10 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/abreast"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/backups"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
@@ -101,7 +102,7 @@ func (j *judge) runsOf(job backups.Job, faulty func(run) bool) (nodes string, fi
 			}
 		}
 	}
-	return inventory.Some(names), first
+	return shape.Some(names), first
 }
 
 func (j *judge) retention(r run) (_ finding.Severity, evidence, next string) {
@@ -144,10 +145,10 @@ func (j *judge) disksLeftOut(g guest) {
 		}
 	}
 	if len(volumes) > 0 {
-		j.Add(finding.Warning, "disk_not_backed_up", g.Label(), "its backups leave out "+inventory.Some(volumes), "Unless that data may be lost, call "+editDevice(g, first, "set=backup=1")+".")
+		j.Add(finding.Warning, "disk_not_backed_up", g.Label(), "its backups leave out "+shape.Some(volumes), "Unless that data may be lost, call "+editDevice(g, first, "set=backup=1")+".")
 	}
 	if len(ofHost) > 0 {
-		j.Add(finding.Info, "host_path_not_backed_up", g.Label(), "its backups leave out what the host lends it: "+inventory.Some(ofHost),
+		j.Add(finding.Info, "host_path_not_backed_up", g.Label(), "its backups leave out what the host lends it: "+shape.Some(ofHost),
 			"Back that up by other means, such as proxmox-backup-client.")
 	}
 }

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/mobility"
 )
@@ -65,21 +66,21 @@ func (j *judge) failover(g guest) {
 		j.Add(finding.Warning, "ha_network", g.Label(), evidence, next)
 	}
 	if media := g.needs.Media; len(media) > 0 {
-		j.Add(finding.Warning, "ha_local_iso", g.Label(), "under HA with a local medium in "+inventory.Some(media)+": it cannot be migrated, and starts only on a node that has the same",
+		j.Add(finding.Warning, "ha_local_iso", g.Label(), "under HA with a local medium in "+shape.Some(media)+": it cannot be migrated, and starts only on a node that has the same",
 			fmt.Sprintf(`Eject it: update_guest vmid=%d params={"%s":"none,media=cdrom"}.`, g.ID, media[0]))
 	}
 }
 
 const orKeepAway = ", or keep it off there with create_ha_rule (on 8, create_ha_group)."
 
-func mayGoTo(nodes []string) string { return "HA may take it to " + inventory.Some(nodes) }
+func mayGoTo(nodes []string) string { return "HA may take it to " + shape.Some(nodes) }
 
 func (j *judge) diskLacking(g guest, nodes []string) (evidence, next string) {
 	needs := g.needs
 	switch unreplicated := where(nodes, func(node string) bool { return needs.Replicas != nil && !slices.Contains(needs.Replicas, node) }); {
 	case !j.replicasKnown:
 	case len(needs.Disks) > 0:
-		return fmt.Sprintf("under HA, but only %s has %s, so it cannot start elsewhere", g.Node, inventory.Some(needs.Disks)), adviceOnDisk(g, needs.Disks[0])
+		return fmt.Sprintf("under HA, but only %s has %s, so it cannot start elsewhere", g.Node, shape.Some(needs.Disks)), adviceOnDisk(g, needs.Disks[0])
 	case len(unreplicated) > 0:
 		return mayGoTo(unreplicated) + ", where its local disks have no replica", "Call create_replication_job target=" + unreplicated[0] + orKeepAway
 	}
@@ -107,7 +108,7 @@ func adviceOnDisk(g guest, key string) string {
 
 func (j *judge) deviceLacking(g guest, nodes []string) (evidence, next string) {
 	if devices := g.needs.Devices; len(devices) > 0 {
-		return fmt.Sprintf("under HA, but %s is hardware of %s; another node may have nothing there, or something else", inventory.Some(devices), g.Node),
+		return fmt.Sprintf("under HA, but %s is hardware of %s; another node may have nothing there, or something else", shape.Some(devices), g.Node),
 			fmt.Sprintf("Give it a resource mapping that the other nodes have too, or call remove_ha_resource vmid=%d.", g.ID)
 	}
 	for _, mapped := range g.needs.Mapped {

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
 type judge struct {
@@ -56,7 +56,7 @@ func (j *judge) unsafeCaches(g guest) {
 		}
 	}
 	if len(keys) > 0 && !g.isTemplate() {
-		j.Add(finding.Warning, "disk_cache_unsafe", g.Label(), "cache=unsafe on "+inventory.Some(keys)+" ignores the guest's flushes, so a crash of the node can corrupt its data",
+		j.Add(finding.Warning, "disk_cache_unsafe", g.Label(), "cache=unsafe on "+shape.Some(keys)+" ignores the guest's flushes, so a crash of the node can corrupt its data",
 			"Call "+editDevice(g, keys[0], "unset=cache")+".")
 	}
 }
@@ -66,7 +66,7 @@ func (j *judge) pendingChanges(g guest) {
 	if len(g.Changed) == 0 {
 		return
 	}
-	severity, evidence := finding.Info, "its next start changes "+inventory.Some(g.Changed)
+	severity, evidence := finding.Info, "its next start changes "+shape.Some(g.Changed)
 	removed := slices.DeleteFunc(slices.Clone(g.Changed), func(key string) bool {
 		return g.Next[key] != "" || !guestconf.InFamily(key, "net") && !isDisk(g.Current, key)
 	})

@@ -6,8 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
@@ -138,7 +139,7 @@ func (j *judge) duplicate(id identity, claims []claim) {
 	}
 	second := claims[1]
 	subject := claims[0].guest.Label() + " and " + second.guest.Label()
-	evidence := fmt.Sprintf("%s on %s is that of %s: %s", id.value, id.segment, inventory.Some(users), outcome)
+	evidence := fmt.Sprintf("%s on %s is that of %s: %s", id.value, id.segment, shape.Some(users), outcome)
 	if id.isMAC {
 		j.Add(severity, "duplicate_mac", subject, evidence, "Give one another: "+editDevice(second.guest, second.key, "set="+macKey(second)+"=MAC")+".")
 		return

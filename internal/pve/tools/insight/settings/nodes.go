@@ -8,7 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
@@ -41,7 +42,7 @@ func (s split) values() []string {
 func (s split) String() string {
 	parts := s.values()
 	for i, value := range parts {
-		parts[i] = value + " on " + inventory.Some(s[value])
+		parts[i] = value + " on " + shape.Some(s[value])
 	}
 	return strings.Join(parts, "; ")
 }
@@ -101,7 +102,7 @@ func (j *judge) hostCPU(g guest) {
 	}
 	// With local disks it moves only if someone goes out of their way.
 	j.Add(finding.WarningIf(!g.needs.Tied()), "cpu_host", g.Label(),
-		fmt.Sprintf("with cpu=%s it can crash in a live migration to %s (%s), from %s (%s)", kind, inventory.Some(nodes), j.hostOf(nodes[0]).build.CPU.Model, g.Node, own.CPU.Model),
+		fmt.Sprintf("with cpu=%s it can crash in a live migration to %s (%s), from %s (%s)", kind, shape.Some(nodes), j.hostOf(nodes[0]).build.CPU.Model, g.Node, own.CPU.Model),
 		fmt.Sprintf(`Move it only while it is off, or choose a type that all nodes have: update_guest vmid=%d params={"cpu":"x86-64-v2-AES"}.`, g.ID))
 }
 

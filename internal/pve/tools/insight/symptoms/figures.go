@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/period"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/history"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )

@@ -87,7 +87,7 @@ func (q Query) readGuests(ctx context.Context, survey *inventory.Survey, cluster
 		when(fromSnapshots, func() { snapshots = survey.ReadSnapshots(ctx, asked) }),
 		when(fromAddresses, func() { networks = survey.ReadNetworks(ctx, asked, true, false) }),
 		when(fromBackups, func() {
-			for _, standing := range backups.Judge(backups.Gather(ctx, survey, cluster, asked), 0) {
+			for _, standing := range backups.Judge(backups.Gather(ctx, survey, cluster, asked, nil), 0) {
 				standings[standing.Guest.ID] = standing
 			}
 		}),

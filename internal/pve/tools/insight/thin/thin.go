@@ -8,9 +8,9 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/rights"
 )
 
 // Pool is a row of GET /nodes/{node}/disks/lvmthin. Sizes are bytes.
@@ -47,6 +47,6 @@ func (p Pool) JudgeMetadata(findings *finding.List, node string, foresight bool)
 		short, evidence = true, fmt.Sprintf("%s, and its data only %d%%: the metadata will run out first", evidence, data)
 	}
 	if short {
-		findings.Add(severity, "thin_metadata", node+" "+name, evidence, "Run lvextend --poolmetadatasize +1G "+rights.Quote(name)+"; every disk in it stops when that is full.")
+		findings.Add(severity, "thin_metadata", node+" "+name, evidence, "Run lvextend --poolmetadatasize +1G "+shape.ShellWord(name)+"; every disk in it stops when that is full.")
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 )
 
 const (
@@ -60,7 +60,7 @@ func (j *judge) support() {
 	if j.scope.Upgrade {
 		next = "Mend the findings here, run pve8to9 --full on each node, and upgrade."
 	}
-	j.Add(finding.Warning, "release_unsupported", "Proxmox VE 8", "its support, and with it security updates, ended on "+endOf8.Format(time.DateOnly)+"; it or an older one runs on "+inventory.Some(old), next)
+	j.Add(finding.Warning, "release_unsupported", "Proxmox VE 8", "its support, and with it security updates, ended on "+endOf8.Format(time.DateOnly)+"; it or an older one runs on "+shape.Some(old), next)
 }
 
 func (j *judge) brokenSources(h host) {
@@ -84,7 +84,7 @@ func (j *judge) missingSources(h host) {
 		j.Add(finding.Warning, "repository_missing", h.name, "gets no updates of Proxmox VE: no repository for it is enabled", "Add one"+panel)
 	case has(h.shutOut):
 		j.Add(finding.Info, "repository_refused", h.name, "each refresh ends in an error, as an enterprise repository is enabled without a subscription: "+
-			inventory.Some(h.sources.where(h.shutOut)), "Disable it"+panel)
+			shape.Some(h.sources.where(h.shutOut)), "Disable it"+panel)
 	}
 	if !has(repository.debianSecurity) {
 		j.Add(finding.Warning, "repository_security", h.name, "Debian's security repository is not enabled, so its fixes come only with point releases", "Enable or add security.debian.org"+panel)
@@ -105,7 +105,7 @@ func (j *judge) suites(h host) {
 	case len(besides(codenameOf(h.major()+1))) == 0:
 		j.Add(finding.Info, "repository_suite", h.name, "all its repositories are those of the next major release, so the next update is the upgrade", "Run pve8to9 --full on it first.")
 	default:
-		j.Add(finding.Warning, "repository_suite", h.name, "runs on Debian "+own+", but takes packages of "+inventory.Some(strays), "Give all the same suite before the next update.")
+		j.Add(finding.Warning, "repository_suite", h.name, "runs on Debian "+own+", but takes packages of "+shape.Some(strays), "Give all the same suite before the next update.")
 	}
 }
 
@@ -128,7 +128,7 @@ func (j *judge) listAge(h host) {
 
 func (j *judge) halfInstalled(h host) {
 	if names := h.core.names(debianPackage.halfInstalled); len(names) > 0 {
-		j.Add(finding.Warning, "packages_unfinished", h.name, "an update is under way or broke off; not fully installed: "+inventory.Some(names),
+		j.Add(finding.Warning, "packages_unfinished", h.name, "an update is under way or broke off; not fully installed: "+shape.Some(names),
 			"If apt is not running on it, run dpkg --configure -a and apt -f install before any reboot.")
 	}
 }
@@ -144,9 +144,9 @@ func (j *judge) pendingUpdates(h host) {
 	}
 	switch fixes := h.debianFixes(); {
 	case len(fixes) > 0:
-		j.Add(finding.Warning, "debian_fixes", h.name, count+", with Debian's fixes for security or serious bugs in "+inventory.Some(fixes), installUpdates)
+		j.Add(finding.Warning, "debian_fixes", h.name, count+", with Debian's fixes for security or serious bugs in "+shape.Some(fixes), installUpdates)
 	case len(names) > 0:
-		j.Add(finding.WarningIf(j.scope.Upgrade && h.major() == oldMajor), "updates_pending", h.name, count+": "+inventory.Some(names), installUpdates)
+		j.Add(finding.WarningIf(j.scope.Upgrade && h.major() == oldMajor), "updates_pending", h.name, count+": "+shape.Some(names), installUpdates)
 	}
 }
 

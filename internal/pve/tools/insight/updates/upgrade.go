@@ -8,7 +8,8 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
@@ -37,7 +38,7 @@ func (f Facts) upgradeStage() string {
 	case len(done) == 0:
 		return "No node's release could be read."
 	}
-	return "Done already on " + inventory.Some(done) + ": the findings are what pve8to9 checks afterwards, and say nothing of a later release."
+	return "Done already on " + shape.Some(done) + ": the findings are what pve8to9 checks afterwards, and say nothing of a later release."
 }
 
 // blocking is the severity of what pve8to9 fails on. After the upgrade it stands in the way of nothing.
@@ -74,7 +75,7 @@ func (j *judge) startingRelease(h host) {
 
 func (j *judge) mixedReleases() {
 	if done := j.hostsWhere(host.afterUpgrade); len(done) > 0 && j.ahead() {
-		j.Add(finding.Warning, "upgrade_unfinished", "cluster", "9 runs on "+inventory.Some(done)+", but not on "+inventory.Some(j.hostsWhere(host.beforeUpgrade)),
+		j.Add(finding.Warning, "upgrade_unfinished", "cluster", "9 runs on "+shape.Some(done)+", but not on "+shape.Some(j.hostsWhere(host.beforeUpgrade)),
 			"Upgrade the rest; until then, migrate guests only from 8 to 9.")
 	}
 }
@@ -108,13 +109,13 @@ func (j *judge) otherRepositories(h host) {
 	if misspelt := h.sources.where(func(r repository) bool {
 		return slices.Contains(r.components, "pvetest") || slices.Contains(r.components, "pve-test") && r.codename() == codenameOf(oldMajor)
 	}); len(misspelt) > 0 {
-		j.Add(finding.Warning, "upgrade_repository", h.name, "the test repository is pvetest for bookworm, and pve-test for trixie: see "+inventory.Some(misspelt), "Change the component together with the suite.")
+		j.Add(finding.Warning, "upgrade_repository", h.name, "the test repository is pvetest for bookworm, and pve-test for trixie: see "+shape.Some(misspelt), "Change the component together with the suite.")
 	}
 	foreign := h.sources.where(func(r repository) bool {
 		return !r.official() && (h.beforeUpgrade() || h.afterUpgrade() && r.codename() == codenameOf(oldMajor))
 	})
 	if len(foreign) > 0 {
-		j.Add(finding.Info, "upgrade_third_party", h.name, "has repositories that are neither Debian's nor Proxmox's: "+inventory.Some(foreign), "Ask their makers for packages for Debian trixie.")
+		j.Add(finding.Info, "upgrade_third_party", h.name, "has repositories that are neither Debian's nor Proxmox's: "+shape.Some(foreign), "Ask their makers for packages for Debian trixie.")
 	}
 }
 
@@ -179,7 +180,7 @@ func (j *judge) microcode() {
 				!slices.Contains(h.core.names(debianPackage.installed), maker.microcode)
 		})
 		if len(lacking) > 0 {
-			j.Add(finding.Info, "upgrade_microcode", maker.microcode, "brings the CPU's fixes, and is not installed on "+inventory.Some(lacking),
+			j.Add(finding.Info, "upgrade_microcode", maker.microcode, "brings the CPU's fixes, and is not installed on "+shape.Some(lacking),
 				"Enable Debian's non-free-firmware, then apt install "+maker.microcode+".")
 		}
 	}

@@ -10,9 +10,10 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/ceph"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasklog"
@@ -109,7 +110,7 @@ func (j *judge) ceph() {
 	noout := slices.Contains(c.flags, cephFlag{"noout", true})
 	checks := slices.Sorted(maps.Keys(c.Health.Checks))
 	if status := c.Health.Status; status != "" && status != "HEALTH_OK" && (!noout || !slices.Equal(checks, []string{"OSDMAP_FLAGS"})) {
-		j.Add(finding.Warning, "upgrade_ceph_health", "Ceph", string(status)+": "+inventory.Some(checks), "Run ceph health detail; reboot no node until it is clean.")
+		j.Add(finding.Warning, "upgrade_ceph_health", "Ceph", string(status)+": "+shape.Some(checks), "Run ceph health detail; reboot no node until it is clean.")
 	}
 	j.cephVersions(c.daemons.versions())
 	switch {
@@ -125,7 +126,7 @@ func (j *judge) ceph() {
 }
 
 func (j *judge) cephVersions(versions []string) {
-	evidence := "its daemons run " + inventory.Some(versions)
+	evidence := "its daemons run " + shape.Some(versions)
 	switch {
 	case len(versions) == 0:
 	case leadingNumber(versions[0]) < sharedCeph:

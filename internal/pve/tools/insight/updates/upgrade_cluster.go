@@ -9,7 +9,8 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
@@ -129,7 +130,7 @@ func (j *judge) corosync() {
 		case len(links) == 0 || !having("name", "nodeid")(node):
 			j.Add(j.blocking(), "upgrade_corosync", node["node"], "its entry lacks a name, a nodeid or a link", edit)
 		case len(named) > 0:
-			j.Add(finding.Warning, "upgrade_corosync", node["node"], "its link is a name that has to be resolved, not an address: "+inventory.Some(named), edit)
+			j.Add(finding.Warning, "upgrade_corosync", node["node"], "its link is a name that has to be resolved, not an address: "+shape.Some(named), edit)
 		case node["quorum_votes"] != "1":
 			j.Add(finding.Warning, "upgrade_corosync", node["node"], "its quorum_votes is not 1", "See with check_capacity that quorum lasts while each node reboots.")
 		}
@@ -161,7 +162,7 @@ func (j *judge) storages() {
 			}
 		}
 		if len(inactive) > 0 {
-			j.Add(finding.Warning, "upgrade_storage", id, "is enabled, but not active on "+inventory.Some(inactive), "Check its server or disks (pvesm status), or disable it.")
+			j.Add(finding.Warning, "upgrade_storage", id, "is enabled, but not active on "+shape.Some(inactive), "Check its server or disks (pvesm status), or disable it.")
 		}
 	}
 }

@@ -11,8 +11,9 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/generated/ops"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
@@ -126,7 +127,7 @@ func (j *judge) machine(guest inventory.Guest, settings guestconf.Config, snapsh
 	}
 	// One without RAM can be given a newer machine after a rollback.
 	if len(old) > 0 {
-		j.Add(finding.WarningIf(withRAM), "upgrade_snapshot", guest.Label(), "has snapshots on an old machine version: "+inventory.Some(old)+dropped,
+		j.Add(finding.WarningIf(withRAM), "upgrade_snapshot", guest.Label(), "has snapshots on an old machine version: "+shape.Some(old)+dropped,
 			fmt.Sprintf("delete_vm_snapshot vmid=%d snapname=%s, if it is not needed.", guest.ID, old[0]))
 	}
 }

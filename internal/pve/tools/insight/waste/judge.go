@@ -9,11 +9,11 @@ import (
 	"unicode"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/guestconf"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/rights"
 )
 
 // Withheld is something that no guest was seen to use, and that is not reported for a doubt.
@@ -131,7 +131,7 @@ func (j *judge) call(tool string, arguments ...string) string {
 	words := []string{tool}
 	for pair := range slices.Chunk(append(arguments, "cluster", j.Scope.Cluster), 2) {
 		if pair[1] != "" {
-			words = append(words, pair[0]+"="+rights.Quote(pair[1]))
+			words = append(words, pair[0]+"="+shape.ShellWord(pair[1]))
 		}
 	}
 	return strings.Join(words, " ")
@@ -140,7 +140,7 @@ func (j *judge) call(tool string, arguments ...string) string {
 // deletion is the call of delete_volume or delete_backup, or a command for a name with a blank, which no path of the API matches.
 func (j *judge) deletion(tool string, volume inventory.Located) string {
 	if id := string(volume.ID); strings.ContainsFunc(id, unicode.IsSpace) {
-		return "run pvesm free " + rights.Quote(client.RepairText(id)) + " on " + volume.At.Node
+		return "run pvesm free " + shape.ShellWord(client.RepairText(id)) + " on " + volume.At.Node
 	}
 	return j.call(tool, "volid", string(volume.ID), "node", ownNode(volume.At))
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
@@ -104,7 +104,7 @@ func (j *judge) describe(copies []inventory.Located, why string) (subject, evide
 	if newest.At.Shared {
 		condition = "Only if no other cluster uses this storage, and it is not needed again"
 	} else {
-		evidence += " on " + inventory.Some(nodes)
+		evidence += " on " + shape.Some(nodes)
 	}
 	if evidence += "; " + why; newest.Time > 0 {
 		evidence += "; stored " + j.ago(newest.Changed())

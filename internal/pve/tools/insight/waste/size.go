@@ -3,7 +3,7 @@ package waste
 import (
 	"cmp"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 

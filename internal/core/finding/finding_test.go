@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/finding"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 )
 
 // list takes findings as "severity check subject".
@@ -88,11 +88,12 @@ func TestWording(t *testing.T) {
 }
 
 func TestAnEntryForNoCheckIsRefused(t *testing.T) {
-	if err := (finding.Ignored{"LOCK:web 1", " disk_wear : pve1 /dev/sda", "backup_none"}).Validate(); err != nil {
+	checks := map[string][]string{"one": {"lock", "disk_wear", "quorum"}, "other": {"snapshot_old"}}
+	if err := (finding.Ignored{"LOCK:web 1", " disk_wear : node1 /dev/sda", "backup_none"}).Validate(checks, map[string][]string{"third": {"backup_none"}}); err != nil {
 		t.Error(err)
 	}
 	for entry, says := range map[string]string{"snapshots_old:101": `"snapshots_old", and the nearest is snapshot_old`, "lock;quorum": "with commas between", ":101": `no check is named ""`} {
-		if err := (finding.Ignored{"lock", entry}).Validate(); err == nil || !strings.Contains(err.Error(), says) {
+		if err := (finding.Ignored{"lock", entry}).Validate(checks); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("%s: %v", entry, err)
 		}
 	}

@@ -17,11 +17,15 @@ func splitEntry(entry string) (check, subject string) {
 	return strings.TrimSpace(check), subject
 }
 
-// Validate refuses an entry that could hide nothing, since no check has its id.
-func (entries Ignored) Validate() error {
+// Validate refuses an entry that could hide nothing, since no check has its id. checks gives the ids of each tool's findings.
+func (entries Ignored) Validate(checks ...map[string][]string) error {
+	var known []string
+	for _, byTool := range checks {
+		known = append(known, slices.Concat(slices.Collect(maps.Values(byTool))...)...)
+	}
+	slices.Sort(known)
 	for _, entry := range entries {
-		check, _ := splitEntry(entry)
-		if known := slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(Checks()))...))); !slices.Contains(known, check) {
+		if check, _ := splitEntry(entry); !slices.Contains(known, check) {
 			nearest := slices.MinFunc(known, func(a, b string) int {
 				return levenshtein.ComputeDistance(check, a) - levenshtein.ComputeDistance(check, b)
 			})

@@ -1,4 +1,4 @@
-package finding
+package pve
 
 // Checks gives the ids of each tool's findings. People keep them in their settings, so none is ever renamed or removed.
 func Checks() map[string][]string {

@@ -1,4 +1,4 @@
-package search_test
+package areas_test
 
 import (
 	"maps"
@@ -34,18 +34,5 @@ func TestRankingTellsSimilarOperationsApart(t *testing.T) {
 	}
 	if hits := index.Search("firewall", 10); hits[len(hits)-1].ID != "GET /cluster/firewall" {
 		t.Errorf("the list of paths is not last in %v", hits)
-	}
-}
-
-func TestAProductsWordsComeFromItsVocabularyAlone(t *testing.T) {
-	index := search.NewIndex(maps.All(map[string]*catalog.Policy{
-		"GET /tape/media": {Summary: "List the tapes"},
-		"GET /vms":        {Summary: "List the VM backups"},
-	}), search.Vocabulary{Synonyms: map[string]string{"tape": "cartridge"}, Family: func(id string) string { return id }})
-	if hits := index.Search("cartridges", 5); len(hits) != 1 || hits[0].ID != "GET /tape/media" {
-		t.Errorf("its synonym found %v", hits)
-	}
-	if hits := index.Search("qemu", 5); len(hits) != 0 {
-		t.Errorf("another product's synonym found %v", hits)
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
 // Severity says how soon someone should act. It is also the status of a whole check.
@@ -64,7 +63,9 @@ func WarningIf(grave bool) Severity {
 // Finding is one thing that is wrong.
 type Finding struct {
 	// Cluster is set in an answer about several.
-	Cluster  string   `json:"cluster,omitempty"`
+	Cluster string `json:"cluster,omitempty"`
+	// Server is set for one that was found on another product's server, and not on a cluster.
+	Server   string   `json:"server,omitempty"`
 	Severity Severity `json:"severity"`
 	// Check names the rule, such as storage_full.
 	Check    string `json:"check"`
@@ -114,7 +115,7 @@ func (l List) Ranked() List {
 	var kinds []kind
 	groups := map[kind]List{}
 	for _, found := range l {
-		key := kind{found.Severity, found.Check, found.Cluster}
+		key := kind{found.Severity, found.Check, found.Cluster + found.Server}
 		if groups[key] == nil {
 			kinds = append(kinds, key)
 		}
@@ -143,7 +144,7 @@ func (l List) folded() Finding {
 		subjects[i] = found.Subject
 	}
 	one := l[0]
-	one.Subject, one.Evidence = inventory.Some(slices.Compact(subjects)), fmt.Sprintf("%d more of this kind; the first: %s", len(l), one.Evidence)
+	one.Subject, one.Evidence = shape.Some(slices.Compact(subjects)), fmt.Sprintf("%d more of this kind; the first: %s", len(l), one.Evidence)
 	return one
 }
 
