@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -61,7 +62,7 @@ func listDatastores(c *call) (any, error) {
 }
 
 func listSettings(c *call) (any, error) {
-	rows := []Row{}
+	rows, file := []Row{}, sha256.New()
 	for _, d := range c.Datastores {
 		row := Row{"name": d.Name, "path": "/mnt/datastore/" + d.Name, "gc-schedule": d.GC.Schedule, "maintenance-mode": d.Maintenance}.filled()
 		if d.VerifyNew {
@@ -70,7 +71,9 @@ func listSettings(c *call) (any, error) {
 		if c.holds(storePath(d.Name, ""), audit) {
 			rows = append(rows, row)
 		}
+		fmt.Fprintln(file, row)
 	}
+	c.beside["digest"] = fmt.Sprintf("%x", file.Sum(nil))
 	return rows, nil
 }
 
@@ -236,7 +239,7 @@ func (gc GC) status() Row {
 		status[counter] = 0
 	}
 	if maps.Copy(status, gc.Counters); gc.Succeeded != nil {
-		status["upid"] = gc.Succeeded.UPID
+		status.With("upid", gc.Succeeded.UPID, "cache-stats", Row{"hits": 0, "misses": 0})
 	}
 	return status
 }

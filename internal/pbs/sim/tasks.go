@@ -158,9 +158,19 @@ func (c *call) task() (*Task, error) {
 func getTaskStatus(c *call) (any, error) {
 	t, err := c.task()
 	t = cmp.Or(t, &Task{Exit: "unknown"})
-	row := Row{"upid": c.Get("upid"), "node": c.Host, "type": t.Type, "id": t.ID, "starttime": t.Started.Unix(), "status": "running"}
+	user, token, _ := strings.Cut(t.User, "!")
+	row := Row{
+		"upid": c.Get("upid"), "node": c.Host, "pid": proxyPID, "pstart": proxyStart, "starttime": t.Started.Unix(),
+		"type": t.Type, "id": t.ID, "user": user, "tokenid": token, "status": "running",
+	}.filled()
+	if t.ID == "" {
+		row["id"] = nil
+	}
 	if t.Exit != "" {
 		row.With("status", "stopped", "exitstatus", t.Exit)
+	}
+	if c.Version >= 4 && !t.Ended.IsZero() {
+		row["endtime"] = t.Ended.Unix()
 	}
 	return row, err
 }
