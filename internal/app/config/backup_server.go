@@ -17,7 +17,6 @@ func backupServerKeys() []*setting {
 // loadBackupServers takes the entries under `backup_servers`, and one more where the settings outside them have an address.
 func (l *loader) loadBackupServers(entries []server) {
 	outside := l.layers.firstOf(keyPBSAddress, keyPBSToken, keyPBSFingerprint, keyPBSAuthorities)
-	var shared stack
 	switch {
 	case l.Demo:
 		l.loadBackupServer(server{name: pbs.Name}, nil)
@@ -25,12 +24,13 @@ func (l *loader) loadBackupServers(entries []server) {
 	case l.layers.first(keyPBSAddress) != nil:
 		l.loadBackupServer(server{name: pbs.Name}, l.layers)
 	case len(entries) == 1:
-		shared = l.layers
+		l.loadBackupServer(entries[0], slices.Concat(l.above, stack{entries[0].own, l.top}))
+		return
 	case outside != nil:
 		l.fail("%s belongs to no backup server: set PROXMOX_PBS_HOST beside it, or move it into its entry under `%s`", outside.origin, keyBackupServers)
 	}
 	for _, entry := range entries {
-		l.loadBackupServer(entry, slices.Concat(stack{entry.own}, shared))
+		l.loadBackupServer(entry, stack{entry.own})
 	}
 }
 
@@ -72,7 +72,7 @@ func (l *loader) loadBackupConnection(own stack) {
 	case token == nil:
 		l.fail("%s has no token: set PROXMOX_PBS_TOKEN, or %s beside it in %s; `proxmox-mcp setup --pbs` shows how to make one", address.origin, keyPBSToken, l.fileOrDefault())
 	case slices.ContainsFunc(own, func(source layer) bool {
-		return source[keyPBSToken] == token && source[keyPBSAddress] != nil && source[keyPBSAddress] != address
+		return source[keyPBSToken] == token && source[keyPBSAddress] != nil && !sameBackupAddress(source[keyPBSAddress], address)
 	}):
 		l.fail("%s was given for another address than %s, and is sent to no other: set both in one place", token.origin, address.origin)
 	case len(l.problems) == known:
@@ -81,6 +81,13 @@ func (l *loader) loadBackupConnection(own stack) {
 		l.cluster.Client.TLS.Insecure = !l.cluster.verify
 		l.checkTransport(address, "PROXMOX_PBS_")
 	}
+}
+
+// sameBackupAddress sees through the spellings of one address.
+func sameBackupAddress(a, b *assignment) bool {
+	first, firstErr := pbs.Dialect.ParseAddress(a.value.text, pbs.DefaultPort)
+	second, secondErr := pbs.Dialect.ParseAddress(b.value.text, pbs.DefaultPort)
+	return a == b || firstErr == nil && secondErr == nil && first == second
 }
 
 func (l *loader) loadBackupAddress(given *assignment) {

@@ -86,16 +86,20 @@ func readCredentials(source layer) (client.Credentials, error) {
 	default:
 		credentials, err = client.NewPassword(user, password)
 	}
-	if err == nil {
+	// A backup server's whole token would pass for the secret of a token that is given in parts.
+	if _, notOne := pbs.ParseToken(credentials.TokenSecret); err == nil && notOne != nil {
 		return credentials, nil
 	}
 	for _, key := range []string{keyToken, keyTokenName, keyTokenValue} {
 		if _, notOne := pbs.ParseToken(unquote(optional(parts, key, text))); notOne == nil {
-			return credentials, source[key].problem(errors.New(
+			return client.Credentials{}, source[key].problem(errors.New(
 				"this is a token in the form of Proxmox Backup Server, which belongs in PROXMOX_PBS_TOKEN; one of Proxmox VE is user@realm!name=secret"))
 		}
 	}
-	return credentials, blame(source, err)
+	if err != nil {
+		err = blame(source, err)
+	}
+	return credentials, err
 }
 
 // blame names the part of a credential that is wrong or missing.

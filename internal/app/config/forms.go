@@ -126,7 +126,12 @@ var (
 
 	filePath = reader[string]{shape{types: []string{"string"}}, (*value).path}
 
-	authorities = reader[[]byte]{filePath.shape, func(v *value) ([]byte, error) {
+	tierMap = reader[map[string]catalog.Tier]{shape{types: []string{"object", "array", "string"}}, readTierMap}
+)
+
+// authorities reads a PEM file. hint follows the error for a file that is none.
+func authorities(hint string) reader[[]byte] {
+	return reader[[]byte]{filePath.shape, func(v *value) ([]byte, error) {
 		path, err := v.path()
 		if err != nil {
 			return nil, err
@@ -136,13 +141,11 @@ var (
 			return nil, err
 		}
 		if _, err = client.ParseAuthorities([]byte(pem)); err != nil {
-			err = fmt.Errorf("%w; a node has its authority in /etc/pve/pve-root-ca.pem", err)
+			err = fmt.Errorf("%w; %s", err, hint)
 		}
 		return []byte(pem), err
 	}}
-
-	tierMap = reader[map[string]catalog.Tier]{shape{types: []string{"object", "array", "string"}}, readTierMap}
-)
+}
 
 func integer(lowest, highest int) reader[int] {
 	return scalar("integer", func(text string) (int, error) {

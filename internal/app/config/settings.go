@@ -99,7 +99,7 @@ var sections = sync.OnceValue(func() []section {
 				Help: "Port for an address that names none."},
 			{Key: "pve_fingerprint", Variable: "PROXMOX_FINGERPRINT", form: bind(listOf(client.ParseFingerprint), func(d *draft) *[]string { return &d.cluster.Client.TLS.Fingerprints }),
 				Help: "SHA-256 fingerprints of the certificates to accept. Turns checking on."},
-			{Key: "pve_ca_file", Variable: "PROXMOX_CA_FILE", form: bind(authorities, func(d *draft) *[]byte { return &d.cluster.Client.TLS.CAPEM }),
+			{Key: "pve_ca_file", Variable: "PROXMOX_CA_FILE", form: bind(authorities("a node has its authority in /etc/pve/pve-root-ca.pem"), func(d *draft) *[]byte { return &d.cluster.Client.TLS.CAPEM }),
 				Help: "PEM file of the authorities to trust. Turns checking on."},
 			{Key: "pve_verify_ssl", Variable: "PROXMOX_VERIFY_SSL", Default: "false", form: bind(boolean, func(d *draft) *bool { return &d.cluster.verify }),
 				Help: "Check the certificate against the system's authorities."},
@@ -122,7 +122,7 @@ var sections = sync.OnceValue(func() []section {
 				Help: "A whole token of that server, `user@realm!name:secret`. `=` may stand for the colon."},
 			{Key: keyPBSFingerprint, Variable: "PROXMOX_PBS_FINGERPRINT", form: bind(listOf(client.ParseFingerprint), func(d *draft) *[]string { return &d.cluster.Client.TLS.Fingerprints }),
 				Help: "SHA-256 fingerprint of its certificate. Turns checking on."},
-			{Key: keyPBSAuthorities, Variable: "PROXMOX_PBS_CA_FILE", form: bind(authorities, func(d *draft) *[]byte { return &d.cluster.Client.TLS.CAPEM }),
+			{Key: keyPBSAuthorities, Variable: "PROXMOX_PBS_CA_FILE", form: bind(authorities("for a self-signed certificate, set PROXMOX_PBS_FINGERPRINT instead"), func(d *draft) *[]byte { return &d.cluster.Client.TLS.CAPEM }),
 				Help: "PEM file of the authorities to trust for it. Turns checking on."},
 		}},
 		{"Limits on a cluster", scopeLimits, []setting{
