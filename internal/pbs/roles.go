@@ -31,7 +31,7 @@ func (r Role) HeldIn(grants Grants) bool {
 // Commands grant the role to a token and to its user, since a token has only what both have.
 func (r Role) Commands(token client.Credentials) (commands []string) {
 	for _, grantee := range []string{token.User, token.TokenID()} {
-		commands = append(commands, "proxmox-backup-manager acl update "+r.Path+" "+r.Name+" --auth-id "+shape.ShellWord(grantee))
+		commands = append(commands, "proxmox-backup-manager acl update "+shape.ShellWord(r.Path)+" "+r.Name+" --auth-id "+shape.ShellWord(grantee))
 	}
 	return commands
 }

@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -35,14 +36,21 @@ func (r *report) checkBackupServer(ctx context.Context, door *gate.Gate, server 
 	if len(grants) == 0 {
 		problem = r.fail
 	}
+	lacking = append(lacking, hiddenDatastores(grants)...)
 	for _, role := range lacking {
-		problem("%s lacks %s everywhere or in part, so %s", token, strings.Join(role.Privileges, " or "), role.Without)
+		where := "everywhere or in part"
+		if strings.HasPrefix(role.Path, "/datastore") {
+			where = "on " + role.Path
+		}
+		problem("%s lacks %s %s, so %s", token, strings.Join(role.Privileges, " or "), where, role.Without)
 		for _, command := range role.Commands(token) {
 			r.detail("$ %s", command)
 		}
 	}
 	if len(lacking) == 0 {
 		r.ok("the token sees every datastore, job and task")
+	} else {
+		r.detail("a role on a path replaces those from above it, so leave out the line for a user who has the right already")
 	}
 	writes := func(aclPath string) bool { return grants.Holds(aclPath, "Datastore.Modify") }
 	switch mayWrite := slices.ContainsFunc(slices.Collect(maps.Keys(grants)), writes); {
@@ -51,4 +59,15 @@ func (r *report) checkBackupServer(ctx context.Context, door *gate.Gate, server 
 	case !mayWrite && server.Tier > catalog.TierRead:
 		r.line("note", "start_pbs_gc and protect_pbs_snapshot need Datastore.Modify, which also allows deleting; verify_pbs_snapshots needs Datastore.Verify")
 	}
+}
+
+// hiddenDatastores gives a role for each path where the token has other rights in the place of Datastore.Audit, which no grant on / mends.
+func hiddenDatastores(grants pbs.Grants) (lacking []pbs.Role) {
+	for _, aclPath := range slices.Sorted(maps.Keys(grants)) {
+		inherited := maps.Equal(grants[aclPath], grants[path.Dir(aclPath)])
+		if strings.HasPrefix(aclPath+"/", "/datastore/") && !inherited && !grants.Holds(aclPath, pbs.DatastoreAudit) {
+			lacking = append(lacking, pbs.Role{Name: "DatastoreAudit", Path: aclPath, Privileges: []string{pbs.DatastoreAudit}, Without: "the snapshots of others are hidden there"})
+		}
+	}
+	return lacking
 }

@@ -16,7 +16,8 @@ const backupUser = "mcp@pbs"
 // RenderBackupServer returns a shell script for a backup server, which makes a token that can only read.
 func (p Plan) RenderBackupServer() (string, error) {
 	token, err := pbs.ParseToken(cmp.Or(p.User, backupUser) + "!" + p.Token + ":" + secretPlaceholder)
-	if err != nil {
+	// A colon or an equals sign in a name would be read as the start of the secret.
+	if err != nil || token.TokenSecret != secretPlaceholder {
 		return "", errors.New("--user or --token-name: expected a user of the backup server, such as mcp@pbs, and a name such as mcp")
 	}
 	var out strings.Builder
