@@ -242,6 +242,67 @@ func TestWriteOnAReusedConnectionIsSentOnce(t *testing.T) {
 	}
 }
 
+// wipe is a GET that changes something.
+var wipe = Request{Method: "GET", Path: "/wipe", Params: url.Values{"label": {"a b"}}, Writes: true}
+
+func TestAGETThatWritesLooksLikeAnyGET(t *testing.T) {
+	n := startNode(t, func(w http.ResponseWriter, r *http.Request) {
+		answer(fmt.Sprintf("%q", fmt.Sprint(r.Method, r.RequestURI, r.Header, r.TransferEncoding, must(io.ReadAll(r.Body)))))(w, r)
+	})
+	client, plain := connect(t, Options{}, n.address), wipe
+	plain.Writes = false
+	if got, want := must(client.Do(t.Context(), wipe)).Data, must(client.Do(t.Context(), plain)).Data; string(got) != string(want) {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+// net/http by itself repeats a GET that gets no answer on a connection which has served before.
+func TestAGETThatWritesIsSentOnceWhereAReadIsRepeated(t *testing.T) {
+	for _, reused := range []bool{false, true} {
+		for _, writes := range []bool{false, true} {
+			var arrived atomic.Int32
+			n := startNode(t, func(w http.ResponseWriter, r *http.Request) {
+				if strings.HasSuffix(r.URL.Path, wipe.Path) && arrived.Add(1) == 1 {
+					wire("")(w, r)
+				} else {
+					answer("1")(w, r)
+				}
+			})
+			client, request := connect(t, Options{}, n.address), wipe
+			if request.Writes = writes; reused {
+				must(client.Do(t.Context(), version))
+			}
+			_, err := client.Do(t.Context(), request)
+			failure, failed := errors.AsType[*Error](err)
+			if failed != writes || failed && !failure.MayHaveHappened || arrived.Load() != map[bool]int32{false: 2, true: 1}[writes] {
+				t.Errorf("reused=%v, writes=%v: it arrived %d times: %v", reused, writes, arrived.Load(), err)
+			}
+		}
+	}
+}
+
+func TestAGETThatWritesGoesToAnotherAddressOnlyIfNoConnectionWasMade(t *testing.T) {
+	spare := startNode(t, answer("1"))
+	if _, err := connect(t, Options{}, deadAddress(t), spare.address).Do(t.Context(), wipe); err != nil || spare.requests.Swap(0) != 1 {
+		t.Errorf("past a dead address: %v", err)
+	}
+	for name, handler := range map[string]http.HandlerFunc{
+		"dropped":      wire(""),
+		"proxy page":   statusLine("502 Bad Gateway", "<html>"),
+		"foreign page": statusLine("404 Not Found", "<html>"),
+		"access proxy": statusLine("403 Forbidden", "<html>"),
+		"redirect":     wire("HTTP/1.1 303 See Other\r\nLocation: /api2/json/wipe\r\nContent-Length: 0\r\n\r\n"),
+	} {
+		first := startNode(t, handler)
+		if _, err := connect(t, Options{}, first.address, spare.address).Do(t.Context(), wipe); err == nil || spare.requests.Swap(0) != 0 {
+			t.Errorf("%s: the write went on: %v", name, err)
+		}
+		if _, err := connect(t, Options{}, first.address, spare.address).Do(t.Context(), version); err != nil || spare.requests.Swap(0) != 1 {
+			t.Errorf("%s: a read did not go on: %v", name, err)
+		}
+	}
+}
+
 func TestFailOver(t *testing.T) {
 	t.Parallel()
 	good, hung := startNode(t, answer("1")), startNode(t, stall)

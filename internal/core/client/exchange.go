@@ -3,8 +3,10 @@ package client
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"net/http/httptrace"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -44,7 +46,7 @@ func (e *exchanger) RoundTrip(request *http.Request) (*http.Response, error) {
 	clock := time.AfterFunc(e.timeout, func() { cancel(errNoReply) })
 	defer clock.Stop()
 
-	response, err := e.Transport.RoundTrip(request.WithContext(bounded))
+	response, err := e.Transport.RoundTrip(d.outgoing(bounded, request))
 	if err == nil {
 		status = response.StatusCode
 	}
@@ -81,7 +83,19 @@ func (e *exchanger) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	failure.Address, failure.Status = d.address.String(), status
 	failure.MayHaveHappened = !d.repeatable && connected.Load() && !failure.refused
+	// Whatever its method, a write that has been answered goes to no other address.
+	failure.addressAtFault = failure.addressAtFault && (d.repeatable || !failure.refused)
 	return nil, failure
+}
+
+// outgoing keeps net/http from repeating a GET that writes when a reused connection breaks. It repeats
+// no request whose body it cannot rewind, and an empty body in the identity encoding adds nothing to the wire.
+func (d *delivery) outgoing(ctx context.Context, request *http.Request) *http.Request {
+	request = request.WithContext(ctx)
+	if request.Method == http.MethodGet && !d.repeatable {
+		request.Body, request.GetBody, request.TransferEncoding = io.NopCloser(strings.NewReader("")), nil, []string{"identity"}
+	}
+	return request
 }
 
 func (e *exchanger) awaitRoom(ctx context.Context, r *room, size int64) error {

@@ -37,6 +37,14 @@ GET /things/{id}/file:
   policy: {tier: all, work_of: {read_file: true}}
   versions: [{majors: [2, 3], schema: {}}]
 
+GET /things/{id}/wipe:
+  policy: {summary: Wipe a thing, writes: true, tier: all, destructive: [all=1], loses: its content is gone, work_of: {wipe_thing: true}}
+  versions: [{majors: [2, 3], schema: {params: {all: {type: boolean, optional: true}}, returns: {type: string}}}]
+
+GET /misfiled:
+  policy: {writes: true, tier: read}
+  versions: [{majors: [2, 3], schema: {}}]
+
 GET /report:
   policy: {tier: read, unredactable: true}
   versions: [{majors: [2, 3], schema: {}}]
