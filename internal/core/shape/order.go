@@ -54,7 +54,7 @@ func (r *renderer) sorted(rows, keys []string) []string {
 	for i, row := range rows {
 		order[i] = i
 		for _, key := range keys {
-			values = append(values, sortValueOf(gjson.Get(row, strings.TrimPrefix(key, "-"))))
+			values = append(values, sortValueOf(r.sortField(row, strings.TrimPrefix(key, "-"))))
 		}
 	}
 	texts := map[int]string{}
@@ -80,6 +80,16 @@ func (r *renderer) sorted(rows, keys []string) []string {
 		result[i] = rows[from]
 	}
 	return result
+}
+
+// sortField returns a field of a row, or one that is derived from it.
+func (r *renderer) sortField(row, name string) gjson.Result {
+	for _, derived := range r.spec.Derived {
+		if derived.Name == name {
+			return gjson.Parse(derived.of(AppendMembers(nil, row)))
+		}
+	}
+	return gjson.Get(row, name)
 }
 
 // sortValue is a field's value, read once for all its comparisons.

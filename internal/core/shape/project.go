@@ -66,12 +66,15 @@ func (o object) get(name string) gjson.Result {
 	return gjson.Result{}
 }
 
+// lastSecond ends the year 9999, after which RFC 3339 can write no time.
+const lastSecond = 253402300799
+
 func (p Percent) of(row object) string {
 	part, known := number(row.get(p.Part))
 	switch {
 	case p.As == AsGiB && known:
 		return rounded(part/(1<<30), 2)
-	case p.As == AsTime && known && part > 0:
+	case p.As == AsTime && known && part > 0 && part <= lastSecond:
 		return quote(period.Format(time.Unix(int64(part), 0)))
 	case p.As != "":
 		return ""

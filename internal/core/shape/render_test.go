@@ -28,12 +28,22 @@ func render(data string, spec Spec, view View) (string, Note) {
 
 func TestRender(t *testing.T) {
 	nodes := Spec{Kind: Inventory, Fields: []string{"node", "cpu"}, Derived: []Percent{{Name: "mem_pct", Part: "mem", Whole: "maxmem"}, {Name: "cpu_pct", Part: "cpu"}}}
+	sizes := Spec{Kind: Inventory, Fields: []string{"name"}, Derived: []Percent{{Name: "gib", Part: "size", As: AsGiB}}}
+	times := Spec{Kind: Inventory, Fields: []string{"name"}, Derived: []Percent{{Name: "at", Part: "run", As: AsTime}}}
+	newest := times
+	newest.Sort = []string{"-at"}
 	for _, test := range []struct {
 		name, data string
 		spec       Spec
 		view       View
 		want, note string
 	}{
+		{"bytes become GiB", `[{"name":"a","size":1610612736},{"name":"b","size":"1000000000"}]`, sizes, View{}, `[{"name":"a","gib":1.5},{"name":"b","gib":0.93}]`, `{}`},
+		{"a size of zero is one, and a missing size is none", `[{"name":"a","size":0},{"name":"b"},{"name":"c","size":"big"}]`, sizes, View{}, `[{"name":"a","gib":0},{"name":"b"},{"name":"c"}]`, `{}`},
+		{"seconds become a time in UTC", `[{"name":"a","run":1700000000}]`, times, View{}, `[{"name":"a","at":"2023-11-14T22:13:20Z"}]`, `{}`},
+		{"never is no time", `[{"name":"a","run":0},{"name":"b","run":-1},{"name":"c","run":null}]`, times, View{}, `[{"name":"a"},{"name":"b"},{"name":"c"}]`, `{}`},
+		{"nor is what lies past the year 9999", `[{"name":"a","run":253402300799},{"name":"b","run":253402300800},{"name":"c","run":1e300}]`, times, View{}, `[{"name":"a","at":"9999-12-31T23:59:59Z"},{"name":"b"},{"name":"c"}]`, `{}`},
+		{"a derived time orders rows", `[{"name":"a","run":1},{"name":"b","run":86400}]`, newest, View{}, `[{"name":"b","at":"1970-01-02T00:00:00Z"},{"name":"a","at":"1970-01-01T00:00:01Z"}]`, `{}`},
 		{"keys are sorted and numbers kept", `{"b":9007199254740993, "a":0.123456789}`, Spec{}, View{}, `{"a":0.123456789,"b":9007199254740993}`, `{}`},
 		{"projection rounds and derives", `[{"node":"a","cpu":0.123456,"mem":"1","maxmem":3,"id":"x"}]`, nodes, View{}, `[{"node":"a","cpu":0.1235,"mem_pct":33.3,"cpu_pct":12.3}]`, `{}`},
 		{"a missing figure is not zero", `[{"node":"a","maxmem":3}]`, nodes, View{}, `[{"node":"a"}]`, `{}`},
@@ -165,6 +175,21 @@ func TestEveryResultIsValidAndFits(t *testing.T) {
 		spec := Spec{Kind: Kind(rapid.IntRange(0, int(Any)).Draw(t, "shape")), Within: rapid.SampledFrom([]string{"", "k0"}).Draw(t, "within")}
 		checkFits(t, anyJSON(3).Draw(t, "data"), spec, View{Offset: rapid.IntRange(0, 2).Draw(t, "offset")})
 	})
+}
+
+func TestATotalThatIsNoCountIsNotShown(t *testing.T) {
+	for want, source := range map[string]Source{
+		`{"shown":2,"total":7,"next_offset":6}`: {Total: 7},
+		`{"shown":2,"next_offset":6}`:           {Total: 7, Uncounted: true},
+		// The last page does tell the count.
+		`{"shown":2,"total":6}`: {Total: 6, Uncounted: true},
+	} {
+		source.Data, source.Skipped = jsontext.Value(`[1,2]`), 4
+		_, note := Render(source, Spec{Kind: List}, View{Offset: 4}, conventions, unfiltered)
+		if got, _ := json.Marshal(note); string(got) != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
 }
 
 func FuzzRender(f *testing.F) {
