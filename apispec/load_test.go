@@ -46,6 +46,7 @@ func TestLoadDirRefuses(t *testing.T) {
 	for content, want := range map[string]string{
 		`{"format":2,"operations":{"new":"shape"}}`: "pve-9.json: format 2 is newer",
 		`{"pve":"9.2"}`:                                `"format" is missing`,
+		`{"format":1,"pbs":"9.2"}`:                     "belongs in another file",
 		`{"format":1,"pve":"8.4"}`:                     "belongs in another file",
 		`{"format":1,"pve":"9.2","operations":[null]}`: "is null",
 		`{"format":1,"pve":"9.2","operations":[`:       "unexpected EOF",

@@ -29,7 +29,12 @@ func read(t testing.TB, path ...string) []byte {
 
 func render(t testing.TB, release string, source []byte) (*Result, string) {
 	t.Helper()
-	result, err := Import(release, source)
+	return renderProduct(t, apispec.PVE, release, source)
+}
+
+func renderProduct(t testing.TB, product apispec.Product, release string, source []byte) (*Result, string) {
+	t.Helper()
+	result, err := ImportProduct(product, release, source)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -175,30 +180,37 @@ func TestVendoredFilesAreWhatTheImporterWrites(t *testing.T) {
 	if reference == "" {
 		t.Skip("PVE_REFERENCE_DIR is not set")
 	}
-	specs, err := apispec.LoadDir("../../apispec")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, spec := range specs {
-		t.Run(spec.PVE, func(t *testing.T) {
-			source, err := os.ReadFile(filepath.Join(reference, "schemas", "pve-"+spec.PVE+".js.gz"))
-			if err != nil {
-				t.Skipf("no description to compare with: %v", err)
-			}
-			result, got := render(t, spec.PVE, source)
-			if got != string(read(t, "../../apispec", apispec.FileName(spec.Major()))) || result.Unknown != nil {
-				t.Errorf("the vendored file differs from a fresh import; unknown: %v", result.Unknown)
-			}
-		})
+	for _, product := range apispec.Products {
+		specs, err := product.LoadDir("../../apispec")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, spec := range specs {
+			name := string(product) + "-" + spec.Release()
+			t.Run(name, func(t *testing.T) {
+				source, err := os.ReadFile(filepath.Join(reference, "schemas", name+".js.gz"))
+				if err != nil {
+					t.Skipf("no description to compare with: %v", err)
+				}
+				result, got := renderProduct(t, product, spec.Release(), source)
+				if got != string(read(t, "../../apispec", product.FileName(spec.Major()))) || result.Unknown != nil {
+					t.Errorf("the vendored file differs from a fresh import; unknown: %v", result.Unknown)
+				}
+			})
+		}
 	}
 }
 
 // FuzzImport holds that whatever imports can be written, read back and checked against.
 func FuzzImport(f *testing.F) {
 	f.Add(read(f, "testdata/apidoc.js"))
+	f.Add(read(f, "testdata/rust.js"))
 	f.Add([]byte(`[{"path":"/a/{b}","info":{"GET":{"parameters":{"properties":{"p":{"pattern":"(?^i:x)","default":1}}}}}}]`))
 	f.Fuzz(func(t *testing.T, source []byte) {
 		result, err := Import("9.2", source)
+		if err != nil {
+			result, err = ImportProduct(apispec.PBS, "4.2", source)
+		}
 		if err != nil {
 			return
 		}

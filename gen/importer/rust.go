@@ -66,7 +66,7 @@ func (d rust) rule(o *object) *apispec.Rule {
 		check := o.child("check")
 		defer check.finish()
 		rule := &apispec.Rule{Kind: apispec.RulePerm, Path: "/" + strings.Join(check.texts("path"), "/"), Privileges: check.texts("privs"), Any: check.flag("partial")}
-		if len(rule.Privileges) > 0 {
+		if len(rule.Privileges) > 0 && check.has("path") {
 			return rule
 		}
 	case o.text("userParam") == "userid":
@@ -106,6 +106,10 @@ func (d rust) composition(s *apispec.Schema, o *object, dir direction) {
 	s.Fields[o.text("typeProperty")] = d.schema(o.child("typeSchema"), dir)
 	for _, value := range o.list("oneOf") {
 		described := d.object(o.place+" > oneOf", value)
+		if described.text("title") == "" {
+			d.unknown.add(described.place, "a variant that no type selects")
+			continue
+		}
 		variant := d.schema(described, dir)
 		variant.ForTypes = []string{described.text("title")}
 		s.Variants = append(s.Variants, variant)
@@ -141,7 +145,7 @@ func (rust) pattern(written string) (pattern string, ok bool) {
 	written, closes := strings.CutSuffix(written, "/")
 	pattern, begins := strings.CutPrefix(written, "^")
 	pattern, ends := strings.CutSuffix(pattern, "$")
-	if !begins || !ends || strings.HasSuffix(pattern, `\`) {
+	if !begins || !ends || pattern == "" || strings.HasSuffix(pattern, `\`) {
 		pattern = "(?s:.*)(?:" + written + ")(?s:.*)"
 	}
 	if _, err := regexp.Compile(pattern); err != nil || !opens || !closes {
