@@ -45,8 +45,7 @@ func newAcceptCommand(p *project) *cobra.Command {
 func describeAcceptance(m *model.Model, ids []string) (string, error) {
 	var report strings.Builder
 	for _, id := range ids {
-		owner, own := m.Owner(id)
-		switch op, err := owner.Find(own); {
+		switch op, err := m.FindQualified(id); {
 		case err != nil:
 			return "", err
 		case op.Policy == nil:

@@ -29,7 +29,7 @@ const because = "because "
 
 func everyKeyCheckout(t *testing.T) *project {
 	t.Helper()
-	p := smallCheckout(t, must(txtar.ParseFile("testdata/every-key.txtar")).Files...)
+	p := checkoutWithPBS(t, must(txtar.ParseFile("testdata/every-key.txtar")).Files...)
 	for _, spec := range []string{"apispec/pve-8.json", "apispec/pve-9.json"} {
 		p.replace(t, spec, `"operations":[`, `"operations":[`+p.get("further-operations"))
 	}

@@ -208,7 +208,7 @@ func TestANoBreakSpaceCannotHideASecretsName(t *testing.T) {
 func TestGoGenerateFillsAnEmptiedFolder(t *testing.T) {
 	t.Parallel()
 	p := realCheckout(t)
-	for _, dir := range []string{"gen", "internal/core", "internal/pve"} {
+	for _, dir := range []string{"gen", "internal/core", "internal/pve", "internal/pbs"} {
 		if err := os.CopyFS(p.path(dir), os.DirFS(filepath.Join(repository, dir))); err != nil {
 			t.Fatal(err)
 		}

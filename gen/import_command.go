@@ -45,6 +45,7 @@ func (o *importOptions) declare(command *cobra.Command) {
 	flags.StringVar(&o.pve, "pve", "", "the `release` of Proxmox VE that is described, such as 9.2")
 	flags.StringVar(&o.pbs, "pbs", "", "the `release` of Proxmox Backup Server that is described, such as 4.2")
 	command.MarkFlagsMutuallyExclusive("pve", "pbs")
+	command.MarkFlagsOneRequired("pve", "pbs")
 	flags.BoolVar(&o.allowUnknown, "allow-unknown", false, "import without the constructs that the importer does not know")
 	flags.StringVar(&o.caFile, "ca-file", "", "a PEM `file` with the authority that signed the node's certificate")
 	flags.StringSliceVar(&o.fingerprints, "fingerprint", nil, "the SHA-256 `fingerprint` of the node's certificate")

@@ -38,8 +38,13 @@ func putFile(t testing.TB, path, content string) string {
 
 func serveDescription(t *testing.T, body string) *httptest.Server {
 	t.Helper()
+	return serveAt(t, "/pve-docs/api-viewer/apidoc.js", body)
+}
+
+func serveAt(t *testing.T, path, body string) *httptest.Server {
+	t.Helper()
 	node := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/pve-docs/api-viewer/apidoc.js" {
+		if r.URL.Path != path {
 			http.NotFound(w, r)
 			return
 		}

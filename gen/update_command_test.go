@@ -78,7 +78,9 @@ func checkoutOf91(t *testing.T, schemas string) *project {
 	p.succeeds(t, "import", "--pve", "9.1", filepath.Join(schemas, "pve-9.1.js.gz"))
 	_, problems := runCommand(p.root)
 	for _, found := range regexp.MustCompile(`(?m)^(\S+):\d+: no vendored version has the operation "([^"]+)"`).FindAllStringSubmatch(problems.Error(), -1) {
-		entry := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(found[2]) + `:.*\n( .*\n)*`)
+		// It is named by its policy, or in a func's list of operations.
+		id := regexp.QuoteMeta(found[2])
+		entry := regexp.MustCompile(`(?m)^` + id + `:.*\n( .*\n)*|^ +- ` + id + `\n`)
 		p.put(t, found[1], entry.ReplaceAllString(p.get(found[1]), ""))
 	}
 	p.replace(t, "overrides/operations/access.yaml", "regenerate=1, ", "")

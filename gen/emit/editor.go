@@ -46,6 +46,12 @@ func shorthand(t reflect.Type) *jsonschema.Schema {
 	case reflect.TypeFor[map[string]string]():
 		// YAML reads a bare 0 as a number, and the loader takes it as text.
 		return &jsonschema.Schema{Type: "object", AdditionalProperties: anyOf(text, &jsonschema.Schema{Type: "number"})}
+	case reflect.TypeFor[overrides.Argument]():
+		// A bare name takes the parameter as it is.
+		type asMap overrides.Argument
+		long := reflectSchema(asMap{})
+		long.Version = ""
+		return anyOf(&jsonschema.Schema{Type: "null"}, long)
 	case reflect.TypeFor[overrides.Result]():
 		type asMap overrides.Result
 		long := reflectSchema(asMap{})

@@ -26,7 +26,7 @@ func (o *output) index(m *model.Model) {
 			field{"Name", toolset.Name}, field{"Description", toolset.Description}, field{"Default", toolset.Default}).inline())
 	}
 	file := o.goFile("tools.go")
-	file.PackageComment("Package " + path.Base(o.path(".")) + " holds the tools and the catalog of " + m.Product.Name() + " " + strings.Join(m.Releases, " and ") + ".")
+	file.PackageComment("Package " + path.Base(m.Path(Dir)) + " holds the tools and the catalog of " + m.Product.Name() + " " + strings.Join(m.Releases, " and ") + ".")
 	file.Comment("Workflows are the hand-written handlers that overrides name with func.")
 	file.Type().Id("Workflows").Interface(methods...).Line()
 	file.Comment("Toolsets lists every toolset.")

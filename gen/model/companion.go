@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -50,6 +51,23 @@ func (m *Model) Owner(qualified string) (*Model, string) {
 	return m, qualified
 }
 
+// FindQualified is Find across the products. What it suggests is qualified too, since a bare name would mean Proxmox VE's operation.
+func (m *Model) FindQualified(qualified string) (*catalog.Operation, error) {
+	if owner, id := m.Owner(qualified); owner.Operation(id) != nil {
+		return owner.Operation(id), nil
+	}
+	var ids []string
+	for _, product := range m.All() {
+		if product.Operation(qualified) != nil {
+			return nil, fmt.Errorf("only %s has the operation %q; write %q", product.Product.Name(), qualified, Qualify(product.Product, qualified))
+		}
+		for _, op := range product.Operations {
+			ids = append(ids, Qualify(product.Product, op.ID))
+		}
+	}
+	return nil, noOperation(qualified, ids)
+}
+
 // join adds a further product. Its tools and toolsets are listed among the others, so their names must be free.
 func (r *resolver) join(companion *resolver) {
 	r.Companions, r.problems = append(r.Companions, companion.Model), append(r.problems, companion.problems...)
@@ -78,6 +96,8 @@ func (m *Model) tool(name string) *Tool {
 func (r *resolver) checkPart(part *Tool, source overrides.Source) {
 	whole := r.tool(part.Name)
 	switch {
+	case whole == nil && slices.ContainsFunc(r.source.Tools, func(entry overrides.Tool) bool { return entry.Name == part.Name }):
+		return // That entry has problems of its own, which have been reported.
 	case whole == nil:
 		r.problems.Add(source.At("extends"), "%s: Proxmox VE has no tool of this name to extend; correct the name, or remove extends", part.Name)
 		return
@@ -102,6 +122,8 @@ func (t *toolResolver) checkProduct() {
 	case entry.Extends != "" && !oneOf(t, "extends", entry.Extends, []string{ExtendsAnswers, ExtendsJoins}):
 	case entry.Extends == ExtendsJoins && (entry.Func != "" || entry.Operation != "" || entry.Params != nil):
 		t.fail("extends", "a part that joins has no handler or arguments of its own; keep its operations alone")
+	case entry.Extends != "" && len(entry.Aliases) > 0:
+		t.fail("aliases", "a part has only the names of the tool that it extends; remove the key")
 	case t.IsCompanion() && entry.Target != "" && Target(entry.Target) != TargetNone:
 		t.fail("target", "%s has no target to find; remove the key", t.Product.Name())
 	case t.IsCompanion() && entry.AllClusters:

@@ -63,7 +63,11 @@ func (m *Model) Find(id string) (*catalog.Operation, error) {
 		return op, nil
 	}
 	ids := list.Each(m.Operations, func(op *catalog.Operation) string { return op.ID })
-	return nil, fmt.Errorf("no vendored version has the operation %q; %s", id, overrides.Suggest(id, ids))
+	return nil, noOperation(id, ids)
+}
+
+func noOperation(id string, ids []string) error {
+	return fmt.Errorf("no vendored version has the operation %q; %s", id, overrides.Suggest(id, ids))
 }
 
 // Resolve joins specs, each product's in rising order, to the overrides. A further product without specs is left out.
