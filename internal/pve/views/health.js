@@ -5,6 +5,7 @@ const statuses = ["ok", "info", "warning", "critical", "online", "offline", "run
 /** Returns the class that colours a status. Others stay grey. */
 const tone = (status) => (statuses.includes(status) ? `.${status}` : "");
 const pill = (status) => el(`span.pill${tone(status)}`, status);
+const within = (owner, name) => (owner ? `${owner}: ${name}` : name);
 const section = (title, aside, ...content) => el("section", el(".row", el("h2", title), aside), ...content);
 
 /** The colours change where a storage becomes a finding. */
@@ -26,8 +27,8 @@ function findingList({ status, findings }, { total }) {
   if (!findings.length && !total) {
     return el(`p.message${tone(status)}`, status === "ok" ? "Nothing needs attention." : "No findings in what could be checked.");
   }
-  const items = findings.map(({ severity, subject, evidence, next }) =>
-    el(`li.card${tone(severity)}`, pill(severity), el("", el("p", el("strong", subject), " — ", evidence), el("p.muted", next))),
+  const items = findings.map(({ severity, server, subject, evidence, next }) =>
+    el(`li.card${tone(severity)}`, pill(severity), el("", el("p", el("strong", within(server, subject)), " — ", evidence), el("p.muted", next))),
   );
   const shown = total > findings.length ? `${findings.length} of ${total} shown` : String(findings.length);
   return section("Findings", el("span.muted", shown), el("ul.findings", items));
@@ -60,7 +61,7 @@ function storageList({ storage, more_storages }) {
  */
 function joined(report) {
   if (!report.nodes[0]?.cluster) return report;
-  const named = (rows, key) => rows.map((row) => ({ ...row, [key]: `${row.cluster}: ${row[key]}` }));
+  const named = (rows, key) => rows.map((row) => ({ ...row, [key]: within(row.cluster, row[key]) }));
   const sum = (numbers) => numbers.reduce((total, n) => total + (n ?? 0), 0);
   const counts = Object.values(report.guests);
   return {

@@ -74,6 +74,7 @@ test("views", async (t) => {
     await show("check_health", {});
     assert.deepEqual(await texts("h1, header .pill"), ["Cluster demo", "critical"]);
     assert.match((await texts(".findings li"))[0], /backups — 96% used.*Prune/);
+    assert.ok((await texts(".findings strong")).includes("pbs: main/demo ct/200"));
     assert.deepEqual(await texts(".nodes h3"), ["pve1", "pve2", "pve3"]);
     assert.ok((await texts(".nodes .guest[title=stopped]")).includes("104"));
     assert.deepEqual(await texts(".storage .critical"), ["backups96% of 12 TiB"]);
@@ -84,6 +85,7 @@ test("views", async (t) => {
     await show("check_health", { cluster: "*" }, { alter: changed((report) => ({ ...report, ignored: 2 })) });
     assert.deepEqual(await texts("h1, header p, .nodes h3"), ["All clusters", "3 of 3 nodes online · 9 guests", "demo: pve1", "demo: pve2", "demo: pve3"]);
     assert.match((await texts(".findings li"))[0], /demo: backups — 96% used/);
+    assert.ok((await texts(".findings strong")).includes("pbs: main/demo ct/200"));
     assert.ok((await texts("main > p")).includes("2 accepted findings not shown."));
   });
 
