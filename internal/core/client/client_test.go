@@ -247,7 +247,7 @@ var wipe = Request{Method: "GET", Path: "/wipe", Params: url.Values{"label": {"a
 
 func TestAGETThatWritesLooksLikeAnyGET(t *testing.T) {
 	n := startNode(t, func(w http.ResponseWriter, r *http.Request) {
-		answer(fmt.Sprintf("%q", fmt.Sprint(r.Method, r.RequestURI, r.Header, r.TransferEncoding, must(io.ReadAll(r.Body)))))(w, r)
+		answer(fmt.Sprintf("%q", fmt.Sprint(r.Method, r.RequestURI, r.Header, r.TransferEncoding, string(must(io.ReadAll(r.Body))))))(w, r)
 	})
 	client, plain := connect(t, Options{}, n.address), wipe
 	plain.Writes = false
