@@ -16,6 +16,7 @@ demo: build
 	$(DEMO) check_health
 	$(DEMO) explain_task type=backup
 	$(DEMO) check_backups
+	$(DEMO) check_backup_server
 	$(DEMO) check_capacity
 	$(DEMO) find_guests query=10.20.0.112
 	$(DEMO) get_vm_screenshot vmid=web-1 --toolsets console --risk-level lifecycle --save-image bin/screen.png

@@ -51,6 +51,12 @@ redact_secrets: true
 #     pve_token: mcp@pve!mcp=22222222-2222-2222-2222-222222222222
 #     pve_readonly: true
 
+# Proxmox Backup Server. `proxmox-mcp setup --pbs` prints the commands for its token.
+# backup_servers:
+#   onsite:
+#     pbs_url: https://pbs.example:8007
+#     pbs_token: mcp@pbs!mcp:33333333-3333-3333-3333-333333333333
+
 # Serving over HTTP in place of stdio.
 # mcp_transport: streamable-http
 # mcp_http_host: 127.0.0.1
