@@ -24,8 +24,14 @@ var Dialect = &client.Dialect{
 	Cookie:          "PBSAuthCookie",
 	DescriptionPath: "/docs/api-viewer/apidoc.js",
 	TaskNode:        taskNode,
+	MayStall:        listsNamespaces,
 	Classify:        classify,
 	Advise:          advise,
+}
+
+// listsNamespaces is a walk that never ends over a folder which the server cannot read.
+func listsNamespaces(path string) bool {
+	return strings.HasPrefix(path, "/admin/datastore/") && strings.HasSuffix(path, "/namespace")
 }
 
 func taskNode(id string) (node string, isTask bool) {

@@ -42,7 +42,7 @@ type Options struct {
 	Timeout time.Duration
 	// Observe, if set, is told of every HTTP exchange, logins and retries included. The status is 0 where none came.
 	Observe func(method string, status int, took time.Duration)
-	// Now tells the age of a ticket; nil means time.Now.
+	// Now tells the age of a ticket or a stall; nil means time.Now.
 	Now func() time.Time
 	// Dial opens a connection; nil means over TCP.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
@@ -59,6 +59,7 @@ type Client struct {
 	slots       slots
 	budget      *semaphore.Weighted
 	session     *session
+	stalls      stalls
 }
 
 // New checks the options. It makes no request.
@@ -95,6 +96,9 @@ func newClient(options Options) (*Client, error) {
 	if options.Dial == nil {
 		options.Dial = (&net.Dialer{Timeout: connectTimeout}).DialContext
 	}
+	if options.Now == nil {
+		options.Now = time.Now
+	}
 	// HTTP/2 has no reason phrase, which is all that older nodes say about an error.
 	var protocols http.Protocols
 	protocols.SetHTTP1(true)
@@ -118,6 +122,7 @@ func newClient(options Options) (*Client, error) {
 		once:      newRest(transport, options.Headers, 0),
 		twice:     newRest(transport, options.Headers, 1),
 		budget:    semaphore.NewWeighted(replyBudgetBytes),
+		stalls:    stalls{possible: options.Dialect.MayStall, now: options.Now, least: min(timeout, shortestStall)},
 	}
 	client.session = newSession(options, client.login)
 	return client, nil
@@ -133,8 +138,10 @@ func (c *Client) Do(ctx context.Context, request Request) (Reply, error) {
 	}
 	room := &room{budget: c.budget}
 	defer holdRoom(ctx, room)()
-	reply, failure := c.sendAuthenticated(ctx, call{
-		method: request.Method, root: apiRoot, path: request.Path, params: request.Params, room: room, repeatable: request.Method == http.MethodGet && !request.Writes,
+	reply, failure := c.stalls.watch(request.Path, func() (Reply, *Error) {
+		return c.sendAuthenticated(ctx, call{
+			method: request.Method, root: apiRoot, path: request.Path, params: request.Params, room: room, repeatable: request.Method == http.MethodGet && !request.Writes,
+		})
 	})
 	if failure != nil {
 		return Reply{}, c.finish(failure, request)

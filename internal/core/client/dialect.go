@@ -18,6 +18,8 @@ type Dialect struct {
 	DescriptionPath string
 	// TaskNode says whether a text is a task's id, and names the node that knows the task.
 	TaskNode func(id string) (node string, isTask bool)
+	// MayStall, if set, names the paths whose handler can run for ever. One that gives no answer is left alone for an hour.
+	MayStall func(path string) bool
 	// Classify reads what a failure's status and message tell beyond plain HTTP.
 	Classify func(status int, message string) Cause
 	// Advise says what to do about a failure, or is empty where the usual advice holds.

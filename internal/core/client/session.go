@@ -72,9 +72,6 @@ type session struct {
 
 func newSession(options Options, login func(context.Context, Credentials) (*proof, *Error)) *session {
 	s := &session{login: login, reload: options.Credentials.Reload, now: options.Now, lasting: options.Headers.Secrets(), secretMark: options.Dialect.SecretMark}
-	if s.now == nil {
-		s.now = time.Now
-	}
 	s.adopt(options.Credentials)
 	return s
 }
