@@ -96,7 +96,8 @@ func (taskSequel) Follow(ctx context.Context, call *tool.Call, receipt tool.Rece
 	return receipt
 }
 
-// judgeVerification fails a task that has found nothing of what it was to check. abridged says that the middle of its log was not read.
+// judgeVerification fails a task that has found nothing of what it was to check, and calls it no success where it has
+// checked nothing or missed some. abridged says that the middle of its log was not read.
 func judgeVerification(receipt tool.Receipt, found verification, abridged bool) tool.Receipt {
 	receipt.Detail, receipt.Log = found.String(), append(receipt.Log, found.missed[:min(len(found.missed), mostLogLines)]...)
 	switch {
@@ -105,6 +106,10 @@ func judgeVerification(receipt tool.Receipt, found verification, abridged bool) 
 	case found.checked+found.verifiedBefore == 0:
 		receipt.State, receipt.Detail = tool.StateFailed, "the task ended OK, but has verified nothing: no snapshot was there, or it was locked"
 		receipt.Remedy = "Check the namespace, the group and the time against list_pbs_snapshots."
+		return receipt
+	}
+	if found.checked == 0 || len(found.missed) > 0 {
+		receipt.State = tool.StateDone
 	}
 	return receipt
 }

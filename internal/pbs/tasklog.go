@@ -89,7 +89,7 @@ func (l Log) verification() (v verification) {
 		switch skipped := strings.HasPrefix(line, "SKIPPED: "); {
 		case skipped && strings.HasSuffix(line, "(recently verified)"):
 			v.verifiedBefore++
-		case skipped, strings.Contains(line, "unable to list backups"):
+		case skipped, strings.Contains(line, "unable to list backups"), strings.HasPrefix(line, "limiting to backups owned by"):
 			v.missed = append(v.missed, shape.Shorten(line, longestLine))
 		case checkedSnapshot().MatchString(line):
 			v.checked++

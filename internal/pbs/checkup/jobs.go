@@ -11,13 +11,22 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pbs/survey"
 )
 
-// lateness lets a job wait for a restart, or for another that holds its lock.
-const lateness = 6 * time.Hour
+const (
+	// lateness lets a job wait for a restart, or for another that holds its lock.
+	lateness = 6 * time.Hour
+	// longestRun is when a job is taken to hang. It is not started again while it runs.
+	longestRun = 3 * finding.Day
+	// firstGC is nearly all the history that the server keeps of a datastore.
+	firstGC = 28 * finding.Day
+)
 
 // run judges a job's last run, and whether its next has been missed. kind begins the ids of the two checks.
 func (j *judge) run(kind, subject string, run survey.Run, active bool) {
 	ended, due := time.Unix(int64(run.End), 0), time.Unix(int64(run.Next), 0)
 	switch {
+	case run.Running() && j.Now.Sub(run.Started()) > longestRun:
+		j.AddTask(finding.Warning, kind+"_overdue", subject, "its last run began "+j.ago(run.Started())+", and has not ended",
+			"See whether it makes progress with get_pbs_task_log; if not, stop it on the backup server.", string(run.UPID))
 	case run.Running():
 	case run.State != "" && run.State != "OK":
 		// A job that is run only by hand has an owner who saw it fail.
@@ -38,6 +47,10 @@ func (j *judge) gc(s *Store) {
 		return
 	}
 	j.run("gc", name, s.GC.Run, true)
+	// Until one run has succeeded, the server counts the next from now.
+	if s.GC.Schedule != "" && s.GC.Succeeded == "" && s.GC.UPID == "" && s.Usage != nil && s.Usage.watched() >= firstGC {
+		j.Add(finding.Warning, "gc_overdue", name, "it has a schedule ("+string(s.GC.Schedule)+"), but has not succeeded once in four weeks", "Run start_pbs_gc, and see how that ends.")
+	}
 	if s.GC.BadChunks > 0 {
 		j.Add(finding.Warning, "chunks_bad", name, fmt.Sprintf("chunks that were found damaged, and have not been backed up again: %d", s.GC.BadChunks),
 			"Check the datastore's disks, and find the snapshots that need them with verify_pbs_snapshots.")

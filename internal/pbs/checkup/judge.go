@@ -65,14 +65,18 @@ func (u *Usage) percent() int { return int(math.Round(100 * float64(u.Used) / fl
 // untilFull is false where the datastore is not filling, or too new to tell.
 func (u *Usage) untilFull(now time.Time) (time.Duration, bool) {
 	const farthest = 10 * 365 * 24 * 60 * 60
-	seen := 0
+	left := int64(u.Full) - now.Unix()
+	return time.Duration(min(left, farthest)) * time.Second, left > 0 && left < farthest && u.watched() >= trendNeeds
+}
+
+// watched is how much history the server has of the datastore.
+func (u *Usage) watched() (span time.Duration) {
 	for _, share := range u.History {
 		if share != nil {
-			seen++
+			span += time.Duration(u.Step) * time.Second
 		}
 	}
-	left := int64(u.Full) - now.Unix()
-	return time.Duration(min(left, farthest)) * time.Second, left > 0 && left < farthest && time.Duration(seen)*time.Duration(u.Step)*time.Second >= trendNeeds
+	return span
 }
 
 // sharesDisk allows for what is written between the server's looks at two datastores.

@@ -15,6 +15,8 @@ const (
 	longestBackup = 3 * finding.Day
 	// unverifiedFor is how long a snapshot may wait where no job will verify it.
 	unverifiedFor = 7 * finding.Day
+	// longestUnverified is how long it may wait for a job, which leaves room for a monthly one.
+	longestUnverified = 35 * finding.Day
 	// shortestPause spans a long weekend, for a job that runs on working days.
 	shortestPause = 4 * finding.Day
 	// retiredAfter is when a group that has stopped is taken for that of a guest which is gone. No prune ever removes one.
@@ -96,6 +98,10 @@ func (j *judge) verification(s *Store) {
 			j.Add(finding.Warning, "snapshot_unverified", ns.String(),
 				fmt.Sprintf("%d snapshots were never verified, the oldest from %s, though a verify job has ended OK since", never.Count, j.ago(never.Oldest)),
 				"Run verify_pbs_snapshots on the namespace with ignore_verified=true.")
+		case never.Count > 0 && j.Now.Sub(never.Oldest) > longestUnverified:
+			j.Add(finding.Warning, "snapshot_unverified", ns.String(),
+				fmt.Sprintf("%d snapshots were never verified, the oldest from %s", never.Count, j.ago(never.Oldest)),
+				"Run verify_pbs_snapshots on the namespace with ignore_verified=true, and let its verify job run more often.")
 		case copies.Count > 0 && !j.Verify.any(func(job survey.Job) bool { return job.Covers(ns.Place) && job.Reverifies() }):
 			j.Add(finding.WarningIf(j.Now.Sub(copies.Oldest) > unverifiedFor), "snapshot_unverified", ns.String(),
 				fmt.Sprintf("%d synced copies were never verified here: they bring their source's verification along, so the verify job skips them", copies.Count),
@@ -107,11 +113,10 @@ func (j *judge) verification(s *Store) {
 // growth finds the groups that have stopped. One with a single snapshot has shown no habit.
 func (j *judge) growth(s *Store) {
 	for _, ns := range s.Namespaces {
-		// What a sync fills can be no newer than its last run, and a sync that fails is a finding of its own.
-		asOf := j.Now
+		var pulled time.Time
 		for _, job := range j.Sync.List {
-			if !job.Pushes() && job.Covers(ns.Place) && !job.Started().IsZero() && job.Started().Before(asOf) {
-				asOf = job.Started()
+			if !job.Pushes() && job.Covers(ns.Place) && job.Started().After(pulled) {
+				pulled = job.Started()
 			}
 		}
 		for _, group := range ns.Groups {
@@ -119,7 +124,11 @@ func (j *judge) growth(s *Store) {
 				continue
 			}
 			usual, newest := usualGap(group.Recent), group.Recent[0].Taken
-			limit := max(2*usual, shortestPause) + lateness
+			limit, asOf := max(2*usual, shortestPause)+lateness, j.Now
+			// What a sync fills can be no newer than its last run, and a sync that fails or hangs is a finding of its own.
+			if newest.Before(pulled.Add(lateness)) {
+				asOf = pulled
+			}
 			if pause := asOf.Sub(newest); pause > limit {
 				j.Add(finding.WarningIf(pause < limit+retiredAfter), "group_stale", subjectOf(ns, group),
 					fmt.Sprintf("its newest snapshot is from %s, and it used to get one every %s", j.ago(newest), finding.Span(usual)),

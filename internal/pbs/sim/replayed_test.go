@@ -70,7 +70,8 @@ func TestTheCheckOnRecordedReplies(t *testing.T) {
 		Want(`findings.#(check=="sync_overdue")#.subject`, `["pushjob on store1"]`).
 		Want("datastores.0.[used_percent,free_gib,deduplication,snapshots,never_verified,corrupt]", "[53,26.3,1.1,7,1,1]").
 		Want("datastores.1", `{"server":"pbs","store":"store2"}`).
-		Want("unchecked", `["backup server pbs: all of store2: it is in maintenance mode (offline)"]`).
+		Want("unchecked.#", 2).Want("unchecked.0", "backup server pbs: all of store2: it is in maintenance mode (offline)").
+		Says("without Sys.Audit on /system/tasks"). // The recorded token lacks it.
 		Says("offline: disk swap tonight", "ended with: WARNINGS: 1").Omits("verify_failed", "verify_missing", "prune_missing", "days_until_full")
 }
 

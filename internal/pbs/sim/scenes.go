@@ -64,9 +64,19 @@ func Sound() Options {
 		spare.AddGroup("demo", name, "root@pam", week...).VerifiedBy(spareVerified)
 	}
 	main.AddGroup("", "host/old-nas", "root@pam", time.Unix(1735689600, 0)).VerifiedBy(verified)
+	verified.logVerified(main)
+	spareVerified.logVerified(spare)
 	synced := o.AddTask(Task{Type: "syncjob", ID: "-:main:spare::copy-main", Started: time.Now().Add(-3 * time.Hour), Exit: "OK"})
 	o.Sync = append(o.Sync, synced.AsLastRun(Row{"id": "copy-main", "store": "spare", "remote-store": "main", "schedule": "daily"}, time.Now().Add(21*time.Hour)))
 	return o
+}
+
+func (t *Task) logVerified(d *Datastore) {
+	for _, group := range d.Groups {
+		for _, snapshot := range group.Snapshots {
+			t.logf("verify %s:%s/%s", d.Name, group.name(), snapshot.Taken.UTC().Format(time.RFC3339))
+		}
+	}
 }
 
 // Troubled is Sound with what the demo shows: a corrupt snapshot under a verify job that ends OK, a sync that has failed

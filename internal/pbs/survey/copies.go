@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -33,20 +34,22 @@ func ReadCopies(ctx context.Context, servers []*Server, source *Server, place Pl
 
 // Of says where a snapshot has a copy, or else the newest one before it and not before since. It is "none" where there is neither,
 // and empty where that is not known. A copy that has failed its verification is none.
-func (c Copies) Of(group GroupID, taken, since time.Time) string {
+func (c Copies) Of(group Group, taken, since time.Time) string {
 	var newest time.Time
 	var where, unseen string
 	for i, route := range c.routes {
-		if route.Server == nil {
-			unseen = "not seen: the job " + string(route.Job.ID) + " pushes to the remote " + string(route.Job.Remote)
-		}
-		at := slices.IndexFunc(c.held[i], func(held Group) bool { return held.GroupID == group })
+		unseen = cmp.Or(unseen, route.Unseen)
+		at := slices.IndexFunc(c.held[i], func(held Group) bool { return held.GroupID == group.GroupID })
 		if at < 0 {
 			continue
 		}
 		for _, snapshot := range c.held[i][at].Recent {
-			if snapshot.Verified != Corrupt && snapshot.Taken.After(newest) && !snapshot.Taken.After(taken) && !snapshot.Taken.Before(since) {
-				newest, where = snapshot.Taken, route.Server.Name()+":"+route.Place.String()
+			switch there := route.Server.Name() + ":" + route.Place.String(); {
+			case snapshot.Verified == Corrupt, snapshot.Taken.After(taken), snapshot.Taken.Before(since):
+			case !group.mayHaveHad(snapshot.Taken):
+				unseen = "in doubt: " + there + " has other snapshots under this id"
+			case snapshot.Taken.After(newest):
+				newest, where = snapshot.Taken, there
 			}
 		}
 	}
@@ -59,4 +62,10 @@ func (c Copies) Of(group GroupID, taken, since time.Time) string {
 		return "none"
 	}
 	return unseen
+}
+
+// mayHaveHad is false for a time among the group's recent snapshots at which it has none. A snapshot of that time elsewhere
+// is another guest's, or one that has been pruned here.
+func (g Group) mayHaveHad(taken time.Time) bool {
+	return taken.Before(g.Recent[len(g.Recent)-1].Taken) || slices.ContainsFunc(g.Recent, func(own Snapshot) bool { return own.Taken.Equal(taken) })
 }

@@ -125,6 +125,9 @@ func (s *Server) readGroups(ctx context.Context, place Place, only GroupID) ([]G
 		default:
 			groups, err = s.listAll(ctx, place, opening.Host)
 		}
+		if opening.Host == "" && len(groups) > 0 && !opening.Grants.Everywhere(pbs.SysAudit) {
+			s.Miss("verifications", "", "one that a copy has brought from another server may pass for this one's without "+pbs.SysAudit+" on /system/tasks")
+		}
 		return groups, err
 	})
 }

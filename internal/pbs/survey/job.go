@@ -67,8 +67,8 @@ func (j Job) Far() Place { return Place{string(j.RemoteStore), string(j.RemoteNa
 // Pushes says which way a sync job copies.
 func (j Job) Pushes() bool { return j.Direction == "push" }
 
-// Active says that the job runs by itself.
-func (j Job) Active() bool { return (j.Schedule != "" || bool(j.OnMount)) && !bool(j.Disabled) }
+// Active says that the job runs by itself. One whose schedule is a date that has passed has no next run.
+func (j Job) Active() bool { return (j.Next > 0 || bool(j.OnMount)) && !bool(j.Disabled) }
 
 // Prunes is false for a prune job without any limit, which keeps everything.
 func (j Job) Prunes() bool {

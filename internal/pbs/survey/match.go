@@ -29,17 +29,18 @@ type Mention struct {
 }
 
 // Find returns the server that is meant, or nil. A certificate says more than a name, which may lead elsewhere from another host.
-// Clones of one machine share their id, so that counts only where one server has it.
+// Servers may share a certificate, and clones of one machine their id, so each counts only where one server has it.
 func Find(ctx context.Context, servers []*Server, mention Mention) *Server {
 	fingerprints := make([]string, len(servers))
 	abreast.Each(len(servers), func(i int) { fingerprints[i] = servers[i].fingerprint(ctx) })
-	if i := slices.IndexFunc(fingerprints, func(own string) bool { return own != "" && strings.EqualFold(own, mention.Fingerprint) }); i >= 0 {
+	certified := func(own string) bool { return own != "" && strings.EqualFold(own, mention.Fingerprint) }
+	if i := slices.IndexFunc(fingerprints, certified); i >= 0 && !slices.ContainsFunc(fingerprints[i+1:], certified) {
 		return servers[i]
 	}
 	address := net.JoinHostPort(strings.ToLower(strings.Trim(mention.Host, "[]")), strconv.Itoa(cmp.Or(mention.Port, pbs.DefaultPort)))
 	for i, server := range servers {
 		// Behind a proxy the certificates differ, but localhost is another host for each who says it.
-		contradicted := fingerprints[i] != "" && mention.Fingerprint != "" && web.IsLoopback(mention.Host)
+		contradicted := fingerprints[i] != "" && mention.Fingerprint != "" && !certified(fingerprints[i]) && web.IsLoopback(mention.Host)
 		if server.Call.Gate().Identity().Address == address && !contradicted {
 			return server
 		}

@@ -2,6 +2,7 @@ package survey
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated/pbs/ops"
@@ -19,10 +20,10 @@ type remote struct {
 
 // Route is a sync job's way from one namespace to another.
 type Route struct {
-	Job Job
-	// Server holds the copies. It is nil for a remote that the settings do not have.
+	// Server holds the copies. It is nil where the job's remote is not seen to be a server of the settings, and Unseen then says so.
 	Server *Server
 	Place  Place
+	Unseen string
 }
 
 // routes lists where the sync jobs of all servers copy a namespace of one of them. whole is false where some jobs were out of sight.
@@ -42,11 +43,18 @@ func routes(ctx context.Context, servers []*Server, source *Server, place Place)
 			} else if job.Remote != "" {
 				far = nil
 			}
+			if far == owner && job.Local() == job.Far() {
+				far = nil // Nothing is synced onto itself, so the remote only shares the certificate.
+			}
 			switch {
+			case job.Pushes() && owner == source && far == nil:
+				found = append(found, Route{Unseen: fmt.Sprintf("not seen: the job %s pushes to the remote %s", job.ID, job.Remote)})
 			case job.Pushes() && owner == source:
-				found = append(found, Route{job, far, target})
+				found = append(found, Route{Server: far, Place: target})
 			case !job.Pushes() && far == source:
-				found = append(found, Route{job, owner, target})
+				found = append(found, Route{Server: owner, Place: target})
+			case !job.Pushes() && owner != source && far == nil:
+				found = append(found, Route{Unseen: fmt.Sprintf("in doubt: the job %s of %s pulls from the remote %s, which is not seen to be %s", job.ID, owner.Name(), job.Remote, source.Name())})
 			}
 		}
 	}

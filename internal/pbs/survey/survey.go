@@ -91,7 +91,7 @@ func (s *Server) Open(ctx context.Context) (Opening, error) {
 		abreast.Run(func() {
 			o.Grants, _ = Ask[pbs.Grants](ctx, s, "the token's rights", "", ops.GetAccessPermissions{})
 		}, func() {
-			newest, _ := Try[[]TaskRow](ctx, s, ops.GetNodeTasks{Node: pbs.Node, Limit: new(1)}) // Without it, the datastore alone tells a copy's verification.
+			newest, _ := Try[[]TaskRow](ctx, s, ops.GetNodeTasks{Node: pbs.Node, Limit: new(1)}) // readGroups notes where it is missed.
 			for _, row := range newest {
 				task, _ := pbs.ParseUPID(string(row.UPID))
 				o.Host = task.Node

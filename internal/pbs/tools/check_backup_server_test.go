@@ -90,9 +90,14 @@ func scenes() map[string]scene {
 		"a lost manifest":    {plant: func(_ *O, d, _ *D) { web(d).Snapshots[2].Unfinished = true }, want: one("warning snapshot_unreadable main/demo vm/100")},
 		"a first backup that hangs": {plant: func(_ *O, d, _ *D) { d.AddGroup("demo", "vm/7", "a@pbs", ago(9*day)).Snapshots[0].Unfinished = true },
 			want: one("warning snapshot_unreadable main/demo vm/7")},
-		"an empty group":                       {plant: func(_ *O, d, _ *D) { d.AddGroup("demo", "vm/7", "a@pbs") }},
-		"new, and not verified":                {plant: func(_ *O, d, _ *D) { web(d).Snapshots[0].Verification = nil }},
-		"passed over by the job":               {plant: func(_ *O, d, _ *D) { unverify(web(d)) }, want: one("warning snapshot_unverified main/demo")},
+		"an empty group":         {plant: func(_ *O, d, _ *D) { d.AddGroup("demo", "vm/7", "a@pbs") }},
+		"new, and not verified":  {plant: func(_ *O, d, _ *D) { web(d).Snapshots[0].Verification = nil }},
+		"passed over by the job": {plant: func(_ *O, d, _ *D) { unverify(web(d)) }, want: one("warning snapshot_unverified main/demo")},
+		"waiting for a yearly job": {plant: func(o *O, d, _ *D) {
+			o.Verify[0].With("last-run-upid", nil, "last-run-state", nil, "schedule", "yearly", "next-run", ago(-300*day).Unix())
+			unverify(d.Groups...)
+		}, want: one("warning snapshot_unverified main")},
+		"a schedule that has passed":           {plant: func(o *O, _, _ *D) { o.Verify[0].With("schedule", "2025-01-01", "next-run", nil) }, want: one("info verify_missing main")},
 		"no verify job":                        {plant: func(o *O, d, _ *D) { o.Verify = o.Verify[1:]; unverify(d.Groups...) }, want: one("warning verify_missing main")},
 		"verified when new only":               {plant: func(o *O, d, _ *D) { o.Verify, d.VerifyNew = o.Verify[1:], true }, want: one("info verify_missing main")},
 		"a verify job by hand":                 {plant: func(o *O, _, _ *D) { o.Verify[0].With("schedule", nil, "next-run", nil) }, want: one("info verify_missing main")},
@@ -113,6 +118,9 @@ func scenes() map[string]scene {
 		"GC never succeeded": {plant: func(_ *O, d, _ *D) { d.GC.Succeeded, d.GC.Last.Exit = nil, "Permission denied" }, want: one("warning gc_failed main")},
 		"GC is overdue":      {plant: func(_ *O, d, _ *D) { d.GC.Next = ago(2 * day) }, want: one("warning gc_overdue main")},
 		"GC is at work":      {plant: func(o *O, d, _ *D) { d.GC.Next, d.GC.Last = ago(day), ran(o, "garbage_collection", "main", "", day) }},
+		"GC hangs":           {plant: func(o *O, d, _ *D) { d.GC.Last = ran(o, "garbage_collection", "main", "", 4*day) }, want: one("warning gc_overdue main")},
+		"GC has never run":   {plant: func(o *O, d, _ *D) { d.GC.Last.Type, d.GC.Last, d.GC.Succeeded = "prune", nil, nil }, want: one("warning gc_overdue main")},
+		"GC has yet to run":  {plant: func(o *O, d, _ *D) { d.GC.Last.Type, d.GC.Last, d.GC.Succeeded, d.Age = "prune", nil, nil, day }},
 		"GC has no schedule": {plant: func(_ *O, d, _ *D) { d.GC.Schedule = "" }, want: one("warning gc_missing main")},
 		"an empty datastore without jobs": {plant: func(o *O, _, _ *D) {
 			o.Datastores = append(o.Datastores, &D{Name: "new", Total: 100 * pbssim.GiB, Free: 100 * pbssim.GiB})
@@ -132,6 +140,10 @@ func scenes() map[string]scene {
 			ran(o, "verificationjob", "main:verify-main", "", 2*day).AsLastRun(o.Verify[0], ago(day))
 		}},
 		"sync overdue": {plant: func(o *O, _, _ *D) { o.Sync[0]["next-run"] = ago(day).Unix() }, want: one("warning sync_overdue copy-main on spare")},
+		"sync hangs": {plant: func(o *O, _, _ *D) {
+			ran(o, "syncjob", "-:main:spare::copy-main", "", 30*day).AsLastRun(o.Sync[0], ago(29*day))
+		},
+			want: one("warning sync_overdue copy-main on spare")},
 		"a push failed": {plant: func(o *O, _, _ *D) {
 			push := pbssim.Row{"id": "out", "store": "main", "remote": "far", "remote-store": "x", "sync-direction": "push", "schedule": "daily"}
 			o.Sync = append(o.Sync, ran(o, "syncjob", "far:x:main::out", "client error (Connect)", time.Hour).AsLastRun(push, ago(-day)))
@@ -140,6 +152,10 @@ func scenes() map[string]scene {
 
 		"a long weekend":     {plant: func(_ *O, d, _ *D) { shift(web(d), 3*day) }},
 		"stopped a week ago": {plant: func(_ *O, d, _ *D) { shift(web(d), 7*day) }, want: one("warning group_stale main/demo vm/100")},
+		"stopped since a migration": {plant: func(o *O, d, _ *D) {
+			shift(web(d), 7*day)
+			o.Sync = append(o.Sync, ran(o, "syncjob", "old:x:main::move", "OK", 300*day).AsLastRun(pbssim.Row{"id": "move", "store": "main", "remote": "old", "remote-store": "x"}, time.Time{}))
+		}, want: one("warning group_stale main/demo vm/100")},
 		"stopped a year ago": {plant: func(_ *O, d, _ *D) { shift(web(d), 365*day) }, want: one("info group_stale main/demo vm/100")},
 		"weekly, and not due": {plant: func(_ *O, d, _ *D) {
 			group := d.AddGroup("demo", "vm/7", "a@pbs", ago(6*day), ago(13*day), ago(20*day))
@@ -202,6 +218,7 @@ func TestWhatATokenCannotSeeIsNeverFine(t *testing.T) {
 		says   string
 	}{
 		"no remotes":    {[]string{"/", "Audit"}, "RemoteAudit on /remote"},
+		"no tasks":      {[]string{"/datastore", "DatastoreAudit", "/remote", "RemoteAudit"}, "may pass for this one's"},
 		"one datastore": {[]string{"/datastore/main", "DatastoreAudit", "/remote", "RemoteAudit"}, "other datastores"},
 		"one namespace": {[]string{"/datastore/main/demo", "DatastoreAudit"}, "on the whole datastore"},
 		"own groups":    {[]string{"/datastore", "DatastoreBackup"}, "only the groups that it owns"},
@@ -266,6 +283,9 @@ func TestANamespaceListThatHangsIsAskedForOnce(t *testing.T) {
 		return hangs
 	})
 	client.OK("check_backup_server", nil).Want("status", "unknown").Says("namespaces of main: no answer in time")
+	client.OK("check_health", nil).Says("namespaces of main: not asked for 60 more minutes")
+	client.Fails("list_pbs_namespaces", args{"store": "main"}, "the last such request hung")
+	client.OK("list_pbs_namespaces", args{"store": "spare"})
 	if asked := strings.Count(strings.Join(server.Sent(), " "), "/main/namespace"); asked != 1 {
 		t.Errorf("it asked %d times", asked)
 	}

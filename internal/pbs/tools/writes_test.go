@@ -35,8 +35,28 @@ func TestAVerificationSaysWhatItHasChecked(t *testing.T) {
 
 	failed := client.Fails("verify_pbs_snapshots", webGroup(nil), "drive-scsi0.img.fidx failed", "cannot be restored").Want("state", "failed")
 	client.OK("explain_task", args{"upid": failed.Get("upid").Str}).Want("state", "failed").Want("of", "main:ns/demo/vm/100").Says("drive-scsi0.img.fidx failed")
-	client.OK("verify_pbs_snapshots", webGroup(args{"ignore_verified": true})).Says("found sound: 0", "even if they failed then: 7")
+	client.OK("verify_pbs_snapshots", webGroup(args{"ignore_verified": true})).Want("state", "done").Says("found sound: 0", "even if they failed then: 7")
 	client.OK("verify_pbs_snapshots", webGroup(args{"backup_time": snapshots[0].Taken.Unix()})).Want("detail", "snapshots found sound: 1")
+}
+
+func TestAVerificationThroughWriteAPIChecksACorruptSnapshotAgain(t *testing.T) {
+	t.Parallel()
+	client, _ := start(t, pbssim.Troubled(), pbssim.AdminToken, mcptest.Env("PROXMOX_TOOLSETS", "api_write"))
+	client.Fails("write_api", args{"product": "pbs", "method": "POST", "path": "/admin/datastore/main/verify", "wait": true}, "root.pxar.didx failed")
+}
+
+func TestAVerificationThatHasMissedSomeIsNoSuccess(t *testing.T) {
+	t.Parallel()
+	o := pbssim.Sound()
+	want := map[string]string{o.Verify[0]["last-run-upid"].(string): "succeeded"}
+	for _, missed := range []string{"limiting to backups owned by a@pbs!mcp", "SKIPPED: verify main:vm/100/2026-01-02T00:00:00Z - could not acquire snapshot lock: busy"} {
+		task := o.AddTask(pbssim.Task{Type: "verify", ID: "main", Started: ago(time.Hour), Exit: "OK", Log: []string{missed, "verify main:vm/100/2026-01-01T00:00:00Z"}})
+		want[task.UPID] = "done"
+	}
+	client, _ := start(t, o, pbssim.AuditorToken)
+	for upid, state := range want {
+		client.OK("explain_task", args{"upid": upid}).Want("state", state)
+	}
 }
 
 // The server ends each of these tasks with OK.

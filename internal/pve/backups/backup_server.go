@@ -129,7 +129,7 @@ func (f *Facts) readLodged(ctx context.Context, shelves []shelf) {
 				guest, asked := guests[int(a.VMID)]
 				if ofGuest && asked && a.kind() == guest.Type && snapshot.Taken.After(f.lodged[guest.ID].Taken) &&
 					!snapshot.Taken.Before(f.born[guest.ID]) && f.doubtOf(a, guest, f.schedule.JobsOf(guest)) == "" {
-					f.lodged[guest.ID] = Lodged{snapshot, copies[i].Of(group.GroupID, snapshot.Taken, f.born[guest.ID])}
+					f.lodged[guest.ID] = Lodged{snapshot, copies[i].Of(group, snapshot.Taken, f.born[guest.ID])}
 				}
 			}
 		}

@@ -6,6 +6,8 @@ POST /admin/datastore/{store}/verify:
   keywords: [check, integrity, corrupt, checksum, scrub]
   tier: lifecycle
   affects: none
+  # Left to itself it skips whatever has a verification, even a failed one, and ends OK.
+  defaults: {ignore-verified: 0}
   allow: [ns, backup-type, backup-id, backup-time, ignore-verified, outdated-after, max-depth]
   # Many threads can starve the backups that run meanwhile.
   raise: [read-threads, verify-threads]

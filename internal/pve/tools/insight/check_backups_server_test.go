@@ -81,6 +81,9 @@ func TestBackupsAreJoinedWithTheirSnapshots(t *testing.T) {
 			web(o, "spare").Snapshots[0].Verification = &pbssim.Verification{State: "failed"}
 		},
 			"ok, ok, 24 hours behind, in " + copied},
+		"another guest of this id is there": {func(o *pbssim.Options) {
+			web(o, "spare").Snapshots = []*pbssim.Snapshot{{Taken: time.Now().Add(-8 * time.Hour), Files: web(o, "spare").Snapshots[0].Files}}
+		}, "ok, ok, in doubt: " + copied + " has other snapshots under this id"},
 		"the job has copied nothing": {func(o *pbssim.Options) { o.Datastore("spare").Groups, o.Datastore("spare").Namespaces = nil, nil }, "ok, ok, none"},
 		"a lookalike without a job":  {func(o *pbssim.Options) { o.Sync = nil }, "ok, ok, none"},
 		"the job stops at the root":  {func(o *pbssim.Options) { o.Sync[0]["max-depth"] = 0 }, "ok, ok, none"},
@@ -126,6 +129,38 @@ func TestACopyIsFoundOnAnotherBackupServer(t *testing.T) {
 		wantLodged(t, client, 100, map[string]string{"pull": "ok, ok, ", "push": "ok, ok, not seen: the job offsite pushes to the remote other"}[direction]).
 			Says("backup server far: everything: cannot reach")
 	}
+}
+
+func TestAPullFromARemoteThatCannotBeToldIsInDoubt(t *testing.T) {
+	t.Parallel()
+	near, far := pbssim.Sound(), pbssim.Empty("pbs2")
+	far.AddDatastore("vault")
+	near.Sync, far.Sync = nil, []pbssim.Row{{"id": "fetch", "store": "vault", "remote-store": "main", "remote": "home"}}
+	far.Remotes = []pbssim.Row{{"name": "home", "host": "vpn.example"}}
+	l := lodge(t, near)
+	client := l.asAuditors(t, mcptest.WithBackupServers(t, pbssim.AuditorToken, map[string]*pbssim.Sim{"near": l.server, "far": mcptest.ServeBackups(t, far)}))
+	wantLodged(t, client, 100, "ok, ok, in doubt: the job fetch of far pulls from the remote home, which is not seen to be near")
+}
+
+func TestServersThatShareACertificateAreNotTakenForEachOther(t *testing.T) {
+	t.Parallel()
+	far := pbssim.Empty("pbs2")
+	far.AddDatastore("main")
+	l, twin := lodge(t, pbssim.Sound()), mcptest.ServeBackups(t, far)
+	twin.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		asked := strings.HasSuffix(r.URL.Path, "/localhost/status")
+		if asked {
+			_, _ = fmt.Fprintf(w, `{"data":{"info":{"fingerprint":%q}}}`, l.server.Fingerprint)
+		}
+		return asked
+	})
+	l.server.Update(func(o *pbssim.Options) {
+		o.Sync = []pbssim.Row{{"id": "out", "store": "main", "remote-store": "main", "remote": "twin", "sync-direction": "push"}}
+		o.Remotes = []pbssim.Row{{"name": "twin", "host": "pbs.example", "fingerprint": l.server.Fingerprint}}
+	})
+	const want = "ok, ok, not seen: the job out pushes to the remote twin"
+	wantLodged(t, l.asAuditors(t), 100, want)
+	wantLodged(t, l.asAuditors(t, mcptest.WithBackupServers(t, pbssim.AuditorToken, map[string]*pbssim.Sim{"onsite": l.server, "offsite": twin})), 100, want)
 }
 
 func TestAStorageIsMatchedToItsServerOrTheDoubtIsSaid(t *testing.T) {
