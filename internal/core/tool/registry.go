@@ -21,7 +21,7 @@ type Choice struct {
 
 // Registry holds every tool, and knows which the owner has turned on.
 type Registry struct {
-	tools    []Definition
+	tools    []*Definition
 	toolsets []Toolset
 	on       []string
 	allow    []string
@@ -32,14 +32,11 @@ type Registry struct {
 
 // NewRegistry applies a choice. The error names the setting that holds an unknown name.
 func NewRegistry(tools []Definition, toolsets []Toolset, choice Choice, companions ...Companion) (*Registry, error) {
-	r := &Registry{tools: slices.Clip(tools), toolsets: slices.Clip(toolsets), companions: companions}
+	r := &Registry{toolsets: slices.Clip(toolsets), companions: companions}
+	r.add(tools)
 	for _, companion := range companions {
 		r.toolsets = append(r.toolsets, companion.Toolsets...)
-		for _, definition := range companion.Tools {
-			if definition.Extends == 0 {
-				r.tools = append(r.tools, definition)
-			}
-		}
+		r.add(companion.Tools)
 	}
 	var err error
 	if r.on, err = r.expandToolsets(choice.Toolsets); err != nil {
@@ -52,6 +49,16 @@ func NewRegistry(tools []Definition, toolsets []Toolset, choice Choice, companio
 		return nil, err
 	}
 	return r, nil
+}
+
+// add copies no definition, since they are large and this is part of every start.
+func (r *Registry) add(tools []Definition) {
+	r.tools = slices.Grow(r.tools, len(tools))
+	for i := range tools {
+		if tools[i].Extends == 0 {
+			r.tools = append(r.tools, &tools[i])
+		}
+	}
 }
 
 func (r *Registry) expandToolsets(chosen []string) ([]string, error) {
@@ -92,15 +99,15 @@ func (r *Registry) currentNames(setting string, names []string) ([]string, error
 
 // Nearest returns the tool whose name is most like this one.
 func (r *Registry) Nearest(name string) string {
-	return slices.MinFunc(r.tools, func(a, b Definition) int {
+	return slices.MinFunc(r.tools, func(a, b *Definition) int {
 		return levenshtein.ComputeDistance(name, a.Name) - levenshtein.ComputeDistance(name, b.Name)
 	}).Name
 }
 
 // Find returns the tool with this name or alias, on or off, or nil.
 func (r *Registry) Find(name string) *Definition {
-	for i := range r.tools {
-		if definition := &r.tools[i]; definition.Name == name || slices.Contains(definition.Aliases, name) {
+	for _, definition := range r.tools {
+		if definition.Name == name || slices.Contains(definition.Aliases, name) {
 			return definition
 		}
 	}
@@ -110,8 +117,8 @@ func (r *Registry) Find(name string) *Definition {
 // Enabled lists, by name, the tools that are on and within the tier.
 func (r *Registry) Enabled(tier catalog.Tier) []*Definition {
 	var enabled []*Definition
-	for i := range r.tools {
-		if definition := &r.tools[i]; r.Offers(definition, tier) {
+	for _, definition := range r.tools {
+		if r.Offers(definition, tier) {
 			enabled = append(enabled, definition)
 		}
 	}
@@ -208,7 +215,7 @@ func (r *Registry) DeniedOperations(product string, operations *catalog.Catalog)
 
 // declaredByOthers says whether a tool that is not denied declares the operation.
 func (r *Registry) declaredByOthers(product, operation string) bool {
-	return slices.ContainsFunc(r.tools, func(other Definition) bool {
+	return slices.ContainsFunc(r.tools, func(other *Definition) bool {
 		return other.Product == product && !slices.Contains(r.deny, other.Name) && slices.Contains(other.Operations, operation)
 	})
 }
