@@ -128,9 +128,10 @@ func Gather(ctx context.Context, server *survey.Server, scope Scope) (Facts, err
 	return f, nil
 }
 
+// find returns a copy, which its datastore may change while the others search the rows.
 func find[T any](rows []T, is func(T) bool) *T {
 	if i := slices.IndexFunc(rows, is); i >= 0 {
-		return &rows[i]
+		return new(rows[i])
 	}
 	return nil
 }
