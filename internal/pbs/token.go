@@ -4,16 +4,24 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
 )
 
+var tokenForm = sync.OnceValue(func() *regexp.Regexp {
+	const word = `\w[\w.-]*`
+	return regexp.MustCompile(`^(?:(P[A-Z]{2})APIToken[= ])?([^\s:/[:cntrl:]]+@(` + word + `))!(` + word + `)[:=]([!-~]+)$`)
+})
+
 // ParseToken reads user@realm!name:secret, with or without the header's scheme before it. It takes = for the colon too,
 // as people know it from Proxmox VE. Its errors never quote the text.
 func ParseToken(text string) (client.Credentials, error) {
-	const word = `\w[\w.-]*`
-	text = strings.TrimSpace(text)
-	parts := regexp.MustCompile(`^(?:(P[A-Z]{2})APIToken[= ])?([^\s:/[:cntrl:]]+@(` + word + `))!(` + word + `)[:=]([!-~]+)$`).FindStringSubmatch(text)
+	var parts []string
+	// Every start asks this about the cluster's secret, which should not cost it the pattern.
+	if strings.Contains(text, "!") {
+		parts = tokenForm().FindStringSubmatch(strings.TrimSpace(text))
+	}
 	switch {
 	case parts == nil:
 		return client.Credentials{}, errors.New("expected a whole token in the form user@realm!name:secret")

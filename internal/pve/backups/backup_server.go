@@ -113,6 +113,9 @@ type Lodged struct {
 
 // readLodged leaves out what is of an earlier guest with the same id, or may be another cluster's.
 func (f *Facts) readLodged(ctx context.Context, shelves []shelf) {
+	if len(shelves) == 0 {
+		return
+	}
 	f.lodged = map[int]Lodged{}
 	guests := map[int]inventory.Guest{}
 	for _, guest := range f.Guests {
