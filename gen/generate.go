@@ -117,23 +117,17 @@ func (p *project) compare(m *model.Model) ([]drift, error) {
 	if err != nil {
 		return nil, err
 	}
-	var drifts []drift
-	checkout := os.DirFS(p.root)
-	err = fs.WalkDir(checkout, emit.Dir, func(path string, entry fs.DirEntry, err error) error {
-		// Overrides from before a product came have no folder for it, and the server does not build without its code.
-		if slices.ContainsFunc(apispec.Products[1:], func(product apispec.Product) bool {
-			return path == overrides.PathIn(product, emit.Dir) && !p.overrides(product)
-		}) {
-			return fs.SkipDir
-		}
-		if err == nil && !entry.IsDir() && files[path] == nil {
-			drifts = append(drifts, drift{path, "stray", nil})
-		}
-		return err
-	})
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	written, err := p.written()
+	if err != nil {
 		return nil, err
 	}
+	var drifts []drift
+	for _, path := range written {
+		if files[path] == nil {
+			drifts = append(drifts, drift{path, "stray", nil})
+		}
+	}
+	checkout := os.DirFS(p.root)
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		if present, err := fs.ReadFile(checkout, path); err != nil {
 			drifts = append(drifts, drift{path, "missing", files[path]})
@@ -142,6 +136,33 @@ func (p *project) compare(m *model.Model) ([]drift, error) {
 		}
 	}
 	return drifts, nil
+}
+
+// written lists the files that are the generator's to remove: all of its own folder, and the pages of the reference that it wrote.
+func (p *project) written() (paths []string, err error) {
+	checkout := os.DirFS(p.root)
+	err = fs.WalkDir(checkout, emit.Dir, func(path string, entry fs.DirEntry, err error) error {
+		// Overrides from before a product came have no folder for it, and the server does not build without its code.
+		if slices.ContainsFunc(apispec.Products[1:], func(product apispec.Product) bool {
+			return path == overrides.PathIn(product, emit.Dir) && !p.overrides(product)
+		}) {
+			return fs.SkipDir
+		}
+		if err == nil && !entry.IsDir() {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	pages, err := fs.Glob(checkout, emit.ReferenceDir+"/*.md")
+	for _, path := range pages {
+		if content, err := fs.ReadFile(checkout, path); err == nil && emit.IsPage(path, content) {
+			paths = append(paths, path)
+		}
+	}
+	return paths, err
 }
 
 // generate touches only the files that differ.

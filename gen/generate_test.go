@@ -100,6 +100,27 @@ func TestCheckNamesWhatGeneratingThenMends(t *testing.T) {
 	}
 }
 
+func TestThePageOfAToolsetGoesWithItAndNoOtherFile(t *testing.T) {
+	t.Parallel()
+	p := smallCheckout(t)
+	const toolset, page = "  - {name: spare, description: Not for long.}\n", "docs/tools/spare.md"
+	p.replace(t, overrides.SettingsFile, "toolsets:\n", "toolsets:\n"+toolset)
+	p.succeeds(t)
+	wantAll(t, p.get("docs/tools.md"), "[spare](tools/spare.md)")
+	p.put(t, "docs/tools/notes.md", "# My notes\n")
+	p.put(t, "docs/tools/copy.md", p.get(page))
+	p.put(t, "docs/tools/drafts.md/first.md", p.get(page))
+	p.succeeds(t, "--check")
+
+	p.replace(t, overrides.SettingsFile, toolset, "")
+	p.fails(t, []string{"--check"}, "stray: "+page, "stale: docs/tools.md")
+	p.succeeds(t)
+	left := slices.Sorted(maps.Keys((&project{root: p.path("docs/tools")}).files(t)))
+	if want := []string{"copy.md", "core.md", "drafts.md/first.md", "extra.md", "notes.md"}; !slices.Equal(left, want) {
+		t.Errorf("docs/tools holds %v, want %v", left, want)
+	}
+}
+
 func TestRemovingAParameterFailsAtTheLineThatUsesIt(t *testing.T) {
 	t.Parallel()
 	p := smallCheckout(t)

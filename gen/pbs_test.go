@@ -105,7 +105,7 @@ func TestAnUpdateOfTheBackupServerNamesCommandsThatFinishItsReview(t *testing.T)
 	wantAll(t, report, "From Proxmox Backup Server 4.2 to 4.3.", "wet cannot be sent yet ("+pbsPolicies+":4)", "Wrote apispec/pbs-4.json")
 	w.gen("--check")
 	for name, content := range w.files(t) {
-		if content != before[name] && name != surface.Path && !strings.Contains(name, "pbs") {
+		if content != before[name] && name != surface.Path && name != "docs/tools.md" && !strings.Contains(name, "pbs") {
 			t.Errorf("%s has changed, which is not the backup server's", name)
 		}
 	}

@@ -42,8 +42,8 @@ func Render(m *model.Model) (Files, error) {
 		out.requests(out.product)
 		out.catalog(out.product)
 		out.lock(out.product)
-		out.docs(out.product)
 	}
+	out.docs(m)
 	out.editorSchemas()
 	for name, file := range out.goFiles {
 		var source bytes.Buffer
