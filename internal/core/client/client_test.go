@@ -110,7 +110,11 @@ func statusLine(line, body string) http.HandlerFunc {
 	return wire(fmt.Sprintf("HTTP/1.1 %s\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%s", line, len(body), body))
 }
 
-func stall(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
+// stall never answers. If it returned, a client that is leaving might still read an empty reply.
+func stall(_ http.ResponseWriter, r *http.Request) {
+	<-r.Context().Done()
+	panic(http.ErrAbortHandler)
+}
 
 func failureOf(t *testing.T, client *Client, request Request) *Error {
 	t.Helper()

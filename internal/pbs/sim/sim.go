@@ -145,6 +145,7 @@ func (s *Sim) Answer(w http.ResponseWriter, r *http.Request) {
 	select {
 	case <-time.After(delay):
 	case <-r.Context().Done():
+		Hang(r)
 	}
 	w.Header().Set("Content-Type", "application/json;charset=UTF-8")
 	if err != nil {
@@ -153,6 +154,13 @@ func (s *Sim) Answer(w http.ResponseWriter, r *http.Request) {
 		body = []byte(err.Error())
 	}
 	_, _ = w.Write(body)
+}
+
+// Hang leaves a request unanswered until the client gives up, and then drops the connection.
+// A handler that merely returned would send an empty reply, which a client that is leaving may still read.
+func Hang(r *http.Request) {
+	<-r.Context().Done()
+	panic(http.ErrAbortHandler)
 }
 
 func (c *call) dispatch(r *http.Request) (any, error) {

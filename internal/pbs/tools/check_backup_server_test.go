@@ -278,7 +278,7 @@ func TestANamespaceListThatHangsIsAskedForOnce(t *testing.T) {
 	server.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
 		hangs := strings.HasSuffix(r.URL.Path, "/main/namespace")
 		if hangs {
-			<-r.Context().Done()
+			pbssim.Hang(r)
 		}
 		return hangs
 	})

@@ -43,7 +43,7 @@ func backupServerFaults() map[string]wireFault {
 	half := func(body string) string { return body[:len(body)/2] }
 	broke, blank, forbidden := []string{"connection broke", "connection closed"}, []string{"cannot use the reply"}, []string{"permission", "403"}
 	return map[string]wireFault{
-		"stall": {fault{Fault: sim.Fault{Kind: sim.Stall}, causes: timeOuts(), unsure: true, oneIn: 12}, func(_ http.ResponseWriter, r *http.Request, _ func() string) { <-r.Context().Done() }},
+		"stall": {fault{Fault: sim.Fault{Kind: sim.Stall}, causes: timeOuts(), unsure: true, oneIn: 12}, func(_ http.ResponseWriter, r *http.Request, _ func() string) { pbssim.Hang(r) }},
 		"reset": {fault{causes: broke, unsure: true, oneIn: 3}, func(_ http.ResponseWriter, _ *http.Request, healthy func() string) {
 			healthy()
 			panic(http.ErrAbortHandler)

@@ -203,7 +203,7 @@ func TestTheClusterIsAskedWhereTheBackupServerDoesNotTell(t *testing.T) {
 	wantLodged(t, cluster.Connect(t, mcptest.WithBackupServer(l.server, "own@pbs!mcp:secret-of-own")), 100, "ok, , ").Says("only the groups that it owns")
 
 	l.server.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
-		<-r.Context().Done()
+		pbssim.Hang(r)
 		return true
 	})
 	began := time.Now()
