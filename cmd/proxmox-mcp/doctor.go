@@ -38,6 +38,7 @@ With --url it checks a deployed HTTP endpoint instead, as a connector would.`,
 	}
 	command.Flags().StringVar(&url, "url", "", "Address of a deployed endpoint, as in https://mcp.example/mcp.")
 	command.Flags().StringVar(&tokenFile, "token-file", "", "File with a bearer token for --url, in place of PROXMOX_MCP_AUTH_TOKEN.")
+	completeFiles(command, "token-file")
 	return command
 }
 

@@ -13,13 +13,23 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/app/terminal"
 )
 
 // version is set by the linker in a release.
 var version string
 
-// errReported ends a command with a failure that it has already explained.
-var errReported = errors.New("reported")
+// exitStatus ends a command that has already explained itself.
+type exitStatus int
+
+const (
+	errReported exitStatus = 1
+	// errFound and errUnseen are the verdicts of --fail-on.
+	errFound  exitStatus = 2
+	errUnseen exitStatus = 3
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func main() { os.Exit(run()) }
 
@@ -35,14 +45,23 @@ func run() int {
 	defer stop()
 	// The first signal lets running calls finish; a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	err := newRootCommand().ExecuteContext(ctx)
+	return execute(ctx, newRootCommand())
+}
+
+// execute runs the command, and returns the exit status.
+func execute(ctx context.Context, root *cobra.Command) int {
+	command, err := root.ExecuteContextC(ctx)
+	if problem := command.Annotations[helpFailure]; problem != "" {
+		err = errors.New(problem)
+	}
 	if err == nil {
 		return 0
 	}
-	if !errors.Is(err, errReported) {
-		fmt.Fprintln(os.Stderr, "proxmox-mcp:", err)
+	if status, reported := errors.AsType[exitStatus](err); reported {
+		return int(status)
 	}
-	return 1
+	root.PrintErrln("proxmox-mcp:", terminal.Lines(err.Error()))
+	return int(errReported)
 }
 
 func newRootCommand() *cobra.Command {
@@ -54,11 +73,12 @@ func newRootCommand() *cobra.Command {
 It needs PROXMOX_HOST, and PROXMOX_USER with PROXMOX_TOKEN_NAME and PROXMOX_TOKEN_VALUE (or PROXMOX_PASSWORD),
 or a settings file. It only reads until PROXMOX_RISK_LEVEL is lifecycle or all.`,
 		Example: `  proxmox-mcp --demo call list_vms
-  proxmox-mcp call get_vm_status vmid=100`,
+  proxmox-mcp call get_vm_status vmid=100
+  proxmox-mcp tools check_health`,
 		Version:           currentVersion(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,
-		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+		CompletionOptions: cobra.CompletionOptions{DefaultShellCompDirective: new(cobra.ShellCompDirectiveNoFileComp)},
 		RunE:              serve,
 	}
 	root.PersistentFlags().Bool(demoFlag, false, "Run on a built-in, simulated cluster instead of a real one.")
@@ -70,6 +90,7 @@ or a settings file. It only reads until PROXMOX_RISK_LEVEL is lifecycle or all.`
 		newSetupCommand(),
 		newToolsCommand(),
 	)
+	completeSettings(root)
 	return root
 }
 

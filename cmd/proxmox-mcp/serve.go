@@ -11,7 +11,7 @@ import (
 )
 
 func serve(command *cobra.Command, _ []string) error {
-	return withApp(command, func(server *app.App) error {
+	return withApp(command, app.Options{}, func(server *app.App) error {
 		if server.Config.Transport == config.TransportHTTP {
 			listener, err := server.ListenHTTP(command.ErrOrStderr())
 			if err != nil {

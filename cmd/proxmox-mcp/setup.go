@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,6 +50,12 @@ toolsets need, and the configuration for a client. It needs no credentials, and 
 	flags.StringVar(&plan.User, "user", "", "User to create: mcp@pve, or mcp@pbs on a backup server.")
 	flags.BoolVar(&forBackupServer, "pbs", false, "Print the commands for a read-only token on Proxmox Backup Server instead.")
 	flags.StringVar(&plan.Token, "token-name", "mcp", "Name of the token to create.")
+	completeWords(command, "client", setup.Clients()...)
+	var majors []string
+	for _, major := range plan.Catalog.Majors() {
+		majors = append(majors, strconv.Itoa(major))
+	}
+	completeWords(command, "pve", majors...)
 	command.MarkFlagsMutuallyExclusive("pbs", "client")
 	return command
 }

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"log/slog"
+
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
@@ -23,12 +26,7 @@ func openSources(command *cobra.Command) (sources config.Sources, stop func(), e
 
 // loadOffline reads the settings for a command that contacts no cluster, and finds the tools that they turn on.
 func loadOffline(command *cobra.Command) (*config.Config, *tool.Registry, error) {
-	sources := config.ProcessSources(command.Flags())
-	sources.Offline = true
-	if simulated, _ := command.Flags().GetBool(demoFlag); simulated {
-		sources.Demo, sources.DemoBackupServer = &client.Options{}, &client.Options{}
-	}
-	settings, err := config.Load(sources)
+	settings, err := config.Load(offlineSources(command))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -36,8 +34,31 @@ func loadOffline(command *cobra.Command) (*config.Config, *tool.Registry, error)
 	return settings, registry, err
 }
 
+func offlineSources(command *cobra.Command) config.Sources {
+	sources := config.ProcessSources(command.Flags())
+	sources.Offline = true
+	if simulated, _ := command.Flags().GetBool(demoFlag); simulated {
+		sources.Demo, sources.DemoBackupServer = &client.Options{}, &client.Options{}
+	}
+	return sources
+}
+
+// callWords begin a command that calls a tool. They repeat the flags that choose the settings, so that it reaches the same cluster.
+func callWords(command *cobra.Command) []string {
+	words := []string{command.Root().Name()}
+	command.Root().PersistentFlags().VisitAll(func(flag *pflag.Flag) {
+		switch value := flag.Value.String(); {
+		case flag.Changed && value == flag.NoOptDefVal && value != "":
+			words = append(words, "--"+flag.Name)
+		case flag.Changed:
+			words = append(words, "--"+flag.Name+"="+value)
+		}
+	})
+	return append(words, "call")
+}
+
 // withApp builds the server from the settings, hands it to use, and closes it.
-func withApp(command *cobra.Command, use func(*app.App) error) error {
+func withApp(command *cobra.Command, options app.Options, use func(*app.App) error) error {
 	sources, stop, err := openSources(command)
 	if err != nil {
 		return err
@@ -47,7 +68,12 @@ func withApp(command *cobra.Command, use func(*app.App) error) error {
 	if err != nil {
 		return err
 	}
-	server, err := app.New(settings, app.Options{Version: currentVersion(), Stderr: command.ErrOrStderr()})
+	// Whoever has chosen a format for the log, or wants more of it than warnings, gets the usual one.
+	if settings.IsGiven("log_format") || settings.IsGiven("log_level") && settings.Log.Level < slog.LevelWarn {
+		options.LogHandler = nil
+	}
+	options.Version, options.Stderr = currentVersion(), command.ErrOrStderr()
+	server, err := app.New(settings, options)
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -10,23 +12,35 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app/config"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/app/terminal"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
 func newToolsCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
-		Use:   "tools",
-		Short: "List the tools that the settings turn on",
-		Long:  "List the tools that the settings turn on, one a line: name, tier, toolsets and description. It needs no credentials.",
-		Args:  cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
+		Use:   "tools [TOOL]",
+		Short: "List the tools that the settings turn on, or explain one",
+		Long: `List the tools that the settings turn on, with the tier, the toolsets and the description of each.
+Given a name, explain that tool, whether it is on or off: its arguments, and an example. It needs no credentials.`,
+		Example: `  proxmox-mcp tools
+  proxmox-mcp tools --toolsets everything --risk-level all
+  proxmox-mcp tools resize_disk`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeTools,
+		RunE: func(command *cobra.Command, names []string) error {
+			if len(names) == 1 {
+				return explainTool(command, names[0], asJSON)
+			}
 			settings, registry, err := loadOffline(command)
 			if err != nil {
 				return err
 			}
-			if asJSON {
+			switch screen := terminal.Of(command.OutOrStdout()); {
+			case asJSON:
 				return printListings(command, registry, settings)
+			case screen.Terminal:
+				return printOverview(command, screen, registry.Enabled(settings.Tier))
 			}
 			return printTable(command, registry.Enabled(settings.Tier))
 		},
@@ -35,6 +49,7 @@ func newToolsCommand() *cobra.Command {
 	return command
 }
 
+// printTable gives each tool one line, for grep.
 func printTable(command *cobra.Command, tools []*tool.Definition) error {
 	table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
 	for _, definition := range tools {
@@ -43,14 +58,43 @@ func printTable(command *cobra.Command, tools []*tool.Definition) error {
 	return table.Flush()
 }
 
+// printOverview groups the tools by their first toolset and their tier, which leaves the width to the descriptions.
+func printOverview(command *cobra.Command, screen terminal.Screen, tools []*tool.Definition) error {
+	slices.SortStableFunc(tools, func(a, b *tool.Definition) int {
+		return cmp.Or(strings.Compare(a.Toolsets[0], b.Toolsets[0]), cmp.Compare(a.Tier, b.Tier))
+	})
+	page := screen.NewPage()
+	var group []terminal.Pair
+	for i, definition := range tools {
+		group = append(group, terminal.Pair{Name: terminal.Cell{Text: definition.Name, Style: terminal.Notable}, Value: terminal.Cell{Text: firstSentence(definition.Description)}})
+		if i == len(tools)-1 || tools[i+1].Toolsets[0] != definition.Toolsets[0] || tools[i+1].Tier != definition.Tier {
+			page.Section(terminal.Strong, fmt.Sprintf("Toolset %s, tier %s", definition.Toolsets[0], definition.Tier)).Pairs(group...)
+			group = nil
+		}
+	}
+	page.Gap()
+	page.Text(terminal.Faint, fmt.Sprintf(`Tools that are on: %d. "proxmox-mcp tools NAME" explains any tool, and --toolsets everything --risk-level all lists them all.`, len(tools)))
+	return page.Print(command.OutOrStdout())
+}
+
+func firstSentence(text string) string {
+	if sentence, _, more := strings.Cut(text, ". "); more {
+		return sentence + "."
+	}
+	return text
+}
+
 func printListings(command *cobra.Command, registry *tool.Registry, settings *config.Config) error {
-	var names []string
+	listings := []*mcp.Tool{}
+	for _, definition := range registry.Enabled(settings.Tier) {
+		listings = append(listings, registry.Listing(definition, clusterNames(settings)))
+	}
+	return json.NewEncoder(command.OutOrStdout()).Encode(listings)
+}
+
+func clusterNames(settings *config.Config) (names []string) {
 	for _, cluster := range settings.Clusters {
 		names = append(names, cluster.Name)
 	}
-	listings := []*mcp.Tool{}
-	for _, definition := range registry.Enabled(settings.Tier) {
-		listings = append(listings, registry.Listing(definition, names))
-	}
-	return json.NewEncoder(command.OutOrStdout()).Encode(listings)
+	return names
 }

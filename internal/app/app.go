@@ -37,6 +37,8 @@ type Options struct {
 	Version string
 	// Stderr receives the log.
 	Stderr io.Writer
+	// LogHandler, if set, receives the log in place of Stderr. It must apply the options, which redact.
+	LogHandler func(*slog.HandlerOptions) slog.Handler
 	// WaitLimit is how long a call follows a task; zero means tool.DefaultWaitLimit.
 	WaitLimit time.Duration
 	// Tools are served beside the generated ones.
@@ -75,6 +77,9 @@ func New(settings *config.Config, options Options) (*App, error) {
 	a := &App{Config: settings}
 	redactor := redact.New(a.secretRules, settings.Redact, a.secrets)
 	a.Logger = newLogger(settings.Log, options.Stderr, redactor)
+	if options.LogHandler != nil {
+		a.Logger = slog.New(options.LogHandler(logOptions(settings.Log, redactor)))
+	}
 	observers, err := a.startTelemetry(options.Version, redactor)
 	if err != nil {
 		return nil, err

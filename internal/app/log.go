@@ -8,9 +8,17 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
 )
 
-// newLogger redacts every value that it logs, of whatever type. Both formats quote line breaks, so no text can forge a line.
+// newLogger quotes line breaks in both formats, so no text can forge a line.
 func newLogger(settings config.Log, out io.Writer, redactor *redact.Redactor) *slog.Logger {
-	options := &slog.HandlerOptions{
+	if settings.Format == "json" {
+		return slog.New(slog.NewJSONHandler(out, logOptions(settings, redactor)))
+	}
+	return slog.New(slog.NewTextHandler(out, logOptions(settings, redactor)))
+}
+
+// logOptions redact every value that is logged, of whatever type.
+func logOptions(settings config.Log, redactor *redact.Redactor) *slog.HandlerOptions {
+	return &slog.HandlerOptions{
 		Level: settings.Level,
 		ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
 			if kind := attr.Value.Kind(); kind == slog.KindString || kind == slog.KindAny {
@@ -22,8 +30,4 @@ func newLogger(settings config.Log, out io.Writer, redactor *redact.Redactor) *s
 			return attr
 		},
 	}
-	if settings.Format == "json" {
-		return slog.New(slog.NewJSONHandler(out, options))
-	}
-	return slog.New(slog.NewTextHandler(out, options))
 }

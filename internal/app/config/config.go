@@ -6,6 +6,7 @@ package config
 
 import (
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
@@ -77,6 +78,11 @@ type Given struct {
 	Value string
 	// Origin is the flag, the variable, or the key with its file and line.
 	Origin string
+}
+
+// IsGiven says whether someone set the setting with this key.
+func (c *Config) IsGiven(key string) bool {
+	return slices.ContainsFunc(c.Given, func(given Given) bool { return given.Key == key })
 }
 
 // Origin names a setting as the user gave it, for a message: `--toolsets`, `PROXMOX_TOOLSETS` or

@@ -36,6 +36,17 @@ func AddFlags(flags *pflag.FlagSet) {
 	}
 }
 
+// FlagChoices gives the values of each flag that has a fixed few.
+func FlagChoices() map[string][]string {
+	choices := map[string][]string{}
+	for _, s := range settings() {
+		if s.Flag != "" && len(s.form.choices) > 0 {
+			choices[s.Flag] = s.form.choices
+		}
+	}
+	return choices
+}
+
 // ProcessSources gathers the sources of this process, given its parsed flags.
 func ProcessSources(flags *pflag.FlagSet) Sources {
 	sources := Sources{Flags: map[string]string{}, Env: map[string]string{}}
