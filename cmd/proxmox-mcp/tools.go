@@ -60,8 +60,8 @@ func printTable(command *cobra.Command, tools []*tool.Definition) error {
 
 // printOverview groups the tools by their first toolset and their tier, which leaves the width to the descriptions.
 func printOverview(command *cobra.Command, screen terminal.Screen, tools []*tool.Definition) error {
-	slices.SortStableFunc(tools, func(a, b *tool.Definition) int {
-		return cmp.Or(strings.Compare(a.Toolsets[0], b.Toolsets[0]), cmp.Compare(a.Tier, b.Tier))
+	slices.SortFunc(tools, func(a, b *tool.Definition) int {
+		return cmp.Or(strings.Compare(a.Toolsets[0], b.Toolsets[0]), cmp.Compare(a.Tier, b.Tier), strings.Compare(a.Name, b.Name))
 	})
 	page := screen.NewPage()
 	var group []terminal.Pair

@@ -10,40 +10,36 @@ import (
 )
 
 // showAnswer is showObject for a whole result, some of whose members have a meaning that this server gave them.
-func (r Result) showAnswer(page terminal.Page, units units, all members) {
+func (r *Result) showAnswer(page terminal.Page, units *units, all members) {
 	if _, tabular := gridWithin(all); (tabular || all.get("findings").IsArray()) && all.get("status").Type == gjson.String {
 		all = showVerdict(page, units, all)
 	}
-	var changes, commands members
-	if !r.Tool.Hints.ReadOnly {
-		all, changes = takeOut(all, func(m member) bool { return (m.name == "before" || m.name == "after") && m.value.IsObject() })
-		all, commands = takeOut(all, func(m member) bool { return headingOfCommands(m) != "" })
+	var plain, changes, cautions, commands members
+	for _, m := range all {
+		switch writes := !r.Tool.Hints.ReadOnly; {
+		case writes && among(m.name, "before after") && m.value.IsObject():
+			changes = append(changes, m)
+		case writes && headingOfCommands(m) != "":
+			commands = append(commands, m)
+		case among(m.name, "warnings unchecked") && m.value.IsArray():
+			cautions = append(cautions, m)
+		default:
+			plain = append(plain, m)
+		}
 	}
-	all, cautions := takeOut(all, func(m member) bool { return (m.name == "warnings" || m.name == "unchecked") && m.value.IsArray() })
-	r.showObject(page, units, all)
+	showObject(page, units, plain)
 	showChanges(page, changes)
 	for _, m := range cautions {
-		r.show(page.Section(terminal.Doubtful, m.name), units.within(m.name), m.value, false)
+		show(page.Section(terminal.Doubtful, m.name), units, m.name, m.value)
 	}
 	for _, m := range commands {
 		r.showCommands(page.Section(terminal.Strong, headingOfCommands(m)), m.value)
 	}
 }
 
-func takeOut(all members, wanted func(member) bool) (rest, taken members) {
-	for _, m := range all {
-		if wanted(m) {
-			taken = append(taken, m)
-		} else {
-			rest = append(rest, m)
-		}
-	}
-	return rest, taken
-}
-
 // showVerdict shows a check's status and findings, and returns its other members.
-func showVerdict(page terminal.Page, units units, all members) members {
-	status := all.get("status").Str
+func showVerdict(page terminal.Page, units *units, all members) members {
+	status := all.text("status")
 	page.Text(styleOf("status", status), "Status: "+strings.ToUpper(status))
 	page.Gap()
 	findings := all.get("findings")
@@ -61,47 +57,35 @@ func showVerdict(page terminal.Page, units units, all members) members {
 	return all.without("status", "findings")
 }
 
-func showFinding(page terminal.Page, units units, finding members) {
-	severity := finding.get("severity").String()
-	// All findings are aligned by the longest severity.
-	label := terminal.Cell{Text: padded(strings.ToUpper(severity), len("critical")), Style: styleOf("severity", severity)}
-	lines := []terminal.Pair{
-		{Name: label, Value: terminal.Cell{Text: finding.get("check").String() + ": " + finding.get("subject").String(), Style: terminal.Strong}},
-		{Value: terminal.Cell{Text: finding.get("evidence").String()}},
+func showFinding(page terminal.Page, units *units, finding members) {
+	severity := finding.text("severity")
+	body := page.Labelled(styleOf("severity", severity), strings.ToUpper(severity), len("critical"))
+	body.Text(terminal.Strong, finding.text("check")+": "+finding.text("subject"))
+	body.Text(terminal.Plain, finding.text("evidence"))
+	if next := finding.text("next"); next != "" {
+		body.Text(terminal.Plain, "Next: "+next)
 	}
-	if next := finding.get("next").String(); next != "" {
-		lines = append(lines, terminal.Pair{Value: terminal.Cell{Text: "Next: " + next}})
-	}
-	var further []string
 	for _, m := range finding.without("severity", "check", "subject", "evidence", "next") {
-		further = append(further, m.name+": "+inline(units, m.name, m.value))
+		text := inline(units, m.name, m.value)
+		if !strings.HasPrefix(text, "UPID:") {
+			text = m.name + ": " + text
+		}
+		body.Text(terminal.Faint, text)
 	}
-	if len(further) > 0 {
-		lines = append(lines, terminal.Pair{Value: terminal.Cell{Text: strings.Join(further, "\n"), Style: terminal.Faint}})
-	}
-	page.Pairs(lines...)
-}
-
-func padded(word string, width int) string {
-	return word + strings.Repeat(" ", max(width-len(word), 0))
 }
 
 // showChanges sets each setting's old value beside its new one. The values are as Proxmox holds them, without units.
 func showChanges(page terminal.Page, changes members) {
 	table := terminal.Table{Names: []string{"setting"}, Naming: 1}
-	var settings []string
+	var sides []members
 	for _, side := range changes {
-		table.Names = append(table.Names, side.name)
-		for _, setting := range membersOf(side.value) {
-			if !slices.Contains(settings, setting.name) {
-				settings = append(settings, setting.name)
-			}
-		}
+		table.Names, sides = append(table.Names, side.name), append(sides, membersOf(side.value))
 	}
+	settings := namesOf(sides...)
 	for _, setting := range settings {
 		row := []terminal.Cell{{Text: setting}}
-		for _, side := range changes {
-			row = append(row, cellOf(units{}, "", membersOf(side.value).get(setting)))
+		for _, side := range sides {
+			row = append(row, cellOf(&units{}, "", side.get(setting)))
 		}
 		table.Rows = append(table.Rows, row)
 	}
@@ -128,14 +112,14 @@ func headingOfCommands(m member) string {
 }
 
 // showCommands takes the arguments for the same tool, or a list of calls that each name theirs.
-func (r Result) showCommands(page terminal.Page, value gjson.Result) {
+func (r *Result) showCommands(page terminal.Page, value gjson.Result) {
 	if value.IsObject() {
 		page.Command(Command(r.Call, r.Tool.Name, value)...)
 		return
 	}
 	for _, call := range value.Array() {
 		for _, m := range membersOf(call).without("tool", "arguments") {
-			page.Text(terminal.Faint, "# "+m.name+" "+inline(units{}, "", m.value))
+			page.Text(terminal.Faint, "# "+m.name+" "+inline(&units{}, "", m.value))
 		}
 		page.Command(Command(r.Call, call.Get("tool").String(), call.Get("arguments"))...)
 	}

@@ -10,9 +10,7 @@ import (
 )
 
 const (
-	// absent stands for a value that is null or missing, which is never the same as zero.
-	absent = "-"
-	none   = "(none)"
+	none = "(none)"
 	// shortItem is the longest text that is listed beside others on one line.
 	shortItem = 40
 )
@@ -23,7 +21,7 @@ func isEmpty(value gjson.Result) bool {
 
 // isShort says that a value reads well beside its name: it is a plain one, a list of words, or a few counts.
 func isShort(value gjson.Result) bool {
-	const fewCounts = 4
+	const fewCounts = 3
 	if all := membersOf(value); value.IsObject() {
 		return len(all) <= fewCounts && !slices.ContainsFunc(all, func(m member) bool { return m.value.Type != gjson.Number })
 	}
@@ -33,10 +31,10 @@ func isShort(value gjson.Result) bool {
 }
 
 // cellOf words the value of a field. The parts of a long one each get a line.
-func cellOf(units units, name string, value gjson.Result) terminal.Cell {
+func cellOf(units *units, name string, value gjson.Result) terminal.Cell {
 	switch {
 	case value.Type == gjson.Null:
-		return terminal.Cell{Text: absent, Style: terminal.Faint}
+		return terminal.Absent
 	case isEmpty(value):
 		return terminal.Cell{Text: none, Style: terminal.Faint}
 	case !isShort(value):
@@ -48,10 +46,10 @@ func cellOf(units units, name string, value gjson.Result) terminal.Cell {
 }
 
 // inline words any value on one line.
-func inline(units units, name string, value gjson.Result) string {
+func inline(units *units, name string, value gjson.Result) string {
 	switch {
 	case value.Type == gjson.Null:
-		return absent
+		return terminal.Absent.Text
 	case isEmpty(value):
 		return none
 	case value.Type == gjson.JSON:
@@ -61,7 +59,7 @@ func inline(units units, name string, value gjson.Result) string {
 }
 
 // parts words the items of a list, or the members of an object. Brackets mark where a part of a part ends.
-func parts(units units, name string, value gjson.Result) (all []string) {
+func parts(units *units, name string, value gjson.Result) (all []string) {
 	if value.IsArray() {
 		for _, item := range value.Array() {
 			all = append(all, inline(units, name, item))

@@ -15,7 +15,7 @@ import (
 // CSV writes any result for a spreadsheet, with its figures as they came. A list gives a row for each item. So does an object that holds a
 // tool's rows or findings, whose other members are shown on the page aside. Any other result gives the two columns field and value.
 // A list without items has no columns, and gives an empty text.
-func (r Result) CSV(aside terminal.Page) string {
+func (r *Result) CSV(aside terminal.Page) string {
 	data := unwrapped(r.Data)
 	all, main := membersOf(data), cmp.Or(r.Tool.Shape.Within, "findings")
 	rows, tabular := gridWithin(all)
@@ -39,7 +39,7 @@ func (r Result) CSV(aside terminal.Page) string {
 	return rows.sheet()
 }
 
-func (r Result) showRest(aside terminal.Page, rest members) {
+func (r *Result) showRest(aside terminal.Page, rest members) {
 	if len(rest) > 0 {
 		r.showAnswer(aside.Section(terminal.Faint, "Not in the CSV:"), unitsOf(r.Tool), rest)
 	}

@@ -3,6 +3,7 @@ package display
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -38,14 +39,23 @@ func membersOf(object gjson.Result) (all members) {
 
 // get returns a value that does not exist where there is no such member.
 func (all members) get(name string) gjson.Result {
-	if at := slices.IndexFunc(all, func(m member) bool { return m.name == name }); at >= 0 {
-		return all[at].value
+	for i := range all {
+		if all[i].name == name {
+			return all[i].value
+		}
 	}
 	return gjson.Result{}
 }
 
-func (all members) without(names ...string) members {
-	return slices.DeleteFunc(slices.Clone(all), func(m member) bool { return slices.Contains(names, m.name) })
+func (all members) text(name string) string { return all.get(name).String() }
+
+func (all members) without(names ...string) (rest members) {
+	for _, m := range all {
+		if !slices.Contains(names, m.name) {
+			rest = append(rest, m)
+		}
+	}
+	return rest
 }
 
 // unwrapped takes off the object in which a guest agent's answer comes.
@@ -57,78 +67,83 @@ func unwrapped(data gjson.Result) gjson.Result {
 }
 
 // Show lays the result out on a page.
-func (r Result) Show(page terminal.Page) {
-	r.show(page, unitsOf(r.Tool), unwrapped(r.Data), true)
+func (r *Result) Show(page terminal.Page) {
+	data := unwrapped(r.Data)
+	if all := membersOf(data); len(all) > 0 {
+		r.showAnswer(page, unitsOf(r.Tool), all)
+	} else {
+		show(page, unitsOf(r.Tool), "", data)
+	}
 }
 
-func (r Result) show(page terminal.Page, units units, value gjson.Result, top bool) {
-	switch {
-	case isEmpty(value) || !value.Exists() || value.Type == gjson.Null:
+// show takes the value of a member, or one without a name.
+func show(page terminal.Page, units *units, name string, value gjson.Result) {
+	switch units = units.within(name); {
+	case isEmpty(value) || value.Type == gjson.Null:
 		page.Text(terminal.Faint, none)
-	case value.IsObject() && top:
-		r.showAnswer(page, units, membersOf(value))
 	case value.IsObject():
-		r.showObject(page, units, membersOf(value))
+		showObject(page, units, membersOf(value))
 	case value.IsArray():
-		r.showList(page, units, value.Array())
+		showList(page, units, name, value.Array())
 	default:
 		page.Text(terminal.Plain, value.String())
 	}
 }
 
 // showObject lists the short members, and gives each other one a section.
-func (r Result) showObject(page terminal.Page, units units, all members) {
-	rows, tabular := gridWithin(all)
-	if tabular {
+func showObject(page terminal.Page, units *units, all members) {
+	if rows, tabular := gridWithin(all); tabular {
 		all = all.without("columns", "rows")
 		showGrid(page, units, rows)
 		page.Gap()
 	}
-	var pairs []terminal.Pair
+	var short, leftOut []terminal.Pair
 	var long members
 	for _, m := range namesFirst(all) {
-		if isShort(m.value) {
-			pairs = append(pairs, pairOf(units, m))
-		} else {
+		switch {
+		case !isShort(m.value):
 			long = append(long, m)
+		case strings.HasPrefix(m.name, "more_"): // It counts the rows that a section lacks.
+			leftOut = append(leftOut, pairOf(units, m))
+		default:
+			short = append(short, pairOf(units, m))
 		}
 	}
-	page.Pairs(pairs...)
+	page.Pairs(short...)
 	for i, m := range long {
-		if i > 0 || len(pairs) > 0 {
+		if i > 0 || len(short) > 0 {
 			page.Gap()
 		}
 		page.Text(terminal.Strong, m.name)
-		r.show(page.Indented(), units.within(m.name), m.value, false)
+		show(page.Indented(), units, m.name, m.value)
+	}
+	if len(leftOut) > 0 {
+		page.Gap()
+		page.Pairs(leftOut...)
 	}
 }
 
-func pairOf(units units, m member) terminal.Pair {
+func pairOf(units *units, m member) terminal.Pair {
 	return terminal.Pair{Name: terminal.Cell{Text: m.name, Style: terminal.Faint}, Value: cellOf(units, m.name, m.value)}
 }
 
-func (r Result) showList(page terminal.Page, units units, items []gjson.Result) {
+func showList(page terminal.Page, units *units, name string, items []gjson.Result) {
 	rows, tabular := gridOf(items)
 	switch {
 	case tabular && slices.Equal(rows.names, []string{"n", "t"}):
-		showLog(page, rows)
+		// These are the numbered lines of a task's log or the syslog. The last has the longest number.
+		for _, row := range rows.rows {
+			page.Labelled(terminal.Faint, row[0].String(), len(rows.rows[len(items)-1][0].Raw)).Text(terminal.Plain, row[1].String())
+		}
 	case tabular:
 		showGrid(page, units, rows)
 	default:
 		for _, item := range items {
-			page.Pairs(terminal.Pair{Name: terminal.Cell{Text: "-", Style: terminal.Faint}, Value: cellOf(units, "", item)})
+			line := page
+			if name != "" && name != "log" {
+				line = page.Labelled(terminal.Faint, "*", 0)
+			}
+			line.Text(terminal.Plain, inline(units, name, item))
 		}
 	}
-}
-
-// showLog is for the numbered lines of a task's log or the syslog.
-func showLog(page terminal.Page, log grid) {
-	var lines []terminal.Pair
-	for _, row := range log.rows {
-		lines = append(lines, terminal.Pair{
-			Name:  terminal.Cell{Text: row[0].String(), Style: terminal.Faint, Figure: true},
-			Value: terminal.Cell{Text: row[1].String()},
-		})
-	}
-	page.Pairs(lines...)
 }

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,23 +33,9 @@ func gridOf(items []gjson.Result) (_ grid, ok bool) {
 	return joined, len(joined.names) > 0
 }
 
-// join gives rows the same columns. One that earlier rows lacked goes after its neighbour.
-func join(rows []members) (joined grid) {
-	alphabetical := true
-	for _, row := range rows {
-		alphabetical = alphabetical && isAlphabetical(row)
-		next := 0
-		for _, m := range row {
-			if !slices.Contains(joined.names, m.name) {
-				joined.names = slices.Insert(joined.names, next, m.name)
-			}
-			next = slices.Index(joined.names, m.name) + 1
-		}
-	}
-	if alphabetical {
-		slices.Sort(joined.names)
-		slices.SortStableFunc(joined.names, compareNames)
-	}
+// join gives rows the same columns.
+func join(rows []members) grid {
+	joined := grid{names: namesOf(rows...)}
 	for _, row := range rows {
 		values := make([]gjson.Result, len(joined.names))
 		for i, name := range joined.names {
@@ -57,6 +44,26 @@ func join(rows []members) (joined grid) {
 		joined.rows = append(joined.rows, values)
 	}
 	return joined
+}
+
+// namesOf lists the names of all members. One that earlier rows lacked goes after its neighbour.
+// Proxmox's own objects come in the order of the alphabet, which nobody chose, so theirs begin with the leadingNames.
+func namesOf(rows ...members) (names []string) {
+	alphabetical := true
+	for _, row := range rows {
+		next := 0
+		for i := range row {
+			name := row[i].name
+			if !slices.Contains(names, name) {
+				names = slices.Insert(names, next, name)
+			}
+			next, alphabetical = slices.Index(names, name)+1, alphabetical && (i == 0 || row[i-1].name < name)
+		}
+	}
+	if alphabetical {
+		slices.SortFunc(names, compareNames)
+	}
+	return names
 }
 
 // gridWithin reads the members columns and rows, if each row has a value for each column.
@@ -74,7 +81,7 @@ func gridWithin(all members) (found grid, ok bool) {
 
 // leadingNames are the fields that say what a row is and how it fares, which the alphabet would scatter.
 const leadingNames = " vmid name hostname storage userid groupid roleid poolid iface devpath volid sid rule vnet zone group pos Package " +
-	"time starttime endtime node id type status state health "
+	"tokenid time starttime endtime node id type status state health total used avail free size OldVersion Version "
 
 func compareNames(a, b string) int {
 	place := func(name string) int {
@@ -83,23 +90,18 @@ func compareNames(a, b string) int {
 		}
 		return len(leadingNames)
 	}
-	return place(a) - place(b)
+	return cmp.Or(place(a)-place(b), strings.Compare(a, b))
 }
 
-// isAlphabetical recognises an object of Proxmox's, whose order nobody chose.
-func isAlphabetical(all members) bool {
-	return slices.IsSortedFunc(all, func(a, b member) int { return strings.Compare(a.name, b.name) })
-}
-
-func namesFirst(all members) members {
-	if isAlphabetical(all) {
-		all = slices.Clone(all)
-		slices.SortStableFunc(all, func(a, b member) int { return compareNames(a.name, b.name) })
+// namesFirst orders an object's members as a table's columns would be.
+func namesFirst(all members) (ordered members) {
+	for _, name := range namesOf(all) {
+		ordered = append(ordered, member{name, all.get(name)})
 	}
-	return all
+	return ordered
 }
 
-func showGrid(page terminal.Page, units units, rows grid) {
+func showGrid(page terminal.Page, units *units, rows grid) {
 	if len(rows.rows) == 0 {
 		page.Text(terminal.Faint, none)
 		return

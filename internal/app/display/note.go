@@ -28,7 +28,7 @@ func ShowNote(page terminal.Page, note string) {
 			label, style = "Note", terminal.Faint
 		}
 		for _, line := range m.value.Array() {
-			page.Pairs(terminal.Pair{Name: terminal.Cell{Text: label + ":", Style: style}, Value: terminal.Cell{Text: line.String()}})
+			page.Labelled(style, label+":", 0).Text(terminal.Plain, line.String())
 		}
 	}
 }

@@ -26,78 +26,78 @@ type units struct {
 	named bool
 }
 
-func unitsOf(definition *tool.Definition) units {
+func unitsOf(definition *tool.Definition) *units {
 	if definition.Generic {
-		return units{}
+		return &units{}
 	}
 	known := declaredUnits(definition.Name)
 	known.named = true
 	return known
 }
 
-func declaredUnits(tool string) units {
+func declaredUnits(tool string) *units {
 	const (
 		sizes   = "mem maxmem memhost disk maxdisk swap maxswap "
 		traffic = "netin netout diskread diskwrite "
 	)
 	switch tool {
 	case "list_nodes", "list_vms", "list_containers", "list_pool_members", "get_cluster_resources", "cluster_status":
-		return units{bytes: sizes + traffic, fractions: "cpu", seconds: "uptime"}
+		return &units{bytes: sizes + traffic, fractions: "cpu", seconds: "uptime"}
 	case "get_vm_status", "get_container_status", "vm_status":
-		return units{bytes: sizes + traffic + "balloon balloon_min freemem actual free_mem max_mem total_mem rd_bytes wr_bytes", fractions: "cpu", seconds: "uptime"}
+		return &units{bytes: sizes + traffic + "balloon balloon_min freemem actual free_mem max_mem total_mem rd_bytes wr_bytes", fractions: "cpu", seconds: "uptime"}
 	case "node_stats":
-		return units{bytes: sizes, bytesPerSecond: traffic, fractions: "cpu", seconds: "uptime"}
+		return &units{bytes: sizes, bytesPerSecond: traffic, fractions: "cpu", seconds: "uptime"}
 	case "get_vm_rrd_data", "get_container_rrd_data", "get_node_rrd_data":
-		return units{
+		return &units{
 			bytes:          sizes + "arcsize memavailable memtotal memused roottotal rootused swaptotal swapused",
 			bytesPerSecond: traffic, fractions: "cpu iowait", times: "time",
 		}
 	case "get_node_status":
-		return units{bytes: "total used free avail available shared", fractions: "cpu wait", seconds: "uptime"}
+		return &units{bytes: "total used free avail available shared", fractions: "cpu wait", seconds: "uptime"}
 	case "get_vm_config", "get_container_config", "vm_config":
-		return units{mebibytes: "memory swap balloon", times: "snaptime"}
+		return &units{mebibytes: "memory swap balloon", times: "snaptime"}
 	case "list_storage", "get_storage_status":
-		return units{bytes: "total used avail"}
+		return &units{bytes: "total used avail"}
 	case "get_storage_content", "list_backups", "preview_prune":
-		return units{bytes: "size used", times: "ctime"}
+		return &units{bytes: "size used", times: "ctime"}
 	case "get_node_disks":
-		return units{bytes: "size"}
+		return &units{bytes: "size"}
 	case "list_zfs_pools":
-		return units{bytes: "size alloc free", percents: "frag"}
+		return &units{bytes: "size alloc free", percents: "frag"}
 	case "get_ceph_status", "list_ceph_osds", "list_ceph_pools":
-		return units{bytes: "bytes_avail bytes_total bytes_used data_bytes total_space", bytesPerSecond: "read_bytes_sec write_bytes_sec"}
+		return &units{bytes: "bytes_avail bytes_total bytes_used data_bytes total_space", bytesPerSecond: "read_bytes_sec write_bytes_sec"}
 	case "get_vm_filesystems", "get_vm_network_interfaces":
-		return units{bytes: "total-bytes used-bytes rx-bytes tx-bytes"}
+		return &units{bytes: "total-bytes used-bytes rx-bytes tx-bytes"}
 	case "get_node_tasks", "get_task_status", "list_pbs_tasks":
-		return units{times: "starttime endtime"}
+		return &units{times: "starttime endtime"}
 	case "list_snapshots", "list_vm_snapshots", "list_container_snapshots":
-		return units{times: "snaptime"}
+		return &units{times: "snaptime"}
 	case "get_cluster_log", "get_ha_status", "get_cluster_backups":
-		return units{times: "time timestamp next-run"}
+		return &units{times: "time timestamp next-run"}
 	case "get_replication_status":
-		return units{times: "last_sync last_try next_sync", seconds: "duration"}
+		return &units{times: "last_sync last_try next_sync", seconds: "duration"}
 	case "list_node_certificates":
-		return units{times: "notbefore notafter"}
+		return &units{times: "notbefore notafter"}
 	case "list_users", "create_api_token", "update_api_token":
-		return units{expiries: "expire"}
+		return &units{expiries: "expire"}
 	case "list_pbs_snapshots":
-		return units{bytes: "size", times: "backup-time"}
+		return &units{bytes: "size", times: "backup-time"}
 	}
-	return units{}
+	return &units{}
 }
 
 // within gives the units under a member. What was sent to Proxmox is shown as it was sent.
-func (u units) within(name string) units {
+func (u *units) within(name string) *units {
 	if name == "requests" || name == "params" {
-		return units{}
+		return &units{}
 	}
 	return u
 }
 
-func (u units) isTime(name string) bool { return among(name, u.times) || among(name, u.expiries) }
+func (u *units) isTime(name string) bool { return among(name, u.times) || among(name, u.expiries) }
 
 // word gives a plain value with its unit, if it has one. Proxmox sends some numbers as text.
-func (u units) word(name string, value gjson.Result) string {
+func (u *units) word(name string, value gjson.Result) string {
 	text := value.String()
 	number, err := strconv.ParseFloat(text, 64)
 	// Proxmox uses -1 for a figure that it lacks.
@@ -112,7 +112,7 @@ func (u units) word(name string, value gjson.Result) string {
 	case among(name, u.mebibytes):
 		return text + " MiB"
 	case among(name, u.fractions):
-		return fmt.Sprintf("%.1f%%", number*100)
+		return fmt.Sprintf("%.1f%%", math.Round(number*1000)/10)
 	case among(name, u.percents):
 		return text + "%"
 	case among(name, u.seconds):

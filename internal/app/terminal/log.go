@@ -29,19 +29,20 @@ func (l Log) Handle(_ context.Context, record slog.Record) error {
 	if slices.Contains(l.Skipped, record.Message) {
 		return nil
 	}
-	label := Cell{Text: "Warning:", Style: Doubtful}
+	style, label := Doubtful, "Warning:"
 	if record.Level >= slog.LevelError {
-		label = Cell{Text: "Error:", Style: Bad}
+		style, label = Bad, "Error:"
 	}
-	text := l.Options.ReplaceAttr(nil, slog.String(slog.MessageKey, record.Message)).Value.String()
-	record = record.Clone()
-	record.AddAttrs(l.attrs...)
-	record.Attrs(func(attr slog.Attr) bool {
-		text += "\n" + attr.Key + ": " + l.Options.ReplaceAttr(nil, attr).Value.String()
+	page := l.Screen.NewPage().Labelled(style, label, 0)
+	page.Text(Plain, l.Options.ReplaceAttr(nil, slog.String(slog.MessageKey, record.Message)).Value.String())
+	add := func(attr slog.Attr) bool {
+		page.Text(Plain, attr.Key+": "+l.Options.ReplaceAttr(nil, attr).Value.String())
 		return true
-	})
-	page := l.Screen.NewPage()
-	page.Pairs(Pair{label, Cell{Text: text}})
+	}
+	for _, attr := range l.attrs {
+		add(attr)
+	}
+	record.Attrs(add)
 	return page.Print(l.Out)
 }
 

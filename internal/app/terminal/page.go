@@ -14,6 +14,9 @@ type Cell struct {
 	Figure bool
 }
 
+// Absent stands for a value that is null or missing, which is never the same as zero.
+var Absent = Cell{Text: "-", Style: Faint}
+
 func (c Cell) safe() string {
 	return strings.ReplaceAll(strings.TrimRight(Lines(c.Text), "\n"), "\t", "    ")
 }
@@ -23,13 +26,20 @@ type Pair struct{ Name, Value Cell }
 
 // Page collects text for a screen. Every text that it is given is made safe, and none is cut off.
 type Page struct {
-	screen Screen
+	*sheet
 	indent int
-	out    *strings.Builder
+}
+
+// sheet is what a page shares with its indented parts.
+type sheet struct {
+	screen Screen
+	out    strings.Builder
+	// label stands in the margin of the next line.
+	label string
 }
 
 // NewPage begins an empty page.
-func (s Screen) NewPage() Page { return Page{screen: s, out: new(strings.Builder)} }
+func (s Screen) NewPage() Page { return Page{sheet: &sheet{screen: s}} }
 
 // String is the text so far, which ends in one line break unless it is empty.
 func (p Page) String() string {
@@ -51,6 +61,17 @@ func (p Page) Indented() Page {
 	return p
 }
 
+// Labelled is Indented past a short label, which stands before the next line. Labels of the same width, other than 0, form a column.
+func (p Page) Labelled(style Style, label string, width int) Page {
+	label = Line(label)
+	p.label = blanks(p.indent) + p.screen.Paint(style, label)
+	if width > 0 {
+		p.indent++
+	}
+	p.indent += max(width, widthOf(label)) + 1
+	return p
+}
+
 // room is the width that is left. It is never so small that nothing could be read.
 func (p Page) room() int {
 	if p.screen.Width == 0 {
@@ -60,7 +81,8 @@ func (p Page) room() int {
 }
 
 func (p Page) line(painted string) {
-	p.out.WriteString(strings.TrimRight(strings.Repeat(" ", p.indent)+painted, " ") + "\n")
+	p.out.WriteString(strings.TrimRight(p.label+blanks(p.indent-paintedWidth(p.label))+painted, " ") + "\n")
+	p.label = ""
 }
 
 // Gap leaves one empty line before whatever follows.

@@ -6,14 +6,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jedib0t/go-pretty/v6/text"
+	"github.com/mattn/go-runewidth"
 )
 
 const (
 	// patience is how long work may take before it is worth a word.
 	patience   = 500 * time.Millisecond
 	redrawTime = 125 * time.Millisecond
-	rubOut     = "\r\x1b[K"
+	rubOut     = "\r" + escape + "K"
 )
 
 // Progress keeps one line at the foot of a terminal that says what is going on, and for how long it has.
@@ -85,7 +85,7 @@ func (p *Progress) draw(elapsed time.Duration) {
 	case p.screen.Redraws:
 		line := fmt.Sprintf("%c %s  %s", spinner[int(elapsed/redrawTime)%len(spinner)], elapsed.Truncate(time.Second), p.message)
 		// A line that reaches the last column would wrap, and could not be rubbed out.
-		fmt.Fprint(p.out, rubOut, p.screen.Paint(Faint, text.Snip(line, p.screen.Width-1, "...")))
+		fmt.Fprint(p.out, rubOut, p.screen.Paint(Faint, runewidth.Truncate(line, p.screen.Width-1, "...")))
 	case p.drawn != p.message:
 		fmt.Fprintln(p.out, p.message)
 	}

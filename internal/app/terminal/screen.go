@@ -5,9 +5,9 @@ package terminal
 import (
 	"io"
 	"os"
+	"runtime"
 	"strconv"
 
-	"github.com/jedib0t/go-pretty/v6/text"
 	"golang.org/x/term"
 )
 
@@ -15,6 +15,7 @@ const (
 	// usualWidth is for a terminal that does not tell its size.
 	usualWidth = 80
 	leastWidth = 40
+	escape     = "\x1b["
 )
 
 // Screen is what an output stream can show. The zero value is a pipe.
@@ -32,7 +33,8 @@ func Of(stream io.Writer) Screen {
 	var screen Screen
 	if file, ok := stream.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		screen.Terminal, screen.Width = true, usualWidth
-		screen.Redraws = os.Getenv("TERM") != "dumb" && text.ANSICodesSupported
+		// The old console of Windows would print the codes. Its successor sets WT_SESSION.
+		screen.Redraws = os.Getenv("TERM") != "dumb" && (runtime.GOOS != "windows" || os.Getenv("WT_SESSION") != "")
 		screen.Colour = screen.Redraws && os.Getenv("NO_COLOR") == ""
 		if width, _, _ := term.GetSize(int(file.Fd())); width > 0 {
 			screen.Width = width
@@ -63,8 +65,6 @@ func (s Screen) Paint(style Style, line string) string {
 	if !s.Colour || style == Plain || line == "" {
 		return line
 	}
-	colours := [...]text.Colors{
-		Strong: {text.Bold}, Faint: {text.Faint}, Good: {text.FgGreen}, Notable: {text.FgCyan}, Doubtful: {text.FgYellow}, Bad: {text.Bold, text.FgRed},
-	}
-	return colours[style].EscapeSeq() + line + text.EscapeReset
+	codes := [...]string{Strong: "1", Faint: "2", Good: "32", Notable: "36", Doubtful: "33", Bad: "1;31"}
+	return escape + codes[style] + "m" + line + escape + "0m"
 }

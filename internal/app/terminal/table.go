@@ -5,8 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-	"github.com/jedib0t/go-pretty/v6/text"
+	"github.com/rodaine/table"
 )
 
 const (
@@ -29,6 +28,7 @@ type column struct {
 	// natural is the width at which no cell is wrapped, and longestWord that at which no word is cut.
 	natural, longestWord int
 	width                int
+	figures              bool
 }
 
 func newColumn(name string) *column {
@@ -37,7 +37,7 @@ func newColumn(name string) *column {
 }
 
 func (c *column) add(cell Cell) {
-	cell.Text = cell.safe()
+	cell.Text, c.figures = cell.safe(), c.figures || cell.Figure
 	c.cells, c.natural = append(c.cells, cell), max(c.natural, widthOf(cell.Text))
 	for _, word := range words(cell.Text) {
 		c.longestWord = max(c.longestWord, widthOf(strings.TrimRight(word, " ")))
@@ -71,11 +71,12 @@ func (p Page) Table(t Table) {
 		return
 	}
 	columns, uniform := setAsideUniform(columns, max(t.Naming, 1), p.room())
+	var naming []*column
 	bands := cutIntoBands(nil, columns, p.room())
 	if len(bands) > 1 {
-		naming := columns[:min(t.Naming, len(columns)-1)]
+		naming = columns[:min(t.Naming, len(columns)-1)]
 		rest := columns[len(naming):]
-		if !tellApart(naming) || naturalWidth(naming) > p.room()*2/5 {
+		if !tellApart(naming) || crowdOut(naming, rest, p.room()) {
 			naming, rest = []*column{rowNumbers(len(t.Rows))}, columns
 		}
 		bands = cutIntoBands(naming, rest, p.room())
@@ -83,6 +84,7 @@ func (p Page) Table(t Table) {
 	for i, band := range bands {
 		if i > 0 {
 			p.Gap()
+			band = withoutBlankRows(band, len(naming))
 		}
 		widen(band, p.room())
 		p.draw(band, true)
@@ -99,10 +101,10 @@ func firstValues(columns []*column) (pairs []Pair) {
 	return pairs
 }
 
-// setAsideUniform takes out columns with one value, from the last on, until the others fit. It keeps the first few.
+// setAsideUniform takes out columns with one value, from the last on, until the others fit. It keeps the first few, and any in colour.
 func setAsideUniform(columns []*column, kept, room int) (shown, uniform []*column) {
 	for i := len(columns) - 1; i >= kept && naturalWidth(columns) > room; i-- {
-		if c := columns[i]; len(c.cells) > 1 && c.uniform() {
+		if c := columns[i]; len(c.cells) > 1 && c.uniform() && c.cells[0].Style <= Faint {
 			columns, uniform = slices.Delete(columns, i, i+1), slices.Insert(uniform, 0, c)
 		}
 	}
@@ -132,20 +134,46 @@ func rowNumbers(count int) *column {
 	return numbers
 }
 
-// cutIntoBands gives each column its least width, and begins a new band, with the naming columns, whenever the room is used up.
+// crowdOut says that repeating the naming columns would take too much of the room, or cut a word that fits beside a row's number.
+func crowdOut(naming, rest []*column, room int) bool {
+	const numberWidth = 5
+	width := naturalWidth(naming)
+	return width > room*2/5 || slices.ContainsFunc(rest, func(c *column) bool {
+		return c.longestWord+len(gutter)+width > room && c.longestWord+numberWidth <= room
+	})
+}
+
+// cutIntoBands gives each column its least width, and puts it into the first band that has room. Each band begins with the naming columns.
 func cutIntoBands(naming, columns []*column, room int) (bands [][]*column) {
 	for _, c := range naming {
 		c.width = c.natural
 	}
 	room -= naturalWidth(naming) + len(gutter)
-	left := 0
+	var left []int
 	for _, c := range columns {
-		if c.width = min(c.natural, max(c.longestWord, proseWidth), room); c.width > left || bands == nil {
-			bands, left = append(bands, slices.Clone(naming)), room
+		c.width = min(c.natural, max(c.longestWord, proseWidth), room)
+		at := slices.IndexFunc(left, func(spare int) bool { return spare >= c.width })
+		if at < 0 {
+			at, bands, left = len(bands), append(bands, slices.Clone(naming)), append(left, room)
 		}
-		bands[len(bands)-1], left = append(bands[len(bands)-1], c), left-c.width-len(gutter)
+		bands[at], left[at] = append(bands[at], c), left[at]-c.width-len(gutter)
 	}
 	return bands
+}
+
+// withoutBlankRows keeps the rows that have a value beyond the naming columns.
+func withoutBlankRows(band []*column, naming int) []*column {
+	kept := make([]*column, len(band))
+	for i, c := range band {
+		kept[i] = new(*c)
+		kept[i].cells = nil
+		for row, cell := range c.cells {
+			if slices.ContainsFunc(band[naming:], func(other *column) bool { return other.cells[row] != Absent }) {
+				kept[i].cells = append(kept[i].cells, cell)
+			}
+		}
+	}
+	return kept
 }
 
 // widen shares the spare room among the columns that are wrapped.
@@ -166,38 +194,34 @@ func widen(band []*column, room int) {
 
 // draw writes columns at their widths.
 func (p Page) draw(columns []*column, headed bool) {
-	var writer table.Table // Behind the interface table.Writer, every other renderer would be linked in too.
-	writer.SetStyle(table.Style{
-		Box:     table.BoxStyle{MiddleVertical: gutter, MiddleSeparator: gutter, MiddleHorizontal: "-"},
-		Options: table.Options{SeparateColumns: true, SeparateHeader: true},
-	})
-	var header table.Row
-	var configs []table.ColumnConfig
-	rows := make([]table.Row, len(columns[0].cells))
-	for i, c := range columns {
-		align := text.AlignLeft
+	var names []any
+	rows := make([][]any, len(columns[0].cells))
+	for _, c := range columns {
+		names = append(names, p.fitted(c, Cell{Text: c.name, Style: Strong}, widthOf(c.name)))
 		for row, cell := range c.cells {
-			if rows[row] = append(rows[row], p.fitted(cell, c.width)); cell.Figure {
-				align = text.AlignRight
-			}
+			rows[row] = append(rows[row], p.fitted(c, cell, c.width))
 		}
-		header = append(header, p.fitted(Cell{Text: c.name, Style: Strong}, c.width))
-		configs = append(configs, table.ColumnConfig{Number: i + 1, Align: align, AlignHeader: align})
 	}
-	if headed {
-		writer.AppendHeader(header)
+	var text strings.Builder
+	drawn := table.New(names...).WithWriter(&text).WithWidthFunc(paintedWidth).WithPadding(len(gutter)).WithPrintHeaders(headed).WithHeaderSeparatorRow('-')
+	for _, row := range rows {
+		drawn.AddRow(row...)
 	}
-	writer.AppendRows(rows)
-	writer.SetColumnConfigs(configs)
-	for line := range strings.Lines(writer.Render()) {
+	drawn.Print()
+	for line := range strings.Lines(text.String()) {
 		p.line(strings.TrimSuffix(line, "\n"))
 	}
 }
 
-func (p Page) fitted(cell Cell, width int) string {
+// fitted wraps a cell at a width, and aligns its lines in their column.
+func (p Page) fitted(c *column, cell Cell, width int) string {
 	lines := wrap(cell.Text, width)
 	for i, line := range lines {
-		lines[i] = p.screen.Paint(cell.Style, line)
+		if padding := blanks(min(c.width, c.natural) - widthOf(line)); c.figures {
+			lines[i] = padding + p.screen.Paint(cell.Style, line)
+		} else {
+			lines[i] = p.screen.Paint(cell.Style, line) + padding
+		}
 	}
 	return strings.Join(lines, "\n")
 }

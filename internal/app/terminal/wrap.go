@@ -3,16 +3,28 @@ package terminal
 import (
 	"strings"
 
-	"github.com/jedib0t/go-pretty/v6/text"
+	"github.com/mattn/go-runewidth"
 )
 
 // widthOf counts the columns that the longest line of a safe text takes.
 func widthOf(safe string) (width int) {
 	for line := range strings.SplitSeq(safe, "\n") {
-		width = max(width, text.StringWidthWithoutEscSequences(line))
+		width = max(width, runewidth.StringWidth(line))
 	}
 	return width
 }
+
+// paintedWidth is widthOf for one line that Paint may have styled.
+func paintedWidth(line string) int {
+	before, code, painted := strings.Cut(line, escape)
+	if !painted {
+		return widthOf(line)
+	}
+	_, after, _ := strings.Cut(code, "m")
+	return widthOf(before) + paintedWidth(after)
+}
+
+func blanks(count int) string { return strings.Repeat(" ", max(count, 0)) }
 
 // words cuts a line where it may be broken: after a blank, and after a comma, since Proxmox's lists have no blanks.
 func words(line string) (all []string) {
@@ -22,7 +34,7 @@ func words(line string) (all []string) {
 	return all
 }
 
-// wrap breaks a safe text into lines of at most width columns. Unlike the library's wrapping, it keeps runs of blanks, by which a log is aligned.
+// wrap breaks a safe text into lines of at most width columns. It cuts only a word that is longer than a line, and keeps runs of blanks, by which a log is aligned.
 func wrap(safe string, width int) (lines []string) {
 	for whole := range strings.SplitSeq(safe, "\n") {
 		line, used := "", 0
@@ -33,7 +45,7 @@ func wrap(safe string, width int) (lines []string) {
 				lines, line, used = append(lines, strings.TrimRight(line, " ")), "", 0
 			}
 			if size > 0 && used+size > width {
-				pieces := strings.Split(text.WrapHard(bare, width), "\n")
+				pieces := strings.Split(runewidth.Wrap(bare, width), "\n")
 				last := pieces[len(pieces)-1]
 				lines, line, used = append(lines, pieces[:len(pieces)-1]...), "", 0
 				word = last + word[len(bare):]
