@@ -27,7 +27,7 @@ var parts = []struct {
 }
 
 // unlisted are tests and docs, what the surface shows, and what gen --check holds to the overrides.
-const unlisted catalog.Pattern = "*_test.go|*/testdata/*|internal/test/*|docs/*|README.md|apispec/*.json|overrides/*|generated/*"
+const unlisted catalog.Pattern = "*_test.go|*/testdata/*|internal/test/*|docs/*|README.md|CONTRIBUTING.md|apispec/*.json|overrides/*|generated/*"
 
 // CodeOf sorts changed files, named from the root of the checkout, into parts.
 func CodeOf(files []string) []Code {

@@ -22,8 +22,8 @@ const root = "../../.."
 
 var repository = os.DirFS(root)
 
-// notSources are the folders of a checkout that hold nothing written for it.
-var notSources = []string{".git", ".cache", "bin", "dist", "node_modules"}
+// notSources are the folders and files of a checkout that are not part of the project. The last two hold its owner's secrets.
+var notSources = []string{".git", ".cache", "bin", "dist", "node_modules", "proxmox-mcp.yaml", ".env"}
 
 // page is what the tests need of a Markdown file.
 type page struct {
@@ -118,11 +118,11 @@ func plainText(top ast.Node, source []byte) string {
 // sourceFiles lists the files of the checkout, by their paths from its root.
 func sourceFiles() (names []string, err error) {
 	err = fs.WalkDir(repository, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
+		switch foreign := slices.Contains(notSources, path.Base(name)); {
 		case err != nil:
-		case entry.IsDir() && slices.Contains(notSources, entry.Name()):
+		case foreign && entry.IsDir():
 			return fs.SkipDir
-		case entry.Type().IsRegular() && name != ".git": // In a worktree, that is a file.
+		case !foreign && entry.Type().IsRegular():
 			names = append(names, name)
 		}
 		return err

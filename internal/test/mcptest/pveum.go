@@ -67,6 +67,13 @@ func pveum(access *sim.Access, words []string) bool {
 			}
 		}
 		return true
+	case "pveum acl delete":
+		before := len(access.ACL)
+		access.ACL = slices.DeleteFunc(access.ACL, func(entry sim.ACLEntry) bool {
+			return entry.Path == subject && slices.Contains(option("--roles"), entry.Role) &&
+				slices.Contains(append(option("--users"), option("--tokens")...), entry.Subject)
+		})
+		return len(access.ACL) < before
 	}
 	return false
 }
