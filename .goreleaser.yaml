@@ -27,6 +27,7 @@ archives:
     files:
       - LICENSE
       - README*
+      - CONTRIBUTING.md
       - proxmox-mcp.example.yaml
       - proxmox-mcp.schema.json
       - docs/*
