@@ -8,18 +8,29 @@ TESTFLAGS ?=
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/proxmox-mcp ./cmd/proxmox-mcp
 
-DEMO = bin/proxmox-mcp --demo call
-
+# Each step prints a heading, the command and its table. In a pipe the tables are 100 columns wide.
 demo: build
-	$(DEMO) list_nodes
-	$(DEMO) list_vms fields=vmid,name,node,status
-	$(DEMO) check_health
-	$(DEMO) explain_task type=backup
-	$(DEMO) check_backups
-	$(DEMO) check_backup_server
-	$(DEMO) check_capacity
-	$(DEMO) find_guests query=10.20.0.112
-	$(DEMO) get_vm_screenshot vmid=web-1 --toolsets console --risk-level lifecycle --save-image bin/screen.png
+	@set -e; [ -t 1 ] || export COLUMNS="$${COLUMNS:-100}"; \
+	step() { \
+		printf '\n\n=== %s ===\n' "$$1"; shift; \
+		printf '$$ bin/proxmox-mcp --demo call %s\n\n' "$$*"; \
+		bin/proxmox-mcp --demo --log-level error call --output table "$$@" 2>&1; \
+	}; \
+	printf '\nThis is a tour of a simulated cluster with a few planted faults. No Proxmox host is contacted.'; \
+	step 'Which nodes are there?' list_nodes fields=node,status,uptime,cpu,mem,maxmem; \
+	step 'Which VMs run on them?' list_vms fields=vmid,name,node,status,cpu,mem,maxmem; \
+	step 'Which guest has this address?' find_guests query=10.20.0.112; \
+	step 'Is anything wrong?' check_health; \
+	step 'Why did the backup fail?' explain_task type=backup; \
+	step 'Does every guest have a recent backup?' check_backups; \
+	step 'Is the backup server sound?' check_backup_server; \
+	step 'What runs out first, and would the cluster survive the loss of a node?' check_capacity; \
+	step 'What is on the screen of a VM?' get_vm_screenshot vmid=web-1 --toolsets console --risk-level lifecycle --save-image bin/screen.png; \
+	step 'Can a change be undone?' update_guest vmid=web-1 cores=4 --toolsets guests --risk-level lifecycle; \
+	printf '\n\n=== Where to go from here ===\n%s\n%s\n%s\n' \
+		'bin/proxmox-mcp --demo tools               lists the tools' \
+		'bin/proxmox-mcp --demo tools check_health  explains one' \
+		'bin/proxmox-mcp setup                      prints the commands for a token on your own cluster'
 
 test:
 	go test $(TESTFLAGS) ./...

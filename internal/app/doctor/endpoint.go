@@ -32,7 +32,7 @@ type endpoint struct {
 // RunEndpoint checks a deployed server as a connector would, and reports whether one could use it.
 // The token may be empty, and is sent to that address only. Nothing is registered or changed.
 func RunEndpoint(ctx context.Context, out io.Writer, address, token string) bool {
-	r := &report{out: out}
+	r := newReport(out)
 	fmt.Fprintln(out, "Endpoint")
 	if err := r.examineEndpoint(ctx, address, token); err != nil {
 		r.fail("%v", err)
