@@ -58,8 +58,8 @@ func judge(threshold finding.Severity, outcome tool.Outcome) exitStatus {
 func hasGaps(outcome tool.Outcome) bool {
 	return slices.ContainsFunc([]gjson.Result{
 		gjson.Get(outcome.Text, "unchecked"),
-		gjson.Get(outcome.Text, "@dig:jobs_behind"),
-		gjson.Get(outcome.Text, "@dig:counts.#.unknown"),
+		gjson.Get(outcome.Text, "jobs_behind"),
+		gjson.Get(outcome.Text, "counts.@dig:unknown"),
 		gjson.Get(outcome.Note, "unchecked"),
 		gjson.Get(outcome.Note, "clipped"),
 	}, func(gaps gjson.Result) bool { return len(gaps.Array()) > 0 })

@@ -87,7 +87,7 @@ func (p *printer) print(runtime *tool.Runtime, definition *tool.Definition, outc
 		return err
 	}
 	display.ShowNote(aside, outcome.Note)
-	if aside.String() != "" && p.stdout.Terminal && p.stderr.Terminal {
+	if aside.String() != "" && (p.output == outputTable || p.stdout.Terminal) {
 		p.command.PrintErrln()
 	}
 	p.command.PrintErr(aside.String())

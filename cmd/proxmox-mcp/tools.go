@@ -40,7 +40,7 @@ Given a name, explain that tool, whether it is on or off: its arguments, and an 
 			case asJSON:
 				return printListings(command, registry, settings)
 			case screen.Terminal:
-				return printOverview(command, screen, registry.Enabled(settings.Tier))
+				return printOverview(command, screen, registry.Enabled(settings.Tier), registry.ToolsetsOn())
 			}
 			return printTable(command, registry.Enabled(settings.Tier))
 		},
@@ -58,19 +58,25 @@ func printTable(command *cobra.Command, tools []*tool.Definition) error {
 	return table.Flush()
 }
 
-// printOverview groups the tools by their first toolset and their tier, which leaves the width to the descriptions.
-func printOverview(command *cobra.Command, screen terminal.Screen, tools []*tool.Definition) error {
-	slices.SortFunc(tools, func(a, b *tool.Definition) int {
-		return cmp.Or(strings.Compare(a.Toolsets[0], b.Toolsets[0]), cmp.Compare(a.Tier, b.Tier), strings.Compare(a.Name, b.Name))
-	})
-	page := screen.NewPage()
-	var group []terminal.Pair
-	for i, definition := range tools {
-		group = append(group, terminal.Pair{Name: terminal.Cell{Text: definition.Name, Style: terminal.Notable}, Value: terminal.Cell{Text: firstSentence(definition.Description)}})
-		if i == len(tools)-1 || tools[i+1].Toolsets[0] != definition.Toolsets[0] || tools[i+1].Tier != definition.Tier {
-			page.Section(terminal.Strong, fmt.Sprintf("Toolset %s, tier %s", definition.Toolsets[0], definition.Tier)).Pairs(group...)
-			group = nil
+// printOverview groups the tools by toolset and tier, which leaves the width to the descriptions.
+func printOverview(command *cobra.Command, screen terminal.Screen, tools []*tool.Definition, toolsetsOn []string) error {
+	groups := map[string][]terminal.Pair{}
+	var headings []string
+	slices.SortStableFunc(tools, func(a, b *tool.Definition) int { return cmp.Compare(a.Tier, b.Tier) })
+	for _, definition := range tools {
+		on := slices.IndexFunc(definition.Toolsets, func(toolset string) bool { return slices.Contains(toolsetsOn, toolset) })
+		heading := fmt.Sprintf("Toolset %s, tier %s", definition.Toolsets[max(on, 0)], definition.Tier)
+		if groups[heading] == nil {
+			headings = append(headings, heading)
 		}
+		groups[heading] = append(groups[heading], terminal.Pair{
+			Name:  terminal.Cell{Text: definition.Name, Style: terminal.Notable},
+			Value: terminal.Cell{Text: firstSentence(definition.Description)},
+		})
+	}
+	page := screen.NewPage()
+	for _, heading := range headings {
+		page.Section(terminal.Strong, heading).Pairs(groups[heading]...)
 	}
 	page.Gap()
 	page.Text(terminal.Faint, fmt.Sprintf(`Tools that are on: %d. "proxmox-mcp tools NAME" explains any tool, and --toolsets everything --risk-level all lists them all.`, len(tools)))

@@ -24,7 +24,7 @@ func (l Log) Enabled(_ context.Context, level slog.Level) bool {
 	return level >= max(slog.LevelWarn, l.Options.Level.Level())
 }
 
-// Handle writes the message, and each attribute on a line below it.
+// Handle writes the message, each attribute on a line below it, and an empty line.
 func (l Log) Handle(_ context.Context, record slog.Record) error {
 	if slices.Contains(l.Skipped, record.Message) {
 		return nil
@@ -43,7 +43,8 @@ func (l Log) Handle(_ context.Context, record slog.Record) error {
 		add(attr)
 	}
 	record.Attrs(add)
-	return page.Print(l.Out)
+	_, err := io.WriteString(l.Out, page.String()+"\n")
+	return err
 }
 
 // WithAttrs adds attributes to each record.
