@@ -22,14 +22,17 @@ shows_health() { (cd / && env -i "$1" --demo call check_health --output table) |
 # has_version BINARY PATTERN
 has_version() { "$1" --version && "$1" --version | grep -qxE "proxmox-mcp version $2"; }
 
+# Go reads the version from Git by default, but GOFLAGS may have turned that off.
+install_from_clone() { GOBIN="$work/installed" go install -buildvcs=auto ./cmd/proxmox-mcp; }
+
 installed="$work/installed/proxmox-mcp"
-GOBIN="$work/installed" go install ./cmd/proxmox-mcp
+install_from_clone
 expect "go install gives a binary that works" lists_vms "$installed"
 expect "it shows a check as a table" shows_health "$installed"
 expect "without a tag, its version names the commit" has_version "$installed" "v0\\.0\\.0-[0-9]{14}-$(git rev-parse HEAD | cut -c-12)"
 
 git tag "v$version"
-GOBIN="$work/installed" go install ./cmd/proxmox-mcp
+install_from_clone
 expect "with a tag, its version is the tag" has_version "$installed" "v$version"
 
 # A folder stands in for the module proxy, and the module cache for the dependencies, so nothing is asked of the network or left in that cache.

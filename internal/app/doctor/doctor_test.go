@@ -81,6 +81,33 @@ func TestEachOfSeveralClustersIsPinnedInItsOwnEntry(t *testing.T) {
 	}
 }
 
+func TestItSaysWhyOnlyTheBasicListIsOn(t *testing.T) {
+	cluster := mcptest.Serve(t, sim.Demo())
+	file := filepath.Join(t.TempDir(), "settings.yaml")
+	withFile := func(more string, phrases ...string) string {
+		if err := os.WriteFile(file, []byte("pve_url: '"+cluster.Server.Address+"'\n"+more), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return examine(t, cluster, env{"PROXMOX_MCP_CONFIG": file, "PROXMOX_HOST": "", "PROXMOX_TOOLSETS": ""}, true, phrases...)
+	}
+	const advice = "toolsets: [basic,default]"
+	withFile("", "small list basic", "the address comes from pve_url ("+file+":1)", "add the line `"+advice+"` to "+file, "PROXMOX_TOOLSETS=basic,default")
+	withFile("toolsets: basic", "toolsets ("+file+":2) says so", "change that to basic,default")
+	for _, line := range []string{advice, "tools_allow: [list_vms]"} {
+		if report := withFile(line); strings.Contains(report, "small list") {
+			t.Errorf("with %s it still speaks of the small list:\n%s", line, report)
+		}
+	}
+}
+
+func TestAServerCannotSteerTheTerminal(t *testing.T) {
+	cluster := mcptest.Serve(t, sim.Demo())
+	cluster.Sim.Inject(sim.Fault{Kind: sim.Canned, Path: "/version", Status: 200, Body: "{\"data\":{\"version\":\"9.\u009b2J\u202e\"}}"})
+	if report := examine(t, cluster, nil, true, `9.\u009b2J\u202e`); strings.ContainsAny(report, "\u009b\u202e") {
+		t.Errorf("got %q", report)
+	}
+}
+
 func TestProblemsComeWithTheirFix(t *testing.T) {
 	cluster, dead := mcptest.Serve(t, sim.Demo()), mcptest.Serve(t, sim.Empty(1)).Server
 	dead.Close()

@@ -217,7 +217,7 @@ func (p Page) draw(columns []*column, headed bool) {
 func (p Page) fitted(c *column, cell Cell, width int) string {
 	lines := wrap(cell.Text, width)
 	for i, line := range lines {
-		if padding := blanks(min(c.width, c.natural) - widthOf(line)); c.figures {
+		if padding := blanks(min(c.width, c.natural) - widthOf(line)); c.figures && c.natural <= proseWidth {
 			lines[i] = padding + p.screen.Paint(cell.Style, line)
 		} else {
 			lines[i] = p.screen.Paint(cell.Style, line) + padding
