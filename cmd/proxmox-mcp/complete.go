@@ -122,10 +122,14 @@ func completeCall(command *cobra.Command, words []string, begun string) ([]strin
 	return offer(begun, "", names), noFiles | cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveKeepOrder
 }
 
+// everyTool has all tools on, which takes a backup server too.
+func everyTool() *tool.Registry {
+	registry, _ := app.NewRegistry(&config.Config{Toolsets: []string{"everything"}, BackupServers: make([]config.Cluster, 1)}) // It fails only on an unknown name.
+	return registry
+}
+
 func toolNames(registry *tool.Registry, settings *config.Config, begun string) (on, off []string) {
-	// With every toolset on, and a backup server, the tools that are on are all of them.
-	whole, _ := app.NewRegistry(&config.Config{Toolsets: []string{"everything"}, BackupServers: make([]config.Cluster, 1)})
-	for _, definition := range whole.Enabled(catalog.TierAll) {
+	for _, definition := range everyTool().Enabled(catalog.TierAll) {
 		if summary := firstSentence(definition.Description); registry.Offers(definition, settings.Tier) {
 			on = append(on, definition.Name+"\t"+summary)
 		} else {

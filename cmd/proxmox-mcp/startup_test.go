@@ -45,12 +45,7 @@ func TestOurPackagesDoNoWorkAtInit(t *testing.T) {
 }
 
 func TestStartUpLeavesUnusedPartsAlone(t *testing.T) {
-	for _, variable := range os.Environ() {
-		name, _, _ := strings.Cut(variable, "=")
-		if strings.HasPrefix(name, "PROXMOX_") || strings.HasPrefix(name, "SENTRY_") || strings.HasPrefix(name, "MCP_") {
-			t.Setenv(name, "")
-		}
-	}
+	forgetSettings(t)
 	t.Setenv("PROXMOX_TOOLSETS", "everything")
 	t.Setenv("PROXMOX_RISK_LEVEL", "all")
 	t.Setenv("PROXMOX_HOST", "127.0.0.1:1")
@@ -59,7 +54,7 @@ func TestStartUpLeavesUnusedPartsAlone(t *testing.T) {
 	const catalog, simulator = module + "internal/core/catalog.decode", module + "internal/pve/sim."
 	parts := []string{
 		catalog, simulator, module + "internal/pbs/sim.", module + "apispec.", module + "internal/core/anyapi/search.", module + "internal/serve/oauth.", module + "internal/serve/http.",
-		module + "internal/app/telemetry.", "github.com/getsentry/", "github.com/VictoriaMetrics/", "github.com/coreos/", "go.etcd.io/", "github.com/goccy/",
+		module + "internal/app/terminal.", module + "internal/app/telemetry.", "github.com/getsentry/", "github.com/VictoriaMetrics/", "github.com/coreos/", "go.etcd.io/", "github.com/goccy/",
 	}
 	if busy := partsThatAllocate(t, parts, opening); len(busy) > 0 {
 		t.Errorf("start-up does work in %v", busy)
