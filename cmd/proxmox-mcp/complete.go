@@ -52,10 +52,17 @@ func offer(begun, prefix string, words []string) (offered []string) {
 // offerInList completes the last item of a comma list, with the words that the list lacks.
 func offerInList(begun, prefix string, words []string) []string {
 	earlier := begun[len(prefix):max(strings.LastIndex(begun, ",")+1, len(prefix))]
-	return offer(begun, prefix+earlier, slices.DeleteFunc(slices.Clone(words), func(word string) bool {
-		word, _, _ = strings.Cut(word, "\t")
-		return slices.Contains(strings.Split(earlier, ","), word)
-	}))
+	if earlier == "" {
+		return offer(begun, prefix, words)
+	}
+	var lacking []string
+	for _, word := range words {
+		// Cobra's script for bash loses a word that has both a comma and a description.
+		if word, _, _ = strings.Cut(word, "\t"); !slices.Contains(strings.Split(earlier, ","), word) {
+			lacking = append(lacking, word)
+		}
+	}
+	return offer(begun, prefix+earlier, lacking)
 }
 
 // completeSettings is for the flags that every command has.

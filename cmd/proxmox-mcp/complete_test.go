@@ -47,6 +47,7 @@ func TestCompletion(t *testing.T) {
 		}
 	}
 	inPipes(t, "__complete", "call", "resize").want(t, 0, "resize_disk\t(off) Grow")
+	inPipes(t, "__complete", "--toolsets", "core,fi").want(t, 0, "core,firewall\n")
 	inPipes(t, "--help").want(t, 0, "completion")
 
 	t.Setenv("PROXMOX_HOST", "")
