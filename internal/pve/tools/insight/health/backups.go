@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/backups"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
@@ -100,14 +99,15 @@ func (j *judge) overdueBackups() {
 	}
 }
 
+// withoutJob lists the guests that no job is seen to take, other than templates.
+func (f Facts) withoutJob() []inventory.Guest {
+	return slices.DeleteFunc(slices.Clone(f.Guests), func(guest inventory.Guest) bool {
+		return guest.Status == inventory.Template || len(f.schedule.JobsOf(guest)) > 0
+	})
+}
+
 func (j *judge) backupJobs() {
-	var bare []string
-	for _, guest := range j.Guests {
-		if j.schedule.Whole && len(j.schedule.JobsOf(guest)) == 0 && guest.Status != inventory.Template {
-			bare = append(bare, guest.Label())
-		}
-	}
-	if len(bare) > 0 {
-		j.Add(finding.Warning, "no_backup_job", shape.Some(bare), fmt.Sprintf("%d of %d guests are in no enabled backup job", len(bare), len(j.Guests)), "Add them to a job; check_backups shows their archives.")
+	if bare := j.withoutJob(); j.schedule.Whole && len(bare) > 0 {
+		j.Add(finding.Warning, "no_backup_job", inventory.Labels(bare), fmt.Sprintf("%d of %d guests are in no enabled backup job", len(bare), len(j.Guests)), "Add them to a job; check_backups shows their archives.")
 	}
 }

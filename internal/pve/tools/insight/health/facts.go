@@ -42,6 +42,8 @@ type Facts struct {
 	history  tasks.History
 	backups  tasks.Backups
 	duties   []duty
+	// These tell a part that has nothing to show from one that could not be read.
+	haSeen, cephAbsent, seesAllGuests bool
 	// hosts and details run parallel to Nodes and, in a deep check, to Guests.
 	hosts   []host
 	details []guestDetail
@@ -60,6 +62,10 @@ type cephStatus struct {
 			} `json:"summary"`
 		} `json:"checks"`
 	} `json:"health"`
+	OSDs struct {
+		All *client.Int `json:"num_osds"`
+		Up  *client.Int `json:"num_up_osds"`
+	} `json:"osdmap"`
 }
 
 type host struct {
@@ -116,11 +122,9 @@ func Gather(ctx context.Context, survey *inventory.Survey, cluster inventory.Clu
 	survey.MissFigures(cluster)
 	survey.Together("the cluster",
 		func() { facts.readQuorum(ctx, survey) },
-		func() { facts.ceph = readCeph(ctx, survey, cluster) },
-		func() { survey.SeesAllGuests(ctx); survey.SeesAllStorages(ctx) },
-		func() {
-			facts.ha, _ = inventory.Ask[inventory.HAStatus](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
-		},
+		func() { facts.ceph, facts.cephAbsent = readCeph(ctx, survey, cluster) },
+		func() { facts.seesAllGuests = survey.SeesAllGuests(ctx); survey.SeesAllStorages(ctx) },
+		func() { facts.readHA(ctx, survey) },
 		func() { facts.schedule = backups.ReadSchedule(ctx, survey) },
 	)
 	facts.history = tasks.Read(ctx, survey, cluster.Nodes)
@@ -148,22 +152,39 @@ func (f *Facts) readQuorum(ctx context.Context, survey *inventory.Survey) {
 	}
 }
 
-// readCeph goes on to the other nodes where a storage uses Ceph, since the one that answers need not have it installed.
-func readCeph(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster) cephStatus {
-	status, err := inventory.Try[cephStatus](ctx, survey, "", ops.GetClusterCephStatus{})
-	if err == nil && status.Health.Status == "" {
-		survey.Miss("Ceph", "", reasonNotInReply)
+// readHA expects a row even where HA is not used, since Proxmox always gives that of the quorum.
+func (f *Facts) readHA(ctx context.Context, survey *inventory.Survey) {
+	var answered bool
+	f.ha, answered = inventory.Ask[inventory.HAStatus](ctx, survey, "HA", "", ops.GetClusterHAStatusCurrent{})
+	f.haSeen = slices.ContainsFunc(f.ha, func(row inventory.HARow) bool { return row.Type != "" })
+	if answered && !f.haSeen {
+		survey.Miss("HA", "", reasonNotInReply)
 	}
-	installed := isInstalled(survey, "Ceph", "", err)
-	if installed || !slices.ContainsFunc(cluster.Storages, func(s inventory.Storage) bool { return s.Type == "rbd" || s.Type == "cephfs" }) {
-		return status
+}
+
+// readCeph goes on to the other nodes where a storage uses Ceph, since the one that answers need not have it installed.
+// It is absent only if all that were asked say so.
+func readCeph(ctx context.Context, survey *inventory.Survey, cluster inventory.Cluster) (status cephStatus, absent bool) {
+	ask := func(node string, op gate.Operation) (installed bool) {
+		var err error
+		if status, err = inventory.Try[cephStatus](ctx, survey, node, op); err == nil && status.Health.Status == "" {
+			survey.Miss("Ceph", node, reasonNotInReply)
+		}
+		return isInstalled(survey, "Ceph", node, err)
+	}
+	absent = !ask("", ops.GetClusterCephStatus{})
+	if !absent || !slices.ContainsFunc(cluster.Storages, func(s inventory.Storage) bool { return s.Type == "rbd" || s.Type == "cephfs" }) {
+		return status, absent
 	}
 	for _, node := range cluster.Nodes {
-		if status = askIfInstalled[cephStatus](ctx, survey, "Ceph", node.Name, ops.GetNodeCephStatus{Node: node.Name}); status.Health.Status != "" {
+		if ask(node.Name, ops.GetNodeCephStatus{Node: node.Name}) {
+			absent = false
+		}
+		if status.Health.Status != "" {
 			break
 		}
 	}
-	return status
+	return status, absent
 }
 
 // readHosts makes each read on every node before the next, so that the requests under way are spread over the nodes.

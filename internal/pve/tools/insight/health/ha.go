@@ -9,9 +9,13 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 )
 
+func (f Facts) usesHA() bool {
+	return slices.ContainsFunc(f.ha, func(row inventory.HARow) bool { return row.Type == "service" && row.State != "ignored" })
+}
+
 // highAvailability lists the states that are good, so that one which a later Proxmox brings is a finding.
 func (j *judge) highAvailability() {
-	if !slices.ContainsFunc(j.ha, func(row inventory.HARow) bool { return row.Type == "service" && row.State != "ignored" }) {
+	if !j.usesHA() {
 		return // Managers that once ran leave their last words behind.
 	}
 	offline := j.Nodes.Offline()

@@ -336,15 +336,17 @@ func TestOverview(t *testing.T) {
 			{Node: "pve2", Status: "offline", IDs: map[string][]int{}},
 		},
 		Storage: []StorageSummary{{Storage: "nas", Used: 70}, {Storage: "pve1/lvm", Used: 50}},
+		HA:      HASummary{Status: "unknown"}, Ceph: CephSummary{Status: "unknown"}, BackupJobs: BackupSummary{Status: "unknown"},
+		listed: f.Guests,
 	}
-	if got := f.Overview(); !reflect.DeepEqual(got, want) {
+	if got := f.Overview(nil); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}
 	standalone(&f)
 	for i := range 8 {
 		f.Storages = append(f.Storages, inventory.Storage{ID: fmt.Sprint("usb", i), Available: true, Total: 100})
 	}
-	if got := f.Overview(); got.Quorate != nil || len(got.Storage) != 8 || got.MoreStorages != 2 {
+	if got := f.Overview(nil); got.Quorate != nil || len(got.Storage) != 8 || got.MoreStorages != 2 {
 		t.Errorf("a standalone host with ten storages: %+v", got)
 	}
 }
