@@ -199,6 +199,7 @@ func defineCheckBackups(w Workflows) tool.Definition {
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:      shape.Spec{Kind: shape.List, Within: "rows"},
 		FilteredBy: []string{"VM.Audit", "VM.Backup", "Sys.Audit", "Pool.Audit", "Datastore.Audit", "Datastore.AllocateSpace"},
+		View:       "findings",
 		Example:    `{}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CheckBackupsArgs) (tool.Result, error) {
 			return w.CheckBackups(ctx, call, args)
@@ -237,6 +238,7 @@ func defineCheckCapacity(w Workflows) tool.Definition {
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
+		View:    "findings",
 		Example: `{}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CheckCapacityArgs) (tool.Result, error) {
 			return w.CheckCapacity(ctx, call, args)
@@ -285,6 +287,7 @@ func defineCheckSecurity(w Workflows) tool.Definition {
 			`"check":{"type":"string","description":"List every finding of this check."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
+		View:    "findings",
 		Example: `{}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CheckSecurityArgs) (tool.Result, error) {
 			return w.CheckSecurity(ctx, call, args)
@@ -333,6 +336,7 @@ func defineCheckSettings(w Workflows) tool.Definition {
 			`"check":{"type":"string","description":"List every finding of this check."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
+		View:    "findings",
 		Example: `{}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CheckSettingsArgs) (tool.Result, error) {
 			return w.CheckSettings(ctx, call, args)
@@ -380,6 +384,7 @@ func defineFindWaste(w Workflows) tool.Definition {
 			`"check":{"type":"string","description":"List every finding of this check."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
+		View:    "findings",
 		Example: `{}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args FindWasteArgs) (tool.Result, error) {
 			return w.FindWaste(ctx, call, args)
@@ -438,6 +443,7 @@ func defineCheckUpdates(w Workflows) tool.Definition {
 			`"node":{"type":"string","description":"Only this node."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
+		View:    "findings",
 		Example: `{"upgrade":true}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CheckUpdatesArgs) (tool.Result, error) {
 			return w.CheckUpdates(ctx, call, args)
@@ -517,6 +523,7 @@ func defineExplainGuest(w Workflows) tool.Definition {
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Guest id or name."},` +
 			`"since":{"type":"string","description":"2h, 7d, date or ISO time."}},"type":"object","required":["vmid"]}`,
+		View:    "findings",
 		Example: `{"vmid":"ci-runner"}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ExplainGuestArgs) (tool.Result, error) {
 			return w.ExplainGuest(ctx, call, args)

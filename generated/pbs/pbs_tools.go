@@ -49,6 +49,7 @@ func defineCheckBackupServer(w Workflows) tool.Definition {
 			`"check":{"type":"string","description":"Only these checks, unfolded; a comma list."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Within: "findings"},
+		View:    "findings",
 		Example: `{}`,
 		Handler: tool.Handle(pbs.CallOf, func(ctx context.Context, call *pbs.Call, args CheckBackupServerArgs) (tool.Result, error) {
 			return w.CheckBackupServer(ctx, call, args)

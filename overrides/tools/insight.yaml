@@ -106,6 +106,7 @@
     tag: {type: string, description: Only guests with this tag.}
     max_age_hours: {type: integer, minimum: 1, maximum: 87600, description: Older is stale. By default each job's schedule decides.}
   result: {kind: list, within: rows, filtered_by: [VM.Audit, VM.Backup, Sys.Audit, Pool.Audit, Datastore.Audit, Datastore.AllocateSpace]}
+  view: findings
 
 - name: check_capacity
   description: >-
@@ -126,6 +127,7 @@
     - GET /nodes/{node}/{guest}/{vmid}/rrddata
     - GET /nodes/{node}/{guest}/{vmid}/config
   result: {kind: list, within: findings}
+  view: findings
 
 - name: check_security
   description: >-
@@ -153,6 +155,7 @@
     node: {description: Only this node's guests.}
     check: {type: string, description: List every finding of this check.}
   result: {kind: list, within: findings}
+  view: findings
 
 - name: check_settings
   description: >-
@@ -180,6 +183,7 @@
     - GET /nodes/{node}/qemu/{vmid}/agent/get-time
   params: *narrowing
   result: {kind: list, within: findings}
+  view: findings
 
 - name: find_waste
   description: >-
@@ -202,6 +206,7 @@
     - GET /nodes/{node}/{guest}/{vmid}/rrddata
   params: *narrowing
   result: {kind: list, within: findings}
+  view: findings
 
 - name: check_updates
   description: Is anything out of date? Each node's release, pending and security updates, repositories, and whether a reboot is due.
@@ -237,6 +242,7 @@
     upgrade: {type: boolean, description: Also what pve8to9 checks before a major upgrade.}
     node: {description: Only this node.}
   result: {kind: list, within: findings}
+  view: findings
   example: {upgrade: true}
 
 - name: list_changes
@@ -274,6 +280,7 @@
     vmid: {type: string, required: true, description: Guest id or name.}
     since: {type: string}
   result: object
+  view: findings
   example: {vmid: ci-runner}
 
 - name: explain_task

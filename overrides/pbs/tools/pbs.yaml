@@ -23,6 +23,7 @@
     ns: {type: string, description: Only this namespace and those below it.}
     check: {type: string, description: "Only these checks, unfolded; a comma list."}
   result: {kind: list, within: findings}
+  view: findings
 
 - name: list_pbs_datastores
   operation: GET /status/datastore-usage

@@ -253,7 +253,7 @@ func TestInsightToolListIsSmall(t *testing.T) {
 		t.Fatal(err)
 	}
 	text, err := json.Marshal(list.Tools)
-	if t.Logf("%d bytes", len(text)); err != nil || len(list.Tools) != 14 || len(text) > 10_500 {
+	if t.Logf("%d bytes", len(text)); err != nil || len(list.Tools) != 14 || len(text) > 11_000 {
 		t.Errorf("%d tools take %d bytes: %v", len(list.Tools), len(text), err)
 	}
 }
