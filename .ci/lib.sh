@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Helpers for .ci/run and the scripts in .ci/checks. Each need_ puts programs on PATH,
 # and installs only what is missing.
 
@@ -38,6 +39,14 @@ need_go() {
 	local folder="$CI_TOOLS/${1//[\/@]/-}"
 	[ -n "$(ls -A "$folder" 2>/dev/null)" ] || GOBIN="$folder" go install "$1"
 	export PATH="$folder:$PATH"
+}
+
+# project_files PATTERN... lists the files that git tracks or would add, each ended by a NUL.
+project_files() {
+	local file
+	git ls-files -z --cached --others --exclude-standard --deduplicate -- "$@" | while IFS= read -r -d '' file; do
+		if [ -f "$file" ]; then printf '%s\0' "$file"; fi
+	done
 }
 
 # expect CLAIM COMMAND... ends the script unless the command succeeds, and shows its output only then.

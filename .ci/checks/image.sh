@@ -37,8 +37,8 @@ as_root chown -R "$(id -u)" "$work/oci"
 
 for arch in amd64 arm64; do
 	inspect() { skopeo --override-arch "$arch" inspect "$@" "oci:$work/oci"; }
-	expect "$arch: runs as uid 10001, and serves stdio by default" jq -e --arg arch "$arch" \
-		'.architecture == $arch and (.config | .User == "10001:10001" and .Entrypoint == ["/proxmox-mcp"] and .Cmd == null and all(.Env[]?; startswith("PATH=")))' \
+	expect "$arch: runs as uid 10001, and serves stdio by default" env ARCH="$arch" jq -e \
+		'.architecture == env.ARCH and (.config | .User == "10001:10001" and .Entrypoint == ["/proxmox-mcp"] and .Cmd == null and all(.Env[]?; startswith("PATH=")))' \
 		<<<"$(inspect --config)"
 
 	mkdir "$work/$arch"

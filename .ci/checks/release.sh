@@ -70,5 +70,5 @@ expect "the bundle's command works with no field filled in" lists_vms "${unfille
 [ -n "$LINUX_ONLY" ] || expect "the bundle has the command for Windows" test -f "$(from_manifest .platform_overrides.win32.command)"
 
 deploy/server-json.sh "$version" owner/proxmox-mcp "registry.example/owner/proxmox-mcp:$version"
-expect "server.json is filled in" jq -e --arg version "$version" \
-	'(tojson | test("OWNER|REPOSITORY|IMAGE|BUNDLE_URL") | not) and .version == $version and (.description | length <= 100) and (.packages[1].fileSha256 | length == 64)' dist/server.json
+expect "server.json is filled in" env VERSION="$version" jq -e \
+	'(tojson | test("OWNER|REPOSITORY|IMAGE|BUNDLE_URL") | not) and .version == env.VERSION and (.description | length <= 100) and (.packages[1].fileSha256 | length == 64)' dist/server.json
