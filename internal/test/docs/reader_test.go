@@ -86,7 +86,7 @@ func (r *reader) runBlock(b block) error {
 }
 
 func (r *reader) runCommand(c *command) error {
-	run := r.run
+	run, compared := r.run, c.shown != nil && r.rehearsal == nil
 	if strings.Contains(c.line, "="+gap) {
 		run = r.carryOn
 	}
@@ -99,7 +99,7 @@ func (r *reader) runCommand(c *command) error {
 		return err
 	case status != c.status:
 		return fmt.Errorf("it exits with %d, and the page says %d:\n%s", status, c.status, r.screen)
-	case c.shown != nil && r.rehearsal == nil && !matches(c.shown, r.screen):
+	case compared && !matches(c.shown, r.screen):
 		return fmt.Errorf("the page shows other output, from %q on. The command gives:\n%s", firstMismatch(c.shown, r.screen), r.screen)
 	}
 	return nil
