@@ -172,7 +172,7 @@ func (s *Schema) choices() string {
 	if len(s.Enum) == 0 {
 		return ""
 	}
-	return "; it is one of " + strings.Join(s.Enum, ", ")
+	return "; it is one of " + strings.Join(Choices(s.Enum), ", ")
 }
 
 func validNames(schemas map[string]*Schema) string {

@@ -59,7 +59,7 @@ func (s *Schema) CheckValue(value string) (kind ProblemKind, message string) {
 		}
 	}
 	if len(s.Enum) > 0 && !slices.Contains(s.Enum, value) {
-		return ProblemEnum, "must be one of " + strings.Join(s.Enum, ", ")
+		return ProblemEnum, "must be one of " + strings.Join(Choices(s.Enum), ", ")
 	}
 	return "", ""
 }

@@ -123,7 +123,7 @@ func defineRestoreBackup(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "restore_backup",
 		Title:       "Restore backup",
-		Description: "Restore a VM or container from a backup, to a new id unless one is given. Under another id than its own it gets new MAC addresses and does not start at boot, but keeps static IP addresses.",
+		Description: "Restore a VM or container from a backup, to a new id unless one is given. Under another id than its own it gets new MAC addresses and does not start at boot, but keeps static IP addresses. Prefer restore_guest if you have it, which finds the backup itself.",
 		Toolsets:    []string{"backup"},
 		Tier:        catalog.TierLifecycle,
 		Hints:       tool.Hints{Destructive: true},
@@ -152,7 +152,8 @@ func defineRestoreBackup(w Workflows) tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["volid"]}`,
-		Example: `{"volid":"backups:backup/vzdump-qemu-104-2025_09_01-02_00_00.vma.zst"}`,
+		Unlisted: `{"properties":{"vmid":{"aliases":["newid","new_vmid"]},"volid":{"aliases":["backup"]}}}`,
+		Example:  `{"volid":"backups:backup/vzdump-qemu-104-2025_09_01-02_00_00.vma.zst"}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args RestoreBackupArgs) (tool.Result, error) {
 			return w.RestoreBackup(ctx, call, args)
 		}),
@@ -191,6 +192,7 @@ func defineUpdateBackup() tool.Definition {
 			`"node":{"type":"string","description":"Node that holds it; found if omitted."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["volid"]}`,
+		Unlisted: `{"properties":{"volid":{"aliases":["backup"]}}}`,
 		Sends: map[string]string{
 			"notes":     "notes",
 			"protected": "protected",
@@ -246,7 +248,8 @@ func defineDeleteBackup(w Workflows) tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["volid"]}`,
-		Example: `{"volid":"backups:backup/vzdump-qemu-104-2025_09_01-02_00_00.vma.zst"}`,
+		Unlisted: `{"properties":{"volid":{"aliases":["backup"]}}}`,
+		Example:  `{"volid":"backups:backup/vzdump-qemu-104-2025_09_01-02_00_00.vma.zst"}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args DeleteBackupArgs) (tool.Result, error) {
 			return w.DeleteBackup(ctx, call, args)
 		}),
@@ -458,6 +461,7 @@ func defineUpdateBackupJob(w Workflows) tool.Definition {
 			`"params":{"type":"string","description":"Further Proxmox parameters, as a JSON object: {\"name\":\"value\"}."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["id"]}`,
+		Unlisted: `{"properties":{"enabled":{"aliases":["enable"]}}}`,
 		Sends: map[string]string{
 			"all":           "all",
 			"comment":       "comment",

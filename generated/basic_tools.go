@@ -462,7 +462,7 @@ func defineVMClone(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "vm_clone",
 		Title:       "Clone guest",
-		Description: "Make a full copy of a VM, container or template, which stays stopped. A container must be stopped first.",
+		Description: "Make a full copy of a VM, container or template, which stays stopped. A container must be stopped first. Prefer clone_guest if you have it.",
 		Toolsets:    []string{"basic"},
 		Tier:        catalog.TierLifecycle,
 		Operations: []string{
@@ -483,7 +483,8 @@ func defineVMClone(w Workflows) tool.Definition {
 			`"name":{"type":"string","description":"Name of the copy."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
-		Example: `{"name":"web-copy","vmid":"100"}`,
+		Unlisted: `{"properties":{"newid":{"aliases":["new_vmid"]}}}`,
+		Example:  `{"name":"web-copy","vmid":"100"}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args VMCloneArgs) (tool.Result, error) {
 			return w.VMClone(ctx, call, args)
 		}),
@@ -508,7 +509,7 @@ func defineVMCreateQemu(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "vm_create_qemu",
 		Title:       "Create VM",
-		Description: "Create a Linux VM with an empty disk and a NIC. It boots the ISO until a system is installed on the disk.",
+		Description: "Create a Linux VM with an empty disk and a NIC. It boots the ISO until a system is installed on the disk. Prefer create_vm if you have it, or provision_guest for a VM that is ready to use.",
 		Toolsets:    []string{"basic"},
 		Tier:        catalog.TierLifecycle,
 		Operations: []string{
@@ -533,7 +534,8 @@ func defineVMCreateQemu(w Workflows) tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["name"]}`,
-		Example: `{"iso":"debian-13.1.0-amd64-netinst.iso","name":"new-vm","node":"pve1"}`,
+		Unlisted: `{"properties":{"vmid":{"aliases":["newid","new_vmid"]}}}`,
+		Example:  `{"iso":"debian-13.1.0-amd64-netinst.iso","name":"new-vm","node":"pve1"}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args VMCreateQemuArgs) (tool.Result, error) {
 			return w.VMCreateQemu(ctx, call, args)
 		}),

@@ -727,7 +727,7 @@ func defineCloneVM() tool.Definition {
 	return tool.Definition{
 		Name:        "clone_vm",
 		Title:       "Clone VM",
-		Description: "Copy a VM or template to a new VM, which stays stopped.",
+		Description: "Copy a VM or template to a new VM, which stays stopped. Prefer clone_guest if you have it, which also takes containers and finds a free id.",
 		Toolsets:    []string{"core"},
 		Tier:        catalog.TierLifecycle,
 		Confirm:     gate.ConfirmExempt,
@@ -742,8 +742,9 @@ func defineCloneVM() tool.Definition {
 			`"full":{"type":"boolean","description":"Copy the disks; false links them to a template (default true).","default":true},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","newid"]}`,
-		Example: `{"name":"web-copy","newid":990,"vmid":"100"}`,
-		Handler: tool.Handle(pve.CallOf, handleCloneVM),
+		Unlisted: `{"properties":{"newid":{"aliases":["new_vmid"]}}}`,
+		Example:  `{"name":"web-copy","newid":990,"vmid":"100"}`,
+		Handler:  tool.Handle(pve.CallOf, handleCloneVM),
 	}
 }
 
@@ -783,9 +784,10 @@ func defineMigrateVM() tool.Definition {
 			`"with_local_disks":{"type":"boolean","description":"Copy local disks too."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","target"]}`,
-		Carries: []string{"node", "vmid", "target", "online", "with-local-disks"},
-		Example: `{"target":"pve2","vmid":"100"}`,
-		Handler: tool.Handle(pve.CallOf, handleMigrateVM),
+		Unlisted: `{"properties":{"with_local_disks":{"aliases":["copy_local_disks"]}}}`,
+		Carries:  []string{"node", "vmid", "target", "online", "with-local-disks"},
+		Example:  `{"target":"pve2","vmid":"100"}`,
+		Handler:  tool.Handle(pve.CallOf, handleMigrateVM),
 	}
 }
 

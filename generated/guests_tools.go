@@ -35,7 +35,7 @@ func defineCreateVM(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "create_vm",
 		Title:       "Create VM",
-		Description: "Create a VM with an empty disk and a NIC. It boots the ISO until a system is installed on the disk. For Windows it gets devices that need no extra drivers, and for win11 UEFI and a TPM. To start from a template, use clone_guest.",
+		Description: "Create a VM with an empty disk and a NIC. It boots the ISO until a system is installed on the disk. For Windows it gets devices that need no extra drivers, and for win11 UEFI and a TPM. It is for installing from an ISO: for a VM that is ready to use, prefer provision_guest.",
 		Toolsets:    []string{"guests"},
 		Tier:        catalog.TierLifecycle,
 		Hints:       tool.Hints{Destructive: true},
@@ -66,7 +66,8 @@ func defineCreateVM(w Workflows) tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["name"]}`,
-		Example: `{"iso":"debian-13.1.0-amd64-netinst.iso","name":"new-vm","node":"pve1"}`,
+		Unlisted: `{"properties":{"vmid":{"aliases":["newid","new_vmid"]}}}`,
+		Example:  `{"iso":"debian-13.1.0-amd64-netinst.iso","name":"new-vm","node":"pve1"}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CreateVMArgs) (tool.Result, error) {
 			return w.CreateVM(ctx, call, args)
 		}),
@@ -98,7 +99,7 @@ func defineCreateContainer(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "create_container",
 		Title:       "Create container",
-		Description: "Create an unprivileged container from a container template, with a root disk and a NIC.",
+		Description: "Create an unprivileged container from a container template, with a root disk and a NIC. Prefer provision_guest, which also picks the node and waits for the address, unless you need a root password or params.",
 		Toolsets:    []string{"guests"},
 		Tier:        catalog.TierLifecycle,
 		Hints:       tool.Hints{Destructive: true},
@@ -131,7 +132,8 @@ func defineCreateContainer(w Workflows) tool.Definition {
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["name","template"]}`,
-		Example: `{"name":"new-ct","node":"pve1","template":"debian-13-standard_13.1-2_amd64.tar.zst"}`,
+		Unlisted: `{"properties":{"ssh_keys":{"aliases":["authorized_keys"]},"template":{"aliases":["source"]},"vmid":{"aliases":["newid","new_vmid"]}}}`,
+		Example:  `{"name":"new-ct","node":"pve1","template":"debian-13-standard_13.1-2_amd64.tar.zst"}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CreateContainerArgs) (tool.Result, error) {
 			return w.CreateContainer(ctx, call, args)
 		}),
@@ -154,7 +156,7 @@ func defineCloneGuest(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "clone_guest",
 		Title:       "Clone guest",
-		Description: "Copy a VM, container or template to a new guest, which stays stopped. A running container can only be copied from a snapshot.",
+		Description: "Copy a VM, container or template to a new guest, which stays stopped. A running container can only be copied from a snapshot. Prefer it to clone_vm and vm_clone; to configure and start a copy of a template too, prefer provision_guest.",
 		Toolsets:    []string{"guests"},
 		Tier:        catalog.TierLifecycle,
 		Operations: []string{
@@ -181,7 +183,8 @@ func defineCloneGuest(w Workflows) tool.Definition {
 			`"pool":{"type":"string","description":"Resource pool to put it in."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid"]}`,
-		Example: `{"name":"web-3","vmid":"9000"}`,
+		Unlisted: `{"properties":{"newid":{"aliases":["new_vmid"]}}}`,
+		Example:  `{"name":"web-3","vmid":"9000"}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args CloneGuestArgs) (tool.Result, error) {
 			return w.CloneGuest(ctx, call, args)
 		}),
@@ -252,9 +255,10 @@ func defineMigrateContainer() tool.Definition {
 			`"target_storage":{"type":"string","description":"Storage on the destination for its local volumes."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","target"]}`,
-		Carries: []string{"node", "vmid", "target", "restart", "target-storage"},
-		Example: `{"target":"pve1","vmid":"202"}`,
-		Handler: tool.Handle(pve.CallOf, handleMigrateContainer),
+		Unlisted: `{"properties":{"restart":{"aliases":["restart_containers"]}}}`,
+		Carries:  []string{"node", "vmid", "target", "restart", "target-storage"},
+		Example:  `{"target":"pve1","vmid":"202"}`,
+		Handler:  tool.Handle(pve.CallOf, handleMigrateContainer),
 	}
 }
 
@@ -356,6 +360,7 @@ func defineUpdateGuest(w Workflows) tool.Definition {
 			`"params":{"type":"string","description":"Further Proxmox parameters, as a JSON object: {\"name\":\"value\"}."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
+		Unlisted: `{"properties":{"description":{"aliases":["notes"]}}}`,
 		Sends: map[string]string{
 			"cores":       "cores",
 			"delete":      "delete",
@@ -498,6 +503,7 @@ func defineSetCloudInit(w Workflows) tool.Definition {
 			`"digest":{"type":"string","maxLength":40,"description":"Digest from an earlier read; the change is refused if the settings differ since (max 40 chars)."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["vmid"]}`,
+		Unlisted: `{"properties":{"ssh_keys":{"aliases":["authorized_keys"]}}}`,
 		Sends: map[string]string{
 			"cipassword":   "password",
 			"ciuser":       "user",
@@ -691,13 +697,14 @@ func defineResizeDisk() tool.Definition {
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
 			`"node":{"type":"string","description":"Found if omitted."},` +
-			`"disk":{"type":"string","enum":["efidisk0","ide0","ide1","ide2","ide3","sata0","sata1","sata2","sata3","sata4","sata5","scsi0","scsi1","scsi10","scsi11","scsi12","scsi13","scsi14","scsi15","scsi16","scsi17","scsi18","scsi19","scsi2","scsi20","scsi21","scsi22","scsi23","scsi24","scsi25","scsi26","scsi27","scsi28","scsi29","scsi3","scsi30","scsi4","scsi5","scsi6","scsi7","scsi8","scsi9","tpmstate0","virtio0","virtio1","virtio10","virtio11","virtio12","virtio13","virtio14","virtio15","virtio2","virtio3","virtio4","virtio5","virtio6","virtio7","virtio8","virtio9","mp0","mp1","mp10","mp100","mp101","mp102","mp103","mp104","mp105","mp106","mp107","mp108","mp109","mp11","mp110","mp111","mp112","mp113","mp114","mp115","mp116","mp117","mp118","mp119","mp12","mp120","mp121","mp122","mp123","mp124","mp125","mp126","mp127","mp128","mp129","mp13","mp130","mp131","mp132","mp133","mp134","mp135","mp136","mp137","mp138","mp139","mp14","mp140","mp141","mp142","mp143","mp144","mp145","mp146","mp147","mp148","mp149","mp15","mp150","mp151","mp152","mp153","mp154","mp155","mp156","mp157","mp158","mp159","mp16","mp160","mp161","mp162","mp163","mp164","mp165","mp166","mp167","mp168","mp169","mp17","mp170","mp171","mp172","mp173","mp174","mp175","mp176","mp177","mp178","mp179","mp18","mp180","mp181","mp182","mp183","mp184","mp185","mp186","mp187","mp188","mp189","mp19","mp190","mp191","mp192","mp193","mp194","mp195","mp196","mp197","mp198","mp199","mp2","mp20","mp200","mp201","mp202","mp203","mp204","mp205","mp206","mp207","mp208","mp209","mp21","mp210","mp211","mp212","mp213","mp214","mp215","mp216","mp217","mp218","mp219","mp22","mp220","mp221","mp222","mp223","mp224","mp225","mp226","mp227","mp228","mp229","mp23","mp230","mp231","mp232","mp233","mp234","mp235","mp236","mp237","mp238","mp239","mp24","mp240","mp241","mp242","mp243","mp244","mp245","mp246","mp247","mp248","mp249","mp25","mp250","mp251","mp252","mp253","mp254","mp255","mp26","mp27","mp28","mp29","mp3","mp30","mp31","mp32","mp33","mp34","mp35","mp36","mp37","mp38","mp39","mp4","mp40","mp41","mp42","mp43","mp44","mp45","mp46","mp47","mp48","mp49","mp5","mp50","mp51","mp52","mp53","mp54","mp55","mp56","mp57","mp58","mp59","mp6","mp60","mp61","mp62","mp63","mp64","mp65","mp66","mp67","mp68","mp69","mp7","mp70","mp71","mp72","mp73","mp74","mp75","mp76","mp77","mp78","mp79","mp8","mp80","mp81","mp82","mp83","mp84","mp85","mp86","mp87","mp88","mp89","mp9","mp90","mp91","mp92","mp93","mp94","mp95","mp96","mp97","mp98","mp99","rootfs"],"description":"Such as scsi0, rootfs or mp0."},` +
+			`"disk":{"type":"string","description":"Such as scsi0, rootfs or mp0."},` +
 			`"size":{"type":"string","pattern":"^\\+?[0-9]+(\\.[0-9]+)?[KMGT]$","description":"New size as 64G, or growth as +10G."},` +
 			`"digest":{"type":"string","maxLength":40,"description":"Digest from an earlier read; the change is refused if the settings differ since (max 40 chars)."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["vmid","disk","size"]}`,
-		Example: `{"disk":"scsi0","size":"64G","vmid":"100"}`,
-		Handler: tool.Handle(pve.CallOf, handleResizeDisk),
+		Unlisted: `{"properties":{"disk":{"enum":["efidisk0","ide0","ide1","ide2","ide3","sata0","sata1","sata2","sata3","sata4","sata5","scsi0","scsi1","scsi10","scsi11","scsi12","scsi13","scsi14","scsi15","scsi16","scsi17","scsi18","scsi19","scsi2","scsi20","scsi21","scsi22","scsi23","scsi24","scsi25","scsi26","scsi27","scsi28","scsi29","scsi3","scsi30","scsi4","scsi5","scsi6","scsi7","scsi8","scsi9","tpmstate0","virtio0","virtio1","virtio10","virtio11","virtio12","virtio13","virtio14","virtio15","virtio2","virtio3","virtio4","virtio5","virtio6","virtio7","virtio8","virtio9","mp0","mp1","mp10","mp100","mp101","mp102","mp103","mp104","mp105","mp106","mp107","mp108","mp109","mp11","mp110","mp111","mp112","mp113","mp114","mp115","mp116","mp117","mp118","mp119","mp12","mp120","mp121","mp122","mp123","mp124","mp125","mp126","mp127","mp128","mp129","mp13","mp130","mp131","mp132","mp133","mp134","mp135","mp136","mp137","mp138","mp139","mp14","mp140","mp141","mp142","mp143","mp144","mp145","mp146","mp147","mp148","mp149","mp15","mp150","mp151","mp152","mp153","mp154","mp155","mp156","mp157","mp158","mp159","mp16","mp160","mp161","mp162","mp163","mp164","mp165","mp166","mp167","mp168","mp169","mp17","mp170","mp171","mp172","mp173","mp174","mp175","mp176","mp177","mp178","mp179","mp18","mp180","mp181","mp182","mp183","mp184","mp185","mp186","mp187","mp188","mp189","mp19","mp190","mp191","mp192","mp193","mp194","mp195","mp196","mp197","mp198","mp199","mp2","mp20","mp200","mp201","mp202","mp203","mp204","mp205","mp206","mp207","mp208","mp209","mp21","mp210","mp211","mp212","mp213","mp214","mp215","mp216","mp217","mp218","mp219","mp22","mp220","mp221","mp222","mp223","mp224","mp225","mp226","mp227","mp228","mp229","mp23","mp230","mp231","mp232","mp233","mp234","mp235","mp236","mp237","mp238","mp239","mp24","mp240","mp241","mp242","mp243","mp244","mp245","mp246","mp247","mp248","mp249","mp25","mp250","mp251","mp252","mp253","mp254","mp255","mp26","mp27","mp28","mp29","mp3","mp30","mp31","mp32","mp33","mp34","mp35","mp36","mp37","mp38","mp39","mp4","mp40","mp41","mp42","mp43","mp44","mp45","mp46","mp47","mp48","mp49","mp5","mp50","mp51","mp52","mp53","mp54","mp55","mp56","mp57","mp58","mp59","mp6","mp60","mp61","mp62","mp63","mp64","mp65","mp66","mp67","mp68","mp69","mp7","mp70","mp71","mp72","mp73","mp74","mp75","mp76","mp77","mp78","mp79","mp8","mp80","mp81","mp82","mp83","mp84","mp85","mp86","mp87","mp88","mp89","mp9","mp90","mp91","mp92","mp93","mp94","mp95","mp96","mp97","mp98","mp99","rootfs"]}}}`,
+		Example:  `{"disk":"scsi0","size":"64G","vmid":"100"}`,
+		Handler:  tool.Handle(pve.CallOf, handleResizeDisk),
 	}
 }
 

@@ -81,8 +81,9 @@ func defineCreateNetworkInterface() tool.Definition {
 			`"comments":{"type":"string","description":"Free-text note."},` +
 			`"params":{"type":"string","description":"Further Proxmox parameters, as a JSON object: {\"name\":\"value\"}."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","iface","type"]}`,
-		Example: `{"cidr":"10.30.0.11/24","iface":"vmbr2","node":"pve1","type":"bridge"}`,
-		Handler: tool.Handle(pve.CallOf, handleCreateNetworkInterface),
+		Unlisted: `{"properties":{"comments":{"aliases":["comment"]}}}`,
+		Example:  `{"cidr":"10.30.0.11/24","iface":"vmbr2","node":"pve1","type":"bridge"}`,
+		Handler:  tool.Handle(pve.CallOf, handleCreateNetworkInterface),
 	}
 }
 
@@ -155,6 +156,7 @@ func defineUpdateNetworkInterface(w Workflows) tool.Definition {
 			`"delete":{"type":"string","description":"Comma list of settings to unset."},` +
 			`"params":{"type":"string","description":"Further Proxmox parameters, as a JSON object: {\"name\":\"value\"}."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node","iface"]}`,
+		Unlisted: `{"properties":{"comments":{"aliases":["comment"]}}}`,
 		Sends: map[string]string{
 			"autostart":         "autostart",
 			"bond_mode":         "bond_mode",

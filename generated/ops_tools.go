@@ -126,7 +126,7 @@ func defineProvisionGuest(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "provision_guest",
 		Title:       "Provision guest",
-		Description: "Make a new VM or container that is ready to use, from a template, a cloud image or a container template: picks id, node and storage, sets size, network, cloud-init and SSH keys, starts it and returns its IP address. Needs no look-up first. Safe to repeat: it finishes the guest that it began. If state is in_progress, call again with the arguments under continue.",
+		Description: "Make a new VM or container that is ready to use, from a template, a cloud image or a container template: picks id, node and storage, sets size, network, cloud-init and SSH keys, starts it and returns its IP address. Needs no look-up first. Safe to repeat: it finishes the guest that it began. Prefer it to create_container and the clone tools; to install from an ISO, use create_vm. If state is in_progress, call again with the arguments under continue.",
 		Toolsets:    []string{"ops"},
 		Tier:        catalog.TierLifecycle,
 		Hints:       tool.Hints{Idempotent: true},
@@ -183,7 +183,8 @@ func defineProvisionGuest(w Workflows) tool.Definition {
 			`"under_way":{"type":"string","description":"Only from continue."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["name","source"]}`,
-		Example: `{"disk_size":20,"memory":4096,"name":"web-3","source":"debian-13-template","tags":"web"}`,
+		Unlisted: `{"properties":{"authorized_keys":{"aliases":["ssh_keys"]},"source":{"aliases":["template"]},"vmid":{"aliases":["newid","new_vmid"]}}}`,
+		Example:  `{"disk_size":20,"memory":4096,"name":"web-3","source":"debian-13-template","tags":"web"}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ProvisionGuestArgs) (tool.Result, error) {
 			return w.ProvisionGuest(ctx, call, args)
 		}),
@@ -239,7 +240,8 @@ func defineDrainNode(w Workflows) tool.Definition {
 			`"guests":{"type":"string","pattern":"^[0-9, ]+$","description":"Only these ids, as in continue and put_back_all."},` +
 			`"under_way":{"type":"string","description":"Only from continue."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["node"]}`,
-		Example: `{"node":"pve2","restart_containers":true}`,
+		Unlisted: `{"properties":{"copy_local_disks":{"aliases":["with_local_disks"]}}}`,
+		Example:  `{"node":"pve2","restart_containers":true}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args DrainNodeArgs) (tool.Result, error) {
 			return w.DrainNode(ctx, call, args)
 		}),
@@ -267,7 +269,7 @@ func defineRestoreGuest(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "restore_guest",
 		Title:       "Restore guest",
-		Description: "Restore a VM or container, also a deleted one, from a backup that it finds itself: the latest, or the latest before a time. The result names the backup and its date. Makes a stopped copy with a new id and new MAC addresses, unless overwrite is set. If state is in_progress, call again with the arguments under continue.",
+		Description: "Restore a VM or container, also a deleted one, from a backup that it finds itself: the latest, or the latest before a time. The result names the backup and its date. Makes a stopped copy with a new id and new MAC addresses, unless overwrite is set. Prefer it to restore_backup; only to learn whether a backup works, use test_restore. If state is in_progress, call again with the arguments under continue.",
 		Toolsets:    []string{"ops"},
 		Tier:        catalog.TierLifecycle,
 		Hints:       tool.Hints{Destructive: true},
@@ -305,7 +307,8 @@ func defineRestoreGuest(w Workflows) tool.Definition {
 			`"approval":{"type":"string","description":"Only from continue."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object"}`,
-		Example: `{"vmid":"web-1"}`,
+		Unlisted: `{"properties":{"backup":{"aliases":["volid"]},"new_vmid":{"aliases":["newid"]}}}`,
+		Example:  `{"vmid":"web-1"}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args RestoreGuestArgs) (tool.Result, error) {
 			return w.RestoreGuest(ctx, call, args)
 		}),
@@ -379,7 +382,8 @@ func defineTestRestore(w Workflows) tool.Definition {
 			`"progress":{"type":"string","description":"Only from continue."},` +
 			`"approval":{"type":"string","description":"Only from continue."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object"}`,
-		Example: `{"vmid":"web-1"}`,
+		Unlisted: `{"properties":{"backup":{"aliases":["volid"]},"new_vmid":{"aliases":["newid"]}}}`,
+		Example:  `{"vmid":"web-1"}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args TestRestoreArgs) (tool.Result, error) {
 			return w.TestRestore(ctx, call, args)
 		}),
@@ -450,7 +454,8 @@ func defineRebootNodes(w Workflows) tool.Definition {
 			`"approval":{"type":"string","description":"Only from continue."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object"}`,
-		Example: `{"nodes":"pve3","shut_down":true}`,
+		Unlisted: `{"properties":{"copy_local_disks":{"aliases":["with_local_disks"]}}}`,
+		Example:  `{"nodes":"pve3","shut_down":true}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args RebootNodesArgs) (tool.Result, error) {
 			return w.RebootNodes(ctx, call, args)
 		}),
@@ -511,7 +516,8 @@ func defineImportVM(w Workflows) tool.Definition {
 			`"under_way":{"type":"string","description":"Only from continue."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["source"]}`,
-		Example: `{"source":"appliance"}`,
+		Unlisted: `{"properties":{"vmid":{"aliases":["newid","new_vmid"]}}}`,
+		Example:  `{"source":"appliance"}`,
 		Handler: tool.Handle(pve.CallOf, func(ctx context.Context, call *pve.Call, args ImportVMArgs) (tool.Result, error) {
 			return w.ImportVM(ctx, call, args)
 		}),

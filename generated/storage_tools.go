@@ -426,6 +426,7 @@ func defineListPoolMembers(w Workflows) tool.Definition {
 			`"fields":{"type":"string","description":"Comma list of fields to return."},` +
 			`"limit":{"type":"integer","minimum":1,"description":"Most rows (min 1)."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["poolid"]}`,
+		Unlisted: `{"properties":{"poolid":{"aliases":["pool"]}}}`,
 		Shape: shape.Spec{
 			Kind:   shape.Inventory,
 			Fields: []string{"type", "vmid", "name", "storage", "node", "status", "template"},
@@ -457,8 +458,9 @@ func defineCreatePool() tool.Definition {
 			`"poolid":{"type":"string","description":"Pool id; a nested one is parent/child."},` +
 			`"comment":{"type":"string","description":"Free-text note."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["poolid"]}`,
-		Example: `{"poolid":"staging"}`,
-		Handler: tool.Handle(pve.CallOf, handleCreatePool),
+		Unlisted: `{"properties":{"poolid":{"aliases":["pool"]}}}`,
+		Example:  `{"poolid":"staging"}`,
+		Handler:  tool.Handle(pve.CallOf, handleCreatePool),
 	}
 }
 
@@ -491,9 +493,10 @@ func defineAddToPool() tool.Definition {
 			`"storages":{"items":{"type":"string"},"type":"array","description":"Storage ids."},` +
 			`"move":{"type":"boolean","description":"Take guests out of the pool that they are in."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["poolid"]}`,
-		Carries: []string{"poolid", "vms", "storage", "allow-move"},
-		Example: `{"guests":["9000"],"poolid":"lab"}`,
-		Handler: tool.Handle(pve.CallOf, handleAddToPool),
+		Unlisted: `{"properties":{"poolid":{"aliases":["pool"]}}}`,
+		Carries:  []string{"poolid", "vms", "storage", "allow-move"},
+		Example:  `{"guests":["9000"],"poolid":"lab"}`,
+		Handler:  tool.Handle(pve.CallOf, handleAddToPool),
 	}
 }
 
@@ -527,9 +530,10 @@ func defineRemoveFromPool() tool.Definition {
 			`"guests":{"items":{"type":"string"},"type":"array","description":"Guest ids."},` +
 			`"storages":{"items":{"type":"string"},"type":"array","description":"Storage ids."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."}},"type":"object","required":["poolid"]}`,
-		Carries: []string{"delete", "poolid", "vms", "storage"},
-		Example: `{"guests":["104"],"poolid":"lab"}`,
-		Handler: tool.Handle(pve.CallOf, handleRemoveFromPool),
+		Unlisted: `{"properties":{"poolid":{"aliases":["pool"]}}}`,
+		Carries:  []string{"delete", "poolid", "vms", "storage"},
+		Example:  `{"guests":["104"],"poolid":"lab"}`,
+		Handler:  tool.Handle(pve.CallOf, handleRemoveFromPool),
 	}
 }
 
@@ -561,8 +565,9 @@ func defineDeletePool() tool.Definition {
 			`"poolid":{"type":"string","description":"Pool id; a nested one is parent/child."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
 			`"require_confirm":{"type":"string","description":"YES confirms a destructive change that the user has agreed to."}},"type":"object","required":["poolid"]}`,
-		Example: `{"poolid":"spare"}`,
-		Handler: tool.Handle(pve.CallOf, handleDeletePool),
+		Unlisted: `{"properties":{"poolid":{"aliases":["pool"]}}}`,
+		Example:  `{"poolid":"spare"}`,
+		Handler:  tool.Handle(pve.CallOf, handleDeletePool),
 	}
 }
 

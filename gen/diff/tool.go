@@ -182,6 +182,7 @@ func (r recorder) arguments(before, after surface.Tool, rules inputRules) {
 			if r.detailed() {
 				was.Sets, is.Sets = renames(before, name), renames(after, name)
 			}
+			r.members(was.Aliases, is.Aliases, aliasAdded, aliasRemoved, "the alias")
 			r.input(*was, *is, rules)
 		}
 	}

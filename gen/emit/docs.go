@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/internal/list"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/model"
 	"github.com/proxmox-mcp/proxmox-mcp/gen/overrides"
@@ -172,9 +173,13 @@ func (p *page) tool(m *model.Model, t *model.Tool) {
 	for _, arg := range t.Arguments {
 		kind := string(arg.Type)
 		if len(arg.Enum) > 0 {
-			kind += ": " + codeList(arg.Enum)
+			kind += ": " + codeList(apispec.Choices(arg.Enum))
 		}
-		p.row("`"+arg.Name+"`", kind, yes(arg.Required), arg.Description)
+		name := "`" + arg.Name + "`"
+		if len(arg.Aliases) > 0 {
+			name += " (also " + codeList(arg.Aliases) + ")"
+		}
+		p.row(name, kind, yes(arg.Required), arg.Description)
 	}
 	if len(t.Operations) > 0 {
 		p.table("Request", "Privileges")

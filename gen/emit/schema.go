@@ -3,6 +3,7 @@ package emit
 import (
 	jsonv1 "encoding/json"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/invopop/jsonschema"
 
@@ -32,6 +33,32 @@ func InputSchema(t *model.Tool) ([]byte, error) {
 	return value, err
 }
 
+// unlisted returns what the server takes beyond the tool's InputSchema, or nothing.
+func unlisted(t *model.Tool) ([]byte, error) {
+	type property struct {
+		Aliases []string  `json:"aliases,omitempty"`
+		Enum    []string  `json:"enum,omitempty"`
+		Items   *property `json:"items,omitempty"`
+	}
+	properties := map[string]property{}
+	for _, arg := range t.Arguments {
+		var long []string
+		if arg.ListedEnum() == nil {
+			long = arg.Enum
+		}
+		switch {
+		case long != nil && arg.Type == model.Array:
+			properties[arg.Name] = property{Aliases: arg.Aliases, Items: &property{Enum: long}}
+		case long != nil || arg.Aliases != nil:
+			properties[arg.Name] = property{Aliases: arg.Aliases, Enum: long}
+		}
+	}
+	if len(properties) == 0 {
+		return nil, nil
+	}
+	return json.Marshal(map[string]map[string]property{"properties": properties}, json.Deterministic(true))
+}
+
 func valueSchema(domain model.Domain) *jsonschema.Schema {
 	if domain.Type == model.Array {
 		domain.Type = model.String
@@ -42,7 +69,7 @@ func valueSchema(domain model.Domain) *jsonschema.Schema {
 		Minimum: number(domain.Minimum),
 		Maximum: number(domain.Maximum),
 		Pattern: domain.Pattern,
-		Enum:    enum(domain.Enum),
+		Enum:    enum(domain.ListedEnum()),
 	}
 	if domain.MaxLength != nil {
 		schema.MaxLength = new(uint64(*domain.MaxLength))

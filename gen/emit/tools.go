@@ -66,6 +66,10 @@ func (o *output) definition(t *model.Tool) *jen.Statement {
 	if t.Example != nil {
 		example = rawString(string(o.must(json.Marshal(t.Example, json.Deterministic(true)))))
 	}
+	var beyondSchema *jen.Statement
+	if text := o.must(unlisted(t)); text != nil {
+		beyondSchema = rawString(string(text))
+	}
 	body := literalOf(
 		field{"Name", t.Name},
 		field{"Product", companionName(o.product)},
@@ -87,6 +91,7 @@ func (o *output) definition(t *model.Tool) *jen.Statement {
 		field{"Workflow", t.Workflow()},
 		field{"Target", constant(pvePkg, "Target", t.Target, model.TargetNone, model.TargetStorage, model.TargetVolume, model.TargetBackup)},
 		field{"Schema", o.schemaLiteral(t)},
+		field{"Unlisted", beyondSchema},
 		field{"Sends", sends(t)},
 		field{"Carries", carriedParams(t)},
 		field{"Shape", shapeLiteral(t.Result)},

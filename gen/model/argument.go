@@ -16,6 +16,8 @@ import (
 // Argument is one property of a tool's schema.
 type Argument struct {
 	Name string
+	// Aliases are further names under which it is taken.
+	Aliases []string
 	// GoName is its field in the tool's argument struct; it is empty where only the runtime reads it.
 	GoName string
 	// Param is the Proxmox parameter that it takes its schema from; it is empty for an argument of the tool's own.
@@ -122,7 +124,7 @@ func (t *toolResolver) addArgument(name string) {
 		t.fail(key, "the argument name %s is taken; choose another, and name the parameter with from", name)
 		return
 	}
-	arg := &Argument{Name: name, GoName: GoName(name), Domain: Domain{Type: Type(entry.Type)}}
+	arg := &Argument{Name: name, Aliases: entry.Aliases, GoName: GoName(name), Domain: Domain{Type: Type(entry.Type)}}
 	if entry.Type != "" && !oneOf(t, key+"/type", arg.Type, types) {
 		return
 	}
@@ -149,6 +151,23 @@ func (t *toolResolver) addArgument(name string) {
 	arg.describe(cmp.Or(entry.Description, t.source.Settings.Arguments[name]))
 	t.checkDescription(key, "the argument "+name, arg.Description)
 	t.tool.Arguments = append(t.tool.Arguments, arg)
+}
+
+// checkAliases holds each name of a tool's arguments to one meaning.
+func (t *toolResolver) checkAliases() {
+	taken := list.Each(t.tool.Arguments, func(arg *Argument) string { return arg.Name })
+	for _, name := range t.entry.Source.Keys("params") {
+		key, aliases := "params/"+name+"/aliases", t.entry.Params[name].Aliases
+		if arg := t.tool.Argument(name); arg != nil && !slices.Equal(arg.Aliases, aliases) {
+			t.fail(key, "the generator adds the argument %s, which takes no aliases; remove the key", name)
+		}
+		for _, alias := range aliases {
+			if !snakeCase(alias) || len(alias) > maxArgumentName || t.reserved(alias) || slices.Contains(taken, alias) {
+				t.fail(key, "the alias %q is taken, or no argument name; use a free one of a-z, 0-9 and _", alias)
+			}
+			taken = append(taken, alias)
+		}
+	}
 }
 
 // inherit gives an argument the domain of its parameter.

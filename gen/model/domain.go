@@ -91,6 +91,14 @@ func (d Domain) join(other Domain) Domain {
 	return union
 }
 
+// ListedEnum is the enum that a schema shows. It is nil for one that is too long to be worth reading.
+func (d Domain) ListedEnum() []string {
+	if len(d.Enum) > apispec.LongEnum {
+		return nil
+	}
+	return d.Enum
+}
+
 // Limits words the bounds for a description, since some clients strip them from the schema.
 func (d Domain) Limits() []string {
 	var limits []string
@@ -178,7 +186,7 @@ func (d Domain) acceptNumber(value float64) (any, error) {
 
 func (d Domain) checkText(text string) error {
 	if d.Enum != nil && !slices.Contains(d.Enum, text) {
-		return errors.New("must be one of " + strings.Join(d.Enum, ", "))
+		return errors.New("must be one of " + strings.Join(apispec.Choices(d.Enum), ", "))
 	}
 	if d.MaxLength != nil && utf8.RuneCountInString(text) > *d.MaxLength {
 		return fmt.Errorf("must have at most %d characters", *d.MaxLength)

@@ -152,6 +152,7 @@ func (r *resolver) resolveTool(entry overrides.Tool) {
 	t.resolveAtLeastOne()
 	sound := len(t.problems) == before
 	t.addRuntimeArguments(t.resolveRisk())
+	t.checkAliases()
 	t.resolveStandsFor()
 	if tool := t.tool; tool.AllClusters && (!tool.Workflow() || !tool.Hints.ReadOnly || tool.Target != TargetNone) {
 		t.fail("all_clusters", "only a func that reads and has no target can answer for every cluster; remove the key")

@@ -46,6 +46,7 @@ type Hints struct {
 // Argument is what an entry says about one argument. The rest comes from the parameter's schema.
 type Argument struct {
 	From        string   `json:"from,omitempty" jsonschema_description:"The Proxmox parameter, if its name differs. A|B names a VM's and a container's."`
+	Aliases     []string `json:"aliases,omitempty" jsonschema_description:"What sister tools call it. These names are taken too, and not listed."`
 	Description string   `json:"description,omitempty" jsonschema_description:"Needed unless overrides.yaml describes the name."`
 	Type        string   `json:"type,omitempty" jsonschema:"enum=string,enum=integer,enum=number,enum=boolean,enum=array" jsonschema_description:"An array holds strings."`
 	Required    *bool    `json:"required,omitempty"`

@@ -108,7 +108,7 @@ func toolOf(t *model.Tool) Tool {
 	for _, arg := range t.Arguments {
 		input := Input{
 			Type: string(arg.Type), Required: arg.Required, Enum: sorted(arg.Enum),
-			Minimum: arg.Minimum, Maximum: arg.Maximum, MaxLength: arg.MaxLength, Pattern: arg.Pattern, Sets: sets[arg],
+			Minimum: arg.Minimum, Maximum: arg.Maximum, MaxLength: arg.MaxLength, Pattern: arg.Pattern, Sets: sets[arg], Aliases: sorted(arg.Aliases),
 		}
 		if arg.Default != nil {
 			input.Default = model.Wire(arg.Default)

@@ -170,6 +170,8 @@ type Input struct {
 	Default   string   `json:"default,omitempty"`
 	// Sets is the parameter or key that takes the value, where it has another name.
 	Sets string `json:"sets,omitempty"`
+	// Aliases are further names under which an argument is taken.
+	Aliases []string `json:"aliases,omitempty"`
 }
 
 // Majors lists the major versions of the vendored releases.

@@ -35,7 +35,7 @@
 - name: restore_backup
   description: >-
     Restore a VM or container from a backup, to a new id unless one is given. Under another id than its own it gets new MAC addresses
-    and does not start at boot, but keeps static IP addresses.
+    and does not start at boot, but keeps static IP addresses. Prefer restore_guest if you have it, which finds the backup itself.
   func: RestoreBackup
   operations:
     - POST /nodes/{node}/qemu
@@ -48,8 +48,8 @@
     - GET /nodes/{node}/{guest}/{vmid}/config
     - GET /nodes/{node}/{guest}/{vmid}/status/current
   params:
-    volid: &volid {type: string, required: true, description: "The backup, as list_backups names it."}
-    vmid: {description: Id to restore to; the next free one if omitted.}
+    volid: &volid {aliases: [backup], type: string, required: true, description: "The backup, as list_backups names it."}
+    vmid: {aliases: [newid, new_vmid], description: Id to restore to; the next free one if omitted.}
     overwrite: {from: force, description: "Replace the stopped guest that has this id. Its disks and snapshots are lost."}
     node: {description: Node to restore on; else one that can reach the backup.}
     storage: {description: Storage for the disks; where they were if omitted.}
@@ -64,7 +64,7 @@
   target: backup
   hints: {idempotent: true}
   params:
-    volid: {from: volume, description: "The backup, as list_backups names it."}
+    volid: {from: volume, aliases: [backup], description: "The backup, as list_backups names it."}
     protected: {description: Whether it is protected.}
     notes: {description: "Notes, which replace the present ones."}
     node: &holder {description: Node that holds it; found if omitted.}
@@ -136,7 +136,7 @@
   operations: ["PUT /cluster/backup/{id}", "GET /cluster/backup/{id}"]
   params:
     id: &job {required: true, description: "The job, as get_cluster_backups names it."}
-    enabled: {description: Whether it runs.}
+    enabled: {aliases: [enable], description: Whether it runs.}
     schedule: {description: "When it runs, as 02:00 or sat 03:30."}
     storage: {description: Storage for the backups.}
     guests: *guests

@@ -100,20 +100,20 @@
 
 - name: vm_clone
   title: Clone guest
-  description: Make a full copy of a VM, container or template, which stays stopped. A container must be stopped first.
+  description: Make a full copy of a VM, container or template, which stays stopped. A container must be stopped first. Prefer clone_guest if you have it.
   func: VMClone
   stands_for: ["POST /nodes/{node}/{guest}/{vmid}/clone"]
   operations: ["POST /nodes/{node}/{guest}/{vmid}/clone", GET /cluster/nextid]
   target: guest
   params:
-    newid: {description: Id of the copy; the next free one if omitted.}
+    newid: {aliases: [new_vmid], description: Id of the copy; the next free one if omitted.}
     name: {description: Name of the copy.}
   result: task
   example: {vmid: 100, name: web-copy}
 
 - name: vm_create_qemu
   title: Create VM
-  description: Create a Linux VM with an empty disk and a NIC. It boots the ISO until a system is installed on the disk.
+  description: Create a Linux VM with an empty disk and a NIC. It boots the ISO until a system is installed on the disk. Prefer create_vm if you have it, or provision_guest for a VM that is ready to use.
   func: VMCreateQemu
   operations:
     - POST /nodes/{node}/qemu
@@ -123,7 +123,7 @@
     - GET /nodes/{node}/storage/{storage}/content
   hints: {destructive: false}
   params:
-    vmid: {description: Id of the new VM; the next free one if omitted.}
+    vmid: {aliases: [newid, new_vmid], description: Id of the new VM; the next free one if omitted.}
     name: {required: true, description: Its name.}
     node: {description: Node to create it on; needed if there are several.}
     cores: {default: 2, description: CPU cores.}

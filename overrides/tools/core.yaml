@@ -210,12 +210,12 @@
 
 - name: clone_vm
   operation: POST /nodes/{node}/qemu/{vmid}/clone
-  description: Copy a VM or template to a new VM, which stays stopped.
+  description: Copy a VM or template to a new VM, which stays stopped. Prefer clone_guest if you have it, which also takes containers and finds a free id.
   tier: lifecycle
   hints: {destructive: false}
   confirm: exempt
   params:
-    newid: {description: Unused id for the copy; see get_next_vmid.}
+    newid: {aliases: [new_vmid], description: Unused id for the copy; see get_next_vmid.}
     name: {description: Name of the copy.}
     full: {default: true, description: Copy the disks; false links them to a template.}
   result: task
@@ -230,7 +230,7 @@
   params:
     target: {description: Destination node.}
     online: {default: true, description: Keep it running.}
-    with_local_disks: {from: with-local-disks, description: Copy local disks too.}
+    with_local_disks: {from: with-local-disks, aliases: [copy_local_disks], description: Copy local disks too.}
   result: task
   example: {vmid: 100, target: pve2}
 

@@ -6,7 +6,7 @@
 - name: create_vm
   description: >-
     Create a VM with an empty disk and a NIC. It boots the ISO until a system is installed on the disk.
-    For Windows it gets devices that need no extra drivers, and for win11 UEFI and a TPM. To start from a template, use clone_guest.
+    For Windows it gets devices that need no extra drivers, and for win11 UEFI and a TPM. It is for installing from an ISO: for a VM that is ready to use, prefer provision_guest.
   func: CreateVM
   operations:
     - POST /nodes/{node}/qemu
@@ -15,7 +15,7 @@
     - GET /nodes/{node}/storage
     - GET /nodes/{node}/storage/{storage}/content
   params:
-    vmid: &newid {description: Id of the new guest; the next free one if omitted.}
+    vmid: &newid {aliases: [newid, new_vmid], description: Id of the new guest; the next free one if omitted.}
     name: {required: true, description: Its name.}
     node: &node {description: Node to create it on; needed if there are several.}
     ostype: {default: l26, description: Operating system; l26 is any current Linux.}
@@ -34,7 +34,7 @@
   example: {name: new-vm, node: pve1, iso: debian-13.1.0-amd64-netinst.iso}
 
 - name: create_container
-  description: Create an unprivileged container from a container template, with a root disk and a NIC.
+  description: Create an unprivileged container from a container template, with a root disk and a NIC. Prefer provision_guest, which also picks the node and waits for the address, unless you need a root password or params.
   func: CreateContainer
   operations:
     - POST /nodes/{node}/lxc
@@ -46,7 +46,7 @@
     vmid: *newid
     name: {from: hostname, required: true, description: Its host name.}
     node: *node
-    template: {from: ostemplate, required: true, description: "Template, as a file name or as local:vztmpl/NAME.tar.zst."}
+    template: {from: ostemplate, aliases: [source], required: true, description: "Template, as a file name or as local:vztmpl/NAME.tar.zst."}
     cores: {default: 1, description: CPU cores.}
     memory: {default: 512, description: Memory in MiB.}
     disk_size: {type: integer, minimum: 1, default: 8, description: Root disk size in GiB.}
@@ -56,7 +56,7 @@
     ip: {type: string, pattern: "^(dhcp|manual|[0-9.]+/[0-9]+)$", default: dhcp, description: "IPv4 address as 192.0.2.5/24, or dhcp."}
     gateway: {type: string, pattern: "^[0-9.]+$", description: "IPv4 gateway, for a static address."}
     password: {description: Password of root. It is never shown again.}
-    ssh_keys: {from: ssh-public-keys, description: "Public SSH keys for root, one a line."}
+    ssh_keys: {from: ssh-public-keys, aliases: [authorized_keys], description: "Public SSH keys for root, one a line."}
     pool: *pool
     start: *start
   free_params: true
@@ -64,13 +64,15 @@
   example: {name: new-ct, node: pve1, template: debian-13-standard_13.1-2_amd64.tar.zst}
 
 - name: clone_guest
-  description: Copy a VM, container or template to a new guest, which stays stopped. A running container can only be copied from a snapshot.
+  description: >-
+    Copy a VM, container or template to a new guest, which stays stopped. A running container can only be copied from a snapshot.
+    Prefer it to clone_vm and vm_clone; to configure and start a copy of a template too, prefer provision_guest.
   func: CloneGuest
   stands_for: ["POST /nodes/{node}/{guest}/{vmid}/clone"]
   operations: ["POST /nodes/{node}/{guest}/{vmid}/clone", GET /cluster/nextid]
   target: guest
   params:
-    newid: {description: Id of the copy; the next free one if omitted.}
+    newid: {aliases: [new_vmid], description: Id of the copy; the next free one if omitted.}
     name: {description: Name of the copy.}
     full: {default: true, description: Copy the disks; false links them to a template.}
     storage: {description: Storage for a full copy; else that of each disk.}
@@ -92,7 +94,7 @@
   description: Move a container to another node. A running one cannot move live, and needs restart.
   params:
     target: {description: Destination node.}
-    restart: {description: "Shut a running container down, and start it on the destination."}
+    restart: {aliases: [restart_containers], description: "Shut a running container down, and start it on the destination."}
     target_storage: {description: Storage on the destination for its local volumes.}
   result: task
   example: {vmid: 202, target: pve1}
@@ -121,7 +123,7 @@
     name: {description: "Name of a VM, or host name of a container."}
     cores: {description: CPU cores.}
     memory: {from: memory, type: integer, minimum: 16, description: Memory in MiB.}
-    description: {description: "Notes, which replace the present ones."}
+    description: {aliases: [notes], description: "Notes, which replace the present ones."}
     onboot: {description: Start it when its node boots.}
     protection: {description: Refuse to delete it or its disks.}
     delete: {from: delete, type: array, description: Settings to unset. A disk is detached and kept as unusedN.}
@@ -170,7 +172,7 @@
   params:
     user: {from: ciuser, description: Login name.}
     password: {from: cipassword, description: Its password. It is never shown again.}
-    ssh_keys: {from: sshkeys, description: "Public SSH keys, one a line. They replace the present ones."}
+    ssh_keys: {from: sshkeys, aliases: [authorized_keys], description: "Public SSH keys, one a line. They replace the present ones."}
     ip_config: {from: ipconfig0, description: "First NIC, as ip=dhcp or ip=192.0.2.5/24,gw=192.0.2.1."}
     nameserver: {description: DNS servers.}
     searchdomain: {description: DNS search domain.}

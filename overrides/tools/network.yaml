@@ -28,7 +28,7 @@
     slaves: &slaves {description: "A bond's members, parted by spaces."}
     bond_mode: &bond_mode {description: How a bond uses its members.}
     mtu: &mtu {description: Largest packet.}
-    comments: &comments {description: Free-text note.}
+    comments: &comments {aliases: [comment], description: Free-text note.}
   free_params: true
   result: done
   example: {node: pve1, iface: vmbr2, type: bridge, cidr: 10.30.0.11/24}

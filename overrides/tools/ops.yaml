@@ -53,7 +53,7 @@
   description: >-
     Make a new VM or container that is ready to use, from a template, a cloud image or a container template: picks id, node and storage,
     sets size, network, cloud-init and SSH keys, starts it and returns its IP address. Needs no look-up first. Safe to repeat: it finishes the guest that it began.
-    If state is in_progress, call again with the arguments under continue.
+    Prefer it to create_container and the clone tools; to install from an ISO, use create_vm. If state is in_progress, call again with the arguments under continue.
   func: ProvisionGuest
   tier: lifecycle
   hints: {destructive: false, idempotent: true}
@@ -77,13 +77,14 @@
   params:
     name: {type: string, required: true, max_length: 63, pattern: "^[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?$", description: Host name; no other guest may have it.}
     source:
+      aliases: [template]
       type: string
       required: true
       description: >-
         Words such as "debian 13", matched against templates, cloud images and container templates; if several or none fit,
         the answer lists the choices. Or a template's id, or a volume id.
     type: {type: string, enum: [qemu, lxc], description: VM or container; narrows what source can match.}
-    vmid: {type: integer, minimum: 100, maximum: 999999999, description: The next free id if omitted.}
+    vmid: &free-vmid {aliases: [newid, new_vmid], type: integer, minimum: 100, maximum: 999999999, description: The next free id if omitted.}
     node: {description: The one with the most free memory if omitted.}
     storage: {type: string, description: "For the disks. If omitted: the template's, or the one with the most room."}
     pool: {type: string, description: Pool to join.}
@@ -98,7 +99,7 @@
     gateway: {type: string, description: For a static ip.}
     nameserver: {type: string, description: DNS server.}
     user: {type: string, description: Cloud-init user of a VM.}
-    authorized_keys: {type: string, description: "SSH public keys, one a line."}
+    authorized_keys: {aliases: [ssh_keys], type: string, description: "SSH public keys, one a line."}
     tags: {type: string, description: Comma list.}
     description: {type: string, description: Notes.}
     onboot: {type: boolean, description: Start with the node.}
@@ -135,7 +136,7 @@
     targets: {type: string, description: Only to these nodes (comma list).}
     put_back: {type: boolean, description: Return the guests that were moved off the node in the last 24 hours.}
     restart_containers: &restart-containers {type: boolean, description: "Also move running containers, which restarts them."}
-    copy_local_disks: &copy-local-disks {type: boolean, description: "Also move guests whose disks must be copied, which can take hours."}
+    copy_local_disks: &copy-local-disks {aliases: [with_local_disks], type: boolean, description: "Also move guests whose disks must be copied, which can take hours."}
     running_only: {type: boolean, description: Leave stopped guests and templates.}
     guests: {type: string, pattern: "^[0-9, ]+$", description: "Only these ids, as in continue and put_back_all."}
     under_way: *under-way
@@ -145,7 +146,8 @@
 - name: restore_guest
   description: >-
     Restore a VM or container, also a deleted one, from a backup that it finds itself: the latest, or the latest before a time. The result names
-    the backup and its date. Makes a stopped copy with a new id and new MAC addresses, unless overwrite is set. If state is in_progress, call again with the arguments under continue.
+    the backup and its date. Makes a stopped copy with a new id and new MAC addresses, unless overwrite is set.
+    Prefer it to restore_backup; only to learn whether a backup works, use test_restore. If state is in_progress, call again with the arguments under continue.
   func: RestoreGuest
   tier: lifecycle
   operations:
@@ -162,9 +164,9 @@
     - PUT /nodes/{node}/{guest}/{vmid}/config
   params:
     vmid: &backed-up {type: string, description: Id or name of the guest that was backed up; the id if it is deleted.}
-    backup: &backup {type: string, description: Volume id of a backup; the latest if omitted.}
+    backup: &backup {aliases: [volid], type: string, description: Volume id of a backup; the latest if omitted.}
     before: &before {type: string, description: "Take the latest before this time: today (so yesterday's), yesterday, 2026-03-01 (all UTC) or 2026-03-01T14:00:00+01:00."}
-    new_vmid: &new-vmid {type: integer, minimum: 100, maximum: 999999999, description: The next free id if omitted.}
+    new_vmid: &new-vmid {aliases: [newid], type: integer, minimum: 100, maximum: 999999999, description: The next free id if omitted.}
     overwrite: {type: boolean, description: "Replace the guest itself, or the one at new_vmid. It must be stopped."}
     name: {type: string, description: "Of the copy. If omitted: the backup's, with -restored where that is in use."}
     node: {description: The guest's own if omitted.}
@@ -287,7 +289,7 @@
   params:
     source: {type: string, required: true, description: "The VM's or the OVA's name, or its volume id; if several or none fit, the answer lists the choices."}
     name: {type: string, max_length: 63, pattern: "^[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?$", description: The source's if omitted.}
-    vmid: *new-vmid
+    vmid: *free-vmid
     node: {description: The one with the most free memory if omitted.}
     storage: {type: string, description: For the disks; the one with the most room if omitted.}
     bridge: {type: string, pattern: "^[A-Za-z0-9_.-]+$", default: vmbr0, description: For all NICs.}

@@ -124,7 +124,7 @@
   func: ListPoolMembers
   operations: [GET /pools]
   params:
-    poolid: &poolid {required: true, description: "Pool id; a nested one is parent/child."}
+    poolid: &poolid {aliases: [pool], required: true, description: "Pool id; a nested one is parent/child."}
   result:
     kind: inventory
     fields: [type, vmid, name, storage, node, status, template]

@@ -134,7 +134,7 @@ func wordSchema(schema *apispec.Schema) string {
 	}
 	switch {
 	case len(schema.Enum) > 0:
-		add(true, strings.Join(schema.Enum, "|"))
+		add(true, strings.Join(apispec.Choices(schema.Enum), "|"))
 	case schema.Items != nil:
 		add(true, "array of "+wordSchema(schema.Items))
 	case len(schema.Keys) > 0:

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 )
@@ -38,6 +39,8 @@ type property struct {
 	Pattern     *regexp.Regexp `json:"pattern,omitempty"`
 	Default     jsontext.Value `json:"default,omitzero"`
 	Items       *property      `json:"items,omitempty"`
+	// Aliases come from a definition's Unlisted.
+	Aliases []string `json:"aliases,omitempty"`
 
 	// respell and isID are the product's part; see adapt.
 	respell func(text string) string
@@ -71,8 +74,10 @@ func (s *inputSchema) parse(tool string, raw []byte) (arguments, error) {
 		}
 	}
 	args := arguments{}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		declared, value := s.Properties[name], given[name]
+	givenAs := map[string]string{}
+	for _, written := range slices.Sorted(maps.Keys(given)) {
+		name := s.ownName(written)
+		declared, value := s.Properties[name], given[written]
 		if declared == nil && s.tolerates(name) {
 			continue
 		}
@@ -85,9 +90,12 @@ func (s *inputSchema) parse(tool string, raw []byte) (arguments, error) {
 		}
 		converted, problem := declared.convert(name, value)
 		if problem != "" {
-			return nil, gate.Refusef("the argument %s of %s %s", name, tool, problem)
+			return nil, gate.Refusef("the argument %s of %s %s", written, tool, problem)
 		}
-		args[name] = converted
+		if earlier := args[name]; earlier != nil && !bytes.Equal(earlier, converted) {
+			return nil, gate.Refusef("%s and %s are one argument of %s, and have different values; give only %s", givenAs[name], written, tool, name)
+		}
+		args[name], givenAs[name] = converted, written
 	}
 	for name, declared := range s.Properties {
 		if args[name] == nil && declared.Default != nil {
@@ -95,6 +103,18 @@ func (s *inputSchema) parse(tool string, raw []byte) (arguments, error) {
 		}
 	}
 	return args, s.demand(tool, args, s.Required...)
+}
+
+// ownName is the name of the argument that a sister tool's name stands for, or else the name as it is.
+func (s *inputSchema) ownName(written string) string {
+	if s.Properties[written] == nil {
+		for name, declared := range s.Properties {
+			if slices.Contains(declared.Aliases, written) {
+				return name
+			}
+		}
+	}
+	return written
 }
 
 // demand refuses a call that lacks any of these arguments.
@@ -105,7 +125,7 @@ func (s *inputSchema) demand(tool string, args arguments, names ...string) error
 	}
 	for i, name := range missing {
 		if choices := s.Properties[name].Enum; len(choices) > 0 {
-			missing[i] += " (one of " + strings.Join(choices, ", ") + ")"
+			missing[i] += " (one of " + strings.Join(apispec.Choices(choices), ", ") + ")"
 		}
 	}
 	return gate.Refusef("%s needs a value for %s", tool, strings.Join(missing, " and "))

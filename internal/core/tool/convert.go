@@ -127,7 +127,7 @@ func (p *property) convertString(name string, value gjson.Result) (jsontext.Valu
 	if len(p.Enum) > 0 && !slices.Contains(p.Enum, text) {
 		at := slices.IndexFunc(p.Enum, func(valid string) bool { return strings.EqualFold(valid, text) })
 		if at < 0 {
-			return nil, "must be one of " + strings.Join(p.Enum, ", ")
+			return nil, "must be one of " + strings.Join(apispec.Choices(p.Enum), ", ")
 		}
 		text = p.Enum[at]
 	}

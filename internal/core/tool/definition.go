@@ -62,6 +62,8 @@ type Definition struct {
 	Target   TargetKind
 	// Schema is the JSON Schema of the arguments.
 	Schema string
+	// Unlisted holds, in the form of Schema, what a model need not read: an argument's aliases, and an enum that is too long to list.
+	Unlisted string
 	// Sends maps a Proxmox parameter to the argument that sets it. Undo arguments are built from it.
 	Sends map[string]string
 	// Carries lists the parameters that a generated handler may send, where its privileges depend on them.

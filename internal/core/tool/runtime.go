@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -175,8 +176,10 @@ func (r *Runtime) schemaOf(definition *Definition) *inputSchema {
 		return known.(*inputSchema)
 	}
 	schema := &inputSchema{Properties: map[string]*property{}, readOnly: definition.Hints.ReadOnly}
-	if err := json.Unmarshal([]byte(definition.Schema), schema); err != nil {
-		panic("the schema of " + definition.Name + " is broken: " + err.Error())
+	for _, part := range []string{definition.Schema, cmp.Or(definition.Unlisted, "{}")} {
+		if err := json.Unmarshal([]byte(part), schema); err != nil {
+			panic("the schema of " + definition.Name + " is broken: " + err.Error())
+		}
 	}
 	for _, chooser := range r.options.Registry.choosers(definition, r.clusters) {
 		schema.Properties[chooser.name] = chooser.property
