@@ -54,6 +54,9 @@ var keyEdits = []keyEdit{
 	migratePolicy("raise", "[force]", "policy-changed "+migrate+": raise"),
 	{"operations.refuse", "refuse: [args], ", "", "guard-removed " + vmConfig + ": refuse args"},
 	{"operations.destructive", "[delete=unused*]", "[delete=unused0]", "confirmation-dropped " + vmConfig + ": delete=unused*"},
+	caseEdit("when", `{when: [delete], does: Tidy up}`, "delete: Tidy up"),
+	caseEdit("does", `{when: [name], does: Rename it}`, "name: Rename it"),
+	caseEdit("loses", `{when: [delete], loses: nothing is lost}`, "(nothing is lost)"),
 	{"operations.loses", "the disk is erased", "nothing is lost", "wording-changed " + vmConfig + `: from "the disk is erased" to "nothing is lost"`},
 	migratePolicy("defaults", "{online: 1}", "policy-changed "+migrate+": defaults"),
 	migratePolicy("off_by_unsetting", "[online]", "policy-changed "+migrate+": off_by_unsetting"),
@@ -87,6 +90,9 @@ var keyEdits = []keyEdit{
 	{"tools.name", "name: list_nodes", "name: show_nodes", "tool-removed list_nodes: "},
 	{"tools.title", "Restart a host", "Look at a host", `wording-changed reboot_node: from "Restart a host" to "Look at a host"`},
 	{"tools.description", "description: Halt a node.", "description: Harmless.", `wording-changed halt_node: from "Halt a node." to "Harmless."`},
+	{"tools.keywords", "description: Halt a node.", "keywords: [harmless]\n  description: Halt a node.", "wording-changed halt_node: harmless"},
+	{"tools.made_for", "description: Halt a node.", "made_for: []\n  description: Halt a node.", "wording-changed halt_node: made_for"},
+	{"tools.params.aliases", "from: with-local-disks", "aliases: [disks], from: with-local-disks", "alias-added migrate_vm: disks"},
 	{"tools.aliases", "[get_nodes]", "[]", "alias-removed list_nodes: get_nodes"},
 	toolKey("reboot_node", "also_in", "also_in: [core]", "tool-joined-toolset reboot_node: core"),
 	{"tools.operation", "func: HaltNode\n  operations: [\"" + nodePower + "\"]", "operation: " + nodePower, "handler-changed halt_node: from func HaltNode to generated"},
@@ -138,4 +144,8 @@ var keyEdits = []keyEdit{
 	{"tools.result.tree.key", "key: id", "key: name", "result-changed list_leaves: key name"},
 	{"tools.result.wrap", "within: data", "within: data, wrap: log", "result-changed read_log: the key of the result"},
 	{"tools.result.filtered_by", ", filtered_by: Sys.Audit", "", "guard-removed list_nodes: filtered_by"},
+}
+
+func caseEdit(key, entry, detail string) keyEdit {
+	return keyEdit{"operations.cases." + key, "loses: the disk is erased", "loses: the disk is erased\n  cases: [" + entry + "]", "wording-changed " + vmConfig + ": " + detail}
 }

@@ -24,6 +24,7 @@ func defineListUsers() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /access/users"},
+		MadeFor:     []string{"GET /access/users"},
 		Schema: `{"properties":{` +
 			`"fields":{"type":"string","description":"Comma list of fields to return."},` +
 			`"limit":{"type":"integer","minimum":1,"description":"Most rows (min 1)."},` +
@@ -63,6 +64,7 @@ func defineCreateUser() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /access/users"},
 		StandsFor:   []string{"POST /access/users"},
+		MadeFor:     []string{"POST /access/users"},
 		Schema: `{"properties":{` +
 			`"userid":{"type":"string","maxLength":64,"description":"name@realm, such as ana@pve (max 64 chars)."},` +
 			`"password":{"type":"string","maxLength":64,"description":"For the realm pve. A user that only has tokens needs none (max 64 chars)."},` +
@@ -117,7 +119,8 @@ func defineUpdateUser() tool.Definition {
 			"PUT /access/users/{userid}",
 			"GET /access/users/{userid}",
 		},
-		Reads: []string{"GET /access/users/{userid}"},
+		Reads:   []string{"GET /access/users/{userid}"},
+		MadeFor: []string{"PUT /access/users/{userid}"},
 		Schema: `{"properties":{` +
 			`"userid":{"type":"string","maxLength":64,"description":"name@realm, such as ana@pve (max 64 chars)."},` +
 			`"enable":{"type":"boolean","description":"False locks out the user and their tokens."},` +
@@ -174,6 +177,7 @@ func defineDeleteUser() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /access/users/{userid}"},
 		StandsFor:   []string{"DELETE /access/users/{userid}"},
+		MadeFor:     []string{"DELETE /access/users/{userid}"},
 		Schema: `{"properties":{` +
 			`"userid":{"type":"string","maxLength":64,"description":"name@realm, such as ana@pve (max 64 chars)."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
@@ -201,6 +205,7 @@ func defineListUserGroups() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /access/groups"},
+		MadeFor:     []string{"GET /access/groups"},
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"groupid"}},
@@ -230,6 +235,7 @@ func defineCreateUserGroup() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /access/groups"},
 		StandsFor:   []string{"POST /access/groups"},
+		MadeFor:     []string{"POST /access/groups"},
 		Schema: `{"properties":{` +
 			`"groupid":{"type":"string","description":"Group name."},` +
 			`"comment":{"type":"string","description":"Free-text note."},` +
@@ -261,6 +267,7 @@ func defineDeleteUserGroup() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /access/groups/{groupid}"},
 		StandsFor:   []string{"DELETE /access/groups/{groupid}"},
+		MadeFor:     []string{"DELETE /access/groups/{groupid}"},
 		Schema: `{"properties":{` +
 			`"groupid":{"type":"string","description":"Group name."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
@@ -288,6 +295,7 @@ func defineListRoles() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /access/roles"},
+		MadeFor:     []string{"GET /access/roles"},
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"roleid"}},
@@ -316,6 +324,7 @@ func defineCreateRole() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /access/roles"},
 		StandsFor:   []string{"POST /access/roles"},
+		MadeFor:     []string{"POST /access/roles"},
 		Schema: `{"properties":{` +
 			`"roleid":{"type":"string","description":"Role name; it cannot start with PVE."},` +
 			`"privs":{"type":"string","description":"Comma list of privileges: VM.Audit,VM.PowerMgmt."},` +
@@ -350,7 +359,8 @@ func defineUpdateRole() tool.Definition {
 			"PUT /access/roles/{roleid}",
 			"GET /access/roles/{roleid}",
 		},
-		Reads: []string{"GET /access/roles/{roleid}"},
+		Reads:   []string{"GET /access/roles/{roleid}"},
+		MadeFor: []string{"PUT /access/roles/{roleid}"},
 		Schema: `{"properties":{` +
 			`"roleid":{"type":"string","description":"Role name."},` +
 			`"privs":{"type":"string","description":"Comma list of all its privileges; any other is taken away."},` +
@@ -387,6 +397,7 @@ func defineDeleteRole() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /access/roles/{roleid}"},
 		StandsFor:   []string{"DELETE /access/roles/{roleid}"},
+		MadeFor:     []string{"DELETE /access/roles/{roleid}"},
 		Schema: `{"properties":{` +
 			`"roleid":{"type":"string","description":"Role name."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
@@ -414,6 +425,7 @@ func defineListACL() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /access/acl"},
+		MadeFor:     []string{"GET /access/acl"},
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"path", "ugid", "roleid"}},
@@ -446,6 +458,7 @@ func defineGrantRole() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"PUT /access/acl"},
+		MadeFor:     []string{"PUT /access/acl"},
 		Schema: `{"properties":{` +
 			`"path":{"type":"string","description":"Such as /, /vms/100, /pool/lab, /storage/local or /nodes/pve1."},` +
 			`"roles":{"type":"string","description":"Comma list of roles."},` +
@@ -485,6 +498,7 @@ func defineRevokeRole(w Workflows) tool.Definition {
 		Name:        "revoke_role",
 		Title:       "Revoke role",
 		Description: "Take back roles that were granted on exactly this path; list_acl shows them.",
+		Keywords:    []string{"delete", "remove", "take away"},
 		Toolsets:    []string{"access"},
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
@@ -492,6 +506,7 @@ func defineRevokeRole(w Workflows) tool.Definition {
 			"PUT /access/acl",
 			"GET /access/acl",
 		},
+		MadeFor:  []string{"PUT /access/acl"},
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"path":{"type":"string","description":"The entry's path."},` +
@@ -527,6 +542,7 @@ func defineCreateAPIToken() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /access/users/{userid}/token/{tokenid}"},
 		StandsFor:   []string{"POST /access/users/{userid}/token/{tokenid}"},
+		MadeFor:     []string{"POST /access/users/{userid}/token/{tokenid}"},
 		Schema: `{"properties":{` +
 			`"userid":{"type":"string","maxLength":64,"description":"name@realm, such as ana@pve (max 64 chars)."},` +
 			`"tokenid":{"type":"string","description":"Token name."},` +
@@ -569,6 +585,7 @@ func defineUpdateAPIToken() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"PUT /access/users/{userid}/token/{tokenid}"},
+		MadeFor:     []string{"PUT /access/users/{userid}/token/{tokenid}"},
 		Schema: `{"properties":{` +
 			`"userid":{"type":"string","maxLength":64,"description":"name@realm, such as ana@pve (max 64 chars)."},` +
 			`"tokenid":{"type":"string","description":"Token name."},` +
@@ -618,6 +635,7 @@ func defineDeleteAPIToken() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /access/users/{userid}/token/{tokenid}"},
 		StandsFor:   []string{"DELETE /access/users/{userid}/token/{tokenid}"},
+		MadeFor:     []string{"DELETE /access/users/{userid}/token/{tokenid}"},
 		Schema: `{"properties":{` +
 			`"userid":{"type":"string","maxLength":64,"description":"name@realm, such as ana@pve (max 64 chars)."},` +
 			`"tokenid":{"type":"string","description":"Token name."},` +

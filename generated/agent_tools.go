@@ -22,6 +22,7 @@ func defineGetVMOSInfo() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/agent/get-osinfo"},
+		MadeFor:     []string{"GET /nodes/{node}/qemu/{vmid}/agent/get-osinfo"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -50,6 +51,7 @@ func defineGetVMFilesystems() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/agent/get-fsinfo"},
+		MadeFor:     []string{"GET /nodes/{node}/qemu/{vmid}/agent/get-fsinfo"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -85,6 +87,7 @@ func defineRunVMCommand(w Workflows) tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/agent/exec-status",
 		},
 		StandsFor: []string{"POST /nodes/{node}/qemu/{vmid}/agent/exec"},
+		MadeFor:   []string{"POST /nodes/{node}/qemu/{vmid}/agent/exec"},
 		Workflow:  true,
 		Target:    pve.TargetVM,
 		Schema: `{"properties":{` +
@@ -115,6 +118,7 @@ func defineGetVMCommandResult(w Workflows) tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/agent/exec-status"},
+		MadeFor:     []string{"GET /nodes/{node}/qemu/{vmid}/agent/exec-status"},
 		Workflow:    true,
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
@@ -143,6 +147,7 @@ func defineReadVMFile(w Workflows) tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/agent/file-read"},
+		MadeFor:     []string{"GET /nodes/{node}/qemu/{vmid}/agent/file-read"},
 		Workflow:    true,
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
@@ -173,6 +178,7 @@ func defineWriteVMFile(w Workflows) tool.Definition {
 		Hints:       tool.Hints{Destructive: true, Idempotent: true},
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/agent/file-write"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/agent/file-write"},
+		MadeFor:     []string{"POST /nodes/{node}/qemu/{vmid}/agent/file-write"},
 		Workflow:    true,
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
@@ -205,6 +211,7 @@ func defineSetVMUserPassword() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/agent/set-user-password"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/agent/set-user-password"},
+		MadeFor:     []string{"POST /nodes/{node}/qemu/{vmid}/agent/set-user-password"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +

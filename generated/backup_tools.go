@@ -35,6 +35,7 @@ func defineCreateBackup() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /nodes/{node}/vzdump"},
 		StandsFor:   []string{"POST /nodes/{node}/vzdump"},
+		MadeFor:     []string{"POST /nodes/{node}/vzdump"},
 		Target:      pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -86,6 +87,7 @@ func defineListBackups(w Workflows) tool.Definition {
 			"GET /cluster/resources",
 			"GET /nodes/{node}/storage/{storage}/content",
 		},
+		MadeFor:  []string{"GET /nodes/{node}/storage/{storage}/content"},
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Only this guest, by id or name."},` +
@@ -124,6 +126,7 @@ func defineRestoreBackup(w Workflows) tool.Definition {
 		Name:        "restore_backup",
 		Title:       "Restore backup",
 		Description: "Restore a VM or container from a backup, to a new id unless one is given. Under another id than its own it gets new MAC addresses and does not start at boot, but keeps static IP addresses. Prefer restore_guest if you have it, which finds the backup itself.",
+		Keywords:    []string{"archive"},
 		Toolsets:    []string{"backup"},
 		Tier:        catalog.TierLifecycle,
 		Hints:       tool.Hints{Destructive: true},
@@ -139,6 +142,10 @@ func defineRestoreBackup(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/config",
 			"GET /nodes/{node}/qemu/{vmid}/status/current",
 			"GET /nodes/{node}/lxc/{vmid}/status/current",
+		},
+		MadeFor: []string{
+			"POST /nodes/{node}/qemu",
+			"POST /nodes/{node}/lxc",
 		},
 		Workflow: true,
 		Schema: `{"properties":{` +
@@ -185,6 +192,7 @@ func defineUpdateBackup() tool.Definition {
 			"GET /cluster/resources",
 			"GET /nodes/{node}/storage/{storage}/content",
 		},
+		MadeFor: []string{"PUT /nodes/{node}/storage/{storage}/content/{volume}"},
 		Schema: `{"properties":{` +
 			`"volid":{"type":"string","description":"The backup, as list_backups names it."},` +
 			`"protected":{"type":"boolean","description":"Whether it is protected."},` +
@@ -232,6 +240,7 @@ func defineDeleteBackup(w Workflows) tool.Definition {
 		Name:        "delete_backup",
 		Title:       "Delete backup",
 		Description: "Delete one backup for good.",
+		Keywords:    []string{"vzdump"},
 		Toolsets:    []string{"backup"},
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
@@ -241,6 +250,7 @@ func defineDeleteBackup(w Workflows) tool.Definition {
 			"GET /nodes/{node}/storage/{storage}/content",
 		},
 		StandsFor: []string{"DELETE /nodes/{node}/storage/{storage}/content/{volume}"},
+		MadeFor:   []string{"DELETE /nodes/{node}/storage/{storage}/content/{volume}"},
 		Workflow:  true,
 		Schema: `{"properties":{` +
 			`"volid":{"type":"string","description":"The backup, as list_backups names it."},` +
@@ -276,7 +286,8 @@ func definePreviewPrune() tool.Definition {
 			"GET /nodes/{node}/storage/{storage}/prunebackups",
 			"GET /cluster/resources",
 		},
-		Reads: []string{"GET /cluster/resources"},
+		Reads:   []string{"GET /cluster/resources"},
+		MadeFor: []string{"GET /nodes/{node}/storage/{storage}/prunebackups"},
 		Schema: `{"properties":{` +
 			`"storage":{"type":"string","description":"Storage id."},` +
 			`"keep":{"type":"string","description":"Retention, as keep-last=3,keep-weekly=4; the storage's own if omitted."},` +
@@ -324,6 +335,7 @@ func definePruneBackups() tool.Definition {
 		},
 		Reads:     []string{"GET /cluster/resources"},
 		StandsFor: []string{"DELETE /nodes/{node}/storage/{storage}/prunebackups"},
+		MadeFor:   []string{"DELETE /nodes/{node}/storage/{storage}/prunebackups"},
 		Schema: `{"properties":{` +
 			`"storage":{"type":"string","description":"Storage id."},` +
 			`"keep":{"type":"string","description":"Retention for each guest, as keep-last=3,keep-weekly=4."},` +
@@ -377,6 +389,7 @@ func defineCreateBackupJob() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /cluster/backup"},
+		MadeFor:     []string{"POST /cluster/backup"},
 		Schema: `{"properties":{` +
 			`"id":{"type":"string","description":"Name of the new job."},` +
 			`"schedule":{"type":"string","maxLength":128,"description":"When it runs, as 02:00, sat 03:30 or mon..fri 21:00 (max 128 chars)."},` +
@@ -445,6 +458,7 @@ func defineUpdateBackupJob(w Workflows) tool.Definition {
 			"PUT /cluster/backup/{id}",
 			"GET /cluster/backup/{id}",
 		},
+		MadeFor:  []string{"PUT /cluster/backup/{id}"},
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"id":{"type":"string","maxLength":50,"description":"The job, as get_cluster_backups names it (max 50 chars)."},` +
@@ -497,6 +511,7 @@ func defineDeleteBackupJob() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /cluster/backup/{id}"},
 		StandsFor:   []string{"DELETE /cluster/backup/{id}"},
+		MadeFor:     []string{"DELETE /cluster/backup/{id}"},
 		Schema: `{"properties":{` +
 			`"id":{"type":"string","maxLength":50,"description":"The job, as get_cluster_backups names it (max 50 chars)."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
@@ -524,6 +539,7 @@ func defineListReplicationJobs() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/replication"},
+		MadeFor:     []string{"GET /cluster/replication"},
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"id"}},
@@ -551,6 +567,7 @@ func defineGetReplicationStatus() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/replication"},
+		MadeFor:     []string{"GET /nodes/{node}/replication"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
@@ -584,6 +601,7 @@ func defineCreateReplicationJob() tool.Definition {
 		Toolsets:    []string{"backup"},
 		Tier:        catalog.TierAll,
 		Operations:  []string{"POST /cluster/replication"},
+		MadeFor:     []string{"POST /cluster/replication"},
 		Schema: `{"properties":{` +
 			`"id":{"type":"string","description":"The guest's id and an unused number, as 100-0."},` +
 			`"target":{"type":"string","description":"Destination node."},` +
@@ -627,6 +645,7 @@ func defineUpdateReplicationJob() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"PUT /cluster/replication/{id}"},
+		MadeFor:     []string{"PUT /cluster/replication/{id}"},
 		Schema: `{"properties":{` +
 			`"id":{"type":"string","description":"The job, as 100-0."},` +
 			`"schedule":{"type":"string","maxLength":128,"description":"When it runs, as */30 or 22:30; every 15 minutes if unset (max 128 chars)."},` +
@@ -678,6 +697,7 @@ func defineRunReplicationJob() tool.Definition {
 		Tier:        catalog.TierLifecycle,
 		Operations:  []string{"POST /nodes/{node}/replication/{id}/schedule_now"},
 		StandsFor:   []string{"POST /nodes/{node}/replication/{id}/schedule_now"},
+		MadeFor:     []string{"POST /nodes/{node}/replication/{id}/schedule_now"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"The node that the guest is on."},` +
 			`"id":{"type":"string","description":"The job, as 100-0."},` +
@@ -710,6 +730,7 @@ func defineDeleteReplicationJob() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /cluster/replication/{id}"},
 		StandsFor:   []string{"DELETE /cluster/replication/{id}"},
+		MadeFor:     []string{"DELETE /cluster/replication/{id}"},
 		Schema: `{"properties":{` +
 			`"id":{"type":"string","description":"The job, as 100-0."},` +
 			`"keep":{"type":"boolean","description":"Leave the copies on the target."},` +

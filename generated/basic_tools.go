@@ -28,6 +28,7 @@ func defineClusterStatus(w Workflows) tool.Definition {
 			"GET /cluster/status",
 			"GET /cluster/resources",
 		},
+		MadeFor:  []string{"GET /cluster/status"},
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
@@ -57,6 +58,7 @@ func defineNodeStats(w Workflows) tool.Definition {
 			"GET /nodes",
 			"GET /nodes/{node}/rrddata",
 		},
+		MadeFor:  []string{"GET /nodes"},
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Only this node."},` +
@@ -96,6 +98,10 @@ func defineVMStatus() tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/status/current",
 			"GET /nodes/{node}/lxc/{vmid}/status/current",
 		},
+		MadeFor: []string{
+			"GET /nodes/{node}/qemu/{vmid}/status/current",
+			"GET /nodes/{node}/lxc/{vmid}/status/current",
+		},
 		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -128,6 +134,10 @@ func defineVMConfig() tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/config",
 			"GET /nodes/{node}/lxc/{vmid}/config",
 		},
+		MadeFor: []string{
+			"GET /nodes/{node}/qemu/{vmid}/config",
+			"GET /nodes/{node}/lxc/{vmid}/config",
+		},
 		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -157,6 +167,10 @@ func defineListSnapshots() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations: []string{
+			"GET /nodes/{node}/qemu/{vmid}/snapshot",
+			"GET /nodes/{node}/lxc/{vmid}/snapshot",
+		},
+		MadeFor: []string{
 			"GET /nodes/{node}/qemu/{vmid}/snapshot",
 			"GET /nodes/{node}/lxc/{vmid}/snapshot",
 		},
@@ -197,6 +211,10 @@ func defineVMStart() tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/status/start",
 			"POST /nodes/{node}/lxc/{vmid}/status/start",
 		},
+		MadeFor: []string{
+			"POST /nodes/{node}/qemu/{vmid}/status/start",
+			"POST /nodes/{node}/lxc/{vmid}/status/start",
+		},
 		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -233,6 +251,10 @@ func defineVMShutdown() tool.Definition {
 			"POST /nodes/{node}/lxc/{vmid}/status/shutdown",
 		},
 		StandsFor: []string{
+			"POST /nodes/{node}/qemu/{vmid}/status/shutdown",
+			"POST /nodes/{node}/lxc/{vmid}/status/shutdown",
+		},
+		MadeFor: []string{
 			"POST /nodes/{node}/qemu/{vmid}/status/shutdown",
 			"POST /nodes/{node}/lxc/{vmid}/status/shutdown",
 		},
@@ -276,6 +298,10 @@ func defineVMStop() tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/status/stop",
 			"POST /nodes/{node}/lxc/{vmid}/status/stop",
 		},
+		MadeFor: []string{
+			"POST /nodes/{node}/qemu/{vmid}/status/stop",
+			"POST /nodes/{node}/lxc/{vmid}/status/stop",
+		},
 		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -314,6 +340,10 @@ func defineVMReboot() tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/status/reboot",
 			"POST /nodes/{node}/lxc/{vmid}/status/reboot",
 		},
+		MadeFor: []string{
+			"POST /nodes/{node}/qemu/{vmid}/status/reboot",
+			"POST /nodes/{node}/lxc/{vmid}/status/reboot",
+		},
 		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -348,6 +378,10 @@ func defineVMSuspend() tool.Definition {
 			"POST /nodes/{node}/lxc/{vmid}/status/suspend",
 		},
 		StandsFor: []string{
+			"POST /nodes/{node}/qemu/{vmid}/status/suspend",
+			"POST /nodes/{node}/lxc/{vmid}/status/suspend",
+		},
+		MadeFor: []string{
 			"POST /nodes/{node}/qemu/{vmid}/status/suspend",
 			"POST /nodes/{node}/lxc/{vmid}/status/suspend",
 		},
@@ -389,6 +423,10 @@ func defineVMResume() tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/status/resume",
 			"POST /nodes/{node}/lxc/{vmid}/status/resume",
 		},
+		MadeFor: []string{
+			"POST /nodes/{node}/qemu/{vmid}/status/resume",
+			"POST /nodes/{node}/lxc/{vmid}/status/resume",
+		},
 		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -426,6 +464,10 @@ func defineVMSnapshot() tool.Definition {
 			"POST /nodes/{node}/lxc/{vmid}/snapshot",
 		},
 		StandsFor: []string{
+			"POST /nodes/{node}/qemu/{vmid}/snapshot",
+			"POST /nodes/{node}/lxc/{vmid}/snapshot",
+		},
+		MadeFor: []string{
 			"POST /nodes/{node}/qemu/{vmid}/snapshot",
 			"POST /nodes/{node}/lxc/{vmid}/snapshot",
 		},
@@ -474,6 +516,10 @@ func defineVMClone(w Workflows) tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/clone",
 			"POST /nodes/{node}/lxc/{vmid}/clone",
 		},
+		MadeFor: []string{
+			"POST /nodes/{node}/qemu/{vmid}/clone",
+			"POST /nodes/{node}/lxc/{vmid}/clone",
+		},
 		Workflow: true,
 		Target:   pve.TargetGuest,
 		Schema: `{"properties":{` +
@@ -519,6 +565,7 @@ func defineVMCreateQemu(w Workflows) tool.Definition {
 			"GET /nodes/{node}/storage",
 			"GET /nodes/{node}/storage/{storage}/content",
 		},
+		MadeFor:  []string{"POST /nodes/{node}/qemu"},
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"integer","maximum":999999999,"minimum":100,"description":"Id of the new VM; the next free one if omitted (100-999999999)."},` +
@@ -564,6 +611,10 @@ func defineVMSnapshotDelete() tool.Definition {
 			"DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}",
 			"DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}",
 		},
+		MadeFor: []string{
+			"DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}",
+			"DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}",
+		},
 		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -606,6 +657,10 @@ func defineVMDelete() tool.Definition {
 			"DELETE /nodes/{node}/qemu/{vmid}",
 			"DELETE /nodes/{node}/lxc/{vmid}",
 		},
+		MadeFor: []string{
+			"DELETE /nodes/{node}/qemu/{vmid}",
+			"DELETE /nodes/{node}/lxc/{vmid}",
+		},
 		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -643,6 +698,7 @@ func defineNodeRestart() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /nodes/{node}/status"},
 		StandsFor:   []string{"POST /nodes/{node}/status"},
+		MadeFor:     []string{"POST /nodes/{node}/status"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +

@@ -23,6 +23,7 @@ func defineGetCephStatus() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/ceph/status"},
+		MadeFor:     []string{"GET /cluster/ceph/status"},
 		Schema:      `{"properties":{},"type":"object"}`,
 		Example:     `{}`,
 		Handler:     tool.Handle(pve.CallOf, handleGetCephStatus),
@@ -47,6 +48,7 @@ func defineListCephOSDs() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/ceph/osd"},
+		MadeFor:     []string{"GET /nodes/{node}/ceph/osd"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Any node that runs Ceph."},` +
 			`"verbose":{"type":"boolean","description":"Return every field."},` +
@@ -94,6 +96,7 @@ func defineMarkCephOSDOut() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /nodes/{node}/ceph/osd/{osdid}/out"},
 		StandsFor:   []string{"POST /nodes/{node}/ceph/osd/{osdid}/out"},
+		MadeFor:     []string{"POST /nodes/{node}/ceph/osd/{osdid}/out"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Any node that runs Ceph."},` +
 			`"osdid":{"type":"integer","description":"OSD number."},` +
@@ -127,6 +130,7 @@ func defineMarkCephOSDIn() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /nodes/{node}/ceph/osd/{osdid}/in"},
 		StandsFor:   []string{"POST /nodes/{node}/ceph/osd/{osdid}/in"},
+		MadeFor:     []string{"POST /nodes/{node}/ceph/osd/{osdid}/in"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Any node that runs Ceph."},` +
 			`"osdid":{"type":"integer","description":"OSD number."},` +
@@ -157,6 +161,7 @@ func defineListCephPools() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/ceph/pool"},
+		MadeFor:     []string{"GET /nodes/{node}/ceph/pool"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Any node that runs Ceph."},` +
 			`"verbose":{"type":"boolean","description":"Return every field."},` +
@@ -207,6 +212,7 @@ func defineCreateCephPool(w Workflows) tool.Definition {
 			"POST /nodes/{node}/ceph/pool",
 			"GET /nodes/{node}/ceph/pool",
 		},
+		MadeFor:  []string{"POST /nodes/{node}/ceph/pool"},
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Any node that runs Ceph."},` +
@@ -252,6 +258,7 @@ func defineUpdateCephPool(w Workflows) tool.Definition {
 			"PUT /nodes/{node}/ceph/pool/{name}",
 			"GET /nodes/{node}/ceph/pool/{name}/status",
 		},
+		MadeFor:  []string{"PUT /nodes/{node}/ceph/pool/{name}"},
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Any node that runs Ceph."},` +
@@ -298,6 +305,7 @@ func defineDeleteCephPool() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /nodes/{node}/ceph/pool/{name}"},
 		StandsFor:   []string{"DELETE /nodes/{node}/ceph/pool/{name}"},
+		MadeFor:     []string{"DELETE /nodes/{node}/ceph/pool/{name}"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Any node that runs Ceph."},` +
 			`"name":{"type":"string","description":"Pool name."},` +
@@ -331,6 +339,7 @@ func defineListCephFlags() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/ceph/flags"},
+		MadeFor:     []string{"GET /cluster/ceph/flags"},
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List},
@@ -363,6 +372,7 @@ func defineSetCephFlag() tool.Definition {
 		},
 		Reads:     []string{"GET /cluster/ceph/flags/{flag}"},
 		StandsFor: []string{"PUT /cluster/ceph/flags/{flag}"},
+		MadeFor:   []string{"PUT /cluster/ceph/flags/{flag}"},
 		Schema: `{"properties":{` +
 			`"flag":{"type":"string","enum":["nobackfill","nodeep-scrub","nodown","noin","noout","norebalance","norecover","noscrub","notieragent","noup","pause"],"description":"The flag."},` +
 			`"value":{"type":"boolean","description":"Set or clear it."},` +

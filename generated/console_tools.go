@@ -28,6 +28,7 @@ func defineGetVMScreenshot(w Workflows) tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/vncproxy",
 			"GET /nodes/{node}/qemu/{vmid}/vncwebsocket",
 		},
+		MadeFor:  []string{"POST /nodes/{node}/qemu/{vmid}/vncproxy"},
 		Workflow: true,
 		Target:   pve.TargetGuest,
 		Schema: `{"properties":{` +

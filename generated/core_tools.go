@@ -24,6 +24,7 @@ func defineListNodes() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes"},
+		MadeFor:     []string{"GET /nodes"},
 		Schema: `{"properties":{` +
 			`"verbose":{"type":"boolean","description":"Return every field."},` +
 			`"fields":{"type":"string","description":"Comma list of fields to return."},` +
@@ -62,6 +63,7 @@ func defineGetNodeStatus() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/status"},
+		MadeFor:     []string{"GET /nodes/{node}/status"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."}},"type":"object","required":["node"]}`,
 		Example: `{"node":"pve1"}`,
@@ -89,6 +91,7 @@ func defineGetNodeNetworks() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/network"},
+		MadeFor:     []string{"GET /nodes/{node}/network"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
@@ -118,6 +121,7 @@ func defineGetNodeDisks() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/disks/list"},
+		MadeFor:     []string{"GET /nodes/{node}/disks/list"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
@@ -147,6 +151,7 @@ func defineGetNodeServices() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/services"},
+		MadeFor:     []string{"GET /nodes/{node}/services"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
@@ -176,6 +181,7 @@ func defineGetNodeUpdates() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/apt/update"},
+		MadeFor:     []string{"GET /nodes/{node}/apt/update"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
@@ -210,6 +216,7 @@ func defineGetNodeRRDData(w Workflows) tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/rrddata"},
+		MadeFor:     []string{"GET /nodes/{node}/rrddata"},
 		Workflow:    true,
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
@@ -250,6 +257,7 @@ func defineGetNodeTasks(w Workflows) tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/tasks"},
+		MadeFor:     []string{"GET /nodes/{node}/tasks"},
 		Workflow:    true,
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
@@ -286,6 +294,7 @@ func defineGetTaskStatus() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/tasks/{upid}/status"},
+		MadeFor:     []string{"GET /nodes/{node}/tasks/{upid}/status"},
 		Target:      pve.TargetTask,
 		Schema: `{"properties":{` +
 			`"upid":{"type":"string","description":"Task id (UPID:...)."},` +
@@ -319,6 +328,7 @@ func defineGetTaskLog(w Workflows) tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/tasks/{upid}/log"},
+		MadeFor:     []string{"GET /nodes/{node}/tasks/{upid}/log"},
 		Workflow:    true,
 		Target:      pve.TargetTask,
 		Schema: `{"properties":{` +
@@ -353,6 +363,7 @@ func defineListVMs(w Workflows) tool.Definition {
 			"GET /cluster/resources",
 			"GET /nodes/{node}/qemu",
 		},
+		MadeFor:  []string{"GET /nodes/{node}/qemu"},
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Only this node."},` +
@@ -385,6 +396,7 @@ func defineGetVMStatus() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/status/current"},
+		MadeFor:     []string{"GET /nodes/{node}/qemu/{vmid}/status/current"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -413,6 +425,7 @@ func defineGetVMConfig() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/config"},
+		MadeFor:     []string{"GET /nodes/{node}/qemu/{vmid}/config"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -441,6 +454,7 @@ func defineGetVMNetworkInterfaces() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/agent/network-get-interfaces"},
+		MadeFor:     []string{"GET /nodes/{node}/qemu/{vmid}/agent/network-get-interfaces"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -475,6 +489,7 @@ func defineGetVMRRDData(w Workflows) tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/rrddata"},
+		MadeFor:     []string{"GET /nodes/{node}/qemu/{vmid}/rrddata"},
 		Workflow:    true,
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
@@ -506,6 +521,7 @@ func defineListVMSnapshots() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/qemu/{vmid}/snapshot"},
+		MadeFor:     []string{"GET /nodes/{node}/qemu/{vmid}/snapshot"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -537,6 +553,7 @@ func defineStartVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/status/start"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/status/start"},
+		MadeFor:     []string{"POST /nodes/{node}/qemu/{vmid}/status/start"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -570,6 +587,7 @@ func defineShutdownVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/status/shutdown"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/status/shutdown"},
+		MadeFor:     []string{"POST /nodes/{node}/qemu/{vmid}/status/shutdown"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -604,6 +622,7 @@ func defineStopVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/status/stop"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/status/stop"},
+		MadeFor:     []string{"POST /nodes/{node}/qemu/{vmid}/status/stop"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -635,6 +654,7 @@ func defineRebootVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/status/reboot"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/status/reboot"},
+		MadeFor:     []string{"POST /nodes/{node}/qemu/{vmid}/status/reboot"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -666,6 +686,7 @@ func defineSuspendVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/status/suspend"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/status/suspend"},
+		MadeFor:     []string{"POST /nodes/{node}/qemu/{vmid}/status/suspend"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -698,6 +719,7 @@ func defineResumeVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/status/resume"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/status/resume"},
+		MadeFor:     []string{"POST /nodes/{node}/qemu/{vmid}/status/resume"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -733,6 +755,7 @@ func defineCloneVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/clone"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/clone"},
+		MadeFor:     []string{"POST /nodes/{node}/qemu/{vmid}/clone"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -775,6 +798,7 @@ func defineMigrateVM() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/migrate"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/migrate"},
+		MadeFor:     []string{"POST /nodes/{node}/qemu/{vmid}/migrate"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -817,6 +841,7 @@ func defineCreateVMSnapshot() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/snapshot"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/snapshot"},
+		MadeFor:     []string{"POST /nodes/{node}/qemu/{vmid}/snapshot"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -855,6 +880,7 @@ func defineDeleteVMSnapshot() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}"},
 		StandsFor:   []string{"DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}"},
+		MadeFor:     []string{"DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -891,6 +917,7 @@ func defineRollbackVMSnapshot() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/rollback"},
 		StandsFor:   []string{"POST /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/rollback"},
+		MadeFor:     []string{"POST /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/rollback"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -929,6 +956,7 @@ func defineListContainers(w Workflows) tool.Definition {
 			"GET /cluster/resources",
 			"GET /nodes/{node}/lxc",
 		},
+		MadeFor:  []string{"GET /nodes/{node}/lxc"},
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Only this node."},` +
@@ -961,6 +989,7 @@ func defineGetContainerStatus() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/lxc/{vmid}/status/current"},
+		MadeFor:     []string{"GET /nodes/{node}/lxc/{vmid}/status/current"},
 		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
@@ -989,6 +1018,7 @@ func defineGetContainerConfig() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/lxc/{vmid}/config"},
+		MadeFor:     []string{"GET /nodes/{node}/lxc/{vmid}/config"},
 		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
@@ -1017,6 +1047,7 @@ func defineGetContainerInterfaces() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/lxc/{vmid}/interfaces"},
+		MadeFor:     []string{"GET /nodes/{node}/lxc/{vmid}/interfaces"},
 		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
@@ -1053,6 +1084,7 @@ func defineGetContainerRRDData(w Workflows) tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/lxc/{vmid}/rrddata"},
+		MadeFor:     []string{"GET /nodes/{node}/lxc/{vmid}/rrddata"},
 		Workflow:    true,
 		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
@@ -1084,6 +1116,7 @@ func defineListContainerSnapshots() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/lxc/{vmid}/snapshot"},
+		MadeFor:     []string{"GET /nodes/{node}/lxc/{vmid}/snapshot"},
 		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
@@ -1115,6 +1148,7 @@ func defineStartContainer() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/lxc/{vmid}/status/start"},
 		StandsFor:   []string{"POST /nodes/{node}/lxc/{vmid}/status/start"},
+		MadeFor:     []string{"POST /nodes/{node}/lxc/{vmid}/status/start"},
 		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
@@ -1148,6 +1182,7 @@ func defineShutdownContainer() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/lxc/{vmid}/status/shutdown"},
 		StandsFor:   []string{"POST /nodes/{node}/lxc/{vmid}/status/shutdown"},
+		MadeFor:     []string{"POST /nodes/{node}/lxc/{vmid}/status/shutdown"},
 		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
@@ -1182,6 +1217,7 @@ func defineStopContainer() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/lxc/{vmid}/status/stop"},
 		StandsFor:   []string{"POST /nodes/{node}/lxc/{vmid}/status/stop"},
+		MadeFor:     []string{"POST /nodes/{node}/lxc/{vmid}/status/stop"},
 		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
@@ -1213,6 +1249,7 @@ func defineRebootContainer() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/lxc/{vmid}/status/reboot"},
 		StandsFor:   []string{"POST /nodes/{node}/lxc/{vmid}/status/reboot"},
+		MadeFor:     []string{"POST /nodes/{node}/lxc/{vmid}/status/reboot"},
 		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
@@ -1247,6 +1284,7 @@ func defineCreateContainerSnapshot() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/lxc/{vmid}/snapshot"},
 		StandsFor:   []string{"POST /nodes/{node}/lxc/{vmid}/snapshot"},
+		MadeFor:     []string{"POST /nodes/{node}/lxc/{vmid}/snapshot"},
 		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
@@ -1285,6 +1323,7 @@ func defineDeleteContainerSnapshot() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}"},
 		StandsFor:   []string{"DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}"},
+		MadeFor:     []string{"DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}"},
 		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
@@ -1321,6 +1360,7 @@ func defineRollbackContainerSnapshot() tool.Definition {
 		Confirm:     gate.ConfirmExempt,
 		Operations:  []string{"POST /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/rollback"},
 		StandsFor:   []string{"POST /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/rollback"},
+		MadeFor:     []string{"POST /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/rollback"},
 		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
@@ -1359,6 +1399,10 @@ func defineListStorage(w Workflows) tool.Definition {
 			"GET /nodes/{node}/storage",
 			"GET /cluster/resources",
 		},
+		MadeFor: []string{
+			"GET /storage",
+			"GET /nodes/{node}/storage",
+		},
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"As this node sees them."},` +
@@ -1390,6 +1434,7 @@ func defineGetStorageContent() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/storage/{storage}/content"},
+		MadeFor:     []string{"GET /nodes/{node}/storage/{storage}/content"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"storage":{"type":"string","description":"Storage id."},` +
@@ -1424,6 +1469,7 @@ func defineGetClusterStatus() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/status"},
+		MadeFor:     []string{"GET /cluster/status"},
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List},
@@ -1450,6 +1496,7 @@ func defineGetClusterResources(w Workflows) tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/resources"},
+		MadeFor:     []string{"GET /cluster/resources"},
 		Workflow:    true,
 		Schema: `{"properties":{` +
 			`"type":{"type":"string","enum":["vm","storage","node","sdn"],"description":"Only this kind; vm includes containers."},` +
@@ -1478,6 +1525,7 @@ func defineGetClusterBackups() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/backup"},
+		MadeFor:     []string{"GET /cluster/backup"},
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List},
@@ -1502,6 +1550,7 @@ func defineGetHAStatus() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/ha/status/current"},
+		MadeFor:     []string{"GET /cluster/ha/status/current"},
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List},
@@ -1526,6 +1575,7 @@ func defineListPools() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /pools"},
+		MadeFor:     []string{"GET /pools"},
 		Schema: `{"properties":{` +
 			`"fields":{"type":"string","description":"Comma list of fields to return."},` +
 			`"limit":{"type":"integer","minimum":1,"description":"Most rows (min 1)."},` +
@@ -1555,6 +1605,7 @@ func defineGetClusterLog() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/log"},
+		MadeFor:     []string{"GET /cluster/log"},
 		Schema: `{"properties":{` +
 			`"limit":{"type":"integer","maximum":500,"minimum":1,"description":"Most entries (1-500, default 50).","default":50},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
@@ -1583,6 +1634,7 @@ func defineGetNextVMID() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/nextid"},
+		MadeFor:     []string{"GET /cluster/nextid"},
 		Schema:      `{"properties":{},"type":"object"}`,
 		Shape:       shape.Spec{Wrap: "next_vmid"},
 		Example:     `{}`,

@@ -36,6 +36,13 @@ func defineListFirewallRules() tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/firewall/rules",
 			"GET /cluster/firewall/groups/{group}",
 		},
+		MadeFor: []string{
+			"GET /cluster/firewall/rules",
+			"GET /nodes/{node}/firewall/rules",
+			"GET /nodes/{node}/qemu/{vmid}/firewall/rules",
+			"GET /nodes/{node}/lxc/{vmid}/firewall/rules",
+			"GET /cluster/firewall/groups/{group}",
+		},
 		Target: pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","node","guest","group"],"description":"Whose rules. The cluster's guard every host, but no guest; group is a security group."},` +
@@ -84,6 +91,13 @@ func defineAddFirewallRule() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations: []string{
+			"POST /cluster/firewall/rules",
+			"POST /nodes/{node}/firewall/rules",
+			"POST /nodes/{node}/qemu/{vmid}/firewall/rules",
+			"POST /nodes/{node}/lxc/{vmid}/firewall/rules",
+			"POST /cluster/firewall/groups/{group}",
+		},
+		MadeFor: []string{
 			"POST /cluster/firewall/rules",
 			"POST /nodes/{node}/firewall/rules",
 			"POST /nodes/{node}/qemu/{vmid}/firewall/rules",
@@ -176,6 +190,13 @@ func defineUpdateFirewallRule(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/firewall/rules",
 			"GET /cluster/firewall/groups/{group}",
 		},
+		MadeFor: []string{
+			"PUT /cluster/firewall/rules/{pos}",
+			"PUT /nodes/{node}/firewall/rules/{pos}",
+			"PUT /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}",
+			"PUT /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}",
+			"PUT /cluster/firewall/groups/{group}/{pos}",
+		},
 		Workflow: true,
 		Target:   pve.TargetFirewall,
 		Schema: `{"properties":{` +
@@ -240,6 +261,7 @@ func defineMoveFirewallRule(w Workflows) tool.Definition {
 		Name:        "move_firewall_rule",
 		Title:       "Move firewall rule",
 		Description: "Move a rule to another position.",
+		Keywords:    []string{"moveto", "reorder", "order"},
 		Toolsets:    []string{"firewall"},
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
@@ -254,6 +276,13 @@ func defineMoveFirewallRule(w Workflows) tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/firewall/rules",
 			"GET /nodes/{node}/lxc/{vmid}/firewall/rules",
 			"GET /cluster/firewall/groups/{group}",
+		},
+		MadeFor: []string{
+			"PUT /cluster/firewall/rules/{pos}",
+			"PUT /nodes/{node}/firewall/rules/{pos}",
+			"PUT /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}",
+			"PUT /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}",
+			"PUT /cluster/firewall/groups/{group}/{pos}",
 		},
 		Workflow: true,
 		Target:   pve.TargetFirewall,
@@ -311,6 +340,13 @@ func defineDeleteFirewallRule(w Workflows) tool.Definition {
 			"DELETE /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}",
 			"DELETE /cluster/firewall/groups/{group}/{pos}",
 		},
+		MadeFor: []string{
+			"DELETE /cluster/firewall/rules/{pos}",
+			"DELETE /nodes/{node}/firewall/rules/{pos}",
+			"DELETE /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}",
+			"DELETE /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}",
+			"DELETE /cluster/firewall/groups/{group}/{pos}",
+		},
 		Workflow: true,
 		Target:   pve.TargetFirewall,
 		Schema: `{"properties":{` +
@@ -345,6 +381,12 @@ func defineGetFirewallOptions() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations: []string{
+			"GET /cluster/firewall/options",
+			"GET /nodes/{node}/firewall/options",
+			"GET /nodes/{node}/qemu/{vmid}/firewall/options",
+			"GET /nodes/{node}/lxc/{vmid}/firewall/options",
+		},
+		MadeFor: []string{
 			"GET /cluster/firewall/options",
 			"GET /nodes/{node}/firewall/options",
 			"GET /nodes/{node}/qemu/{vmid}/firewall/options",
@@ -403,6 +445,12 @@ func defineUpdateFirewallOptions() tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/firewall/options",
 			"GET /nodes/{node}/lxc/{vmid}/firewall/options",
 		},
+		MadeFor: []string{
+			"PUT /cluster/firewall/options",
+			"PUT /nodes/{node}/firewall/options",
+			"PUT /nodes/{node}/qemu/{vmid}/firewall/options",
+			"PUT /nodes/{node}/lxc/{vmid}/firewall/options",
+		},
 		Target: pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","node","guest"],"description":"Whose firewall."},` +
@@ -459,6 +507,11 @@ func defineListFirewallAliases() tool.Definition {
 			"GET /nodes/{node}/qemu/{vmid}/firewall/aliases",
 			"GET /nodes/{node}/lxc/{vmid}/firewall/aliases",
 		},
+		MadeFor: []string{
+			"GET /cluster/firewall/aliases",
+			"GET /nodes/{node}/qemu/{vmid}/firewall/aliases",
+			"GET /nodes/{node}/lxc/{vmid}/firewall/aliases",
+		},
 		Target: pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","guest"],"description":"The cluster's serve every firewall, a guest's only its own."},` +
@@ -503,6 +556,14 @@ func defineSetFirewallAlias(w Workflows) tool.Definition {
 			"GET /cluster/firewall/aliases",
 			"GET /nodes/{node}/qemu/{vmid}/firewall/aliases",
 			"GET /nodes/{node}/lxc/{vmid}/firewall/aliases",
+		},
+		MadeFor: []string{
+			"POST /cluster/firewall/aliases",
+			"POST /nodes/{node}/qemu/{vmid}/firewall/aliases",
+			"POST /nodes/{node}/lxc/{vmid}/firewall/aliases",
+			"PUT /cluster/firewall/aliases/{name}",
+			"PUT /nodes/{node}/qemu/{vmid}/firewall/aliases/{name}",
+			"PUT /nodes/{node}/lxc/{vmid}/firewall/aliases/{name}",
 		},
 		Workflow: true,
 		Target:   pve.TargetFirewall,
@@ -554,6 +615,11 @@ func defineDeleteFirewallAlias(w Workflows) tool.Definition {
 			"DELETE /nodes/{node}/qemu/{vmid}/firewall/aliases/{name}",
 			"DELETE /nodes/{node}/lxc/{vmid}/firewall/aliases/{name}",
 		},
+		MadeFor: []string{
+			"DELETE /cluster/firewall/aliases/{name}",
+			"DELETE /nodes/{node}/qemu/{vmid}/firewall/aliases/{name}",
+			"DELETE /nodes/{node}/lxc/{vmid}/firewall/aliases/{name}",
+		},
 		Workflow: true,
 		Target:   pve.TargetFirewall,
 		Schema: `{"properties":{` +
@@ -585,6 +651,14 @@ func defineListIPSets(w Workflows) tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations: []string{
+			"GET /cluster/firewall/ipset",
+			"GET /nodes/{node}/qemu/{vmid}/firewall/ipset",
+			"GET /nodes/{node}/lxc/{vmid}/firewall/ipset",
+			"GET /cluster/firewall/ipset/{name}",
+			"GET /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}",
+			"GET /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}",
+		},
+		MadeFor: []string{
 			"GET /cluster/firewall/ipset",
 			"GET /nodes/{node}/qemu/{vmid}/firewall/ipset",
 			"GET /nodes/{node}/lxc/{vmid}/firewall/ipset",
@@ -624,6 +698,11 @@ func defineCreateIPSet() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations: []string{
+			"POST /cluster/firewall/ipset",
+			"POST /nodes/{node}/qemu/{vmid}/firewall/ipset",
+			"POST /nodes/{node}/lxc/{vmid}/firewall/ipset",
+		},
+		MadeFor: []string{
 			"POST /cluster/firewall/ipset",
 			"POST /nodes/{node}/qemu/{vmid}/firewall/ipset",
 			"POST /nodes/{node}/lxc/{vmid}/firewall/ipset",
@@ -675,6 +754,11 @@ func defineDeleteIPSet() tool.Definition {
 			"DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}",
 			"DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}",
 		},
+		MadeFor: []string{
+			"DELETE /cluster/firewall/ipset/{name}",
+			"DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}",
+			"DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}",
+		},
 		Target: pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","guest"],"description":"The cluster's serve every firewall, a guest's only its own."},` +
@@ -715,6 +799,11 @@ func defineAddIPSetEntry() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations: []string{
+			"POST /cluster/firewall/ipset/{name}",
+			"POST /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}",
+			"POST /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}",
+		},
+		MadeFor: []string{
 			"POST /cluster/firewall/ipset/{name}",
 			"POST /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}",
 			"POST /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}",
@@ -778,6 +867,11 @@ func defineRemoveIPSetEntry() tool.Definition {
 			"DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}",
 			"DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}",
 		},
+		MadeFor: []string{
+			"DELETE /cluster/firewall/ipset/{name}/{cidr}",
+			"DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}",
+			"DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}",
+		},
 		Target: pve.TargetFirewall,
 		Schema: `{"properties":{` +
 			`"level":{"type":"string","enum":["cluster","guest"],"description":"The cluster's serve every firewall, a guest's only its own."},` +
@@ -811,6 +905,7 @@ func defineListSecurityGroups() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/firewall/groups"},
+		MadeFor:     []string{"GET /cluster/firewall/groups"},
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"group"}},
@@ -839,6 +934,7 @@ func defineCreateSecurityGroup() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /cluster/firewall/groups"},
 		StandsFor:   []string{"POST /cluster/firewall/groups"},
+		MadeFor:     []string{"POST /cluster/firewall/groups"},
 		Schema: `{"properties":{` +
 			`"group":{"type":"string","maxLength":18,"description":"Group name (max 18 chars)."},` +
 			`"comment":{"type":"string","description":"Free-text note."},` +
@@ -870,6 +966,7 @@ func defineDeleteSecurityGroup() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /cluster/firewall/groups/{group}"},
 		StandsFor:   []string{"DELETE /cluster/firewall/groups/{group}"},
+		MadeFor:     []string{"DELETE /cluster/firewall/groups/{group}"},
 		Schema: `{"properties":{` +
 			`"group":{"type":"string","maxLength":18,"description":"Group name (max 18 chars)."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +

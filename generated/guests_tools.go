@@ -46,6 +46,7 @@ func defineCreateVM(w Workflows) tool.Definition {
 			"GET /nodes/{node}/storage",
 			"GET /nodes/{node}/storage/{storage}/content",
 		},
+		MadeFor:  []string{"POST /nodes/{node}/qemu"},
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"integer","maximum":999999999,"minimum":100,"description":"Id of the new guest; the next free one if omitted (100-999999999)."},` +
@@ -110,6 +111,7 @@ func defineCreateContainer(w Workflows) tool.Definition {
 			"GET /nodes/{node}/storage",
 			"GET /nodes/{node}/storage/{storage}/content",
 		},
+		MadeFor:  []string{"POST /nodes/{node}/lxc"},
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"integer","maximum":999999999,"minimum":100,"description":"Id of the new guest; the next free one if omitted (100-999999999)."},` +
@@ -168,6 +170,10 @@ func defineCloneGuest(w Workflows) tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/clone",
 			"POST /nodes/{node}/lxc/{vmid}/clone",
 		},
+		MadeFor: []string{
+			"POST /nodes/{node}/qemu/{vmid}/clone",
+			"POST /nodes/{node}/lxc/{vmid}/clone",
+		},
 		Workflow: true,
 		Target:   pve.TargetGuest,
 		Schema: `{"properties":{` +
@@ -210,6 +216,10 @@ func defineConvertToTemplate() tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/template",
 			"POST /nodes/{node}/lxc/{vmid}/template",
 		},
+		MadeFor: []string{
+			"POST /nodes/{node}/qemu/{vmid}/template",
+			"POST /nodes/{node}/lxc/{vmid}/template",
+		},
 		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -246,6 +256,7 @@ func defineMigrateContainer() tool.Definition {
 		Tier:        catalog.TierLifecycle,
 		Operations:  []string{"POST /nodes/{node}/lxc/{vmid}/migrate"},
 		StandsFor:   []string{"POST /nodes/{node}/lxc/{vmid}/migrate"},
+		MadeFor:     []string{"POST /nodes/{node}/lxc/{vmid}/migrate"},
 		Target:      pve.TargetContainer,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Container id or name."},` +
@@ -293,6 +304,10 @@ func defineDeleteGuest() tool.Definition {
 			"DELETE /nodes/{node}/qemu/{vmid}",
 			"DELETE /nodes/{node}/lxc/{vmid}",
 		},
+		MadeFor: []string{
+			"DELETE /nodes/{node}/qemu/{vmid}",
+			"DELETE /nodes/{node}/lxc/{vmid}",
+		},
 		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -333,6 +348,7 @@ func defineUpdateGuest(w Workflows) tool.Definition {
 		Name:        "update_guest",
 		Title:       "Update guest",
 		Description: "Change a VM's or container's settings, and get the arguments that undo it. A value in params, such as net0 or ide2, is replaced whole (a NIC keeps its MAC address); to change one key of it, use update_guest_device. The result names what waits for a restart.",
+		Keywords:    []string{"rename", "ram", "cpu", "autostart", "notes", "option"},
 		Toolsets:    []string{"guests"},
 		Tier:        catalog.TierLifecycle,
 		Hints:       tool.Hints{Destructive: true},
@@ -343,6 +359,10 @@ func defineUpdateGuest(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/config",
 			"GET /nodes/{node}/qemu/{vmid}/pending",
 			"GET /nodes/{node}/lxc/{vmid}/pending",
+		},
+		MadeFor: []string{
+			"PUT /nodes/{node}/qemu/{vmid}/config",
+			"PUT /nodes/{node}/lxc/{vmid}/config",
 		},
 		Workflow: true,
 		Target:   pve.TargetGuest,
@@ -391,6 +411,7 @@ func defineUpdateGuestDevice(w Workflows) tool.Definition {
 		Name:        "update_guest_device",
 		Title:       "Update guest device",
 		Description: "Change single keys of one setting of a VM or container, such as the bridge or VLAN of net0 or the cache of scsi0, and keep its other keys. Returns the arguments that undo it.",
+		Keywords:    []string{"vlan", "bridge", "cache", "discard", "nic", "mac", "rate limit", "disconnect"},
 		Toolsets:    []string{"guests"},
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
@@ -401,6 +422,10 @@ func defineUpdateGuestDevice(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/config",
 			"GET /nodes/{node}/qemu/{vmid}/pending",
 			"GET /nodes/{node}/lxc/{vmid}/pending",
+		},
+		MadeFor: []string{
+			"PUT /nodes/{node}/qemu/{vmid}/config",
+			"PUT /nodes/{node}/lxc/{vmid}/config",
 		},
 		Workflow: true,
 		Target:   pve.TargetGuest,
@@ -432,6 +457,7 @@ func defineUpdateGuestTags(w Workflows) tool.Definition {
 		Name:        "update_guest_tags",
 		Title:       "Update guest tags",
 		Description: "Add tags to a VM or container, or remove some, and keep the others. Returns the arguments that undo it.",
+		Keywords:    []string{"tag", "label"},
 		Toolsets:    []string{"guests"},
 		Tier:        catalog.TierLifecycle,
 		Hints:       tool.Hints{Idempotent: true},
@@ -442,6 +468,10 @@ func defineUpdateGuestTags(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/config",
 			"GET /nodes/{node}/qemu/{vmid}/pending",
 			"GET /nodes/{node}/lxc/{vmid}/pending",
+		},
+		MadeFor: []string{
+			"PUT /nodes/{node}/qemu/{vmid}/config",
+			"PUT /nodes/{node}/lxc/{vmid}/config",
 		},
 		Workflow: true,
 		Target:   pve.TargetGuest,
@@ -477,6 +507,7 @@ func defineSetCloudInit(w Workflows) tool.Definition {
 		Name:        "set_cloud_init",
 		Title:       "Set cloud init",
 		Description: "Set the user, password, SSH keys and network that cloud-init gives a VM. They apply when it is next started through Proxmox.",
+		Keywords:    []string{"cloudinit", "ssh key"},
 		Toolsets:    []string{"guests"},
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
@@ -487,6 +518,10 @@ func defineSetCloudInit(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/config",
 			"GET /nodes/{node}/qemu/{vmid}/pending",
 			"GET /nodes/{node}/lxc/{vmid}/pending",
+		},
+		MadeFor: []string{
+			"PUT /nodes/{node}/qemu/{vmid}/config",
+			"PUT /nodes/{node}/lxc/{vmid}/config",
 		},
 		Workflow: true,
 		Target:   pve.TargetVM,
@@ -534,6 +569,7 @@ func defineRegenerateCloudInit() tool.Definition {
 		Hints:       tool.Hints{Idempotent: true},
 		Operations:  []string{"PUT /nodes/{node}/qemu/{vmid}/cloudinit"},
 		StandsFor:   []string{"PUT /nodes/{node}/qemu/{vmid}/cloudinit"},
+		MadeFor:     []string{"PUT /nodes/{node}/qemu/{vmid}/cloudinit"},
 		Target:      pve.TargetVM,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"VM id or name."},` +
@@ -563,6 +599,10 @@ func defineGetPendingChanges() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations: []string{
+			"GET /nodes/{node}/qemu/{vmid}/pending",
+			"GET /nodes/{node}/lxc/{vmid}/pending",
+		},
+		MadeFor: []string{
 			"GET /nodes/{node}/qemu/{vmid}/pending",
 			"GET /nodes/{node}/lxc/{vmid}/pending",
 		},
@@ -599,9 +639,14 @@ func defineRevertPendingChanges() tool.Definition {
 		Name:        "revert_pending_changes",
 		Title:       "Revert pending changes",
 		Description: "Drop changes to a VM or container that wait for its next restart.",
+		Keywords:    []string{"revert"},
 		Toolsets:    []string{"guests"},
 		Tier:        catalog.TierLifecycle,
 		Operations: []string{
+			"PUT /nodes/{node}/qemu/{vmid}/config",
+			"PUT /nodes/{node}/lxc/{vmid}/config",
+		},
+		MadeFor: []string{
 			"PUT /nodes/{node}/qemu/{vmid}/config",
 			"PUT /nodes/{node}/lxc/{vmid}/config",
 		},
@@ -640,6 +685,7 @@ func defineAddDisk(w Workflows) tool.Definition {
 		Name:        "add_disk",
 		Title:       "Add disk",
 		Description: "Give a VM a new disk, or a container a new mount point, in the first free slot. Backups include it.",
+		Keywords:    []string{"second disk", "another disk", "extra disk", "new disk", "mount point"},
 		Toolsets:    []string{"guests"},
 		Tier:        catalog.TierAll,
 		Operations: []string{
@@ -650,6 +696,10 @@ func defineAddDisk(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/config",
 			"GET /nodes/{node}/qemu/{vmid}/pending",
 			"GET /nodes/{node}/lxc/{vmid}/pending",
+		},
+		MadeFor: []string{
+			"PUT /nodes/{node}/qemu/{vmid}/config",
+			"PUT /nodes/{node}/lxc/{vmid}/config",
 		},
 		Workflow: true,
 		Target:   pve.TargetGuest,
@@ -690,6 +740,10 @@ func defineResizeDisk() tool.Definition {
 			"PUT /nodes/{node}/lxc/{vmid}/resize",
 		},
 		StandsFor: []string{
+			"PUT /nodes/{node}/qemu/{vmid}/resize",
+			"PUT /nodes/{node}/lxc/{vmid}/resize",
+		},
+		MadeFor: []string{
 			"PUT /nodes/{node}/qemu/{vmid}/resize",
 			"PUT /nodes/{node}/lxc/{vmid}/resize",
 		},
@@ -744,6 +798,10 @@ func defineMoveDisk() tool.Definition {
 			"POST /nodes/{node}/qemu/{vmid}/move_disk",
 			"POST /nodes/{node}/lxc/{vmid}/move_volume",
 		},
+		MadeFor: []string{
+			"POST /nodes/{node}/qemu/{vmid}/move_disk",
+			"POST /nodes/{node}/lxc/{vmid}/move_volume",
+		},
 		Target: pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -787,10 +845,15 @@ func defineDeleteUnusedDisk() tool.Definition {
 		Name:        "delete_unused_disk",
 		Title:       "Delete unused disk",
 		Description: "Delete a detached disk of a VM or container for good, with its data. To detach one, name it in update_guest's delete.",
+		Keywords:    []string{"unused", "detached"},
 		Toolsets:    []string{"guests"},
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations: []string{
+			"PUT /nodes/{node}/qemu/{vmid}/config",
+			"PUT /nodes/{node}/lxc/{vmid}/config",
+		},
+		MadeFor: []string{
 			"PUT /nodes/{node}/qemu/{vmid}/config",
 			"PUT /nodes/{node}/lxc/{vmid}/config",
 		},

@@ -24,6 +24,7 @@ func defineListHAResources() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/ha/resources"},
+		MadeFor:     []string{"GET /cluster/ha/resources"},
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"sid"}},
@@ -51,11 +52,13 @@ func defineAddHAResource() tool.Definition {
 		Name:        "add_ha_resource",
 		Title:       "Put guest under HA",
 		Description: "Put a guest under high availability, so that it restarts on another node if its own fails. Its disks must be shared or replicated.",
+		Keywords:    []string{"make vm highly available", "container", "enable"},
 		Toolsets:    []string{"ha"},
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /cluster/ha/resources"},
 		StandsFor:   []string{"POST /cluster/ha/resources"},
+		MadeFor:     []string{"POST /cluster/ha/resources"},
 		Target:      pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -106,6 +109,7 @@ func defineUpdateHAResource() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"PUT /cluster/ha/resources/{sid}"},
+		MadeFor:     []string{"PUT /cluster/ha/resources/{sid}"},
 		Target:      pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -162,6 +166,7 @@ func defineRemoveHAResource() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /cluster/ha/resources/{sid}"},
 		StandsFor:   []string{"DELETE /cluster/ha/resources/{sid}"},
+		MadeFor:     []string{"DELETE /cluster/ha/resources/{sid}"},
 		Target:      pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -193,6 +198,7 @@ func defineMigrateHAResource() tool.Definition {
 		Tier:        catalog.TierLifecycle,
 		Operations:  []string{"POST /cluster/ha/resources/{sid}/migrate"},
 		StandsFor:   []string{"POST /cluster/ha/resources/{sid}/migrate"},
+		MadeFor:     []string{"POST /cluster/ha/resources/{sid}/migrate"},
 		Target:      pve.TargetGuest,
 		Schema: `{"properties":{` +
 			`"vmid":{"type":"string","description":"Id or name of a VM or container."},` +
@@ -224,6 +230,7 @@ func defineListHAGroups() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/ha/groups"},
+		MadeFor:     []string{"GET /cluster/ha/groups"},
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:   shape.Spec{Kind: shape.List, Sort: []string{"group"}},
@@ -255,6 +262,7 @@ func defineCreateHAGroup() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /cluster/ha/groups"},
 		StandsFor:   []string{"POST /cluster/ha/groups"},
+		MadeFor:     []string{"POST /cluster/ha/groups"},
 		Schema: `{"properties":{` +
 			`"group":{"type":"string","description":"Group name."},` +
 			`"nodes":{"type":"string","description":"Comma list of nodes, each with an optional priority; the highest wins: pve1:2,pve2."},` +
@@ -297,6 +305,7 @@ func defineUpdateHAGroup() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"PUT /cluster/ha/groups/{group}"},
+		MadeFor:     []string{"PUT /cluster/ha/groups/{group}"},
 		Schema: `{"properties":{` +
 			`"group":{"type":"string","description":"Group name."},` +
 			`"nodes":{"type":"string","description":"Comma list of nodes, each with an optional priority; the highest wins: pve1:2,pve2."},` +
@@ -348,6 +357,7 @@ func defineDeleteHAGroup() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /cluster/ha/groups/{group}"},
 		StandsFor:   []string{"DELETE /cluster/ha/groups/{group}"},
+		MadeFor:     []string{"DELETE /cluster/ha/groups/{group}"},
 		Schema: `{"properties":{` +
 			`"group":{"type":"string","description":"Group name."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
@@ -377,6 +387,7 @@ func defineListHARules() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/ha/rules"},
+		MadeFor:     []string{"GET /cluster/ha/rules"},
 		Schema: `{"properties":{` +
 			`"resource":{"type":"string","description":"Only rules that name this guest, as vm:100 or ct:200."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
@@ -414,6 +425,7 @@ func defineCreateHARule() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /cluster/ha/rules"},
 		StandsFor:   []string{"POST /cluster/ha/rules"},
+		MadeFor:     []string{"POST /cluster/ha/rules"},
 		Schema: `{"properties":{` +
 			`"rule":{"type":"string","description":"Rule name."},` +
 			`"type":{"type":"string","enum":["node-affinity","resource-affinity"],"description":"node-affinity takes nodes and strict; resource-affinity takes affinity."},` +
@@ -466,6 +478,7 @@ func defineUpdateHARule() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"PUT /cluster/ha/rules/{rule}"},
+		MadeFor:     []string{"PUT /cluster/ha/rules/{rule}"},
 		Schema: `{"properties":{` +
 			`"rule":{"type":"string","description":"Rule name."},` +
 			`"type":{"type":"string","enum":["node-affinity","resource-affinity"],"description":"The rule's type, which cannot change."},` +
@@ -526,6 +539,7 @@ func defineDeleteHARule() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /cluster/ha/rules/{rule}"},
 		StandsFor:   []string{"DELETE /cluster/ha/rules/{rule}"},
+		MadeFor:     []string{"DELETE /cluster/ha/rules/{rule}"},
 		Schema: `{"properties":{` +
 			`"rule":{"type":"string","description":"Rule name."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +

@@ -26,6 +26,7 @@ func defineGetPendingNetworkChanges(w Workflows) tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/network"},
+		MadeFor:     []string{"GET /nodes/{node}/network"},
 		Workflow:    true,
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."}},"type":"object","required":["node"]}`,
@@ -60,10 +61,12 @@ func defineCreateNetworkInterface() tool.Definition {
 		Name:        "create_network_interface",
 		Title:       "Create network interface",
 		Description: "Add a bridge, bond or VLAN to a node. Pending until apply_network_changes.",
+		Keywords:    []string{"linux bridge", "second bridge", "bond", "vlan"},
 		Toolsets:    []string{"network"},
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /nodes/{node}/network"},
+		MadeFor:     []string{"POST /nodes/{node}/network"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"iface":{"type":"string","maxLength":20,"description":"Its name: vmbr1, bond0, or vmbr0.20 for VLAN 20 on vmbr0 (max 20 chars)."},` +
@@ -138,6 +141,7 @@ func defineUpdateNetworkInterface(w Workflows) tool.Definition {
 			"PUT /nodes/{node}/network/{iface}",
 			"GET /nodes/{node}/network/{iface}",
 		},
+		MadeFor:  []string{"PUT /nodes/{node}/network/{iface}"},
 		Workflow: true,
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
@@ -196,6 +200,7 @@ func defineDeleteNetworkInterface() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /nodes/{node}/network/{iface}"},
 		StandsFor:   []string{"DELETE /nodes/{node}/network/{iface}"},
+		MadeFor:     []string{"DELETE /nodes/{node}/network/{iface}"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"iface":{"type":"string","maxLength":20,"description":"Interface name (max 20 chars)."},` +
@@ -228,6 +233,7 @@ func defineApplyNetworkChanges() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"PUT /nodes/{node}/network"},
 		StandsFor:   []string{"PUT /nodes/{node}/network"},
+		MadeFor:     []string{"PUT /nodes/{node}/network"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
@@ -259,6 +265,7 @@ func defineRevertNetworkChanges() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /nodes/{node}/network"},
 		StandsFor:   []string{"DELETE /nodes/{node}/network"},
+		MadeFor:     []string{"DELETE /nodes/{node}/network"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
@@ -286,6 +293,7 @@ func defineListSDNZones() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/sdn/zones"},
+		MadeFor:     []string{"GET /cluster/sdn/zones"},
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"zone"}},
@@ -323,6 +331,7 @@ func defineCreateSDNZone() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /cluster/sdn/zones"},
+		MadeFor:     []string{"POST /cluster/sdn/zones"},
 		Schema: `{"properties":{` +
 			`"zone":{"type":"string","description":"Zone id: up to 8 letters and digits."},` +
 			`"type":{"type":"string","enum":["simple","vlan","qinq","vxlan","evpn"],"description":"simple stays within each node; vlan and qinq need bridge; vxlan needs peers."},` +
@@ -376,6 +385,7 @@ func defineUpdateSDNZone() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"PUT /cluster/sdn/zones/{zone}"},
+		MadeFor:     []string{"PUT /cluster/sdn/zones/{zone}"},
 		Schema: `{"properties":{` +
 			`"zone":{"type":"string","description":"Zone id."},` +
 			`"bridge":{"type":"string","description":"The nodes' bridge that carries the VLANs."},` +
@@ -434,6 +444,7 @@ func defineDeleteSDNZone() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /cluster/sdn/zones/{zone}"},
 		StandsFor:   []string{"DELETE /cluster/sdn/zones/{zone}"},
+		MadeFor:     []string{"DELETE /cluster/sdn/zones/{zone}"},
 		Schema: `{"properties":{` +
 			`"zone":{"type":"string","description":"Zone id."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
@@ -461,6 +472,7 @@ func defineListSDNVnets() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/sdn/vnets"},
+		MadeFor:     []string{"GET /cluster/sdn/vnets"},
 		Schema: `{"properties":{` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object"}`,
 		Shape:      shape.Spec{Kind: shape.List, Sort: []string{"vnet"}},
@@ -496,6 +508,7 @@ func defineCreateSDNVnet() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /cluster/sdn/vnets"},
 		StandsFor:   []string{"POST /cluster/sdn/vnets"},
+		MadeFor:     []string{"POST /cluster/sdn/vnets"},
 		Schema: `{"properties":{` +
 			`"vnet":{"type":"string","description":"Vnet id: up to 8 letters and digits."},` +
 			`"zone":{"type":"string","description":"Zone id."},` +
@@ -541,6 +554,7 @@ func defineUpdateSDNVnet() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"PUT /cluster/sdn/vnets/{vnet}"},
+		MadeFor:     []string{"PUT /cluster/sdn/vnets/{vnet}"},
 		Schema: `{"properties":{` +
 			`"vnet":{"type":"string","description":"Vnet id."},` +
 			`"zone":{"type":"string","description":"Zone id."},` +
@@ -594,6 +608,7 @@ func defineDeleteSDNVnet() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /cluster/sdn/vnets/{vnet}"},
 		StandsFor:   []string{"DELETE /cluster/sdn/vnets/{vnet}"},
+		MadeFor:     []string{"DELETE /cluster/sdn/vnets/{vnet}"},
 		Schema: `{"properties":{` +
 			`"vnet":{"type":"string","description":"Vnet id."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
@@ -623,6 +638,7 @@ func defineListSDNSubnets() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /cluster/sdn/vnets/{vnet}/subnets"},
+		MadeFor:     []string{"GET /cluster/sdn/vnets/{vnet}/subnets"},
 		Schema: `{"properties":{` +
 			`"vnet":{"type":"string","description":"Vnet id."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["vnet"]}`,
@@ -658,6 +674,7 @@ func defineCreateSDNSubnet() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /cluster/sdn/vnets/{vnet}/subnets"},
+		MadeFor:     []string{"POST /cluster/sdn/vnets/{vnet}/subnets"},
 		Schema: `{"properties":{` +
 			`"vnet":{"type":"string","description":"Vnet id."},` +
 			`"cidr":{"type":"string","description":"The network: 10.40.0.0/24."},` +
@@ -704,6 +721,7 @@ func defineUpdateSDNSubnet() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"PUT /cluster/sdn/vnets/{vnet}/subnets/{subnet}"},
+		MadeFor:     []string{"PUT /cluster/sdn/vnets/{vnet}/subnets/{subnet}"},
 		Schema: `{"properties":{` +
 			`"vnet":{"type":"string","description":"Vnet id."},` +
 			`"subnet":{"type":"string","description":"Subnet id, as ZONE-10.40.0.0-24."},` +
@@ -757,6 +775,7 @@ func defineDeleteSDNSubnet() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /cluster/sdn/vnets/{vnet}/subnets/{subnet}"},
 		StandsFor:   []string{"DELETE /cluster/sdn/vnets/{vnet}/subnets/{subnet}"},
+		MadeFor:     []string{"DELETE /cluster/sdn/vnets/{vnet}/subnets/{subnet}"},
 		Schema: `{"properties":{` +
 			`"vnet":{"type":"string","description":"Vnet id."},` +
 			`"subnet":{"type":"string","description":"Subnet id, as ZONE-10.40.0.0-24."},` +
@@ -787,6 +806,7 @@ func defineApplySDNChanges() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"PUT /cluster/sdn"},
 		StandsFor:   []string{"PUT /cluster/sdn"},
+		MadeFor:     []string{"PUT /cluster/sdn"},
 		Schema: `{"properties":{` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +

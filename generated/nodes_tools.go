@@ -26,6 +26,7 @@ func defineRebootNode() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /nodes/{node}/status"},
 		StandsFor:   []string{"POST /nodes/{node}/status"},
+		MadeFor:     []string{"POST /nodes/{node}/status"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
@@ -58,6 +59,7 @@ func defineStartNodeService() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /nodes/{node}/services/{service}/start"},
 		StandsFor:   []string{"POST /nodes/{node}/services/{service}/start"},
+		MadeFor:     []string{"POST /nodes/{node}/services/{service}/start"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"service":{"type":"string","enum":["chrony","corosync","cron","ksmtuned","lxcfs","postfix","proxmox-firewall","pve-cluster","pve-firewall","pve-ha-crm","pve-ha-lrm","pve-lxc-syscalld","pvedaemon","pvefw-logger","pveproxy","pvescheduler","pvestatd","qmeventd","spiceproxy","sshd","syslog","systemd-journald","systemd-timesyncd"],"description":"The service."},` +
@@ -91,6 +93,7 @@ func defineStopNodeService() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /nodes/{node}/services/{service}/stop"},
 		StandsFor:   []string{"POST /nodes/{node}/services/{service}/stop"},
+		MadeFor:     []string{"POST /nodes/{node}/services/{service}/stop"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"service":{"type":"string","enum":["chrony","corosync","cron","ksmtuned","lxcfs","postfix","proxmox-firewall","pve-cluster","pve-firewall","pve-ha-crm","pve-ha-lrm","pve-lxc-syscalld","pvedaemon","pvefw-logger","pveproxy","pvescheduler","pvestatd","qmeventd","spiceproxy","sshd","syslog","systemd-journald","systemd-timesyncd"],"description":"The service."},` +
@@ -125,6 +128,7 @@ func defineRestartNodeService() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /nodes/{node}/services/{service}/restart"},
 		StandsFor:   []string{"POST /nodes/{node}/services/{service}/restart"},
+		MadeFor:     []string{"POST /nodes/{node}/services/{service}/restart"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"service":{"type":"string","enum":["chrony","corosync","cron","ksmtuned","lxcfs","postfix","proxmox-firewall","pve-cluster","pve-firewall","pve-ha-crm","pve-ha-lrm","pve-lxc-syscalld","pvedaemon","pvefw-logger","pveproxy","pvescheduler","pvestatd","qmeventd","spiceproxy","sshd","syslog","systemd-journald","systemd-timesyncd"],"description":"The service."},` +
@@ -158,6 +162,7 @@ func defineGetNodeJournal() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/journal"},
+		MadeFor:     []string{"GET /nodes/{node}/journal"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"lines":{"type":"integer","maximum":2000,"minimum":1,"description":"How many (1-2000, default 100).","default":100},` +
@@ -193,6 +198,7 @@ func defineGetNodeSyslog() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/syslog"},
+		MadeFor:     []string{"GET /nodes/{node}/syslog"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"since":{"type":"string","description":"Start, in the node's time zone: 2026-01-31 or 2026-01-31 14:00."},` +
@@ -231,6 +237,7 @@ func defineGetDiskSmart() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/disks/smart"},
+		MadeFor:     []string{"GET /nodes/{node}/disks/smart"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"disk":{"type":"string","description":"Device path from get_node_disks, such as /dev/sda."}},"type":"object","required":["node","disk"]}`,
@@ -260,6 +267,7 @@ func defineListZFSPools() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/disks/zfs"},
+		MadeFor:     []string{"GET /nodes/{node}/disks/zfs"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["node"]}`,
@@ -290,6 +298,7 @@ func defineGetZFSPool() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/disks/zfs/{name}"},
+		MadeFor:     []string{"GET /nodes/{node}/disks/zfs/{name}"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"name":{"type":"string","description":"Pool name."}},"type":"object","required":["node","name"]}`,
@@ -319,6 +328,7 @@ func defineListNodeCertificates() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/certificates/info"},
+		MadeFor:     []string{"GET /nodes/{node}/certificates/info"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"verbose":{"type":"boolean","description":"Return every field."},` +
@@ -356,6 +366,7 @@ func defineRefreshNodeUpdates() tool.Definition {
 		Hints:       tool.Hints{Idempotent: true},
 		Operations:  []string{"POST /nodes/{node}/apt/update"},
 		StandsFor:   []string{"POST /nodes/{node}/apt/update"},
+		MadeFor:     []string{"POST /nodes/{node}/apt/update"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
@@ -386,6 +397,7 @@ func defineStopTask() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /nodes/{node}/tasks/{upid}"},
 		StandsFor:   []string{"DELETE /nodes/{node}/tasks/{upid}"},
+		MadeFor:     []string{"DELETE /nodes/{node}/tasks/{upid}"},
 		Target:      pve.TargetTask,
 		Schema: `{"properties":{` +
 			`"upid":{"type":"string","description":"Task id (UPID:...)."},` +

@@ -28,6 +28,7 @@ func defineGetStorageStatus() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/storage/{storage}/status"},
+		MadeFor:     []string{"GET /nodes/{node}/storage/{storage}/status"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"storage":{"type":"string","description":"Storage id."}},"type":"object","required":["node","storage"]}`,
@@ -57,6 +58,7 @@ func defineGetStorageConfig() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /storage/{storage}"},
+		MadeFor:     []string{"GET /storage/{storage}"},
 		Schema: `{"properties":{` +
 			`"storage":{"type":"string","description":"Storage id."}},"type":"object","required":["storage"]}`,
 		Example: `{"storage":"backups"}`,
@@ -100,6 +102,7 @@ func defineCreateStorage() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"POST /storage"},
+		MadeFor:     []string{"POST /storage"},
 		Schema: `{"properties":{` +
 			`"storage":{"type":"string","description":"Id of the new storage."},` +
 			`"type":{"type":"string","enum":["btrfs","cephfs","cifs","dir","esxi","iscsi","iscsidirect","lvm","lvmthin","nfs","pbs","rbd","zfs","zfspool","glusterfs"],"description":"Its kind."},` +
@@ -170,6 +173,7 @@ func defineUpdateStorage() tool.Definition {
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"PUT /storage/{storage}"},
+		MadeFor:     []string{"PUT /storage/{storage}"},
 		Schema: `{"properties":{` +
 			`"storage":{"type":"string","description":"Storage id."},` +
 			`"content":{"items":{"type":"string"},"type":"array","description":"What it may hold: images, rootdir, backup, iso, vztmpl, snippets, import."},` +
@@ -229,6 +233,7 @@ func defineDeleteStorage() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /storage/{storage}"},
 		StandsFor:   []string{"DELETE /storage/{storage}"},
+		MadeFor:     []string{"DELETE /storage/{storage}"},
 		Schema: `{"properties":{` +
 			`"storage":{"type":"string","description":"Storage id."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +
@@ -273,6 +278,7 @@ func defineDeleteVolume(w Workflows) tool.Definition {
 			"GET /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/config",
 		},
 		StandsFor: []string{"DELETE /nodes/{node}/storage/{storage}/content/{volume}"},
+		MadeFor:   []string{"DELETE /nodes/{node}/storage/{storage}/content/{volume}"},
 		Workflow:  true,
 		Schema: `{"properties":{` +
 			`"volid":{"type":"string","description":"The volume, as get_storage_content names it."},` +
@@ -307,6 +313,7 @@ func defineDownloadToStorage() tool.Definition {
 		Tier:        catalog.TierAll,
 		Operations:  []string{"POST /nodes/{node}/storage/{storage}/download-url"},
 		StandsFor:   []string{"POST /nodes/{node}/storage/{storage}/download-url"},
+		MadeFor:     []string{"POST /nodes/{node}/storage/{storage}/download-url"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"storage":{"type":"string","description":"Storage id."},` +
@@ -348,6 +355,7 @@ func defineListContainerTemplates() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/aplinfo"},
+		MadeFor:     []string{"GET /nodes/{node}/aplinfo"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"verbose":{"type":"boolean","description":"Return every field."},` +
@@ -386,6 +394,7 @@ func defineDownloadContainerTemplate() tool.Definition {
 		Tier:        catalog.TierLifecycle,
 		Operations:  []string{"POST /nodes/{node}/aplinfo"},
 		StandsFor:   []string{"POST /nodes/{node}/aplinfo"},
+		MadeFor:     []string{"POST /nodes/{node}/aplinfo"},
 		Schema: `{"properties":{` +
 			`"node":{"type":"string","description":"Node name."},` +
 			`"storage":{"type":"string","description":"Storage id."},` +
@@ -419,6 +428,7 @@ func defineListPoolMembers(w Workflows) tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /pools"},
+		MadeFor:     []string{"GET /pools"},
 		Workflow:    true,
 		Schema: `{"properties":{` +
 			`"poolid":{"type":"string","description":"Pool id; a nested one is parent/child."},` +
@@ -454,6 +464,7 @@ func defineCreatePool() tool.Definition {
 		Tier:        catalog.TierLifecycle,
 		Operations:  []string{"POST /pools"},
 		StandsFor:   []string{"POST /pools"},
+		MadeFor:     []string{"POST /pools"},
 		Schema: `{"properties":{` +
 			`"poolid":{"type":"string","description":"Pool id; a nested one is parent/child."},` +
 			`"comment":{"type":"string","description":"Free-text note."},` +
@@ -484,9 +495,11 @@ func defineAddToPool() tool.Definition {
 		Name:        "add_to_pool",
 		Title:       "Add to pool",
 		Description: "Add guests or storages to a resource pool. Whoever has rights on the pool gains them on these.",
+		Keywords:    []string{"add vm", "add container"},
 		Toolsets:    []string{"storage"},
 		Tier:        catalog.TierAll,
 		Operations:  []string{"PUT /pools"},
+		MadeFor:     []string{"PUT /pools"},
 		Schema: `{"properties":{` +
 			`"poolid":{"type":"string","description":"Pool id; a nested one is parent/child."},` +
 			`"guests":{"items":{"type":"string"},"type":"array","description":"Guest ids."},` +
@@ -521,10 +534,12 @@ func defineRemoveFromPool() tool.Definition {
 		Name:        "remove_from_pool",
 		Title:       "Remove from pool",
 		Description: "Take guests or storages out of a resource pool, and so out of its rights and its backup jobs. They are not deleted.",
+		Keywords:    []string{"delete"},
 		Toolsets:    []string{"storage"},
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"PUT /pools"},
+		MadeFor:     []string{"PUT /pools"},
 		Schema: `{"properties":{` +
 			`"poolid":{"type":"string","description":"Pool id; a nested one is parent/child."},` +
 			`"guests":{"items":{"type":"string"},"type":"array","description":"Guest ids."},` +
@@ -561,6 +576,7 @@ func defineDeletePool() tool.Definition {
 		Hints:       tool.Hints{Destructive: true},
 		Operations:  []string{"DELETE /pools"},
 		StandsFor:   []string{"DELETE /pools"},
+		MadeFor:     []string{"DELETE /pools"},
 		Schema: `{"properties":{` +
 			`"poolid":{"type":"string","description":"Pool id; a nested one is parent/child."},` +
 			`"dry_run":{"type":"boolean","description":"Only show what would be sent."},` +

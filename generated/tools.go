@@ -38,10 +38,6 @@ type Workflows interface {
 	SearchAPI(ctx context.Context, call *pve.Call, args SearchAPIArgs) (tool.Result, error)
 	DescribeAPI(ctx context.Context, call *pve.Call, args DescribeAPIArgs) (tool.Result, error)
 	ReadAPI(ctx context.Context, call *pve.Call, args ReadAPIArgs) (tool.Result, error)
-	ClusterStatus(ctx context.Context, call *pve.Call, args ClusterStatusArgs) (tool.Result, error)
-	NodeStats(ctx context.Context, call *pve.Call, args NodeStatsArgs) (tool.Result, error)
-	VMClone(ctx context.Context, call *pve.Call, args VMCloneArgs) (tool.Result, error)
-	VMCreateQemu(ctx context.Context, call *pve.Call, args VMCreateQemuArgs) (tool.Result, error)
 	BulkGuestAction(ctx context.Context, call *pve.Call, args BulkGuestActionArgs) (tool.Result, error)
 	ProvisionGuest(ctx context.Context, call *pve.Call, args ProvisionGuestArgs) (tool.Result, error)
 	DrainNode(ctx context.Context, call *pve.Call, args DrainNodeArgs) (tool.Result, error)
@@ -80,6 +76,10 @@ type Workflows interface {
 	ReadVMFile(ctx context.Context, call *pve.Call, args ReadVMFileArgs) (tool.Result, error)
 	WriteVMFile(ctx context.Context, call *pve.Call, args WriteVMFileArgs) (tool.Result, error)
 	GetVMScreenshot(ctx context.Context, call *pve.Call, args GetVMScreenshotArgs) (tool.Result, error)
+	ClusterStatus(ctx context.Context, call *pve.Call, args ClusterStatusArgs) (tool.Result, error)
+	NodeStats(ctx context.Context, call *pve.Call, args NodeStatsArgs) (tool.Result, error)
+	VMClone(ctx context.Context, call *pve.Call, args VMCloneArgs) (tool.Result, error)
+	VMCreateQemu(ctx context.Context, call *pve.Call, args VMCreateQemuArgs) (tool.Result, error)
 }
 
 // Toolsets lists every toolset.
@@ -87,7 +87,6 @@ var Toolsets = []tool.Toolset{
 	{Name: "core", Description: "Nodes, guests, storage and tasks; power, snapshots, cloning and migration.", Default: true},
 	{Name: "insight", Description: "Read-only jobs in one call: health, search, backups, failed tasks, capacity, access.", Default: true},
 	{Name: "api", Description: "Search, describe and read the whole Proxmox API.", Default: true},
-	{Name: "basic", Description: "A small set whose guest tools take VMs and containers alike."},
 	{Name: "ops", Description: "Writing jobs in one call: bulk actions, provisioning, draining a node, restoring."},
 	{Name: "api_write", Description: "Any reviewed write of the Proxmox API, through write_api."},
 	{Name: "host_setup", Description: "No tools; lets write_api wipe disks and change cluster membership."},
@@ -102,6 +101,7 @@ var Toolsets = []tool.Toolset{
 	{Name: "access", Description: "Users, groups, roles, ACLs and tokens; also lets other tools write under /access."},
 	{Name: "agent", Description: "Commands and files inside VMs, through the guest agent; also lets other tools reach them."},
 	{Name: "console", Description: "A picture of a VM's screen; also lets jobs attach one."},
+	{Name: "basic", Description: "A small set whose guest tools take VMs and containers alike."},
 }
 
 // Tools returns every tool, in the order of Toolsets.
@@ -174,23 +174,6 @@ func Tools(w Workflows) []tool.Definition {
 		defineSearchAPI(w),
 		defineDescribeAPI(w),
 		defineReadAPI(w),
-		defineClusterStatus(w),
-		defineNodeStats(w),
-		defineVMStatus(),
-		defineVMConfig(),
-		defineListSnapshots(),
-		defineVMStart(),
-		defineVMShutdown(),
-		defineVMStop(),
-		defineVMReboot(),
-		defineVMSuspend(),
-		defineVMResume(),
-		defineVMSnapshot(),
-		defineVMClone(w),
-		defineVMCreateQemu(w),
-		defineVMSnapshotDelete(),
-		defineVMDelete(),
-		defineNodeRestart(),
 		defineBulkGuestAction(w),
 		defineProvisionGuest(w),
 		defineDrainNode(w),
@@ -343,5 +326,22 @@ func Tools(w Workflows) []tool.Definition {
 		defineWriteVMFile(w),
 		defineSetVMUserPassword(),
 		defineGetVMScreenshot(w),
+		defineClusterStatus(w),
+		defineNodeStats(w),
+		defineVMStatus(),
+		defineVMConfig(),
+		defineListSnapshots(),
+		defineVMStart(),
+		defineVMShutdown(),
+		defineVMStop(),
+		defineVMReboot(),
+		defineVMSuspend(),
+		defineVMResume(),
+		defineVMSnapshot(),
+		defineVMClone(w),
+		defineVMCreateQemu(w),
+		defineVMSnapshotDelete(),
+		defineVMDelete(),
+		defineNodeRestart(),
 	}
 }

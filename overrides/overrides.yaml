@@ -1,11 +1,11 @@
 # yaml-language-server: $schema=../generated/editor/overrides.json
 version: 1
 
+# Where tools of two toolsets do the same and neither is on, search_api and refusals name that of the earlier one.
 toolsets:
   - {name: core, default: true, description: "Nodes, guests, storage and tasks; power, snapshots, cloning and migration."}
   - {name: insight, default: true, description: "Read-only jobs in one call: health, search, backups, failed tasks, capacity, access."}
   - {name: api, default: true, description: "Search, describe and read the whole Proxmox API."}
-  - {name: basic, description: "A small set whose guest tools take VMs and containers alike."}
   - {name: ops, description: "Writing jobs in one call: bulk actions, provisioning, draining a node, restoring."}
   - {name: api_write, description: "Any reviewed write of the Proxmox API, through write_api."}
   - {name: host_setup, description: "No tools; lets write_api wipe disks and change cluster membership."}
@@ -20,6 +20,7 @@ toolsets:
   - {name: access, description: "Users, groups, roles, ACLs and tokens; also lets other tools write under /access."}
   - {name: agent, description: "Commands and files inside VMs, through the guest agent; also lets other tools reach them."}
   - {name: console, description: "A picture of a VM's screen; also lets jobs attach one."}
+  - {name: basic, description: "A small set whose guest tools take VMs and containers alike."}
 
 # The alphabets of path values, the exceptions for replies and the usual order of rows are those of
 # gen/overrides/conventions.yaml. A key written under conventions here replaces the one there.

@@ -53,7 +53,14 @@ func (r recorder) policyTexts(before, after *catalog.Policy) {
 	r.at("summary").wording(before.Summary, after.Summary, "the summary")
 	r.at("keywords").wording(strings.Join(before.Keywords, ", "), strings.Join(after.Keywords, ", "), "the list of keywords")
 	r.at("loses").wording(before.Loses, after.Loses, "the warning")
+	r.at("cases").wording(casesText(before), casesText(after), "the wording of its cases")
 	r.at("denied").wording(before.Denied, after.Denied, "the reason for the denial")
+}
+
+func casesText(policy *catalog.Policy) string {
+	return strings.Join(list.Each(policy.Cases, func(c catalog.Case) string {
+		return strings.TrimSpace(strings.Join(list.Texts(c.When), ", ") + ": " + c.Does + inBrackets(c.Loses))
+	}), "; ")
 }
 
 // unordered returns the keys of a policy that have no safe direction: defaults, raise (which
@@ -61,7 +68,7 @@ func (r recorder) policyTexts(before, after *catalog.Policy) {
 func unordered(policy catalog.Policy) map[string]gjson.Result {
 	keys := gjson.Parse(policyText(policy)).Map()
 	for _, compared := range []string{
-		"tier", "writes", "allow", "refuse", "needs", "reserved_for", "destructive", "unredactable", "needs_if", "amounts_to", "affects", "summary", "loses", "keywords",
+		"tier", "writes", "allow", "refuse", "needs", "reserved_for", "destructive", "unredactable", "needs_if", "amounts_to", "affects", "summary", "loses", "cases", "keywords",
 	} {
 		delete(keys, compared)
 	}

@@ -51,7 +51,7 @@ func (r recorder) newTool(t surface.Tool) {
 		labelled("confirm:", without([]string{t.Confirm}, []string{surface.ConfirmDestructive})...), labelled("aliases:", t.Aliases...),
 	).add(rule, "new in %s, at tier %s", strings.Join(t.Toolsets, ", "), t.Tier)
 	// A title that only repeats the name, and what other tools have said of such an argument all along, are no news.
-	known := surface.Texts{Arguments: map[string]string{}}
+	known := surface.Texts{MadeFor: t.Texts.MadeFor, Arguments: map[string]string{}}
 	if strings.EqualFold(strings.ReplaceAll(t.Texts.Title, " ", "_"), r.subject) {
 		known.Title = t.Texts.Title
 	}
@@ -148,6 +148,8 @@ func (r recorder) handling(before, after surface.Handling, rules inputRules) {
 func (r recorder) texts(before, after surface.Texts) {
 	r.wording(before.Title, after.Title, "the title")
 	r.wording(before.Description, after.Description, "the description")
+	r.wording(strings.Join(before.Keywords, ", "), strings.Join(after.Keywords, ", "), "the list of keywords")
+	r.wording(strings.Join(before.MadeFor, ", "), strings.Join(after.MadeFor, ", "), "made_for")
 	for _, name := range keysOf(after.Arguments) {
 		r.ofInput(name).wording(before.Arguments[name], after.Arguments[name], "the description of "+theInput)
 	}

@@ -77,6 +77,7 @@ func (o *output) definition(t *model.Tool) *jen.Statement {
 		field{"Title", t.Title},
 		field{"Description", t.Description},
 		field{"Aliases", t.Aliases},
+		field{"Keywords", t.Keywords},
 		field{"Toolsets", t.Toolsets},
 		field{"Tier", constant(catalogPkg, "Tier", t.Tier.String())},
 		field{"Hints", literalOf(
@@ -88,6 +89,7 @@ func (o *output) definition(t *model.Tool) *jen.Statement {
 		field{"Generic", t.Generic},
 		field{"AllClusters", t.AllClusters},
 		field{"StandsFor", longList(t.StandsFor)},
+		field{"MadeFor", longList(t.MadeFor)},
 		field{"Workflow", t.Workflow()},
 		field{"Target", constant(pvePkg, "Target", t.Target, model.TargetNone, model.TargetStorage, model.TargetVolume, model.TargetBackup)},
 		field{"Schema", o.schemaLiteral(t)},

@@ -21,6 +21,7 @@ type Tool struct {
 	Title       string
 	Description string
 	Aliases     []string
+	Keywords    []string
 	// Toolsets begins with the one whose file holds the entry.
 	Toolsets []string
 	Majors   []int
@@ -40,7 +41,9 @@ type Tool struct {
 	// Extends is one of the Extends constants for a part of another product's tool, and empty for a tool.
 	Extends   string
 	StandsFor []string
-	Target    Target
+	// MadeFor lists the operations that are the tool's purpose. A job has none.
+	MadeFor []string
+	Target  Target
 	// Arguments are in the order of the schema.
 	Arguments []*Argument
 	// AtLeastOne names optional arguments of which a call must give one.
@@ -131,6 +134,7 @@ func (r *resolver) resolveTool(entry overrides.Tool) {
 		Name:        entry.Name,
 		Description: strings.TrimSpace(entry.Description),
 		Aliases:     entry.Aliases,
+		Keywords:    entry.Keywords,
 		Toolsets:    list.AppendNew([]string{entry.Toolset}, entry.AlsoIn...),
 		Majors:      r.narrowMajors(r.Majors, entry.PVE, entry.Source.At("pve")),
 		Confirm:     entry.Confirm,
@@ -154,6 +158,7 @@ func (r *resolver) resolveTool(entry overrides.Tool) {
 	t.addRuntimeArguments(t.resolveRisk())
 	t.checkAliases()
 	t.resolveStandsFor()
+	t.resolveMadeFor()
 	if tool := t.tool; tool.AllClusters && (!tool.Workflow() || !tool.Hints.ReadOnly || tool.Target != TargetNone) {
 		t.fail("all_clusters", "only a func that reads and has no target can answer for every cluster; remove the key")
 	}
@@ -289,15 +294,35 @@ func (t *toolResolver) resolveStandsFor() {
 		tool.StandsFor = tool.own()
 	}
 	for _, written := range entry.StandsFor {
-		ids := t.expand(written)
-		if ids == nil {
-			ids = []string{written}
-		}
-		for _, id := range ids {
+		for _, id := range t.expandOrKeep(written) {
 			if !slices.Contains(tool.Operations, id) || !t.Operation(id).Writes() {
 				t.fail("stands_for", "%s is not one of the tool's writes; remove it from stands_for", id)
 			}
 			tool.StandsFor = list.AppendNew(tool.StandsFor, id)
 		}
 	}
+}
+
+// resolveMadeFor defaults to the tool's one operation, or else to its writes.
+func (t *toolResolver) resolveMadeFor() {
+	entry, tool := t.entry, t.tool
+	if entry.MadeFor == nil {
+		tool.MadeFor = slices.DeleteFunc(slices.Clone(tool.own()), func(id string) bool { return len(t.named) > 1 && !t.Operation(id).Writes() })
+	}
+	for _, written := range entry.MadeFor {
+		for _, id := range t.expandOrKeep(written) {
+			if !slices.Contains(tool.Operations, id) {
+				t.fail("made_for", "%s is not one of the tool's operations; remove it from made_for", id)
+			}
+			tool.MadeFor = list.AppendNew(tool.MadeFor, id)
+		}
+	}
+}
+
+// expandOrKeep leaves an ID that names no request as it is, for the message about it.
+func (t *toolResolver) expandOrKeep(written string) []string {
+	if ids := t.expand(written); ids != nil {
+		return ids
+	}
+	return []string{written}
 }

@@ -73,11 +73,18 @@ func (l *loader) policy(source Source, guest pve.GuestType, into map[string]Poli
 	}
 	var policy catalog.Policy
 	decodeValue(key, source, reflect.ValueOf(&policy).Elem(), &l.problems)
-	for name, text := range map[string]*string{"summary": &policy.Summary, "loses": &policy.Loses, "denied": &policy.Denied} {
+	nameGuest := func(name string, text *string) {
 		if guest == pve.AnyGuest && strings.Contains(*text, GuestSegment) {
 			l.problems.Add(source.At(name), "%s: %s has %s, and the operation has none; write VM or container", id, name, GuestSegment)
 		}
 		*text = strings.ReplaceAll(*text, GuestSegment, guest.Noun())
+	}
+	for name, text := range map[string]*string{"summary": &policy.Summary, "loses": &policy.Loses, "denied": &policy.Denied} {
+		nameGuest(name, text)
+	}
+	for i := range policy.Cases {
+		nameGuest("cases", &policy.Cases[i].Does)
+		nameGuest("cases", &policy.Cases[i].Loses)
 	}
 	policy.AmountsTo = l.amountsTo(source, policy.AmountsTo, guest)
 	into[id] = Policy{Source: source, Policy: policy}

@@ -12,6 +12,7 @@ type Tool struct {
 	Title       string              `json:"title,omitempty" jsonschema_description:"What a client displays. Derived from the name if left out."`
 	Description string              `json:"description" jsonschema_description:"What the model reads to choose the tool."`
 	Aliases     []string            `json:"aliases,omitempty" jsonschema_description:"Former names, which still work but are not listed."`
+	Keywords    []string            `json:"keywords,omitempty" jsonschema_description:"Further words for which search_api names the tool."`
 	AlsoIn      []string            `json:"also_in,omitempty" jsonschema_description:"Further toolsets that hold the tool."`
 	Operation   string              `json:"operation,omitempty" jsonschema_description:"The one request of a generated handler. {guest} stands for qemu and lxc, with A|B for a segment in which they differ, and /{scope}/firewall for the firewall of each of the levels."`
 	Levels      []string            `json:"levels,omitempty" jsonschema:"enum=cluster,enum=node,enum=guest,enum=group" jsonschema_description:"The firewalls that {scope} stands for. It adds the argument level, and node, vmid or group."`
@@ -27,6 +28,7 @@ type Tool struct {
 	Hints       Hints               `json:"hints,omitempty" jsonschema_description:"The MCP annotations of a writing tool."`
 	Confirm     string              `json:"confirm,omitempty" jsonschema:"enum=exempt,enum=privileged" jsonschema_description:"Changes the rule that destructive requests are confirmed."`
 	StandsFor   []string            `json:"stands_for,omitempty" jsonschema_description:"The writes that nothing may send while the tool is denied."`
+	MadeFor     []string            `json:"made_for,omitempty" jsonschema_description:"The operations for which search_api and refusals name the tool; [] for a job, which is found by its own words."`
 	Target      string              `json:"target,omitempty" jsonschema:"enum=none,enum=vm,enum=container,enum=guest,enum=task,enum=firewall,enum=storage,enum=volume,enum=backup" jsonschema_description:"What is found before the handler runs. A generated tool's path tells it, except for storage, volume and backup."`
 	Params      map[string]Argument `json:"params,omitempty" jsonschema_description:"The arguments, by name."`
 	AtLeastOne  []string            `json:"at_least_one,omitempty" jsonschema_description:"Optional arguments of which a call must give one."`

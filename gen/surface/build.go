@@ -93,7 +93,7 @@ func toolOf(t *model.Tool) Tool {
 		Wrap:        t.Result.Wrap,
 		Fields:      sorted(t.Result.Fields),
 		Operations:  map[string]string{},
-		Texts:       Texts{Title: t.Title, Description: t.Description, Arguments: map[string]string{}},
+		Texts:       Texts{Title: t.Title, Description: t.Description, Keywords: t.Keywords, MadeFor: sorted(t.MadeFor), Arguments: map[string]string{}},
 		Handling:    handlingOf(t),
 	}
 	sets := map[*model.Argument]string{}

@@ -90,6 +90,9 @@ type Tool struct {
 type Texts struct {
 	Title       string `json:"title"`
 	Description string `json:"description"`
+	// Keywords and MadeFor decide where a search names the tool.
+	Keywords []string `json:"keywords,omitempty"`
+	MadeFor  []string `json:"made_for,omitempty"`
 	// Arguments maps each argument to its description.
 	Arguments map[string]string `json:"arguments,omitempty"`
 }

@@ -25,6 +25,7 @@ func defineCheckBackupServer(w Workflows) tool.Definition {
 		Product:     "pbs",
 		Title:       "Check backup server",
 		Description: "Are the backups on Proxmox Backup Server safe? Checks space and days until full, corrupt and never verified snapshots, garbage collection, prune, verify and sync jobs, maintenance mode and groups that have stopped growing. For each guest's backups use check_backups.",
+		Keywords:    []string{"healthy", "corrupt", "full", "overdue", "problems"},
 		Toolsets:    []string{"pbs"},
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
@@ -70,6 +71,7 @@ func defineListPBSDatastores() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /status/datastore-usage"},
+		MadeFor:     []string{"GET /status/datastore-usage"},
 		Schema: `{"properties":{` +
 			`"verbose":{"type":"boolean","description":"Return every field."},` +
 			`"fields":{"type":"string","description":"Comma list of fields to return."},` +
@@ -109,6 +111,7 @@ func defineListPBSNamespaces() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /admin/datastore/{store}/namespace"},
+		MadeFor:     []string{"GET /admin/datastore/{store}/namespace"},
 		Schema: `{"properties":{` +
 			`"store":{"type":"string","maxLength":32,"description":"Datastore (max 32 chars)."},` +
 			`"offset":{"type":"integer","minimum":0,"description":"Rows to skip (min 0)."}},"type":"object","required":["store"]}`,
@@ -140,6 +143,7 @@ func defineListPBSGroups() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /admin/datastore/{store}/groups"},
+		MadeFor:     []string{"GET /admin/datastore/{store}/groups"},
 		Schema: `{"properties":{` +
 			`"store":{"type":"string","maxLength":32,"description":"Datastore (max 32 chars)."},` +
 			`"ns":{"type":"string","maxLength":256,"description":"Namespace, such as a/b. The root if omitted (max 256 chars)."},` +
@@ -185,6 +189,7 @@ func defineListPBSSnapshots() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /admin/datastore/{store}/snapshots"},
+		MadeFor:     []string{"GET /admin/datastore/{store}/snapshots"},
 		Schema: `{"properties":{` +
 			`"store":{"type":"string","maxLength":32,"description":"Datastore (max 32 chars)."},` +
 			`"ns":{"type":"string","maxLength":256,"description":"Namespace, such as a/b. The root if omitted (max 256 chars)."},` +
@@ -230,6 +235,7 @@ func defineListPBSGCJobs() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /admin/gc"},
+		MadeFor:     []string{"GET /admin/gc"},
 		Schema: `{"properties":{` +
 			`"verbose":{"type":"boolean","description":"Return every field."},` +
 			`"fields":{"type":"string","description":"Comma list of fields to return."},` +
@@ -268,6 +274,7 @@ func defineListPBSPruneJobs() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /admin/prune"},
+		MadeFor:     []string{"GET /admin/prune"},
 		Schema: `{"properties":{` +
 			`"verbose":{"type":"boolean","description":"Return every field."},` +
 			`"fields":{"type":"string","description":"Comma list of fields to return."},` +
@@ -304,6 +311,7 @@ func defineListPBSVerifyJobs() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /admin/verify"},
+		MadeFor:     []string{"GET /admin/verify"},
 		Schema: `{"properties":{` +
 			`"verbose":{"type":"boolean","description":"Return every field."},` +
 			`"fields":{"type":"string","description":"Comma list of fields to return."},` +
@@ -340,6 +348,7 @@ func defineListPBSSyncJobs() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /admin/sync"},
+		MadeFor:     []string{"GET /admin/sync"},
 		Schema: `{"properties":{` +
 			`"verbose":{"type":"boolean","description":"Return every field."},` +
 			`"fields":{"type":"string","description":"Comma list of fields to return."},` +
@@ -382,6 +391,7 @@ func defineListPBSTasks() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/tasks"},
+		MadeFor:     []string{"GET /nodes/{node}/tasks"},
 		Schema: `{"properties":{` +
 			`"store":{"type":"string","maxLength":32,"description":"Only those of this datastore (max 32 chars)."},` +
 			`"type":{"type":"string","description":"Part of a type: backup, garbage_collection, prune, sync, verif."},` +
@@ -432,6 +442,7 @@ func defineGetPBSTaskLog() tool.Definition {
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},
 		Operations:  []string{"GET /nodes/{node}/tasks/{upid}/log"},
+		MadeFor:     []string{"GET /nodes/{node}/tasks/{upid}/log"},
 		Schema: `{"properties":{` +
 			`"upid":{"type":"string","description":"Task id (UPID:...)."},` +
 			`"limit":{"type":"integer","maximum":5000,"minimum":1,"description":"Most lines (1-5000, default 200).","default":200},` +
@@ -471,6 +482,7 @@ func defineVerifyPBSSnapshots() tool.Definition {
 		Hints:       tool.Hints{Idempotent: true},
 		Operations:  []string{"POST /admin/datastore/{store}/verify"},
 		StandsFor:   []string{"POST /admin/datastore/{store}/verify"},
+		MadeFor:     []string{"POST /admin/datastore/{store}/verify"},
 		Schema: `{"properties":{` +
 			`"store":{"type":"string","maxLength":32,"description":"Datastore (max 32 chars)."},` +
 			`"ns":{"type":"string","maxLength":256,"description":"Namespace, such as a/b. The root if omitted (max 256 chars)."},` +
@@ -512,6 +524,7 @@ func defineStartPBSGC() tool.Definition {
 		Hints:       tool.Hints{Idempotent: true},
 		Operations:  []string{"POST /admin/datastore/{store}/gc"},
 		StandsFor:   []string{"POST /admin/datastore/{store}/gc"},
+		MadeFor:     []string{"POST /admin/datastore/{store}/gc"},
 		Schema: `{"properties":{` +
 			`"store":{"type":"string","maxLength":32,"description":"Datastore (max 32 chars)."},` +
 			`"wait":{"type":"boolean","description":"Follow the task for up to 45 s and report how it ended."},` +
@@ -547,6 +560,7 @@ func defineProtectPBSSnapshot() tool.Definition {
 		Hints:       tool.Hints{Idempotent: true},
 		Operations:  []string{"PUT /admin/datastore/{store}/protected"},
 		StandsFor:   []string{"PUT /admin/datastore/{store}/protected"},
+		MadeFor:     []string{"PUT /admin/datastore/{store}/protected"},
 		Schema: `{"properties":{` +
 			`"store":{"type":"string","maxLength":32,"description":"Datastore (max 32 chars)."},` +
 			`"ns":{"type":"string","maxLength":256,"description":"Namespace, such as a/b. The root if omitted (max 256 chars)."},` +

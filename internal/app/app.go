@@ -29,6 +29,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/outcome"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/preflight"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/areas"
 	mcpserver "github.com/proxmox-mcp/proxmox-mcp/internal/serve/mcp"
 )
 
@@ -86,7 +87,7 @@ func New(settings *config.Config, options Options) (*App, error) {
 	}
 
 	shared := gate.Options{
-		Redactor: redactor, Toolsets: registry.ToolsetsOn(), WhyOff: registry.WhyNotChosen,
+		Redactor: redactor, Toolsets: registry.ToolsetsOn(), WhyOff: registry.WhyNotChosen, WhyNotOn: registry.WhyNotOn,
 		Writes: gate.NewWriteLimit(settings.MaxWritesPerMinute), Audit: a.openAuditLog(), Logger: a.Logger,
 	}
 	gates, err := a.clusters(registry, shared)
@@ -102,8 +103,10 @@ func New(settings *config.Config, options Options) (*App, error) {
 	for _, server := range slices.Concat(settings.Clusters, settings.BackupServers) {
 		ignored[server.Name], slowest = server.IgnoreFindings, max(slowest, cmp.Or(server.Client.Timeout, client.DefaultTimeout))
 	}
+	product := outcome.Product()
+	product.Advise = areas.Advise
 	a.Runtime = tool.NewRuntime(tool.Options{
-		Product:         outcome.Product(),
+		Product:         product,
 		Registry:        registry,
 		Gates:           gates,
 		Companions:      map[string]tool.Side{pbs.Name: backupServers},

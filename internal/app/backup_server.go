@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	pbstools "github.com/proxmox-mcp/proxmox-mcp/internal/pbs/tools"
+
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	pbsapi "github.com/proxmox-mcp/proxmox-mcp/generated/pbs"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
@@ -15,6 +17,7 @@ import (
 // backupServers opens a gate to each backup server. shared has what holds for every gate.
 func (a *App) backupServers(registry *tool.Registry, shared gate.Options) (tool.Side, error) {
 	side := tool.Side{Product: pbs.Product()}
+	side.Product.Advise = pbstools.Advise
 	for _, server := range a.Config.BackupServers {
 		options := shared
 		options.Catalog, options.Fence, options.Diagnoser = pbsapi.Catalog(), pbs.Fence{Scoped: len(server.WriteScope) > 0}, pbs.Diagnoser{}

@@ -144,8 +144,8 @@ func TestEveryRevisionIsServed(t *testing.T) {
 			t.Errorf("%s was answered as %s, with %d tools", revision, got, len(client.Tools()))
 		}
 		client.OK("list_nodes", nil).Want("#", 3)
-		if _, err := client.Session.CallTool(t.Context(), &mcp.CallToolParams{Name: "no_such_tool"}); err == nil {
-			t.Errorf("%s: an unknown tool is no protocol error", revision)
+		if _, err := client.Session.CallTool(t.Context(), &mcp.CallToolParams{Name: "list_vm"}); err == nil || !strings.Contains(err.Error(), "nearest name is list_vms") {
+			t.Errorf("%s: an unknown tool gives the error %v", revision, err)
 		}
 	}
 }

@@ -20,6 +20,9 @@ PUT /access/acl:
   affects: none
   destructive: true
   loses: someone gains or loses rights, which no limit of this server restricts
+  cases:
+    - {when: ["!delete=1"], does: Grant a role on a path, loses: "they gain its rights, which no limit of this server restricts, in place of those that they inherit there"}
+    - {when: [delete=1], does: Revoke a role on a path, loses: "they lose its rights, and what they inherit there counts again"}
   work_of:
     grant_role: ["!delete=1"]
     revoke_role: [delete=1]
@@ -41,6 +44,11 @@ PUT /access/users/{userid}:
   affects: none
   destructive: ["groups|expire|keys|enable"]
   loses: someone gains or loses rights or the means to log in
+  cases:
+    - {when: [enable=0], loses: the user and their tokens are locked out}
+    - {when: [enable=1], loses: the user and their tokens can log in}
+    - {when: [groups], loses: the user's rights change with their groups}
+    - {when: [expire], loses: it changes how long the user and their tokens can log in}
 DELETE /access/users/{userid}:
   summary: Delete a user
   keywords: [offboard, employee left, pveum userdel]
@@ -112,6 +120,10 @@ PUT /access/users/{userid}/token/{tokenid}:
   affects: none
   destructive: [regenerate=1, "privsep|expire|delete"]
   loses: the token's old secret stops working, or its rights or lifetime change
+  cases:
+    - {when: [regenerate=1], loses: the token's old secret stops working}
+    - {when: [privsep], loses: the token's rights change}
+    - {when: [expire], loses: the token's lifetime changes}
   unredactable: [regenerate=1]
 DELETE /access/users/{userid}/token/{tokenid}:
   summary: Delete an API token

@@ -18,6 +18,9 @@ POST /nodes/{node}/vzdump:
   refuse: ["script|tmpdir|dumpdir|job-id", stdout=1]
   destructive: ["remove|stop=1"]
   loses: older backups beyond the retention are deleted (remove), or running backups are aborted (stop)
+  cases:
+    - {when: [remove=1], loses: older backups beyond the retention are deleted}
+    - {when: [stop=1], loses: backups that are running on the node are aborted}
   amounts_to:
     DELETE /nodes/{node}/storage/{storage}/prunebackups: [remove=1]
     DELETE /nodes/{node}/storage/{storage}/content/{volume}: [remove=1]
@@ -77,6 +80,10 @@ PUT /cluster/backup/{id}:
   refuse: ["script|tmpdir|dumpdir"]
   destructive: ["prune-backups|delete|vmid|pool|all|exclude|storage|node", "remove|stop=1", enabled=0]
   loses: guests may go without new backups, or older backups may be deleted at the next run
+  cases:
+    - {when: [enabled=0], loses: its guests get no more backups from it}
+    - {when: [prune-backups, remove=1], loses: the next run prunes by the retention that then holds}
+    - {when: ["vmid|pool|all|exclude|node"], loses: guests that it no longer chooses get no more backups from it}
   preflight: [job-retention, pruning]
   work_of:
     stop_task: [stop=1]
@@ -105,6 +112,9 @@ PUT /cluster/replication/{id}:
   affects: "guest:id"
   destructive: ["remove_job|source", disable=1]
   loses: the copies on the target node are deleted or go stale
+  cases:
+    - {when: [disable=1], loses: the copies on the target node go stale}
+    - {when: [remove_job=full], loses: the copies on the target node are deleted}
   amounts_to:
     DELETE /cluster/replication/{id}: [remove_job]
 DELETE /cluster/replication/{id}:

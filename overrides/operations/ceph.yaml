@@ -54,6 +54,9 @@ PUT /cluster/ceph/flags/{flag}:
   affects: [none, cluster]
   destructive: ["flag=pause|noup|nodown|norecover|nobackfill & value=1"]
   loses: guests' disks on Ceph may hang or lose redundancy
+  cases:
+    - {when: [value=1], does: Set a Ceph flag}
+    - {when: [value=0], does: Clear a Ceph flag}
   amounts_to:
     PUT /cluster/ceph/flags: true
 POST /nodes/{node}/ceph/init:

@@ -41,6 +41,12 @@ PUT /cluster/options:
   affects: none
   destructive: ["fencing|ha|crs|http_proxy|migration|migration_unsecure|u2f|webauthn|user-tag-access|registered-tags|delete"]
   loses: it changes how the cluster fences nodes, moves guests, reaches the internet or checks second factors
+  cases:
+    - {when: ["fencing|ha|crs"], loses: it changes how HA fences nodes or places guests}
+    - {when: ["migration|migration_unsecure"], loses: it changes the network or the encryption of migrations}
+    - {when: [http_proxy], loses: the nodes' downloads go another way}
+    - {when: ["u2f|webauthn"], loses: registered security keys may stop working}
+    - {when: ["user-tag-access|registered-tags"], loses: it changes who may set which tags}
 
 # Membership
 GET /cluster/config/nodes:

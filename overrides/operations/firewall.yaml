@@ -70,6 +70,9 @@ POST /cluster/firewall/ipset:
   affects: [none, "firewall:rename"]
   destructive: [rename]
   loses: rules that use the old name stop working
+  cases:
+    - {when: [rename], does: Rename or change a firewall IP set of the datacenter}
+    - {when: ["!rename"], does: Create a firewall IP set of the datacenter}
   lower_case: ["name|rename"]
 GET /cluster/firewall/ipset/{name}:
   summary: List the addresses in an IP set of the datacenter
@@ -243,6 +246,9 @@ POST /nodes/{node}/{guest}/{vmid}/firewall/ipset:
   affects: guest
   destructive: [rename]
   loses: rules that use the old name stop working
+  cases:
+    - {when: [rename], does: "Rename or change a firewall IP set of a {guest}"}
+    - {when: ["!rename"], does: "Create a firewall IP set of a {guest}"}
   lower_case: ["name|rename"]
 GET /nodes/{node}/{guest}/{vmid}/firewall/ipset/{name}:
   summary: List the addresses in an IP set of a {guest}
@@ -339,6 +345,9 @@ POST /cluster/firewall/groups:
   affects: [none, "firewall:rename"]
   destructive: [rename]
   loses: rules that use the old name stop working
+  cases:
+    - {when: [rename], does: Rename or change a firewall security group}
+    - {when: ["!rename"], does: Create a firewall security group}
   lower_case: ["group|rename"]
 DELETE /cluster/firewall/groups/{group}:
   summary: Delete an empty firewall security group

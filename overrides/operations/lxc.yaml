@@ -93,6 +93,10 @@ POST /nodes/{node}/lxc/{vmid}/move_volume:
   allow: [volume, storage, bwlimit, digest, delete=0]
   destructive: [delete=1, target-vmid]
   loses: the original is deleted after the copy, or the container gives the disk away
+  cases:
+    - {when: ["!target-vmid"], does: Move a container's volume to another storage}
+    - {when: [delete=1], loses: the original is deleted after the copy}
+    - {when: [target-vmid], does: Give a container's volume to another container, loses: this container no longer has the volume}
 DELETE /nodes/{node}/lxc/{vmid}:
   summary: Delete a container with its disks
   keywords: [destroy, remove, purge, decommission, permanently]
@@ -128,6 +132,9 @@ POST /nodes/{node}/lxc:
   refuse: ["hookscript|lock|dev#", "rootfs|mp#|unused#.volume=/*", "ostemplate!=@:*"]
   destructive: [force=1]
   loses: the container that has this id now is overwritten, with its snapshots and all its volumes, also mount points that the backup lacks
+  cases:
+    - {when: [restore=1], does: Restore a container from a backup}
+    - {when: ["!restore=1"], does: Create a container from a template}
   amounts_to:
     DELETE /nodes/{node}/lxc/{vmid}: [force=1]
     POST /nodes/{node}/lxc/{vmid}/status/start: [start=1]
@@ -161,6 +168,11 @@ PUT /nodes/{node}/lxc/{vmid}/config:
   refuse: ["hookscript|lock|dev#", "rootfs|mp#|unused#.volume=/*"]
   destructive: ["delete=unused#|protection", template=1, protection=0]
   loses: a volume may be deleted with its data, or the container loses its protection or becomes a template
+  cases:
+    - {when: ["delete=unused#"], loses: the unused volume is deleted with its data}
+    - {when: ["delete=mp#"], loses: the container loses the mount point; a volume of its own stays as an unused one}
+    - {when: [protection=0, delete=protection], loses: the container and its volumes can then be deleted}
+    - {when: [template=1], loses: "the container becomes a template, which can never be started again"}
   amounts_to:
     POST /nodes/{node}/lxc/{vmid}/template: [template=1]
   preflight: [unused-disk, addresses]

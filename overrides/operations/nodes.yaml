@@ -81,6 +81,9 @@ POST /nodes/{node}/status:
   affects: [none, node]
   destructive: true
   loses: any guest that still runs on the node goes down with it
+  cases:
+    - {when: [command=reboot], does: Reboot a node}
+    - {when: [command=shutdown], does: Shut a node down}
   amounts_to:
     POST /nodes/{node}/stopall: true
   preflight: [node-outage]
@@ -219,6 +222,9 @@ POST /nodes/{node}/apt/repositories:
   keywords: [enterprise, turn off, switch]
   tier: all
   affects: none
+  cases:
+    - {when: [enabled=1], does: Enable a package repository}
+    - {when: [enabled=0], does: Disable a package repository}
 PUT /nodes/{node}/apt/repositories:
   summary: Add one of Proxmox's standard package repositories
   keywords: [no-subscription, community, free, test, ceph, switch]

@@ -113,6 +113,10 @@ POST /nodes/{node}/qemu/{vmid}/move_disk:
   allow: [disk, format, storage, bwlimit, digest, delete=0]
   destructive: [delete=1, target-vmid]
   loses: the original is deleted after the copy, or the VM gives the disk away
+  cases:
+    - {when: ["!target-vmid"], does: Move a VM's disk to another storage}
+    - {when: [delete=1], loses: the original is deleted after the copy}
+    - {when: [target-vmid], does: Give a VM's disk to another VM, loses: this VM no longer has the disk}
   preflight: [disk-format]
 DELETE /nodes/{node}/qemu/{vmid}:
   summary: Delete a VM with its disks
@@ -164,6 +168,9 @@ POST /nodes/{node}/qemu:
     - "archive!=@:*"
   destructive: [force=1]
   loses: the VM that has this id now is overwritten, with its disks and snapshots
+  cases:
+    - {when: [archive], does: Restore a VM from a backup}
+    - {when: ["!archive"], does: Create a VM}
   amounts_to:
     DELETE /nodes/{node}/qemu/{vmid}: [force=1]
     POST /nodes/{node}/qemu/{vmid}/status/start: ["start|live-restore=1"]
@@ -216,6 +223,12 @@ PUT /nodes/{node}/qemu/{vmid}/config:
     - skiplock=1
   destructive: &vm-destructive ["delete=unused#|protection|efidisk0|tpmstate0|vmstate", "force|template=1", protection=0]
   loses: a disk may be deleted with its data, or the VM loses its protection or becomes a template
+  cases: &vm-cases
+    - {when: ["delete=unused#"], loses: the unused disk is deleted with its data}
+    - {when: [delete=vmstate], loses: "its saved memory is deleted, so it cannot resume where it was"}
+    - {when: ["delete=ide#|sata#|scsi#|virtio# & !force=1"], loses: the VM loses the drive; a disk of its own stays as an unused one}
+    - {when: [protection=0, delete=protection], loses: the VM and its disks can then be deleted}
+    - {when: [template=1], loses: "the VM becomes a template, which can never be started again"}
   amounts_to:
     POST /nodes/{node}/qemu/{vmid}/config: true
     POST /nodes/{node}/qemu/{vmid}/template: [template=1]
@@ -250,6 +263,7 @@ POST /nodes/{node}/qemu/{vmid}/config:
   refuse: *vm-refuse
   destructive: *vm-destructive
   loses: a disk may be deleted with its data, or the VM loses its protection or becomes a template
+  cases: *vm-cases
   amounts_to:
     PUT /nodes/{node}/qemu/{vmid}/config: true
     POST /nodes/{node}/qemu/{vmid}/template: [template=1]
@@ -263,6 +277,8 @@ PUT /nodes/{node}/qemu/{vmid}/unlink:
   affects: guest
   destructive: true
   loses: unused disks, and with force attached ones, are deleted with their data
+  cases:
+    - {when: [force=1], does: Delete disks of a VM, loses: "they are deleted with their data, attached or not"}
   amounts_to:
     PUT /nodes/{node}/qemu/{vmid}/config: true
   work_of:

@@ -11,6 +11,9 @@ POST /storage:
     host_setup: [base]
   destructive: ["path|content-dirs|mountpoint|base"]
   loses: it exposes a folder of the host, whose files can then be overwritten or deleted as volumes, or with base formats that volume for LVM
+  cases:
+    - {when: ["path|content-dirs|mountpoint"], loses: "it exposes a folder of the host, whose files can then be overwritten or deleted as volumes"}
+    - {when: [base], loses: it formats that volume for LVM}
   preflight: [pruning]
 PUT /storage/{storage}:
   summary: Change a storage's content types, nodes or retention, or disable it
@@ -22,6 +25,11 @@ PUT /storage/{storage}:
     - "delete|nodes|content|content-dirs|shared|prune-backups|encryption-key|master-pubkey|keyring"
     - "server|port|monhost|pool|data-pool|namespace|subdir|fs-name|mountpoint|zfs-base-path"
   loses: guests may lose their disks, or backups may be pruned or become unreadable
+  cases:
+    - {when: [disable=1], loses: "guests with disks on it cannot start, and backups to it fail"}
+    - {when: ["content|nodes"], loses: what is left out can no longer be used on this storage}
+    - {when: [prune-backups], loses: the next backups prune by the new retention}
+    - {when: ["encryption-key|master-pubkey"], loses: backups that were made with the old key may become unreadable}
   preflight: [pruning]
 DELETE /storage/{storage}:
   summary: Remove a storage's definition, leaving its data
@@ -259,6 +267,9 @@ PUT /pools:
   keywords: [members, assign, put vm, move, take out]
   tier: lifecycle
   affects: pool
+  cases: &pool-cases
+    - {when: [delete=1], does: Take guests or storages out of a resource pool}
+    - {when: ["vms|storage & !delete=1"], does: Add guests or storages to a resource pool}
   allow: [comment, poolid]
   raise: ["vms|storage|delete|allow-move"]
   amounts_to:
@@ -280,6 +291,7 @@ PUT /pools/{poolid}:
   keywords: [members, assign, put vm, move, take out]
   tier: lifecycle
   affects: pool
+  cases: *pool-cases
   allow: [comment]
   raise: ["vms|storage|delete|allow-move"]
   amounts_to:

@@ -130,6 +130,7 @@
   example: {path: /vms/100, roles: PVEVMUser, users: dev@pve}
 
 - name: revoke_role
+  keywords: [delete, remove, take away]
   func: RevokeRole
   operations: [PUT /access/acl, GET /access/acl]
   description: Take back roles that were granted on exactly this path; list_acl shows them.

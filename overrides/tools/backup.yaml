@@ -20,6 +20,7 @@
 - name: list_backups
   description: Backups on every storage and node, newest first. Those of deleted guests are included.
   func: ListBackups
+  made_for: ["GET /nodes/{node}/storage/{storage}/content"]
   operations: [GET /cluster/resources, "GET /nodes/{node}/storage/{storage}/content"]
   params:
     vmid: {type: string, description: "Only this guest, by id or name."}
@@ -36,6 +37,7 @@
   description: >-
     Restore a VM or container from a backup, to a new id unless one is given. Under another id than its own it gets new MAC addresses
     and does not start at boot, but keeps static IP addresses. Prefer restore_guest if you have it, which finds the backup itself.
+  keywords: [archive]
   func: RestoreBackup
   operations:
     - POST /nodes/{node}/qemu
@@ -74,6 +76,7 @@
 
 - name: delete_backup
   description: Delete one backup for good.
+  keywords: [vzdump]
   func: DeleteBackup
   stands_for: ["DELETE /nodes/{node}/storage/{storage}/content/{volume}"]
   operations:

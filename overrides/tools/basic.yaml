@@ -5,12 +5,14 @@
 - name: cluster_status
   description: The Proxmox version, quorum, and every node and guest with its state.
   func: ClusterStatus
+  made_for: [GET /cluster/status]
   operations: [GET /version, GET /cluster/status, GET /cluster/resources]
   result: {kind: list, within: guests, undocumented: [guests], filtered_by: VM.Audit}
 
 - name: node_stats
   description: CPU, memory, root disk and network use of one node, or of each. Sizes are bytes; netin and netout are bytes a second.
   func: NodeStats
+  made_for: [GET /nodes]
   operations: [GET /nodes, "GET /nodes/{node}/rrddata"]
   params:
     node: {description: Only this node.}

@@ -104,6 +104,7 @@
   description: List QEMU VMs with id, name, node, status and usage.
   also_in: [basic]
   func: ListVMs
+  made_for: ["GET /nodes/{node}/qemu"]
   operations: [GET /cluster/resources, "GET /nodes/{node}/qemu"]
   params:
     node: {description: Only this node.}
@@ -270,6 +271,7 @@
   description: List LXC containers with id, name, node, status and usage.
   also_in: [basic]
   func: ListContainers
+  made_for: ["GET /nodes/{node}/lxc"]
   operations: [GET /cluster/resources, "GET /nodes/{node}/lxc"]
   params:
     node: {description: Only this node.}
@@ -383,6 +385,7 @@
   description: List storages with type, content and usage.
   also_in: [basic]
   func: ListStorage
+  made_for: [GET /storage, "GET /nodes/{node}/storage"]
   operations: [GET /storage, "GET /nodes/{node}/storage", GET /cluster/resources]
   params:
     node: {description: As this node sees them.}
@@ -446,5 +449,6 @@
 - name: get_server_info
   description: This server's version, risk level, toolsets and Proxmox connection. Use it when a tool is missing or calls fail.
   func: GetServerInfo
+  made_for: []
   operations: [GET /version]
   result: object

@@ -73,6 +73,7 @@
   example: {level: guest, vmid: "100", pos: 0, digest: &demo_digest "53bb5e26d549e01455c0793c153ffb6a0f5ec1b7", enable: false}
 
 - name: move_firewall_rule
+  keywords: [moveto, reorder, order]
   func: MoveFirewallRule
   operations: ["PUT /{scope}/firewall/rules/{pos}", "GET /{scope}/firewall/rules"]
   levels: [cluster, node, guest, group]
@@ -183,6 +184,7 @@
 - name: list_ip_sets
   title: List IP sets
   func: ListIPSets
+  made_for: ["GET /{scope}/firewall/ipset", "GET /{scope}/firewall/ipset/{name}"]
   operations: ["GET /{scope}/firewall/ipset", "GET /{scope}/firewall/ipset/{name}"]
   levels: [cluster, guest]
   description: IP sets, which rules use as +dc/NAME or +guest/NAME; or the entries of one.

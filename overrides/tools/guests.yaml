@@ -113,6 +113,7 @@
   description: >-
     Change a VM's or container's settings, and get the arguments that undo it. A value in params, such as net0 or ide2, is replaced whole
     (a NIC keeps its MAC address); to change one key of it, use update_guest_device. The result names what waits for a restart.
+  keywords: [rename, ram, cpu, autostart, notes, option]
   func: UpdateGuest
   operations: &settings
     - PUT /nodes/{node}/{guest}/{vmid}/config
@@ -136,6 +137,7 @@
   description: >-
     Change single keys of one setting of a VM or container, such as the bridge or VLAN of net0 or the cache of scsi0,
     and keep its other keys. Returns the arguments that undo it.
+  keywords: [vlan, bridge, cache, discard, nic, mac, rate limit, disconnect]
   func: UpdateGuestDevice
   operations: *settings
   target: guest
@@ -150,6 +152,7 @@
 
 - name: update_guest_tags
   description: Add tags to a VM or container, or remove some, and keep the others. Returns the arguments that undo it.
+  keywords: [tag, label]
   func: UpdateGuestTags
   operations: *settings
   target: guest
@@ -162,6 +165,7 @@
 
 - name: set_cloud_init
   description: Set the user, password, SSH keys and network that cloud-init gives a VM. They apply when it is next started through Proxmox.
+  keywords: [cloudinit, ssh key]
   func: SetCloudInit
   operations:
     - PUT /nodes/{node}/{guest}/{vmid}/config
@@ -196,6 +200,7 @@
   example: {vmid: 100}
 
 - name: revert_pending_changes
+  keywords: [revert]
   operation: PUT /nodes/{node}/{guest}/{vmid}/config
   description: Drop changes to a VM or container that wait for its next restart.
   stands_for: []
@@ -208,7 +213,9 @@
 
 - name: add_disk
   description: Give a VM a new disk, or a container a new mount point, in the first free slot. Backups include it.
+  keywords: [second disk, another disk, extra disk, new disk, mount point]
   func: AddDisk
+  made_for: ["PUT /nodes/{node}/{guest}/{vmid}/config"]
   operations:
     - POST /nodes/{node}/qemu/{vmid}/config
     - PUT /nodes/{node}/{guest}/{vmid}/config
@@ -249,6 +256,7 @@
   example: {vmid: 100, disk: scsi0, storage: local-lvm}
 
 - name: delete_unused_disk
+  keywords: [unused, detached]
   operation: PUT /nodes/{node}/{guest}/{vmid}/config
   description: Delete a detached disk of a VM or container for good, with its data. To detach one, name it in update_guest's delete.
   tier: all

@@ -8,6 +8,7 @@
   result: {kind: list, sort: [sid]}
 
 - name: add_ha_resource
+  keywords: [make vm highly available, container, enable]
   title: Put guest under HA
   operation: POST /cluster/ha/resources
   target: guest

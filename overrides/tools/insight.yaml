@@ -5,6 +5,7 @@
   description: >-
     Which VM or container has this name, IP, MAC or tag? Searches, filters, sorts and counts all guests and templates in one call;
     also shows their IP addresses, and which use the most CPU or memory now.
+  keywords: [which vm, who has ip, mac, top, busiest, tagged]
   func: FindGuests
   all_clusters: true
   operations:
@@ -29,6 +30,7 @@
   description: >-
     Which guests have a VLAN, OS, ISO, storage, notes or an old backup? One table of all guests, disks, NICs, snapshots or
     nodes, drawn from their settings; also as CSV. An unknown field lists the valid ones.
+  keywords: [spreadsheet, csv, export, table, report]
   func: GetInventory
   all_clusters: true
   operations:
@@ -56,6 +58,7 @@
   description: >-
     Is anything wrong? Start here for any status report. Checks quorum, nodes, storage, disks, Ceph, HA, replication,
     certificates, locks and failed tasks, and ranks the findings, each with a next step.
+  keywords: [problems, anything wrong, overview, cluster healthy, report]
   func: CheckHealth
   all_clusters: true
   operations:
@@ -89,6 +92,7 @@
   description: >-
     Is every guest backed up, and when last? For each guest the age of its newest archive on any storage, its job and
     the last result; missing, failed and stale ones first. Each job is judged by its own storage.
+  keywords: [not backed up, without backup, guests with no backup, last backup, missing backups, backup age]
   func: CheckBackups
   all_clusters: true
   operations:
@@ -112,6 +116,7 @@
   description: >-
     Is there room, and for how long? Overcommitment and free memory by node, what restarts if any one node
     is lost, oversized and starved guests, and days until each storage is full.
+  keywords: [overcommitted, headroom, lose a node, run out, forecast, oversized]
   func: CheckCapacity
   all_clusters: true
   operations:
@@ -133,6 +138,7 @@
   description: >-
     Is it safe? Who is an administrator, and without a second factor; risky tokens, rights of disabled users,
     firewalls that are off or open, privileged containers, and whether this server's token holds too much.
+  keywords: [audit, hardening, admins, without 2fa, privileged containers, insecure]
   func: CheckSecurity
   all_clusters: true
   operations:
@@ -161,6 +167,7 @@
   description: >-
     What is set up badly and will hurt later? Disks left out of backups, no retention, HA on local disks, a MAC or IP used twice,
     wrong VLANs, nodes that differ, overpromised thin pools, pending changes, silent agents.
+  keywords: [misconfigured, best practice, duplicate mac, duplicate ip]
   func: CheckSettings
   all_clusters: true
   operations:
@@ -189,6 +196,7 @@
   description: >-
     What can be deleted to free space? Orphaned and unused disks, old snapshots, backups of deleted guests, unused ISOs and
     templates, guests long off; each with its size and the call that removes it.
+  keywords: [orphaned, unused, cleanup, clean up, reclaim, leftover, free up space]
   func: FindWaste
   all_clusters: true
   operations:
@@ -210,6 +218,7 @@
 
 - name: check_updates
   description: Is anything out of date? Each node's release, pending and security updates, repositories, and whether a reboot is due.
+  keywords: [outdated, reboot required, pve8to9, ready to upgrade, security updates]
   func: CheckUpdates
   all_clusters: true
   operations:
@@ -248,6 +257,7 @@
 - name: list_changes
   description: >-
     What changed or happened, when, and who did it? Tasks and the cluster log of all nodes as one timeline, by default of the last day.
+  keywords: [timeline, yesterday, recent changes, audit trail]
   func: ListChanges
   all_clusters: true
   operations: [GET /cluster/resources, GET /cluster/log, "GET /nodes/{node}/tasks"]
@@ -264,6 +274,7 @@
   description: >-
     Why is this guest slow, or why would it not start? Its load and peaks (by default of the last hour) beside its node,
     neighbours and backups; if stopped, its lock, disks, ISO, bridge, memory, HA and last start.
+  keywords: [slow, sluggish, lag, not start, not boot]
   func: ExplainGuest
   operations:
     - GET /cluster/resources
@@ -287,6 +298,7 @@
   description: >-
     Why did a backup, start, migration or other task fail? Finds the newest failure itself unless given a upid, and
     returns the cause from anywhere in the log, the guest and a remedy.
+  keywords: [failed, cause, error]
   func: ExplainTask
   operations:
     - GET /cluster/resources
@@ -303,6 +315,7 @@
 - name: wait_for_task
   description: Wait up to 45 s for a task to end, and report how it did. If it is still running, call again.
   func: WaitForTask
+  made_for: ["GET /nodes/{node}/tasks/{upid}/status"]
   operations: ["GET /nodes/{node}/tasks/{upid}/status", "GET /nodes/{node}/tasks/{upid}/log"]
   target: task
   result: object
@@ -313,6 +326,7 @@
     Why 403, permission denied or an empty list? Names the privilege and path that a tool or API operation needs,
     whether the user or the token lacks it, and the pveum command that grants it. With no arguments, checks all tools.
   func: ExplainAccess
+  made_for: []
   operations: [GET /access/permissions]
   params:
     tool: {type: string, description: A tool's name.}

@@ -13,6 +13,7 @@
   example: {node: pve1}
 
 - name: create_network_interface
+  keywords: [linux bridge, second bridge, bond, vlan]
   operation: POST /nodes/{node}/network
   description: Add a bridge, bond or VLAN to a node. Pending until apply_network_changes.
   params:

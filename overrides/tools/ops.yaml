@@ -5,7 +5,9 @@
   description: >-
     Start, shut down, stop, reboot, snapshot, back up, tag or untag many VMs and containers at once, or delete their old snapshots; chosen as in find_guests.
     Reports each guest; one failure does not stop the rest. If state is in_progress, call again with the arguments under continue.
+  keywords: [all guests, every vm, many, several, tagged, mass, old snapshots, at once]
   func: BulkGuestAction
+  made_for: []
   tier: lifecycle
   operations:
     - GET /cluster/resources
@@ -54,7 +56,9 @@
     Make a new VM or container that is ready to use, from a template, a cloud image or a container template: picks id, node and storage,
     sets size, network, cloud-init and SSH keys, starts it and returns its IP address. Needs no look-up first. Safe to repeat: it finishes the guest that it began.
     Prefer it to create_container and the clone tools; to install from an ISO, use create_vm. If state is in_progress, call again with the arguments under continue.
+  keywords: [deploy, spin up, new vm, new container, cloud image, from template]
   func: ProvisionGuest
+  made_for: []
   tier: lifecycle
   hints: {destructive: false, idempotent: true}
   operations:
@@ -113,7 +117,9 @@
     Empty a node for maintenance: migrates its guests, one by one, to the nodes with the most free memory, keeping to HA rules.
     Names what cannot move and why. With put_back it returns the guests afterwards. Safe to repeat.
     If state is in_progress, call again with the arguments under continue.
+  keywords: [evacuate, empty, maintenance, move all guests, off a node]
   func: DrainNode
+  made_for: []
   tier: lifecycle
   hints: {destructive: false, idempotent: true}
   operations:
@@ -148,7 +154,9 @@
     Restore a VM or container, also a deleted one, from a backup that it finds itself: the latest, or the latest before a time. The result names
     the backup and its date. Makes a stopped copy with a new id and new MAC addresses, unless overwrite is set.
     Prefer it to restore_backup; only to learn whether a backup works, use test_restore. If state is in_progress, call again with the arguments under continue.
+  keywords: [recover, deleted vm, bring back, from backup, restore vm, restore container]
   func: RestoreGuest
+  made_for: []
   tier: lifecycle
   operations:
     - GET /cluster/resources
@@ -184,7 +192,9 @@
     Prove that a backup works: restores it as a copy that is never connected, boots that, waits for its guest agent, and deletes it again
     (below the level all it is left stopped). Reports the verdict, the backup's age and the time taken. The guest itself is not touched.
     If state is in_progress, call again with the arguments under continue.
+  keywords: [verify backup, backup works, backup boots, drill, restore test]
   func: TestRestore
+  made_for: []
   tier: lifecycle
   # It stops and deletes only the copy that it has made.
   confirm: exempt
@@ -229,7 +239,9 @@
     Rolling reboot after updates, one node at a time: checks quorum and Ceph, sets noout, moves the guests away, reboots, waits until the node is
     back and healthy, and returns them. It cannot install packages; a person runs apt first. The first call only plans.
     While state is in_progress, call again with the arguments under continue.
+  keywords: [rolling, all nodes, whole cluster, patch night, new kernel]
   func: RebootNodes
+  made_for: []
   operations:
     - GET /cluster/resources
     - GET /cluster/status
@@ -274,7 +286,9 @@
   description: >-
     Import a VM from VMware ESXi or an OVA appliance: its hardware, firmware, disks and NICs. The source must be off, and on a storage with the
     content import. The VM is not started. Safe to repeat. If state is in_progress, call again with the arguments under continue.
+  keywords: [vmware, esxi, vsphere, ova, ovf, appliance]
   func: ImportVM
+  made_for: []
   tier: lifecycle
   hints: {destructive: false, idempotent: true}
   operations:

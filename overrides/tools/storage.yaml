@@ -142,6 +142,7 @@
   example: {poolid: staging}
 
 - name: add_to_pool
+  keywords: [add vm, add container]
   operation: PUT /pools
   description: Add guests or storages to a resource pool. Whoever has rights on the pool gains them on these.
   hints: {destructive: false}
@@ -155,6 +156,7 @@
   example: {poolid: lab, guests: ["9000"]}
 
 - name: remove_from_pool
+  keywords: [delete]
   operation: PUT /pools
   description: Take guests or storages out of a resource pool, and so out of its rights and its backup jobs. They are not deleted.
   fixed: {delete: 1}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/anyapi/search"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
@@ -69,8 +70,10 @@ func Describe(ctx context.Context, call *tool.Call, method, path, parameter stri
 	}
 	explanations, unexplained := call.Gate().Explanations(ctx)
 	texts := explanations[operation.ID]
+	// Without words to choose by, a tool that takes the whole operation comes before one for a part of it.
+	made := viewOf(call).toolsFor(operation.ID, search.Query{})
 	description := apiDescription{
-		apiStanding: standingOf(call, operation, major),
+		apiStanding: viewOf(call).standingOf(operation, major, made),
 		Explanation: shape.Shorten(texts[""], 1000),
 		Versions:    operation.Majors(),
 		Privileges:  schema.Permission.String(),

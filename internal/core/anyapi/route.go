@@ -18,6 +18,8 @@ import (
 
 const maxAPIPath = 1024
 
+var methods = []string{"GET", "POST", "PUT", "DELETE"}
+
 // Route turns a caller's method, path and parameters into a request. The path only chooses the
 // operation and its values: the gate builds what is sent anew from those. A placeholder that is left
 // in the path takes its value from params, and so may a query.
@@ -59,12 +61,12 @@ func Route(operations *catalog.Catalog, method, target string, params tool.Param
 }
 
 func unknownAPIPath(operations *catalog.Catalog, method, path string) error {
-	methods := slices.DeleteFunc([]string{"GET", "POST", "PUT", "DELETE"}, func(other string) bool {
+	taken := slices.DeleteFunc(slices.Clone(methods), func(other string) bool {
 		_, _, found := apispec.Route(operations.IDs(), other, path)
 		return !found
 	})
-	advice := "that path takes " + strings.Join(methods, ", ")
-	if len(methods) == 0 {
+	advice := "that path takes " + strings.Join(taken, ", ")
+	if len(taken) == 0 {
 		advice = fmt.Sprintf("the nearest is %s, and search_api finds others", nearestOperation(operations, method, path))
 	}
 	return gate.Refusef("Proxmox has no operation %s %s; %s", method, shape.Shorten(path, 200), advice)

@@ -128,6 +128,17 @@ func (c *Catalog) Policies() iter.Seq2[string, *Policy] {
 	}
 }
 
+// All yields every operation, in order, without keeping any.
+func (c *Catalog) All() iter.Seq[*Operation] {
+	return func(yield func(*Operation) bool) {
+		for line := range strings.Lines(c.lines) {
+			if !yield(decode[Operation](line)) {
+				return
+			}
+		}
+	}
+}
+
 func lineID(line string) string {
 	id, _, _ := strings.Cut(strings.TrimPrefix(line, `{"id":"`), `"`)
 	return id

@@ -20,6 +20,8 @@ type Verdict struct {
 	Why string
 	// Loses says what a destructive request costs, as a clause.
 	Loses string
+	// Does says what the request does, where a case of the policy is more exact than its summary.
+	Does string
 	// Unredactable requests are refused while redaction is on.
 	Unredactable bool
 	// Needs lists toolsets that must all be on.
@@ -84,17 +86,24 @@ func (o *Operation) Judge(params url.Values) Verdict {
 	if subject, found := request.match(policy.Destructive.Rules); found {
 		verdict.Destructive, verdict.Why = true, subject
 	}
-	if verdict.Destructive {
-		verdict.Loses = cmp.Or(policy.Loses, "the change may not be reversible")
-	}
 	if subject, found := request.match(policy.Raise); found {
 		verdict.Tier, verdict.Why = TierAll, subject
 	}
 	if subject, found := o.firstUnlisted(request); found {
 		verdict.Tier, verdict.Destructive, verdict.Why = TierAll, true, subject
-		verdict.Loses = cmp.Or(verdict.Loses, subject+" is not among the parameters known to be harmless, so data or service may be lost")
+	}
+	if verdict.Does = request.does(policy); verdict.Destructive {
+		verdict.Loses = o.loses(request)
 	}
 	return verdict
+}
+
+// Least is what holds for every request of the operation, whatever its parameters. It is zero for an unreviewed one.
+func (p *Policy) Least() Verdict {
+	if p == nil {
+		return Verdict{}
+	}
+	return Verdict{Tier: p.Tier, Unredactable: p.Unredactable.Always, WorkOf: p.WhollyWorkOf(), Needs: strings.Fields(p.Needs)}
 }
 
 func refused(why, refusal string) Verdict {

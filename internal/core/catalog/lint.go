@@ -66,6 +66,9 @@ func (o *Operation) Lint() []string {
 	for _, rule := range policy.Allow {
 		found.addIf(rule.tests()[0].negated, "allow: %q starts with a negation and so allows nothing: start with the parameter to allow", rule)
 	}
+	for _, c := range policy.Cases {
+		found.addIf(len(c.When) == 0 || c.Does+c.Loses == "", "a case needs when, and does or loses: complete or remove it")
+	}
 	for _, rule := range policy.rules() {
 		found = append(found, o.LintRule(rule)...)
 	}
@@ -84,6 +87,9 @@ func (o *Operation) LintRule(rule Rule) []string {
 
 func (p *Policy) rules() []Rule {
 	rules := slices.Concat(p.Allow, p.Raise, p.Refuse, p.LowerCase, p.Destructive.Rules, p.Unredactable.Rules)
+	for _, c := range p.Cases {
+		rules = append(rules, c.When...)
+	}
 	for _, conditions := range []map[string]Condition{p.NeedsIf, p.AmountsTo, p.WorkOf} {
 		for _, key := range slices.Sorted(maps.Keys(conditions)) {
 			rules = append(rules, conditions[key].Rules...)

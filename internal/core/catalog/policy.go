@@ -36,6 +36,8 @@ type Policy struct {
 	Destructive Condition `json:"destructive,omitzero"`
 	// Loses says what a destructive request costs, as a clause for the question.
 	Loses string `json:"loses,omitempty"`
+	// Cases word some requests more closely than Summary and Loses do.
+	Cases []Case `json:"cases,omitempty"`
 	// Defaults are sent, in wire form, where the caller gives no value.
 	Defaults map[string]string `json:"defaults,omitempty"`
 	// OffByUnsetting names flags that Proxmox tests by presence. A 0 for one is left out, and unset where the operation can do that.
@@ -54,6 +56,15 @@ type Policy struct {
 	// Unredactable says when the reply cannot be redacted, or is useless once it is.
 	// Such a request is refused while redaction is on.
 	Unredactable Condition `json:"unredactable,omitzero"`
+}
+
+// Case is what a question says of the requests that match one of its rules. It changes no judgement of them.
+type Case struct {
+	When []Rule `json:"when"`
+	// Does takes the place of the policy's Summary.
+	Does string `json:"does,omitempty"`
+	// Loses takes the place of the policy's, as far as the rules cover what makes the request destructive.
+	Loses string `json:"loses,omitempty"`
 }
 
 // Preflight names a look at the cluster that comes before a write. It may complete the request, warn of it,

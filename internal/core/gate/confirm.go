@@ -23,7 +23,7 @@ type Step struct {
 	Method string
 	Path   string
 	Params url.Values
-	// Summary is the policy's account of the operation.
+	// Summary says what the request does, as exactly as that is known.
 	Summary string
 	// Loses says what is at stake; it is empty unless the step needs a confirmation.
 	Loses string

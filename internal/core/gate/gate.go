@@ -29,6 +29,8 @@ type Options struct {
 	Denied map[string]string
 	// WhyOff says why the owner has not turned a tool on, and is empty for one that is. It is asked about those that a policy reserves an operation for.
 	WhyOff func(tool string) string
+	// WhyNotOn words the need of toolsets that are off.
+	WhyNotOn func(toolsets ...string) string
 	// Preflights holds each that a policy names. A gate that sends no write needs none.
 	Preflights map[catalog.Preflight]Preflight
 	Fence      Fence
@@ -55,6 +57,7 @@ type Cluster interface {
 	Dialect() *client.Dialect
 	Identity() Identity
 	Callable(id string, policy *catalog.Policy, tier catalog.Tier, toolsets []string) error
+	EverCallable(id string, policy *catalog.Policy) error
 	Explanations(ctx context.Context) (catalog.Explanations, error)
 }
 

@@ -115,6 +115,9 @@ func newRig(t *testing.T, changes ...option) *rig {
 	}))
 	t.Cleanup(connection.Close)
 	options := gate.Options{
+		WhyNotOn: func(toolsets ...string) string {
+			return "needs the toolset " + strings.Join(toolsets, " and ") + " in PROXMOX_TOOLSETS"
+		},
 		Name: "lab", Client: connection, Catalog: things(), Redactor: redactor(true), Tier: catalog.TierAll,
 		Fence: r.fence, Diagnoser: fakeDiagnoser{},
 		IsInventory: func(request gate.Request) bool { return request.Operation == list },

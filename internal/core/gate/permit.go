@@ -2,7 +2,9 @@ package gate
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
@@ -10,17 +12,22 @@ import (
 // Callable says why no request for the operation would pass at this tier, or nil if some may.
 // toolsets are those of the tool that would send it. A reserved operation is never the caller's to send.
 func (c *cluster) Callable(id string, policy *catalog.Policy, tier catalog.Tier, toolsets []string) error {
+	return c.callable(id, policy, Terms{Tier: min(tier, c.options.Tier), Toolsets: toolsets})
+}
+
+// EverCallable is Callable if the owner raised the tier and added the toolsets.
+func (c *cluster) EverCallable(id string, policy *catalog.Policy) error {
+	return c.callable(id, policy, Terms{Tier: catalog.TierAll, Toolsets: policy.Least().Needs})
+}
+
+func (c *cluster) callable(id string, policy *catalog.Policy, terms Terms) error {
 	if err := reviewed(id, policy); err != nil {
 		return err
 	}
 	if policy.ReservedFor != "" {
 		return refuseReserved(id, policy.ReservedFor)
 	}
-	verdict := catalog.Verdict{Tier: policy.Tier, Unredactable: policy.Unredactable.Always, WorkOf: policy.WhollyWorkOf()}
-	if policy.Needs != "" {
-		verdict.Needs = []string{policy.Needs}
-	}
-	return (&Passage{gate: c, terms: Terms{Tier: min(tier, c.options.Tier), Toolsets: toolsets}}).permitVerdict(id, verdict)
+	return (&Passage{gate: c, terms: terms}).permitVerdict(id, policy.Least())
 }
 
 func reviewed(id string, policy *catalog.Policy) error {
@@ -75,22 +82,27 @@ func (p *Passage) permitVerdict(id string, verdict catalog.Verdict) error {
 	if err := p.refuseDenied(id, verdict); err != nil {
 		return err
 	}
+	// All that is missing is said at once, so that the owner restarts the server only once.
+	limit, obstacles := LimitPolicy, []string(nil)
 	if verdict.Tier > p.terms.Tier {
 		why := ""
 		if verdict.Why != "" {
 			why = " (because of " + verdict.Why + ")"
 		}
-		return LimitTier.Refusef("%s needs risk level %s%s, but this call has %s; only the server's owner can raise it (PROXMOX_RISK_LEVEL)",
-			id, verdict.Tier, why, p.terms.Tier)
+		limit, obstacles = LimitTier, append(obstacles, fmt.Sprintf("needs risk level %s%s, but this call has %s (PROXMOX_RISK_LEVEL)", verdict.Tier, why, p.terms.Tier))
 	}
-	for _, toolset := range verdict.Needs {
-		if !slices.Contains(options.Toolsets, toolset) && !slices.Contains(p.terms.Toolsets, toolset) {
-			return LimitPolicy.Refusef("%s needs the toolset %s, which is off; only the server's owner can add it to PROXMOX_TOOLSETS", id, toolset)
-		}
+	off := slices.DeleteFunc(slices.Clone(verdict.Needs), func(toolset string) bool {
+		return slices.Contains(options.Toolsets, toolset) || slices.Contains(p.terms.Toolsets, toolset)
+	})
+	if len(off) > 0 {
+		obstacles = append(obstacles, options.WhyNotOn(off...))
 	}
 	if verdict.Unredactable && options.Redactor.Enabled() {
-		return LimitPolicy.Refusef("%s is refused while redaction is on, because its reply holds secrets that cannot be hidden or would be lost; "+
-			"use the Proxmox interface, or have the server's owner set PROXMOX_REDACT_SECRETS=false", id)
+		obstacles = append(obstacles, "is refused while redaction is on, because its reply holds secrets that cannot be hidden or would be lost "+
+			"(use the Proxmox interface, or set PROXMOX_REDACT_SECRETS=false)")
+	}
+	if obstacles != nil {
+		return limit.Refusef("%s %s; only the server's owner can change that", id, strings.Join(obstacles, ", and "))
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ import (
 // Do checks a handler's request and sends it. The error is a *Refusal or an *Unconfirmed
 // where nothing was sent, and wraps a *client.Error where Proxmox failed.
 func (p *Passage) Do(ctx context.Context, op Operation) (client.Reply, error) {
-	return p.DoAndReadBack(ctx, op, nil)
+	return p.do(ctx, op, nil, nil)
 }
 
 // ReadBack finds out what a write that has been sent did, given Proxmox's answer. Nil says that it cannot tell.
@@ -29,11 +29,21 @@ func (p *Passage) DoAndReadBack(ctx context.Context, op Operation, readBack Read
 	return p.do(ctx, op, nil, readBack)
 }
 
+// Worded is a request with its sender's account of what it changes, which a question gives in place of the operation's summary.
+type Worded struct {
+	Request
+	Does string
+}
+
 func (p *Passage) do(ctx context.Context, op Operation, carry carrier, readBack ReadBack) (reply client.Reply, err error) {
+	worded, isWorded := op.(Worded)
+	if isWorded {
+		op = worded.Request
+	}
 	request, err := p.permitted(ctx, op)
 	if err == nil {
 		request, err = p.preflight(ctx, request)
-		request.carry = carry
+		request.carry, request.verdict.Does = carry, cmp.Or(request.verdict.Does, worded.Does)
 		// The fences come last, to judge the request as it is sent and on the freshest data, but their refusal comes first.
 		err = cmp.Or(request.fence(ctx, p.watch, !p.terms.DryRun || !request.operation.Writes()), err)
 	}
@@ -127,7 +137,7 @@ func (p *Passage) describe(request *checked) Step {
 		Method:  request.wire.Method,
 		Path:    request.wire.Path,
 		Params:  p.gate.options.Redactor.Params(request.operation.ID, request.wire.Params),
-		Summary: request.operation.Policy.Summary,
+		Summary: cmp.Or(request.verdict.Does, request.operation.Policy.Summary),
 		Request: request.whole(),
 	}
 	verdict := request.verdict

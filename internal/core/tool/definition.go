@@ -42,7 +42,9 @@ type Definition struct {
 	Title       string
 	Description string
 	// Aliases are former names, which can be called and named in settings but are not listed.
-	Aliases  []string
+	Aliases []string
+	// Keywords are further words for which a search names it.
+	Keywords []string
 	Toolsets []string
 	Tier     catalog.Tier
 	Hints    Hints
@@ -57,6 +59,8 @@ type Definition struct {
 	AllClusters bool
 	// StandsFor lists the writes that nothing may send while this tool is denied.
 	StandsFor []string
+	// MadeFor lists the operations that are its purpose, and not just on its way. A job has none.
+	MadeFor []string
 	// Workflow marks a hand-written handler. One whose later writes may need a confirmation begins with Call.ConfirmFirst.
 	Workflow bool
 	Target   TargetKind

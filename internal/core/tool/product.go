@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 )
 
@@ -20,6 +21,22 @@ type Product struct {
 	Respell func(argument, text string) string
 	// IDArgument is a text for which some clients send 0 to leave it out.
 	IDArgument string
+	// Advise says what to do in place of a call, or nothing. It may be nil.
+	Advise func(Refused) string
+}
+
+// Refused is a call that a limit, a mistake or Proxmox has stopped.
+type Refused struct {
+	Registry *Registry
+	Cluster  gate.Cluster
+	// Tier is the caller's on that cluster.
+	Tier catalog.Tier
+	Tool *Definition
+	// Arguments is whatever the client sent.
+	Arguments []byte
+	// Limit is empty where the server has refused nothing itself.
+	Limit  gate.Limit
+	Reason string
 }
 
 // TargetKind says what is found before a tool's handler runs. The product names the kinds; zero is nothing.

@@ -23,9 +23,11 @@ type Choice struct {
 type Registry struct {
 	tools    []*Definition
 	toolsets []Toolset
-	on       []string
-	allow    []string
-	deny     []string
+	// chosenToolsets is the owner's list of toolsets, and on what it stands for.
+	chosenToolsets []string
+	on             []string
+	allow          []string
+	deny           []string
 
 	companions []Companion
 }
@@ -38,8 +40,11 @@ func NewRegistry(tools []Definition, toolsets []Toolset, choice Choice, companio
 		r.toolsets = append(r.toolsets, companion.Toolsets...)
 		r.add(companion.Tools)
 	}
+	if r.chosenToolsets = slices.Clip(choice.Toolsets); len(r.chosenToolsets) == 0 {
+		r.chosenToolsets = []string{"default"}
+	}
 	var err error
-	if r.on, err = r.expandToolsets(choice.Toolsets); err != nil {
+	if r.on, err = r.expandToolsets(r.chosenToolsets); err != nil {
 		return nil, err
 	}
 	if r.allow, err = r.currentNames("PROXMOX_TOOLS_ALLOW", choice.Allow); err != nil {
@@ -62,17 +67,11 @@ func (r *Registry) add(tools []Definition) {
 }
 
 func (r *Registry) expandToolsets(chosen []string) ([]string, error) {
-	if len(chosen) == 0 {
-		chosen = []string{"default"}
-	}
 	valid := []string{"default", "everything"}
 	var on []string
 	for _, toolset := range r.toolsets {
 		valid = append(valid, toolset.Name)
-		if r.lacksServer(toolset) {
-			continue
-		}
-		if slices.Contains(chosen, toolset.Name) || slices.Contains(chosen, "everything") || toolset.Default && slices.Contains(chosen, "default") {
+		if !r.lacksServer(toolset) && toolset.isAmong(chosen) {
 			on = append(on, toolset.Name)
 		}
 	}
@@ -82,6 +81,10 @@ func (r *Registry) expandToolsets(chosen []string) ([]string, error) {
 		}
 	}
 	return on, nil
+}
+
+func (t Toolset) isAmong(chosen []string) bool {
+	return slices.Contains(chosen, t.Name) || slices.Contains(chosen, "everything") || t.Default && slices.Contains(chosen, "default")
 }
 
 func (r *Registry) currentNames(setting string, names []string) ([]string, error) {
@@ -141,34 +144,6 @@ func (r *Registry) chosen(definition *Definition) bool {
 		return slices.Contains(r.allow, definition.Name)
 	}
 	return slices.ContainsFunc(definition.Toolsets, func(name string) bool { return slices.Contains(r.on, name) })
-}
-
-// WhyOff explains why Offers is false.
-func (r *Registry) WhyOff(definition *Definition, tier catalog.Tier) string {
-	switch {
-	case r.lack(definition.Product) != "":
-		return r.lack(definition.Product)
-	case slices.Contains(r.deny, definition.Name):
-		return "is denied by PROXMOX_TOOLS_DENY"
-	case len(r.allow) > 0 && !r.chosen(definition):
-		return "is not in PROXMOX_TOOLS_ALLOW"
-	case !r.chosen(definition):
-		return "belongs to the toolset " + definition.Toolsets[0] + ", which is not in PROXMOX_TOOLSETS"
-	default:
-		return fmt.Sprintf("needs risk level %s, but this call has %s (PROXMOX_RISK_LEVEL)", definition.Tier, tier)
-	}
-}
-
-// WhyNotChosen is WhyOff for a tool by its name and at any tier. It is empty for one that is on.
-func (r *Registry) WhyNotChosen(name string) string {
-	switch definition := r.Find(name); {
-	case definition == nil:
-		return "is no tool of this server"
-	case r.Offers(definition, catalog.TierAll):
-		return ""
-	default:
-		return r.WhyOff(definition, catalog.TierAll)
-	}
 }
 
 // InToolsets counts the tools of the toolsets that are on, at any tier and whatever the allow-list says.

@@ -3,27 +3,31 @@ package tools
 import (
 	"context"
 	"strings"
-	"sync"
 
 	generated "github.com/proxmox-mcp/proxmox-mcp/generated/pbs"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/anyapi"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/anyapi/search"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pbs"
 )
 
-var searchIndex = sync.OnceValue(func() *search.Index {
-	return search.NewIndex(generated.Catalog().Policies(), search.Vocabulary{
+var guide = anyapi.Guide{Sources: func() (*catalog.Catalog, []tool.Definition, search.Vocabulary) {
+	return generated.Catalog(), generated.Tools(nil), search.Vocabulary{
 		Synonyms: map[string]string{"host": "node server", "datastore": "store storage repository", "snapshot": "backup", "verify": "verification", "garbage": "gc"},
 		Areas:    map[string]string{"/tape": "tape lto changer drive media cartridge librari"},
 		// A job's settings are also part of its status.
-		Family: func(id string) string { return strings.Replace(id, " /config/", " /admin/", 1) },
-	})
-})
+		Family:   func(id string) string { return strings.Replace(id, " /config/", " /admin/", 1) },
+		Steering: "digest delete",
+	}
+}}
+
+// Advise names the tool to use in place of a generic call that has been refused, or nothing.
+func Advise(refused tool.Refused) string { return guide.Advise(refused) }
 
 // SearchAPI ranks operations for plain words.
 func (Set) SearchAPI(ctx context.Context, call *pbs.Call, args generated.SearchAPIArgs) (tool.Result, error) {
-	return anyapi.Search(ctx, call, searchIndex(), args.Query)
+	return guide.Search(ctx, call, args.Query)
 }
 
 // DescribeAPI describes an operation as the server's version has it.

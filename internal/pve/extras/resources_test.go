@@ -2,10 +2,7 @@ package extras_test
 
 import (
 	"errors"
-	"fmt"
 	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -134,17 +131,10 @@ func TestSeveralClustersAreNamedInResourcesPromptsAndCompletion(t *testing.T) {
 	small := sim.Empty(1)
 	small.AddGuest(sim.VM(100, "mail", "pve1"))
 	lab, office := mcptest.Serve(t, sim.Demo()), mcptest.Serve(t, small)
-	settings := "default_server: \"*\"\nservers:\n"
-	for name, cluster := range map[string]*mcptest.Cluster{"lab": lab, "office": office} {
-		settings += fmt.Sprintf("  %s: {pve_url: %q, pve_fingerprint: %q, pve_token: \"%s=%s\"}\n",
-			name, cluster.Server.URL, cluster.Server.Fingerprint, sim.AdminTokenID, sim.AdminTokenSecret)
+	client := lab.Connect(t, mcptest.WithClusters(t, map[string]*mcptest.Cluster{"lab": lab, "office": office}))
+	if instructions := client.Session.InitializeResult().Instructions; !strings.Contains(instructions[:512], "several clusters, lab, office: a write must name one") {
+		t.Errorf("the instructions are: %s", instructions)
 	}
-	file := filepath.Join(t.TempDir(), "settings.yaml")
-	if err := os.WriteFile(file, []byte(settings), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	client := lab.Connect(t, mcptest.Env("PROXMOX_MCP_CONFIG", file,
-		"PROXMOX_HOST", "", "PROXMOX_FINGERPRINT", "", "PROXMOX_USER", "", "PROXMOX_TOKEN_NAME", "", "PROXMOX_TOKEN_VALUE", ""))
 
 	wantResource(t, client, "proxmox://clusters/office", `"mail"`)
 	wantResource(t, client, "proxmox://clusters/office/guests/100/config", `"mail"`)

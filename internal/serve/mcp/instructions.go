@@ -11,6 +11,9 @@ import (
 // Some clients keep only the first 512 characters.
 func (o offer) instructions() string {
 	sentences := []string{"Inspects and runs " + o.Title + " at risk level " + o.tier.String() + "."}
+	if clusters := o.runtime.Clusters(); len(clusters) > 1 {
+		sentences = append(sentences, "There are several clusters, "+strings.Join(clusters, ", ")+": a write must name one in cluster, and a read without it sees only the first.")
+	}
 	if o.runtime.Server().Demo {
 		sentences = append(sentences, "This is a simulated demo cluster, not a real one.")
 	}

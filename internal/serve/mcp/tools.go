@@ -3,14 +3,20 @@ package mcp
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"sync"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
+
+// longestName bounds what is compared and quoted of an unknown name.
+const longestName = 64
 
 // toolList answers tools/list itself, and tells the SDK of a tool only when it is first called.
 // The SDK parses the schema of each tool that it is given, which would be most of our start-up time.
@@ -26,7 +32,9 @@ type toolList struct {
 func (t *toolList) middleware(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 		if call, ok := request.(*sdk.CallToolRequest); ok && call.Params != nil {
-			t.add(call.Params.Name)
+			if err := t.add(call.Params.Name); err != nil {
+				return nil, err
+			}
 		}
 		result, err := next(ctx, method, request)
 		if list, ok := result.(*sdk.ListToolsResult); ok && err == nil {
@@ -40,12 +48,16 @@ func (t *toolList) middleware(next sdk.MethodHandler) sdk.MethodHandler {
 }
 
 // add takes tools that are off too, so that the runtime can say why they are.
-func (t *toolList) add(name string) {
+func (t *toolList) add(name string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	definition := t.runtime.Registry().Find(name)
-	if definition == nil || t.added[name] {
-		return
+	if definition == nil {
+		name = shape.Shorten(name, longestName)
+		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %q; the nearest name is %s", name, t.runtime.Registry().Nearest(name))}
+	}
+	if t.added[name] {
+		return nil
 	}
 	t.added[name] = true
 	t.server.AddTool(&sdk.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)},
@@ -58,6 +70,7 @@ func (t *toolList) add(name string) {
 				Progress:  progressTo(ctx, request),
 			})), nil
 		})
+	return nil
 }
 
 func (t *toolList) toResult(outcome tool.Outcome) *sdk.CallToolResult {

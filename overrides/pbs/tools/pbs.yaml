@@ -4,6 +4,7 @@
   description: >-
     Are the backups on Proxmox Backup Server safe? Checks space and days until full, corrupt and never verified snapshots,
     garbage collection, prune, verify and sync jobs, maintenance mode and groups that have stopped growing. For each guest's backups use check_backups.
+  keywords: [healthy, corrupt, full, overdue, problems]
   func: CheckBackupServer
   operations: &checkup
     - GET /access/permissions

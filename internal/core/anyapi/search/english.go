@@ -6,7 +6,7 @@ const fillerWords = "a an the of for to in on at by with from and or is are was 
 	"us you your he she his her they them their tell another much onto via like"
 
 // lightStems are rare in the catalog but say little in a question.
-const lightStems = "give put make get go take bring let keep push turn use work back up down out off no not onli right proxmox"
+const lightStems = "add remov give put make get go take bring let keep push turn use work back up down out off no not onli right proxmox"
 
 // plainEnglish is what admins say of any product.
 func plainEnglish() Vocabulary {
@@ -82,6 +82,9 @@ func plainEnglish() Vocabulary {
 			"trigger":          {"kick off"},
 			"rate":             {"how fast"},
 			"delete":           {"get rid"},
+			"why explain":      {"why"},
+			"who timeline":     {"who changed", "who deleted", "who did", "who started", "who stopped", "what changed", "what happened"},
+			"permission":       {"allowed to"},
 			"list":             {"how many"},
 			"config":           {"settings", "setting"},
 		},

@@ -90,5 +90,13 @@ func (wanted intent) fit(id string) float64 {
 	return factor
 }
 
+// fitTool is fit for a tool, of which only is known whether it writes.
+func (wanted intent) fitTool(writes bool) float64 {
+	if wanted.methods != nil && slices.Contains(wanted.methods, "GET") == writes {
+		return otherMethodFactor
+	}
+	return 1
+}
+
 // among says whether a list of words, parted by spaces, has this one.
 func among(list, word string) bool { return strings.Contains(" "+list+" ", " "+word+" ") }

@@ -1,150 +1,136 @@
-// Package search ranks the API's operations for an admin's plain words.
+// Package search ranks the API's operations and the named tools for an admin's plain words.
 package search
 
 import (
 	"cmp"
-	"iter"
 	"math"
 	"slices"
-	"strings"
-
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 )
 
-// How much a word counts, by where it stands.
 const (
-	summaryWeight = 1.0
-	keywordWeight = 0.9
-	// phraseWeight is for one word out of a keyword of several.
-	phraseWeight = 0.75
-	pathWeight   = 0.6
-	// nameWeight is for the path's last fixed segment, which names the operation.
-	nameWeight = 0.9
 	// synonymWeight is for a word that the query only implies.
 	synonymWeight = 0.8
 	// pairWeight is added for two words that follow one another in both the query and the operation.
 	pairWeight = 0.25
 	// lightRarity stands in for the rarity of lightStems.
 	lightRarity = 1.3
-)
-
-// What is left of an operation's score where it is seldom the one meant.
-const (
-	directoryFactor = 0.4
-	deniedFactor    = 0.8
+	// toolFactor is for an operation that is found by the words of its tool.
+	toolFactor = 0.92
 	// twinFactor applies once for each better twin, so that one family does not fill the list.
 	twinFactor = 0.85
 )
 
-// directorySummary marks the operations that only name other paths.
-const directorySummary = "List the paths below this one"
-
-// Index is the searchable text of every operation.
-type Index struct {
-	*language
-	documents []document
-	// frequency counts the families that hold each term, since twins do not make a word common.
-	frequency map[string]int
-}
-
-type document struct {
-	Hit
-	weights map[string]float64
-	pairs   map[[2]string]bool
-	// summary holds the summary's terms, for judging how much of it a query covers.
-	summary []string
-}
-
-// Hit is an operation that matches. Policy is nil for an unreviewed one.
+// Hit is an operation or a tool that matches.
 type Hit struct {
-	ID     string
-	Policy *catalog.Policy
-	score  float64
+	// ID is an operation's, or a tool's name.
+	ID string
+	// Parameters are those of a write that the query speaks of, the likeliest first.
+	Parameters []string
+	// Score compares the hits of one query.
+	Score  float64
 	family string
 }
 
-// NewIndex indexes operations by their summary, keywords and path.
-func NewIndex(operations iter.Seq2[string, *catalog.Policy], product Vocabulary) *Index {
-	index := &Index{language: newLanguage(product), frequency: map[string]int{}}
-	counted := map[[2]string]bool{}
-	for id, policy := range operations {
-		doc := document{Hit: Hit{ID: id, Policy: policy, family: product.Family(id)}, weights: map[string]float64{}, pairs: map[[2]string]bool{}}
-		add := func(text string, weight float64) {
-			stems := index.terms(text)
-			for _, term := range stems {
-				doc.weights[term] = max(doc.weights[term], weight)
-			}
-			for _, pair := range pairs(stems) {
-				doc.pairs[pair] = true
-			}
-		}
-		method, path, _ := strings.Cut(id, " ")
-		var name string
-		for segment := range strings.SplitSeq(path, "/") {
-			if !strings.HasPrefix(segment, "{") {
-				add(segment, pathWeight)
-				name = segment
-			}
-		}
-		add(name, nameWeight)
-		add(methodWords[method], pathWeight)
-		if policy != nil {
-			doc.summary = index.terms(policy.Summary)
-			add(policy.Summary+" "+policy.Denied, summaryWeight)
-			for _, keyword := range policy.Keywords {
-				if len(index.terms(keyword)) > 1 {
-					add(keyword, phraseWeight)
-				} else {
-					add(keyword, keywordWeight)
-				}
-			}
-		}
-		for term := range doc.weights {
-			if key := [2]string{doc.family, term}; !counted[key] {
-				counted[key] = true
-				index.frequency[term]++
-			}
-		}
-		index.documents = append(index.documents, doc)
-	}
-	return index
+// Query is a question, prepared for one index. No tool fits the zero value.
+type Query struct {
+	index *Index
+	// concepts holds each term followed by its synonyms.
+	concepts [][]string
+	phrases  [][2]string
+	wanted   intent
 }
 
-var methodWords = map[string]string{"GET": "show", "POST": "create", "PUT": "change", "DELETE": "delete"}
+// Ask prepares a query.
+func (x *Index) Ask(text string) Query {
+	stems := x.terms(text)
+	return Query{x, x.conceptsOf(stems), pairs(stems), x.intentOf(text)}
+}
 
-// Search returns the best matches, best first. A rare word counts for more than a common one, a
+// Operations returns the best matches, best first. A rare word counts for more than a common one, a
 // summary that says little else than the query beats a longer one, and the query's verb picks the method.
-func (x *Index) Search(query string, limit int) []Hit {
-	stems := x.terms(query)
-	concepts, phrases, wanted := x.conceptsOf(stems), pairs(stems), x.intentOf(query)
+func (q Query) Operations(limit int) []Hit {
 	var hits []Hit
-	for _, doc := range x.documents {
-		hit := doc.Hit
-		if hit.score = x.match(doc, concepts, phrases) * wanted.fit(hit.ID) * standing(hit.Policy); hit.score > 0 {
-			hits = append(hits, hit)
+	for _, doc := range q.index.operations {
+		score := q.match(doc)
+		for _, tool := range doc.tools {
+			score = max(score, toolFactor*q.match(tool))
+		}
+		if score *= q.wanted.fit(doc.id) * doc.standing; score > 0 {
+			hits = append(hits, Hit{ID: doc.id, Parameters: q.parametersIn(doc), Score: score, family: doc.family})
 		}
 	}
 	rank(hits)
 	betterTwins := map[string]float64{}
 	for i, hit := range hits {
-		hits[i].score *= math.Pow(twinFactor, betterTwins[hit.family])
+		hits[i].Score *= math.Pow(twinFactor, betterTwins[hit.family])
 		betterTwins[hit.family]++
 	}
 	rank(hits)
 	return hits[:min(len(hits), limit)]
 }
 
+// Fit scores a tool by its own words, on the scale of the operations' scores.
+func (q Query) Fit(tool string) float64 {
+	if q.index == nil || q.index.tools[tool] == nil {
+		return 0
+	}
+	doc := q.index.tools[tool]
+	return q.match(doc) * q.wanted.fitTool(doc.writes)
+}
+
+// settingsIn returns those of a document's settings of which the query has every word. A synonym will do, but not for a bare name, and not that of a level.
+func (q Query) settingsIn(doc *document) (named []setting) {
+	for _, setting := range doc.settings {
+		lacks := func(stem string) bool {
+			return !slices.ContainsFunc(q.concepts, func(concept []string) bool {
+				return concept[0] == stem || !setting.bare && !among(q.index.product.LevelStems, concept[0]) && slices.Contains(concept, stem)
+			})
+		}
+		if !slices.ContainsFunc(setting.stems, lacks) {
+			named = append(named, setting)
+		}
+	}
+	return named
+}
+
+// parametersIn names the parameters that the query speaks of, those with the most telling words first.
+func (q Query) parametersIn(doc *document) (names []string) {
+	const most = 3
+	var hits []Hit
+	for _, setting := range q.settingsIn(doc) {
+		hit := Hit{ID: setting.parameter}
+		for _, stem := range setting.stems {
+			hit.Score += q.index.rarity(stem)
+		}
+		hits = append(hits, hit)
+	}
+	rank(hits)
+	for _, hit := range hits {
+		if hit.ID != "" && len(names) < most && !slices.Contains(names, hit.ID) {
+			names = append(names, hit.ID)
+		}
+	}
+	return names
+}
+
 func rank(hits []Hit) {
-	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.score, a.score), len(a.ID)-len(b.ID)) })
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), len(a.ID)-len(b.ID)) })
 }
 
 // match scores the words that a query and a document share.
-func (x *Index) match(doc document, concepts [][]string, phrases [][2]string) float64 {
+func (q Query) match(doc *document) float64 {
+	x, ofSettings := q.index, map[string]float64{}
+	for _, setting := range q.settingsIn(doc) {
+		for _, stem := range setting.stems {
+			ofSettings[stem] = max(ofSettings[stem], setting.weight)
+		}
+	}
 	score, matched, covered := 0.0, 0.0, map[string]bool{}
-	for _, concept := range concepts {
+	for _, concept := range q.concepts {
 		best := 0.0
 		for i, term := range concept {
-			if doc.weights[term] == 0 {
+			weight := max(doc.weights[term], ofSettings[term])
+			if weight == 0 {
 				continue
 			}
 			worth := x.rarity(term)
@@ -152,13 +138,13 @@ func (x *Index) match(doc document, concepts [][]string, phrases [][2]string) fl
 				// A rare synonym says no more than the common word that was asked.
 				worth = synonymWeight * min(worth, x.rarity(concept[0]))
 			}
-			best, covered[term] = max(best, doc.weights[term]*worth), true
+			best, covered[term] = max(best, weight*worth), true
 		}
 		if score += best; best > 0 {
 			matched++
 		}
 	}
-	for _, pair := range phrases {
+	for _, pair := range q.phrases {
 		if doc.pairs[pair] {
 			score += pairWeight * (x.rarity(pair[0]) + x.rarity(pair[1]))
 		}
@@ -167,22 +153,11 @@ func (x *Index) match(doc document, concepts [][]string, phrases [][2]string) fl
 	return score * math.Pow(matched, 0.3) * (1 + 0.4*x.share(doc.summary, covered))
 }
 
-func standing(policy *catalog.Policy) float64 {
-	switch {
-	case policy == nil || policy.Denied != "" || policy.ReservedFor != "":
-		return deniedFactor
-	case policy.Summary == directorySummary:
-		return directoryFactor
-	default:
-		return 1
-	}
-}
-
 func (x *Index) rarity(term string) float64 {
 	if among(lightStems, term) {
 		return lightRarity
 	}
-	return math.Pow(math.Log(1+float64(len(x.documents))/float64(max(x.frequency[term], 1))), 0.8)
+	return math.Pow(math.Log(1+float64(len(x.operations))/max(x.frequency[term], 1)), 0.8)
 }
 
 // share is how much of a summary the covered terms make up. A level that the query

@@ -25,6 +25,12 @@ type Vocabulary struct {
 	// Kinds and Areas map a part of a path to the words that name it. A query that names a kind does not
 	// mean the other kinds, and one that does not name a special area seldom means it.
 	Kinds, Areas map[string]string
+	// Parameters maps a parameter, or .key for a key of a property string, to a comma list of what admins call it.
+	Parameters map[string]string
+	// Steering lists the parameters that many writes have, and that say nothing of any.
+	Steering string
+	// Beyond lists what is often asked for, and what the API cannot do.
+	Beyond []Wish
 	// Family is the same for the IDs of twins, which should not fill a list of hits.
 	Family func(id string) string
 }

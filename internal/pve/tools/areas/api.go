@@ -1,21 +1,35 @@
 package areas
 
 import (
+	"cmp"
 	"context"
-	"sync"
 
 	"github.com/proxmox-mcp/proxmox-mcp/generated"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/anyapi"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/anyapi/search"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
-var searchIndex = sync.OnceValue(func() *search.Index { return search.NewIndex(generated.Catalog().Policies(), SearchVocabulary()) })
+var guide = anyapi.Guide{Sources: func() (*catalog.Catalog, []tool.Definition, search.Vocabulary) {
+	return generated.Catalog(), generated.Tools(nil), SearchVocabulary()
+}}
+
+// Advise names the tool or the command to use in place of a call that has failed, or nothing.
+func Advise(refused tool.Refused) string {
+	switch actual, twin := pve.ToolForOtherType(refused); {
+	case twin != nil:
+		return "that is " + twin.Name
+	case actual != pve.AnyGuest:
+		return cmp.Or(guide.Beyond(refused.Tool.Name+" "+actual.Noun()), "there is none that does the same")
+	}
+	return guide.Advise(refused)
+}
 
 // SearchAPI ranks operations for plain words.
 func (Set) SearchAPI(ctx context.Context, call *pve.Call, args generated.SearchAPIArgs) (tool.Result, error) {
-	return anyapi.Search(ctx, call.Call, searchIndex(), args.Query)
+	return guide.Search(ctx, call.Call, args.Query)
 }
 
 // DescribeAPI describes an operation as the cluster's version has it.

@@ -18,6 +18,7 @@ func SearchVocabulary() search.Vocabulary {
 		},
 		Compounds: map[string][]string{
 			"vm":                      {"virtual machine", "virtual machines"},
+			"which find guest":        {"which vm has", "which container has", "which guest has"},
 			"vnet":                    {"virtual network", "virtual networks"},
 			"ipset":                   {"ip set", "ip sets"},
 			"ha":                      {"high availability", "highly available"},
@@ -32,11 +33,17 @@ func SearchVocabulary() search.Vocabulary {
 		LevelStems: "datacent node vm contain vnet",
 		Kinds:      map[string]string{"/qemu": "vm qemu qm kvm", "/lxc": "container lxc ct pct"},
 		Areas: map[string]string{
-			"/ceph": "ceph cephf osd rbd crush pg mon noout",
-			"/sdn":  "sdn vnet zone subnet fabric evpn vxlan bgp ospf ipam dhcp route prefix",
-			"/ha/":  "ha failover fence fencing affinity",
+			"/ceph":              "ceph cephf osd rbd crush pg mon noout",
+			"/sdn":               "sdn vnet zone subnet fabric evpn vxlan bgp ospf ipam dhcp route prefix",
+			"/firewall":          "firewall fw rule port ipset ip alias alia security block allow open traffic blacklist whitelist drop macro ping filter inbound outbound incoming outgoing",
+			"/tfa":               "2fa tfa mfa otp totp yubikey webauthn authenticator factor recovery",
+			"/{snapname}/config": "snapshot",
+			"/ha/":               "ha failover fence fencing affinity",
 		},
-		Family: familyOf,
+		Parameters: parameterWords(),
+		Steering:   "digest delete revert force skiplock lock-token node vmid background_delay",
+		Beyond:     beyondTheAPI(),
+		Family:     familyOf,
 	}
 }
 
@@ -48,6 +55,9 @@ func familyOf(id string) string {
 	}
 	if parent, _, ok := strings.Cut(path, "/{pos}"); ok && method == "GET" {
 		path = parent
+	}
+	if strings.HasSuffix(path, "{vmid}/config") && method == "POST" {
+		method = "PUT"
 	}
 	return method + " " + strings.Replace(path, "/lxc", "/qemu", 1)
 }

@@ -24,7 +24,8 @@ func TestSearchSaysWhatIsCallableNow(t *testing.T) {
 	// preview_prune reads this to find a node, and is no way to call it.
 	search("cluster resources", "PROXMOX_TOOLSETS", "api,backup").Want(`#(path=="/cluster/resources").with`, `["read_api"]`)
 	search("start a VM", "PROXMOX_RISK_LEVEL", "read").Want("0.callable", false).Says("needs risk level lifecycle")
-	search("grow a VM's disk").Want("0.callable", false).Says("api_write")
+	search("grow a VM's disk").Want("0.callable", false).Says("PROXMOX_TOOLSETS=default,guests")
+	search("change the DNS server of a node").Want("0.why_not", "write_api needs the toolset api_write, which is off (set PROXMOX_TOOLSETS=default,api_write)")
 	search("run a command inside a VM", "PROXMOX_TOOLSETS", "api,api_write").Want("0.callable", false).Says("needs the toolset agent")
 	search("scan glusterfs").Want("0.callable", false).Says("Proxmox VE 9 does not have it")
 	search("xyzzy").Want("#", 0).Says("no operation matches")

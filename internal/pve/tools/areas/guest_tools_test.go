@@ -217,7 +217,7 @@ func TestDisks(t *testing.T) {
 		refused(t, c, "add_disk", args{"vmid": 100, "storage": "shared", "size": 5, "mount_point": "/x"}, "this is a VM")
 
 		refused(t, c, "move_disk", args{"vmid": 202, "disk": "rootfs", "storage": "shared", "format": "raw"}, "move_volume was not sent: format")
-		refused(t, c, "move_disk", args{"vmid": 202, "disk": "scsi0", "storage": "shared"}, "volume must be one of mp0")
+		refused(t, c, "move_disk", args{"vmid": 202, "disk": "scsi0", "storage": "shared"}, "volume must be one of rootfs, mp0 to mp255")
 
 		for id, disk := range map[int]string{104: "scsi0", 202: "rootfs"} {
 			guest := args{"vmid": id, "disk": disk}

@@ -1,7 +1,7 @@
 package areas_test
 
 import (
-	"maps"
+	"slices"
 	"testing"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/anyapi/search"
@@ -10,7 +10,8 @@ import (
 )
 
 func TestRankingTellsSimilarOperationsApart(t *testing.T) {
-	index := search.NewIndex(maps.All(map[string]*catalog.Policy{
+	var operations []*catalog.Operation
+	for id, policy := range map[string]*catalog.Policy{
 		"GET /cluster/firewall":                        {Summary: "List the paths below this one"},
 		"GET /cluster/firewall/rules":                  {Summary: "List the firewall rules of the datacenter"},
 		"POST /cluster/firewall/rules":                 {Summary: "Add a firewall rule to the datacenter"},
@@ -19,7 +20,10 @@ func TestRankingTellsSimilarOperationsApart(t *testing.T) {
 		"GET /nodes/{node}/lxc/{vmid}/firewall/rules":  {Summary: "List the firewall rules of a container"},
 		"POST /nodes/{node}/network":                   {Summary: "Add a bridge", Keywords: []string{"vmbr"}},
 		"POST /cluster/ha/resources":                   {Summary: "Put a guest under high availability"},
-	}), areas.SearchVocabulary())
+	} {
+		operations = append(operations, &catalog.Operation{ID: id, Policy: policy})
+	}
+	index := search.NewIndex(slices.Values(operations), nil, areas.SearchVocabulary())
 	for query, want := range map[string]string{
 		"which firewall rules are there":  "GET /cluster/firewall/rules",
 		"how do I make a firewall rule":   "POST /cluster/firewall/rules",
@@ -28,11 +32,11 @@ func TestRankingTellsSimilarOperationsApart(t *testing.T) {
 		"vmbr1":                           "POST /nodes/{node}/network",
 		"highly available":                "POST /cluster/ha/resources",
 	} {
-		if hits := index.Search(query, 1); len(hits) != 1 || hits[0].ID != want {
+		if hits := index.Ask(query).Operations(1); len(hits) != 1 || hits[0].ID != want {
 			t.Errorf("%q found %v, want %s", query, hits, want)
 		}
 	}
-	if hits := index.Search("firewall", 10); hits[len(hits)-1].ID != "GET /cluster/firewall" {
+	if hits := index.Ask("firewall").Operations(10); hits[len(hits)-1].ID != "GET /cluster/firewall" {
 		t.Errorf("the list of paths is not last in %v", hits)
 	}
 }

@@ -3,8 +3,6 @@ package insight_test
 import (
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -311,20 +309,13 @@ func TestFindWasteSaysHowFarATimeOffIsKnown(t *testing.T) {
 
 func TestFindWasteAimsItsCallsAtTheRightCluster(t *testing.T) {
 	t.Parallel()
-	settings, served := "servers:\n", map[string]*mcptest.Cluster{}
+	served := map[string]*mcptest.Cluster{}
 	for _, name := range []string{"lab", "office"} {
 		cluster := wasteless()
 		leave(&cluster, sharedOrphan, "").Size = int64(len(name)) * sim.GiB
 		served[name] = mcptest.Serve(t, cluster)
-		server := served[name].Server
-		settings += fmt.Sprintf("  %s: {pve_url: %q, pve_fingerprint: %q, pve_token: %q}\n", name, server.URL, server.Fingerprint, sim.AdminTokenID+"="+sim.AdminTokenSecret)
 	}
-	file := filepath.Join(t.TempDir(), "settings.yaml")
-	if err := os.WriteFile(file, []byte(settings+`default_server: "*"`), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	client := served["lab"].Connect(t, mcptest.Env("PROXMOX_MCP_CONFIG", file,
-		"PROXMOX_HOST", "", "PROXMOX_FINGERPRINT", "", "PROXMOX_USER", "", "PROXMOX_TOKEN_NAME", "", "PROXMOX_TOKEN_VALUE", ""))
+	client := served["lab"].Connect(t, mcptest.WithClusters(t, served))
 	everywhere := mcptest.Args{"cluster": "*"}
 	result := client.OK("find_waste", everywhere).Want("findings.#.cluster", `["office","lab"]`).Want("total_gib", 9)
 	followNext(t, client, result.Get("findings.0.next").Str)

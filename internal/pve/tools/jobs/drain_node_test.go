@@ -229,3 +229,29 @@ func TestDrainSurvivesKills(t *testing.T) {
 		return cluster
 	}, drain, drainAll("pve2"))
 }
+
+func TestTheWayBackStaysInItsCluster(t *testing.T) {
+	t.Parallel()
+	lab, office := mcptest.Serve(t, sim.Demo()), mcptest.Serve(t, sim.Demo())
+	client := lab.Connect(t, mcptest.WithClusters(t, map[string]*mcptest.Cluster{"lab": lab, "office": office}))
+	before := world(office.Sim)
+	drainOffice := func() mcptest.Result {
+		return client.OK(drain, with(drainAll("pve2"), args{"cluster": "office"})).Want("put_back.#", 3)
+	}
+	for _, back := range drainOffice().Get("put_back").Array() {
+		client.OK(back.Get("tool").Str, with(back.Get("arguments").Value().(map[string]any), args{"wait": true}))
+	}
+	client.OK(drain, drainOffice().Get("put_back_all").Value().(map[string]any))
+	for tool, change := range map[string]args{
+		"update_guest":        {"vmid": "web-1", "cores": 3},
+		"update_guest_tags":   {"vmid": "web-1", "add": []string{"new"}},
+		"update_guest_device": {"vmid": "web-1", "device": "net0", "set": "tag=20"},
+		"write_api":           {"method": "PUT", "path": "/nodes/pve1/qemu/100/config", "params": `{"cores":3}`},
+	} {
+		client.OK(tool, client.OK(tool, with(change, args{"cluster": "office"})).Want("undo.cluster", "office").Get("undo").Value().(map[string]any))
+	}
+	if after := world(office.Sim); after != before {
+		t.Errorf("after putting back:\n%s\nwant\n%s", after, before)
+	}
+	wantWrites(t, lab.Sim, 0)
+}

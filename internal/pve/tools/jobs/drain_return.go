@@ -15,6 +15,7 @@ import (
 type drainReturn struct {
 	Tool      string `json:"tool"`
 	Arguments struct {
+		Cluster        string `json:"cluster,omitempty"`
 		VMID           string `json:"vmid"`
 		Target         string `json:"target"`
 		WithLocalDisks bool   `json:"with_local_disks,omitzero"`
@@ -84,6 +85,7 @@ func (j *drainJob) returns(ctx context.Context, survey *inventory.Survey, named 
 func (j *drainJob) returnOf(guest inventory.Guest, left time.Time) drainReturn {
 	back := drainReturn{Tool: "migrate_vm", Left: left.UTC().Format(time.RFC3339)}
 	back.Arguments.VMID, back.Arguments.Target = strconv.Itoa(guest.ID), j.node
+	back.Arguments.Cluster = j.call.Given(tool.ArgCluster)
 	if guest.Type == pve.Container {
 		back.Tool, back.Arguments.Restart = "migrate_container", tool.OrZero(j.args.RestartContainers)
 	} else {

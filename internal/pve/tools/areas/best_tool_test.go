@@ -1,0 +1,190 @@
+package areas_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/proxmox-mcp/proxmox-mcp/apispec"
+	"github.com/proxmox-mcp/proxmox-mcp/generated"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/anyapi/search"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/sim"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tools/areas"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/test/mcptest"
+)
+
+func asInstalled() mcptest.Option {
+	return mcptest.Env("PROXMOX_TOOLSETS", "", "PROXMOX_RISK_LEVEL", "read")
+}
+
+func hintFor(client *mcptest.Client, query string) string {
+	return gjson.Get(client.OK("search_api", mcptest.Args{"query": query}).Note, "hint").Str
+}
+
+func TestSearchNamesTheBestToolWhetherItIsOnOrOff(t *testing.T) {
+	cluster := mcptest.Serve(t, sim.Empty(1))
+	for _, client := range []*mcptest.Client{cluster.Connect(t), cluster.Connect(t, asInstalled())} {
+		for query, want := range map[string]string{
+			"change VM memory":                      "update_guest",
+			"grow a VM disk":                        "resize_disk",
+			"add a disk to a VM":                    "add_disk",
+			"add a tag to a container":              "update_guest_tags",
+			"set the ssh key of a VM":               "set_cloud_init",
+			"delete an unused disk":                 "delete_unused_disk",
+			"put a VM on a VLAN":                    "update_guest_device",
+			"rename a VM":                           "update_guest",
+			"enable nesting for Docker in a CT":     "update_guest",
+			"delete a VM":                           "delete_guest",
+			"create a VM":                           "create_vm",
+			"clone a container":                     "clone_guest",
+			"reboot a node":                         "reboot_node",
+			"give a user access to a pool":          "grant_role",
+			"revoke a user's permission":            "revoke_role",
+			"remove a VM from a pool":               "remove_from_pool",
+			"take a screenshot of the VM console":   "get_vm_screenshot",
+			"restore a VM from last night's backup": "restore_guest",
+			"empty a node for maintenance":          "drain_node",
+			"reboot all nodes one after another":    "reboot_nodes",
+			"import a VM from VMware":               "import_vm",
+			"why is my VM slow":                     "explain_guest",
+			"why did the backup fail":               "explain_task",
+			"find orphaned disks":                   "find_waste",
+			"which guests have no backup":           "check_backups",
+			"change the time zone of a node":        "",
+		} {
+			if named, _, _ := strings.Cut(strings.TrimPrefix(hintFor(client, query), "the tool for this is "), ","); named != want {
+				t.Errorf("%q leads to %q, want %q", query, named, want)
+			}
+		}
+	}
+	cluster.Connect(t).OK("search_api", mcptest.Args{"query": "change VM memory"}).
+		Want("0.tool", "update_guest").Want("0.with", `["update_guest","write_api"]`).Want("0.matching_parameters", `["memory"]`).Omits("delete_unused_disk")
+	basic := cluster.Connect(t, mcptest.Env("PROXMOX_TOOLSETS", "basic,api"))
+	basic.OK("search_api", mcptest.Args{"query": "start a VM"}).Want("0.tool", "vm_start")
+}
+
+// followed makes the settings that a message asks for.
+func followed(message string) mcptest.Option {
+	settings := []string{"PROXMOX_TOOLSETS", "", "PROXMOX_RISK_LEVEL", "read"}
+	if at := strings.LastIndex(message, "PROXMOX_TOOLSETS="); at >= 0 {
+		settings[1], _, _ = strings.Cut(message[at+len("PROXMOX_TOOLSETS="):], ")")
+	}
+	if at := strings.LastIndex(message, "needs risk level "); at >= 0 {
+		settings[3] = strings.Trim(strings.Fields(message[at:])[3], ",")
+	}
+	return mcptest.Env(settings...)
+}
+
+func TestOneChangeOfSettingsIsEnoughAfterAnyAdvice(t *testing.T) {
+	type call struct {
+		tool string
+		args mcptest.Args
+	}
+	write := func(method, path, params string) call {
+		return call{"write_api", mcptest.Args{"method": method, "path": path, "params": params}}
+	}
+	grow := call{"resize_disk", mcptest.Args{"vmid": 100, "disk": "scsi0", "size": "+1G"}}
+	cpuType := call{"update_guest", mcptest.Args{"vmid": 100, "params": `{"cpu":"host"}`}}
+	dns := write("PUT", "/nodes/pve1/dns", `{"search":"example.org"}`)
+	realm := write("DELETE", "/access/domains/old", "")
+	cluster := mcptest.Serve(t, sim.Demo())
+	installed := cluster.Connect(t, asInstalled())
+	for name, test := range map[string]struct{ first, then call }{
+		"a search":                     {call{"search_api", mcptest.Args{"query": "grow a VM disk"}}, grow},
+		"a search for a setting":       {call{"search_api", mcptest.Args{"query": "change the CPU type of a VM"}}, cpuType},
+		"a tool that is off":           {grow, grow},
+		"a generic write":              {write("PUT", "/nodes/pve1/qemu/100/resize", `{"disk":"scsi0","size":"+1G"}`), grow},
+		"a parameter of a higher tier": {write("PUT", "/nodes/pve1/qemu/100/config", `{"cpu":"host"}`), cpuType},
+		"a write without a tool":       {dns, dns},
+		"a write behind a toolset":     {realm, realm},
+		"a read of a write":            {call{"read_api", mcptest.Args{"path": "/nodes/pve1/qemu/104/status/start"}}, call{"start_vm", mcptest.Args{"vmid": 104}}},
+		"a read inside a guest": {
+			call{"read_api", mcptest.Args{"path": "/nodes/pve1/qemu/100/agent/file-read?file=/etc/hostname"}},
+			call{"read_vm_file", mcptest.Args{"vmid": 100, "file": "/etc/hostname"}},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			advice := installed.In(t).Call(test.first.tool, test.first.args).Says(test.then.tool)
+			message := gjson.Get(advice.Note, "hint").Str
+			if advice.Failed {
+				message = advice.Text
+			}
+			client := cluster.Connect(t, followed(message))
+			args := maps.Clone(test.then.args)
+			if test.then.tool != "read_vm_file" {
+				args["dry_run"] = true
+			}
+			client.OK(test.then.tool, args)
+			if !slices.Contains(client.Tools(), "check_health") {
+				t.Errorf("following %q loses the default tools", message)
+			}
+		})
+	}
+}
+
+func TestARefusalNamesTheToolToUse(t *testing.T) {
+	cluster := mcptest.Serve(t, sim.Demo())
+	client := cluster.Connect(t, mcptest.Env("PROXMOX_TOOLSETS", "default,agent"))
+	client.Fails("start_vm", mcptest.Args{"vmid": 200}, "that is start_container")
+	client.Fails("get_container_config", mcptest.Args{"vmid": 100, "node": "pve1"}, "that is get_vm_config")
+	client.Fails("get_vm_network_interfaces", mcptest.Args{"vmid": "dns"}, "that is get_container_interfaces")
+	client.Fails("clone_vm", mcptest.Args{"vmid": 200, "newid": 300}, "that is clone_guest", "PROXMOX_TOOLSETS=default,agent,guests")
+	client.Fails("run_vm_command", mcptest.Args{"vmid": 200, "command": []string{"ls"}}, "pct exec")
+	client.Fails("read_vm_file", mcptest.Args{"vmid": 200, "file": "/etc/hostname"}, "pct pull")
+	client.Fails("write_api", mcptest.Args{"method": "POST", "path": "/nodes/pve1/lxc/200/exec"}, "pct exec")
+	client.Fails("write_api", mcptest.Args{"method": "POST", "path": "/nodes/pve1/qemu/100/vncproxy"}, "get_vm_screenshot", "console")
+	client.Fails("write_api", mcptest.Args{"method": "PUT", "path": "/access/acl", "params": `{"path":"/","roles":"r","users":"u@pve","delete":1}`}, "revoke_role")
+	client.Fails("write_api", mcptest.Args{"method": "PUT", "path": vmConfig, "params": `{"memory":4096}`}, "is update_guest,")
+
+	denied := cluster.Connect(t, asInstalled(), mcptest.Env("PROXMOX_TOOLS_DENY", "resize_disk"))
+	denied.Fails("resize_disk", nil, "PROXMOX_TOOLS_DENY", "PROXMOX_TOOLSETS=default,guests", "needs risk level lifecycle")
+	if writes := mcptest.WritesIn(cluster.Sent()); len(writes) > 0 {
+		t.Errorf("it sent %q", writes)
+	}
+}
+
+func TestWhatTheAPICannotDoIsSaidWithItsCommand(t *testing.T) {
+	client := mcptest.Start(t, sim.Empty(1))
+	for query, command := range map[string]string{
+		"run a command in a container":      "pct exec",
+		"install nginx with apt in an LXC":  "pct exec",
+		"copy a file into a container":      "pct push",
+		"upload a cloud-init snippet":       "/var/lib/vz/snippets",
+		"install updates on a node":         "apt dist-upgrade",
+		"put a node in HA maintenance mode": "ha-manager crm-command node-maintenance enable",
+		"open a shell on the host":          "ssh root@NODE",
+	} {
+		if hint := hintFor(client, query); !strings.HasPrefix(hint, "the API cannot") || !strings.Contains(hint, command) {
+			t.Errorf("%q: %s", query, hint)
+		}
+	}
+	for _, query := range []string{
+		"run a command in a VM", "start a container", "list snippets", "which updates are available", "update container settings",
+		"set noout for Ceph maintenance", "snapshot a container before an upgrade", "apply the network changes",
+	} {
+		if hint := hintFor(client, query); strings.HasPrefix(hint, "the API cannot") {
+			t.Errorf("%q: %s", query, hint)
+		}
+	}
+	hookscript := hintFor(client, "set a hookscript on a VM")
+	if !strings.Contains(hookscript, "never sends hookscript") {
+		t.Errorf("a parameter that is refused: %s", hookscript)
+	}
+}
+
+func TestEveryParameterOfTheVocabularyExists(t *testing.T) {
+	words := areas.SearchVocabulary().Parameters
+	for operation := range generated.Catalog().All() {
+		for name, param := range operation.Newest().Params {
+			for _, part := range append(search.KeysOf(param), strings.TrimSuffix(name, apispec.FamilySuffix)) {
+				delete(words, part)
+			}
+		}
+	}
+	if len(words) > 0 {
+		t.Errorf("no operation has %v", words)
+	}
+}
