@@ -55,7 +55,7 @@ var keyEdits = []keyEdit{
 	{"operations.refuse", "refuse: [args], ", "", "guard-removed " + vmConfig + ": refuse args"},
 	{"operations.destructive", "[delete=unused*]", "[delete=unused0]", "confirmation-dropped " + vmConfig + ": delete=unused*"},
 	caseEdit("when", `{when: [delete], does: Tidy up}`, "delete: Tidy up"),
-	caseEdit("does", `{when: [name], does: Rename it}`, "name: Rename it"),
+	caseEdit("does", `{when: [args], does: Tune it}`, "args: Tune it"),
 	caseEdit("loses", `{when: [delete], loses: nothing is lost}`, "(nothing is lost)"),
 	{"operations.loses", "the disk is erased", "nothing is lost", "wording-changed " + vmConfig + `: from "the disk is erased" to "nothing is lost"`},
 	migratePolicy("defaults", "{online: 1}", "policy-changed "+migrate+": defaults"),
@@ -147,5 +147,5 @@ var keyEdits = []keyEdit{
 }
 
 func caseEdit(key, entry, detail string) keyEdit {
-	return keyEdit{"operations.cases." + key, "loses: the disk is erased", "loses: the disk is erased\n  cases: [" + entry + "]", "wording-changed " + vmConfig + ": " + detail}
+	return keyEdit{"operations.cases." + key, "loses: the disk is erased", "loses: the disk is erased, cases: [" + entry + "]", "wording-changed " + vmConfig + ": " + detail}
 }

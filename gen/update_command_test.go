@@ -85,6 +85,7 @@ func checkoutOf91(t *testing.T, schemas string) *project {
 	}
 	p.replace(t, "overrides/operations/access.yaml", "regenerate=1, ", "")
 	p.replace(t, "overrides/operations/access.yaml", "  unredactable: [regenerate=1]\n", "")
+	p.replace(t, "overrides/operations/access.yaml", "    - {when: [regenerate=1]", "    # - {when: [regenerate=1]")
 	p.replace(t, "overrides/tools/access.yaml", "    regenerate: {", "    # regenerate: {")
 	p.succeeds(t)
 	return p

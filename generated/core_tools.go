@@ -1600,7 +1600,7 @@ func defineGetClusterLog() tool.Definition {
 	return tool.Definition{
 		Name:        "get_cluster_log",
 		Title:       "Get cluster log",
-		Description: "The cluster's event log (logins, tasks), newest first.",
+		Description: "The cluster's event log (successful logins, tasks), newest first.",
 		Toolsets:    []string{"core"},
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},

@@ -73,7 +73,7 @@ func defineGetInventory(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "get_inventory",
 		Title:       "Get inventory",
-		Description: "Which guests have a VLAN, OS, ISO, storage, notes or an old backup? One table of all guests, disks, NICs, snapshots or nodes, drawn from their settings; also as CSV. An unknown field lists the valid ones.",
+		Description: "Which guests have a VLAN, OS, ISO, passthrough, autostart or an old backup? One table of all guests, disks, NICs, snapshots or nodes, drawn from their settings; also as CSV. An unknown field lists the valid ones.",
 		Keywords:    []string{"spreadsheet", "csv", "export", "table", "report"},
 		Toolsets:    []string{"insight"},
 		Tier:        catalog.TierRead,
@@ -619,7 +619,7 @@ func defineExplainAccess(w Workflows) tool.Definition {
 	return tool.Definition{
 		Name:        "explain_access",
 		Title:       "Explain access",
-		Description: "Why 403, permission denied or an empty list? Names the privilege and path that a tool or API operation needs, whether the user or the token lacks it, and the pveum command that grants it. With no arguments, checks all tools.",
+		Description: "Why does this server get 403 or an empty list? Names the privilege and path that a tool or API operation needs, whether its own user or token lacks it, and the pveum command that grants it. With no arguments, checks all tools.",
 		Toolsets:    []string{"insight"},
 		Tier:        catalog.TierRead,
 		Hints:       tool.Hints{ReadOnly: true, Idempotent: true},

@@ -436,7 +436,7 @@
 
 - name: get_cluster_log
   operation: GET /cluster/log
-  description: The cluster's event log (logins, tasks), newest first.
+  description: The cluster's event log (successful logins, tasks), newest first.
   params:
     limit: {from: max, maximum: 500, default: 50, description: Most entries.}
   result: {kind: list, undocumented: [time, uid], sort: [-time, -uid], filtered_by: Sys.Syslog}

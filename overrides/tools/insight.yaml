@@ -28,7 +28,7 @@
 
 - name: get_inventory
   description: >-
-    Which guests have a VLAN, OS, ISO, storage, notes or an old backup? One table of all guests, disks, NICs, snapshots or
+    Which guests have a VLAN, OS, ISO, passthrough, autostart or an old backup? One table of all guests, disks, NICs, snapshots or
     nodes, drawn from their settings; also as CSV. An unknown field lists the valid ones.
   keywords: [spreadsheet, csv, export, table, report]
   func: GetInventory
@@ -323,8 +323,8 @@
 
 - name: explain_access
   description: >-
-    Why 403, permission denied or an empty list? Names the privilege and path that a tool or API operation needs,
-    whether the user or the token lacks it, and the pveum command that grants it. With no arguments, checks all tools.
+    Why does this server get 403 or an empty list? Names the privilege and path that a tool or API operation needs,
+    whether its own user or token lacks it, and the pveum command that grants it. With no arguments, checks all tools.
   func: ExplainAccess
   made_for: []
   operations: [GET /access/permissions]

@@ -20,36 +20,34 @@ import (
 
 const searchResults = 8
 
-// Guide leads from plain words, or from a generic request, to the best way that one product has. It builds its index on first use.
+// Guide leads from plain words, or from a generic request, to the best way that one product has.
 type Guide struct {
-	// Sources returns the product's operations, its tools and its words.
-	Sources func() (*catalog.Catalog, []tool.Definition, search.Vocabulary)
-
-	once  sync.Once
-	built *search.Index
+	index func() *search.Index
 }
 
-func (g *Guide) index() *search.Index {
-	g.once.Do(func() {
-		operations, definitions, vocabulary := g.Sources()
+// NewGuide asks for the product's operations, tools and words only when they are first needed.
+func NewGuide(sources func() (*catalog.Catalog, []tool.Definition, search.Vocabulary)) Guide {
+	return Guide{sync.OnceValue(func() *search.Index {
+		operations, definitions, vocabulary := sources()
 		var tools []search.Tool
 		for _, d := range definitions {
 			arguments := slices.Collect(maps.Keys(d.Sends))
 			for name := range gjson.Get(d.Schema, "properties").ForEach {
 				arguments = append(arguments, name.Str)
 			}
-			tools = append(tools, search.Tool{Name: d.Name, Description: d.Description, Keywords: d.Keywords, Arguments: arguments, MadeFor: d.MadeFor, Writes: !d.Hints.ReadOnly})
+			tools = append(tools, search.Tool{
+				Name: d.Name, Description: d.Description, Keywords: d.Keywords, Arguments: arguments, MadeFor: d.MadeFor, Writes: !d.Hints.ReadOnly,
+			})
 		}
-		g.built = search.NewIndex(operations.All(), tools, vocabulary)
-	})
-	return g.built
+		return search.NewIndex(operations.All(), tools, vocabulary)
+	})}
 }
 
 // Beyond says how to do what the words ask for, if the API cannot do it.
-func (g *Guide) Beyond(words string) string { return g.index().Beyond(words) }
+func (g Guide) Beyond(words string) string { return g.index().Beyond(words) }
 
 // Search ranks operations for plain words. Its hint names the best tool, or says that the API cannot do what is asked.
-func (g *Guide) Search(ctx context.Context, call *tool.Call, words string) (tool.Result, error) {
+func (g Guide) Search(ctx context.Context, call *tool.Call, words string) (tool.Result, error) {
 	view, query := viewOf(call), g.index().Ask(words)
 	major, hits := majorIfKnown(ctx, call), query.Operations(searchResults)
 	found := []apiStanding{}
@@ -65,12 +63,12 @@ func (g *Guide) Search(ctx context.Context, call *tool.Call, words string) (tool
 	}
 	switch job := view.jobFor(query, hits); {
 	case job != nil:
-		result.Hint = view.recommend(job, catalog.Verdict{})
+		result.Hint = "the likeliest tool is " + view.withNeeds(job, catalog.Verdict{})
 	case len(found) == 0:
 		result.Hint = "no operation matches; try other English words for the object and the action"
 	case found[0].Tool != "":
 		operation := call.Gate().Catalog().Find(hits[0].ID)
-		result.Hint = view.recommend(view.registry.Find(found[0].Tool), leastVerdict(operation, hits[0].Parameters))
+		result.Hint = "the likeliest tool is " + view.withNeeds(view.registry.Find(found[0].Tool), leastVerdict(operation, hits[0].Parameters))
 		if name := neverSent(operation, hits[0].Parameters); name != "" {
 			result.Hint = "this server never sends " + name + ", which reaches the host or gets around a safeguard; a person sets it in Proxmox itself"
 		}
@@ -105,7 +103,7 @@ func leastVerdict(operation *catalog.Operation, parameters []string) catalog.Ver
 }
 
 // Advise is tool.Product.Advise for the generic tools: it names the tool that is made for a request which they have refused.
-func (g *Guide) Advise(refused tool.Refused) string {
+func (g Guide) Advise(refused tool.Refused) string {
 	given := gjson.ParseBytes(refused.Arguments)
 	path, method := given.Get("path").Str, strings.ToUpper(cmp.Or(given.Get("method").Str, "GET"))
 	if !refused.Tool.Generic || path == "" || !slices.Contains([]gate.Limit{gate.LimitTier, gate.LimitPolicy, gate.LimitArguments}, refused.Limit) {
@@ -125,7 +123,7 @@ func (g *Guide) Advise(refused tool.Refused) string {
 	}
 	names := slices.DeleteFunc(slices.Collect(maps.Keys(values)), func(name string) bool { return slices.Contains(operation.Newest().PathParams(), name) })
 	if made := view.toolsFor(operation.ID, g.index().Ask(strings.Join(names, " ")+" "+values.Get("delete"))); len(made) > 0 {
-		return view.recommend(made[0], verdict)
+		return "the tool for this is " + view.withNeeds(made[0], verdict)
 	}
 	generic := view.genericFor(verdict.Tier)
 	if why := view.registry.WhyNot(generic, verdict, view.tier); why != "" && !strings.HasPrefix(refused.Reason, operation.ID+" needs") && !strings.Contains(refused.Reason, why) {

@@ -143,10 +143,10 @@ func (v view) jobFor(query search.Query, hits []search.Hit) (job *tool.Definitio
 	return job
 }
 
-// recommend names a tool, with all that it takes to send such a request through it.
-func (v view) recommend(best *tool.Definition, request catalog.Verdict) string {
+// withNeeds names a tool, with all that it takes to send such a request through it.
+func (v view) withNeeds(best *tool.Definition, request catalog.Verdict) string {
 	if why := v.registry.WhyNot(best, request, v.tier); why != "" {
-		return "the tool for this is " + best.Name + ", which " + why
+		return best.Name + ", which " + why
 	}
-	return "the tool for this is " + best.Name
+	return best.Name
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pbs"
 )
 
-var guide = anyapi.Guide{Sources: func() (*catalog.Catalog, []tool.Definition, search.Vocabulary) {
+var guide = anyapi.NewGuide(func() (*catalog.Catalog, []tool.Definition, search.Vocabulary) {
 	return generated.Catalog(), generated.Tools(nil), search.Vocabulary{
 		Synonyms: map[string]string{"host": "node server", "datastore": "store storage repository", "snapshot": "backup", "verify": "verification", "garbage": "gc"},
 		Areas:    map[string]string{"/tape": "tape lto changer drive media cartridge librari"},
@@ -20,7 +20,7 @@ var guide = anyapi.Guide{Sources: func() (*catalog.Catalog, []tool.Definition, s
 		Family:   func(id string) string { return strings.Replace(id, " /config/", " /admin/", 1) },
 		Steering: "digest delete",
 	}
-}}
+})
 
 // Advise names the tool to use in place of a generic call that has been refused, or nothing.
 func Advise(refused tool.Refused) string { return guide.Advise(refused) }

@@ -115,7 +115,7 @@ func TestAJobAttachesAFrameOnlyWhileTheScreenshotIsOn(t *testing.T) {
 	t.Parallel()
 	cluster, insist := mcptest.Serve(t, sim.Demo()), mcptest.Args{"insist": true}
 	for why, settings := range map[string][]string{
-		"belongs to the toolset console":  {"PROXMOX_TOOLSETS", "ops"},
+		"needs the toolset console":       {"PROXMOX_TOOLSETS", "ops"},
 		"is denied by PROXMOX_TOOLS_DENY": {"PROXMOX_TOOLS_DENY", screenshot},
 		"is not in PROXMOX_TOOLS_ALLOW":   {"PROXMOX_TOOLS_ALLOW", "job"},
 	} {

@@ -3,7 +3,8 @@ package search
 const fillerWords = "a an the of for to in on at by with from and or is are was were be been being am do does did i we my our me " +
 	"it its this that these those which what when where who how why can could should would will any some there s t " +
 	"please want need have has had into through as one now so if but than then about just also still currently really configured " +
-	"us you your he she his her they them their tell another much onto via like"
+	"us you your he she his her they them their tell another much onto via like " +
+	"support possible solved"
 
 // lightStems are rare in the catalog but say little in a question.
 const lightStems = "add remov give put make get go take bring let keep push turn use work back up down out off no not onli right proxmox"
@@ -16,7 +17,7 @@ func plainEnglish() Vocabulary {
 			"delete":       "remove destroy drop erase purge",
 			"change":       "set update edit modify configure adjust increase raise lower reduce switch",
 			"show":         "list get read see view check display inspect",
-			"resize":       "grow bigger larger enlarge extend expand increase",
+			"resize":       "grow bigger larger enlarge extend expand expansion increase",
 			"memory":       "ram",
 			"cpu":          "processor core vcpu",
 			"disk":         "drive ssd hdd nvme",
@@ -82,6 +83,7 @@ func plainEnglish() Vocabulary {
 			"trigger":          {"kick off"},
 			"rate":             {"how fast"},
 			"delete":           {"get rid"},
+			"is":               {"can this", "can it"},
 			"why explain":      {"why"},
 			"who timeline":     {"who changed", "who deleted", "who did", "who started", "who stopped", "what changed", "what happened"},
 			"permission":       {"allowed to"},

@@ -170,7 +170,16 @@ func (x *Index) settingsOf(schema *apispec.Operation) (settings []setting) {
 		weight = settingWeight
 	}
 	for _, name := range slices.Sorted(maps.Keys(schema.Params)) {
-		if slices.Contains(schema.PathParams(), name) || among(x.product.Steering, name) {
+		if slices.Contains(schema.PathParams(), name) {
+			// The choices in a path, such as a node's services, are what people name.
+			for _, choice := range schema.Params[name].Enum {
+				if stems := x.terms(choice); len(stems) > 0 {
+					settings = append(settings, setting{parameter: name, stems: stems, weight: settingWeight, bare: true})
+				}
+			}
+			continue
+		}
+		if among(x.product.Steering, name) {
 			continue
 		}
 		for _, part := range append(KeysOf(schema.Params[name]), strings.TrimSuffix(name, apispec.FamilySuffix)) {

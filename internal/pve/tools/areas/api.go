@@ -12,9 +12,9 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
 )
 
-var guide = anyapi.Guide{Sources: func() (*catalog.Catalog, []tool.Definition, search.Vocabulary) {
+var guide = anyapi.NewGuide(func() (*catalog.Catalog, []tool.Definition, search.Vocabulary) {
 	return generated.Catalog(), generated.Tools(nil), SearchVocabulary()
-}}
+})
 
 // Advise names the tool or the command to use in place of a call that has failed, or nothing.
 func Advise(refused tool.Refused) string {

@@ -55,7 +55,7 @@ func TestSearchNamesTheBestToolWhetherItIsOnOrOff(t *testing.T) {
 			"which guests have no backup":           "check_backups",
 			"change the time zone of a node":        "",
 		} {
-			if named, _, _ := strings.Cut(strings.TrimPrefix(hintFor(client, query), "the tool for this is "), ","); named != want {
+			if named, _, _ := strings.Cut(strings.TrimPrefix(hintFor(client, query), "the likeliest tool is "), ","); named != want {
 				t.Errorf("%q leads to %q, want %q", query, named, want)
 			}
 		}
@@ -90,7 +90,7 @@ func TestOneChangeOfSettingsIsEnoughAfterAnyAdvice(t *testing.T) {
 	cpuType := call{"update_guest", mcptest.Args{"vmid": 100, "params": `{"cpu":"host"}`}}
 	dns := write("PUT", "/nodes/pve1/dns", `{"search":"example.org"}`)
 	realm := write("DELETE", "/access/domains/old", "")
-	cluster := mcptest.Serve(t, sim.Demo())
+	cluster := mcptest.Serve(t, sim.Stocked())
 	installed := cluster.Connect(t, asInstalled())
 	for name, test := range map[string]struct{ first, then call }{
 		"a search":                     {call{"search_api", mcptest.Args{"query": "grow a VM disk"}}, grow},
