@@ -101,7 +101,7 @@ func showObject(page terminal.Page, units *units, all members) {
 	var long members
 	for _, m := range namesFirst(all) {
 		switch {
-		case !isShort(m.value):
+		case !isShort(m.value), strings.Contains(strings.TrimSpace(m.value.Str), "\n"):
 			long = append(long, m)
 		case strings.HasPrefix(m.name, "more_"): // It counts the rows that a section lacks.
 			leftOut = append(leftOut, pairOf(units, m))

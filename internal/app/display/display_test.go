@@ -55,6 +55,7 @@ children
   mirror       -
     sda        2
 `},
+		{reader, `{"content":"a\r\n\n\tb\n","size":"6\n"}`, "\nsize  6\n\ncontent\n  a\n\n      b\n"},
 		{reader, `{"status":"ok","findings":[]}`, "\nStatus: OK\n\nNo findings.\n"},
 		{reader, `{"status":"unknown","findings":[],"unchecked":["disks"]}`, "\nStatus: UNKNOWN\n\nunchecked\n  * disks\n"},
 		{reader, `{"status":"warning","findings":[{"cluster":"lab","severity":"info","check":"c","subject":"s","evidence":"e","next":"n","gib":2}],"ignored":1}`, `
@@ -123,6 +124,7 @@ func TestAUnitIsGivenOnlyWhereItIsCertain(t *testing.T) {
 		{"list_users", "expire", "0", "never"},
 		{"list_backups", "ctime", "0", "0"},
 		{"list_backups", "ctime", "1700000000", time.Unix(1700000000, 0).Format(time.DateTime + " MST")},
+		{"list_pbs_snapshots", "backup-time", "1700000000", "1700000000"},
 		{"check_capacity", "free_gib", "1.5", "1.5 GiB"},
 		{"check_capacity", "gib_per_day", "40", "40"},
 		{"get_inventory", "backup_age_days", `"never"`, "never"},

@@ -80,8 +80,8 @@ func declaredUnits(tool string) *units {
 		return &units{times: "notbefore notafter"}
 	case "list_users", "create_api_token", "update_api_token":
 		return &units{expiries: "expire"}
-	case "list_pbs_snapshots":
-		return &units{bytes: "size", times: "backup-time"}
+	case "list_pbs_snapshots": // Its backup-time stays a number, by which other tools take the snapshot.
+		return &units{bytes: "size"}
 	}
 	return &units{}
 }

@@ -45,7 +45,7 @@ func (c *column) add(cell Cell) {
 }
 
 func (c *column) uniform() bool {
-	return !slices.ContainsFunc(c.cells, func(cell Cell) bool { return cell.Text != c.cells[0].Text })
+	return len(c.cells) > 1 && !slices.ContainsFunc(c.cells, func(cell Cell) bool { return cell.Text != c.cells[0].Text })
 }
 
 func naturalWidth(columns []*column) int {
@@ -101,14 +101,22 @@ func firstValues(columns []*column) (pairs []Pair) {
 	return pairs
 }
 
-// setAsideUniform takes out columns with one value, from the last on, until the others fit. It keeps the first few, and any in colour.
+// setAsideUniform takes out columns with one value, the widest first, until the others fit. It keeps the first few, and any in colour.
 func setAsideUniform(columns []*column, kept, room int) (shown, uniform []*column) {
-	for i := len(columns) - 1; i >= kept && naturalWidth(columns) > room; i-- {
-		if c := columns[i]; len(c.cells) > 1 && c.uniform() && c.cells[0].Style <= Faint {
-			columns, uniform = slices.Delete(columns, i, i+1), slices.Insert(uniform, 0, c)
+	shown = slices.Clone(columns)
+	for naturalWidth(shown) > room {
+		widest := -1
+		for i, c := range shown {
+			if i >= kept && c.uniform() && c.cells[0].Style <= Faint && (widest < 0 || c.natural >= shown[widest].natural) {
+				widest = i
+			}
 		}
+		if widest < 0 {
+			break
+		}
+		shown = slices.Delete(shown, widest, widest+1)
 	}
-	return columns, uniform
+	return shown, slices.DeleteFunc(columns, func(c *column) bool { return slices.Contains(shown, c) })
 }
 
 func tellApart(columns []*column) bool {
