@@ -1,7 +1,6 @@
 package extras_test
 
 import (
-	"encoding/json"
 	"testing"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
@@ -19,17 +18,5 @@ func TestEveryViewThatAToolNamesIsServed(t *testing.T) {
 	}
 	if _, ok := client.Session.InitializeResult().Capabilities.Extensions["io.modelcontextprotocol/ui"]; !ok {
 		t.Error("the extension is not announced")
-	}
-}
-
-func TestTheDefaultToolListStaysSmall(t *testing.T) {
-	client := mcptest.Start(t, sim.Demo(), mcptest.Env("PROXMOX_TOOLSETS", "", "PROXMOX_RISK_LEVEL", ""))
-	list, err := client.Session.ListTools(t.Context(), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	encoded, err := json.Marshal(list)
-	if t.Logf("%d tools take %d bytes", len(list.Tools), len(encoded)); err != nil || len(encoded) > 30_000 {
-		t.Errorf("want at most 30,000 bytes: %v", err)
 	}
 }

@@ -17,7 +17,7 @@ func TestCheckHealthFindsTheDemosFaults(t *testing.T) {
 			"warning lock 202 sandbox", "warning certificate pve2 pveproxy-ssl.pem", "warning no_backup_job 202 sandbox",
 		}
 		for _, client := range []*mcptest.Client{admin, admin.Connect(t, mcptest.AsAuditor())} {
-			result := client.OK("check_health", nil).Want("status", "critical").Says("No space left on device", "pct unlock 202").Omits("unchecked")
+			result := client.OK("check_health", nil).Want("status", "critical").Says("No space left on device", "pct unlock 202", "1 of 8 guests").Omits("unchecked")
 			wantFindings(t, result, want...)
 			result.Want("quorate", true).Want("guests.running", 6).Want("nodes.2.vmids.stopped", "[202]").Want("storage.0.used_pct", 96)
 			deep := append(slices.Clone(want), "warning snapshot_old 101 web-2")

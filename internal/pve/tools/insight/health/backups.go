@@ -106,8 +106,19 @@ func (f Facts) withoutJob() []inventory.Guest {
 	})
 }
 
+// withJob counts the guests that a job takes, other than templates.
+func (f Facts) withJob() (count int) {
+	for _, guest := range f.Guests {
+		if guest.Status != inventory.Template && len(f.schedule.JobsOf(guest)) > 0 {
+			count++
+		}
+	}
+	return count
+}
+
 func (j *judge) backupJobs() {
 	if bare := j.withoutJob(); j.schedule.Whole && len(bare) > 0 {
-		j.Add(finding.Warning, "no_backup_job", inventory.Labels(bare), fmt.Sprintf("%d of %d guests are in no enabled backup job", len(bare), len(j.Guests)), "Add them to a job; check_backups shows their archives.")
+		evidence := fmt.Sprintf("%d of %d guests are in no enabled backup job", len(bare), len(bare)+j.withJob())
+		j.Add(finding.Warning, "no_backup_job", inventory.Labels(bare), evidence, "Add them to a job; check_backups shows their archives.")
 	}
 }

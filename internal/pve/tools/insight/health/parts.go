@@ -7,7 +7,6 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/finding"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/period"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/inventory"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/pve/tasks"
 )
 
@@ -80,12 +79,7 @@ func (f Facts) cephSummary(findings finding.List) CephSummary {
 func (f Facts) backupSummary(findings finding.List) (summary BackupSummary) {
 	whole := f.schedule.Whole && f.seesAllGuests
 	if whole {
-		summary.Covered, summary.Uncovered = new(0), new(len(f.withoutJob()))
-		for _, guest := range f.Guests {
-			if guest.Status != inventory.Template && len(f.schedule.JobsOf(guest)) > 0 {
-				*summary.Covered++
-			}
-		}
+		summary.Covered, summary.Uncovered = new(f.withJob()), new(len(f.withoutJob()))
 	}
 	if at := slices.IndexFunc(f.history.Tasks, func(task pve.Task) bool { return task.Type == tasks.Backup && !task.Running() }); at >= 0 {
 		summary.LastRun = period.Format(f.history.Tasks[at].Start)
