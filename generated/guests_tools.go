@@ -639,7 +639,7 @@ func defineRevertPendingChanges() tool.Definition {
 		Name:        "revert_pending_changes",
 		Title:       "Revert pending changes",
 		Description: "Drop changes to a VM or container that wait for its next restart.",
-		Keywords:    []string{"revert"},
+		Keywords:    []string{"revert pending", "discard pending"},
 		Toolsets:    []string{"guests"},
 		Tier:        catalog.TierLifecycle,
 		Operations: []string{
@@ -685,7 +685,7 @@ func defineAddDisk(w Workflows) tool.Definition {
 		Name:        "add_disk",
 		Title:       "Add disk",
 		Description: "Give a VM a new disk, or a container a new mount point, in the first free slot. Backups include it.",
-		Keywords:    []string{"second disk", "another disk", "extra disk", "new disk", "mount point"},
+		Keywords:    []string{"second disk", "extra disk", "new disk", "add mount point"},
 		Toolsets:    []string{"guests"},
 		Tier:        catalog.TierAll,
 		Operations: []string{
@@ -845,7 +845,6 @@ func defineDeleteUnusedDisk() tool.Definition {
 		Name:        "delete_unused_disk",
 		Title:       "Delete unused disk",
 		Description: "Delete a detached disk of a VM or container for good, with its data. To detach one, name it in update_guest's delete.",
-		Keywords:    []string{"unused", "detached"},
 		Toolsets:    []string{"guests"},
 		Tier:        catalog.TierAll,
 		Hints:       tool.Hints{Destructive: true},

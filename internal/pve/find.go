@@ -90,7 +90,7 @@ func (c *Call) findByID(ctx context.Context, query GuestQuery) (Guest, error) {
 func (q GuestQuery) mismatch(guest Guest) error {
 	switch {
 	case q.Type != AnyGuest && guest.Type != q.Type:
-		return gate.Refusef("%s is not a %s; %s", guest, q.Type.Noun(), useToolFor(guest.Type))
+		return gate.Refusef("%s%s", guest, isNot(q.Type))
 	case q.Node != "" && !SameNode(q.Node, guest.Node):
 		return gate.Refusef("%s is not on %s; leave node out or correct it", guest, q.Node)
 	}

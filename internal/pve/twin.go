@@ -6,24 +6,29 @@ import (
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
-func useToolFor(actual GuestType) string { return "use the tool for " + actual.Noun() + "s" }
+// isNot words a guest of the wrong type. It is also how that failure is told, since a diagnosis of Proxmox's own error is only text.
+func isNot(asked GuestType) string { return " is not a " + asked.Noun() }
 
 // ToolForOtherType is for a call that has named a container to a VM's tool, or the reverse. It gives the guest's
-// real type, and the tool that does the same for that, if there is one. For any other failure the type is AnyGuest.
+// real type, and the tool that does the same for that, if there is one to be had. For any other failure the type is AnyGuest.
 func ToolForOtherType(refused tool.Refused) (GuestType, *tool.Definition) {
-	for actual, twins := range map[GuestType]*strings.Replacer{
-		Container: strings.NewReplacer("/qemu/", "/lxc/", "/agent/network-get-interfaces", "/interfaces"),
-		VM:        strings.NewReplacer("/lxc/", "/qemu/", "/interfaces", "/agent/network-get-interfaces"),
-	} {
-		if !strings.Contains(refused.Reason, useToolFor(actual)) {
-			continue
-		}
-		for _, id := range refused.Tool.MadeFor {
-			if made := refused.Registry.MadeFor("", twins.Replace(id), refused.Tier); len(made) > 0 && made[0] != refused.Tool {
-				return actual, made[0]
-			}
-		}
-		return actual, nil
+	var actual GuestType
+	var twins *strings.Replacer
+	switch {
+	case strings.Contains(refused.Reason, isNot(VM)):
+		actual, twins = Container, strings.NewReplacer("/qemu/", "/lxc/", "/agent/network-get-interfaces", "/interfaces")
+	case strings.Contains(refused.Reason, isNot(Container)):
+		actual, twins = VM, strings.NewReplacer("/lxc/", "/qemu/", "/interfaces", "/agent/network-get-interfaces")
+	default:
+		return AnyGuest, nil
 	}
-	return AnyGuest, nil
+	for _, own := range refused.Tool.MadeFor {
+		id := twins.Replace(own)
+		made := refused.Registry.MadeFor("", id, refused.Tier)
+		sameWork := refused.Tool.Hints.ReadOnly || refused.Tool.Covers(own)
+		if len(made) > 0 && sameWork && refused.Cluster.Denial(id, refused.Cluster.Catalog().Find(id).Policy.Least()) == nil {
+			return actual, made[0]
+		}
+	}
+	return actual, nil
 }

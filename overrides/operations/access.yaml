@@ -21,8 +21,12 @@ PUT /access/acl:
   destructive: true
   loses: someone gains or loses rights, which no limit of this server restricts
   cases:
-    - {when: ["!delete=1"], does: Grant a role on a path, loses: "they gain its rights, which no limit of this server restricts, in place of those that they inherit there"}
-    - {when: [delete=1], does: Revoke a role on a path, loses: "they lose its rights, and what they inherit there counts again"}
+    - {when: ["!delete=1"], does: Grant a role on a path}
+    - {when: [delete=1], does: Revoke a role on a path}
+    - {when: ["roles!=NoAccess & !delete=1"], loses: "they gain its rights, which no limit of this server restricts, in place of those that they inherit there"}
+    - {when: ["roles=NoAccess & !delete=1"], loses: NoAccess takes all their rights there away}
+    - {when: ["roles!=NoAccess & delete=1"], loses: "they lose its rights, and what they inherit there may count again"}
+    - {when: ["roles=NoAccess & delete=1"], loses: "without NoAccess they get their other rights there back, which no limit of this server restricts"}
   work_of:
     grant_role: ["!delete=1"]
     revoke_role: [delete=1]
@@ -46,9 +50,9 @@ PUT /access/users/{userid}:
   loses: someone gains or loses rights or the means to log in
   cases:
     - {when: [enable=0], loses: the user and their tokens are locked out}
-    - {when: [enable=1], loses: the user and their tokens can log in}
+    - {when: [enable=1], loses: "the user is enabled, and with them their tokens"}
     - {when: [groups], loses: the user's rights change with their groups}
-    - {when: [expire], loses: it changes how long the user and their tokens can log in}
+    - {when: [expire], loses: "it changes when the user and their tokens expire, and a time in the past locks them out"}
 DELETE /access/users/{userid}:
   summary: Delete a user
   keywords: [offboard, employee left, pveum userdel]

@@ -42,11 +42,11 @@ PUT /cluster/options:
   destructive: ["fencing|ha|crs|http_proxy|migration|migration_unsecure|u2f|webauthn|user-tag-access|registered-tags|delete"]
   loses: it changes how the cluster fences nodes, moves guests, reaches the internet or checks second factors
   cases:
-    - {when: ["fencing|ha|crs"], loses: it changes how HA fences nodes or places guests}
-    - {when: ["migration|migration_unsecure"], loses: it changes the network or the encryption of migrations}
-    - {when: [http_proxy], loses: the nodes' downloads go another way}
-    - {when: ["u2f|webauthn"], loses: registered security keys may stop working}
-    - {when: ["user-tag-access|registered-tags"], loses: it changes who may set which tags}
+    - {when: ["fencing|ha|crs", "delete=fencing|ha|crs"], loses: it changes how HA fences nodes or places guests}
+    - {when: ["migration|migration_unsecure", "delete=migration|migration_unsecure"], loses: it changes the network or the encryption of migrations}
+    - {when: [http_proxy, "delete=http_proxy"], loses: the nodes' downloads go another way}
+    - {when: ["u2f|webauthn", "delete=u2f|webauthn"], loses: registered security keys may stop working}
+    - {when: ["user-tag-access|registered-tags", "delete=user-tag-access|registered-tags"], loses: it changes who may set which tags}
 
 # Membership
 GET /cluster/config/nodes:

@@ -226,7 +226,11 @@ PUT /nodes/{node}/qemu/{vmid}/config:
   cases: &vm-cases
     - {when: ["delete=unused#"], loses: the unused disk is deleted with its data}
     - {when: [delete=vmstate], loses: "its saved memory is deleted, so it cannot resume where it was"}
-    - {when: ["delete=ide#|sata#|scsi#|virtio# & !force=1"], loses: the VM loses the drive; a disk of its own stays as an unused one}
+    - {when: ["delete=ide#|sata#|scsi#|virtio# & !force=1"], loses: "the VM loses the drive; a disk of its own stays as an unused one, unless it is for cloud-init"}
+    - {when: ["delete=efidisk0|tpmstate0 & !force=1"], loses: "the VM loses its UEFI variables or its TPM, and may no longer boot"}
+    - when: ["delete=ide#|sata#|scsi#|virtio#|efidisk0|tpmstate0 & force=1", "force=1 & delete=ide#|sata#|scsi#|virtio#|efidisk0|tpmstate0"]
+      loses: the disk is deleted with its data, though it is attached
+    - {when: [revert], does: Drop pending changes}
     - {when: [protection=0, delete=protection], loses: the VM and its disks can then be deleted}
     - {when: [template=1], loses: "the VM becomes a template, which can never be started again"}
   amounts_to:
@@ -278,7 +282,8 @@ PUT /nodes/{node}/qemu/{vmid}/unlink:
   destructive: true
   loses: unused disks, and with force attached ones, are deleted with their data
   cases:
-    - {when: [force=1], does: Delete disks of a VM, loses: "they are deleted with their data, attached or not"}
+    - {when: [force=1, "idlist=unused#"], does: Delete disks of a VM, loses: they are deleted with their data}
+    - {when: ["idlist!=unused# & !force=1"], does: Detach disks from a VM, loses: "the VM loses the attached ones, and its own stay as unused disks"}
   amounts_to:
     PUT /nodes/{node}/qemu/{vmid}/config: true
   work_of:

@@ -27,9 +27,9 @@ PUT /storage/{storage}:
   loses: guests may lose their disks, or backups may be pruned or become unreadable
   cases:
     - {when: [disable=1], loses: "guests with disks on it cannot start, and backups to it fail"}
-    - {when: ["content|nodes"], loses: what is left out can no longer be used on this storage}
+    - {when: ["content|nodes"], loses: whatever the new list leaves out can no longer use this storage}
     - {when: [prune-backups], loses: the next backups prune by the new retention}
-    - {when: ["encryption-key|master-pubkey"], loses: backups that were made with the old key may become unreadable}
+    - {when: ["encryption-key|master-pubkey", "delete=encryption-key|master-pubkey"], loses: backups that were made with the old key may become unreadable}
   preflight: [pruning]
 DELETE /storage/{storage}:
   summary: Remove a storage's definition, leaving its data

@@ -25,6 +25,7 @@
   example: {userid: bot@pve}
 
 - name: update_user
+  keywords: [add user group, remove user group, disable user]
   operation: PUT /access/users/{userid}
   reads: ["GET /access/users/{userid}"]
   description: 'Change, disable or enable a user. To empty a setting, give it in params: {"groups":""}.'
@@ -130,7 +131,7 @@
   example: {path: /vms/100, roles: PVEVMUser, users: dev@pve}
 
 - name: revoke_role
-  keywords: [delete, remove, take away]
+  keywords: [revoke permission, remove permission, take away access]
   func: RevokeRole
   operations: [PUT /access/acl, GET /access/acl]
   description: Take back roles that were granted on exactly this path; list_acl shows them.

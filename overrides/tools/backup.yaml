@@ -19,6 +19,7 @@
 
 - name: list_backups
   description: Backups on every storage and node, newest first. Those of deleted guests are included.
+  keywords: [list backups, all backups]
   func: ListBackups
   made_for: ["GET /nodes/{node}/storage/{storage}/content"]
   operations: [GET /cluster/resources, "GET /nodes/{node}/storage/{storage}/content"]
@@ -76,7 +77,6 @@
 
 - name: delete_backup
   description: Delete one backup for good.
-  keywords: [vzdump]
   func: DeleteBackup
   stands_for: ["DELETE /nodes/{node}/storage/{storage}/content/{volume}"]
   operations:

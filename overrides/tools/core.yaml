@@ -174,6 +174,7 @@
   example: {vmid: 100}
 
 - name: stop_vm
+  keywords: [force off, power off, hard stop, pull plug]
   operation: POST /nodes/{node}/qemu/{vmid}/status/stop
   description: Cut a VM's power at once; unsaved data is lost. Prefer shutdown_vm.
   tier: lifecycle
@@ -257,6 +258,7 @@
   example: {vmid: 100, snapname: before-upgrade}
 
 - name: rollback_vm_snapshot
+  keywords: [go back, revert, return, restore snapshot, undo]
   operation: POST /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/rollback
   description: Return a VM to a snapshot. Everything written since is lost.
   tier: all
@@ -332,6 +334,7 @@
   example: {vmid: 200}
 
 - name: stop_container
+  keywords: [force off, power off, hard stop]
   operation: POST /nodes/{node}/lxc/{vmid}/status/stop
   description: Kill a container's processes at once; unsaved data is lost. Prefer shutdown_container.
   tier: lifecycle
@@ -371,6 +374,7 @@
   example: {vmid: 200, snapname: before-upgrade}
 
 - name: rollback_container_snapshot
+  keywords: [go back, revert, return, restore snapshot, undo]
   operation: POST /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/rollback
   description: Return a container to a snapshot. Everything written since is lost.
   tier: all

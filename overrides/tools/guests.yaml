@@ -200,7 +200,7 @@
   example: {vmid: 100}
 
 - name: revert_pending_changes
-  keywords: [revert]
+  keywords: [revert pending, discard pending]
   operation: PUT /nodes/{node}/{guest}/{vmid}/config
   description: Drop changes to a VM or container that wait for its next restart.
   stands_for: []
@@ -213,7 +213,7 @@
 
 - name: add_disk
   description: Give a VM a new disk, or a container a new mount point, in the first free slot. Backups include it.
-  keywords: [second disk, another disk, extra disk, new disk, mount point]
+  keywords: [second disk, extra disk, new disk, add mount point]
   func: AddDisk
   made_for: ["PUT /nodes/{node}/{guest}/{vmid}/config"]
   operations:
@@ -256,7 +256,6 @@
   example: {vmid: 100, disk: scsi0, storage: local-lvm}
 
 - name: delete_unused_disk
-  keywords: [unused, detached]
   operation: PUT /nodes/{node}/{guest}/{vmid}/config
   description: Delete a detached disk of a VM or container for good, with its data. To detach one, name it in update_guest's delete.
   tier: all

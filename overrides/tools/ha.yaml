@@ -8,8 +8,8 @@
   result: {kind: list, sort: [sid]}
 
 - name: add_ha_resource
-  keywords: [make vm highly available, container, enable]
   title: Put guest under HA
+  keywords: [make ha, enable ha, add vm ha, add container ha]
   operation: POST /cluster/ha/resources
   target: guest
   description: Put a guest under high availability, so that it restarts on another node if its own fails. Its disks must be shared or replicated.
@@ -44,6 +44,7 @@
 
 - name: remove_ha_resource
   title: Take guest out of HA
+  keywords: [disable ha, take out ha]
   operation: DELETE /cluster/ha/resources/{sid}
   target: guest
   description: Take a guest out of high availability, and out of the HA rules that name it. The guest itself stays as it is.

@@ -5,7 +5,7 @@
   description: >-
     Which VM or container has this name, IP, MAC or tag? Searches, filters, sorts and counts all guests and templates in one call;
     also shows their IP addresses, and which use the most CPU or memory now.
-  keywords: [which vm, who has ip, mac, top, busiest, tagged]
+  keywords: [find guest, mac, busiest, tagged]
   func: FindGuests
   all_clusters: true
   operations:
@@ -92,7 +92,7 @@
   description: >-
     Is every guest backed up, and when last? For each guest the age of its newest archive on any storage, its job and
     the last result; missing, failed and stale ones first. Each job is judged by its own storage.
-  keywords: [not backed up, without backup, guests with no backup, last backup, missing backups, backup age]
+  keywords: [not backed up, without backup, no backup, last backup, missing backups, backup age]
   func: CheckBackups
   all_clusters: true
   operations:
@@ -257,7 +257,7 @@
 - name: list_changes
   description: >-
     What changed or happened, when, and who did it? Tasks and the cluster log of all nodes as one timeline, by default of the last day.
-  keywords: [timeline, yesterday, recent changes, audit trail]
+  keywords: [timeline, recent changes, audit trail]
   func: ListChanges
   all_clusters: true
   operations: [GET /cluster/resources, GET /cluster/log, "GET /nodes/{node}/tasks"]
@@ -274,7 +274,7 @@
   description: >-
     Why is this guest slow, or why would it not start? Its load and peaks (by default of the last hour) beside its node,
     neighbours and backups; if stopped, its lock, disks, ISO, bridge, memory, HA and last start.
-  keywords: [slow, sluggish, lag, not start, not boot]
+  keywords: [slow, sluggish, lag, explain start]
   func: ExplainGuest
   operations:
     - GET /cluster/resources
@@ -298,7 +298,7 @@
   description: >-
     Why did a backup, start, migration or other task fail? Finds the newest failure itself unless given a upid, and
     returns the cause from anywhere in the log, the guest and a remedy.
-  keywords: [failed, cause, error]
+  keywords: [explain fail, cause]
   func: ExplainTask
   operations:
     - GET /cluster/resources

@@ -25,6 +25,7 @@
   example: {node: pve1, service: postfix}
 
 - name: restart_node_service
+  keywords: [restart pveproxy, restart pvedaemon, restart pvestatd, restart corosync]
   operation: POST /nodes/{node}/services/{service}/restart
   description: Restart a system service on a node. With pveproxy or pvedaemon the API is away for a moment.
   params: *service
@@ -91,6 +92,7 @@
   example: {node: pve1}
 
 - name: stop_task
+  keywords: [stuck task]
   operation: DELETE /nodes/{node}/tasks/{upid}
   description: Abort a running task. Its work is left half done, and its guest may stay locked.
   result: done

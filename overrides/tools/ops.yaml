@@ -56,7 +56,7 @@
     Make a new VM or container that is ready to use, from a template, a cloud image or a container template: picks id, node and storage,
     sets size, network, cloud-init and SSH keys, starts it and returns its IP address. Needs no look-up first. Safe to repeat: it finishes the guest that it began.
     Prefer it to create_container and the clone tools; to install from an ISO, use create_vm. If state is in_progress, call again with the arguments under continue.
-  keywords: [deploy, spin up, new vm, new container, cloud image, from template]
+  keywords: [deploy, spin up, cloud image, new vm template, new container]
   func: ProvisionGuest
   made_for: []
   tier: lifecycle
@@ -154,7 +154,7 @@
     Restore a VM or container, also a deleted one, from a backup that it finds itself: the latest, or the latest before a time. The result names
     the backup and its date. Makes a stopped copy with a new id and new MAC addresses, unless overwrite is set.
     Prefer it to restore_backup; only to learn whether a backup works, use test_restore. If state is in_progress, call again with the arguments under continue.
-  keywords: [recover, deleted vm, bring back, from backup, restore vm, restore container]
+  keywords: [recover, undelete, deleted vm, bring back, restore vm backup, restore container backup, restore vm, restore container]
   func: RestoreGuest
   made_for: []
   tier: lifecycle

@@ -66,6 +66,7 @@
 # Volumes
 
 - name: delete_volume
+  keywords: [delete iso, delete container template, delete orphaned disk]
   description: Delete an ISO image, template, backup or orphaned disk for good. A disk that a guest still names is refused.
   func: DeleteVolume
   operations:
@@ -142,7 +143,7 @@
   example: {poolid: staging}
 
 - name: add_to_pool
-  keywords: [add vm, add container]
+  keywords: [add vm pool, add container pool, put pool]
   operation: PUT /pools
   description: Add guests or storages to a resource pool. Whoever has rights on the pool gains them on these.
   hints: {destructive: false}
@@ -156,7 +157,7 @@
   example: {poolid: lab, guests: ["9000"]}
 
 - name: remove_from_pool
-  keywords: [delete]
+  keywords: [remove vm pool, remove container pool, take out pool]
   operation: PUT /pools
   description: Take guests or storages out of a resource pool, and so out of its rights and its backup jobs. They are not deleted.
   fixed: {delete: 1}

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"github.com/proxmox-mcp/proxmox-mcp/internal/test/seeded"
 )
 
 func tableOf(naming int, names string, rows ...string) Table {
@@ -89,7 +91,7 @@ b   ` + long + `
 }
 
 func TestAnyTableFitsAndLosesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		width := rapid.IntRange(leastWidth, 200).Draw(t, "width")
 		table := Table{Naming: rapid.IntRange(0, 3).Draw(t, "naming")}
 		for i := range rapid.IntRange(1, 12).Draw(t, "columns") {

@@ -73,7 +73,7 @@ func Describe(ctx context.Context, call *tool.Call, method, path, parameter stri
 	// Without words to choose by, a tool that takes the whole operation comes before one for a part of it.
 	made := viewOf(call).toolsFor(operation.ID, search.Query{})
 	description := apiDescription{
-		apiStanding: viewOf(call).standingOf(operation, major, made),
+		apiStanding: viewOf(call).standingOf(operation, major, made, operation.Policy.Least()),
 		Explanation: shape.Shorten(texts[""], 1000),
 		Versions:    operation.Majors(),
 		Privileges:  schema.Permission.String(),

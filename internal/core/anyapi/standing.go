@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/anyapi/search"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
@@ -52,8 +50,8 @@ func viewOf(call *tool.Call) view {
 	return view{call.Runtime.Registry(), call.Gate(), call.Tool.Product, call.Level()}
 }
 
-// standingOf is given the tools that are made for the operation, the best first.
-func (v view) standingOf(operation *catalog.Operation, major int, made []*tool.Definition) apiStanding {
+// standingOf is given the tools that are made for the operation, the best first, and what the likeliest request needs.
+func (v view) standingOf(operation *catalog.Operation, major int, made []*tool.Definition, request catalog.Verdict) apiStanding {
 	standing := apiStanding{Method: operation.Newest().Method, Path: operation.Newest().Path}
 	if operation.Policy != nil {
 		standing.Summary, standing.Tier = operation.Policy.Summary, operation.Policy.Tier
@@ -72,24 +70,23 @@ func (v view) standingOf(operation *catalog.Operation, major int, made []*tool.D
 		}
 	}
 	if standing.Callable = len(standing.With) > 0; !standing.Callable {
-		standing.WhyNot = v.whyNot(operation, ways[0])
+		standing.WhyNot = v.whyNot(operation, ways[0], request)
 	}
 	return standing
 }
 
-// whyNot says all that keeps the best tool from calling an operation.
-func (v view) whyNot(operation *catalog.Operation, best *tool.Definition) string {
-	refusal, verdict := "", operation.Policy.Least()
-	if err := v.cluster.EverCallable(operation.ID, operation.Policy); err != nil {
-		refusal = strings.TrimPrefix(err.Error(), operation.ID+" ")
-		if operation.Policy == nil || operation.Policy.Denied != "" || operation.Policy.ReservedFor != "" {
-			return refusal
-		}
+// whyNot says all that keeps the best tool from sending a request.
+func (v view) whyNot(operation *catalog.Operation, best *tool.Definition, request catalog.Verdict) string {
+	var obstacles []string
+	lasting := v.cluster.EverCallable(operation.ID, operation.Policy)
+	if lasting != nil {
+		obstacles = append(obstacles, strings.TrimPrefix(lasting.Error(), operation.ID+" "))
 	}
-	if why := v.registry.WhyNot(best, verdict, v.tier); why != "" {
-		return strings.TrimSuffix(best.Name+" "+why+"; it "+refusal, "; it ")
+	// Of what the gate refuses at every tier, only redaction leaves the tool's own needs worth knowing.
+	if why := v.registry.WhyNot(best, request, v.tier); why != "" && (lasting == nil || request.Unredactable && operation.Policy.ReservedFor == "") {
+		obstacles = append(obstacles, best.Name+" "+why)
 	}
-	return refusal
+	return strings.Join(obstacles, "; ")
 }
 
 func (v view) genericFor(tier catalog.Tier) *tool.Definition {
@@ -100,25 +97,28 @@ func (v view) genericFor(tier catalog.Tier) *tool.Definition {
 }
 
 // toolsFor lists the tools that are made for an operation and suit the query, the best first.
-// A tool for a part of the operation, such as one kind of setting, suits only words that ask for that part.
+// There are none for an operation that the owner has denied with a tool.
 func (v view) toolsFor(id string, query search.Query) []*tool.Definition {
-	const wholeBonus, nearlyAsGood = 1.2, 0.97
-	made := v.registry.MadeFor(v.product, id, v.tier)
-	whole := func(d *tool.Definition) bool {
-		return d.Hints.ReadOnly && !d.Workflow || slices.Contains(d.StandsFor, id) || gjson.Get(d.Schema, "properties."+tool.ArgParams).Exists()
+	const wholeBonus, nearlyAsGood = 1.1, 0.97
+	made := slices.DeleteFunc(v.registry.MadeFor(v.product, id, v.tier), func(d *tool.Definition) bool { return query.RulesOut(d.Name) })
+	if len(made) == 0 || v.cluster.Denial(id, v.cluster.Catalog().Find(id).Policy.Least()) != nil {
+		return nil
+	}
+	// Beside a tool for the whole operation, one for a part of it suits only words that ask for that part.
+	if slices.ContainsFunc(made, func(d *tool.Definition) bool { return d.Covers(id) }) {
+		made = slices.DeleteFunc(made, func(d *tool.Definition) bool { return !d.Covers(id) && !query.Names(d.Name) })
 	}
 	fit := func(d *tool.Definition) float64 {
-		// The small addend decides where no word matches.
-		if whole(d) {
-			return (query.Fit(d.Name) + 0.01) * wholeBonus
+		if d.Covers(id) {
+			return query.Fit(d.Name) * wholeBonus
 		}
-		return query.Fit(d.Name) + 0.01
-	}
-	if len(made) < 2 {
-		return made
+		return query.Fit(d.Name)
 	}
 	best := slices.MaxFunc(made, func(a, b *tool.Definition) int { return cmp.Compare(fit(a), fit(b)) })
-	made = slices.DeleteFunc(made, func(d *tool.Definition) bool { return fit(d) < nearlyAsGood*fit(best) && !(whole(d) && whole(best)) })
+	standsIn := func(d *tool.Definition) bool {
+		return best.Covers(id) && (d.Covers(id) || v.registry.Offers(d, v.tier) && !v.registry.Offers(best, v.tier))
+	}
+	made = slices.DeleteFunc(made, func(d *tool.Definition) bool { return fit(d) < nearlyAsGood*fit(best) && !standsIn(d) })
 	slices.SortStableFunc(made, func(a, b *tool.Definition) int {
 		return cmp.Or(v.registry.Nearer(a, b, v.tier), cmp.Compare(fit(b), fit(a)))
 	})
@@ -136,17 +136,9 @@ func (v view) jobFor(query search.Query, hits []search.Hit) (job *tool.Definitio
 		}
 	}
 	for _, candidate := range v.registry.Jobs(v.product) {
-		if fit := query.Fit(candidate.Name); fit > best {
+		if fit := query.Fit(candidate.Name); fit > best && query.Names(candidate.Name) {
 			job, best = candidate, fit
 		}
 	}
 	return job
-}
-
-// withNeeds names a tool, with all that it takes to send such a request through it.
-func (v view) withNeeds(best *tool.Definition, request catalog.Verdict) string {
-	if why := v.registry.WhyNot(best, request, v.tier); why != "" {
-		return best.Name + ", which " + why
-	}
-	return best.Name
 }

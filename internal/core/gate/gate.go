@@ -58,6 +58,7 @@ type Cluster interface {
 	Identity() Identity
 	Callable(id string, policy *catalog.Policy, tier catalog.Tier, toolsets []string) error
 	EverCallable(id string, policy *catalog.Policy) error
+	Denial(id string, request catalog.Verdict) error
 	Explanations(ctx context.Context) (catalog.Explanations, error)
 }
 

@@ -20,6 +20,11 @@ func (c *cluster) EverCallable(id string, policy *catalog.Policy) error {
 	return c.callable(id, policy, Terms{Tier: catalog.TierAll, Toolsets: policy.Least().Needs})
 }
 
+// Denial refuses a request that does the work of a tool which the owner has denied, whichever tool sends it.
+func (c *cluster) Denial(id string, request catalog.Verdict) error {
+	return (&Passage{gate: c}).refuseDenied(id, request)
+}
+
 func (c *cluster) callable(id string, policy *catalog.Policy, terms Terms) error {
 	if err := reviewed(id, policy); err != nil {
 		return err
@@ -89,7 +94,7 @@ func (p *Passage) permitVerdict(id string, verdict catalog.Verdict) error {
 		if verdict.Why != "" {
 			why = " (because of " + verdict.Why + ")"
 		}
-		limit, obstacles = LimitTier, append(obstacles, fmt.Sprintf("needs risk level %s%s, but this call has %s (PROXMOX_RISK_LEVEL)", verdict.Tier, why, p.terms.Tier))
+		limit, obstacles = LimitTier, append(obstacles, NeedsTier(verdict.Tier, why, p.terms.Tier))
 	}
 	off := slices.DeleteFunc(slices.Clone(verdict.Needs), func(toolset string) bool {
 		return slices.Contains(options.Toolsets, toolset) || slices.Contains(p.terms.Toolsets, toolset)
@@ -105,6 +110,11 @@ func (p *Passage) permitVerdict(id string, verdict catalog.Verdict) error {
 		return limit.Refusef("%s %s; only the server's owner can change that", id, strings.Join(obstacles, ", and "))
 	}
 	return nil
+}
+
+// NeedsTier words a tier that is too low. The reason is empty, or a remark with a space before it.
+func NeedsTier(needed catalog.Tier, reason string, has catalog.Tier) string {
+	return fmt.Sprintf("needs risk level %s%s, but this call has %s (PROXMOX_RISK_LEVEL)", needed, reason, has)
 }
 
 func (p *Passage) refuseDenied(id string, verdict catalog.Verdict) error {

@@ -43,7 +43,7 @@ func (p *Passage) do(ctx context.Context, op Operation, carry carrier, readBack 
 	request, err := p.permitted(ctx, op)
 	if err == nil {
 		request, err = p.preflight(ctx, request)
-		request.carry, request.verdict.Does = carry, cmp.Or(request.verdict.Does, worded.Does)
+		request.carry, request.verdict.Does = carry, strings.Trim(request.verdict.Does+". "+worded.Does, ". ")
 		// The fences come last, to judge the request as it is sent and on the freshest data, but their refusal comes first.
 		err = cmp.Or(request.fence(ctx, p.watch, !p.terms.DryRun || !request.operation.Writes()), err)
 	}

@@ -93,7 +93,8 @@ func (s *inputSchema) parse(tool string, raw []byte) (arguments, error) {
 			return nil, gate.Refusef("the argument %s of %s %s", written, tool, problem)
 		}
 		if earlier := args[name]; earlier != nil && !bytes.Equal(earlier, converted) {
-			return nil, gate.Refusef("%s and %s are one argument of %s, and have different values; give only %s", givenAs[name], written, tool, name)
+			return nil, gate.Refusef("%s and %s are one argument of %s, and have different values; give it once, knowing that it means: %s",
+				givenAs[name], written, tool, strings.TrimSuffix(declared.Description, "."))
 		}
 		args[name], givenAs[name] = converted, written
 	}

@@ -70,7 +70,7 @@ func (c *Call) ChangeFrom(ctx context.Context, op gate.Operation, before Held) (
 	change := pendingChange{call: c, request: request, before: before, edit: editOf(schema, c.settings(), c.Runtime.Redactor(), request.Params)}
 	change.complete = c.product().Outcomes.Expect(ctx, c, request)
 	change.receipt.Difference = change.edit.intended(before)
-	worded := gate.Worded{Request: request, Does: change.edit.inWords(change.receipt.Difference)}
+	worded := gate.Worded{Request: request, Does: change.edit.inWords(change.receipt.Difference, c.Gate().Catalog())}
 	reply, err := c.passage.DoAndReadBack(ctx, worded, func(reply client.Reply, err error) *audit.Change { return change.readBack(ctx, reply, err) })
 	receipt := change.receipt
 	switch {

@@ -4,9 +4,11 @@ package tool
 
 import (
 	"context"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
@@ -81,6 +83,14 @@ type Definition struct {
 	Example string
 	Handler Handler
 }
+
+// Covers says that the tool is for all of an operation that it is made for, and not for a part such as one kind of setting.
+func (d *Definition) Covers(operation string) bool {
+	return d.Hints.ReadOnly && !d.Workflow || slices.Contains(d.StandsFor, operation) || d.TakesParams()
+}
+
+// TakesParams says that the tool sends whatever further parameters it is given.
+func (d *Definition) TakesParams() bool { return gjson.Get(d.Schema, "properties."+ArgParams).Exists() }
 
 // Hints are the MCP annotations. They inform a client's prompts; the tier is what limits a caller.
 type Hints struct {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/proxmox-mcp/proxmox-mcp/apispec"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/redact"
-	"github.com/proxmox-mcp/proxmox-mcp/internal/core/shape"
 )
 
 // Difference is what a settings change did. Secret settings are masked. Free text is true, so that
@@ -89,34 +88,6 @@ func (e edit) intended(before Held) Difference {
 		difference.Before = e.pick(before.Values, e.names)
 	}
 	return difference
-}
-
-// inWords says what an intended difference changes, for a person. It is empty for a request that is more than new values.
-func (e edit) inWords(intended Difference) string {
-	const longestValue = 80
-	// Redacted before it is cut, since half a secret would not be recognised.
-	brief := func(values []string) string {
-		return shape.Shorten(e.redactor.Text(strings.Join(values, ",")), longestValue)
-	}
-	var changes []string
-	for _, name := range e.names {
-		switch from, to := brief(intended.Before[name]), brief(intended.After[name]); {
-		case e.product.RoleOf(name) == Moving:
-			return ""
-		case to == "" && from == "":
-			changes = append(changes, "remove "+name)
-		case to == "":
-			changes = append(changes, "remove "+name+", which is "+from)
-		case e.appends:
-			changes = append(changes, "add "+to+" to "+name)
-		case from == "":
-			changes = append(changes, "set "+name+" to "+to)
-		case from == to && slices.Equal(intended.Before[name], intended.After[name]) && !redact.HoldsMask(to):
-		default:
-			changes = append(changes, "change "+name+" from "+from+" to "+to)
-		}
-	}
-	return strings.Join(changes, "; ")
 }
 
 // observed compares what was asked for with what Proxmox held before and after. documented says whether a read shows a setting that is set.

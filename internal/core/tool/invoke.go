@@ -1,15 +1,12 @@
 package tool
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/client"
@@ -60,36 +57,6 @@ func (r *Runtime) Invoke(ctx context.Context, invocation Invocation) (outcome Ou
 		return r.failure(r.advised(err, CallerFrom(ctx), invocation))
 	}
 	return outcome
-}
-
-// advised completes a failure with the way forward: the tool to use in its place, and what it takes to have each tool that is named.
-func (r *Runtime) advised(err error, caller Caller, invocation Invocation) error {
-	var limit gate.Limit
-	if refusal, refused := errors.AsType[*gate.Refusal](err); refused {
-		limit = refusal.Limit
-	}
-	if limit == gate.LimitConfirmation {
-		return err
-	}
-	definition, cluster := r.destination(invocation)
-	tier := min(caller.Tier, cluster.Tier())
-	if advise := r.sides[definition.Product].Product.Advise; advise != nil {
-		if advice := advise(Refused{r.options.Registry, cluster, tier, definition, invocation.Arguments, limit, err.Error()}); advice != "" {
-			err = fmt.Errorf("%w; %s", err, advice)
-		}
-	}
-	for _, clause := range r.options.Registry.whyNamedAreOff(err.Error(), definition, tier) {
-		err = fmt.Errorf("%w; %s", err, clause)
-	}
-	return err
-}
-
-// destination finds what would answer a call, and where, from arguments that may not have been read yet.
-func (r *Runtime) destination(invocation Invocation) (*Definition, *gate.Gate) {
-	given := func(name string) string { return gjson.GetBytes(invocation.Arguments, name).Str }
-	part, _ := r.options.Registry.partFor(invocation.Tool, given)
-	definition := cmp.Or(part, invocation.Tool)
-	return definition, r.gateOf(definition.Product, given)
 }
 
 // recordRefusal audits a refusal that came before any request, perhaps before the arguments were read.
@@ -153,11 +120,7 @@ func (r *Runtime) offered(definition *Definition, caller Caller, tier catalog.Ti
 		return nil
 	}
 	r.options.Logger.Warn("DENY", "tool", definition.Name, "tier", definition.Tier.String(), "caller", caller.Name)
-	why := registry.WhyOff(definition, tier)
-	if caller.Tier < definition.Tier {
-		why += ", and the caller's own credential must allow that level too"
-	}
-	return gate.LimitTier.Refusef("%s %s; only the server's owner can change that", definition.Name, why)
+	return r.refuseOff(definition, catalog.Verdict{}, caller, tier)
 }
 
 func (r *Runtime) failure(err error) Outcome {

@@ -1,13 +1,14 @@
 package tool
 
 import (
-	"fmt"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/core/catalog"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/gate"
 )
 
 // WhyOff says why Offers is false, as the end of a sentence about the tool. It names all that must change, so that one restart is enough.
@@ -21,7 +22,7 @@ func (r *Registry) WhyNot(definition *Definition, request catalog.Verdict, tier 
 	if lack := r.lack(definition.Product); lack != "" {
 		clauses = append(clauses, lack)
 	}
-	if slices.Contains(r.deny, definition.Name) {
+	if r.Denies(definition.Name) {
 		clauses = append(clauses, "is denied by PROXMOX_TOOLS_DENY")
 	}
 	missing := slices.DeleteFunc(slices.Clone(request.Needs), func(name string) bool { return r.willBeOn(name) || slices.Contains(definition.Toolsets, name) })
@@ -36,7 +37,7 @@ func (r *Registry) WhyNot(definition *Definition, request catalog.Verdict, tier 
 		clauses = append(clauses, r.WhyNotOn(missing...))
 	}
 	if needed := max(definition.Tier, request.Tier); needed > tier {
-		clauses = append(clauses, fmt.Sprintf("needs risk level %s, but this call has %s (PROXMOX_RISK_LEVEL)", needed, tier))
+		clauses = append(clauses, gate.NeedsTier(needed, "", tier))
 	}
 	return strings.Join(clauses, ", and ")
 }
@@ -63,11 +64,14 @@ func (r *Registry) WhyNotChosen(name string) string {
 	return "is no tool of this server"
 }
 
+// Denies says that the owner has denied a tool.
+func (r *Registry) Denies(name string) bool { return slices.Contains(r.deny, name) }
+
 // Nearer orders tools by how little it takes to have them: those that are on, then those that only need a higher tier,
 // and last those that the owner has denied. Otherwise the earlier toolset comes first.
 func (r *Registry) Nearer(a, b *Definition, tier catalog.Tier) int {
 	distance := func(d *Definition) []int {
-		steps := slices.Index([]bool{r.Offers(d, tier), r.Offers(d, catalog.TierAll), !slices.Contains(r.deny, d.Name), true}, true)
+		steps := slices.Index([]bool{r.Offers(d, tier), r.Offers(d, catalog.TierAll), !r.Denies(d.Name), true}, true)
 		return []int{steps, slices.IndexFunc(r.toolsets, func(toolset Toolset) bool { return toolset.Name == d.Toolsets[0] })}
 	}
 	return slices.Compare(distance(a), distance(b))
@@ -85,6 +89,14 @@ func (r *Registry) MadeFor(product, operation string, tier catalog.Tier) []*Defi
 	return made
 }
 
+// WithNeeds names a tool, with all that it takes to send such a request through it.
+func (r *Registry) WithNeeds(definition *Definition, request catalog.Verdict, tier catalog.Tier) string {
+	if why := r.WhyNot(definition, request, tier); why != "" {
+		return definition.Name + ", which " + why
+	}
+	return definition.Name
+}
+
 // Jobs lists a product's tools, on or off, that are made for no one operation.
 func (r *Registry) Jobs(product string) []*Definition {
 	return slices.DeleteFunc(slices.Clone(r.tools), func(d *Definition) bool { return d.Product != product || d.Generic || len(d.MadeFor) > 0 })
@@ -98,10 +110,10 @@ func (r *Registry) whyNamedAreOff(text string, refused *Definition, tier catalog
 	const most = 3
 	for _, name := range toolName().FindAllString(text, -1) {
 		definition := r.Find(name)
-		if definition == nil || definition.Name == refused.Name || definition.Generic || r.Offers(definition, tier) || slices.Contains(r.deny, definition.Name) {
+		if definition == nil || definition.Name == refused.Name || definition.Generic || r.Offers(definition, tier) || r.Denies(definition.Name) {
 			continue
 		}
-		explained := strings.Contains(text, name+" needs ") || strings.Contains(text, name+", which ")
+		explained := strings.Contains(text, cmp.Or(r.WhyNotChosen(name), r.WhyOff(definition, tier)))
 		if clause := name + " " + r.WhyOff(definition, tier); !explained && !slices.Contains(clauses, clause) && len(clauses) < most {
 			clauses = append(clauses, clause)
 		}

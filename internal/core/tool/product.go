@@ -21,8 +21,16 @@ type Product struct {
 	Respell func(argument, text string) string
 	// IDArgument is a text for which some clients send 0 to leave it out.
 	IDArgument string
-	// Advise says what to do in place of a call, or nothing. It may be nil.
-	Advise func(Refused) string
+	// Advise may be nil.
+	Advise func(Refused) Advice
+}
+
+// Advice is the way forward after a failure.
+type Advice struct {
+	// Request is the verdict on what the call would have sent, as far as its arguments tell.
+	Request catalog.Verdict
+	// Instead says what else to do, or is empty.
+	Instead string
 }
 
 // Refused is a call that a limit, a mistake or Proxmox has stopped.

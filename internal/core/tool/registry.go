@@ -107,6 +107,15 @@ func (r *Registry) Nearest(name string) string {
 	}).Name
 }
 
+// Misspelt returns the tool of which the name is a slip, or nothing. A tool whose name is merely the nearest may do anything.
+func (r *Registry) Misspelt(name string) string {
+	const slip = 2
+	if nearest := r.Nearest(name); levenshtein.ComputeDistance(name, nearest) <= slip {
+		return nearest
+	}
+	return ""
+}
+
 // Find returns the tool with this name or alias, on or off, or nil.
 func (r *Registry) Find(name string) *Definition {
 	for _, definition := range r.tools {

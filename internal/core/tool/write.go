@@ -81,12 +81,17 @@ func (c *Call) FollowIfAsked(ctx context.Context, receipt Receipt) Receipt {
 
 // Send sends one write and does not wait. The state is accepted, done, failed or dry_run.
 func (c *Call) Send(ctx context.Context, op gate.Operation) (Receipt, error) {
+	return c.SendAs(ctx, op, "")
+}
+
+// SendAs is Send for a handler that knows better than the operation's summary what the write does. A question then says that.
+func (c *Call) SendAs(ctx context.Context, op gate.Operation, does string) (Receipt, error) {
 	request, err := gate.Encode(op)
 	if err != nil {
 		return Receipt{}, err
 	}
 	complete := c.product().Outcomes.Expect(ctx, c, request)
-	reply, err := c.Do(ctx, request)
+	reply, err := c.Do(ctx, gate.Worded{Request: request, Does: does})
 	if err != nil {
 		return Receipt{}, err
 	}

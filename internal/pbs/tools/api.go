@@ -19,11 +19,15 @@ var guide = anyapi.NewGuide(func() (*catalog.Catalog, []tool.Definition, search.
 		// A job's settings are also part of its status.
 		Family:   func(id string) string { return strings.Replace(id, " /config/", " /admin/", 1) },
 		Steering: "digest delete",
+		Beyond: []search.Wish{{
+			Asked: []string{"install, updates upgrades patches package"}, Unless: "list show available pending waiting",
+			Advice: "the API cannot install packages; a person runs on the backup server: apt update && apt dist-upgrade",
+		}},
 	}
 })
 
 // Advise names the tool to use in place of a generic call that has been refused, or nothing.
-func Advise(refused tool.Refused) string { return guide.Advise(refused) }
+func Advise(refused tool.Refused) tool.Advice { return guide.Advise(refused) }
 
 // SearchAPI ranks operations for plain words.
 func (Set) SearchAPI(ctx context.Context, call *pbs.Call, args generated.SearchAPIArgs) (tool.Result, error) {

@@ -54,7 +54,11 @@ func (t *toolList) add(name string) error {
 	definition := t.runtime.Registry().Find(name)
 	if definition == nil {
 		name = shape.Shorten(name, longestName)
-		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %q; the nearest name is %s", name, t.runtime.Registry().Nearest(name))}
+		message := fmt.Sprintf("unknown tool %q", name)
+		if meant := t.runtime.Registry().Misspelt(name); meant != "" {
+			message += "; the nearest name is " + meant
+		}
+		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: message}
 	}
 	if t.added[name] {
 		return nil

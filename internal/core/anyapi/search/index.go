@@ -70,9 +70,9 @@ type document struct {
 	tools []*document
 }
 
-// setting is one way to speak of a parameter. It counts only where a query has all of its words.
+// setting is one way to speak of a parameter, or a tool's keyword. It counts only where a query has all of its words.
 type setting struct {
-	// parameter is empty for a read, which only shows it.
+	// parameter is empty for a keyword, and for a read, which only shows it.
 	parameter string
 	stems     []string
 	weight    float64
@@ -208,7 +208,9 @@ func (x *Index) describeTool(tool Tool) *document {
 	doc := newDocument(tool.Name)
 	doc.summary, doc.writes = x.terms(tool.Name), tool.Writes
 	doc.add(doc.summary, summaryWeight)
-	x.addKeywords(doc, tool.Keywords)
+	for _, keyword := range tool.Keywords {
+		doc.settings = append(doc.settings, setting{stems: x.terms(keyword), weight: summaryWeight})
+	}
 	for _, text := range append([]string{tool.Description}, tool.Arguments...) {
 		doc.add(x.terms(text), parameterWeight)
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 )
 
 const (
@@ -16,6 +17,8 @@ const (
 	lightRarity = 1.3
 	// toolFactor is for an operation that is found by the words of its tool.
 	toolFactor = 0.92
+	// ruledOutFactor is for one whose tools would all do harm that the query does not ask for.
+	ruledOutFactor = 0.8
 	// twinFactor applies once for each better twin, so that one family does not fill the list.
 	twinFactor = 0.85
 )
@@ -38,12 +41,17 @@ type Query struct {
 	concepts [][]string
 	phrases  [][2]string
 	wanted   intent
+	// takenFrom holds the terms that stand only after the word from.
+	takenFrom []string
 }
 
 // Ask prepares a query.
 func (x *Index) Ask(text string) Query {
 	stems := x.terms(text)
-	return Query{x, x.conceptsOf(stems), pairs(stems), x.intentOf(text)}
+	before, after, _ := strings.Cut(strings.ToLower(text), " from ")
+	own := x.terms(before)
+	takenFrom := slices.DeleteFunc(x.terms(after), func(stem string) bool { return slices.Contains(own, stem) })
+	return Query{x, x.conceptsOf(stems), pairs(stems), x.intentOf(text), takenFrom}
 }
 
 // Operations returns the best matches, best first. A rare word counts for more than a common one, a
@@ -51,9 +59,16 @@ func (x *Index) Ask(text string) Query {
 func (q Query) Operations(limit int) []Hit {
 	var hits []Hit
 	for _, doc := range q.index.operations {
-		score := q.match(doc)
+		score, ruledOut := q.match(doc), 0
 		for _, tool := range doc.tools {
-			score = max(score, toolFactor*q.match(tool))
+			if q.RulesOut(tool.id) {
+				ruledOut++
+			} else if q.Names(tool.id) {
+				score = max(score, toolFactor*q.match(tool))
+			}
+		}
+		if ruledOut > 0 && ruledOut == len(doc.tools) {
+			score *= ruledOutFactor
 		}
 		if score *= q.wanted.fit(doc.id) * doc.standing; score > 0 {
 			hits = append(hits, Hit{ID: doc.id, Parameters: q.parametersIn(doc), Score: score, family: doc.family})
@@ -67,15 +82,6 @@ func (q Query) Operations(limit int) []Hit {
 	}
 	rank(hits)
 	return hits[:min(len(hits), limit)]
-}
-
-// Fit scores a tool by its own words, on the scale of the operations' scores.
-func (q Query) Fit(tool string) float64 {
-	if q.index == nil || q.index.tools[tool] == nil {
-		return 0
-	}
-	doc := q.index.tools[tool]
-	return q.match(doc) * q.wanted.fitTool(doc.writes)
 }
 
 // settingsIn returns those of a document's settings of which the query has every word. A synonym will do, but not for a bare name, and not that of a level.

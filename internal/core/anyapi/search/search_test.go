@@ -17,7 +17,7 @@ func library() *search.Index {
 		{ID: "GET /tape/media", Policy: &catalog.Policy{Summary: "List the tapes"}},
 		{ID: "GET /vms", Policy: &catalog.Policy{Summary: "List the VM backups"}},
 		{ID: "PUT /drives/{id}", Policy: &catalog.Policy{Summary: "Change a unit"}, Versions: []catalog.Version{{Schema: drive}}},
-	}), []search.Tool{{Name: "shelve_media", MadeFor: []string{"GET /tape/media"}}}, search.Vocabulary{
+	}), []search.Tool{{Name: "shelve", MadeFor: []string{"GET /tape/media"}}}, search.Vocabulary{
 		Synonyms:   map[string]string{"tape": "cartridge"},
 		Parameters: map[string]string{".wrm": "write once"},
 		Beyond:     []search.Wish{{Asked: []string{"clean wash, head"}, Unless: "count", Advice: "use a cloth"}},
@@ -26,7 +26,7 @@ func library() *search.Index {
 }
 
 func TestAProductsWordsComeFromItsVocabularyAndItsTools(t *testing.T) {
-	for _, query := range []string{"cartridges", "shelve"} {
+	for _, query := range []string{"cartridges", "shelve it"} {
 		if hits := library().Ask(query).Operations(5); len(hits) != 1 || hits[0].ID != "GET /tape/media" {
 			t.Errorf("%s found %v", query, hits)
 		}

@@ -22,6 +22,8 @@ type Vocabulary struct {
 	Numbered map[string]string
 	// LevelStems name where an operation applies.
 	LevelStems string
+	// IdleInNames are the stems of tools' names that a query need not have.
+	IdleInNames string
 	// Kinds and Areas map a part of a path to the words that name it. A query that names a kind does not
 	// mean the other kinds, and one that does not name a special area seldom means it.
 	Kinds, Areas map[string]string

@@ -17,14 +17,17 @@ var guide = anyapi.NewGuide(func() (*catalog.Catalog, []tool.Definition, search.
 })
 
 // Advise names the tool or the command to use in place of a call that has failed, or nothing.
-func Advise(refused tool.Refused) string {
+func Advise(refused tool.Refused) tool.Advice {
 	switch actual, twin := pve.ToolForOtherType(refused); {
+	case actual == pve.AnyGuest:
+		return guide.Advise(refused)
 	case twin != nil:
-		return "that is " + twin.Name
-	case actual != pve.AnyGuest:
-		return cmp.Or(guide.Beyond(refused.Tool.Name+" "+actual.Noun()), "there is none that does the same")
+		return tool.Advice{Instead: "use " + refused.Registry.WithNeeds(twin, catalog.Verdict{}, refused.Tier)}
+	case refused.Tool.Generic:
+		return tool.Advice{Instead: "its path has /" + string(actual) + "/"}
+	default:
+		return tool.Advice{Instead: cmp.Or(guide.Beyond(refused.Tool.Name+" "+actual.Noun()), "search_api finds what can be done with a "+actual.Noun())}
 	}
-	return guide.Advise(refused)
 }
 
 // SearchAPI ranks operations for plain words.

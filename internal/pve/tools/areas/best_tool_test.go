@@ -52,7 +52,11 @@ func TestSearchNamesTheBestToolWhetherItIsOnOrOff(t *testing.T) {
 			"why is my VM slow":                     "explain_guest",
 			"why did the backup fail":               "explain_task",
 			"find orphaned disks":                   "find_waste",
-			"which guests have no backup":           "check_backups",
+			"how old is the last backup":            "check_backups",
+			"vm will not start":                     "explain_guest",
+			"force off a frozen VM":                 "stop_vm",
+			"remove a VM from a backup job":         "update_backup_job",
+			"mount iso in a VM":                     "update_guest",
 			"change the time zone of a node":        "",
 		} {
 			if named, _, _ := strings.Cut(strings.TrimPrefix(hintFor(client, query), "the likeliest tool is "), ","); named != want {
@@ -60,10 +64,20 @@ func TestSearchNamesTheBestToolWhetherItIsOnOrOff(t *testing.T) {
 			}
 		}
 	}
+	for query, harmful := range map[string]string{
+		"attach an unused disk": "delete_unused_disk", "unused disks": "delete_unused_disk", "remove a user from a group": "delete_user_group", "shut down a node": "reboot_node",
+		"remove the thingy": "delete_", "delete an iso": "delete_backup",
+	} {
+		if hint := hintFor(cluster.Connect(t), query); strings.Contains(hint, harmful) {
+			t.Errorf("%q: %s", query, hint)
+		}
+	}
 	cluster.Connect(t).OK("search_api", mcptest.Args{"query": "change VM memory"}).
 		Want("0.tool", "update_guest").Want("0.with", `["update_guest","write_api"]`).Want("0.matching_parameters", `["memory"]`).Omits("delete_unused_disk")
 	basic := cluster.Connect(t, mcptest.Env("PROXMOX_TOOLSETS", "basic,api"))
 	basic.OK("search_api", mcptest.Args{"query": "start a VM"}).Want("0.tool", "vm_start")
+	basic.OK("search_api", mcptest.Args{"query": "create a VM"}).Want("0.with", `["vm_create_qemu"]`)
+	basic.Fails("start_vm", mcptest.Args{"vmid": 100}, "vm_start is on")
 }
 
 // followed makes the settings that a message asks for.
@@ -96,6 +110,7 @@ func TestOneChangeOfSettingsIsEnoughAfterAnyAdvice(t *testing.T) {
 		"a search":                     {call{"search_api", mcptest.Args{"query": "grow a VM disk"}}, grow},
 		"a search for a setting":       {call{"search_api", mcptest.Args{"query": "change the CPU type of a VM"}}, cpuType},
 		"a tool that is off":           {grow, grow},
+		"its free parameters":          {cpuType, cpuType},
 		"a generic write":              {write("PUT", "/nodes/pve1/qemu/100/resize", `{"disk":"scsi0","size":"+1G"}`), grow},
 		"a parameter of a higher tier": {write("PUT", "/nodes/pve1/qemu/100/config", `{"cpu":"host"}`), cpuType},
 		"a write without a tool":       {dns, dns},
@@ -128,17 +143,27 @@ func TestOneChangeOfSettingsIsEnoughAfterAnyAdvice(t *testing.T) {
 func TestARefusalNamesTheToolToUse(t *testing.T) {
 	cluster := mcptest.Serve(t, sim.Demo())
 	client := cluster.Connect(t, mcptest.Env("PROXMOX_TOOLSETS", "default,agent"))
-	client.Fails("start_vm", mcptest.Args{"vmid": 200}, "that is start_container")
-	client.Fails("get_container_config", mcptest.Args{"vmid": 100, "node": "pve1"}, "that is get_vm_config")
-	client.Fails("get_vm_network_interfaces", mcptest.Args{"vmid": "dns"}, "that is get_container_interfaces")
-	client.Fails("clone_vm", mcptest.Args{"vmid": 200, "newid": 300}, "that is clone_guest", "PROXMOX_TOOLSETS=default,agent,guests")
+	client.Fails("start_vm", mcptest.Args{"vmid": 200}, "use start_container")
+	client.Fails("get_container_config", mcptest.Args{"vmid": 100, "node": "pve1"}, "use get_vm_config")
+	client.Fails("get_vm_network_interfaces", mcptest.Args{"vmid": "dns"}, "use get_container_interfaces")
+	client.Fails("clone_vm", mcptest.Args{"vmid": 200, "newid": 300}, "use clone_guest", "PROXMOX_TOOLSETS=default,agent,guests")
 	client.Fails("run_vm_command", mcptest.Args{"vmid": 200, "command": []string{"ls"}}, "pct exec")
 	client.Fails("read_vm_file", mcptest.Args{"vmid": 200, "file": "/etc/hostname"}, "pct pull")
 	client.Fails("write_api", mcptest.Args{"method": "POST", "path": "/nodes/pve1/lxc/200/exec"}, "pct exec")
 	client.Fails("write_api", mcptest.Args{"method": "POST", "path": "/nodes/pve1/qemu/100/vncproxy"}, "get_vm_screenshot", "console")
 	client.Fails("write_api", mcptest.Args{"method": "PUT", "path": "/access/acl", "params": `{"path":"/","roles":"r","users":"u@pve","delete":1}`}, "revoke_role")
 	client.Fails("write_api", mcptest.Args{"method": "PUT", "path": vmConfig, "params": `{"memory":4096}`}, "is update_guest,")
+	client.Fails("write_api", mcptest.Args{"method": "PUT", "path": "/access/acl", "params": `{"path":"/","roles":"r","users":"u@pve"}`}, "grant_role")
+	client.Fails("write_api", mcptest.Args{"method": "PUT", "path": vmConfig, "params": `{"scsi1":"local-lvm:8"}`}, "is add_disk,")
+	client.Fails("write_api", mcptest.Args{"method": "POST", "path": "/nodes/pve1/status", "params": `{"command":"shutdown"}`}).Omits("reboot_node")
+	client.Fails("write_api", mcptest.Args{"method": "POST", "path": "/nodes/pve1/storage/local/upload", "params": `{"content":"snippets"}`}, "scp")
+	client.Fails("read_api", mcptest.Args{"path": "/nodes/pve1/qemu/200/config"}, "its path has /lxc/")
 
+	guarded := cluster.Connect(t, mcptest.Env("PROXMOX_TOOLS_DENY", "delete_guest,stop_container"))
+	guarded.Fails("write_api", mcptest.Args{"method": "DELETE", "path": "/nodes/pve1/qemu/104"}, "denied delete_guest").Omits("vm_delete")
+	guarded.Fails("delete_guest", mcptest.Args{"vmid": 104}).Omits("vm_delete")
+	guarded.Fails("stop_vm", mcptest.Args{"vmid": 200}, "is not a VM").Omits("vm_stop")
+	guarded.OK("search_api", mcptest.Args{"query": "delete a VM"}).Want("0.callable", false).Omits("vm_delete")
 	denied := cluster.Connect(t, asInstalled(), mcptest.Env("PROXMOX_TOOLS_DENY", "resize_disk"))
 	denied.Fails("resize_disk", nil, "PROXMOX_TOOLS_DENY", "PROXMOX_TOOLSETS=default,guests", "needs risk level lifecycle")
 	if writes := mcptest.WritesIn(cluster.Sent()); len(writes) > 0 {
@@ -163,11 +188,14 @@ func TestWhatTheAPICannotDoIsSaidWithItsCommand(t *testing.T) {
 	}
 	for _, query := range []string{
 		"run a command in a VM", "start a container", "list snippets", "which updates are available", "update container settings",
-		"set noout for Ceph maintenance", "snapshot a container before an upgrade", "apply the network changes",
+		"set noout for Ceph maintenance", "snapshot a container before an upgrade", "apply the network changes", "open the ssh port on a node", "update a proxmox user",
 	} {
 		if hint := hintFor(client, query); strings.HasPrefix(hint, "the API cannot") {
 			t.Errorf("%q: %s", query, hint)
 		}
+	}
+	if hint := hintFor(client, "remove the lock from a VM"); strings.Contains(hint, "never sends") {
+		t.Errorf("a parameter that can be unset: %s", hint)
 	}
 	hookscript := hintFor(client, "set a hookscript on a VM")
 	if !strings.Contains(hookscript, "never sends hookscript") {

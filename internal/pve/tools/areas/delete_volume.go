@@ -3,6 +3,7 @@ package areas
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -34,12 +35,18 @@ func deleteStoredVolume(ctx context.Context, call *pve.Call, volid, node, conten
 	if volume.Protected {
 		return tool.Result{}, gate.Refusef("%s is protected; if it really is to go, lift that first with update_backup", volid)
 	}
+	does := map[string]string{"backup": "Delete a backup", "iso": "Delete an ISO image", "vztmpl": "Delete a container template"}[string(volume.Content)]
 	if content == "" && volume.Content != "backup" && volume.VMID != 0 {
 		if err := checkDiskIsOrphaned(ctx, call, volume); err != nil {
 			return tool.Result{}, err
 		}
+		does = fmt.Sprintf("Delete a disk that bears the id %d, and that no guest uses", volume.VMID)
 	}
-	return call.Write(ctx, ops.DeleteNodeStorageContentByVolume{Node: volume.Node, Storage: volume.Storage, Volume: volid})
+	receipt, err := call.SendAs(ctx, ops.DeleteNodeStorageContentByVolume{Node: volume.Node, Storage: volume.Storage, Volume: volid}, does)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return call.FollowIfAsked(ctx, receipt).Result(), nil
 }
 
 // checkDiskIsOrphaned refuses a disk that a guest, or a snapshot of its owner, names. Proxmox would delete it from under them.
