@@ -3,6 +3,7 @@ package search
 import (
 	"iter"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -166,7 +167,7 @@ func (x *Index) addKeywords(doc *document, keywords []string) {
 // settingsOf lists the names of a write's parameters and of their keys, and the everyday words for those.
 func (x *Index) settingsOf(schema *apispec.Operation) (settings []setting) {
 	weight := parameterWeight
-	if schema.Method == "PUT" {
+	if schema.Method == http.MethodPut {
 		weight = settingWeight
 	}
 	for _, name := range slices.Sorted(maps.Keys(schema.Params)) {
