@@ -102,8 +102,20 @@ func explainTool(command *cobra.Command, name string, asJSON bool) error {
 	page.Gap()
 	page.Indented().Pairs(standing(registry, settings, definition)...)
 	explainArguments(page.Section(terminal.Strong, "Arguments"), arguments)
-	giveExample(page.Section(terminal.Strong, "Example"), callWords(command), definition, arguments)
+	giveExample(page.Section(terminal.Strong, "Example"), turningOn(callWords(command), registry, settings, definition), definition, arguments)
 	return page.Print(command.OutOrStdout())
+}
+
+// turningOn adds to the beginning of a call the flags that a tool still needs. The last of two like flags counts.
+func turningOn(call []string, registry *tool.Registry, settings *config.Config, definition *tool.Definition) []string {
+	var flags []string
+	if !slices.ContainsFunc(definition.Toolsets, func(name string) bool { return slices.Contains(registry.ToolsetsOn(), name) }) {
+		flags = append(flags, "--toolsets="+strings.Join(append(slices.Clone(settings.Toolsets), definition.Toolsets[0]), ","))
+	}
+	if definition.Tier > settings.Tier {
+		flags = append(flags, "--risk-level="+definition.Tier.String())
+	}
+	return slices.Insert(call, len(call)-1, flags...)
 }
 
 // standing says where a tool belongs, and whether it is on.

@@ -116,6 +116,7 @@ func TestHelpSaysHowToTurnAToolOn(t *testing.T) {
 	if same := inPipes(t, "call", "resize_disk", "vmid=100", "--help"); same != help {
 		t.Errorf("call --help differs:\n%s", same.stdout)
 	}
+	inPipes(t, exampleIn(t, inPipes(t, "--demo", "tools", "resize_disk").stdout)...).want(t, 0, `"state":"dry_run"`)
 	inPipes(t, "call", "--help").want(t, 0, "--fail-on")
 	inPipes(t, "tools", "resize_disk", "--json").want(t, 0, `"name":"resize_disk"`)
 	inPipes(t, "call", "resize_dsk", "--help").want(t, 1, "the nearest name is resize_disk")

@@ -57,7 +57,7 @@ func (p *printer) logHandler() func(*slog.HandlerOptions) slog.Handler {
 func (p *printer) invoke(runtime *tool.Runtime, invocation tool.Invocation) tool.Outcome {
 	p.progress.Step(invocation.Tool.Name)
 	invocation.Progress = func(message string) {
-		if strings.HasPrefix(message, "waiting for UPID:") {
+		if strings.HasPrefix(message, tool.WaitingFor+"UPID:") {
 			p.progress.Detail(message)
 		} else {
 			p.progress.Step(message)

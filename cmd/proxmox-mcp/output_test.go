@@ -150,3 +150,18 @@ func TestWarningsAreSentencesUnlessALogIsAskedFor(t *testing.T) {
 	inPipes(t, append(call, "--log-level", "info")...).want(t, 1, "level=WARN msg=DENY")
 	inPipes(t, append(call, "--log-format", "json")...).want(t, 1, `"msg":"DENY"`)
 }
+
+func TestTheCommandsThatAreShownReachTheSameClusterAndTask(t *testing.T) {
+	forgetSettings(t)
+	file := twoClusters(t, mcptest.Serve(t, sim.Demo()).Server.Address, "pve_token: '"+sim.AdminTokenID+"="+sim.AdminTokenSecret+"'")
+	t.Setenv("PROXMOX_MCP_CONFIG", file)
+	t.Setenv("PROXMOX_SERVER", "office")
+	shown := inPipes(t, "call", "start_vm", "vmid=104", "-o", "table").want(t, 0, "--server=office", "upid='UPID:").stdout
+	_, command, _ := strings.Cut(shown, "To follow its task:\n")
+	words, err := shlex.Split(command)
+	if err != nil || len(words) == 0 {
+		t.Fatalf("no command (%v):\n%s", err, shown)
+	}
+	forgetSettings(t)
+	inPipes(t, words[1:]...).want(t, 0, `"type":"qmstart"`)
+}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"log/slog"
+	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -43,7 +44,10 @@ func offlineSources(command *cobra.Command) config.Sources {
 	return sources
 }
 
-// callWords begin a command that calls a tool. They repeat the flags that choose the settings, so that it reaches the same cluster.
+// choosingVariables pick the cluster as their flags do. One that was set for a single command would be missing from the next.
+var choosingVariables = map[string]string{"config": "PROXMOX_MCP_CONFIG", "server": "PROXMOX_SERVER"}
+
+// callWords begin a command that calls a tool. They repeat what chose the settings, so that it reaches the same cluster.
 func callWords(command *cobra.Command) []string {
 	words := []string{command.Root().Name()}
 	command.Root().PersistentFlags().VisitAll(func(flag *pflag.Flag) {
@@ -52,6 +56,8 @@ func callWords(command *cobra.Command) []string {
 			words = append(words, "--"+flag.Name)
 		case flag.Changed:
 			words = append(words, "--"+flag.Name+"="+value)
+		case os.Getenv(choosingVariables[flag.Name]) != "":
+			words = append(words, "--"+flag.Name+"="+os.Getenv(choosingVariables[flag.Name]))
 		}
 	})
 	return append(words, "call")

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/proxmox-mcp/proxmox-mcp/internal/app/terminal"
+	"github.com/proxmox-mcp/proxmox-mcp/internal/core/tool"
 )
 
 // showAnswer is showObject for a whole result, some of whose members have a meaning that this server gave them.
@@ -34,6 +35,10 @@ func (r *Result) showAnswer(page terminal.Page, units *units, all members) {
 	}
 	for _, m := range commands {
 		r.showCommands(page.Section(terminal.Strong, headingOfCommands(m)), m.value)
+	}
+	// A token's tasks have a ! in their id, which a shell would expand.
+	if follower, upid := all.text("poll_with"), all.text(tool.ArgUPID); !r.Tool.Hints.ReadOnly && follower != "" && upid != "" {
+		page.Section(terminal.Strong, "To follow its task:").Command(append(slices.Clone(r.Call), follower, tool.ArgUPID+"="+upid)...)
 	}
 }
 

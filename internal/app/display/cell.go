@@ -19,11 +19,12 @@ func isEmpty(value gjson.Result) bool {
 	return value.IsArray() && len(value.Array()) == 0 || value.IsObject() && len(membersOf(value)) == 0
 }
 
-// isShort says that a value reads well beside its name: it is a plain one, a list of words, or a few counts.
+// isShort says that a value reads well beside its name: it is a plain one, a list of words, a few counts, or names by their ids.
 func isShort(value gjson.Result) bool {
 	const fewCounts = 3
 	if all := membersOf(value); value.IsObject() {
-		return len(all) <= fewCounts && !slices.ContainsFunc(all, func(m member) bool { return m.value.Type != gjson.Number })
+		return len(all) <= fewCounts && !slices.ContainsFunc(all, func(m member) bool { return m.value.Type != gjson.Number }) ||
+			!slices.ContainsFunc(all, func(m member) bool { return strings.Trim(m.name, "0123456789") != "" || m.value.Type != gjson.String })
 	}
 	return !value.IsArray() || !slices.ContainsFunc(value.Array(), func(item gjson.Result) bool {
 		return item.Type == gjson.JSON || len(item.Str) > shortItem || strings.Contains(item.Str, ", ")

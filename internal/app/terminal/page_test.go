@@ -147,7 +147,7 @@ func TestAShellReadsACommandAsItWasMeant(t *testing.T) {
 	if err != nil {
 		t.Skip("there is no bash")
 	}
-	words := []string{"a=1", "empty=", "user=root@pam!x", "text=it's $HOME; `id` *", "notes=two\nlines\\ 'größer'\x1b[2J1\u202e", "a b=~", `list=["a","b"]`}
+	words := []string{"a=1", "empty=", "user=root@pam!x", "text=it's $HOME; `id` *", "notes=two\nlines\\ 'größer'\x1b[2J1\u202e", "a b=~", `path=\\nas\x\'; id\`, `list=["a","b"]`}
 	page := Screen{Width: 40}.NewPage()
 	page.Indented().Command(append([]string{"printf", "%s|"}, words...)...)
 	read, err := exec.CommandContext(t.Context(), bash, "-c", page.String()).Output()

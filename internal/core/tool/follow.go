@@ -88,7 +88,7 @@ func (c *Call) taskStatus(ctx context.Context, node, upid string) (taskStatus, e
 func (c *Call) AwaitTask(ctx context.Context, receipt Receipt) Receipt {
 	var status taskStatus
 	done, err := c.Poll(ctx, func(ctx context.Context) (_ bool, err error) {
-		c.Progress("waiting for %s", receipt.UPID)
+		c.Progress(WaitingFor+"%s", receipt.UPID)
 		status, err = c.taskStatus(ctx, receipt.Node, receipt.UPID)
 		return status.ended(), err
 	})
@@ -110,3 +110,6 @@ func (c *Call) AwaitTask(ctx context.Context, receipt Receipt) Receipt {
 func TaskSucceeded(exitStatus string) bool {
 	return exitStatus == "OK" || strings.HasPrefix(exitStatus, "WARNINGS")
 }
+
+// WaitingFor begins the progress message that names the task which is being followed.
+const WaitingFor = "waiting for "

@@ -27,9 +27,9 @@ import { clock, count, dateText, day, dotted, lookUp, sizeText, spanText, spelle
  * @typedef {object} Figures What is said of a cluster as a whole.
  * @property {string} [cluster]
  * @property {boolean} [quorate]
- * @property {{status: Status, guests?: Record<string, number>}} ha
+ * @property {{status: Status, fault_accepted?: boolean, guests?: Record<string, number>}} ha
  * @property {{status: Status, health?: string, osds?: number, osds_up?: number}} ceph
- * @property {{status: Status, guests_covered?: number, guests_uncovered?: number, last_run?: string}} backup_jobs
+ * @property {{status: Status, fault_accepted?: boolean, guests_covered?: number, guests_uncovered?: number, last_run?: string}} backup_jobs
  * @property {Record<string, number>} guests Counts them by state.
  * @property {Record<number, string>} [guest_names] Holds as many as the answer had room for.
  * @property {number} [more_storages]
@@ -58,8 +58,12 @@ function sitesOf(health) {
   });
 }
 
-/** @type {(node: NodeSummary) => Status} */
-const nodeLevel = ({ status, worst_finding }) => (status === "offline" ? "critical" : (worst_finding ?? (status === "online" ? "ok" : "unknown")));
+/**
+ * A node without figures is one that the token may not look at, so having no finding says nothing of it.
+ * @type {(node: NodeSummary) => Status}
+ */
+const nodeLevel = ({ status, worst_finding, cpu_pct }) =>
+  status === "offline" ? "critical" : (worst_finding ?? (status === "online" && cpu_pct !== undefined ? "ok" : "unknown"));
 
 /** @param {Site} site */
 function nodesTile({ nodes, quorate }) {
@@ -81,9 +85,10 @@ const partWords = { ok: "Working", info: "Working", warning: "Warning", critical
 const partWord = (status) => partWords[tone(status)];
 
 /** @param {Site} site */
-function haTile({ ha: { status, guests = {} } }) {
+function haTile({ ha: { status, fault_accepted, guests = {} } }) {
   const states = Object.entries(guests).map(([state, number]) => `${count(number, "guest")} ${state === "error" ? "in error" : state.replaceAll("_", " ")}`);
-  return tile("High availability", status, partWord(status), states.join(", "));
+  const accepted = status === "ok" && fault_accepted;
+  return tile("High availability", accepted ? "info" : status, accepted ? "Fault accepted" : partWord(status), states.join(", "));
 }
 
 /** @param {Site} site */
@@ -99,12 +104,14 @@ function cephTile({ ceph: { status, health, osds, osds_up } }) {
  * @param {Site} site
  * @param {Date} now
  */
-function backupTile({ backup_jobs: { status, guests_covered, guests_uncovered = 0, last_run }, findings }, now) {
+function backupTile({ backup_jobs: { status, fault_accepted, guests_covered, guests_uncovered = 0, last_run }, findings }, now) {
   /** @param {string} wanted */
   const has = (wanted) => findings.some(({ check }) => check === wanted);
   const fault = has("backup_failed") ? "Some failed" : has("backup_overdue") ? "Overdue" : has("no_backup_job") && "Guests left out";
   const cover = guests_covered !== undefined && `${count(guests_covered, "guest")} covered${guests_uncovered ? `, ${guests_uncovered} not` : ""}`;
-  return tile("Backup jobs", status, fault || partWord(status), cover, last_run && `Ran ${spanText((now.getTime() - Date.parse(last_run)) / 3.6e6)} ago`);
+  const accepted = status === "ok" && fault_accepted;
+  const ran = last_run && `Ran ${spanText((now.getTime() - Date.parse(last_run)) / 3.6e6)} ago`;
+  return tile("Backup jobs", accepted ? "info" : status, accepted ? "Fault accepted" : fault || partWord(status), cover, ran);
 }
 
 /** @type {(label: string, percent: number, level: Status, detail?: string) => HTMLElement} */

@@ -123,6 +123,20 @@ test("views", async (t) => {
     await inEveryLook("health-broken");
   });
 
+  await t.test("health calls neither an accepted fault nor a node without figures good", async () => {
+    const doubtful = (report) => ({
+      ...report,
+      findings: [],
+      nodes: [{ node: "pve1", status: "online", guests: 0 }],
+      ha: { status: "ok", fault_accepted: true },
+      backup_jobs: { status: "ok", fault_accepted: true },
+    });
+    await show("check_health", {}, { alter: changed(doubtful) });
+    const tiles = await parts(".tiles li");
+    assert.deepEqual([tiles[1][1], tiles[3][1]], ["Fault accepted", "Fault accepted"]);
+    assert.deepEqual(await parts(".node.unknown > .row"), [["pve1", "Online"]]);
+  });
+
   await t.test("the findings view is tried with every tool that names it", () => {
     const named = tools.filter((tool) => tool._meta?.ui.resourceUri.endsWith("/findings")).map(({ name }) => name);
     assert.deepEqual(named.sort(), Object.keys(checks));

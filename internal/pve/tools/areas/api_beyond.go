@@ -18,6 +18,11 @@ func beyondTheAPI() []search.Wish {
 			Advice: "the API cannot read or write a file in a container; a person runs on its node: pct pull VMID PATH FILE, or pct push VMID FILE PATH",
 		},
 		{
+			Asked:  []string{"upload, iso image template ova"},
+			Unless: "url link",
+			Advice: "this server uploads no file; download_to_storage fetches one from a URL, or a person copies it, as with: scp FILE root@NODE:/var/lib/vz/template/iso/",
+		},
+		{
 			Asked:  []string{"command exec execute shell script bash apt package, " + container, "enter, " + container},
 			Unless: "hookscript hook console firewall port",
 			Advice: "the API cannot run a command in a container; a person runs on its node: pct exec VMID -- COMMAND",

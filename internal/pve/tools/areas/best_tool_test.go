@@ -197,6 +197,9 @@ func TestWhatTheAPICannotDoIsSaidWithItsCommand(t *testing.T) {
 	if hint := hintFor(client, "remove the lock from a VM"); strings.Contains(hint, "never sends") {
 		t.Errorf("a parameter that can be unset: %s", hint)
 	}
+	if hint := hintFor(client, "upload an iso from my laptop"); !strings.Contains(hint, "uploads no file") {
+		t.Errorf("an upload: %s", hint)
+	}
 	hookscript := hintFor(client, "set a hookscript on a VM")
 	if !strings.Contains(hookscript, "never sends hookscript") {
 		t.Errorf("a parameter that is refused: %s", hookscript)

@@ -22,7 +22,7 @@ import (
 const (
 	// backupServerTime keeps a large backup server from making every status report slow.
 	backupServerTime = 15 * time.Second
-	// namesUpTo is the size in bytes up to which an answer is filled with the names of guests.
+	// namesUpTo is the size in bytes up to which each cluster's share of an answer is filled with the names of guests.
 	namesUpTo = 3800
 )
 
@@ -43,7 +43,7 @@ func (Set) CheckHealth(ctx context.Context, call *pve.Call, args generated.Check
 		r, overviews, err = examineEach(ctx, call, "", func(s site) (finding.List, health.Overview, error) {
 			facts := health.Gather(ctx, s.survey, s.Cluster, scope)
 			findings := health.Judge(facts)
-			return findings, facts.Overview(findings.Without(s.call.IgnoredFindings())), nil
+			return findings, facts.Overview(findings, findings.Without(s.call.IgnoredFindings())), nil
 		})
 	}, func() { backupServers = checkup.Examine(ctx, call.Call, checkup.Scope{}, until) })
 	if err != nil {
@@ -61,7 +61,7 @@ func withNames(result tool.Result, overviews []tool.Share[health.Overview]) tool
 	type named struct {
 		Names map[int]string `json:"guest_names,omitempty"`
 	}
-	room := (namesUpTo - len(result.Data)) / len(overviews)
+	room := namesUpTo - len(result.Data)/len(overviews)
 	result.Data = joinObjects(result.Data, joinDetails(overviews, func(own health.Overview) any { return named{own.Names(room)} }))
 	return result
 }

@@ -135,3 +135,11 @@ func TestCheckHealthNamesGuestsInTheRoomThatFindingsLeave(t *testing.T) {
 	client, _ := twoClusters(t, "")
 	client.OK("check_health", forAll(mcptest.Args{})).Want("[guest_names.lab.100,guest_names.office.100,ha.office.status]", `["web-1","mail","unused"]`)
 }
+
+func TestAnAcceptedFaultIsMarkedInItsPart(t *testing.T) {
+	t.Parallel()
+	cluster := mcptest.Serve(t, sim.Troubled())
+	cluster.Connect(t).OK("check_health", nil).Omits("fault_accepted")
+	cluster.Connect(t, mcptest.Env("PROXMOX_IGNORE_FINDINGS", "backup_failed,no_backup_job")).OK("check_health", nil).
+		Want("[backup_jobs.status,backup_jobs.fault_accepted,ha.fault_accepted]", `["ok",true]`)
+}

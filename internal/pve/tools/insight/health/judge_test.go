@@ -263,7 +263,7 @@ func TestGuests(t *testing.T) {
 		{unfinished, nil, "warning snapshot_unfinished 100 web", "s1"},
 		{all(unfinished, lock(0, "snapshot"), ran("qmsnapshot", "100", time.Hour, "")), nil, "info lock 100 web", ""},
 		{onBoot, all(onBoot, func(f *Facts) { f.Guests[0].HAState = "stopped" }), "warning onboot_stopped 100 web", "boot"},
-		{all(jobsSeen, state("template")), state("template"), "warning no_backup_job 101 dns", "1 of 2"},
+		{all(jobsSeen, state("template")), state("template"), "warning no_backup_job 101 dns", "1 of 1"},
 	})
 }
 
@@ -339,14 +339,14 @@ func TestOverview(t *testing.T) {
 		HA:      HASummary{Status: "unknown"}, Ceph: CephSummary{Status: "unknown"}, BackupJobs: BackupSummary{Status: "unknown"},
 		listed: f.Guests,
 	}
-	if got := f.Overview(nil); !reflect.DeepEqual(got, want) {
+	if got := f.Overview(nil, nil); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}
 	standalone(&f)
 	for i := range 8 {
 		f.Storages = append(f.Storages, inventory.Storage{ID: fmt.Sprint("usb", i), Available: true, Total: 100})
 	}
-	if got := f.Overview(nil); got.Quorate != nil || len(got.Storage) != 8 || got.MoreStorages != 2 {
+	if got := f.Overview(nil, nil); got.Quorate != nil || len(got.Storage) != 8 || got.MoreStorages != 2 {
 		t.Errorf("a standalone host with ten storages: %+v", got)
 	}
 }

@@ -58,13 +58,13 @@ type StorageSummary struct {
 	TotalGiB int64  `json:"total_gib"`
 }
 
-// Overview sums the facts up, beside those of their findings that the owner has not accepted.
-func (f Facts) Overview(findings finding.List) Overview {
+// Overview sums the facts up, beside all their findings and those of them that the owner has not accepted.
+func (f Facts) Overview(all, findings finding.List) Overview {
 	overview := Overview{NoAgent: inventory.Labels(f.withoutAgent()), Guests: map[string]int{}, Nodes: make([]NodeSummary, len(f.Nodes))}
 	if cluster, clustered := f.members.Cluster(); clustered {
 		overview.Cluster, overview.Quorate = string(cluster.Name), new(bool(cluster.Quorate))
 	}
-	overview.HA, overview.Ceph, overview.BackupJobs = f.haSummary(findings), f.cephSummary(findings), f.backupSummary(findings)
+	overview.HA, overview.Ceph, overview.BackupJobs = f.haSummary(all, findings), f.cephSummary(findings), f.backupSummary(all, findings)
 	if f.Scope.SkipSMART {
 		overview.Skipped = "SMART"
 	}

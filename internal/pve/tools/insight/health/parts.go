@@ -16,6 +16,8 @@ const Unused finding.Severity = "unused"
 // HASummary is high availability at a glance.
 type HASummary struct {
 	Status finding.Severity `json:"status"`
+	// Accepted says that the part has a finding which the owner has accepted, and which Status therefore leaves out.
+	Accepted bool `json:"fault_accepted,omitzero"`
 	// Guests counts those under HA by their state.
 	Guests map[string]int `json:"guests,omitempty"`
 }
@@ -31,6 +33,8 @@ type CephSummary struct {
 // BackupSummary rests on the jobs and their tasks, and says nothing of the archives.
 type BackupSummary struct {
 	Status finding.Severity `json:"status"`
+	// Accepted is as for HA.
+	Accepted bool `json:"fault_accepted,omitzero"`
 	// Covered and Uncovered count the guests that an enabled job takes and that none does, without templates.
 	// They are left out unless every job and every guest was seen.
 	Covered   *int `json:"guests_covered,omitempty"`
@@ -57,12 +61,21 @@ func partStatus(seen, used bool, findings finding.List, checks ...string) findin
 	return finding.OK
 }
 
-func (f Facts) haSummary(findings finding.List) HASummary {
+// hasMore says that all findings hold more of the checks than those that the owner has not accepted.
+func hasMore(all, kept finding.List, checks ...string) bool {
+	count := func(findings finding.List) int {
+		return len(slices.DeleteFunc(slices.Clone(findings), func(found finding.Finding) bool { return !slices.Contains(checks, found.Check) }))
+	}
+	return count(all) > count(kept)
+}
+
+func (f Facts) haSummary(all, findings finding.List) HASummary {
 	if !f.usesHA() {
 		return HASummary{Status: partStatus(f.haSeen, false, nil)}
 	}
 	// Without quorum HA recovers nothing, and what it says of a node that is offline is out of date.
-	summary := HASummary{partStatus(!slices.ContainsFunc(f.Nodes, pve.Node.Offline), true, findings, "ha_manager", "ha_resource", "quorum"), map[string]int{}}
+	checks := []string{"ha_manager", "ha_resource", "quorum"}
+	summary := HASummary{partStatus(!slices.ContainsFunc(f.Nodes, pve.Node.Offline), true, findings, checks...), hasMore(all, findings, checks...), map[string]int{}}
 	for _, row := range f.ha {
 		if row.Type == "service" {
 			summary.Guests[string(row.State)]++
@@ -76,7 +89,7 @@ func (f Facts) cephSummary(findings finding.List) CephSummary {
 	return CephSummary{partStatus(f.cephAbsent || health != "", !f.cephAbsent, findings, "ceph"), health, f.ceph.OSDs.All, f.ceph.OSDs.Up}
 }
 
-func (f Facts) backupSummary(findings finding.List) (summary BackupSummary) {
+func (f Facts) backupSummary(all, findings finding.List) (summary BackupSummary) {
 	whole := f.schedule.Whole && f.seesAllGuests
 	if whole {
 		summary.Covered, summary.Uncovered = new(f.withJob()), new(len(f.withoutJob()))
@@ -87,6 +100,7 @@ func (f Facts) backupSummary(findings finding.List) (summary BackupSummary) {
 	seen := whole && f.backups.Unread.IsZero() && f.history.Reaches(f.backups, f.Now.Add(-taskWindow)) &&
 		!slices.ContainsFunc(f.Nodes, func(node pve.Node) bool { return !f.history.Seen[node.Name] }) &&
 		!slices.ContainsFunc(f.duties, func(d duty) bool { return !f.done(d) })
-	summary.Status = partStatus(seen, len(f.duties) > 0, findings, "backup_failed", "backup_overdue", "no_backup_job")
+	checks := []string{"backup_failed", "backup_overdue", "no_backup_job"}
+	summary.Status, summary.Accepted = partStatus(seen, len(f.duties) > 0, findings, checks...), hasMore(all, findings, checks...)
 	return summary
 }
