@@ -62,6 +62,9 @@ func (v view) standingOf(operation *catalog.Operation, major int, made []*tool.D
 	}
 	if len(made) > 0 {
 		standing.Tool = made[0].Name
+	} else {
+		// A tool that is not to be recommended for these words can still call the operation.
+		made = v.registry.MadeFor(v.product, operation.ID, v.tier)
 	}
 	ways := append(slices.Clip(made), v.genericFor(standing.Tier))
 	for _, way := range ways {

@@ -74,6 +74,8 @@ func TestSearchNamesTheBestToolWhetherItIsOnOrOff(t *testing.T) {
 	}
 	cluster.Connect(t).OK("search_api", mcptest.Args{"query": "change VM memory"}).
 		Want("0.tool", "update_guest").Want("0.with", `["update_guest","write_api"]`).Want("0.matching_parameters", `["memory"]`).Omits("delete_unused_disk")
+	cluster.Connect(t, mcptest.Env("PROXMOX_TOOLSETS", "default")).OK("search_api", mcptest.Args{"query": "VM snapshot"}).
+		Want(`#(method=="DELETE").[tool,callable,with]`, `[true,["delete_vm_snapshot"]]`)
 	basic := cluster.Connect(t, mcptest.Env("PROXMOX_TOOLSETS", "basic,api"))
 	basic.OK("search_api", mcptest.Args{"query": "start a VM"}).Want("0.tool", "vm_start")
 	basic.OK("search_api", mcptest.Args{"query": "create a VM"}).Want("0.with", `["vm_create_qemu"]`)
