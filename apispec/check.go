@@ -12,6 +12,9 @@ import (
 // FamilySuffix ends the name of a numbered family, as in "net[n]".
 const FamilySuffix = "[n]"
 
+// FirstMember is net0 for the family net[n], and any other name as it is.
+func FirstMember(name string) string { return strings.Replace(name, FamilySuffix, "0", 1) }
+
 // ProblemKind says which rule a parameter broke.
 type ProblemKind string
 

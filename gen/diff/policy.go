@@ -100,7 +100,7 @@ func unlistedParams(id string, op surface.Operation) []string {
 	listed := slices.Concat(op.Policy.Allow, op.Policy.Raise)
 	return slices.DeleteFunc(keysOf(op.Params), func(name string) bool {
 		_, nested := surface.Parent(name)
-		member := strings.Replace(name, apispec.FamilySuffix, "0", 1)
+		member := apispec.FirstMember(name)
 		return nested || strings.Contains(id, "{"+name+"}") ||
 			slices.ContainsFunc(listed, func(rule catalog.Rule) bool { return catalog.Pattern(rule).Matches(member) })
 	})

@@ -43,7 +43,7 @@ type Field struct {
 func (f *Field) Family() bool { return strings.HasSuffix(f.Param, "[n]") }
 
 // First is the parameter's name, or that of a family's first member.
-func (f *Field) First() string { return strings.Replace(f.Param, "[n]", "0", 1) }
+func (f *Field) First() string { return apispec.FirstMember(f.Param) }
 
 // Twins splits the ID around {guest}; ok is false for a single operation.
 func (r *Request) Twins() (before, after string, ok bool) {

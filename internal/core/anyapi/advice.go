@@ -85,8 +85,9 @@ func (v view) toolToSend(operation *catalog.Operation, values url.Values, verdic
 		made = doing
 	}
 	for _, candidate := range made {
+		arguments := gjson.Get(candidate.Schema, "properties").Map()
 		lacks := func(name string) bool {
-			taken := gjson.Get(candidate.Schema, "properties").Map()[strings.ReplaceAll(name, "-", "_")].Exists() || candidate.Sends[name] != ""
+			taken := arguments[strings.ReplaceAll(name, "-", "_")].Exists() || candidate.Sends[name] != ""
 			return !taken && !slices.Contains(operation.Newest().PathParams(), name)
 		}
 		if candidate.TakesParams() || !slices.ContainsFunc(slices.Collect(maps.Keys(values)), lacks) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -77,7 +76,7 @@ func (v view) likeliest(query search.Query, hits []search.Hit, found []apiStandi
 	}
 	operation, parameters := v.cluster.Catalog().Find(hits[at].ID), hits[at].Parameters
 	if len(parameters) > 0 && !query.Removes() && slices.ContainsFunc(operation.Policy.Refuse, func(rule catalog.Rule) bool {
-		_, suffices := rule.Mentions(firstOfFamily(parameters[0]))
+		_, suffices := rule.Mentions(apispec.FirstMember(parameters[0]))
 		return suffices
 	}) {
 		return "this server never sends " + parameters[0] + ", which reaches the host or gets around a safeguard; a person sets it in Proxmox itself"
@@ -90,15 +89,16 @@ func (v view) likeliest(query search.Query, hits []search.Hit, found []apiStandi
 	return hint
 }
 
-func firstOfFamily(name string) string { return strings.Replace(name, apispec.FamilySuffix, "0", 1) }
-
 // leastVerdict is what any request needs that carries the first of the parameters.
 func leastVerdict(operation *catalog.Operation, parameters []string) catalog.Verdict {
 	verdict := operation.Policy.Least()
 	if len(parameters) == 0 || operation.Policy == nil || slices.Contains(operation.Newest().PathParams(), parameters[0]) {
 		return verdict
 	}
-	if !slices.ContainsFunc(operation.Policy.Allow, func(rule catalog.Rule) bool { looks, _ := rule.Mentions(firstOfFamily(parameters[0])); return looks }) {
+	if !slices.ContainsFunc(operation.Policy.Allow, func(rule catalog.Rule) bool {
+		looks, _ := rule.Mentions(apispec.FirstMember(parameters[0]))
+		return looks
+	}) {
 		verdict.Tier = catalog.TierAll
 	}
 	return verdict

@@ -136,7 +136,7 @@ func (o *Operation) paramsLike(pattern Pattern) []*apispec.Schema {
 	var schemas []*apispec.Schema
 	for _, version := range o.Versions {
 		for name, schema := range version.Schema.Params {
-			if pattern.Matches(strings.Replace(name, "[n]", "0", 1)) || familyPattern(name).Matches(string(pattern)) {
+			if pattern.Matches(apispec.FirstMember(name)) || familyPattern(name).Matches(string(pattern)) {
 				schemas = append(schemas, element(schema))
 				for _, variant := range schema.Variants {
 					schemas = append(schemas, element(variant))

@@ -145,7 +145,7 @@ func (r *Registry) EnabledFor(product string, tier catalog.Tier) []*Definition {
 
 // Offers says whether a tool is on and within the tier. A nil tool is not.
 func (r *Registry) Offers(definition *Definition, tier catalog.Tier) bool {
-	return definition != nil && definition.Tier <= tier && r.chosen(definition) && !slices.Contains(r.deny, definition.Name) && r.lack(definition.Product) == ""
+	return definition != nil && definition.Tier <= tier && r.chosen(definition) && !r.Denies(definition.Name) && r.lack(definition.Product) == ""
 }
 
 func (r *Registry) chosen(definition *Definition) bool {
@@ -200,6 +200,6 @@ func (r *Registry) DeniedOperations(product string, operations *catalog.Catalog)
 // declaredByOthers says whether a tool that is not denied declares the operation.
 func (r *Registry) declaredByOthers(product, operation string) bool {
 	return slices.ContainsFunc(r.tools, func(other *Definition) bool {
-		return other.Product == product && !slices.Contains(r.deny, other.Name) && slices.Contains(other.Operations, operation)
+		return other.Product == product && !r.Denies(other.Name) && slices.Contains(other.Operations, operation)
 	})
 }

@@ -142,7 +142,7 @@ func relevanceTo(definition *tool.Definition, op *catalog.Operation, need apispe
 	takesAny := definition.Workflow && !need.Extra || takes(definition, tool.ArgParams) || takes(definition, argSet)
 	found := irrelevant
 	for family := range op.Newest().Params {
-		name := strings.Replace(family, "[n]", "0", 1)
+		name := apispec.FirstMember(family)
 		if !mentions(rulesOf(need), name) {
 			continue
 		}

@@ -23,15 +23,14 @@ const (
 	twinFactor = 0.85
 )
 
-// Hit is an operation or a tool that matches.
+// Hit is an operation that matches.
 type Hit struct {
-	// ID is an operation's, or a tool's name.
 	ID string
 	// Parameters are those of a write that the query speaks of, the likeliest first.
 	Parameters []string
 	// Score compares the hits of one query.
-	Score  float64
-	family string
+	Score float64
+	doc   *document
 }
 
 // Query is a question, prepared for one index. No tool fits the zero value.
@@ -71,17 +70,21 @@ func (q Query) Operations(limit int) []Hit {
 			score *= ruledOutFactor
 		}
 		if score *= q.wanted.fit(doc.id) * doc.standing; score > 0 {
-			hits = append(hits, Hit{ID: doc.id, Parameters: q.parametersIn(doc), Score: score, family: doc.family})
+			hits = append(hits, Hit{ID: doc.id, Score: score, doc: doc})
 		}
 	}
 	rank(hits)
 	betterTwins := map[string]float64{}
 	for i, hit := range hits {
-		hits[i].Score *= math.Pow(twinFactor, betterTwins[hit.family])
-		betterTwins[hit.family]++
+		hits[i].Score *= math.Pow(twinFactor, betterTwins[hit.doc.family])
+		betterTwins[hit.doc.family]++
 	}
 	rank(hits)
-	return hits[:min(len(hits), limit)]
+	hits = hits[:min(len(hits), limit)]
+	for i, hit := range hits {
+		hits[i].Parameters = q.parametersIn(hit.doc)
+	}
+	return hits
 }
 
 // settingsIn returns those of a document's settings of which the query has every word. A synonym will do, but not for a bare name, and not that of a level.
